@@ -1,16 +1,79 @@
 """Text as people save it, and as we word it."""
 
-import codecs
+import math
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
 from pathlib import Path
+
+import charset_normalizer
 
 from curator.errors import CuratorError, explaining
 
 MAX_TEXT_BYTES = 2 << 30
+_UNICODE = ("utf_8", "utf_16", "utf_32")
+_CODE_PAGES = (
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256"),
+    *("koi8_r", "cp932", "gb18030", "cp949", "big5"),
+)
+_BYTE_ORDERS = ("utf_8", "utf_32_le", "utf_32_be", "utf_16_le", "utf_16_be")
+_END_OF_FILE = "\x1a"
+
+guess_listeners: list[Callable[[str], None]] = []
+"""They are told of each file whose encoding was guessed. With none, that is a Python warning."""
+_collected: ContextVar[list[str] | None] = ContextVar("collected", default=None)
+
+
+class GuessedEncodingWarning(UserWarning):
+    """A text file was not Unicode, so its letters may have been misread."""
+
+
+@dataclass(frozen=True)
+class Decoded:
+    """A text file's bytes, and what they were read as."""
+
+    data: bytes
+    exact_text: str
+    """With the file's own line ends, and without its byte order mark."""
+    encoding: str
+
+    @property
+    def text(self) -> str:
+        """With every line ending in a line feed."""
+        return self.exact_text.replace("\r\n", "\n").replace("\r", "\n").rstrip(_END_OF_FILE)
+
+    @property
+    def is_guess(self) -> bool:
+        return self.encoding not in _UNICODE
+
+    def with_lines(self, lines: str) -> bytes:
+        """The file's own bytes, with lines put after its last in the same encoding and line ends."""
+        line_end = next((end for end in ("\r\n", "\n", "\r") if end in self.exact_text), "\n")
+        body = self.exact_text.rstrip("\r\n" + _END_OF_FILE)
+        tail = self.exact_text[len(body) :]
+        added = ("\n" + lines.rstrip("\n")).replace("\n", line_end)
+        marked = (name for name in _BYTE_ORDERS if self.data.startswith("\ufeff".encode(name)))
+        codec = self.encoding if self.is_guess else next(marked, self.encoding)
+        end = len(self.data) - len(tail.encode(codec))
+        try:
+            data = self.data[:end] + added.encode(codec) + self.data[end:]
+        except UnicodeEncodeError as error:
+            letters = error.object[error.start : error.end]
+            raise CuratorError(
+                f"It seems to be {codec}, which has no “{letters}”. Save it as UTF-8."
+            ) from error
+        if decode_text(data).exact_text != body + added + tail:
+            raise CuratorError("With the addition, it would be taken for another encoding. Save it as UTF-8.")
+        return data
 
 
 def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
-    """Read a text file whatever its byte order mark, encoding and line endings."""
-    return decode_text(read_bytes(path, limit)).replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
+    """Read a text file whatever its byte order mark, encoding and line endings. A guess is reported."""
+    decoded = decode_text(read_bytes(path, limit))
+    report_if_guessed(path, decoded)
+    return decoded.text
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
@@ -20,15 +83,51 @@ def read_bytes(path: Path, limit: int) -> bytes:
         return path.read_bytes()
 
 
-def decode_text(data: bytes) -> str:
-    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return data.decode("utf-32", "replace")
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16", "replace")
+def decode_text(data: bytes) -> Decoded:
+    """Turn any bytes into text: there is no threshold, and KOI8-R gives every byte a meaning."""
+    readings = charset_normalizer.from_bytes(
+        data, cp_isolation=[*_UNICODE, *_CODE_PAGES], threshold=math.inf, preemptive_behaviour=False
+    )
+    chosen = min(readings, key=_rank)
+    usual_names = (name for name in ("utf_8", "cp1252") if name in chosen.could_be_from_charset)
+    return Decoded(data, str(chosen).lstrip("\ufeff"), next(usual_names, chosen.encoding))
+
+
+def _rank(reading: charset_normalizer.CharsetMatch) -> tuple[bool, float, bool]:
+    """Order the library's readings: UTF-8 however odd its text, and Windows-1252 among equally good ones."""
+    names = reading.could_be_from_charset
+    return "utf_8" not in names, reading.chaos, "cp1252" not in names
+
+
+def report_if_guessed(path: Path, decoded: Decoded) -> None:
+    if decoded.is_guess:
+        report_guess(
+            f"{path} is not Unicode. It was read as {decoded.encoding}, which is a guess. "
+            "If its letters look wrong, save it as UTF-8."
+        )
+
+
+def report_guess(message: str) -> None:
+    collected = _collected.get()
+    if collected is not None:
+        if message not in collected:
+            collected.append(message)
+    elif guess_listeners:
+        for listener in list(guess_listeners):
+            listener(message)
+    else:
+        warnings.warn(message, GuessedEncodingWarning, stacklevel=2)
+
+
+@contextmanager
+def collecting_guesses() -> Iterator[list[str]]:
+    """Hold back this thread's reports of guessed encodings, for the caller to pass on."""
+    collected: list[str] = []
+    token = _collected.set(collected)
     try:
-        return data.decode("utf-8").lstrip("\ufeff")
-    except UnicodeDecodeError:
-        return data.decode("cp1252", "replace")
+        yield collected
+    finally:
+        _collected.reset(token)
 
 
 def counted(count: int, noun: str) -> str:

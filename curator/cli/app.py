@@ -1,11 +1,15 @@
 """Parsing the command line, with Typer."""
 
+import functools
+import sys
 from pkgutil import resolve_name
 from typing import Annotated
 
 import typer
 
 from curator.cli import COMMANDS
+from curator.cli.output import printable
+from curator.text import guess_listeners
 from curator.version import VERSION
 
 
@@ -35,4 +39,13 @@ def run(arguments: list[str]) -> None:
     app.callback(context_settings={"help_option_names": ["-h", "--help"]})(_main)
     for name in arguments[:1] if arguments[0] in COMMANDS else COMMANDS:
         app.command(name)(resolve_name(f"curator.cli.{COMMANDS[name]}"))
-    app(arguments, prog_name="curator")
+    print_once = functools.cache(_print_warning)
+    guess_listeners.append(print_once)
+    try:
+        app(arguments, prog_name="curator")
+    finally:
+        guess_listeners.remove(print_once)
+
+
+def _print_warning(message: str) -> None:
+    print(f"curator: {printable(message)}", file=sys.stderr)

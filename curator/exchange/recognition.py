@@ -75,6 +75,8 @@ def _reader_of_named(path: Path) -> Reader | None:
     """A list of another kind is refused with the cause. In a folder, it would be passed over."""
     if not path.is_file() or is_named_like_records(path):
         return None
+    if _CANDIDATE.fullmatch(path.name) and Head(path).is_blank:
+        raise CuratorError(f"{path} is empty.")
     if (reader := _reader_of(path)) is None and (head := Head(path)).mostly(lambda line: line.names_image):
         line = next(line for line in head.lines if line.names_image)
         raise CuratorError(
@@ -108,6 +110,11 @@ def _in_folder(folder: Path, survey: Survey) -> tuple[Reader | None, list[Path]]
     return reader, found[reader]
 
 
+def _is_empty_annotation_file(path: Path) -> bool:
+    """An empty .txt file is how YOLO says that an image has no objects."""
+    return path.suffix.lower() != ".txt" and Head(path).is_blank
+
+
 def _sorted_out(files: Iterable[Path], survey: Survey) -> dict[Reader, list[Path]]:
     """In a folder, names decide which files are looked into."""
     found = defaultdict(list)
@@ -122,4 +129,6 @@ def _sorted_out(files: Iterable[Path], survey: Survey) -> dict[Reader, list[Path
                 continue
             if reader:
                 found[reader].append(path)
+            elif _is_empty_annotation_file(path):
+                survey.note("Annotation files that are empty were passed over", path.name)
     return found

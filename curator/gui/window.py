@@ -18,6 +18,7 @@ from curator.gui.canvas.canvas import Canvas
 from curator.gui.commands import checks, crops, drops, features, files, notices, saving, viewing
 from curator.gui.docks import Docks
 from curator.gui.filter_bar import FilterBar
+from curator.gui.guessed_text import GuessedText
 from curator.gui.pages import Pages
 from curator.gui.session import Session
 from curator.gui.settings import Settings
@@ -49,6 +50,7 @@ class Window(QMainWindow):
         self.canvas: Canvas = self.pages.editor.canvas
         self.canvas.points_follow = self.settings.get("points_follow", True)
         self.banners = Banners()
+        self.guessed_text = GuessedText(self.banners)
         self.docks: Docks = Docks(
             self, self.session, self.analysis, self.auditing, self.settings.get_bytes("panels")
         )
@@ -203,6 +205,7 @@ class Window(QMainWindow):
         self.docks.suit(pictured=True)
         self.settings.set_bytes("panels", self.docks.state)
         self.settings.set("thumbnail_side", self.pages.grid.side)
+        self.guessed_text.stop()
         self.analysis.stop()
         self.session.stop()
         for worker in (*self.pages.caches, self.docks.changes.tasks):

@@ -14,7 +14,7 @@ from curator.errors import CuratorError, naming
 from curator.layouts.layout import Layout
 from curator.messages.generated import label_map_pb2
 from curator.schema import parse_json
-from curator.text import read_bytes, read_text
+from curator.text import decode_text, read_bytes, report_if_guessed
 
 MAX_BYTES = 16 << 20
 _ITEM = re.compile(r"^[^#\n]*\bitem\s*:?\s*[{<\[]", re.MULTILINE)
@@ -57,10 +57,12 @@ class LabelMap:
 
 
 def read_label_map(path: Path) -> LabelMap:
-    text = read_text(path, MAX_BYTES)
+    decoded = decode_text(read_bytes(path, MAX_BYTES))
+    text = decoded.text
     with naming(path):
         if _BINARY.search(text):
-            return _from_message(path, _parse_binary(path))
+            return _from_message(path, _parse_binary(decoded.data))
+        report_if_guessed(path, decoded)
         if _JSON.match(text) or (path.suffix.lower() == ".json" and "{" in text):
             return _from_json(path, text)
         if _ITEM.search(text):
@@ -98,9 +100,9 @@ def _parse_text(text: str) -> label_map_pb2.LabelMap:
         raise CuratorError("the label map is corrupt.") from error
 
 
-def _parse_binary(path: Path) -> label_map_pb2.LabelMap:
+def _parse_binary(data: bytes) -> label_map_pb2.LabelMap:
     try:
-        return label_map_pb2.LabelMap.FromString(read_bytes(path, MAX_BYTES))
+        return label_map_pb2.LabelMap.FromString(data)
     except DecodeError as error:
         raise CuratorError("this is not a label map: it holds control characters.") from error
 
@@ -182,16 +184,17 @@ def _are_ids_and_names(names: Mapping[int, str]) -> bool:
     return min(names) <= 1 and len(set(names.values())) * 2 > len(names)
 
 
-def extended_label_map(path: Path, names: Mapping[int, str]) -> str | None:
-    """The file's text with the classes that it lacks added at the end, or None if it lacks none."""
+def extended_label_map(path: Path, names: Mapping[int, str]) -> bytes | None:
+    """The file's own bytes with the classes that it lacks added at the end, or None if it lacks none."""
     old = read_label_map(path)
     known = {*old.names.values(), *old.display_names.values()}
     new = {id_: name for id_, name in names.items() if name not in known}
     if not new:
         return None
-    text = read_text(path, MAX_BYTES).rstrip("\n") + "\n"
+    decoded = decode_text(read_bytes(path, MAX_BYTES))
+    text = decoded.text
     if _ITEM.search(text):
-        return text + label_map_text(new, "id" if re.search(r"\bid\s*:", text) else "label")
+        return decoded.with_lines(label_map_text(new, "id" if re.search(r"\bid\s*:", text) else "label"))
     if not old.is_list or _JSON.match(text) or max(names) - min(names) >= len(names):
         raise CuratorError(f"Curator cannot add them to {path.name} without changing what it means.")
-    return text + "".join(f"{name}\n" for _, name in sorted(new.items()))
+    return decoded.with_lines("\n".join(name for _, name in sorted(new.items())))

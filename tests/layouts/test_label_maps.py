@@ -89,7 +89,7 @@ def test_another_datasets_map_is_left_alone_unless_given(tmp_path):
 def test_new_classes_go_at_the_end_in_the_files_own_words(tmp_path, spelling):
     path = written(tmp_path, SPELLINGS[spelling])
     assert extended_label_map(path, NAMES) is None
-    text = extended_label_map(path, NAMES | {6: "owl"})
+    text = extended_label_map(path, NAMES | {6: "owl"}).decode()
     assert text.startswith(SPELLINGS[spelling]) and ("id:" in text) == (spelling == "pbtxt")
     assert read_label_map(written(tmp_path, text)).names == NAMES | {6: "owl"}
 

@@ -29,7 +29,8 @@ class Head:
     @cached_property
     def text(self) -> str:
         """Empty for a binary file."""
-        text = decode_text(self.data).replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
+        is_cut = len(self.data) == _HEAD_BYTES
+        text = decode_text(_whole_characters(self.data) if is_cut else self.data).text
         return "" if "\0" in text else text
 
     @cached_property
@@ -37,6 +38,10 @@ class Head:
         text = self.text.rpartition("\n")[0] if len(self.data) == _HEAD_BYTES else self.text
         leading_blanks = text.count("\n") - text.lstrip().count("\n")
         return lines_of("\n".join(text.split("\n")[: leading_blanks + _HEAD_LINES]))
+
+    @property
+    def is_blank(self) -> bool:
+        return len(self.data) < _HEAD_BYTES and not decode_text(self.data).text.strip()
 
     @property
     def is_json_object(self) -> bool:
@@ -47,6 +52,14 @@ class Head:
     def mostly(self, fits: Callable[[Line], object]) -> bool:
         """One odd line does not disown a file: reading it will name that line."""
         return bool(self.lines) and 2 * sum(bool(fits(line)) for line in self.lines) >= len(self.lines)
+
+
+def _whole_characters(data: bytes) -> bytes:
+    """Cut back to four aligned bytes below 128. In every encoding that we read, they end a character."""
+    for end in range(len(data), 0, -4):
+        if data[end - 4 : end].isascii():
+            return data[:end]
+    return data
 
 
 @dataclass(frozen=True)

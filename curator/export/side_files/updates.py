@@ -29,7 +29,9 @@ def stage_updates(snapshot: Snapshot, rewrites: Sequence[Rewrite], staging: Stag
 
     if label_map := snapshot.layout.label_map:
         with updating(path := Path(label_map)):
-            stage(path, extended_label_map(path, snapshot.layout.class_names))
+            extended = extended_label_map(path, snapshot.layout.class_names)
+            if extended is not None:
+                staging.write(path, extended)
     for path in tfds.info_files(rewrites):
         with updating(path):
             stage(path, tfds.updated_info(path, rewrites))

@@ -24,7 +24,7 @@ from curator.jobs import Progress
 from curator.messages import Kind
 from curator.opening import open_document
 from curator.remote import locate
-from curator.text import counted
+from curator.text import collecting_guesses, counted
 
 if TYPE_CHECKING:
     from curator.gui.window import Window
@@ -108,9 +108,12 @@ def replace_document(
     """`load` takes a `progress`. If the new document opens, the unsaved edits of this moment go."""
     session = window.session
     given_up = session.document.history if session.is_open else None
+    guesses: list[str] = []
 
     def work(progress: Progress) -> tuple[Document, dict[str, Kind]]:
-        document = load(progress=progress)
+        with collecting_guesses() as collected:
+            document = load(progress=progress)
+        guesses.extend(collected)
         return document, dict(document.dataset.sample().kinds)
 
     def show(result: tuple[Document, dict[str, Kind]]) -> None:
@@ -130,6 +133,8 @@ def replace_document(
         window.pages.show_best(place.get("page"))
         window.remember_place()
         notices.after_opening(window)
+        for guess in guesses:
+            window.guessed_text.show(guess)
         then()
 
     def explain(error: BaseException) -> bool:
