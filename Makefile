@@ -4,10 +4,14 @@ ARGS ?=
 
 BIN := .venv/bin
 PROTOC := .cache/protoc
+UV := .cache/uv
 # As pip does for an installed package. It matters where Python is told to write no bytecode.
 COMPILE := $(BIN)/python -m compileall -q curator
+WINDOWS_TESTS := tests/export tests/cli tests/containers tests/jobs tests/test_api.py \
+	$(addprefix tests/document/test_,journal.py locks.py) tests/exchange/test_importing.py \
+	$(addprefix tests/gui/test_,opening.py saving.py exporting.py reviewing.py)
 
-.PHONY: run test bench lint protos
+.PHONY: run test test-windows bench lint protos
 
 run: .venv/run.stamp
 	@$(BIN)/python .ci/qt_libraries.py
@@ -18,6 +22,10 @@ test: .venv/test.stamp
 	@QT_QPA_PLATFORM=offscreen $(BIN)/python .ci/qt_libraries.py
 	@$(COMPILE)
 	$(BIN)/python -m pytest -n 2 $(ARGS)
+
+# Windows Python under Wine. It needs wine and micromamba.
+test-windows: $(UV)/uv.stamp
+	.ci/windows $(or $(ARGS),$(WINDOWS_TESTS))
 
 bench: .venv/test.stamp
 	@$(COMPILE)
@@ -47,7 +55,11 @@ $(PROTOC)/generator.stamp: | $(PROTOC)/bin/pip
 	$(PROTOC)/bin/python -m pip install --disable-pip-version-check grpcio-tools==1.62.3 'setuptools<80'
 	@touch $@
 
-$(BIN)/pip $(PROTOC)/bin/pip: %/bin/pip:
+$(UV)/uv.stamp: | $(UV)/bin/pip
+	$(UV)/bin/python -m pip install --disable-pip-version-check uv
+	@touch $@
+
+$(BIN)/pip $(PROTOC)/bin/pip $(UV)/bin/pip: %/bin/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null || { \
 		echo "Curator needs Python 3.11 or newer, and $(PYTHON) is older or missing." \
 			"Name another with: make $(MAKECMDGOALS) PYTHON=python3.12" >&2; exit 1; }

@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections.abc import Callable, Sequence
 from concurrent import futures
@@ -17,6 +18,7 @@ from curator.jobs.progress import SILENT, Progress
 T = TypeVar("T")
 R = TypeVar("R")
 _POLL_SECONDS = 0.05
+_MOST_WINDOWS_WORKERS = 61  # Windows waits on at most 64 handles at once, and the pool needs three.
 
 
 class Executor(Protocol):
@@ -77,7 +79,8 @@ class Processes:
     ) -> list[R]:
         context = multiprocessing.get_context("spawn")
         stop = context.Event()
-        pool = futures.ProcessPoolExecutor(self.workers, context, _start_worker, (stop,))
+        workers = min(self.workers, _MOST_WINDOWS_WORKERS) if sys.platform == "win32" else self.workers
+        pool = futures.ProcessPoolExecutor(workers, context, _start_worker, (stop,))
         try:
             pending = [pool.submit(_run_in_worker, job, item) for item in items]
             return _results(pending, [0.0] * len(items), progress)

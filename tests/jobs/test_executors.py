@@ -46,3 +46,7 @@ def test_workers_end_with_their_parent():
         assert int(parent.stdout.readline()) != parent.pid
         parent.kill()
         assert parent.communicate(timeout=30)[0] == b""  # The pipe closes only when the worker has gone.
+
+
+def test_more_workers_than_windows_allows_are_no_obstacle():
+    assert Processes(128).map(jobs.square, [3]) == [9]
