@@ -108,7 +108,8 @@ def export(
             progress = progress.part(0.1, 1)
         if edits:
             document.apply(read_edits(edits, document.snapshot))
-        snapshot, groups = document.snapshot, None
+        snapshot = document.snapshot.having_read(edits, preset)
+        groups = None
         if plan.group_duplicates:
             from curator.audit import duplicate_groups
 

@@ -1,6 +1,6 @@
 """Where a dataset came from, if its source is a cached copy."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from curator.text import counted
@@ -14,6 +14,8 @@ class Imported:
     """The format, such as "COCO"."""
     notes: tuple[str, ...] = ()
     """What was left out or had to be assumed."""
+    files: tuple[str, ...] = field(default=(), repr=False)
+    """Every annotation file, photo and label map that the import looked at."""
 
     @property
     def name(self) -> str:

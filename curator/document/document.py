@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Self
 
 import numpy as np
@@ -79,6 +80,10 @@ class Document:
             for tag, records in self.marks.items()
             if tag != REVIEWED and not tag.startswith(DISMISSED)
         }
+
+    def note_inputs(self, *paths: Path | str | None) -> None:
+        """Keep exports from writing over these files, which the user brought to the dataset."""
+        self.snapshot = self.snapshot.having_read(*paths)
 
     # The journal
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from curator import folders
+from curator.containers.identity import file_identity
 from curator.errors import CuratorError, explaining
 
 
@@ -31,8 +32,8 @@ class SourceLock:
             self._folder.mkdir(parents=True, exist_ok=True)
             with FileLock(self._folder / "guard"):
                 for other in self._folder.glob("*.json"):
-                    if other != self._list and (shared := wanted & _held_by(other)):
-                        raise Locked(f"{Path(min(shared)).name} is being edited in another window.")
+                    if other != self._list:
+                        _refuse_shared(wanted, _held_by(other))
                 if not self._held.is_locked:
                     self._held.acquire()
                 self._list.write_text(json.dumps(sorted(wanted)))
@@ -42,6 +43,14 @@ class SourceLock:
             self._list.unlink(missing_ok=True)
             self._held.release()
             self._list.with_suffix(".lock").unlink(missing_ok=True)
+
+
+def _refuse_shared(wanted: set[str], held: set[str]) -> None:
+    """Compare the files as they are now: a save gives a source a new inode under its old name."""
+    taken = {file_identity(name) for name in held}
+    for name in sorted(wanted):
+        if name in held or file_identity(name) in taken:
+            raise Locked(f"{Path(name).name} is being edited in another window.")
 
 
 def _held_by(listing: Path) -> set[str]:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import os
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 
@@ -14,6 +16,7 @@ from curator.document.history import History
 from curator.document.overlay import Overlay
 from curator.layouts import Frame, Layout
 from curator.messages import Record
+from curator.remote import is_remote
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,10 +25,28 @@ class Snapshot:
     layout: Layout
     history: History = field(default_factory=History)
     overlay: Overlay = field(default_factory=Overlay)
+    also_read: tuple[str, ...] = ()
+    """The layout, schema, edits and other files that the user brought to the dataset."""
 
     def __len__(self) -> int:
         """Dropped records keep their numbers, and so count, until a save."""
         return len(self.dataset)
+
+    @property
+    def other_inputs(self) -> list[str]:
+        """The files that this was made from, apart from the sources of its records."""
+        names = list(self.also_read)
+        if self.layout.label_map:
+            names.append(self.layout.label_map)
+        if self.dataset.imported:
+            names += map(str, self.dataset.imported.paths)
+            names += self.dataset.imported.files
+        return names
+
+    def having_read(self, *paths: Path | str | None) -> Snapshot:
+        """The same, with more files that no export may write over. Names of no file are passed over."""
+        names = [os.path.abspath(path) for path in paths if path and not is_remote(path)]  # noqa: PTH100
+        return replace(self, also_read=(*self.also_read, *filter(os.path.isfile, names)))
 
     def payload(self, number: int) -> bytes:
         return self.edited(number, self.origin(number, self.dataset.payload(number)))

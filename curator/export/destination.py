@@ -13,10 +13,12 @@ from pathlib import Path
 
 from curator import folders
 from curator.containers import stamp
+from curator.containers.identity import file_identity
 from curator.containers.lmdb import DATA_FILE, lock_file
 from curator.document import Snapshot
 from curator.errors import CuratorError, explaining
-from curator.remote import is_remote, locate
+from curator.export.inputs import Inputs
+from curator.remote import is_remote
 
 VERSION = 1
 _SHARD = re.compile(r"(.+)-\d+-of-\d+", re.DOTALL)
@@ -30,10 +32,7 @@ class Destination:
         if is_remote(out) and not out.is_writable:
             raise CuratorError(f"Cannot write {out}: an export goes to this computer, s3:// or gs://.")
         self.out, self._is_folder = out, is_folder
-        self._sources = {
-            p.resolve() for source in snapshot.dataset.sources for p in (source.path, *source.files)
-        } | {path.resolve() for path in snapshot.dataset.named_paths}
-        self._label_map = locate(snapshot.layout.label_map).resolve() if snapshot.layout.label_map else None
+        self.inputs = Inputs(snapshot)
         digest = hashlib.sha256(bytes(out.parent.resolve() / out.name)).hexdigest()
         self._ledger = folders.data("exports", f"{digest[:32]}.json")
 
@@ -53,13 +52,14 @@ class Destination:
 
     def leftovers(self, files: Collection[Path]) -> list[Path]:
         """The earlier export's files that would pass for part of one that consists of `files`."""
+        replaced = {file_identity(path) for path in files}  # A new name may differ only by case.
         left = [
             path
             for path in self._earlier()
-            if path not in files and (self._top(path) != self.out or self._is_folder)
+            if file_identity(path) not in replaced and (self._top(path) != self.out or self._is_folder)
         ]
         locks = (lock_file(path.parent) for path in left if path.name == DATA_FILE)
-        return [*left, *filter(Path.exists, locks)]
+        return [*left, *(lock for lock in locks if lock.exists() and lock not in self.inputs)]
 
     def record(self, files: Iterable[Path], removed: Iterable[Path]) -> None:
         """The export is in place. Without a ledger it is no less whole, so a failure here is let pass."""
@@ -82,20 +82,18 @@ class Destination:
             return
         for name, was in stamps.items():
             path = self.out.parent / name
-            is_in_use = path.resolve() in self._sources or path.resolve() == self._label_map
-            if path.is_file() and list(stamp(path)) == was and not is_in_use:
+            if path.is_file() and list(stamp(path)) == was and path not in self.inputs:
                 yield path
 
     def _top(self, file: Path) -> Path:
         return self.out.parent / file.relative_to(self.out.parent).parts[0]
 
     def _is_taken(self, target: Path) -> bool:
-        if target.resolve() in self._sources:
-            raise CuratorError(
-                f"{target} is one of the sources. Choose another name, or save in place from the window."
-            )
+        self.inputs.require_other(target)
         if not target.is_dir():
             return target.exists()
+        if self._is_folder:
+            self.inputs.require_apart(target)
         is_filled = any(target.iterdir())
         if is_filled and self._is_folder == (target / DATA_FILE).exists():
             raise CuratorError(f"{target} is a folder that holds other things. Choose another name.")

@@ -180,7 +180,8 @@ class _Run:
         for path, part in progress.part(0, 0.3).parts(list(counts) if self._plan.index_files else []):
             self._write(companions.index_path(path), companions.index_of(self._staged[path], part))
         for path, data in label_map.items():
-            self._write(path, data)
+            if not (_holds(path, data) and path in task.destination.inputs):
+                self._write(path, data)
         if self._plan.manifest:
             files = {path.relative_to(task.out.parent).as_posix(): now for path, now in self._files().items()}
             data = companions.manifest(task.snapshot, self._plan, counts, files, progress.part(0.3, 1))
@@ -188,6 +189,8 @@ class _Run:
 
     def _commit(self) -> None:
         destination, files = self._task.destination, self._files()
+        for path in files:  # A set's file names are known only now.
+            destination.inputs.require_other(path)
         leftovers = destination.leftovers(files) if self._plan.overwrite else []
         for path in leftovers:
             self._staging.remove(path)

@@ -11,7 +11,7 @@ from curator.errors import CuratorError
 from curator.export.side_files.rewrite import Rewrite
 from curator.text import read_text
 
-_SUFFIXES = (".idx", ".index", ".tfindex")
+INDEX_SUFFIXES = (".idx", ".index", ".tfindex")
 
 
 def index_files(rewrites: Sequence[Rewrite]) -> Iterator[tuple[Path, Rewrite]]:
@@ -23,7 +23,7 @@ def index_files(rewrites: Sequence[Rewrite]) -> Iterator[tuple[Path, Rewrite]]:
         path = rewrite.old.path
         # In `train.tfrecord-00001`, what looks like a suffix is what tells the shard.
         stems = [path.name] if any(map(str.isdigit, path.suffix)) else sorted({path.name, path.stem})
-        names = [stem + suffix for stem in stems for suffix in _SUFFIXES]
+        names = [stem + suffix for stem in stems for suffix in INDEX_SUFFIXES]
         for folder in places[path.parent]:
             yield from ((folder / name, rewrite) for name in names if (folder / name).is_file())
 

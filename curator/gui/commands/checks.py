@@ -206,6 +206,7 @@ def compare(window: Window) -> None:
 
 def save_report(window: Window) -> None:
     from curator.audit.report import html_report
+    from curator.export.inputs import require_not_input
 
     session, snapshot, findings = window.session, window.session.snapshot, window.session.findings
     if findings is None or not (
@@ -214,6 +215,7 @@ def save_report(window: Window) -> None:
         return
 
     def write(progress: Progress) -> None:
+        require_not_input(path, snapshot)
         with explaining(f"write {path}"):
             path.write_text(html_report(snapshot, findings, progress), "utf-8", "replace")
 

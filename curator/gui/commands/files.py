@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,7 +14,7 @@ from PySide6.QtWidgets import QMenu
 from curator import folders
 from curator.dataset import Dataset
 from curator.dataset.paths import open_sources
-from curator.document import Document, Recovery
+from curator.document import Document, Recovery, Snapshot
 from curator.document.edits_file import read_edits, write_edits
 from curator.errors import CuratorError, explaining
 from curator.gui import plain
@@ -206,6 +207,7 @@ def add_sources(window: Window, paths: Paths) -> None:
 
 
 def apply_edits(window: Window, path: Path) -> None:
+    window.session.document.note_inputs(path)
     window.session.apply_when_ready(f"Reading {path.name}", partial(read_edits, path))
 
 
@@ -219,10 +221,19 @@ def export_edits(window: Window) -> None:
     if path := choosers.new_file(window, "Export an Edits File", "edits.jsonl", "Edits files (*.jsonl)"):
         session.jobs.start(
             f"Writing {path.name}",
-            partial(write_edits, path, snapshot),
+            partial(_write_edits, path, snapshot),
             lambda count: session.said.emit(f"Wrote {counted(count, 'edit')} to {path.name}"),
             writes=True,
         )
+
+
+def _write_edits(path: Path, snapshot: Snapshot, progress: Progress) -> int:
+    """An edits file that was applied may be brought up to date. No other input may be replaced."""
+    from curator.export.inputs import require_not_input
+
+    others = tuple(name for name in snapshot.also_read if not name.endswith(".jsonl"))
+    require_not_input(path, replace(snapshot, also_read=others))
+    return write_edits(path, snapshot, progress)
 
 
 def new_window(window: Window) -> Window:

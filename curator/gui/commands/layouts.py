@@ -43,7 +43,10 @@ def choose_image_folder(window: Window) -> None:
 
 def change(window: Window, layout: Layout | Path | None = None, label_map: Path | None = None) -> None:
     """Another layout, other class names, or both."""
-    session, snapshot = window.session, window.session.snapshot
+    session = window.session
+    if isinstance(layout, Path):
+        session.document.note_inputs(layout)
+    snapshot = session.snapshot
 
     def work(progress: Progress) -> Layout:
         return resolve_layout(snapshot.dataset.sample(), layout or replace(snapshot.layout), label_map)
