@@ -5,13 +5,16 @@ ARGS ?=
 BIN := .venv/bin
 PROTOC := .cache/protoc
 UV := .cache/uv
+OLDEST := .cache/oldest
 # As pip does for an installed package. It matters where Python is told to write no bytecode.
 COMPILE := $(BIN)/python -m compileall -q curator
 WINDOWS_TESTS := tests/export tests/cli tests/containers tests/jobs tests/test_api.py \
 	$(addprefix tests/document/test_,journal.py locks.py) tests/exchange/test_importing.py \
 	$(addprefix tests/gui/test_,opening.py saving.py exporting.py reviewing.py)
+OLDEST_TESTS := tests/cli tests/containers tests/test_text.py tests/document/test_query.py \
+	tests/remote/test_web.py $(addprefix tests/gui/test_,opening.py filtering.py)
 
-.PHONY: run test test-windows bench lint protos
+.PHONY: run test test-windows test-oldest bench lint protos
 
 run: .venv/run.stamp
 	@$(BIN)/python .ci/qt_libraries.py
@@ -26,6 +29,10 @@ test: .venv/test.stamp
 # Windows Python under Wine. It needs wine and micromamba.
 test-windows: $(UV)/uv.stamp
 	.ci/windows $(or $(ARGS),$(WINDOWS_TESTS))
+
+# The lowest versions that pyproject.toml allows. Some of them have wheels for Python 3.11 and 3.12 only.
+test-oldest: $(OLDEST)/oldest.stamp
+	CURATOR_TEST_WITHOUT_TENSORFLOW=1 $(OLDEST)/bin/python -m pytest $(or $(ARGS),$(OLDEST_TESTS))
 
 bench: .venv/test.stamp
 	@$(COMPILE)
@@ -53,6 +60,12 @@ protos: $(PROTOC)/generator.stamp
 # It has wheels for Python 3.11 and 3.12 only.
 $(PROTOC)/generator.stamp: | $(PROTOC)/bin/pip
 	$(PROTOC)/bin/python -m pip install --disable-pip-version-check grpcio-tools==1.62.3 'setuptools<80'
+	@touch $@
+
+$(OLDEST)/oldest.stamp: pyproject.toml $(UV)/uv.stamp
+	$(UV)/bin/uv venv --clear --python $(UV)/bin/python $(OLDEST)
+	$(UV)/bin/uv pip install --python $(OLDEST) --resolution lowest-direct --only-binary :all: -r pyproject.toml
+	$(UV)/bin/uv pip install --python $(OLDEST) pytest pytest-qt hypothesis
 	@touch $@
 
 $(UV)/uv.stamp: | $(UV)/bin/pip

@@ -3,8 +3,6 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.support.systems import IS_WINDOWS
-
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 
@@ -33,8 +31,8 @@ def user_folders(tmp_path_factory, monkeypatch):
 @pytest.fixture(scope="session")
 def tf():
     """Real TensorFlow, the judge of what we write."""
-    if IS_WINDOWS:
-        pytest.importorskip("tensorflow", reason="TensorFlow is not installed under Wine")
+    if os.environ.get("CURATOR_TEST_WITHOUT_TENSORFLOW"):
+        pytest.skip("TensorFlow is not installed in this environment")
     import tensorflow
 
     return tensorflow

@@ -7,6 +7,9 @@ import pytest
 
 from tests.support.documents import on_disk, recovered, shown, write_shards
 from tests.support.killed_saves import edit
+from tests.support.systems import needs_posix
+
+pytestmark = needs_posix("fork")
 
 
 @pytest.mark.parametrize("mode", ["keep", "drop"])

@@ -79,9 +79,10 @@ class Driver:
     # Files
 
     def drop(self, *paths):
-        data, at = QMimeData(), QPointF(self.window.rect().center())
+        data = QMimeData()
+        centre = self.window.rect().center()
         data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
-        for kind in (QDragEnterEvent, QDropEvent):
+        for kind, at in ((QDragEnterEvent, centre), (QDropEvent, QPointF(centre))):
             event = kind(at, Qt.DropAction.CopyAction, data, LEFT, PLAIN)
             QApplication.sendEvent(self.window.windowHandle(), event)
         self.settle()

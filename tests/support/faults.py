@@ -1,10 +1,11 @@
 """Faults of the operating system, made without touching Curator's code."""
 
 import errno
-import resource
 import sys
 from contextlib import contextmanager
 from pathlib import Path
+
+import pytest
 
 _in_use = set()
 
@@ -30,6 +31,7 @@ def in_use(path):
 @contextmanager
 def full_disk(room):
     """No file can grow beyond `room` bytes."""
+    resource = pytest.importorskip("resource", reason="Windows has no limit on the size of files")
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (room, limits[1]))
     try:
