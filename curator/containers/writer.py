@@ -13,6 +13,7 @@ from zlib_ng import zlib_ng
 from curator.arrays import Buffer, Ints
 from curator.containers.source import Batch, Form
 from curator.containers.streams import WINDOW_BITS
+from curator.syncing import sync_file
 
 _WRITE_BEHIND_BYTES = 16 << 20
 
@@ -77,7 +78,7 @@ class FileWriter(Writer):
         if self._deflater:
             self._file.write(self._deflater.flush())
         self._file.flush()
-        os.fsync(self._file.fileno())
+        sync_file(self._file.fileno())
 
     def _close(self) -> None:
         self._file.close()

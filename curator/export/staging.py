@@ -12,6 +12,7 @@ import json
 import os
 import shutil
 import stat
+import sys
 import uuid
 from collections.abc import Iterable
 from contextlib import suppress
@@ -23,6 +24,7 @@ from filelock import FileLock, Timeout
 from curator import folders
 from curator.containers import stamp
 from curator.errors import CuratorError, explaining
+from curator.syncing import sync_file, sync_folders
 
 VERSION = 1
 
@@ -83,7 +85,7 @@ class Staging:
             with explaining(f"write {target}"), path.open("wb") as file:
                 file.write(data)
                 file.flush()
-                os.fsync(file.fileno())
+                sync_file(file.fileno())
         except CuratorError:
             del self._targets[path]
             raise
@@ -104,7 +106,7 @@ class Staging:
         if self._moves is None:
             with explaining("record the save"):
                 moves = [move for staged, target in self._targets.items() for move in _moves(staged, target)]
-                _sync_folders(Path(move["from"]).parent for move in moves)
+                sync_folders(Path(move["from"]).parent for move in moves)
                 moves += [move for file, away in self._removals.items() for move in _moves(file, away)]
                 for move in moves:  # Readers write to a lock file, so a change there means nothing.
                     move["guarded"] = Path(move["to"]) not in self._locks
@@ -125,7 +127,7 @@ class Staging:
                     f"Cannot replace {target}: {error.strerror}. "
                     "Close the program that is using it, and try again."
                 ) from error
-        _sync_folders(Path(move["to"]).parent for move in self._moves)
+        sync_folders(Path(move["to"]).parent for move in self._moves)
         self._moves = None
         self.close()
 
@@ -165,9 +167,9 @@ class Staging:
         with self._note.with_suffix(".tmp").open("w") as file:
             json.dump({"version": VERSION, "folders": list(map(str, self._folders)), "moves": moves}, file)
             file.flush()
-            os.fsync(file.fileno())
+            sync_file(file.fileno())
         self._note.with_suffix(".tmp").replace(self._note)
-        _sync_folders([self._note.parent])
+        sync_folders([self._note.parent])
 
     def _resume(self) -> None:
         """Finish or discard what a dead process began."""
@@ -226,6 +228,8 @@ def require_writable(target: Path) -> None:
 
 
 def _is_writable(path: Path) -> bool:
+    if sys.platform == "win32" and path.is_dir():
+        return True  # Windows marks customised folders, such as Documents, read-only, and writes there still.
     return os.access(path, os.W_OK) and bool(
         path.stat().st_mode & (stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH)
     )
@@ -234,7 +238,7 @@ def _is_writable(path: Path) -> bool:
 def _staging_parent(target: Path) -> Path:
     """Beside the dataset's folder where possible: TensorFlow's globs match hidden files inside it."""
     folder = next(parent for parent in target.parents if parent.exists())
-    same_device = folder.parent.stat().st_dev == folder.stat().st_dev and not folder.is_mount()
+    same_device = folder.parent.stat().st_dev == folder.stat().st_dev and not os.path.ismount(folder)
     return folder.parent if same_device and _is_writable(folder.parent) else folder
 
 
@@ -256,13 +260,3 @@ def _moves(staged: Path, target: Path) -> list[dict[str, Any]]:
 
 def _stamp_or_none(path: Path) -> list[int] | None:
     return list(stamp(path)) if path.exists() else None
-
-
-def _sync_folders(paths: Iterable[Path]) -> None:
-    for path in set(paths):
-        with suppress(OSError):  # Windows and some network file systems cannot.
-            descriptor = os.open(path, os.O_RDONLY)
-            try:
-                os.fsync(descriptor)
-            finally:
-                os.close(descriptor)
