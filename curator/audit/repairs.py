@@ -8,7 +8,8 @@ from PIL import Image, ImageOps
 from curator.arrays import Array, Mask
 from curator.audit.signatures import orientation
 from curator.errors import CuratorError
-from curator.layouts import Annotation, Editor, Layout, conventions, image_editing, pixels
+from curator.layouts import Annotation, Editor, Layout, conventions, image_editing, losses, pixels
+from curator.layouts.unmodelled import Motion
 
 Repair = Callable[[Editor, Sequence[int]], None]
 
@@ -37,7 +38,7 @@ def clip_boxes(editor: Editor, objects: Sequence[int]) -> None:
 def renormalise_boxes(editor: Editor, objects: Sequence[int]) -> None:
     size, boxes = np.array(editor.annotation.size), editor.annotation.boxes[list(objects)]
     wrong = are_pixels(editor.layout, boxes, size)
-    editor.move_boxes(np.array(objects)[wrong].tolist(), boxes[wrong] / np.tile(size, 2))
+    editor.place_boxes(np.array(objects)[wrong].tolist(), boxes[wrong] / np.tile(size, 2))
 
 
 def delete_objects(editor: Editor, objects: Sequence[int]) -> None:
@@ -100,6 +101,10 @@ def correcting(*fields: str) -> Repair:
 
 def convert_to_rgb(editor: Editor, _: Sequence[int]) -> None:
     with pixels.opened(image_editing.image_file(editor.frame.image)[0]) as image:
+        lost = losses.of_decoding(editor.frame.image)
+        if image.mode.startswith(("I", "F")):
+            lost.append("The values of pixels beyond 8 bits")
+        losses.refuse("Converting this image", lost)
         image_editing.replace_image(editor, _encoded(image.convert("RGB"), image))
 
 
@@ -121,6 +126,10 @@ def _bake(editor: Editor, with_objects: bool) -> None:
     with pixels.opened(image_editing.image_file(editor.frame.image)[0]) as image:
         if not (code := orientation(image)):
             return
+        lost = (
+            losses.of_moving(editor, Motion.TURN) if with_objects else losses.of_decoding(editor.frame.image)
+        )
+        losses.refuse("Turning this image", lost)
         image_editing.replace_image(editor, _encoded(ImageOps.exif_transpose(image), image))
     if with_objects:
         _turn_objects(editor, before, code)
@@ -134,7 +143,7 @@ def _turn_objects(editor: Editor, before: Annotation, code: int) -> None:
 
     if len(before.boxes):
         corners = upright(before.boxes.reshape(-1, 2, 2)).reshape(-1, 4)
-        editor.move_boxes(range(len(corners)), conventions.ordered(corners))
+        editor.place_boxes(range(len(corners)), conventions.ordered(corners))
     for index, points in enumerate(before.points):
         editor.set_points(index, upright(points), before.visibility[index])
         if is_mirrored(code):
@@ -142,4 +151,4 @@ def _turn_objects(editor: Editor, before: Annotation, code: int) -> None:
 
 
 def _encoded(new: Image.Image, old: Image.Image) -> bytes:
-    return pixels.encode(new, "jpeg" if old.format in ("JPEG", "MPO") else "png")
+    return pixels.encode(new, "jpeg") if old.format in ("JPEG", "MPO") else pixels.encode_exactly(new)

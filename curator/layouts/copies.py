@@ -1,12 +1,15 @@
 """An object taken out of its record, to be pasted into another, whatever its layout."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
+
+import numpy as np
 
 from curator.arrays import Array
 from curator.errors import CuratorError
-from curator.layouts import parallel
+from curator.layouts import areas, losses, parallel, unmodelled
+from curator.layouts.conventions import Size
 from curator.layouts.editing import Editor
 from curator.layouts.frames import Frame
 
@@ -19,24 +22,39 @@ class CopiedObject:
     points: Array | None
     visibility: Array | None
     attributes: Mapping[str, Any]
+    image_size: Size
+    geometry: tuple[str, ...]
+    """The attributes that are only true in an image of that size."""
 
 
 def copy_object(frame: Frame, index: int) -> CopiedObject:
     annotation = frame.annotation
     boxed, pointed = index < len(annotation.boxes), index < len(annotation.points)
     names = parallel.attribute_names(frame.layout, frame.record, len(annotation))
+    derived = areas.names(frame.layout, frame.record, len(annotation))
+    placed = unmodelled.left_behind(frame.layout, frame.record, annotation.size, unmodelled.Motion.CROP)
     return CopiedObject(
         annotation.boxes[index] if boxed else None,
         annotation.classes[index] if boxed else None,
         annotation.names[index] if boxed else None,
         annotation.points[index] if pointed else None,
         annotation.visibility[index] if pointed else None,
-        {name: frame.record[name].values[index] for name in names},
+        {name: frame.record[name].values[index] for name in names if name not in derived},
+        annotation.size,
+        tuple(name for name in names if name in placed),
     )
 
 
 def paste_object(editor: Editor, copied: CopiedObject) -> int:
-    """At the same pixels. Where a record holds one object, it takes that one's place."""
+    """Add the object at the same pixels or, in an image of another size, as near to them as it fits.
+
+    Where a record holds one object, it takes that one's place.
+    """
+    size = editor.frame.image.size
+    if size and size != copied.image_size:
+        stale = [losses.of_geometry(name) for name in copied.geometry if name in editor.record]
+        losses.refuse("Pasting into an image of another size", stale)
+        copied = _fitted(copied, size)
     boxes, landmarks = editor.layout.boxes, editor.layout.landmarks
     index = None
     if copied.box is not None and boxes:
@@ -52,3 +70,23 @@ def paste_object(editor: Editor, copied: CopiedObject) -> int:
         if name in copied.attributes:
             editor.set_value(name, index, copied.attributes[name])
     return index
+
+
+def _fitted(copied: CopiedObject, size: Size) -> CopiedObject:
+    """The object moved into an image, and shrunk if it is too large. It keeps its shape."""
+    parts = [part.reshape(-1, 2) for part in (copied.box, copied.points) if part is not None]
+    places = np.concatenate(parts)
+    places = places[np.isfinite(places).all(axis=1)]
+    if not len(places):
+        return copied
+    start = places.min(axis=0)
+    extent = places.max(axis=0) - start
+    scale = 1 / max(1.0, *(extent / size))
+    new_start = np.maximum(np.minimum(start, size - extent * scale), 0)
+
+    def moved(part: Array | None) -> Array | None:
+        if part is None:
+            return None
+        return np.clip((part.reshape(-1, 2) - start) * scale + new_start, 0, size).reshape(part.shape)
+
+    return replace(copied, box=moved(copied.box), points=moved(copied.points))

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from curator.arrays import Array, Ints
 from curator.errors import CuratorError
-from curator.layouts import conventions, parallel
+from curator.layouts import areas, conventions, parallel
 from curator.layouts.annotation import HIDDEN, UNLABELLED, VISIBLE, Annotation, Label, read_annotation
 from curator.layouts.cells import Cells, box_index, point_index, set_length
 from curator.layouts.frames import Frame
@@ -47,6 +47,17 @@ class Editor:
         self.move_boxes([index], np.reshape(corners, (1, 4)))
 
     def move_boxes(self, indices: Sequence[int], corners: Array) -> None:
+        """A box that changes its size gives its object a new area, unless that is the area of a mask."""
+        before = areas.box_areas(self.annotation.boxes)
+        self.place_boxes(indices, corners)
+        if self.record.get(self.layout.masks.instances or "") or len(self.annotation.boxes) != len(before):
+            return
+        is_resized = ~np.isclose(areas.box_areas(self.annotation.boxes), before, rtol=1e-4, equal_nan=True)
+        if resized := [index for index in indices if is_resized[index]]:
+            self.set(areas.of_boxes(self.layout, self.record, self.annotation, resized))
+
+    def place_boxes(self, indices: Sequence[int], corners: Array) -> None:
+        """Store other corners for the same objects, as when their image moves. Areas are left alone."""
         spec, size = self._boxes(), self.annotation.size
         _require(indices, len(self.annotation.boxes), "box")
         cells = Cells(self.record, spec)
@@ -66,9 +77,7 @@ class Editor:
             index = self._append_object()
         cells = Cells(self.record, spec)
         self._store(cells, box_index(spec, cells)[index], conventions.from_corners(spec, corners, size))
-        for attribute in parallel.attribute_names(self.layout, self.record, index + 1):
-            if attribute.endswith("/area") and self.record[attribute].is_numeric:
-                self.set_value(attribute, index, abs(np.prod(corners[2:] - corners[:2])))
+        self.set(areas.of_boxes(self.layout, self.record, self.annotation, [index]))
         class_ = name if class_ is None else class_
         if class_ is None and self.layout.objects.same_classes:
             class_ = self.annotation.label

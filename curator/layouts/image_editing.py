@@ -8,21 +8,20 @@ from PIL import Image
 
 from curator.arrays import Array
 from curator.errors import CuratorError
-from curator.layouts import pixels
+from curator.layouts import areas, losses, pixels
 from curator.layouts.cells import Cells, point_index
 from curator.layouts.editing import Editor
-from curator.layouts.images import Shape, StoredImage
+from curator.layouts.images import Shape, StoredImage, stored_images
 from curator.layouts.layout import ImageSpec
 from curator.layouts.masks import stored_masks
 from curator.layouts.skeletons import skeleton_of
+from curator.layouts.unmodelled import Motion
 from curator.messages import Changes, Feature, Record, first
 
 _Wanted = dict[str | int | None, list[int] | list[str]]
-_PNG_DEPTH = 24
-"""Where a PNG states its bits to a sample."""
 
 
-def mirror(editor: Editor) -> None:
+def mirror(editor: Editor, allow_loss: bool = False) -> None:
     """Flip the image, its masks and its objects. A JPEG becomes a PNG, so that no pixel changes."""
     layout, before = editor.layout, editor.annotation
     width = before.size[0]
@@ -30,9 +29,12 @@ def mirror(editor: Editor) -> None:
     if any(editor.record.get(name) and not editor.frame.owns(name) for name in placed):
         raise CuratorError("The record's images share their objects, so one cannot be mirrored alone.")
     spec = _stored(editor).spec
+    if not allow_loss:
+        losses.refuse("Mirroring this image", losses.of_moving(editor, Motion.TURN))
     for name in (layout.image.feature, *layout.image.others):
         if name == spec.feature or editor.record.get(name):
-            editor.set({name: _mirrored(StoredImage(replace(spec, feature=name), editor.record))})
+            flipped = [_mirrored(image).values for image in stored_images(spec, editor.record, name)]
+            editor.set({name: editor.record[name].with_values(np.concatenate(flipped))})
     _describe(editor, only=(spec.format, spec.digest))
     for masks in filter(None, (layout.masks.classes, layout.masks.instances)):
         if feature := editor.record.get(masks):
@@ -40,7 +42,7 @@ def mirror(editor: Editor) -> None:
             editor.set({masks: feature.with_values(np.concatenate(flipped))})
     if len(before.boxes):
         left, top, right, bottom = before.boxes.T
-        editor.move_boxes(range(len(left)), np.stack([width - right, top, width - left, bottom], axis=1))
+        editor.place_boxes(range(len(left)), np.stack([width - right, top, width - left, bottom], axis=1))
     for index, points in enumerate(before.points):
         editor.set_points(index, points * [-1, 1] + [width, 0], before.visibility[index])
         swap_sides(editor, index)
@@ -156,8 +158,14 @@ def _set_content(editor: Editor, content: bytes | Array) -> None:
         editor.set({image.spec.feature: image.with_content(content)})
     else:
         editor.set({image.spec.feature: Feature.of_bytes([bytes(content)])})
-    editor.annotation = replace(editor.annotation, size=_stored(editor).size or editor.annotation.size)
+    old_size = editor.annotation.size
+    editor.annotation = replace(editor.annotation, size=_stored(editor).size or old_size)
     _describe(editor)
+    if image.size and editor.layout.boxes:
+        image_growth = float(np.prod(editor.annotation.size) / np.prod(old_size))
+        growth = image_growth if editor.layout.boxes.units == "fractions" else 1.0
+        count = len(editor.annotation.boxes)
+        editor.set(areas.scaled(editor.layout, editor.record, count, growth, image_growth))
 
 
 def _describe(editor: Editor, only: tuple[str | None, ...] | None = None) -> None:
@@ -175,13 +183,7 @@ def _mirrored(image: StoredImage) -> Feature:
 
 def _mirrored_file(data: bytes) -> bytes:
     with pixels.opened(data) as image:
-        is_deep_colour = image.format == "PNG" and data[_PNG_DEPTH] == 16 and not image.mode.startswith("I")
-        if is_deep_colour or (image.format != "MPO" and getattr(image, "n_frames", 1) > 1):
-            raise CuratorError("Mirroring this image would lose some of its frames or its 16-bit colour.")
-        flipped = image.transpose(Image.Transpose.FLIP_LEFT_RIGHT)
-        if flipped.mode in ("CMYK", "YCbCr"):
-            flipped = flipped.convert("RGB")
-        return pixels.encode(flipped, "tiff" if flipped.mode in ("F", "I") else "png")
+        return pixels.encode_exactly(image.transpose(Image.Transpose.FLIP_LEFT_RIGHT))
 
 
 def _like(new: Array, old: Array, levels: tuple[float, ...]) -> Array:

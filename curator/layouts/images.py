@@ -6,6 +6,7 @@ import base64
 import binascii
 import math
 import zlib
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path, PureWindowsPath
 
@@ -93,6 +94,15 @@ class StoredImage:
         if isinstance(self.content, bytes):
             return pixels.decode(self.content, at_least)
         return self.reordered(self.content)
+
+    def array_with_alpha(self) -> Array:
+        """As `array`, with a file's transparency as a last channel."""
+        return pixels.decode_with_alpha(self.content) if isinstance(self.content, bytes) else self.array()
+
+    @property
+    def file_format(self) -> str | None:
+        """None for raw pixels."""
+        return pixels.format_of(self.content) if isinstance(self.content, bytes) else None
 
     def reordered(self, array: Array) -> Array:
         """Between the stored channel order and red first, either way."""
@@ -205,6 +215,15 @@ class StoredImage:
         if spec.encoding == "zlib":
             data = zlib.compress(data)
         return feature.with_values([data, *feature.values[1:]])
+
+
+def stored_images(spec: ImageSpec, record: Record, name: str) -> list[StoredImage]:
+    """Each image in a feature that is stored as `spec` says."""
+    spec = replace(spec, feature=name)
+    feature = record.get(name)
+    if not feature or feature.is_numeric or len(feature) == 1:
+        return [StoredImage(spec, record)]
+    return [StoredImage(spec, {**record, name: Feature.of_bytes([value])}) for value in feature.values]
 
 
 def complete_shape(count: int, height: int | None, width: int | None, channels: int | None) -> Shape | None:

@@ -10,7 +10,7 @@ from curator.errors import CuratorError
 from curator.layouts import pixels
 from curator.layouts.cells import repacked, set_length, unpacked
 from curator.layouts.conventions import Size
-from curator.layouts.layout import Coordinates, Layout, ListSpec, Packing
+from curator.layouts.layout import Coordinates, LandmarkSpec, Layout, ListSpec, Packing
 from curator.layouts.skeletons import skeleton_of
 from curator.messages import Changes, Feature, Kind, Record
 from curator.text import counted
@@ -79,9 +79,39 @@ def bounds(layout: Layout, record: Record, name: str, count: int) -> Ints | None
     if (runs := _runs(layout, record, name, count)) is not None:
         return np.concatenate([[0], runs.cumsum()])
     length = len(_values(layout, record, name))
-    if any(spec.feature == name and length != spec.stride * count for spec in _box_lists(layout)):
+    if not count or length % count or not _is_stride(layout, name, length // count, count):
         return None
-    return np.arange(count + 1) * (length // count) if count and length % count == 0 else None
+    return np.arange(count + 1) * (length // count)
+
+
+def _is_stride(layout: Layout, name: str, stride: int, count: int) -> bool:
+    """Whether each object is known to have this many values. That a list divides evenly proves nothing."""
+    for spec in _box_lists(layout):
+        if spec.feature == name:
+            return stride == spec.stride
+    if count == 1 or name == layout.masks.instances:
+        return True
+    if known := known_lists(layout).get(name):
+        return stride == known.stride
+    points = layout.landmarks
+    if points and (name in (*points.features, points.visibility) or is_beside_points(points, name, stride)):
+        return True
+    return stride == 1 or layout.objects.per_image
+
+
+def is_beside_points(points: LandmarkSpec, name: str, stride: int) -> bool:
+    """Whether a list has a value for each landmark, as `keypoint/z` has."""
+    folder = points.features[0].rpartition("/")[0]
+    in_folder = "point" in folder and name.startswith(f"{folder}/")
+    return (in_folder or name.startswith(f"{points.features[0]}_")) and points.count in (0, stride)
+
+
+def uneven_lists(layout: Layout, record: Record, count: int) -> list[str]:
+    """The lists, apart from the boxes and their classes, that cannot be divided among the objects."""
+    of_boxes = {spec.feature for spec in _box_lists(layout)}
+    names = [name for name in list_names(layout, record) if name not in of_boxes]
+    filled = [name for name in names if len(_values(layout, record, name))]
+    return [name for name in filled if bounds(layout, record, name, count) is None]
 
 
 def selected(layout: Layout, record: Record, count: int, keep: list[int]) -> Changes:
@@ -130,19 +160,27 @@ def started(layout: Layout, record: Record, spec: ListSpec, count: int, size: Si
 
 def run_lengths(layout: Layout, record: Record, name: str, count: int) -> Ints | None:
     """How many of a list's values each object has, if a list beside it says so, as `densepose/num` does."""
+    for other in length_lists(layout, record, name):
+        for width in (1, 2) if _HOLDS_POINTS.search(name) else (1,):
+            lengths = record[other].values * width
+            if len(lengths) == count and (lengths >= 0).all() and lengths.sum() == len(record[name]):
+                return lengths
+    return None
+
+
+def length_lists(layout: Layout, record: Record, name: str) -> list[str]:
+    """The lists beside this one that are named as if they counted its values."""
     if _counts_values(name):
-        return None
+        return []
     folder = name.rpartition("/")[0]
     shares_folder = bool(folder) and f"{folder}/" != layout.objects.prefix
     labelled = layout.landmarks.labelled if layout.landmarks else None  # A count, but not of slots.
+    found = []
     for other, runs in record.items():
         is_beside = other.startswith(f"{name}_") or (shares_folder and other.rpartition("/")[0] == folder)
         if is_beside and other != labelled and _counts_values(other) and runs.kind is Kind.INT:
-            for width in (1, 2) if _HOLDS_POINTS.search(name) else (1,):
-                lengths = runs.values * width
-                if len(runs) == count and (lengths >= 0).all() and lengths.sum() == len(record[name]):
-                    return lengths
-    return None
+            found.append(other)
+    return found
 
 
 def _counts_values(name: str) -> bool:

@@ -1,12 +1,13 @@
 """Arrays and encoded images to and from the 8-bit RGB that is displayed."""
 
 import io
+import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import numpy as np
-from PIL import Image, UnidentifiedImageError
+from PIL import Image, TiffImagePlugin, UnidentifiedImageError
 
 from curator.arrays import Array, Pixels
 from curator.errors import CuratorError
@@ -16,6 +17,9 @@ MAX_PIXELS = 16384 * 16384
 TOO_LARGE = f"The image is larger than the limit of {MAX_PIXELS // 10**6} million pixels."
 _FORMATS = ("JPEG", "PNG", "GIF", "BMP", "WEBP", "TIFF", "PPM", "JPEG2000")
 _ARRAY_MODES = ("L", "RGB", "RGBA", "I", "I;16", "I;16B", "F")
+_PNG_DEPTH = 24
+"""Where a PNG states its bits to a sample."""
+_TIFF_DEPTH_TAG = 258
 
 # Pillow's own limit is far lower than ours, and `opened` checks ours before anything is allocated.
 Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS or 0, MAX_PIXELS) if Image.MAX_IMAGE_PIXELS else None
@@ -47,6 +51,44 @@ def opened(data: bytes) -> Iterator[Image.Image]:
         raise Undecodable(f"The image is corrupt: {error}.") from error
 
 
+def is_file(data: bytes) -> bool:
+    """Whether the bytes have the whole header of an image file, and not only its signature."""
+    if not format_of(data):
+        return False
+    try:
+        with opened(data):
+            return True
+    except Undecodable:
+        return False
+
+
+def beyond_decoding(data: bytes) -> list[str]:
+    """What an image file holds that decoding does not give."""
+    with opened(data) as image:
+        found = []
+        if not image.mode.startswith(("I", "F")) and _is_deep(image, data):
+            found.append("The 16-bit colour of images")
+        if image.format != "MPO" and getattr(image, "is_animated", False):  # An MPO's others are previews.
+            found.append("The frames of animated images after the first")
+        return found
+
+
+def _is_deep(image: Image.Image, data: bytes) -> bool:
+    """Whether the file has more than 8 bits to a sample."""
+    if image.format == "PNG":
+        return data[_PNG_DEPTH] > 8
+    if isinstance(image, TiffImagePlugin.TiffImageFile):
+        return bool(np.max(image.tag_v2.get(_TIFF_DEPTH_TAG, 1)) > 8)
+    if image.format == "PPM" and image.mode == "RGB":
+        _magic, _width, _height, largest, *_ = re.sub(rb"#.*", b"", data[:4096]).split()
+        return int(largest) > 255
+    if (
+        image.format == "JPEG2000"
+    ):  # The first component's depth, less one, ends the SIZ segment's fixed part.
+        return data[data.index(b"\xff\x4f\xff\x51") + 42] & 0x7F > 7
+    return False
+
+
 def channels_of(image: Image.Image) -> int:
     return 3 if image.mode == "P" else len(image.getbands())
 
@@ -62,11 +104,26 @@ def decode(data: bytes, at_least: int | None = None) -> Array:
     return np.atleast_3d(array)
 
 
+def decode_with_alpha(data: bytes) -> Array:
+    """As `decode`, but transparency in any form becomes a last channel."""
+    with opened(data) as image:
+        if image.has_transparency_data and not image.mode.startswith("I"):
+            return np.asarray(image.convert("LA" if image.mode in ("1", "L", "LA") else "RGBA"))
+    return decode(data)
+
+
+def encode_exactly(image: Image.Image) -> bytes:
+    """A PNG, or a TIFF for the numbers that a PNG cannot hold."""
+    if image.mode in ("CMYK", "YCbCr"):
+        image = image.convert("RGB")
+    return encode(image, "tiff" if image.mode in ("F", "I") else "png")
+
+
 def encode(pixels: Array | Image.Image, format_: str = "png", quality: int = 95) -> bytes:
     if isinstance(pixels, np.ndarray):
         pixels = Image.fromarray(pixels[..., 0] if pixels.ndim == 3 and pixels.shape[2] == 1 else pixels)
     if format_ == "jpeg" and pixels.mode not in ("L", "RGB"):
-        pixels = pixels.convert("RGB")
+        pixels = pixels.convert("L" if pixels.mode == "LA" else "RGB")
     out = io.BytesIO()
     pixels.save(out, format_, quality=quality)
     return out.getvalue()

@@ -209,3 +209,14 @@ def test_brightness_changes_the_display_only(ui, pets):
     ui.window.pages.editor.tone.brightness.setValue(60)
     assert lightness() > before
     assert not ui.window.isWindowModified()
+
+
+def test_an_object_pasted_into_a_smaller_image_lies_inside_it(ui, tmp_path, saved):
+    small = detection_record(1, [(0, 0, 10, 10)], size=(100, 80))
+    ui.edit(write_examples(tmp_path / "data" / "sizes.tfrecord", [detection_record(0), small]))
+    ui.click(IN_DOG)
+    ui.press("Ctrl+C", "D", "Ctrl+V")
+    record = saved()[1]
+    pasted = [record[f"{OBJECT}bbox/{edge}"][1] for edge in ("xmin", "ymin", "xmax", "ymax")]
+    assert pasted == near((0.4, 0, 1, 1), by=1e-5)
+    assert all(0.4 < x < 1 for x in record[OBJECT + "keypoint/x"][5:])

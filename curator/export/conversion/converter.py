@@ -62,7 +62,12 @@ class Converter:
         """What reads the converted records."""
         height, width, channels = size_names(self.target.image)
         image = replace(self.target.image, height=height, width=width, channels=channels)
-        return replace(self.target, image=image)
+        if holds_datums(self.target):
+            return replace(self.target, image=image)
+        # Masks and further images are carried as they are, and must still move with the image.
+        masks = self._source.masks
+        masks = replace(masks, instances=masks.instances and self._list_name(masks.instances))
+        return replace(self.target, image=replace(image, others=self._source.image.others), masks=masks)
 
     def convert(self, frame: Frame, key: bytes | None) -> Converted:
         lost = [*image_losses(frame.image, self.target), *objects.unread_lists(frame)]

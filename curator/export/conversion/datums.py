@@ -5,7 +5,7 @@ from typing import Any
 from curator.arrays import Array
 from curator.errors import CuratorError
 from curator.layouts import Layout
-from curator.layouts.images import StoredImage
+from curator.layouts.images import Shape, StoredImage
 from curator.layouts.layout import ImageSpec
 from curator.messages import Changes, Feature, Message, Record, first
 from curator.messages.annotated import AnnotatedDatum
@@ -52,16 +52,23 @@ def planes_of(array: Array) -> Array:
 
 def as_raw(image: StoredImage) -> Changes:
     """The changes that make a Datum hold its pixels as planes, blue first."""
-    planes = image.reordered(image.array()).transpose(2, 0, 1)
+    planes = image.reordered(image.array_with_alpha()).transpose(2, 0, 1)
     if planes.dtype != "uint8":
         raise CuratorError(f"A raw Datum holds bytes, and this image's pixels are {planes.dtype}.")
     folder = image.spec.feature.removesuffix("data")
-    sizes = zip(("channels", "height", "width"), planes.shape, strict=True)
+    channels, height, width = planes.shape
     return {
-        **{folder + name: Feature.of_ints([size]) for name, size in sizes},
+        **stated_size(image, (height, width, channels)),
         image.spec.feature: Feature.of_bytes([planes.tobytes()]),
         folder + "encoded": None,
     }
+
+
+def stated_size(image: StoredImage, shape: Shape) -> Changes:
+    """The changes that make a Datum state this shape."""
+    folder = image.spec.feature.removesuffix("data")
+    sizes = zip(("height", "width", "channels"), shape, strict=True)
+    return {folder + name: Feature.of_ints([size]) for name, size in sizes}
 
 
 def as_encoded(image: StoredImage, file: bytes) -> Changes:

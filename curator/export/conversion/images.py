@@ -6,8 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from curator.arrays import Array
-from curator.export.conversion.datums import holds_datums, planes_of
-from curator.layouts import Layout, Undecodable, pixels
+from curator.export.conversion.datums import ANNOTATED, holds_datums, planes_of
+from curator.layouts import Layout, Undecodable, losses, pixels
 from curator.layouts.images import StoredImage
 from curator.layouts.layout import ImageSpec
 from curator.messages import Feature, Record
@@ -20,7 +20,7 @@ _SIZES = ("image/height", "image/width", "image/channels")
 def image_features(image: StoredImage, target: Layout) -> Record:
     """An image that cannot be read is passed on as it is."""
     try:
-        return _in_datum(image) if holds_datums(target) else _in_example(image, target.image)
+        return _in_datum(image, target) if holds_datums(target) else _in_example(image, target.image)
     except Undecodable:
         stored = image.record.get(image.spec.feature)
         usable = stored is not None and not (holds_datums(target) and stored.is_numeric)
@@ -39,6 +39,8 @@ def image_losses(image: StoredImage, target: Layout) -> Iterator[str]:
             yield "Images that cannot be read"
         return
     if isinstance(content, bytes):
+        if target.image.channel_order == "bgr" and not holds_datums(target) and pixels.is_file(content):
+            yield from losses.of_decoding(image)
         return
     if stored and stored.is_numeric and len(stored) > content.size:
         yield "The images of a batch after its first"
@@ -49,9 +51,12 @@ def image_losses(image: StoredImage, target: Layout) -> Iterator[str]:
             yield "The precision of pixels beyond 32-bit floats"
 
 
-def _in_datum(image: StoredImage) -> Record:
+def _in_datum(image: StoredImage, target: Layout) -> Record:
     if isinstance(image.content, bytes):
-        return {"data": Feature.of_bytes([image.content]), "encoded": Feature.of_ints([1])}
+        # SSD aborts on an encoded image that does not state its size.
+        states_size = target.name == ANNOTATED and pixels.is_file(image.content)
+        stated = _sizes(_DATUM_SIZES, image.shape) if states_size else {}
+        return {**stated, "data": Feature.of_bytes([image.content]), "encoded": Feature.of_ints([1])}
     planes = planes_of(image.array())
     sizes = _sizes(_DATUM_SIZES, image.shape)
     if planes.dtype == np.uint8:
@@ -66,7 +71,7 @@ def _in_example(image: StoredImage, spec: ImageSpec) -> Record:
         features[spec.shape] = Feature.of_ints(shape)
     file = None if spec.channel_order == "bgr" else as_file(image)  # Only raw pixels have a channel order.
     if file is None:
-        array = StoredImage(spec, {}).reordered(image.array())
+        array = StoredImage(spec, {}).reordered(image.array_with_alpha())
         is_crop = array.shape == (len(array), len(array), 3) and spec.channel_order == "bgr"
         sizes = {} if is_crop else _sizes(size_names(spec), array.shape)
         return {spec.feature: _raw(array), **features, **sizes}

@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from curator.export.transforms import geometry
+from curator.export.transforms import carrying, geometry
 from curator.export.transforms.draft import Draft
-from curator.layouts import Editor, Layout
+from curator.layouts import Editor, Layout, parallel
 from curator.layouts.layout import LabelSpec, ObjectSpec
+from curator.layouts.unmodelled import Motion
+from curator.messages import Feature
 
 
 def as_classified(layout: Layout) -> Layout:
@@ -21,12 +23,34 @@ def object_crops(draft: Draft, layout: Layout, lost: list[str]) -> Iterator[Draf
     frame = geometry.changeable(draft)
     annotation, boxes = frame.annotation, frame.layout.boxes
     assert boxes is not None
+    if not len(annotation.boxes):
+        return
+    stale = carrying.stale_features(frame.layout, frame.record, annotation.size, Motion.CROP)
+    stale += parallel.uneven_lists(frame.layout, frame.record, len(annotation))
+    stale = [name for name in stale if name not in boxes.features]
+    if stale:
+        draft = draft.without(stale)
+        frame = draft.frame
+        annotation = frame.annotation
+    pictures = geometry.shared_pictures(frame, frame.record)
+    lists = parallel.list_names(frame.layout, frame.record)
+    emptied = [*pictures, *lists] if draft.message.has_free_features else [*pictures]
+    blank = draft.patched({name: _emptied(frame.record[name]) for name in emptied})
     for index, box in enumerate(annotation.boxes):
         if (window := geometry.window_of(box, annotation.size)) is None:
             lost.append("Objects that cover no pixel of their image")
             continue
         editor = Editor(frame)
-        editor.delete(other for other in range(len(annotation)) if other != index)
-        geometry.reframe(editor, window, (window[2] - window[0], window[3] - window[1]))
-        crop = replace(draft.patched(editor.changes), layout=layout)
+        if len(annotation) > 1:
+            editor.set(parallel.selected(frame.layout, frame.record, len(annotation), [index]))
+        geometry.reframe(editor, pictures, window, (window[2] - window[0], window[3] - window[1]))
+        changes = {name: editor.record[name] for name in emptied} | dict(editor.changes)
+        crop = replace(blank.patched(changes), layout=layout)
         yield crop if layout.boxes else crop.without(boxes.features)
+
+
+def _emptied(feature: Feature) -> Feature:
+    """A stand-in that keeps the feature's place, so that no crop has to copy the whole record."""
+    if not feature:
+        return feature
+    return feature.with_values(feature.values[:1] if feature.is_numeric else [b""])

@@ -36,4 +36,4 @@ class Draft:
         """A message with fixed fields may not be whole without them, so there they are only hidden."""
         if self.message.has_free_features:
             return self.patched(dict.fromkeys(names))
-        return replace(self, hidden=names)
+        return replace(self, hidden=(*self.hidden, *names))

@@ -1,7 +1,5 @@
 """The last word on how a record stores its image: as JPEG or PNG, and in a Datum raw or encoded."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from curator.errors import CuratorError
@@ -15,10 +13,6 @@ from curator.layouts.images import StoredImage
 from curator.messages import changed
 
 
-def is_jpeg(image: StoredImage) -> bool:
-    return isinstance(image.content, bytes) and pixels.format_of(image.content) == "jpeg"
-
-
 def encoded(draft: Draft, plan: Plan, changed_format: str | None) -> Draft:
     """`changed_format` is the format to go back to, for an image that a transform has decoded."""
     image = changeable(draft).image
@@ -27,7 +21,9 @@ def encoded(draft: Draft, plan: Plan, changed_format: str | None) -> Draft:
         return draft.patched(datums.as_raw(image)) if is_file else draft
     if is_file:
         format_ = plan.reencode or changed_format
-        return _reencoded(draft, image, format_, plan.quality) if format_ else draft
+        if not format_ or format_ == image.file_format == "png":
+            return draft
+        return _reencoded(draft, image, format_, plan.quality)
     if not (plan.reencode or plan.datums):
         return draft
     if not draft.message.name.endswith("datum"):
@@ -37,16 +33,16 @@ def encoded(draft: Draft, plan: Plan, changed_format: str | None) -> Draft:
 
 def _reencoded(draft: Draft, image: StoredImage, format_: str, quality: int) -> Draft:
     changes = {image.spec.feature: image.with_content(_file(image, format_, quality))}
-    for name in image.spec.others:  # They may be masks or depths, so they lose nothing.
-        other = StoredImage(replace(image.spec, feature=name), image.record)
-        if image.record.get(name) and isinstance(other.content, bytes) and not is_jpeg(other):
-            changes[name] = other.with_content(_file(other, "png", quality))
-    return draft.patched({**changes, **described(StoredImage(image.spec, changed(image.record, changes)))})
+    new = StoredImage(image.spec, changed(image.record, changes))
+    sizes = datums.stated_size(new, new.shape) if draft.message.name == "annotated_datum" else {}
+    return draft.patched({**changes, **sizes, **described(new)})
 
 
 def _file(image: StoredImage, format_: str, quality: int) -> bytes:
-    array = image.array()
+    array = image.array_with_alpha()
+    if not isinstance(image.content, bytes) and array.shape[2] == 2:
+        raise CuratorError(f"A {format_.upper()} cannot hold 2-channel {array.dtype} pixels.")
     is_deep_grey = format_ == "png" and array.dtype == np.uint16 and array.shape[2] == 1
-    if not is_deep_grey and (array.dtype != np.uint8 or array.shape[2] not in (1, 3, 4)):
+    if not is_deep_grey and (array.dtype != np.uint8 or array.shape[2] not in (1, 2, 3, 4)):
         raise CuratorError(f"A {format_.upper()} cannot hold {array.shape[2]}-channel {array.dtype} pixels.")
     return pixels.encode(np.ascontiguousarray(array), format_, quality)

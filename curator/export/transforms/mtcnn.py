@@ -7,7 +7,7 @@ from PIL import Image
 
 from curator.arrays import Array, Floats, Mask
 from curator.export.ordering.draws import uniform
-from curator.layouts import Frame, conventions
+from curator.layouts import Frame, conventions, pixels
 from curator.messages import Feature, encode_example
 
 POSITIVE, NEGATIVE, PART, LANDMARK = 1, 0, -1, -2
@@ -20,9 +20,12 @@ _SMALLEST_FACE = 12
 POINTS = 5
 
 
-def crops(frame: Frame, side: int, seed: int, number: int) -> Iterator[bytes]:
+def crops(frame: Frame, side: int, seed: int, number: int, lost: list[str]) -> Iterator[bytes]:
     """The same record and seed always give the same crops."""
-    shown = frame.image.pixels()
+    array = frame.image.array()
+    if array.dtype.kind in "iu" and array.max() > 255:
+        lost.append("The values of pixels beyond 8 bits")
+    shown = pixels.for_display(array, frame.image.spec.levels)
     image = Image.fromarray(np.broadcast_to(shown, (*shown.shape[:2], 3)).copy())
     faces, points = conventions.ordered(frame.annotation.boxes), frame.annotation.points
     known = faces[np.isfinite(faces).all(axis=1)]
@@ -35,10 +38,11 @@ def crops(frame: Frame, side: int, seed: int, number: int) -> Iterator[bytes]:
             continue
         marks = points[index] if index < len(points) and points.shape[1] == POINTS else None
         squares = _around(chance[index], face)
-        for label, fits in _kinds(squares, face, known, marks).items():
+        truths = {POSITIVE: face, PART: face, LANDMARK: marks, NEGATIVE: None}
+        for label, fits in _kinds(squares, face, _within_reach(known, squares), marks).items():
             found = squares[fits & _inside(squares, image.size)]
             for square in found[:: -1 if label == LANDMARK else 1][: _EACH_FACE[label]]:
-                yield _record(image, square, side, label, marks if label == LANDMARK else face)
+                yield _record(image, square, side, label, truths[label])
 
 
 def _anywhere(chance: Floats, size: tuple[int, int]) -> Array:
@@ -58,9 +62,16 @@ def _squares(corners: Floats, sides: Floats) -> Array:
     return np.hstack([corners.round(), corners.round() + sides.round()])
 
 
+def _within_reach(faces: Floats, squares: Array) -> Floats:
+    """The faces that any of the squares may overlap."""
+    starts_before = (faces[:, :2] < squares[:, 2:].max(axis=0)).all(axis=1)
+    ends_after = (faces[:, 2:] > squares[:, :2].min(axis=0)).all(axis=1)
+    return np.asarray(faces[starts_before & ends_after])
+
+
 def _kinds(squares: Array, face: Floats, faces: Floats, marks: Floats | None) -> dict[int, Mask]:
     overlap = _overlaps(squares, face[None])[:, 0]
-    is_nearest = overlap >= _overlaps(squares, faces).max(axis=1)
+    is_nearest = overlap >= _overlaps(squares, faces).max(axis=1, initial=0)
     kinds = {
         POSITIVE: is_nearest & (overlap >= _POSITIVE_FROM),
         PART: is_nearest & (overlap >= _PART_FROM) & (overlap < _POSITIVE_FROM),

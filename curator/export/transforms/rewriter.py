@@ -6,16 +6,18 @@ from dataclasses import replace
 
 from curator.errors import naming
 from curator.export.conversion import Converted, Converter, datums
-from curator.export.transforms import crops, encoding, features, geometry, mtcnn
+from curator.export.transforms import carrying, crops, encoding, features, geometry, mtcnn
 from curator.export.transforms.classes import Remapping
 from curator.export.transforms.draft import Draft
 from curator.export.transforms.recipe import Recipe
 from curator.export.transforms.tally import LossRefused, Tally
-from curator.layouts import Editor, Layout
+from curator.layouts import Editor, Layout, losses
 from curator.layouts.files import built_in
 from curator.layouts.image_editing import mirror
+from curator.layouts.images import StoredImage
 from curator.layouts.label_maps import with_class_names
-from curator.messages import EXAMPLE
+from curator.layouts.unmodelled import Motion
+from curator.messages import EXAMPLE, Record
 from curator.wire import Malformed
 
 
@@ -69,7 +71,7 @@ class Rewriter:
             self.tally.lost.update(dict.fromkeys(lost, 1))
             if lost and not self._plan.allow_loss:
                 holder = f"the layout “{self.layout.name}”" if self._converter else "the export"
-                listed = "; ".join(what[0].lower() + what[1:] for what in dict.fromkeys(lost))
+                listed = losses.listed(lost)
                 advice = "Choose another layout" if self._converter else "Change the plan"
                 raise LossRefused(
                     f"{holder} cannot hold: {listed}. {advice}, or allow the loss (--allow-loss)."
@@ -90,17 +92,31 @@ class Rewriter:
                 frame = features.chosen(each, plan.keep_features, plan.drop_features).frame
                 converted = self._converter.convert(frame, key)
                 lost += converted.lost
+                lost += self._last_losses(converted.features, frame.image)
                 yield converted
             else:
+                if self._recipe.changes_pixels:
+                    lost += self._last_losses(each.frame.record, each.frame.image)
                 yield self._in_dialect(each, lost) if self._recipe.changes_dialect else each
+
+    def _last_losses(self, record: Record, image: StoredImage) -> Iterator[str]:
+        """What resizing, mirroring and encoding will lose of a record that has been cropped and converted."""
+        plan = self._plan
+        if not self._recipe.changes_pixels or image.size is None:
+            return
+        motion = carrying.resizing(plan, image.size) | (Motion.TURN if plan.mirror else Motion.NONE)
+        yield from carrying.encoding_losses(plan, image, motion)
+        yield from carrying.moving_losses(plan, self._before_resizing, record, image.size, motion)
 
     def _crops(self, number: int, draft: Draft, lost: list[str]) -> Iterator[Draft]:
         if side := self._plan.mtcnn_crops:
             if draft.frame.annotation.points.shape[1] not in (0, mtcnn.POINTS):
                 lost.append(f"Landmarks in sets of other than {mtcnn.POINTS}")
-            for payload in mtcnn.crops(draft.frame, side, self._plan.seed, number):
+            lost += carrying.mtcnn_losses(draft.frame)
+            for payload in mtcnn.crops(draft.frame, side, self._plan.seed, number, lost):
                 yield Draft(self._cropped, EXAMPLE, payload)
         elif self._plan.crop_objects:
+            lost += carrying.cropping_losses(self._plan, geometry.changeable(draft))
             yield from crops.object_crops(draft, self._cropped, lost)
         else:
             yield draft
@@ -125,15 +141,21 @@ class Rewriter:
             yield draft.payload
 
     def _with_new_pixels(self, draft: Draft, source: Draft) -> Iterator[Draft]:
-        plan, frame = self._plan, geometry.changeable(draft)
-        own_format = "jpeg" if encoding.is_jpeg(source.frame.image) else "png"
-        size, is_decoded = frame.annotation.size, plan.crop_objects
-        if plan.resize and (new_size := geometry.fitted_size(size, plan.resize)) != size:
-            geometry.reframe(editor := Editor(frame), (0, 0, *size), new_size)
-            draft, is_decoded = replace(draft.patched(editor.changes), layout=self.layout), True
-        yield encoding.encoded(draft, plan, own_format if is_decoded else None)
+        plan = self._plan
+        size = geometry.changeable(draft).annotation.size
+        own_format = "jpeg" if source.frame.image.file_format == "jpeg" else "png"
+        resizing = carrying.resizing(plan, size)
+        if plan.resize and resizing:
+            draft = _without_stale(draft, resizing)
+            editor = Editor(draft.frame)
+            pictures = geometry.shared_pictures(draft.frame, editor.record)
+            geometry.reframe(editor, pictures, (0, 0, *size), geometry.fitted_size(size, plan.resize))
+            draft = replace(draft.patched(editor.changes), layout=self.layout)
+        yield encoding.encoded(draft, plan, own_format if resizing or plan.crop_objects else None)
         if plan.mirror:
-            mirror(editor := Editor(draft.frame))
+            draft = _without_stale(draft, Motion.TURN)
+            editor = Editor(draft.frame)
+            mirror(editor, allow_loss=True)
             yield encoding.encoded(draft.patched(editor.changes), plan, own_format)
 
     def _layout_of_crops(self) -> Layout:
@@ -145,3 +167,9 @@ class Rewriter:
         is_boxless = self._plan.format == "folders" or (target is not None and target.boxes is None)
         layout = geometry.of_any_size(self._remapped)
         return crops.as_classified(layout) if is_boxless else layout
+
+
+def _without_stale(draft: Draft, motion: Motion) -> Draft:
+    frame = draft.frame
+    stale = carrying.stale_features(frame.layout, frame.record, frame.annotation.size, motion)
+    return draft.without(stale) if stale else draft

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import replace
 
-from curator.layouts import parallel
+from curator.layouts import parallel, unmodelled
 from curator.layouts.detection.sample import Sample, vocabulary, words
 from curator.layouts.frames import Frame
 from curator.layouts.layout import Layout, ListSpec
@@ -12,6 +12,8 @@ from curator.messages import first
 _COUNT_WORDS = vocabulary("num n count number")
 _OBJECT_WORDS = vocabulary("object objects obj objs box boxes bbox bboxes faces instances detections regions")
 _IMAGE_FACTS = vocabulary("image img size shape dims mean std")
+_SHORT_STRIDE = 4
+_ENOUGH_FRAMES = 10
 
 
 def with_lists(sample: Sample, layout: Layout) -> Layout:
@@ -22,7 +24,8 @@ def with_lists(sample: Sample, layout: Layout) -> Layout:
     learnt = {
         name: ListSpec(name, sample.kinds[name], stride)
         for name, stride in strides_of(sample, frames).items()
-        if name != count and _is_surely_parallel(sample, layout, name, stride) and not _has_runs(frames, name)
+        if name != count and _is_surely_parallel(sample, layout, name, stride)
+        if not _has_runs(frames, name) and _is_surely_even(frames, layout, name, stride)
     }
     if (masks := layout.masks.instances) and masks in sample.kinds and sample.features(masks):
         learnt[masks] = ListSpec(masks, sample.kinds[masks])
@@ -60,6 +63,22 @@ def _has_runs(frames: list[Frame], name: str) -> bool:
         parallel.run_lengths(frame.layout, frame.record, name, len(frame.annotation)) is not None
         for frame in filled
     )
+
+
+def _is_surely_even(frames: list[Frame], layout: Layout, name: str, stride: int) -> bool:
+    """Whether every object has `stride` values. Outlines of 6 and 10 values also make 8 on average."""
+    points = layout.landmarks
+    is_known = name in parallel.known_lists(layout) or (
+        points and parallel.is_beside_points(points, name, stride)
+    )
+    if stride == 1 or is_known or unmodelled.is_description(name):
+        return True
+    filled = [frame for frame in frames if frame.record.get(name)]
+    counts = {len(frame.annotation) for frame in filled}
+    is_shown = len(counts) > 1 or counts == {1}
+    if unmodelled.OUTLINES.isdisjoint(unmodelled.stems(name)):
+        return is_shown or stride <= _SHORT_STRIDE or len(filled) >= _ENOUGH_FRAMES
+    return is_shown and all(len(frame.record[name]) == stride * len(frame.annotation) for frame in filled)
 
 
 def strides_of(sample: Sample, frames: list[Frame]) -> dict[str, int]:

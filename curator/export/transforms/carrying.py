@@ -1,0 +1,75 @@
+"""What a plan's work on the pixels cannot carry over. It is named, and left out of the changed records."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from curator.export.plan import Plan
+from curator.export.transforms import features, geometry
+from curator.layouts import Frame, Layout, losses, parallel, unmodelled
+from curator.layouts.conventions import Size
+from curator.layouts.images import StoredImage
+from curator.layouts.unmodelled import Motion
+from curator.messages import Record
+
+_ROUNDING = 1.0
+"""By how many pixels a side may miss the aspect ratio without counting as stretched."""
+
+
+def resizing(plan: Plan, size: Size) -> Motion:
+    """What the plan's resizing does to an image of this size."""
+    new = geometry.fitted_size(size, plan.resize) if plan.resize else size
+    if new == size:
+        return Motion.NONE
+    proportional = np.multiply(size, max(new) / max(size))
+    is_stretched = np.abs(proportional - new).max() > _ROUNDING
+    return Motion.SCALE | Motion.STRETCH if is_stretched else Motion.SCALE
+
+
+def stale_features(layout: Layout, record: Record, size: Size, motion: Motion) -> list[str]:
+    """The features to leave out of a record whose image moves."""
+    names = unmodelled.left_behind(layout, record, size, motion)
+    return unmodelled.with_companions(layout, record, names)
+
+
+def moving_losses(plan: Plan, layout: Layout, record: Record, size: Size, motion: Motion) -> Iterator[str]:
+    """What the plan drops anyway is no loss."""
+    if not motion:
+        return
+    kept = {name: record[name] for name in record if _is_kept(plan, name)}
+    yield from losses.of_further_images(layout, kept)
+    for name in unmodelled.left_behind(layout, record, size, motion):
+        if name in kept:
+            yield losses.of_geometry(name)
+
+
+def cropping_losses(plan: Plan, frame: Frame) -> Iterator[str]:
+    annotation = frame.annotation
+    if not len(annotation.boxes):
+        return
+    yield from losses.of_decoding(frame.image)
+    yield from moving_losses(plan, frame.layout, frame.record, annotation.size, Motion.CROP)
+    for name in parallel.uneven_lists(frame.layout, frame.record, len(annotation)):
+        if _is_kept(plan, name):
+            yield f"The feature “{name}”, whose values cannot be divided among the objects"
+
+
+def mtcnn_losses(frame: Frame) -> Iterator[str]:
+    """An MTCNN crop holds three channels of bytes, cut from the record's first image."""
+    yield from losses.of_decoding(frame.image)
+    yield from losses.of_flattening(frame.image)
+    if frame.is_divided and frame.count > 1:
+        yield "The frames after the first"
+
+
+def encoding_losses(plan: Plan, image: StoredImage, motion: Motion) -> Iterator[str]:
+    is_file = isinstance(image.content, bytes)
+    stays_png = plan.reencode == "png" and image.file_format == "png"
+    if motion or plan.datums == "raw" or (is_file and plan.reencode and not stays_png):
+        yield from losses.of_decoding(image)
+    if plan.reencode == "jpeg" and plan.datums != "raw":
+        yield from losses.of_flattening(image)
+
+
+def _is_kept(plan: Plan, name: str) -> bool:
+    return features.is_kept(name, plan.keep_features, plan.drop_features)
