@@ -65,7 +65,7 @@ $(PROTOC)/generator.stamp: | $(PROTOC)/bin/pip
 $(OLDEST)/oldest.stamp: pyproject.toml $(UV)/uv.stamp
 	$(UV)/bin/uv venv --clear --python $(UV)/bin/python $(OLDEST)
 	$(UV)/bin/uv pip install --python $(OLDEST) --resolution lowest-direct --only-binary :all: -r pyproject.toml
-	$(UV)/bin/uv pip install --python $(OLDEST) pytest pytest-qt hypothesis
+	$(UV)/bin/uv pip install --python $(OLDEST) pytest pytest-qt hypothesis werkzeug cryptography
 	@touch $@
 
 $(UV)/uv.stamp: | $(UV)/bin/pip
