@@ -12,6 +12,7 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QWidget
 
 from curator.gui import theme
+from curator.gui.commands import placing
 from curator.gui.keys import KeyGuard
 
 if TYPE_CHECKING:
@@ -101,7 +102,7 @@ class Actions:
         return action
 
     def _run(self, spec: Action, _checked: bool = False) -> None:
-        if spec.when(self.window):
+        if placing.may_run(self.window, spec.id) and spec.when(self.window):
             with self.window.session.attempt():
                 spec.run(self.window)
         self.update()

@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from curator.arrays import Ints
+from curator.arrays import NO_INTS, Ints, distinct
 from curator.dataset import Dataset
-from curator.document import Snapshot
+from curator.document import REVIEWED, Snapshot
 from curator.errors import Cancelled, CuratorError
 from curator.gui.jobs import Job
 from curator.gui.seen import Seen
@@ -75,6 +75,8 @@ class Analysis(QObject):
         """The one in force."""
         self.wanted: Filter | None = None
         """One that is waiting for its answer."""
+        self.matches: Ints | None = None
+        """What the filter in force selects, or None if there is none. The view may hold one record more."""
         self.problem = ""
         self.keeps_current: Callable[[], bool] = lambda: False
         """Whether the current record stays on show although an edit has made the filter pass it over."""
@@ -84,6 +86,9 @@ class Analysis(QObject):
         self._columns: Columns | None = None
         self._scanned: tuple[Dataset, Layout] | None = None
         self._sets: Mapping[str, Ints] = {}
+        self._edited: Ints = NO_INTS
+        """The records that may have moved in the sort since the view was made."""
+        self._reviewed: Ints = NO_INTS
         self._job: Job | None = None
         self._superseded = threading.Event()
         self._tasks = Tasks(self, "query")
@@ -95,7 +100,7 @@ class Analysis(QObject):
         self._query_timer.timeout.connect(self._rebuild)
         session.opened.connect(self._reset)
         session.replaced.connect(self._on_replaced)
-        session.edited.connect(self._rebuild_soon)
+        session.edited.connect(self._on_edited)
         session.marked.connect(self._rebuild_soon)
 
     @property
@@ -139,6 +144,7 @@ class Analysis(QObject):
 
     def _reset(self) -> None:
         self.filter, self.wanted, self.problem, self._sets, self._scanned = Filter(), None, "", {}, None
+        self.matches = None
         self.filtered.emit()
 
     def _on_replaced(self) -> None:
@@ -188,6 +194,11 @@ class Analysis(QObject):
         self._session.finish_indexing(list(self._columns.damage), seen)
         self._rebuild()
 
+    def _on_edited(self, records: Ints) -> None:
+        if self.matches is not None:
+            self._edited = distinct(self._edited, records)
+        self._rebuild_soon()
+
     def _rebuild_soon(self) -> None:
         self._query_timer.start()
 
@@ -213,26 +224,36 @@ class Analysis(QObject):
         self._superseded.set()
         wanted, query = self.wanted or self.filter, self.query
         if wanted == Filter():
-            self._show(wanted, from_top=False, records=None)
+            self._show(wanted, False, None, None)
         elif query is not None:
             self._superseded = threading.Event()
             progress, superseded = Progress(cancelled=self._superseded.is_set), self._superseded
             self._tasks.submit(
                 lambda: wanted.select(query, progress),
-                lambda records: None if superseded.is_set() else self._show(wanted, from_top, records),
+                lambda records: None if superseded.is_set() else self._show(wanted, from_top, records, query),
                 self._on_failure,
             )
 
-    def _show(self, filter_: Filter, from_top: bool, records: Ints | None) -> None:
-        cursor, is_new = self._session.cursor, self.wanted is not None
-        if records is not None and not is_new and self.keeps_current() and cursor.number is not None:
-            others = records[records != cursor.number]
-            records = np.insert(others, min(cursor.position or 0, len(others)), cursor.number)
-        self.filter, self.wanted = filter_, None
+    def _show(self, filter_: Filter, from_top: bool, records: Ints | None, query: Query | None) -> None:
+        session = self._session
+        cursor = session.cursor
+        is_new = self.wanted is not None
+        self.filter = filter_
+        self.wanted = None
+        self.matches = records
+        reviewed = query.marks.get(REVIEWED, NO_INTS) if query else NO_INTS
+        edited = self._edited
+        if filter_.order_by == REVIEWED:
+            edited = distinct(edited, np.setxor1d(reviewed, self._reviewed))
+        self._reviewed = reviewed
+        if query is None or query.snapshot is session.snapshot:
+            self._edited = NO_INTS
         if records is None:
-            cursor.show(View(len(self._session.snapshot)))
-        elif is_new or cursor.view.chosen is None or not np.array_equal(records, cursor.view.chosen):
+            cursor.show(View(len(session.snapshot)))
+        elif is_new:
             cursor.show(View.of(records), from_top)
+        else:
+            cursor.refresh(records, np.isin(cursor.view.numbers(), edited), self.keeps_current())
         self.filtered.emit()
 
     def _on_failure(self, error: BaseException) -> None:

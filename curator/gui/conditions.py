@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from curator.document import REVIEWED
-from curator.gui.commands import checks
+from curator.gui.commands import checks, placing
 
 if TYPE_CHECKING:
     from curator.gui.window import Window
@@ -35,14 +35,18 @@ def have_edits(window: Window) -> bool:
 
 
 def save(window: Window) -> bool:
-    return restructure(window) and have_edits(window)
+    return restructure(window) and (have_edits(window) or placing.has_unstored_points(window))
 
 
 def undo(window: Window) -> bool:
+    if (tool := placing.under_way(window)) and tool.can_go_back:
+        return True
     return edit(window) and window.session.document.next_undo is not None
 
 
 def redo(window: Window) -> bool:
+    if (tool := placing.under_way(window)) and tool.can_go_forward:
+        return True
     return edit(window) and window.session.document.next_redo is not None
 
 

@@ -2,7 +2,7 @@
 
 import re
 
-from PySide6.QtCore import QSignalBlocker, QStringListModel, Qt
+from PySide6.QtCore import QSignalBlocker, QStringListModel, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QPalette
 from PySide6.QtWidgets import (
     QCompleter,
@@ -95,10 +95,16 @@ class ConditionEdit(QLineEdit):
 
 
 class FilterBar(QWidget):
+    accepted = Signal()
+    """The condition that the user entered is in force. Until then, the keys stay with the field."""
+
     def __init__(self, session: Session, analysis: Analysis, settings: Settings) -> None:
         super().__init__()
         self._session, self._analysis, self._settings = session, analysis, settings
         self._applied = ""
+        self._is_entered = False
+        self._names: list[str] = []
+        self._lists_objects = False
         self.condition = widgets.named(ConditionEdit(), "Filter")
         self.choices = widgets.icon_button("filter", "Examples and saved filters")
         self.choices.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
@@ -123,6 +129,28 @@ class FilterBar(QWidget):
         self.condition.setText(where)
         self._analysis.refine(where=where.strip())
 
+    def set_lists_objects(self, lists_objects: bool) -> None:
+        """The object grid, unsorted, goes by class and not by record."""
+        if lists_objects != self._lists_objects:
+            self._lists_objects = lists_objects
+            self._fill_orders()
+
+    def _enter(self) -> None:
+        self._is_entered = True
+        self.apply(self.condition.text())
+
+    def _answer_entry(self) -> None:
+        """Pass the focus on, or select a refused condition; unless the user has typed on meanwhile."""
+        if not self._is_entered or self._analysis.wanted is not None:
+            return
+        self._is_entered = False
+        if self.condition.isModified() or self.window().focusWidget() is not self.condition:
+            return
+        if self._analysis.problem:
+            self.condition.selectAll()
+        else:
+            self.accepted.emit()
+
     def _arrange(self) -> None:
         palette = QPalette()
         palette.setColor(QPalette.ColorRole.WindowText, theme.ERROR)
@@ -139,7 +167,7 @@ class FilterBar(QWidget):
 
     def _connect(self) -> None:
         analysis, cursor = self._analysis, self._session.cursor
-        self.condition.returnPressed.connect(lambda: self.apply(self.condition.text()))
+        self.condition.returnPressed.connect(self._enter)
         self.condition.textEdited.connect(lambda text: None if text.strip() else self.apply(""))
         self._menu.aboutToShow.connect(self._fill_menu)
         self.subset.clicked.connect(lambda: analysis.refine(subset=None))
@@ -151,37 +179,47 @@ class FilterBar(QWidget):
         self._session.opened.connect(self.condition.clear)
         for signal in (analysis.filtered, analysis.updated, cursor.view_changed, cursor.view_grew):
             signal.connect(self._refresh)
+        analysis.filtered.connect(self._answer_entry)
 
     def _reverse(self) -> None:
         filter_ = self._analysis.filter
         self._analysis.refine(order_by=filter_.order_by or "record", descending=not filter_.descending)
 
     def _show_names(self, names: list[str]) -> None:
-        if [*names, *_WORDS] != self.condition.names.stringList():
+        if names != self._names or not names:
+            self._names = names
             self.condition.names.setStringList(list(dict.fromkeys([*names, *_WORDS])))
-            with QSignalBlocker(self.order):
-                self.order.clear()
-                self.order.addItem("Record order", None)
-                for name in names:
-                    if name != "record":
-                        self.order.addItem(name.strip('"'), name)
-            self._refresh()
+            self._fill_orders()
+
+    def _fill_orders(self) -> None:
+        with QSignalBlocker(self.order):
+            self.order.clear()
+            if self._lists_objects:
+                self.order.addItem("By class", None)
+            self.order.addItem("Record order", "record" if self._lists_objects else None)
+            for name in self._names:
+                if name != "record":
+                    self.order.addItem(name.strip('"'), name)
+        self._refresh()
 
     def _refresh(self) -> None:
         session, analysis = self._session, self._analysis
         filter_ = analysis.wanted or analysis.filter
-        if filter_.where != self._applied and not analysis.problem:
+        is_typing = self.condition.hasFocus() and self.condition.isModified()
+        if filter_.where != self._applied and not analysis.problem and not is_typing:
             self.condition.setText(filter_.where)
         self._applied = filter_.where
         self.problem.setText(analysis.problem)
         self.problem.setVisible(bool(analysis.problem))
         self.subset.setVisible(filter_.subset is not None)
         self.subset.setText(plain.menu_text(filter_.subset.title[:36]) if filter_.subset else "")
-        widgets.choose(self.order, filter_.order_by)
+        self.order.setCurrentIndex(max(self.order.findData(filter_.order_by), 0) if filter_.order_by else 0)
         self.direction.setText("↓" if filter_.descending else "↑")
         if session.is_open:
             total = f"{len(session.snapshot):,}{'' if session.document.dataset.indexed else '+'}"
-            shown = f"{len(session.cursor.view):,} of {total}" if analysis.filter.narrows else total
+            shown = total
+            if analysis.filter.narrows and analysis.matches is not None:
+                shown = f"{len(analysis.matches):,} of {total}"
             self.count.setText(
                 ("Scanning…" if analysis.query is None else "Filtering…") if analysis.wanted else shown
             )

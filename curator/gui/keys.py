@@ -1,11 +1,14 @@
 """Keys that the focused widget needs do not fire shortcuts. Qt sees to that for text fields only."""
 
+import re
+
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QApplication, QComboBox, QLineEdit, QWidget
 
 _COMMAND = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier
 _NUMBER_STARTS = frozenset("0123456789-.")
+_NUMBERS = re.compile(r"(?:[-+.,\d\se]|nan|inf)*")
 
 
 class KeyGuard(QObject):
@@ -20,7 +23,7 @@ class KeyGuard(QObject):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() != QEvent.Type.ShortcutOverride or not isinstance(event, QKeyEvent):
             return False
-        if view := _view_edited_by(watched):
+        if view := view_edited_by(watched):
             if event.matches(QKeySequence.StandardKey.Save):
                 view.setFocus()  # That commits what was typed, so that it is saved too.
             return False
@@ -30,11 +33,11 @@ class KeyGuard(QObject):
     def _watch(self, old: QWidget | None, new: QWidget | None) -> None:
         if old is not None:
             old.removeEventFilter(self)
-        if new and (isinstance(new, QAbstractButton | QComboBox | QAbstractItemView) or _view_edited_by(new)):
+        if new and (isinstance(new, QAbstractButton | QComboBox | QAbstractItemView) or view_edited_by(new)):
             new.installEventFilter(self)
 
 
-def _view_edited_by(widget: QObject) -> QAbstractItemView | None:
+def view_edited_by(widget: QObject) -> QAbstractItemView | None:
     viewport = widget.parent()
     view = viewport.parent() if viewport and isinstance(widget, QLineEdit) else None
     return view if isinstance(view, QAbstractItemView) else None
@@ -49,4 +52,8 @@ def _needs(widget: QObject, event: QKeyEvent) -> bool:
     flags = widget.currentIndex().flags()
     if is_space:
         return Qt.ItemFlag.ItemIsUserCheckable in flags
-    return Qt.ItemFlag.ItemIsEditable in flags and event.text() in _NUMBER_STARTS
+    if Qt.ItemFlag.ItemIsEditable not in flags:
+        return False
+    if _NUMBERS.fullmatch(str(widget.currentIndex().data(Qt.ItemDataRole.EditRole))):
+        return event.text() in _NUMBER_STARTS
+    return bool(event.text()) and event.text().isprintable()  # Over a text, any character begins another.

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -56,6 +57,8 @@ class Session(QObject):
         self.features: dict[str, Kind] = {}
         """The names that records have been seen to hold."""
         self.seen = Seen()
+        self.schema: Path | None = None
+        """The .proto file or descriptor set that the dataset was opened with."""
         self.damage: list[Damage] = []
         self.findings: Findings | None = None
         """Of the checks that have run, less those dismissed."""
@@ -247,7 +250,7 @@ class Session(QObject):
             return
         self.announce(edit.records)
         if len(edit.records) == 1:  # Show what was undone.
-            self.cursor.go_to_record(int(edit.records[0]))
+            self.cursor.follow(int(edit.records[0]))
         self.said.emit(f"{verb}: {edit.title}")
 
     def _on_moved(self) -> None:

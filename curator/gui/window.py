@@ -15,11 +15,12 @@ from curator.gui.analysis import Analysis, Filter
 from curator.gui.auditing import Auditing
 from curator.gui.banners import Banners
 from curator.gui.canvas.canvas import Canvas
-from curator.gui.commands import checks, crops, drops, features, files, notices, saving, viewing
+from curator.gui.commands import checks, crops, drops, features, files, notices, placing, saving, viewing
 from curator.gui.docks import Docks
 from curator.gui.filter_bar import FilterBar
 from curator.gui.guessed_text import GuessedText
 from curator.gui.pages import Pages
+from curator.gui.retyping import RefusedCell
 from curator.gui.session import Session
 from curator.gui.settings import Settings
 from curator.gui.status import StatusBar
@@ -57,6 +58,7 @@ class Window(QMainWindow):
         self.status = StatusBar(self.session)
         self.copied: list[CopiedObject] = []
         self.last_plan: Plan | None = None
+        self._refused_cell = RefusedCell(self)
         self.commands = Actions(self, action_table.MENUS)
         self.toolbar = Toolbar(self.session, self.commands)
         self._assemble()
@@ -133,6 +135,7 @@ class Window(QMainWindow):
             signal.connect(self._refresh)
         for dock in docks.all.values():
             dock.visibilityChanged.connect(self._refresh, Qt.ConnectionType.QueuedConnection)
+        session.refused.connect(self._refused_cell.note)
         # Queued, so that no message box opens inside a mouse event or an item editor's commit.
         session.refused.connect(self._show_refusal, Qt.ConnectionType.QueuedConnection)
         session.jobs.refused.connect(lambda title, reason: plain.tell(self, f"{title} failed", reason))
@@ -146,7 +149,8 @@ class Window(QMainWindow):
         pages.table.horizontalHeader().sectionClicked.connect(
             lambda column: viewing.sort_by_column(self, column)
         )
-        self.filter_bar.condition.returnPressed.connect(lambda: pages.page.setFocus())
+        self.filter_bar.accepted.connect(self._leave_filter)
+        session.cursor.may_move = lambda: placing.may_stop(self)
         self.analysis.is_screen_filled = lambda: all(cache.is_idle for cache in pages.caches)
         self.analysis.keeps_current = lambda: pages.current == "editor"
         pages.welcome.recent_chosen.connect(lambda paths: files.open_paths(self, paths))
@@ -167,15 +171,22 @@ class Window(QMainWindow):
         self.toolbar.refresh()
         self.pages.editor.notice.show_finding(checks.in_hand(self), len(checks.findings_here(self)))
         browsing = self.pages.current in ("grid", "objects", "table")
-        self.filter_bar.setVisible(session.is_open and (browsing or self.analysis.filter != Filter()))
+        is_filtering = self.analysis.filter != Filter() or self.focusWidget() is self.filter_bar.condition
+        self.filter_bar.setVisible(session.is_open and (browsing or is_filtering))
+        self.filter_bar.set_lists_objects(self.pages.current == "objects")
         document = session.document if session.is_open else None
         name = document.dataset.name.replace("[*]", "[*][*]") if document else ""
         state = " (read-only)" if document and document.read_only else ""
         self.setWindowTitle(f"{name}[*]{state} – Curator" if document else "Curator")
         self.setWindowModified(document is not None and document.history.is_modified)
 
+    def _leave_filter(self) -> None:
+        self.pages.page.setFocus()
+        self._refresh()
+
     def _show_refusal(self, reason: str) -> None:
         plain.tell(self, reason[:1].upper() + reason[1:] if reason.split(" ")[0].isalpha() else reason)
+        self._refused_cell.reopen()
 
     def _show_canvas_menu(self, at: QPoint) -> None:
         menu = QMenu(self)

@@ -5,7 +5,7 @@ from functools import partial
 from curator.gui import conditions as can
 from curator.gui.actions import Action as A
 from curator.gui.actions import Menu, Run
-from curator.gui.commands import crops, drawing, merging, objects, viewing
+from curator.gui.commands import crops, drawing, merging, objects, placing, viewing
 
 _NO_ROW = ("", "")
 _ARROWS = {"Left": (-1, 0), "Right": (1, 0), "Up": (0, -1), "Down": (0, 1)}
@@ -20,8 +20,8 @@ def _by_page(for_crops: Run, otherwise: Run) -> Run:
 EDIT = Menu(
     "&Edit",
     (
-        A("undo", "&Undo", lambda w: w.session.undo(), "Ctrl+Z", can.undo, icon="undo"),
-        A("redo", "&Redo", lambda w: w.session.redo(), "Ctrl+Shift+Z Ctrl+Y", can.redo, icon="redo"),
+        A("undo", "&Undo", placing.undo, "Ctrl+Z", can.undo, icon="undo"),
+        A("redo", "&Redo", placing.redo, "Ctrl+Shift+Z Ctrl+Y", can.redo, icon="redo"),
         None,
         A("copy", "&Copy Objects", objects.copy, "Ctrl+C", can.have_objects),
         A("paste", "&Paste Objects", objects.paste, "Ctrl+V", can.paste),
@@ -72,7 +72,7 @@ OBJECTS = Menu(
         A(
             "place.skip",
             "Skip",
-            drawing.skip_landmark,
+            placing.skip,
             "S",
             can.uses("landmarks"),
             sheet=("Skip this landmark", "S"),
@@ -80,7 +80,7 @@ OBJECTS = Menu(
         A(
             "place.finish",
             "Finish",
-            drawing.finish_landmarks,
+            placing.finish,
             "Return Enter",
             can.uses("landmarks"),
             on_canvas=True,

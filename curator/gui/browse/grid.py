@@ -64,7 +64,8 @@ class _Tile(QStyledItemDelegate):
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if view.place.is_selected(key):
             accent = theme.colour(theme.Role.Highlight)
-            painter.setPen(QPen(accent, 2) if key == view.place.number else QPen(Qt.PenStyle.NoPen))
+            outline = Qt.PenStyle.DotLine if view.place.steps_taken else Qt.PenStyle.SolidLine
+            painter.setPen(QPen(accent, 2, outline) if key == view.place.number else QPen(Qt.PenStyle.NoPen))
             painter.setBrush(theme.with_alpha(accent, 60))
             painter.drawRoundedRect(QRectF(cell).adjusted(2, 2, -2, -2), 6, 6)
         painter.setOpacity(0.3 if session.snapshot.is_dropped(number) else 1.0)

@@ -145,9 +145,10 @@ class RecordsView(QTableView):
                 self.horizontalScrollBar().value() + 120 * sideways[event.key()]
             )
         elif (step := (steps | sideways).get(event.key())) is not None:
-            cursor.go(
-                (cursor.position or 0) + step, bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
-            )
+            if event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+                cursor.go((cursor.position or 0) + step, extend=True)
+            else:
+                cursor.step(step)
         else:
             event.ignore()
 

@@ -44,11 +44,14 @@ class Canvas(Viewport):
         self.viewport().setAcceptDrops(False)
         session.shown_changed.connect(self._on_shown)
         session.focus.changed.connect(self.refresh)
+        session.state_changed.connect(self._refresh_landmarks)
 
     def use(self, tool: Tool | None) -> None:
         """None is the selecting tool."""
-        self.tool.abandon()
+        old = self.tool
         self.tool = tool or self._select
+        old.abandon()
+        old.leave()
         self.shows_objects |= tool is not None
         self.viewport().setCursor(Qt.CursorShape.CrossCursor if tool else Qt.CursorShape.ArrowCursor)
         self.tool_changed.emit()
@@ -56,6 +59,10 @@ class Canvas(Viewport):
 
     def refresh(self) -> None:
         self.viewport().update()
+
+    def _refresh_landmarks(self) -> None:
+        if self.tool.name == "landmarks":
+            self.refresh()
 
     def fit_image(self) -> None:
         if self._shown is None:
@@ -76,7 +83,8 @@ class Canvas(Viewport):
         self.tool.abandon()
         moved_on = not (old and new) or (old.number, old.frame.number) != (new.number, new.frame.number)
         resized = not (old and new) or old.frame.annotation.size != new.frame.annotation.size
-        if moved_on and self.tool.name == "landmarks":
+        recounted = not (old and new) or len(old.frame.annotation) != len(new.frame.annotation)
+        if (moved_on or recounted) and self.tool.name == "landmarks":
             self.use(None)
         # A zoom that the user chose stays from record to record.
         if resized or (moved_on and self.is_fitted):

@@ -82,27 +82,40 @@ class LandmarkTool(Tool):
 
     name = "landmarks"
 
-    def __init__(
-        self,
-        session: Session,
-        skeleton: Skeleton,
-        start: Array,
-        states: Array,
-        placed: Callable[[Array, Array], None],
-    ) -> None:
-        """The points that are NaN in `start` are asked for."""
+    def __init__(self, session: Session, skeleton: Skeleton, points: Array, states: Array) -> None:
+        """The points that are NaN are asked for; or all of them, if none is."""
         super().__init__(session)
-        self._skeleton, self._placed = skeleton, placed
-        self._points, self._states = start.copy(), states.copy()
-        self._due: list[int] = np.flatnonzero(np.isnan(start).any(axis=1)).tolist()
+        self._skeleton = skeleton
+        self._points = points.copy()
+        self._states = states.copy()
+        if not np.isnan(points).any():
+            self._points[:] = np.nan
+            self._states[:] = UNLABELLED
+        self._due: list[int] = np.flatnonzero(np.isnan(self._points).any(axis=1)).tolist()
         self._done = 0
+        self._taken_back: list[tuple[Floats, int]] = []
+
+    @property
+    def placed_count(self) -> int:
+        """How many points have been placed, and not yet stored."""
+        return int(np.isfinite(self._points[self._due[: self._done]]).all(axis=1).sum())
+
+    @property
+    def can_go_back(self) -> bool:
+        return self._done > 0
+
+    @property
+    def can_go_forward(self) -> bool:
+        return bool(self._taken_back)
 
     @property
     def hint(self) -> str:
+        if self._done == len(self._due):  # A question about the last point is open.
+            return ""
         name = self._skeleton.points[self._due[self._done]].replace("_", " ")
         spec = self.session.layout.landmarks
         keys = "Right-click: hidden   " if spec and (spec.visibility or spec.order == "xyv") else ""
-        keys += "S: skip   Backspace: back   Enter: finish   Esc: cancel"
+        keys += "S: skip   Ctrl+Z: back   Enter: finish   Esc: cancel"
         return f"Click the {name} ({self._done + 1} of {len(self._due)})\n{keys}"
 
     def release(self, pointer: Pointer, dragged: bool) -> None:
@@ -116,12 +129,35 @@ class LandmarkTool(Tool):
         self._put(np.full(2, np.nan), UNLABELLED)
 
     def back(self) -> None:
-        self._done = max(self._done - 1, 0)
-        self._points[self._due[self._done]] = np.nan
+        """Take back the latest point."""
+        if not self.can_go_back:
+            return
+        self._done -= 1
+        point = self._due[self._done]
+        self._taken_back.append((self._points[point].copy(), int(self._states[point])))
+        self._points[point] = np.nan
+        self._states[point] = UNLABELLED
+        self.session.state_changed.emit()
+
+    def forward(self) -> None:
+        """Put back the point that was taken back last."""
+        *others, latest = self._taken_back
+        self._put(*latest)
+        self._taken_back = others
+
+    def ask_again_for_missing(self) -> None:
+        is_missing = np.isnan(self._points).any(axis=1)
+        self._due.sort(key=lambda point: bool(is_missing[point]))
+        self._done = len(self._due) - int(is_missing.sum())
+        self._taken_back = []
+        self.session.state_changed.emit()
+
+    def forget_points(self) -> None:
+        self._done = 0
 
     def finish(self) -> None:
-        self._done = 0
-        self._placed(self._points, self._states)
+        """Store the points."""
+        raise NotImplementedError
 
     def paint(self, painter: QPainter, pointer: Pointer | None, placement: Placement) -> None:
         if shown := self.session.shown:
@@ -132,7 +168,7 @@ class LandmarkTool(Tool):
                 visibility=self._states[None],
             )
             painting.paint_objects(painter, so_far, self.session.layout, placement, [0])
-        if pointer is not None:
+        if pointer is not None and self._done < len(self._due):
             x, y = placement.to_screen(pointer.at)
             point = self._due[self._done]
             shade = (theme.MIDDLE, theme.RIGHT, theme.LEFT)[self._skeleton.sides[point]]
@@ -141,8 +177,10 @@ class LandmarkTool(Tool):
     def _put(self, at: Floats, state: int) -> None:
         self._points[self._due[self._done]], self._states[self._due[self._done]] = at, state
         self._done += 1
+        self._taken_back = []
         if self._done == len(self._due):
             self.finish()
+        self.session.state_changed.emit()
 
 
 def _paint_crosshair(painter: QPainter, at: Floats) -> None:

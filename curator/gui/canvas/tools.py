@@ -69,6 +69,9 @@ class Tool:
         """Give up the drag under way, and say whether there was one."""
         return False
 
+    def leave(self) -> None:
+        """The canvas has put this tool down."""
+
     def paint(self, painter: QPainter, pointer: Pointer | None, placement: Placement) -> None: ...
 
 

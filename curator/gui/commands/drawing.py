@@ -8,22 +8,22 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from curator.arrays import Array, Floats
+from curator.arrays import Floats
 from curator.document import Document, Edit, SetFeatures
 from curator.errors import CuratorError
 from curator.export import Plan
 from curator.gui import classes, plain
-from curator.gui.canvas.placing import BoxTool, LandmarkTool
+from curator.gui.canvas.placing import BoxTool
 from curator.gui.commands import exporting, files, objects, viewing
+from curator.gui.commands.placing import Placing
 from curator.gui.dialogs import paths as choosers
 from curator.gui.dialogs.annotating import AnnotatingDialog
 from curator.jobs import Progress
-from curator.layouts import UNLABELLED, Editor
+from curator.layouts import Editor
 from curator.layouts.annotating import with_annotation_features
 from curator.layouts.layout import Coordinates
 from curator.layouts.skeletons import skeleton_of
 from curator.opening import open_document
-from curator.text import counted
 
 if TYPE_CHECKING:
     from curator.gui.window import Window
@@ -96,48 +96,7 @@ def place_landmarks(window: Window) -> None:
         raise CuratorError("Landmarks belong to a box. Select or draw one first.")
     if (relabel := _ask_to_relabel(window, spec, "landmarks")) is None:
         return
-    points, states = np.full((count, 2), np.nan), np.full(count, UNLABELLED)
-    if index is not None and index < len(annotation.points) and np.isnan(annotation.points[index]).any():
-        points, states = annotation.points[index], annotation.visibility[index]
-
-    def placed(points: Array, states: Array) -> None:
-        def change(editor: Editor) -> None:
-            relabel(editor)
-            if index is None:
-                editor.add_points(points, states)
-            else:
-                editor.set_points(index, points, states)
-
-        window.canvas.use(None)
-        if np.isnan(points).all():
-            return
-        if _may_store(window, points):
-            session.edit_objects("Place landmarks", change)
-        else:
-            window.canvas.use(LandmarkTool(session, skeleton, points, states, placed))
-
-    skeleton = skeleton_of(spec, count)
-    window.canvas.use(LandmarkTool(session, skeleton, points, states, placed))
-
-
-def _may_store(window: Window, points: Array) -> bool:
-    missing = int(np.isnan(points).any(axis=1).sum())
-    if not missing or not objects.needs_every_point(window.session):
-        return True
-    question = f"Leave {counted(missing, 'landmark')} out?"
-    detail = "This layout can mark a missing point only with NaN, which most trainers cannot take."
-    return not plain.confirm(window, question, detail, safe="Keep Placing", other="Store NaN")
-
-
-def skip_landmark(window: Window) -> None:
-    if isinstance(tool := window.canvas.tool, LandmarkTool):
-        tool.skip()
-        window.canvas.refresh()
-
-
-def finish_landmarks(window: Window) -> None:
-    if isinstance(tool := window.canvas.tool, LandmarkTool):
-        tool.finish()
+    window.canvas.use(Placing(window, skeleton_of(spec, count), index, relabel))
 
 
 def _ask_to_relabel(window: Window, spec: Coordinates, noun: str) -> Callable[[Editor], None] | None:

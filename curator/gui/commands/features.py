@@ -43,29 +43,33 @@ def edit_one_value(window: Window, name: str, position: int) -> None:
     if shown is None or not session.can_edit:
         return
     feature = shown.frame.whole[name]
+
+    def change(text: str) -> None:
+        values = feature.values.copy()
+        values[position] = parse_value(feature.kind, text, values.dtype)
+        session.apply(Edit.on(f"Set {name}", shown.number, SetFeatures({name: feature.with_values(values)})))
+
     with session.attempt():
         if not feature.is_numeric:
             raise CuratorError("These values are packed as bytes, and cannot be changed one at a time.")
-        if text := prompts.ask_text(
-            window, "Change a Value", f"{name} [{position}]", str(feature.values[position])
-        ):
-            values = feature.values.copy()
-            values[position] = parse_value(feature.kind, text, values.dtype)
-            session.apply(
-                Edit.on(f"Set {name}", shown.number, SetFeatures({name: feature.with_values(values)}))
-            )
+        old = str(feature.values[position])
+        prompts.ask_text(window, "Change a Value", f"{name} [{position}]", old, use=change)
 
 
 def rename(window: Window) -> None:
     session, old = window.session, window.docks.features.chosen or ""
     note = "" if _in_selection(window) else "To rename it everywhere, first select all records in the grid."
-    new = prompts.ask_text(window, f"Rename Feature{_in_selection(window)}", "New name", old, note)
-    if new and new != old:
+
+    def change(new: str) -> None:
+        if new == old:
+            return
         if session.shown and new in session.shown.frame.whole:
             raise CuratorError(f"The record has a feature “{new}” already.")
         session.apply(
             Edit.on(f"Rename {old}{_in_selection(window)}", session.cursor.selection, Rename(old, new))
         )
+
+    prompts.ask_text(window, f"Rename Feature{_in_selection(window)}", "New name", old, note, use=change)
 
 
 def remove(window: Window) -> None:

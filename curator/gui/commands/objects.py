@@ -38,7 +38,6 @@ def delete(window: Window) -> None:
     session, focus = window.session, window.session.focus
     if isinstance(tool := window.canvas.tool, LandmarkTool):
         tool.back()
-        window.canvas.refresh()
         return
     indices, point, annotation = focus.movable, focus.point, _annotation(session)
     if (

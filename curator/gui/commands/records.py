@@ -23,7 +23,9 @@ if TYPE_CHECKING:
 
 
 def step(window: Window, by: int) -> None:
-    window.session.cursor.step(by)
+    """To the next record; or in the object grid, to the next tile."""
+    cursor = window.pages.crops.place if window.pages.current == "objects" else window.session.cursor
+    cursor.step(by)
 
 
 def step_frame(window: Window, by: int) -> None:
@@ -33,11 +35,14 @@ def step_frame(window: Window, by: int) -> None:
 
 def go_to(window: Window) -> None:
     session = window.session
-    number = prompts.ask_number(
-        window, "Go to Record", "Record", session.cursor.number or 0, len(session.snapshot) - 1
+
+    def go(number: int) -> None:
+        if not session.cursor.go_to_record(number):
+            raise CuratorError(f"The filter hides record {number}.")
+
+    prompts.ask_number(
+        window, "Go to Record", "Record", session.cursor.number or 0, len(session.snapshot) - 1, use=go
     )
-    if number is not None and not session.cursor.go_to_record(number):
-        raise CuratorError(f"The filter hides record {number}.")
 
 
 def titled(window: Window, verb: str) -> str:

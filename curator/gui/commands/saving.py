@@ -18,7 +18,7 @@ from curator.export import Plan
 from curator.export.save import SaveAsOnly, StagedSave, stage_save
 from curator.export.staging import RenameRefused
 from curator.gui import plain
-from curator.gui.commands import files
+from curator.gui.commands import files, placing
 from curator.gui.dialogs import paths as choosers
 from curator.gui.export_queue import suffix_for
 from curator.opening import open_document
@@ -33,6 +33,8 @@ Then = Callable[[], object]
 def may_leave(window: Window, retry: Then) -> bool:
     """Whether the document may go now, edits and all. If something must end first, `retry` follows it."""
     session = window.session
+    if not placing.may_stop(window):
+        return False
     if writing := session.jobs.writing:
         detail = f"{writing[0].title} is still running. Stopping it leaves no partial files."
         answer = plain.ask(

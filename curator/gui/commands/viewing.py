@@ -11,6 +11,7 @@ from curator import desktop
 from curator.document.quoting import quote_name
 from curator.gui import plain, theme
 from curator.gui.browse.grid import Grid
+from curator.gui.commands import placing
 from curator.gui.dialogs.shortcuts import ShortcutsDialog
 from curator.version import VERSION
 
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 
 
 def show_page(window: Window, name: str) -> None:
+    window.session.cursor.steps_taken = 0  # The user has taken up the record that is current.
     if name != "editor":
         window.canvas.use(None)
         window.session.focus.select([])  # So that keys never act on objects that are out of sight.
@@ -29,8 +31,10 @@ def escape(window: Window) -> None:
     """One step back at a time: the drag, the tool, the selection, then the editor itself."""
     canvas, session = window.canvas, window.session
     if window.filter_bar.condition.hasFocus():
-        clear_filter(window)
         window.pages.page.setFocus()
+        clear_filter(window)
+    elif placing.under_way(window):
+        placing.cancel(window)
     elif canvas.tool.abandon():
         canvas.refresh()
     elif canvas.tool.name != "select":

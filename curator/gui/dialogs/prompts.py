@@ -1,6 +1,6 @@
 """Asking for one value."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from PySide6.QtWidgets import QCompleter, QLineEdit, QSpinBox, QWidget
 
@@ -8,11 +8,35 @@ from curator.gui import plain, widgets
 from curator.gui.dialogs.form import FormDialog
 
 
+class _Prompt(FormDialog):
+    """It stays open while `use` refuses the value, so that typing it again runs no one-key commands."""
+
+    def __init__(self, parent: QWidget, title: str, use: Callable[[], object], width: int = 400) -> None:
+        super().__init__(parent, title, width=width)
+        self._use = use
+
+    def gather(self) -> None:
+        self._use()
+
+    def complain(self, text: str) -> None:
+        super().complain(text)
+        if field := self.findChild(QLineEdit):
+            field.setFocus()
+            field.selectAll()
+
+
 def ask_text(
-    parent: QWidget, title: str, name: str, text: str = "", note: str = "", known: Sequence[str] = ()
+    parent: QWidget,
+    title: str,
+    name: str,
+    text: str = "",
+    note: str = "",
+    known: Sequence[str] = (),
+    use: Callable[[str], object] = lambda text: None,
 ) -> str:
-    """Empty if the user cancels."""
-    dialog, field = FormDialog(parent, title), widgets.named(QLineEdit(text), name)
+    """Ask for a text, and hand it to `use` unless it is empty. Returns it, or "" if the user cancels."""
+    field = widgets.named(QLineEdit(text), name)
+    dialog = _Prompt(parent, title, lambda: field.text().strip() and use(field.text().strip()))
     field.setCompleter(QCompleter(list(known), field))
     field.selectAll()
     dialog.form.addRow(plain.label(name), field)
@@ -22,10 +46,14 @@ def ask_text(
     return field.text().strip() if dialog.run() else ""
 
 
-def ask_number(parent: QWidget, title: str, name: str, value: int, most: int) -> int | None:
-    dialog, field = FormDialog(parent, title, width=280), widgets.named(QSpinBox(maximum=most), name)
+def ask_number(
+    parent: QWidget, title: str, name: str, value: int, most: int, use: Callable[[int], object]
+) -> None:
+    """Ask for a number, and hand it to `use`."""
+    field = widgets.named(QSpinBox(maximum=most), name)
+    dialog = _Prompt(parent, title, lambda: use(field.value()), width=280)
     field.setValue(value)
     field.selectAll()
     dialog.form.addRow(name, field)
     field.setFocus()
-    return field.value() if dialog.run() else None
+    dialog.run()

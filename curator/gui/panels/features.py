@@ -42,6 +42,7 @@ class FeaturesPanel(Panel):
         self._session = session
         self._expanded: set[tuple[str, ...]] = set()
         self._number: int | None = None
+        self._is_put_off = False
         self.model = FeatureTreeModel(self._on_typed)
         self.tree = widgets.named(_Tree(uniformRowHeights=True, indentation=14), "Features")
         self.tree.setModel(self.model)
@@ -54,6 +55,7 @@ class FeaturesPanel(Panel):
         self.column.addWidget(self.tree)
         self.tree.expanded.connect(lambda index: self._expanded.add(self._path(index)))
         self.tree.collapsed.connect(lambda index: self._expanded.discard(self._path(index)))
+        self.tree.itemDelegate().closeEditor.connect(self._refresh_if_put_off)
         self.tree.activated.connect(self._on_activated)
         self.tree.selectionModel().currentChanged.connect(self.chosen_changed)
 
@@ -65,6 +67,10 @@ class FeaturesPanel(Panel):
 
     def refresh(self) -> None:
         shown, top = self._session.shown, self.tree.verticalScrollBar().value()
+        is_typing = self.tree.state() == QTreeView.State.EditingState
+        self._is_put_off = is_typing and shown is not None and shown.number == self._number
+        if self._is_put_off:  # Closing the editor would turn the rest of the typing into commands.
+            return
         current, column = self._path(self.tree.currentIndex()), self.tree.currentIndex().column()
         if shown is None or shown.origin is None:
             self.model.show(Node(""))
@@ -81,6 +87,10 @@ class FeaturesPanel(Panel):
         self.tree.doItemsLayout()
         self.tree.verticalScrollBar().setValue(top)
         self.chosen_changed.emit()
+
+    def _refresh_if_put_off(self) -> None:
+        if self._is_put_off:
+            self.refresh_soon()
 
     def _path(self, index: QModelIndex) -> tuple[str, ...]:
         return (*self._path(index.parent()), self.model.node(index).title) if index.isValid() else ()

@@ -1,0 +1,38 @@
+"""Opens a cell's editor again when what was typed there is refused."""
+
+from PySide6.QtCore import QObject, QPersistentModelIndex
+from PySide6.QtWidgets import QAbstractItemView, QApplication, QLineEdit
+
+from curator.gui.keys import view_edited_by
+
+
+class RefusedCell(QObject):
+    """With the editor closed, typing the value again would run one-key commands."""
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._view: QAbstractItemView | None = None
+        self._index = QPersistentModelIndex()
+        self._text = ""
+
+    def note(self) -> None:
+        """Remember the cell that is being edited, if any is."""
+        editor = QApplication.focusWidget()
+        if isinstance(editor, QLineEdit) and (view := view_edited_by(editor)):
+            self._view = view
+            self._index = QPersistentModelIndex(view.currentIndex())
+            self._text = editor.text()
+
+    def reopen(self) -> None:
+        """Edit that cell again, with the refused text selected."""
+        view = self._view
+        self._view = None
+        if view is None or not self._index.isValid() or not view.isVisible():
+            return
+        view.setFocus()
+        view.setCurrentIndex(self._index)
+        if view.state() != QAbstractItemView.State.EditingState:
+            view.edit(self._index)
+        if isinstance(editor := view.indexWidget(self._index), QLineEdit):
+            editor.setText(self._text)
+            editor.selectAll()
