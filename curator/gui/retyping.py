@@ -1,6 +1,6 @@
 """Opens a cell's editor again when what was typed there is refused."""
 
-from PySide6.QtCore import QObject, QPersistentModelIndex
+from PySide6.QtCore import QEvent, QObject, QPersistentModelIndex
 from PySide6.QtWidgets import QAbstractItemView, QApplication, QLineEdit
 
 from curator.gui.keys import view_edited_by
@@ -14,6 +14,7 @@ class RefusedCell(QObject):
         self._view: QAbstractItemView | None = None
         self._index = QPersistentModelIndex()
         self._text = ""
+        self._stored = ""
 
     def note(self) -> None:
         """Remember the cell that is being edited, if any is."""
@@ -34,5 +35,15 @@ class RefusedCell(QObject):
         if view.state() != QAbstractItemView.State.EditingState:
             view.edit(self._index)
         if isinstance(editor := view.indexWidget(self._index), QLineEdit):
+            self._stored = editor.text()
             editor.setText(self._text)
             editor.selectAll()
+            editor.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """Leaving the refused text as it is gives it up, and brings no second refusal."""
+        if event.type() == QEvent.Type.FocusOut and isinstance(watched, QLineEdit):
+            if watched.text() == self._text:
+                watched.setText(self._stored)
+            watched.removeEventFilter(self)
+        return False

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -29,6 +30,14 @@ if TYPE_CHECKING:
     from curator.audit import Findings
 
 _NEIGHBOURS = (1, -1, 2)
+
+
+@dataclass(frozen=True)
+class OpenedWith:
+    """The side files that were named when a dataset was opened."""
+
+    label_map: Path | None = None
+    schema: Path | None = None
 
 
 class Session(QObject):
@@ -57,8 +66,7 @@ class Session(QObject):
         self.features: dict[str, Kind] = {}
         """The names that records have been seen to hold."""
         self.seen = Seen()
-        self.schema: Path | None = None
-        """The .proto file or descriptor set that the dataset was opened with."""
+        self.opened_with = OpenedWith()
         self.damage: list[Damage] = []
         self.findings: Findings | None = None
         """Of the checks that have run, less those dismissed."""
@@ -107,6 +115,8 @@ class Session(QObject):
         """Show this document. Closing the one before is the caller's business."""
         self.jobs.cancel_reading()
         self._document, self.features, self.shown, self._when_shown = document, features, None, []
+        if document is None:
+            self.opened_with = OpenedWith()
         self._loader.clear()
         self.focus.reset()
         self.seen, self.damage = Seen(), []
