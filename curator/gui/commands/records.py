@@ -132,9 +132,20 @@ def save_image(window: Window) -> None:
     if (shown := window.session.shown) is None:
         return
     data, format_ = image_editing.image_file(shown.frame.image)
-    if path := choosers.new_file(
-        window, "Save the Image", f"record-{shown.number}.{'jpg' if format_ == 'jpeg' else format_}"
-    ):
+    suffix = "jpg" if format_ == "jpeg" else format_
+    path = choosers.new_file(window, "Save the Image", f"record-{shown.number}.{suffix}")
+    if path is None:
+        return
+    session = window.session
+    snapshot = session.snapshot
+
+    def write(progress: Progress) -> None:
+        from curator.export.inputs import require_not_input
+
+        require_not_input(path, snapshot)
         with explaining(f"write {path}"):
             path.write_bytes(data)
-        window.session.said.emit(f"Saved {path.name}")
+
+    session.jobs.start(
+        f"Writing {path.name}", write, lambda _: session.said.emit(f"Saved {path.name}"), writes=True
+    )
