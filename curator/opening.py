@@ -5,10 +5,13 @@ from pathlib import Path
 
 from curator import folders
 from curator.dataset import Dataset
+from curator.dataset.confirming import confirm_layout
+from curator.dataset.joining import require_first_records_alike
 from curator.document import Document
 from curator.errors import CuratorError
 from curator.jobs import SILENT, Progress
-from curator.layouts.detection import resolve_layout
+from curator.layouts import Layout
+from curator.layouts.detection import LayoutDoesNotFit, resolve_layout
 from curator.remote import is_remote, locate
 
 
@@ -36,10 +39,22 @@ def open_document(
 
             chosen = choose_message(dataset.sample_payloads(), proto, message)
             dataset = Dataset(dataset.sources, chosen, dataset.imported)
-        return Document(dataset, resolve_layout(dataset.sample(), layout, label_map))
+        found = _first_layout(dataset, layout, label_map, progress)
+        return Document(dataset, require_first_records_alike(dataset, found))
     except BaseException:
         dataset.close()
         raise
+
+
+def _first_layout(
+    dataset: Dataset, wanted: str | Path | None, label_map: Path | None, progress: Progress
+) -> Layout:
+    """A built-in layout that the user names is refused only if no record at all has its features."""
+    try:
+        return resolve_layout(dataset.sample(), wanted, label_map)
+    except LayoutDoesNotFit:
+        confirm_layout(dataset, resolve_layout(dataset.sample()), progress)
+        return resolve_layout(dataset.sample(), wanted, label_map)
 
 
 def _open_or_import(

@@ -14,9 +14,9 @@ from curator.audit.duplicates.families import by_likeness
 from curator.audit.evidence import Evidence, Norms
 from curator.audit.findings import WHOLE_DATASET, Findings, Listing
 from curator.audit.pictures import Pictures
-from curator.dataset.columns import Columns, scan_columns
+from curator.dataset.columns import Columns
 from curator.document import Snapshot
-from curator.document.query import Query
+from curator.document.query import Query, query_for
 from curator.errors import CuratorError
 from curator.jobs import SILENT, Progress
 from curator.jobs.executors import Executor
@@ -126,7 +126,7 @@ def duplicate_groups(
 def _query(subject: Snapshot | Query, progress: Progress, executor: Executor | None) -> Query:
     if isinstance(subject, Query):
         return subject
-    return Query(scan_columns(subject.dataset, subject.layout, progress, executor), subject)
+    return query_for(subject, progress, executor)
 
 
 def _kept(snapshot: Snapshot, numbers: Ints) -> Ints:

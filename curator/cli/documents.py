@@ -14,21 +14,31 @@ from curator.remote import is_remote, locate
 
 if TYPE_CHECKING:
     from curator.document import Document, Snapshot
+    from curator.jobs.executors import Executor
 
 
 @contextmanager
 def opened(
     paths: Sequence[str], layout: str | None, label_map: Path | None, proto: Path | None, message: str | None
 ) -> Iterator[Document]:
-    """What an import left out goes to stderr afterwards, so that a refusal remains one message."""
+    """What an import or a layout leaves out goes to stderr afterwards, so that a refusal is one message."""
     from curator.opening import open_document
 
     with progress_bar("Opening") as progress:
         document = open_document(paths, layout, label_map, proto, message, progress)
     with document:
         yield document
-    for note in document.imported.notes if document.imported else ():
+    import_notes = document.imported.notes if document.imported else ()
+    for note in (*import_notes, *document.layout.gaps):
         print(printable(note), file=sys.stderr)
+
+
+def confirm(document: Document, executor: Executor | None = None) -> None:
+    """Confirm or widen the document's layout against every record."""
+    from curator.document.confirmation import confirmed
+
+    with progress_bar("Scanning") as progress:
+        document.snapshot = confirmed(document.snapshot, progress, executor)
 
 
 def require_writable(out: Path, *snapshots: Snapshot) -> None:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from curator.cli.documents import opened, require_writable
+from curator.cli.documents import confirm, opened, require_writable
 from curator.cli.options import AsJson, LabelMap, LayoutName, MessageName, Paths, Proto
 from curator.cli.output import print_json, print_rows
 from curator.errors import CuratorError, explaining, naming
@@ -23,12 +23,15 @@ def show(
     message: MessageName = None,
 ) -> None:
     """Print one record: its image size, label, boxes, landmarks and features."""
+    from curator.dataset.confirming import is_in_doubt
     from curator.dataset.summary import describe_frame
     from curator.layouts import pixels
     from curator.messages.values import summary
 
     with opened(paths, layout, label_map, proto, message) as document:
         document.dataset.index(until=index + 1 if index >= 0 else None)
+        if is_in_doubt(document.dataset, document.layout, index):
+            confirm(document)
         shown = document.snapshot.frame(index, max(frame, 0))
         if shown.number != frame:
             raise CuratorError(f"There is no frame {frame}: record {index} has {shown.count}.")

@@ -5,11 +5,12 @@ from __future__ import annotations
 import bisect
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Self
 
-from curator.containers import Batch, Damage, Form, Source, Stamp, open_source
+from curator.containers import Batch, Damage, DamagedRecord, Form, Source, Stamp, open_source
 from curator.dataset.imported import Imported
 from curator.dataset.paths import open_sources
 from curator.errors import CuratorError
@@ -25,6 +26,7 @@ _SAMPLE_RECORDS = 192
 _FEWEST_RECORDS = 3
 _SAMPLE_BYTES = 8 << 20
 _SAMPLED_SOURCES = 4
+_MOST_SHARES = 12
 
 
 class Dataset:
@@ -36,6 +38,8 @@ class Dataset:
         self.sources = tuple(sources)
         self.imported = imported
         self._firsts = [0]
+        self.later_records: list[Record] = []
+        """What a full scan has added to the sample: records that are unlike the first ones."""
         self.message = message or self._detect_message()
 
     @classmethod
@@ -169,7 +173,27 @@ class Dataset:
 
     def sample(self) -> Sample:
         """A new one each time, because detection writes its evidence into it."""
-        return Sample(self._sample_records, self.message.name, self.paths[0].parent)
+        return Sample([*self._sample_records, *self.later_records], self.message.name, self.paths[0].parent)
+
+    @property
+    def is_all_sampled(self) -> bool:
+        return self.indexed and len(self.sample_payloads()) == len(self)
+
+    def sample_of(self, source: Source, numbers: Iterable[int] | None = None) -> Sample:
+        """The readable ones of these records of one source, or of its first records."""
+        if numbers is None:
+            payloads = self._sampled.get(source) or _first_payloads(source, _MOST_SHARES)
+        else:
+            payloads = []
+            for number in numbers:
+                with suppress(DamagedRecord):
+                    payloads.append(source.read(number))
+        records = [record for record in map(self.decode, payloads) if record.keys() != {PAYLOAD}]
+        return Sample(records, self.message.name, source.path.parent)
+
+    @property
+    def sampled_sources(self) -> list[Source]:
+        return list(self._sampled)
 
     @cached_property
     def _sample_records(self) -> list[Record]:

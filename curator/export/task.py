@@ -1,10 +1,14 @@
 """A plan as it applies to one snapshot and one destination. Previewing and exporting both begin here."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
-from curator.arrays import Ints
+from curator.arrays import NO_INTS, Ints
+from curator.dataset.joining import require_all_alike
+from curator.dataset.ranges import index_dataset
 from curator.document import Snapshot
+from curator.document.confirmation import confirmed, with_layout
 from curator.errors import CuratorError
 from curator.exchange import WRITERS
 from curator.export import companions
@@ -16,6 +20,8 @@ from curator.export.plan import Plan
 from curator.export.refusals import check_plan, check_recipe
 from curator.export.transforms import Recipe, Tally
 from curator.export.transforms.features import matches
+from curator.jobs import Progress
+from curator.jobs.executors import Executor, Processes
 
 
 class Task:
@@ -29,6 +35,11 @@ class Task:
         check_recipe(self.recipe, self.form)
         self.set_format = WRITERS.get(plan.format or "")
         self.destination = Destination(snapshot, out, bool(self.set_format and self.set_format.is_folder))
+
+    def require_free(self) -> None:
+        """Where the names are known beforehand, a refusal to overwrite need not wait for the work."""
+        if not self.plan.shard_size:
+            self.destination.require_free(self.targets(self.shards(NO_INTS)), self.plan.overwrite)
 
     @property
     def spools(self) -> bool:
@@ -54,7 +65,7 @@ class Task:
 
     def remarks(self, choice: Choice, tally: Tally) -> list[str]:
         """What the user should know once every record has been seen. Names that met nothing may be slips."""
-        plan, notes = self.plan, list(choice.notes)
+        plan, notes = self.plan, [*self.snapshot.layout.gaps, *choice.notes]
         if not len(choice.numbers):
             return [*notes, "No record was chosen."]
         for pattern in (*plan.keep_features, *plan.drop_features, *plan.rename_features):
@@ -70,3 +81,41 @@ class Task:
         if plan.write_label_map and not tally.class_names:
             notes.append("No class has a name, so there is no label map.")
         return notes
+
+
+def confirmed_task(
+    snapshot: Snapshot,
+    out: Path,
+    plan: Plan,
+    progress: Progress,
+    executor: Executor | None,
+    must_be_free: bool = False,
+) -> Task:
+    """The task, with a layout that holds for every record if the plan depends on the layout."""
+    check_plan(plan)
+    early = None
+    with suppress(CuratorError):  # What the plan misses, such as boxes, may begin in later records.
+        early = Task(snapshot, out, plan)
+    if early and must_be_free:
+        early.require_free()
+    scanner = None if isinstance(executor, Processes) else executor
+    if early is None or _depends_on_layout(early):
+        snapshot = confirmed(snapshot, progress, scanner)
+    elif len(snapshot.dataset.sources) > 1:
+        index_dataset(snapshot.dataset, progress.part(0, 0.8), scanner)
+        layout = require_all_alike(snapshot.dataset, snapshot.layout, progress=progress.part(0.8, 1))
+        snapshot = with_layout(snapshot, layout)
+    if early and early.snapshot is snapshot:
+        return early
+    task = Task(snapshot, out, plan)
+    if must_be_free:
+        task.require_free()
+    return task
+
+
+def _depends_on_layout(task: Task) -> bool:
+    plan, recipe = task.plan, task.recipe
+    converts = recipe.target or plan.format not in (None, task.snapshot.dataset.form.container)
+    chooses = plan.where or plan.samples or plan.stratify or plan.group_duplicates
+    reads_classes = plan.remap_classes or plan.write_label_map
+    return bool(converts or chooses or reads_classes or recipe.changes_pixels)

@@ -17,6 +17,8 @@ Packing = Literal["list", "tensor", "float32", "float64", "int32", "int64"]
 """How numbers are stored: as a list of numbers, or inside one bytes value."""
 Dimension = str | int | None
 """The feature that holds a size, or the size itself."""
+Origin = Literal["given", "fitted", "detected"]
+"""A layout is given in full, or is a built-in one that was fitted to a sample, or was detected from one."""
 
 
 @dataclass(frozen=True)
@@ -133,6 +135,9 @@ class Layout:
     """The file that the class names came from."""
     evidence: tuple[str, ...] = field(default=(), compare=False)
     """Why detection chose what it did."""
+    origin: Origin = field(default="given", compare=False)
+    gaps: tuple[str, ...] = field(default=(), compare=False)
+    """Of a layout that the user chose, what the records hold that it does not read."""
 
     @property
     def has_image(self) -> bool:

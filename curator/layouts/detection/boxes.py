@@ -44,7 +44,7 @@ _EDGE_WORDS = vocabulary("occluded occlusion truncated truncation pad padding ma
 _PLURAL_WORDS = vocabulary("object objects boxes bboxes boundingboxes rois rects faces xmins xs lefts")
 _Y_FIRST_NAMES = ("objects/bbox", "faces/bbox", "groundtruth_boxes", "detection_boxes")
 _GUESSES: tuple[Convention, ...] = ("xyxy", "yxyx", "xywh", "cxcywh")
-_LARGEST_FRACTION = 2.0
+LARGEST_FRACTION = 2.0
 _LEAST_FIT, _CLOSE_FIT = 0.3, 0.05
 ROI_LAYOUTS = ("mtcnn", "roi-pixels", "roi-fractions")
 STATED_LAYOUT = "image/layout"
@@ -68,7 +68,7 @@ def units_of(rows: Array, otherwise: Units) -> Units:
     """By the median, so that one wrong record is a finding and not a different layout."""
     if not len(rows):
         return otherwise
-    return "pixels" if np.median(np.abs(rows).max(axis=1)) > _LARGEST_FRACTION else "fractions"
+    return "pixels" if np.median(np.abs(rows).max(axis=1)) > LARGEST_FRACTION else "fractions"
 
 
 def with_units(sample: Sample, layout: Layout, spec: BoxSpec) -> BoxSpec:
@@ -85,14 +85,26 @@ def find_boxes(sample: Sample, layout: Layout) -> BoxSpec | None:
         rows, sizes = stored_boxes(sample, layout, spec)
         are_integers = sample.kinds[spec.features[0]] is Kind.INT
         spec = replace(spec, units=units_of(rows, "pixels" if are_integers else "fractions"))
-        fits = {each: _fit(replace(spec, convention=each), rows, sizes) for each in conventions_to_try}
-        best = next(each for each, fit in fits.items() if fit >= max(fits.values()) - _CLOSE_FIT)
+        fits = convention_fits(spec, rows, sizes, conventions_to_try)
+        best = best_convention(fits)
         if fits[best] >= _LEAST_FIT and (len(rows) or _is_blank(sample, spec)):
             rivals = [each for each, fit in fits.items() if each != best and fit >= fits[best] - _CLOSE_FIT]
             spec = replace(spec, convention=best, single=is_single(sample, layout, spec))
             sample.note(_reason(spec, rivals))
             return spec
     return None
+
+
+def convention_fits(
+    spec: BoxSpec, rows: Array, sizes: Array, candidates: tuple[Convention, ...] = _GUESSES
+) -> dict[Convention, float]:
+    """How well the stored boxes fit their images in each convention, from 0 to 1."""
+    return {each: _fit(replace(spec, convention=each), rows, sizes) for each in candidates}
+
+
+def best_convention(fits: dict[Convention, float]) -> Convention:
+    """Of those that fit about equally well, the first."""
+    return next(each for each, fit in fits.items() if fit >= max(fits.values()) - _CLOSE_FIT)
 
 
 def _reason(spec: BoxSpec, rivals: list[Convention]) -> str:

@@ -17,28 +17,40 @@ from curator.layouts.layout import ImageSpec, LabelSpec, Layout
 from curator.messages import Kind, caffe
 
 
+class LayoutDoesNotFit(CuratorError):
+    """The sample lacks the features of the built-in layout that was asked for."""
+
+
 def resolve_layout(
     sample: Sample, wanted: str | Path | Layout | None = None, label_map: Path | None = None
 ) -> Layout:
     """The layout that was asked for by name or file, or else the detected one, with its class names."""
     sample.evidence = []
     saved = _saved_for(sample) if wanted is None else None
-    layout = (saved or _detected(sample)) if wanted is None else _chosen(sample, wanted)
+    if wanted is None:
+        layout = saved or replace(_detected(sample), origin="detected")
+    else:
+        layout = _chosen(sample, wanted)
     if layout.image.encoding == "path" and not layout.image.root:
         layout = replace(layout, image=replace(layout.image, root=str(sample.folder)))
     layout = with_names(sample, with_lists(sample, layout), label_map, is_borrowed=saved is not None)
-    return replace(layout, evidence=tuple(sample.evidence))
+    return replace(layout, evidence=tuple(sample.evidence), gaps=())
+
+
+def detect_layout(sample: Sample) -> Layout:
+    """What the records themselves suggest, whatever the user has saved, and without class names."""
+    return _detected(sample)
 
 
 def _chosen(sample: Sample, wanted: str | Path | Layout) -> Layout:
     layout = wanted if isinstance(wanted, Layout) else files.find_layout(wanted)
     sample.note("This layout was chosen, not detected.")
     if layout is not files.built_in().get(layout.name):
-        return layout
+        return replace(layout, origin="given")
     needed = layout.boxes.features if layout.boxes and layout.matches and sample.records else ()
     if missing := next((name for name in needed if name not in sample.kinds), None):
-        raise CuratorError(f"The layout “{layout.name}” does not fit: the records have no “{missing}”.")
-    return _fitted(sample, layout, trust_units=layout.name in ROI_LAYOUTS)
+        raise LayoutDoesNotFit(f"The layout “{layout.name}” does not fit: the records have no “{missing}”.")
+    return replace(_fitted(sample, layout, trust_units=layout.name in ROI_LAYOUTS), origin="fitted")
 
 
 def _saved_for(sample: Sample) -> Layout | None:
@@ -102,6 +114,7 @@ def _fitted(sample: Sample, template: Layout, trust_units: bool) -> Layout:
     if (spec := template.boxes) and sample.records:
         if sample.present(spec.label) or sample.present(spec.text) or sample.features(spec.features[0]):
             spec = replace(spec, label=sample.present(spec.label), text=sample.present(spec.text))
+            spec = classes.with_classes_by_kind(sample, spec)
         keeps_units = trust_units or template.name in ROI_LAYOUTS
         layout = replace(layout, boxes=spec if keeps_units else boxes.with_units(sample, layout, spec))
     if (points := template.landmarks) and sample.records:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from curator.layouts import parallel
 from curator.layouts.detection.lists import is_count_name, object_frames, strides_of
 from curator.layouts.detection.sample import Sample, words
-from curator.layouts.layout import LabelSpec, Layout
+from curator.layouts.layout import BoxSpec, LabelSpec, Layout
 from curator.messages import Kind
 from curator.messages.values import as_text
 
@@ -57,6 +57,17 @@ def with_box_classes(sample: Sample, layout: Layout) -> Layout:
     texts = [name for name in candidates if _holds_text(sample, name)]
     text = sample.named((*_TEXT_NAMES, *LABEL_NAMES, "name", "names", "text"), texts)
     return replace(layout, boxes=replace(boxes, label=label, text=text))
+
+
+def with_classes_by_kind(sample: Sample, spec: BoxSpec) -> BoxSpec:
+    """Some writers store class names under the key for ids, or ids under the key for names."""
+    if spec.label and sample.usual_kind(spec.label) is Kind.BYTES and not spec.text:
+        sample.note(f"“{spec.label}” holds text, which is taken as the class names.")
+        return replace(spec, label=None, text=spec.label)
+    if spec.text and sample.usual_kind(spec.text) is Kind.INT and not spec.label:
+        sample.note(f"“{spec.text}” holds integers, which are taken as the class ids.")
+        return replace(spec, label=spec.text, text=None)
+    return spec
 
 
 def _holds_text(sample: Sample, name: str) -> bool:

@@ -1,6 +1,7 @@
 """The records that detection looks at, and the reasons that it gives."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -49,6 +50,11 @@ class Sample:
         """Those of the usual kind that hold any values."""
         found = (record.get(name) for record in self.records)
         return [feature for feature in found if feature and feature.kind is self.kinds[name]]
+
+    def usual_kind(self, name: str) -> Kind:
+        """The kind that the feature has in most of the records where it holds any values."""
+        counts = Counter(record[name].kind for record in self.records if record.get(name))
+        return counts.most_common(1)[0][0] if counts else Kind.NONE
 
     def lengths(self, name: str) -> set[int]:
         return {size for feature in self.features(name) for size in feature.steps or [len(feature)] if size}

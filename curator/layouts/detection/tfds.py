@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import cast, get_args
 
 from curator.errors import CuratorError
+from curator.layouts.conventions import CONVENTIONS
 from curator.layouts.detection import boxes, classes, image, landmarks
 from curator.layouts.detection.masks import find_masks
 from curator.layouts.detection.sample import Sample, is_mask_name
@@ -81,20 +82,40 @@ def _tensor_image(sample: Sample, leaf: Leaf) -> ImageSpec | None:
 
 
 def _with_boxes(sample: Sample, layout: Layout, box: Leaf, leaves: list[Leaf]) -> Layout:
-    convention = _CONVENTIONS.get(box.box_format.removeprefix("REL_"))
-    if convention is None:
-        raise CuratorError(f"The box format “{box.box_format}” is unknown.")
-    sample.note(f"“{box.name}” holds boxes as {box.box_format}.")
-    units: Units = "fractions" if box.box_format.startswith("REL_") else "pixels"
-    spec = BoxSpec((box.name,), units, single=box.sequence is None, convention=convention)
+    spec = BoxSpec((box.name,), single=box.sequence is None)
+    spec = _as_stated(sample, spec, box.box_format) if box.box_format else _by_values(sample, layout, spec)
     if box.sequence in (None, box.name):
         return classes.with_box_classes(sample, replace(layout, boxes=spec))
     label = _class_label(sample, leaves, box.sequence)
+    if label is None:
+        found = classes.with_box_classes(sample, replace(layout, boxes=spec))
+        return replace(found, objects=ObjectSpec(f"{box.sequence}/"))
     return replace(
         layout,
-        boxes=replace(spec, label=label.name if label else None),
-        objects=ObjectSpec(f"{box.sequence}/", names=label.class_names(sample.folder) if label else {}),
+        boxes=replace(spec, label=label.name),
+        objects=ObjectSpec(f"{box.sequence}/", names=label.class_names(sample.folder)),
     )
+
+
+def _as_stated(sample: Sample, spec: BoxSpec, box_format: str) -> BoxSpec:
+    convention = _CONVENTIONS.get(box_format.removeprefix("REL_"))
+    if convention is None:
+        raise CuratorError(f"The box format “{box_format}” is unknown.")
+    sample.note(f"“{spec.features[0]}” holds boxes as {box_format}.")
+    units: Units = "fractions" if box_format.startswith("REL_") else "pixels"
+    return replace(spec, units=units, convention=convention)
+
+
+def _by_values(sample: Sample, layout: Layout, spec: BoxSpec) -> BoxSpec:
+    """Older files state no format and mean REL_YXYX. In newer ones, no format means that it is unknown."""
+    spec = boxes.with_units(sample, layout, spec)
+    rows, sizes = boxes.stored_boxes(sample, layout, spec)
+    convention: Convention = "yxyx"
+    if spec.units == "pixels":
+        convention = boxes.best_convention(boxes.convention_fits(spec, rows, sizes, ("yxyx", "xyxy", "xywh")))
+    guess = f"{CONVENTIONS[convention].title} in {spec.units}"
+    sample.note(f"features.json states no format for “{spec.features[0]}”. Its values suggest {guess}.")
+    return replace(spec, convention=convention)
 
 
 def _class_label(sample: Sample, leaves: list[Leaf], sequence: str | None) -> Leaf | None:

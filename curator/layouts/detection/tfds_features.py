@@ -36,6 +36,7 @@ class Leaf:
     dtype: str
     encoding: str
     box_format: str
+    """Empty if the file states none."""
 
     @property
     def name(self) -> str:
@@ -76,7 +77,7 @@ def _leaves(node: Any, path: tuple[str, ...], sequence: str | None) -> Iterator[
             tuple(None if size is None or int(size) < 1 else int(size) for size in sizes),
             str(content.get("dtype", "")),
             str(content.get("encoding") or "none").lower(),
-            str(content.get("bboxFormat") or content.get("bbox_format") or "REL_YXYX"),
+            str(content.get("bboxFormat") or content.get("bbox_format") or ""),
         )
 
 

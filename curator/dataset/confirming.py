@@ -1,0 +1,155 @@
+"""Confirming, against every record, a layout that was made from the first ones."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
+
+from curator.containers import DamagedRecord, Source
+from curator.dataset.dataset import Dataset
+from curator.dataset.joining import COMPARED_RECORDS, require_all_alike, require_alike
+from curator.jobs import SILENT, Progress
+from curator.jobs.executors import Executor
+from curator.layouts import Layout
+from curator.layouts.detection import Sample
+from curator.layouts.detection.coverage import Coverage
+from curator.layouts.detection.widening import reading_of, widened, with_gaps
+
+if TYPE_CHECKING:  # Opening a dataset must not wait for pyarrow.
+    from curator.dataset.columns import Columns
+
+_PATIENCE = 0.05
+
+
+@dataclass
+class _Survey:
+    """What is known of one dataset, so that nothing is scanned or compared twice."""
+
+    lock: threading.Lock = field(default_factory=threading.Lock)
+    columns: Columns | None = None
+    has_witnesses: bool = False
+    """The dataset's sample has gained the records that are unlike the first ones."""
+    asked: Layout | None = None
+    confirmed: Layout | None = None
+    """What `asked` turned out to be."""
+    coverage: Coverage | None = None
+    spot_checked: set[tuple[int, frozenset[str]]] = field(default_factory=set)
+
+
+_surveys: WeakKeyDictionary[Dataset, _Survey] = WeakKeyDictionary()
+
+
+def confirm_layout(
+    dataset: Dataset, layout: Layout, progress: Progress = SILENT, executor: Executor | None = None
+) -> Layout:
+    """The layout as all the records bear it out. Raises if the sources conflict.
+
+    A detected layout is widened where later records hold more. A chosen one gains `gaps`.
+    """
+    with _survey_of(dataset, progress) as survey:
+        if layout is not survey.confirmed and layout is not survey.asked:
+            survey.confirmed = _confirmed(survey, dataset, layout, progress, executor)
+            survey.asked = layout
+        assert survey.confirmed is not None
+        return survey.confirmed
+
+
+def confirmed_columns(
+    dataset: Dataset, layout: Layout, progress: Progress = SILENT, executor: Executor | None = None
+) -> Columns:
+    """The columns of every record. Their `layout` is the confirmed one."""
+    with _survey_of(dataset, progress) as survey:
+        if survey.columns is None:
+            _scan(survey, dataset, layout, progress.part(0, 0.9), executor)
+    layout = confirm_layout(dataset, layout, progress.part(0.9, 0.92), executor)
+    with _survey_of(dataset, progress) as survey:
+        return _scan(survey, dataset, layout, progress.part(0.92, 1), executor)
+
+
+def is_in_doubt(dataset: Dataset, layout: Layout, number: int) -> bool:
+    """Whether this record shows that the layout needs confirming. It reads a few records at most."""
+    survey = _surveys.setdefault(dataset, _Survey())
+    if layout is survey.confirmed:
+        return False
+    source, local = dataset.locate(number)
+    survey.coverage = survey.coverage or Coverage(dataset.sample(), layout)
+    news = survey.coverage.news_in(dataset.decode(source.read(local)))
+    if (id(source), news) in survey.spot_checked:
+        return False
+    if news or source not in dataset.sampled_sources:
+        nearby = dataset.sample_of(source, range(max(local + 1 - COMPARED_RECORDS, 0), local + 1))
+        if _changes_anything(dataset, layout, source, nearby):
+            return True
+    survey.spot_checked.add((id(source), news))
+    return False
+
+
+def _changes_anything(dataset: Dataset, layout: Layout, source: Source, nearby: Sample) -> bool:
+    whole = dataset.sample()
+    wider = Sample([*whole.records, *nearby.records], whole.message, whole.folder)
+    if widened(layout, wider) is not layout or with_gaps(layout, wider).gaps != layout.gaps:
+        return True
+    samples = {each: dataset.sample_of(each) for each in dataset.sampled_sources}
+    trial = replace(layout, origin="given", gaps=())  # A conflict is then reported, and not raised.
+    return bool(require_alike(dataset, trial, {source: nearby} | samples).gaps)
+
+
+@contextmanager
+def _survey_of(dataset: Dataset, progress: Progress) -> Iterator[_Survey]:
+    """Wait for a scan that another thread is running, instead of starting a second one."""
+    survey = _surveys.setdefault(dataset, _Survey())
+    while not survey.lock.acquire(timeout=_PATIENCE):
+        progress.check()
+    try:
+        yield survey
+    finally:
+        survey.lock.release()
+
+
+def _confirmed(
+    survey: _Survey, dataset: Dataset, layout: Layout, progress: Progress, executor: Executor | None
+) -> Layout:
+    if dataset.is_all_sampled and len(dataset.sources) == 1:
+        return with_gaps(layout, dataset.sample())
+    from curator.dataset.columns import witnesses
+
+    if not survey.has_witnesses and not dataset.is_all_sampled:
+        columns = _scan(survey, dataset, layout, progress.part(0, 0.7), executor)
+        for number in witnesses.unlike_sample(columns, Coverage(dataset.sample(), layout)).tolist():
+            progress.check()
+            with suppress(DamagedRecord):
+                dataset.later_records.append(dataset.decode(dataset.payload(number)))
+        survey.has_witnesses = True
+    if dataset.later_records:
+        layout = widened(layout, dataset.sample())
+    if len(dataset.sources) > 1:
+        columns = _scan(survey, dataset, layout, progress.part(0.7, 0.95), executor)
+        telling = witnesses.annotated_by_source(columns, dataset)
+        layout = require_all_alike(dataset, layout, telling, progress.part(0.95, 1))
+    return with_gaps(layout, dataset.sample())
+
+
+def _scan(
+    survey: _Survey, dataset: Dataset, layout: Layout, progress: Progress, executor: Executor | None
+) -> Columns:
+    from curator.dataset.columns import scan_columns
+
+    columns = survey.columns
+    if columns is None or columns.layout is None or _scanned_part(columns.layout) != _scanned_part(layout):
+        columns = scan_columns(dataset, layout, progress, executor)
+    elif columns.layout is not layout:
+        columns = replace(columns, layout=layout) if columns.layout == layout else columns.named(layout)
+    survey.columns = columns
+    return columns
+
+
+def _scanned_part(layout: Layout) -> Layout:
+    """Lists that merely run parallel to the objects change no column."""
+    reading = reading_of(layout)
+    if layout.objects.per_image:
+        return reading
+    return replace(reading, objects=replace(reading.objects, lists=(), count=None))

@@ -1,0 +1,113 @@
+"""Refusing sources that cannot be read as one dataset, because they are stored in different ways."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from curator.containers import Source
+from curator.dataset.dataset import Dataset
+from curator.errors import CuratorError
+from curator.jobs import SILENT, Progress
+from curator.layouts import Layout
+from curator.layouts.detection import Sample
+from curator.layouts.detection.conflicts import Traits, find_conflict
+from curator.layouts.detection.coverage import Coverage
+from curator.layouts.detection.widening import widened
+from curator.remote import is_remote
+
+COMPARED_RECORDS = 24
+"""Of each source that is compared."""
+_COMPARED_ON_OPENING = 12
+_MOST_COMPARED = 48
+_COMPARED_PER_OUTLINE = 2
+
+
+class SourcesConflict(CuratorError):
+    """One layout would misread some of the sources."""
+
+
+def require_alike(dataset: Dataset, layout: Layout, samples: Mapping[Source, Sample]) -> Layout:
+    """Raise if the sources conflict. With a layout that the user gave in full, that is one of its gaps."""
+    if len(samples) < 2 or dataset.imported:
+        return layout
+    has_twins = len({source.path.name for source in samples}) < len(samples)
+    names = [str(source.path) if has_twins else source.path.name for source in samples]
+    trial = _suiting(dataset, layout, samples.values())
+    traits = [Traits(name, sample, trial) for name, sample in zip(names, samples.values(), strict=True)]
+    conflict = find_conflict(traits)
+    if conflict is None:
+        return layout
+    if layout.origin == "given":
+        gap = f"The layout “{layout.name}” cannot suit every source: {conflict}."
+        return layout if gap in layout.gaps else replace(layout, gaps=(*layout.gaps, gap))
+    raise SourcesConflict(
+        f"These cannot be one dataset: {conflict}. Open them one at a time, or first export each to the "
+        "same layout, size and classes (--to-layout, --resize, --remap-classes)."
+    )
+
+
+def require_first_records_alike(dataset: Dataset, layout: Layout) -> Layout:
+    """Compare what is quick to read: the first records of a few sources."""
+    if len(dataset.sources) < 2:
+        return layout
+    are_few = len(dataset.sources) <= _COMPARED_ON_OPENING and not dataset.is_remote
+    sources = dataset.sources if are_few else dataset.sampled_sources
+    samples = {source: dataset.sample_of(source) for source in sources}
+    for sample in samples.values():
+        sample.records = sample.records[:COMPARED_RECORDS]
+    return require_alike(dataset, layout, samples)
+
+
+def require_all_alike(
+    dataset: Dataset,
+    layout: Layout,
+    telling: Mapping[Source, list[int]] | None = None,
+    progress: Progress = SILENT,
+) -> Layout:
+    """Glance at every source of an indexed dataset, and compare those that seem to differ.
+
+    `telling` has, by source, the numbers of its annotated records, if a scan has found them.
+    """
+    if len(dataset.sources) < 2:
+        return layout
+    glanced = max(COMPARED_RECORDS * _COMPARED_ON_OPENING // len(dataset.sources), 1)
+    outlines: Counter[object] = Counter()
+    namers: dict[tuple[int, str], Source] = {}
+    compared: dict[Source, None] = {}
+    numbers = {source: (telling or {}).get(source) or _within_reach(source) for source in dataset.sources}
+    for source, _ in progress.parts(dataset.sources):
+        sample = dataset.sample_of(source, numbers[source][: min(glanced, 4)])
+        traits = Traits(source.path.name, sample, layout)
+        outline = traits.outline
+        outlines[outline] += 1
+        if outlines[outline] <= _COMPARED_PER_OUTLINE:
+            compared[source] = None
+        for pair in traits.class_pairs:
+            namers.setdefault(pair, source)
+    ids = Counter(id_ for id_, _ in namers)
+    names = Counter(name for _, name in namers)
+    disputing = [source for (id_, name), source in namers.items() if ids[id_] > 1 or names[name] > 1]
+    chosen = dict.fromkeys([*list(compared)[:_MOST_COMPARED], *disputing[:_MOST_COMPARED]])
+    return require_alike(dataset, layout, {each: dataset.sample_of(each, numbers[each]) for each in chosen})
+
+
+def _within_reach(source: Source) -> list[int]:
+    """Records from all over the source where seeking is cheap, and otherwise its first ones."""
+    count = min(len(source), COMPARED_RECORDS)
+    if is_remote(source.path) or source.form.compression != "none":
+        return list(range(count))
+    spread: list[int] = np.linspace(0, len(source) - 1, count, dtype=int).tolist()
+    return list(dict.fromkeys([*spread[:1], *spread[::-1]]))
+
+
+def _suiting(dataset: Dataset, layout: Layout, samples: Iterable[Sample]) -> Layout:
+    """The layout, widened by those of these records that hold features which the dataset's sample lacks."""
+    whole = dataset.sample()
+    coverage = Coverage(whole, layout)
+    records = [record for sample in samples for record in sample.records]
+    news = [record for record in records if any(not coverage.of(n).filled for n in coverage.news_in(record))]
+    if not news:
+        return layout
+    return widened(layout, Sample([*whole.records, *news], whole.message, whole.folder))

@@ -1,0 +1,62 @@
+"""What a sample shows of each feature, so that records which show more can be told apart."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from curator.layouts.detection.sample import Sample
+from curator.layouts.layout import Layout
+from curator.messages import Feature, Record
+
+ENOUGH = 8
+"""A feature is well known once this many records have shown real values of it."""
+PLACEHOLDERS = (0, -1)
+
+
+@dataclass
+class Known:
+    """What the sample shows of one feature."""
+
+    lengths: set[int] = field(default_factory=set)
+    """Those above 0."""
+    filled: int = 0
+    """The number of records, up to `ENOUGH`, in which it holds more than placeholders."""
+
+    @property
+    def fixed_length(self) -> int | None:
+        return min(self.lengths) if len(self.lengths) == 1 else None
+
+
+class Coverage:
+    def __init__(self, sample: Sample, layout: Layout) -> None:
+        self._known: dict[str, Known] = defaultdict(Known)
+        for record in sample.records:
+            for name, feature in record.items():
+                if len(feature):
+                    known = self._known[name]
+                    known.lengths.add(len(feature))
+                    if known.filled < ENOUGH and (name == layout.label.feature or _is_filled(feature)):
+                        known.filled += 1
+
+    def of(self, name: str) -> Known:
+        return self._known.get(name) or Known()
+
+    def news_in(self, record: Record) -> frozenset[str]:
+        """The features of which this record may tell detection something new."""
+        return frozenset(name for name, feature in record.items() if self._is_new(name, feature))
+
+    def _is_new(self, name: str, feature: Feature) -> bool:
+        if not len(feature):
+            return False
+        known = self.of(name)
+        if not known.lengths or known.fixed_length not in (None, len(feature)):
+            return True
+        return known.filled < ENOUGH and _is_filled(feature)
+
+
+def _is_filled(feature: Feature) -> bool:
+    if not feature.is_numeric:
+        return any(value.strip(b"\0") for value in feature.values)
+    values = feature.values
+    return bool((np.isfinite(values) & (values != PLACEHOLDERS[0]) & (values != PLACEHOLDERS[1])).any())
