@@ -98,6 +98,7 @@ def export(
     """Copy, split, shuffle, shard or convert a dataset. What is not changed keeps every byte."""
     from curator import export as exporting
     from curator.dataset.ranges import index_dataset
+    from curator.document.confirmation import confirmed
     from curator.document.edits_file import read_edits
     from curator.jobs.cluster import cluster_at
 
@@ -105,6 +106,9 @@ def export(
     with opened(paths, layout, label_map, proto, message) as document, progress_bar("Exporting") as progress:
         if cluster:  # Reading an edits file or previewing would do it here.
             index_dataset(document.dataset, progress.part(0, 0.1), cluster)
+            progress = progress.part(0.1, 1)
+        if edits or plan.to_layout:
+            document.snapshot = confirmed(document.snapshot, progress.part(0, 0.1), cluster)
             progress = progress.part(0.1, 1)
         if edits:
             document.apply(read_edits(edits, document.snapshot))

@@ -11,7 +11,7 @@ from weakref import WeakKeyDictionary
 
 from curator.containers import DamagedRecord, Source
 from curator.dataset.dataset import Dataset
-from curator.dataset.joining import COMPARED_RECORDS, require_all_alike, require_alike
+from curator.dataset.joining import COMPARED_RECORDS, require_alike, require_all_alike
 from curator.jobs import SILENT, Progress
 from curator.jobs.executors import Executor
 from curator.layouts import Layout

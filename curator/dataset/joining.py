@@ -1,7 +1,7 @@
 """Refusing sources that cannot be read as one dataset, because they are stored in different ways."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -46,6 +46,20 @@ def require_alike(dataset: Dataset, layout: Layout, samples: Mapping[Source, Sam
         f"These cannot be one dataset: {conflict}. Open them one at a time, or first export each to the "
         "same layout, size and classes (--to-layout, --resize, --remap-classes)."
     )
+
+
+def extended(
+    dataset: Dataset, sources: Sequence[Source], layout: Layout, progress: Progress = SILENT
+) -> tuple[Dataset, Layout]:
+    """The dataset with more sources, and the layout with what they add. Raises if they do not fit."""
+    Dataset([dataset.sources[0], *sources])  # Refuses sources of another message.
+    joint = Dataset([*dataset.sources, *sources], dataset.message)
+    joint.later_records = list(dataset.later_records)
+    compared = [*dataset.sampled_sources, *sources[:_COMPARED_ON_OPENING]]
+    samples = {source: joint.sample_of(source) for source, _ in progress.parts(compared)}
+    wider = widened(layout, joint.sample())
+    require_alike(joint, wider, samples)
+    return joint, wider
 
 
 def require_first_records_alike(dataset: Dataset, layout: Layout) -> Layout:

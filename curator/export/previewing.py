@@ -20,7 +20,7 @@ from curator.export.copying import Selection
 from curator.export.ordering.choice import Choice, Groups, choose
 from curator.export.ordering.sharding import places_of
 from curator.export.plan import Plan
-from curator.export.task import Task
+from curator.export.task import Task, confirmed_task
 from curator.export.transforms import Rewriter
 from curator.export.transforms.features import is_kept
 from curator.export.uploading import working_place
@@ -61,8 +61,9 @@ def preview(
     executor: Executor | None = None,
 ) -> Preview:
     """A plan that rewrites records reads them all. Losses and existing files are listed, and not refused."""
-    task = Task(snapshot, out, replace(plan, allow_loss=True))
-    choice = choose(snapshot, task.recipe, progress.part(0, 0.3), records, groups, executor)
+    task = confirmed_task(snapshot, out, replace(plan, allow_loss=True), progress.part(0, 0.2), executor)
+    snapshot = task.snapshot
+    choice = choose(snapshot, task.recipe, progress.part(0.2, 0.3), records, groups, executor)
     rewriter, selection = Rewriter(task.recipe), Selection.of(snapshot, choice.numbers, plan.skip_damaged)
     copies, reading = np.ones(len(choice.numbers), np.int64), progress.part(0.3, 0.9)
     if task.recipe.rewrites:

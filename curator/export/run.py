@@ -18,7 +18,7 @@ from curator.export.ordering.choice import Choice, Groups, choose
 from curator.export.ordering.sharding import Shard, places_of
 from curator.export.plan import Plan
 from curator.export.staging import Staging
-from curator.export.task import Task
+from curator.export.task import Task, confirmed_task
 from curator.export.transforms import LossRefused, Recipe, Rewriter, Tally
 from curator.export.uploading import Uploading
 from curator.export.writing import arrays
@@ -51,10 +51,8 @@ def export(
     executor: Executor | None = None,
 ) -> Report:
     """Write the snapshot, or these records of it. A failure or Cancel leaves nothing."""
-    task = Task(snapshot, out, plan)
-    if not plan.shard_size:  # The names are known, so a refusal need not wait for the work.
-        task.destination.require_free(task.targets(task.shards(NO_INTS)), plan.overwrite)
-    choice = choose(snapshot, task.recipe, progress.part(0, 0.1), records, groups, executor)
+    task = confirmed_task(snapshot, out, plan, progress.part(0, 0.05), executor, must_be_free=True)
+    choice = choose(task.snapshot, task.recipe, progress.part(0.05, 0.1), records, groups, executor)
     written = 0.6 if is_remote(out) else 1
     with Uploading(progress.part(written, 1)) if is_remote(out) else Staging() as staging:
         return _Run(task, staging, executor or Threads()).carry_out(choice, progress.part(0.1, written))

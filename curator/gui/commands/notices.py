@@ -98,6 +98,10 @@ def after_failed_download(window: Window, reason: str) -> None:
 
 
 def after_indexing(window: Window) -> None:
+    if gaps := window.session.layout.gaps:
+        window.banners.post("layout", " ".join(gaps), {"Change Layout…": partial(layouts.edit, window)})
+    else:
+        window.banners.dismiss("layout")
     if damage := window.session.damage:
         first = f"{damage[0].file.name} is damaged at byte {damage[0].offset:,}: {damage[0].reason}."
         offers = {"List All": partial(exporting.list_damage, window)} if len(damage) > 1 else {}
