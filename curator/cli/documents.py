@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 
 from curator.cli.output import printable, progress_bar
 from curator.errors import CuratorError, explaining
-from curator.remote import is_remote, locate
 
 if TYPE_CHECKING:
     from curator.document import Document, Snapshot
@@ -43,19 +42,11 @@ def confirm(document: Document, executor: Executor | None = None) -> None:
 
 def require_writable(out: Path, *snapshots: Snapshot) -> None:
     """For a picture or a report. Ask before the work, which may take long."""
+    from curator.export.inputs import require_not_input
+
     with explaining(f"write {out}"):
         if out.is_dir():
             raise CuratorError(f"Cannot write {out}: it is a folder.")
         if not out.parent.is_dir():
             raise CuratorError(f"Cannot write {out}: there is no such folder.")
-        inputs = (path for each in snapshots for path in _inputs(each) if not is_remote(path))
-        if out.exists() and any(map(out.samefile, inputs)):
-            raise CuratorError(f"Cannot write {out}: it is part of the dataset.")
-
-
-def _inputs(snapshot: Snapshot) -> Iterator[Path]:
-    yield from snapshot.dataset.named_paths
-    for source in snapshot.dataset.sources:
-        yield from source.files
-    if snapshot.layout.label_map:
-        yield locate(snapshot.layout.label_map)
+    require_not_input(out, *snapshots)

@@ -39,6 +39,8 @@ def merged(
     require_all_alike(dataset, replace(layout, origin="detected"), progress=progress.part(0.9, 1))
     everything = all(records is None for _, records in parts)
     whole = replace(first, dataset=dataset, layout=replace(layout, origin="given"))
+    other_inputs = tuple(name for snapshot, _ in parts for name in snapshot.other_inputs)
+    whole = replace(whole, also_read=other_inputs)
     return whole, None if everything else np.concatenate(chosen)
 
 
