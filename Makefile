@@ -12,6 +12,7 @@ WINDOWS_TESTS := tests/export tests/cli tests/containers tests/jobs tests/test_a
 	$(addprefix tests/document/test_,journal.py locks.py) tests/exchange/test_importing.py \
 	$(addprefix tests/gui/test_,opening.py saving.py exporting.py reviewing.py)
 OLDEST_TESTS := tests/cli tests/containers tests/test_text.py tests/document/test_query.py \
+	tests/messages/test_schemas.py tests/layouts/test_images.py tests/exchange/test_importing.py \
 	tests/remote/test_web.py $(addprefix tests/gui/test_,opening.py filtering.py)
 
 .PHONY: run test test-windows test-oldest bench lint protos
@@ -65,6 +66,7 @@ $(PROTOC)/generator.stamp: | $(PROTOC)/bin/pip
 $(OLDEST)/oldest.stamp: pyproject.toml $(UV)/uv.stamp
 	$(UV)/bin/uv venv --clear --python $(UV)/bin/python $(OLDEST)
 	$(UV)/bin/uv pip install --python $(OLDEST) --resolution lowest-direct --only-binary :all: -r pyproject.toml
+	$(UV)/bin/uv pip install --python $(OLDEST) --no-deps -e .
 	$(UV)/bin/uv pip install --python $(OLDEST) pytest pytest-qt hypothesis werkzeug cryptography
 	@touch $@
 

@@ -76,7 +76,7 @@ def test_refusals(curator, planted):
     assert "Name a dataset" in curator("check", status=2)
     assert "every check" in curator("check", planted, "--skip", "*", status=2)
     assert "no such folder" in curator("check", planted, "--html", planted.parent / "no/r.html", status=2)
-    assert "part of the dataset" in curator("check", planted, "--fix-edits", planted, status=2)
+    assert "being read" in curator("check", planted, "--fix-edits", planted, status=2)
     assert planted.read_bytes() == before
 
 

@@ -93,7 +93,7 @@ def test_export_says_what_it_was_allowed_to_leave_out(curator, tmp_path, data):
         ("show train --index -1", "no record -1"),
         ("show train --frame 1", "no frame 1"),
         ("show damaged", "checksum"),
-        ("show train --png train", "part of the dataset"),
+        ("show train --png train", "being read"),
         ("show train --png absent/0.png", "Cannot write"),
         ("export train -o notes", "--overwrite"),
         ("export train -o train --overwrite", "one of the sources"),
@@ -127,4 +127,4 @@ def test_a_command_loads_no_qt():
 @pytest.mark.parametrize("command", ["show photo.png --png", "check photo.png --html"])
 def test_an_imported_file_is_never_overwritten(curator, command):
     Image.fromarray(picture(8, 8)).save("photo.png")
-    assert "part of the dataset" in curator(*command.split(), "photo.png", status=2)
+    assert "being read" in curator(*command.split(), "photo.png", status=2)
