@@ -1,17 +1,22 @@
 """Bytes on disk to and from numbered payloads."""
 
+from curator.containers.files import SourceChanged
 from curator.containers.registry import WRITERS, Unrecognised, create, open_database, open_source
-from curator.containers.source import Batch, Damage, DamagedRecord, Form, Source, Stamp, stamp
+from curator.containers.revisions import Checksum, Revision, Stamp
+from curator.containers.source import Batch, Damage, DamagedRecord, Form, Source, stamp, take_checksums
 from curator.containers.tfrecord import write_tfrecord
 from curator.containers.writer import Writer
 
 __all__ = [
     "WRITERS",
     "Batch",
+    "Checksum",
     "Damage",
     "DamagedRecord",
     "Form",
+    "Revision",
     "Source",
+    "SourceChanged",
     "Stamp",
     "Unrecognised",
     "Writer",
@@ -19,5 +24,6 @@ __all__ = [
     "open_database",
     "open_source",
     "stamp",
+    "take_checksums",
     "write_tfrecord",
 ]

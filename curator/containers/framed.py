@@ -7,13 +7,13 @@ import numpy as np
 
 from curator.arrays import Array, Buffer, GrowingInts, Ints
 from curator.containers.source import BATCH_RECORDS, Damage, Form, Source
-from curator.containers.streams import InflatedStream, Stream
+from curator.containers.streams import InflatedStream, Stream, local_files
 from curator.errors import CuratorError
 
 
 class FramedSource(Source):
     def __init__(self, path: Path, form: Form, stream: Stream) -> None:
-        super().__init__(path, form, [path])
+        super().__init__(path, form, [path], local_files(stream))
         self._stream = stream
         self._starts = GrowingInts()
         self._sizes = GrowingInts()

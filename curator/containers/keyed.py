@@ -7,12 +7,13 @@ from pathlib import Path
 import numpy as np
 
 from curator.arrays import GrowingInts
+from curator.containers.files import FileStream
 from curator.containers.source import Form, Source
 
 
 class KeyedSource(Source):
-    def __init__(self, path: Path, form: Form, files: Sequence[Path]) -> None:
-        super().__init__(path, form, files)
+    def __init__(self, path: Path, form: Form, files: Sequence[Path], streams: Sequence[FileStream]) -> None:
+        super().__init__(path, form, files, streams)
         self._keys = bytearray()  # A list of bytes objects would take five times the memory.
         self._key_ends = GrowingInts()
 

@@ -34,8 +34,8 @@ _PAGES_AT_ONCE = 512
 class LmdbSource(KeyedSource):
     def __init__(self, path: Path) -> None:
         folder = path.is_dir()
-        super().__init__(path, Form("lmdb", folder=folder), [path / DATA_FILE if folder else path])
-        self._stream = FileStream(self.files[0])
+        self._stream = FileStream(path / DATA_FILE if folder else path)
+        super().__init__(path, Form("lmdb", folder=folder), [self._stream.path], [self._stream])
         self._spans = GrowingInts()
         try:
             head = bytes(self._stream.read_at(0, 512))

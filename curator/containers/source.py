@@ -11,13 +11,19 @@ from pathlib import Path
 import numpy as np
 
 from curator.arrays import Buffer, Ints, Mask
+from curator.containers.files import FileStream
+from curator.containers.revisions import Revision, stamp_in
+from curator.containers.revisions import Stamp as Stamp
 from curator.errors import CuratorError, explaining
 from curator.jobs import SILENT, Progress
+from curator.remote import is_remote
 from curator.text import size_text
 
 MAX_RECORD_BYTES = 1 << 30
 BATCH_BYTES = 8 << 20
 BATCH_RECORDS = 1 << 15
+CHECKSUM_BYTES = 64 << 20
+"""The most that opening a dataset reads in order to notice later changes."""
 BAD_CHECKSUM = "the record does not match its checksum"
 BAD_LENGTH = "a record's length is corrupt"
 CUT_SHORT = "the last record is cut short"
@@ -83,14 +89,9 @@ class Batch:
         return None if self.keys is None else self.keys[row]
 
 
-Stamp = tuple[int, int, int]
-"""A file's size, time of change and inode. Renaming keeps all three."""
-
-
 def stamp(file: Path) -> Stamp:
     with explaining(f"read {file}"):
-        status = file.stat()
-    return status.st_size, status.st_mtime_ns, status.st_ino
+        return stamp_in(file.stat())
 
 
 class Source(ABC):
@@ -98,11 +99,13 @@ class Source(ABC):
 
     batch_bytes = BATCH_BYTES
 
-    def __init__(self, path: Path, form: Form, files: Sequence[Path]) -> None:
+    def __init__(self, path: Path, form: Form, files: Sequence[Path], streams: Sequence[FileStream] = ()) -> None:
+        """`streams` are those of the files that are local and hold the records."""
         self.path = path
         self.form = form
         self.files = tuple(files)
-        self.stamps = tuple(map(stamp, self.files))
+        self.streams = {stream.path: stream for stream in streams}
+        self.stamps = tuple(self.streams[file].stamp if file in self.streams else stamp(file) for file in files)
         self.damage: list[Damage] = []
         """What indexing met. A bad payload shows only when it is read."""
         self.indexed = False
@@ -143,6 +146,8 @@ class Source(ABC):
         while not self.indexed and (until is None or len(self) < until):
             with self._indexing:
                 done = None if self.indexed else self._index_more()
+                if done is None and not self.indexed:
+                    self.require_unchanged()  # A walk that a change has broken off must not pass for whole.
                 self.indexed = done is None
             progress.update(1.0 if done is None else done)
 
@@ -180,11 +185,52 @@ class Source(ABC):
     def _restore(self, buffers: Sequence[Buffer]) -> None:
         raise NotImplementedError
 
+    def require_unchanged(self) -> None:
+        """Raise `SourceChanged` unless reading still gives the records that were opened."""
+        for stream in self.streams.values():
+            stream.require_unchanged()
+
+    def revisions(self) -> tuple[Revision, ...]:
+        """Each file's revision, as of now. Raises `SourceChanged` as `require_unchanged` does."""
+        self.require_unchanged()
+        return tuple(
+            self.streams[file].revision if file in self.streams else Revision(opened)
+            for file, opened in zip(self.files, self.stamps, strict=True)
+        )
+
+    def holds(self, revisions: Sequence[Revision], allow_copy: bool = False) -> bool:
+        """Whether this source, newly opened, has the records that another had at these revisions.
+
+        `allow_copy` is for another machine, where the same file can have another inode number.
+        """
+        if len(revisions) != len(self.files):
+            return False
+        for file, own, earlier in zip(self.files, self.revisions(), revisions, strict=True):
+            if stream := self.streams.get(file):
+                is_copy = allow_copy and earlier.has_copy(own, stream.read_at)
+                is_same = own.stamp == earlier.stamp and earlier.continues_as(own, stream.read_at)
+            else:  # A remote file's version stands in for the inode, so it must be the same everywhere.
+                is_copy = allow_copy and not is_remote(file) and own.stamp[:2] == earlier.stamp[:2]
+                is_same = own.stamp == earlier.stamp
+            if not is_copy and not is_same:
+                return False
+        return True
+
     def is_unchanged(self) -> bool:
+        """Whether the paths still lead to the files that were opened, with the same content."""
         try:
-            return tuple(map(stamp, self.files)) == self.stamps
+            has_stamps = tuple(map(stamp, self.files)) == self.stamps
         except CuratorError:
             return False
+        return has_stamps and all(stream.is_still_at_path() for stream in self.streams.values())
+
+
+def take_checksums(sources: Sequence[Source]) -> None:
+    """Sum the content of newly opened sources: all of it if there is little, and otherwise samples."""
+    streams = [stream for source in sources for stream in source.streams.values()]
+    is_small = sum(stream.size for stream in streams) <= CHECKSUM_BYTES
+    for stream in streams:
+        stream.take_checksum(stream.size if is_small else CHECKSUM_BYTES // len(streams))
 
 
 def merged(damage: Iterable[Damage]) -> list[Damage]:

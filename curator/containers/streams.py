@@ -1,21 +1,13 @@
-"""Bytes at any offset of a file, compressed or not.
-
-Nothing is mapped: a file cut short by another program would kill the process.
-"""
+"""Bytes at any offset of a file, compressed or not."""
 
 from __future__ import annotations
 
 import functools
-import io
-import os
-import threading
-from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
-import numpy as np
 from zlib_ng import zlib_ng
 
-from curator.errors import CuratorError, explaining
+from curator.containers.files import FileStream as FileStream
 
 WINDOW_BITS = {"gzip": 31, "zlib": 15}
 _CHUNK = 4 << 20
@@ -33,68 +25,6 @@ class Stream(Protocol):
     def fraction_at(self, offset: int) -> float: ...
 
     def close(self) -> None: ...
-
-
-class FileStream:
-    """A local file. It is held open where possible, so that it stays readable if it is replaced."""
-
-    fault = None
-    _handles = threading.Semaphore(128)  # Sets of thousands of shards must not exhaust the process's limit.
-
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self._file: io.FileIO | None = None
-        self._closed = False
-        self._lock = threading.Lock()
-        with explaining(f"read {path}"):
-            self.size = path.stat().st_size
-            if self._handles.acquire(blocking=False):
-                try:
-                    self._file = io.FileIO(path)
-                except OSError:
-                    self._handles.release()
-                    raise
-
-    def read_at(self, offset: int, size: int) -> memoryview:
-        size = max(min(size, self.size - offset), 0)
-        buffer = np.empty(size, np.uint8).data  # Not zeroed, unlike a bytearray.
-        try:
-            if self._closed:
-                raise ValueError("it has been closed")
-            if (held := self._file) is not None:  # Another thread may close it at any moment.
-                return self._fill(held, buffer, offset)
-            with io.FileIO(self.path) as file:
-                return self._fill(file, buffer, offset)
-        except (OSError, ValueError) as error:
-            raise CuratorError(f"Cannot read {self.path}: {getattr(error, 'strerror', error)}.") from error
-
-    def read_exactly(self, offset: int, size: int) -> memoryview:
-        """For bytes that were there when the file was opened."""
-        data = self.read_at(offset, size)
-        if len(data) < size:
-            raise CuratorError(f"{self.path} has been cut short since it was opened.")
-        return data
-
-    def _fill(self, file: io.FileIO, buffer: memoryview, offset: int) -> memoryview:
-        if not buffer:
-            return buffer
-        if hasattr(os, "preadv"):
-            return buffer[: os.preadv(file.fileno(), [buffer], offset)]
-        with self._lock:
-            file.seek(offset)
-            return buffer[: file.readinto(buffer)]
-
-    def fraction_at(self, offset: int) -> float:
-        return offset / max(self.size, 1)
-
-    def close(self) -> None:
-        self._closed = True
-        file, self._file = self._file, None
-        if file is not None:
-            file.close()
-            self._handles.release()
-
-    __del__ = close
 
 
 class _Checkpoint(NamedTuple):
@@ -180,6 +110,13 @@ class InflatedStream:
 @functools.lru_cache(maxsize=8)  # One cache for all streams, so that memory does not grow with the shards.
 def _chunk(stream: InflatedStream, number: int) -> bytes:
     return stream.inflate_chunk(number)
+
+
+def local_files(stream: Stream) -> list[FileStream]:
+    """The file on this computer from which a stream reads, if there is one."""
+    if isinstance(stream, InflatedStream):
+        return local_files(stream._packed)
+    return [stream] if isinstance(stream, FileStream) else []
 
 
 def compression_of(head: bytes) -> str | None:

@@ -12,12 +12,13 @@ import numpy as np
 
 from curator import cache
 from curator.arrays import Buffer
-from curator.containers import Damage, Source, Stamp, open_source
+from curator.containers import Damage, Revision, Source, open_source
 from curator.dataset.dataset import Dataset
 from curator.errors import CuratorError
 from curator.jobs import SILENT, Progress
-from curator.jobs.cluster import Cluster, Unseen
+from curator.jobs.cluster import Cluster, Unseen, on_cluster
 from curator.jobs.executors import Executor, Inline, Threads
+from curator.remote import identity
 
 RANGE_BYTES = 64 << 20
 
@@ -27,7 +28,7 @@ class Range:
     """Consecutive records of one source. It pickles, so a job can open it in any process."""
 
     path: Path
-    stamps: tuple[Stamp, ...]
+    revisions: tuple[Revision, ...]
     first: int
     """The number of its first record in the dataset."""
     start: int
@@ -39,12 +40,12 @@ class Range:
     @property
     def key(self) -> object:
         """What identifies these records in the cache."""
-        return str(self.path.resolve()), self.stamps, self.start, self.count
+        return _content_key(self.path, self.revisions), self.start, self.count
 
     @contextmanager
     def opened(self, progress: Progress = SILENT) -> Iterator[Source]:
         """A source of these records alone, numbered from 0."""
-        with _opened_again(self.path, self.stamps) as source:
+        with _opened_again(self.path, self.revisions) as source:
             if self.index is not None:
                 source.restore_index(self.index)
             source.index(progress.part(0, 0))
@@ -57,10 +58,11 @@ def ranges_of(dataset: Dataset, size: int = RANGE_BYTES) -> list[Range]:
     for first, source in zip(dataset.firsts, dataset.sources, strict=True):
         divides = source.form.compression == "none" and source.index_buffers(0, 0) is not None
         shares = -(-source.size // size) if divides else 1
+        revisions = source.revisions()
         for start, stop in itertools.pairwise(np.linspace(0, len(source), shares + 1, dtype=int).tolist()):
             if stop > start:
                 index = source.index_buffers(start, stop)
-                ranges.append(Range(source.path, source.stamps, first + start, start, stop - start, index))
+                ranges.append(Range(source.path, revisions, first + start, start, stop - start, index))
     return ranges
 
 
@@ -89,22 +91,26 @@ def _index_elsewhere(dataset: Dataset, executor: Executor, progress: Progress) -
         for source in dataset.sources
         if not (source.indexed or source.index_buffers(0, 0) is None or _recall_index(source))
     ]
-    jobs = [(source.path, source.stamps) for source in due]
+    jobs = [(source.path, source.revisions()) for source in due]
     for source, (index, damage) in zip(due, executor.map(find_records, jobs, progress), strict=True):
         source.restore_index(index)
         source.damage = damage
         _remember_index(source)
 
 
-def find_records(job: tuple[Path, tuple[Stamp, ...]], progress: Progress) -> tuple[list[bytes], list[Damage]]:
+def find_records(job: tuple[Path, tuple[Revision, ...]], progress: Progress) -> tuple[list[bytes], list[Damage]]:
     """A source's index, and the damage that making it met."""
     with _opened_again(*job) as source:
         _index_source(source, progress)
         return source.index_buffers(0, len(source)) or [], source.damage
 
 
+def _content_key(path: Path, revisions: tuple[Revision, ...]) -> object:
+    return identity(path, with_signature=True), [revision.key for revision in revisions]
+
+
 def _index_key(source: Source) -> object:
-    return "index", str(source.path.resolve()), source.stamps
+    return "index", _content_key(source.path, source.revisions())
 
 
 def _recall_index(source: Source) -> bool:
@@ -120,12 +126,12 @@ def _remember_index(source: Source) -> None:
 
 
 @contextmanager
-def _opened_again(path: Path, stamps: tuple[Stamp, ...]) -> Iterator[Source]:
+def _opened_again(path: Path, revisions: tuple[Revision, ...]) -> Iterator[Source]:
     try:
         source = open_source(path)
     except CuratorError as error:
         raise (error if path.exists() else Unseen(error)) from None
     with closing(source):
-        if source.stamps != stamps:
+        if not source.holds(revisions, allow_copy=on_cluster.get()):
             raise Unseen(f"{path} has changed since it was opened. Open it again.")
         yield source

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from curator.containers.revisions import change_time, stamp_in
 from curator.errors import CuratorError
 from curator.exchange.entries import class_name
 from curator.exchange.vocabulary import IMAGE_SUFFIX
@@ -132,11 +133,12 @@ def folded(name: str) -> str:
 
 
 def stamp_of(path: Path | str) -> list[int]:
+    """A file's size, modification time, inode and change time; or nothing, if there is no such file."""
     try:
         status = os.stat(path)  # noqa: PTH116 - a million of these are checked on opening.
+        return [*stamp_in(status), change_time(path, status)]
     except (OSError, ValueError):
         return []
-    return [status.st_size, status.st_mtime_ns, status.st_ino]
 
 
 def _list(folder: Path) -> Listing:

@@ -1,6 +1,6 @@
 """Files in buckets and on web servers, as paths. No client library is imported until one is used."""
 
-from curator.remote.paths import RemotePath, is_remote, locate, look_up
+from curator.remote.paths import RemotePath, identity, is_remote, locate, look_up
 from curator.remote.store import NotFetched, RemoteError, allow_waiting
 
-__all__ = ["NotFetched", "RemoteError", "RemotePath", "allow_waiting", "is_remote", "locate", "look_up"]
+__all__ = ["NotFetched", "RemoteError", "RemotePath", "allow_waiting", "identity", "is_remote", "locate", "look_up"]

@@ -8,7 +8,7 @@ import os
 import threading
 
 from curator import cache
-from curator.remote.paths import RemotePath
+from curator.remote.paths import RemotePath, identity
 from curator.remote.store import require_waiting
 
 BLOCK_BYTES = 1 << 20
@@ -64,7 +64,7 @@ class RemoteStream:
         return memoryview(bytes(data[:BLOCK_BYTES]))
 
     def _key(self, number: int) -> object:
-        return str(self._path), self._entry, number
+        return identity(self._path, with_signature=True), self._entry, number
 
 
 @functools.lru_cache(maxsize=32)

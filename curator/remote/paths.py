@@ -18,6 +18,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeGuard, TypeVar
 
 from curator.errors import CuratorError
 from curator.jobs import Progress
+from curator.remote.signatures import without_signature
 from curator.remote.store import Denied, Entry, Origin, RemoteError, Store, require_waiting, retrying
 
 T = TypeVar("T")
@@ -240,6 +241,21 @@ def _store(origin: Origin) -> Store:
 
 def is_remote(path: object) -> TypeGuard[RemotePath]:
     return isinstance(path, RemotePath)
+
+
+def identity(path: Path, with_signature: bool = False) -> str:
+    """A name for what a path leads to, fit to be stored: a URL's query is part of it, but only as a hash.
+
+    A signature is new each time that the same file is signed, so it is left out unless it is asked for.
+    """
+    if not is_remote(path):
+        return str(path.resolve())
+    parameters = [each for each in path.origin.query.split("&") if each]
+    if not with_signature:
+        parameters = without_signature(parameters)
+    if not parameters:
+        return str(path)
+    return f"{path}?{hashlib.sha256(ascii(parameters).encode()).hexdigest()[:32]}"
 
 
 def locate(name: str | Path) -> Path:

@@ -34,8 +34,9 @@ class LevelDbSource(KeyedSource):
         self._places = GrowingInts()
         self._bytes_found = 0
         runs = self._sorted_runs(path, manifest)
-        files = [path / _CURRENT, manifest_path, *(part.stream.path for part in self._parts)]
-        super().__init__(path, Form("leveldb", folder=True), files)
+        streams = [part.stream for part in self._parts]
+        files = [path / _CURRENT, manifest_path, *(stream.path for stream in streams)]
+        super().__init__(path, Form("leveldb", folder=True), files, streams)
         self.damage = manifest.damage
         self._entries = _newest(runs)
 

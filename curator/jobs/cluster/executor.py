@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass
 from importlib.util import find_spec
 from typing import TypeVar
@@ -12,6 +13,8 @@ from curator.jobs.progress import SILENT, Progress
 T = TypeVar("T")
 R = TypeVar("R")
 _ADDRESS = re.compile(r"(?:(?:tcp|tls)://)?(?:[\w.-]+|\[[0-9a-fA-F:.]+\]):([0-9]{1,5})")
+on_cluster = ContextVar("on_cluster", default=False)
+"""True within a job that a cluster's worker runs, which may be on another machine."""
 
 
 class Unseen(CuratorError):

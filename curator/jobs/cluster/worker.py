@@ -11,7 +11,7 @@ from collections.abc import Callable
 from distributed import Reschedule, Worker, get_worker
 
 from curator.errors import Cancelled, CuratorError
-from curator.jobs.cluster.executor import Unseen
+from curator.jobs.cluster.executor import Unseen, on_cluster
 from curator.jobs.progress import Progress
 from curator.version import VERSION
 
@@ -52,6 +52,7 @@ class _Task:
         self._reported = time.monotonic()
 
     def run(self, job: Callable[[object, Progress], object], item: object) -> object:
+        token = on_cluster.set(True)
         try:
             return job(item, Progress(self._report, self._is_cancelled))
         except Unseen as error:
@@ -59,6 +60,8 @@ class _Task:
                 f"The worker {self.worker.address} does not see what this machine sees: {error} "
                 "Use a bucket, or a file system that has the same path on every machine."
             ) from error
+        finally:
+            on_cluster.reset(token)
 
     def _report(self, fraction: float) -> None:
         if (now := time.monotonic()) > self._reported + _REPORT_SECONDS:
