@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 
 from curator import schema
 from curator.arrays import Array, Ints, Pixels
-from curator.containers import Stamp
+from curator.containers import Revision
 from curator.document import Document, Drop, Edit, SetFeatures
 from curator.document.history import History
 from curator.errors import CuratorError, naming
@@ -80,11 +80,13 @@ class _Shared:
     def __reduce__(self) -> tuple[Any, ...]:
         document = self.document
         reopen = partial(_Shared, document.dataset.paths, document.layout, None, self.proto)
-        return reopen, (), (document.dataset.fingerprint, document.history, self.renumberings)
+        revisions = [source.revisions() for source in document.dataset.sources]
+        return reopen, (), (revisions, document.history, self.renumberings)
 
-    def __setstate__(self, state: tuple[list[Stamp], History, int]) -> None:
-        fingerprint, history, self.renumberings = state
-        if fingerprint != self.document.dataset.fingerprint:
+    def __setstate__(self, state: tuple[list[tuple[Revision, ...]], History, int]) -> None:
+        revisions, history, self.renumberings = state
+        sources = self.document.dataset.sources
+        if not all(source.holds(earlier) for source, earlier in zip(sources, revisions, strict=True)):
             raise CuratorError(f"{self.document.dataset.name} has changed since it was opened.")
         self.document.snapshot = self.document.snapshot.with_history(history)
 

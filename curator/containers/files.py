@@ -14,7 +14,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from curator.containers.revisions import Checksum, Reader, Revision, change_time, revision_of, stamp_in
+from curator.containers.revisions import Checksum, Reader, change_time, revision_of, stamp_in
 from curator.errors import CuratorError, explaining
 
 T = TypeVar("T")

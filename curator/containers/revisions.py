@@ -1,6 +1,6 @@
 """Whether a file still holds the bytes that it held when it was opened.
 
-A program can rewrite a file and put its modification time back, but it cannot put back the change time (ctime).
+A program can rewrite a file and put its modification time back, but not its change time (ctime).
 A rename, `chmod` or link moves the change time too, so when only that has moved, a checksum decides.
 """
 
@@ -107,8 +107,7 @@ def change_time(file: int | str | Path, status: os.stat_result) -> int:
         from curator.containers import windows_times
 
         return windows_times.change_time(file)
-    else:
-        return status.st_ctime_ns
+    return status.st_ctime_ns
 
 
 def _crc(read: Reader, size: int, samples: int) -> int:

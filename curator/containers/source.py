@@ -99,13 +99,17 @@ class Source(ABC):
 
     batch_bytes = BATCH_BYTES
 
-    def __init__(self, path: Path, form: Form, files: Sequence[Path], streams: Sequence[FileStream] = ()) -> None:
+    def __init__(
+        self, path: Path, form: Form, files: Sequence[Path], streams: Sequence[FileStream] = ()
+    ) -> None:
         """`streams` are those of the files that are local and hold the records."""
         self.path = path
         self.form = form
         self.files = tuple(files)
         self.streams = {stream.path: stream for stream in streams}
-        self.stamps = tuple(self.streams[file].stamp if file in self.streams else stamp(file) for file in files)
+        self.stamps = tuple(
+            self.streams[file].stamp if file in self.streams else stamp(file) for file in files
+        )
         self.damage: list[Damage] = []
         """What indexing met. A bad payload shows only when it is read."""
         self.indexed = False

@@ -98,7 +98,9 @@ def _index_elsewhere(dataset: Dataset, executor: Executor, progress: Progress) -
         _remember_index(source)
 
 
-def find_records(job: tuple[Path, tuple[Revision, ...]], progress: Progress) -> tuple[list[bytes], list[Damage]]:
+def find_records(
+    job: tuple[Path, tuple[Revision, ...]], progress: Progress
+) -> tuple[list[bytes], list[Damage]]:
     """A source's index, and the damage that making it met."""
     with _opened_again(*job) as source:
         _index_source(source, progress)

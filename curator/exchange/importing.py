@@ -1,5 +1,6 @@
 """An annotation set as a cached file of records, which then opens like any other."""
 
+import filecmp
 import hashlib
 import shutil
 from collections.abc import Iterator, Sequence
@@ -119,7 +120,10 @@ def _write(found: AnnotationSet | bytes, path: Path, slot: Slot, survey: Survey,
                     writer.write(encode_example(record))
         if not writer.count:
             raise CuratorError(_why_empty(path, survey))
-        staged.replace(slot.records)
+        # A new mode or time of a photo changes no record. Keeping the file keeps its unsaved edits valid.
+        filecmp.clear_cache()
+        if not slot.records.is_file() or not filecmp.cmp(staged, slot.records, shallow=False):
+            staged.replace(slot.records)
     finally:
         staged.unlink(missing_ok=True)
     slot.label_map.unlink(missing_ok=True)

@@ -3,4 +3,13 @@
 from curator.remote.paths import RemotePath, identity, is_remote, locate, look_up
 from curator.remote.store import NotFetched, RemoteError, allow_waiting
 
-__all__ = ["NotFetched", "RemoteError", "RemotePath", "allow_waiting", "identity", "is_remote", "locate", "look_up"]
+__all__ = [
+    "NotFetched",
+    "RemoteError",
+    "RemotePath",
+    "allow_waiting",
+    "identity",
+    "is_remote",
+    "locate",
+    "look_up",
+]

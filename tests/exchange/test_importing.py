@@ -34,6 +34,7 @@ def test_an_unchanged_set_keeps_its_stamp_and_its_unsaved_edits(lay_out):
     assert tree(folder) == before
     (folder / "README").write_text("Neither this nor a new time changes the records.")
     os.utime(folder / "a.txt", (1, 1))
+    (folder / "a.jpg").chmod(0o600)
     with recovered(folder) as again:
         assert again.dataset.fingerprint == document.dataset.fingerprint
         assert "note" in again.snapshot.record(0)
@@ -48,6 +49,18 @@ def test_a_changed_set_is_imported_again(lay_out, change):
     before, _ = opened(lay_out(YOLO))
     after, _ = opened(lay_out(change))
     assert list(map(objects, after)) != list(map(objects, before))
+
+
+@pytest.mark.parametrize(("name", "at"), [("a.txt", 0), ("a.jpg", -9), ("classes.txt", 4)])
+def test_a_change_that_keeps_size_and_time_is_imported(lay_out, name, at):
+    (before,), _ = opened(folder := lay_out(YOLO))
+    status = (folder / name).stat()
+    content = bytearray((folder / name).read_bytes())
+    content[at] ^= 1
+    (folder / name).write_bytes(content)
+    os.utime(folder / name, ns=(status.st_atime_ns, status.st_mtime_ns))
+    (after,), _ = opened(folder)
+    assert after.record != before.record
 
 
 def test_a_damaged_cache_is_made_again(lay_out):
