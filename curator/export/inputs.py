@@ -36,8 +36,8 @@ class Inputs:
             return
         alias = "" if known_name == str(target.absolute()) else f" ({known_name})"
         raise CuratorError(
-            f"Cannot write {target}: it is one of the sources or side files that are being read{alias}. "
-            "Choose another name."
+            f"Cannot write {target}: it is part of the dataset, one of the sources or side files that are "
+            f"being read{alias}. Choose another name."
         )
 
     def require_apart(self, folder: Path) -> None:
