@@ -38,7 +38,7 @@ def open_document(
             from curator.messages.schemas import choose_message
 
             chosen = choose_message(dataset.sample_payloads(), proto, message)
-            dataset = Dataset(dataset.sources, chosen, dataset.imported)
+            dataset = Dataset(dataset.sources, chosen, dataset.imported, dataset.asked_for)
         found = _first_layout(dataset, layout, label_map, progress)
         return Document(dataset, require_first_records_alike(dataset, found))
     except BaseException:

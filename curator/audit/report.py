@@ -8,6 +8,7 @@ import numpy as np
 
 from curator.arrays import Ints
 from curator.audit.checks import CHECKS, Check
+from curator.audit.coverage import not_checked
 from curator.audit.findings import Finding, Findings
 from curator.document import Snapshot
 from curator.errors import CuratorError
@@ -67,6 +68,7 @@ def html_report(snapshot: Snapshot, findings: Findings, progress: Progress = SIL
         f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">',
         f"<title>Findings in {name}</title><style>{_STYLE}</style><h1>{name}</h1>",
         f"<p>{summary(findings, len(snapshot))}. Layout: {escape(snapshot.layout.name)}.</p>",
+        *(f"<p>{escape(gap)}</p>" for gap in not_checked(snapshot, findings)),
         *_overview(found),
     ]
     for (check, _), _ in progress.parts(found):

@@ -10,6 +10,7 @@ import numpy as np
 from PIL import ExifTags, Image
 
 from curator.arrays import Array, Ints
+from curator.audit import tensorflow_images
 from curator.audit.duplicates.likeness import SIDE
 from curator.layouts import Frame, Layout, Undecodable, pixels
 from curator.layouts.image_editing import format_name
@@ -25,6 +26,7 @@ FACTS = np.dtype(
         ("format", "u1"),  # A position in FORMATS, as is the next.
         ("stated_format", "u1"),
         ("orientation", "u1"),
+        ("refusal", "u1"),  # A position in `tensorflow_images.REFUSALS`, for the first image that has one.
         ("cmyk", "?"),
         ("not_finite", "?"),
         ("stale_digest", "?"),
@@ -108,6 +110,7 @@ def sign(layout: Layout, records: Iterable[Record | None], count: int) -> Signat
 def _identity(frame: Frame) -> dict[str, object]:
     """Further images in the record count towards its digest, and must decode too."""
     digest, size = hashlib.sha256(), 0
+    refusal = 0
     for number in range(frame.count):
         image = Frame(frame.layout, frame.whole, number).image if number else frame.image
         if number and not first(image.record, image.spec.feature):
@@ -119,9 +122,11 @@ def _identity(frame: Frame) -> dict[str, object]:
         except Undecodable as error:
             raise Undecodable(f"Image {number + 1}: {error}") from error
         data = content if isinstance(content, bytes) else repr(content.shape).encode() + content.tobytes()
+        if isinstance(content, bytes) and not refusal:
+            refusal = tensorflow_images.refusal(content)
         digest.update(data)
         size += len(data)
-    return {"digest": int.from_bytes(digest.digest()[:8]) or 1, "bytes": size}
+    return {"digest": int.from_bytes(digest.digest()[:8]) or 1, "bytes": size, "refusal": refusal}
 
 
 def _stated(image: StoredImage) -> dict[str, object]:

@@ -22,7 +22,7 @@ from curator.messages import Message, Record
 from curator.messages.opaque import PAYLOAD
 from curator.wire import Malformed
 
-VERSION = 1
+VERSION = 2
 _RANGE_BYTES = 8 << 20
 _WORTH_CACHING = 32
 _WORTH_PROCESSES = 1000

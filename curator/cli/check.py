@@ -48,6 +48,7 @@ def check(
 ) -> None:
     """Find what would crash training or teach it wrong. Exits with 1 if there are errors."""
     from curator.audit import CHECKS, choose_checks, run_audit
+    from curator.audit.coverage import not_checked
     from curator.jobs.cluster import cluster_at
 
     cluster = cluster_at(scheduler)
@@ -74,7 +75,8 @@ def check(
         notes = _write_fixes(fix_edits, snapshot, audit) if fix_edits else []
         if html:
             _write_report(html, snapshot, audit.findings)
-        (_print_json if as_json else _print_summary)(audit.findings, len(snapshot), notes)
+        gaps = not_checked(snapshot, audit.findings)
+        (_print_json if as_json else _print_summary)(audit.findings, len(snapshot), gaps, notes)
     if audit.findings.total("error") or (strict and audit.findings.total("warning")):
         raise Exit(FOUND_ERRORS)
 
@@ -118,7 +120,7 @@ def _print_checks(names: list[str], as_json: bool) -> None:
         print_rows((each.name, f"{each.severity:<8} {each.why}") for each in checks)
 
 
-def _print_json(findings: Findings, records: int, notes: list[str]) -> None:
+def _print_json(findings: Findings, records: int, gaps: list[str], notes: list[str]) -> None:
     print_json(
         {
             "records": records,
@@ -126,12 +128,13 @@ def _print_json(findings: Findings, records: int, notes: list[str]) -> None:
             "warnings": findings.total("warning"),
             "counts": findings.counts(),
             "findings": [vars(finding) for name in findings.counts() for finding in findings.of_check(name)],
+            "not_checked": gaps,
             "fixes": notes,
         }
     )
 
 
-def _print_summary(findings: Findings, records: int, notes: list[str]) -> None:
+def _print_summary(findings: Findings, records: int, gaps: list[str], notes: list[str]) -> None:
     from curator.audit.report import errors_first, summary
 
     for each, count in errors_first(findings):
@@ -144,5 +147,5 @@ def _print_summary(findings: Findings, records: int, notes: list[str]) -> None:
         if count > _SHOWN:
             rows.append(("", f"and {count - _SHOWN:,} more"))
         print_rows(rows, indent=2)
-    for line in (f"{summary(findings, records)}.", *notes):
+    for line in (*gaps, f"{summary(findings, records)}.", *notes):
         print(printable(line))

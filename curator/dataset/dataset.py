@@ -18,7 +18,7 @@ from curator.jobs import SILENT, Progress
 from curator.layouts.detection import Sample
 from curator.messages import EXAMPLE, OPAQUE, Message, Record, detect_message
 from curator.messages.opaque import PAYLOAD
-from curator.remote import is_remote
+from curator.remote import is_remote, locate
 from curator.text import counted
 from curator.wire import Malformed
 
@@ -33,10 +33,16 @@ class Dataset:
     """Its content never changes, but its length grows until `index` has run to the end."""
 
     def __init__(
-        self, sources: Sequence[Source], message: Message | None = None, imported: Imported | None = None
+        self,
+        sources: Sequence[Source],
+        message: Message | None = None,
+        imported: Imported | None = None,
+        asked_for: Sequence[Path] = (),
     ) -> None:
         self.sources = tuple(sources)
         self.imported = imported
+        self.asked_for = tuple(asked_for)
+        """The files, folders and patterns that led to the sources, if they are known."""
         self._firsts = [0]
         self.later_records: list[Record] = []
         """What a full scan has added to the sample: records that are unlike the first ones."""
@@ -46,7 +52,7 @@ class Dataset:
     def open(cls, paths: Sequence[str | Path]) -> Dataset:
         sources = open_sources(paths)
         try:
-            return cls(sources)
+            return cls(sources, asked_for=[locate(path) for path in paths])
         except BaseException:
             for source in sources:
                 source.close()

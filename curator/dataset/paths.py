@@ -56,6 +56,8 @@ def _expand(path: Path, cleanup: ExitStack) -> list[Source]:
                 return sources
             raise Unrecognised(f"{path} holds no TFRecord files or Caffe databases.")
         if path.exists():
+            if _SIDE_FILE.fullmatch(path.name.lower()) and path.is_file() and not path.stat().st_size:
+                raise Unrecognised(f"{path} is empty.")
             return [_kept(open_source(path), cleanup)]
         if counted := _SHARD_COUNT.fullmatch(path.name):
             matches = _counted_shards(path.parent, counted)
@@ -169,6 +171,12 @@ def missing_shards(paths: Sequence[Path]) -> list[str]:
         width, ending = len(shard["index"]), f"-of-{shard['total']}{shard['suffix']}"
         missing += [f"{shard['stem']}{index:0{width}d}{ending}" for index in absent]
     return missing
+
+
+def shard_family(path: Path) -> tuple[object, ...]:
+    """What the shards of one set have in common. Any other file is a family of its own."""
+    shard = _SHARD.fullmatch(path.name)
+    return (path.parent, *_set_of(shard)) if shard else (path,)
 
 
 def _set_of(shard: re.Match[str]) -> tuple[str, str, str]:

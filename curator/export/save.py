@@ -52,7 +52,7 @@ class StagedSave:
         sources = list(dataset.sources)
         for position, twin in self.written.items():
             sources[position] = reopened(sources[position].path, twin)
-        saved = Dataset(sources, dataset.message)
+        saved = Dataset(sources, dataset.message, asked_for=dataset.asked_for)
         saved.index()
         return saved
 

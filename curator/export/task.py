@@ -22,6 +22,7 @@ from curator.export.transforms import Recipe, Tally
 from curator.export.transforms.features import matches
 from curator.jobs import Progress
 from curator.jobs.executors import Executor, Processes
+from curator.layouts.background import misnamed_background, reserves_class_0
 
 
 class Task:
@@ -80,6 +81,16 @@ class Task:
         ]
         if plan.write_label_map and not tally.class_names:
             notes.append("No class has a name, so there is no label map.")
+        layout = self.recipe.target or self.recipe.layout
+        if (
+            self.form
+            and reserves_class_0(layout)
+            and (name := misnamed_background(layout, tally.class_names))
+        ):
+            notes.append(
+                f"“{name}” has id 0, which the Object Detection API and SSD keep for the background. "
+                "They will refuse it or not learn it. Give it another id (--remap-classes)."
+            )
         return notes
 
 

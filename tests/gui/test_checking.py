@@ -4,10 +4,11 @@ import shutil
 
 import pytest
 
+from curator.layouts import pixels
 from curator.sample import FAULTS, write_sample
 from tests.gui import screenshots
 from tests.gui.dialogs import fill, press_button
-from tests.support.datasets import payloads
+from tests.support.datasets import payloads, picture, write_examples
 
 FAULTY = {check: [number for number in FAULTS if FAULTS[number] == check] for check in FAULTS.values()}
 
@@ -85,6 +86,17 @@ def test_fix_all_is_one_step_and_the_saved_file_has_no_errors(checked, sample):
     ui.answer("Save").save()
     assert len(payloads(sample)) < 48
     assert ui.session.findings.total("error") == 0
+
+
+def test_fix_all_leaves_a_conflict_of_labels_to_a_person(ui, tmp_path):
+    rows = [(0, 1), (0, 2), (1, 1), (1, 1)]
+    records = [{"image": pixels.encode(picture(32, 32, seed)), "label": label} for seed, label in rows]
+    ui.drop(write_examples(tmp_path / "train.record", records))
+    ui.press("F7")
+    assert "there is no label map" in ui.window.docks.findings.not_checked.text()
+    ui.answer(applying(ui)).choose("fix.all")
+    assert ui.session.snapshot.dropped.tolist() == [3]
+    assert ui.session.findings.records("labels-conflict").tolist() == [0, 1]
 
 
 def test_a_dismissed_finding_stays_dismissed_in_a_later_window(checked, launch, sample):

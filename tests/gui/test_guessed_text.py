@@ -17,7 +17,7 @@ def test_a_banner_names_the_file_until_another_dataset_is_opened(ui, tmp_path):
     path.with_name("label_map.pbtxt").write_bytes(MAP.encode("cp1251"))
     ui.drop(path)
     assert "label_map.pbtxt is not Unicode. It was read as cp1251" in ui.window.banners.texts["encoding"]
-    ui.drop(dataset(tmp_path / "two"))
+    ui.answer("Replace").drop(dataset(tmp_path / "two"))
     assert "encoding" not in ui.window.banners.texts
 
 

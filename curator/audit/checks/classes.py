@@ -8,7 +8,7 @@ import numpy as np
 from curator.audit.evidence import Evidence, norm
 from curator.audit.findings import Hits
 from curator.audit.objects import Class, Classes
-from curator.layouts import Label
+from curator.layouts import Label, Layout
 
 _FIXED_CLASSES = ("tfds", "mtcnn")
 """Layouts that list every class without a label map. Others know only those of the first records."""
@@ -30,8 +30,13 @@ def unknown(evidence: Evidence) -> Iterator[Hits]:
             return f"Class {class_.id} is not among the known classes."
         return None
 
-    if layout.label_map or layout.name in _FIXED_CLASSES:
+    if knows_every_class(layout):
         yield from _judged(evidence, judge)
+
+
+def knows_every_class(layout: Layout) -> bool:
+    has_names = bool(layout.class_names or layout.label.names)
+    return has_names and (bool(layout.label_map) or layout.name in _FIXED_CLASSES)
 
 
 def text_mismatch(evidence: Evidence) -> Iterator[Hits]:

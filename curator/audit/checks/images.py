@@ -9,6 +9,7 @@ from curator.audit.duplicates.families import BLANK_CONTRAST
 from curator.audit.evidence import Evidence, norm
 from curator.audit.findings import Hits
 from curator.audit.signatures import FORMATS, SMALL_SIDE
+from curator.audit.tensorflow_images import REFUSALS
 from curator.dataset.columns import arrow
 
 _FORMAT_NAMES = np.array([name.upper() for name in FORMATS], object)
@@ -23,7 +24,7 @@ _BLURRED = 0.2
 _DARK = 50
 _WASHED_OUT = 190
 _ODD_FACTOR = 4
-_FEWEST = 10
+FEWEST = 10
 """Among fewer images than this, none is unusual."""
 
 
@@ -48,6 +49,65 @@ def _files_are_elsewhere(evidence: Evidence) -> bool:
     signatures = evidence.pictures.signatures
     named = evidence.layout.image.encoding == "path" and bool(signatures.problems)
     return named and not signatures.facts["digest"].any()
+
+
+def refused_by_tensorflow(evidence: Evidence) -> Iterator[Hits]:
+    """Caffe decodes with OpenCV, which reads them all."""
+    if evidence.snapshot.dataset.message.name.endswith("example"):
+        codes = evidence.facts["refusal"]
+        yield Hits.at(codes > 0, evidence.numbers, "{reason}", reason=np.array(REFUSALS, object)[codes])
+
+
+def raw_size_mixed(evidence: Evidence) -> Iterator[Hits]:
+    if _needs_one_size(evidence):
+        yield from _unusual_raw_shapes(evidence)
+
+
+def raw_size_varies(evidence: Evidence) -> Iterator[Hits]:
+    """SSD resizes each image as it reads it."""
+    if not _needs_one_size(evidence) and evidence.snapshot.dataset.message.name != "annotated_datum":
+        yield from _unusual_raw_shapes(evidence)
+
+
+def _needs_one_size(evidence: Evidence) -> bool:
+    """Caffe batches Datums as they are, and a parser cannot reshape by a size that is not stored."""
+    image = evidence.layout.image
+    stores_size = isinstance(image.height, str) or bool(image.shape) or image.encoding in ("tensor", "blob")
+    return evidence.snapshot.dataset.message.name == "datum" or not stores_size
+
+
+def _unusual_raw_shapes(evidence: Evidence) -> Iterator[Hits]:
+    if (usual := _usual_raw_shape(evidence)) is None:
+        return
+    shapes = _shapes(evidence.facts)
+    yield Hits.at(
+        _is_raw(evidence.facts) & (shapes != usual).any(axis=1),
+        evidence.numbers,
+        f"The raw pixels are {{width}}×{{height}}×{{channels}}, where {'×'.join(map(str, usual))} is usual.",
+        width=shapes[:, 0],
+        height=shapes[:, 1],
+        channels=shapes[:, 2],
+    )
+
+
+@norm
+def _usual_raw_shape(evidence: Evidence) -> Array | None:
+    """The commonest width, height and channels; of equally common ones, the first."""
+    shapes = _shapes(evidence.facts)[_is_raw(evidence.facts)]
+    if not len(shapes):
+        return None
+    keys = np.ravel_multi_index(tuple(shapes.T), shapes.max(axis=0) + 1)
+    _, firsts, counts = np.unique(keys, return_index=True, return_counts=True)
+    return np.asarray(shapes[firsts[counts == counts.max()].min()])
+
+
+def _shapes(facts: Array) -> Array:
+    return np.stack([facts["width"], facts["height"], facts["channels"]], axis=1)
+
+
+def _is_raw(facts: Array) -> Mask:
+    """Some files that only Pillow knows have no format here, but each of those has a refusal."""
+    return np.asarray((facts["digest"] != 0) & (facts["format"] == 0) & (facts["refusal"] == 0))
 
 
 def size_mismatch(evidence: Evidence) -> Iterator[Hits]:
@@ -124,7 +184,7 @@ def _usual(evidence: Evidence) -> dict[str, float]:
         "height": facts["height"],
     }
     decoded = facts["digest"] != 0
-    if decoded.sum() < _FEWEST:
+    if decoded.sum() < FEWEST:
         return dict.fromkeys([*values, "uniform"], np.nan)
     usual = {name: float(np.median(column[decoded].astype(np.float32))) for name, column in values.items()}
     alike = (facts["width"] == usual["width"]) & (facts["height"] == usual["height"])

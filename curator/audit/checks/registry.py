@@ -5,7 +5,17 @@ from collections.abc import Iterable
 from fnmatch import fnmatchcase
 
 from curator.audit import repairs
-from curator.audit.checks import boxes, classes, copies, images, landmarks, records, side_files
+from curator.audit.checks import (
+    background,
+    boxes,
+    classes,
+    copies,
+    images,
+    landmarks,
+    records,
+    shards,
+    side_files,
+)
 from curator.audit.checks.check import Check, Stage
 from curator.audit.fixes import DROP, KEEP_BEST, repairing
 from curator.errors import CuratorError
@@ -34,6 +44,12 @@ _ALL = (
     Check("record-damaged", "Damaged record", "error",
           "Readers stop at a record that fails its checksum or does not parse.",
           records.damaged, (DROP,)),
+    Check("shard-missing", "Missing shard", "error",
+          "Training fails to open it, or goes on without its records.",
+          shards.missing, stage=Stage.DATASET),
+    Check("file-empty", "Empty file", "error",
+          "It is usually what a failed write or download left behind.",
+          shards.empty, stage=Stage.DATASET),
     Check("feature-missing", "Missing feature", "error",
           "A parser that expects the feature fails, or fills in a default.",
           records.missing, (DROP,)),
@@ -49,6 +65,15 @@ _ALL = (
     Check("image-undecodable", "Undecodable image", "error",
           "Training stops at an image that it cannot decode.",
           images.undecodable, (DROP,), Stage.IMAGES),
+    Check("image-unsupported", "Image that TensorFlow refuses", "error",
+          "Viewers show it, but training stops at it.",
+          images.refused_by_tensorflow, (DROP.by_choice,), Stage.IMAGES),
+    Check("image-raw-size-mixed", "Raw pixels of another size", "error",
+          "Readers give every record one shape, and stop at this one.",
+          images.raw_size_mixed, (DROP.by_choice,), Stage.IMAGES),
+    Check("image-raw-size-varies", "Raw pixels of varying size", "warning",
+          "A reader must reshape each by its stored size, and resize it before batching.",
+          images.raw_size_varies, (DROP.by_choice,), Stage.IMAGES),
     Check("image-files-missing", "Image files not found", "warning",
           "The records name files that are not here, so no image was checked.",
           images.files_missing, stage=Stage.IMAGES),
@@ -124,6 +149,12 @@ _ALL = (
     Check("label-unknown", "Unknown class", "error",
           "It is out of range for the model, or is taken for background.",
           classes.unknown, (DROP,)),
+    Check("class-zero", "Class 0", "error",
+          "The Object Detection API and SSD keep it for the background, and ignore or refuse it.",
+          background.class_zero, (_DELETE_BOXES.by_choice,)),
+    Check("class-zero-imported", "Class 0 in an imported set", "warning",
+          "Written as records, it would be taken for the background.",
+          background.class_zero_imported),
     Check("class-rare", "Rare class", "warning",
           "It is too rare to learn, or is a misspelling of another.",
           classes.rare),

@@ -1,6 +1,5 @@
 """Checks of the files beside the data that training reads too."""
 
-import json
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -27,7 +26,7 @@ def stale(evidence: Evidence) -> Iterator[Hits]:
                     f"{path.name} does not say where the records of {each.old.path.name} are."
                 )
     for path in tfds.info_files(unchanged):
-        lengths = _shard_lengths(path)
+        lengths = {name: length for split in tfds.listed_shards(path) for name, length in split.items()}
         for source in dataset.sources:
             stated = lengths.get(source.path.name, len(source))
             if source.path.parent == path.parent and stated != len(source):
@@ -41,19 +40,6 @@ def stale(evidence: Evidence) -> Iterator[Hits]:
 
 def _miscount(path: Path, stated: int, name: str, true: int) -> Hits:
     return Hits.of_dataset(f"{path.name} counts {counted(stated, 'record')}, and {name} holds {true:,}.")
-
-
-def _shard_lengths(path: Path) -> dict[str, int]:
-    """None are known from a file that is not TensorFlow Datasets' own."""
-    try:
-        info = json.loads(read_text(path, tfds.MAX_BYTES))
-        return {
-            name: int(length)
-            for split in info["splits"]
-            for name, length in zip(tfds.shard_names(info, split), split.get("shardLengths", ()), strict=True)
-        }
-    except (CuratorError, ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError):
-        return {}
 
 
 def _beside(dataset: Dataset) -> list[Path]:

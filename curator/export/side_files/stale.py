@@ -5,7 +5,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from curator.document import SetFeatures, Snapshot
+from curator.errors import CuratorError
 from curator.export.side_files.rewrite import Rewrite
+from curator.layouts.detection.tfds_features import Leaf, read_leaves
+from curator.messages import Feature, Kind
 
 MEAN = re.compile(r".*\.binaryproto|(.*[\W_])?mean([\W_].*)?", re.IGNORECASE)
 MTCNN_LIST = re.compile(r"train_\w+_landmark\.txt", re.IGNORECASE)
@@ -23,8 +26,44 @@ def warnings(snapshot: Snapshot, rewrites: Sequence[Rewrite]) -> Iterator[str]:
     if recounted and snapshot.layout.name == "mtcnn":
         for path in named(beside, MTCNN_LIST):
             yield f"{path.name} still lists the dropped records. MTCNN's trainer counts its lines."
+    for path in beside:
+        if path.name == "features.json":
+            yield from _beyond_class_counts(snapshot, path)
     for rewrite in rewrites:
         yield from _about_source(rewrite)
+
+
+def _beyond_class_counts(snapshot: Snapshot, path: Path) -> Iterator[str]:
+    """TensorFlow Datasets states how many classes each label has, and models are sized by that."""
+    try:
+        leaves = [leaf for leaf in read_leaves(path) if leaf.class_count]
+    except CuratorError:
+        return
+    for leaf in leaves:
+        if (id_ := _id_beyond(snapshot, leaf)) is not None:
+            yield (
+                f"{path.name} gives “{leaf.name}” the ids below {leaf.class_count}, "
+                f"and a record now has {id_}. Raise its numClasses, and add the name to its labels file."
+            )
+
+
+def _id_beyond(snapshot: Snapshot, leaf: Leaf) -> int | None:
+    """An id past the leaf's classes that an edit has set, and that a kept record still has."""
+
+    def highest(feature: Feature | None) -> int:
+        return int(feature.values.max()) if feature and feature.kind is Kind.INT else 0
+
+    for edit in snapshot.history.done:
+        for step in edit.steps:
+            changes = step.operation.changes if isinstance(step.operation, SetFeatures) else {}
+            if highest(changes.get(leaf.name)) < leaf.class_count:
+                continue
+            for number in step.records.tolist():
+                if number >= len(snapshot) or snapshot.is_dropped(number):
+                    continue
+                if (id_ := highest(snapshot.record(number).get(leaf.name))) >= leaf.class_count:
+                    return id_
+    return None
 
 
 def _about_source(rewrite: Rewrite) -> Iterator[str]:

@@ -12,11 +12,12 @@ from curator.export.side_files.rewrite import Rewrite
 from curator.text import read_text
 
 _USUAL_TEMPLATE = "{DATASET}-{SPLIT}.{FILEFORMAT}-{SHARD_X_OF_Y}"
+INFO_NAME = "dataset_info.json"
 MAX_BYTES = 64 << 20
 
 
 def info_files(rewrites: Sequence[Rewrite]) -> list[Path]:
-    paths = {rewrite.old.path.with_name("dataset_info.json") for rewrite in rewrites}
+    paths = {rewrite.old.path.with_name(INFO_NAME) for rewrite in rewrites}
     return sorted(path for path in paths if path.is_file())
 
 
@@ -42,6 +43,18 @@ def updated_info(path: Path, rewrites: Sequence[Rewrite]) -> str | None:
     if due:
         raise CuratorError(f"It does not list {min(due)}.")
     return json.dumps(info, indent=2)
+
+
+def listed_shards(path: Path) -> list[dict[str, int]]:
+    """For each split, its shards' names and lengths. None are known from a file of another kind."""
+    try:
+        info = json.loads(read_text(path, MAX_BYTES))
+        return [
+            dict(zip(shard_names(info, split), map(int, split.get("shardLengths", ())), strict=True))
+            for split in info["splits"]
+        ]
+    except (CuratorError, ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError):
+        return []
 
 
 def shard_names(info: dict[str, Any], split: dict[str, Any]) -> list[str]:

@@ -45,6 +45,8 @@ class FindingsPanel(Panel):
         self.list.setColumnWidth(0, 80)
         self.why = plain.label(muted=True, wrap=True)
         self.why.setContentsMargins(6, 3, 6, 3)
+        self.not_checked = plain.label(muted=True, wrap=True)
+        self.not_checked.setContentsMargins(6, 3, 6, 0)
         self._buttons = QHBoxLayout()
         self._buttons.setContentsMargins(6, 4, 6, 4)
         self._buttons.setSpacing(6)
@@ -84,12 +86,22 @@ class FindingsPanel(Panel):
         )
         running = self._auditing.is_running and self._auditing.audit is None
         if running or findings:
-            self.checks.set_empty_text("Checking…" if running else "Nothing is wrong.")
+            self.checks.set_empty_text("Checking…" if running else "Nothing found.")
             self.list.set_empty_text(_HOW_TO_GO_ON if counted else "")
         else:
             self.checks.set_empty_text("Not checked yet.")
             self.list.set_empty_text(_HOW_TO_BEGIN)
+        self._show_gaps()
         self._show_chosen()
+
+    def _show_gaps(self) -> None:
+        gaps = []
+        if audit := self._auditing.audit:
+            from curator.audit.coverage import not_checked
+
+            gaps = not_checked(audit.snapshot, audit.findings)
+        self.not_checked.setText(" ".join(gaps))
+        self.not_checked.setVisible(bool(gaps))
 
     def _arrange(self) -> None:
         right, both = QVBoxLayout(), QHBoxLayout()
@@ -99,6 +111,7 @@ class FindingsPanel(Panel):
         both.addWidget(self.checks)
         both.addLayout(right, 1)
         self.column.addLayout(both, 1)
+        self.column.addWidget(self.not_checked)
         self.column.addLayout(self._buttons)
         for table in (self.checks, self.list):
             table.horizontalHeader().hide()

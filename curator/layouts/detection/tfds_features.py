@@ -37,6 +37,8 @@ class Leaf:
     encoding: str
     box_format: str
     """Empty if the file states none."""
+    class_count: int = 0
+    """Of a class label. 0 if the file does not say."""
 
     @property
     def name(self) -> str:
@@ -78,6 +80,7 @@ def _leaves(node: Any, path: tuple[str, ...], sequence: str | None) -> Iterator[
             str(content.get("dtype", "")),
             str(content.get("encoding") or "none").lower(),
             str(content.get("bboxFormat") or content.get("bbox_format") or ""),
+            class_count=int(content.get("numClasses") or content.get("num_classes") or 0),
         )
 
 

@@ -1,0 +1,47 @@
+"""What the checks did not look at, so that "Nothing found" claims no more than is true."""
+
+from collections.abc import Iterator
+
+from curator.audit.checks import CHECKS, Stage
+from curator.audit.checks.classes import knows_every_class
+from curator.audit.checks.images import FEWEST
+from curator.audit.findings import Findings
+from curator.document import Snapshot
+from curator.text import counted
+
+_NAMED_AT_MOST = 6
+
+
+def not_checked(snapshot: Snapshot, findings: Findings) -> list[str]:
+    """A sentence for each group of checks that was left out, or had nothing to go by."""
+    return [*_left_out(findings), *_without_images(snapshot, findings), *_without_classes(snapshot, findings)]
+
+
+def _left_out(findings: Findings) -> Iterator[str]:
+    usual = [check for check in CHECKS.values() if check.stage is not Stage.LEAKS]
+    absent = [check for check in usual if check.name not in findings.listings]
+    if absent == [check for check in usual if check.needs_pixels]:
+        yield "The checks that decode images were not run."
+    elif len(absent) > _NAMED_AT_MOST:
+        yield f"{len(absent)} of the {counted(len(usual), 'check')} were not run."
+    elif absent:
+        yield f"Not run: {', '.join(check.name for check in absent)}."
+
+
+def _without_images(snapshot: Snapshot, findings: Findings) -> Iterator[str]:
+    if snapshot.dataset.message.name == "other":
+        yield "The records are of no known message, so only their checksums were checked."
+    elif not any(CHECKS[name].needs_pixels for name in findings.listings):
+        return
+    elif not snapshot.layout.has_image:
+        yield "The layout has no image, so no images or duplicates were checked."
+    elif "image-blurred" in findings.listings and len(snapshot) - len(snapshot.dropped) < FEWEST:
+        yield f"Blur, exposure and odd sizes were not checked: that takes {FEWEST} images to compare."
+
+
+def _without_classes(snapshot: Snapshot, findings: Findings) -> Iterator[str]:
+    layout = snapshot.layout
+    has_classes = layout.has_box_classes or layout.label.feature
+    if has_classes and "label-unknown" in findings.listings and not knows_every_class(layout):
+        refused = [note for note in layout.evidence if note.startswith("A label map was passed over")]
+        yield " ".join(["Unknown classes were not checked: there is no label map.", *refused])

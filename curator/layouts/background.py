@@ -1,0 +1,27 @@
+"""Class 0, which the Object Detection API and SSD keep for the background."""
+
+from collections.abc import Mapping
+
+from curator.layouts.layout import Layout
+
+_OBJECT_DETECTION_CLASS = "image/object/class/label"
+_SSD_SLIM_CLASS = "image/object/bbox/label"
+_SSD_BACKGROUNDS = ("background", "__background__", "_background_", "none_of_the_above", "none")
+
+
+def reserves_class_0(layout: Layout) -> bool:
+    """Whether the trainers that read this layout take class 0 for the background."""
+    if layout.boxes is None or layout.name == "tfds":
+        return False
+    return layout.name == "annotated-datum" or layout.boxes.label in (
+        _OBJECT_DETECTION_CLASS,
+        _SSD_SLIM_CLASS,
+    )
+
+
+def misnamed_background(layout: Layout, names: Mapping[int, str]) -> str | None:
+    """The name of class 0, unless it is the background's. The Object Detection API accepts only one name."""
+    name = names.get(0)
+    is_strict = layout.boxes is not None and layout.boxes.label == _OBJECT_DETECTION_CLASS
+    accepted = ("background",) if is_strict else _SSD_BACKGROUNDS
+    return None if name in accepted else name
