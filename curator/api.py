@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, SupportsIndex
+from typing import Any, Self, SupportsIndex
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,7 +16,9 @@ from numpy.typing import ArrayLike
 from curator import schema
 from curator.arrays import Array, Ints, Pixels
 from curator.containers import Revision
+from curator.dataset.confirming import is_in_doubt
 from curator.document import Document, Drop, Edit, SetFeatures
+from curator.document.confirmation import confirmed
 from curator.document.history import History
 from curator.errors import CuratorError, naming
 from curator.export import Plan, Report, export
@@ -27,9 +29,6 @@ from curator.messages import Feature, Kind
 from curator.messages.values import from_json
 from curator.opening import open_document
 from curator.remote import locate
-
-if TYPE_CHECKING:
-    from curator.dataset.columns import Columns
 
 PathLike = str | Path
 
@@ -74,10 +73,17 @@ class _Shared:
         self.document: Document = open_document(paths, layout, label_map, proto)
         self.document.dataset.index()
         self.proto = proto
-        self.columns: Columns | None = None
+        self.is_confirmed = False
         self.renumberings = 0
 
+    def confirm_layout(self) -> None:
+        """Confirm or widen the layout against every record. Only the first call scans them."""
+        if not self.is_confirmed:
+            self.document.snapshot = confirmed(self.document.snapshot)
+            self.is_confirmed = True
+
     def __reduce__(self) -> tuple[Any, ...]:
+        self.confirm_layout()
         document = self.document
         reopen = partial(_Shared, document.dataset.paths, document.layout, None, self.proto)
         revisions = [source.revisions() for source in document.dataset.sources]
@@ -85,6 +91,7 @@ class _Shared:
 
     def __setstate__(self, state: tuple[list[tuple[Revision, ...]], History, int]) -> None:
         revisions, history, self.renumberings = state
+        self.is_confirmed = True
         sources = self.document.dataset.sources
         if not all(source.holds(earlier) for source, earlier in zip(sources, revisions, strict=True)):
             raise CuratorError(f"{self.document.dataset.name} has changed since it was opened.")
@@ -99,6 +106,8 @@ class Records:
 
     @property
     def layout(self) -> Layout:
+        """As all the records bear it out, so the first use scans them."""
+        self._shared.confirm_layout()
         return self._shared.document.layout
 
     @property
@@ -110,23 +119,27 @@ class Records:
         return len(self._shared.document.snapshot if self._chosen is None else self._chosen)
 
     def __getitem__(self, index: SupportsIndex) -> Item:
-        number, snapshot = self._number(index), self._shared.document.snapshot
+        number, document = self._number(index), self._shared.document
+        if not self._shared.is_confirmed and is_in_doubt(document.dataset, document.layout, number):
+            self._shared.confirm_layout()
+        snapshot = document.snapshot
         return Item(number, snapshot.frame(number), snapshot.is_dropped(number))
 
     def __iter__(self) -> Iterator[Item]:
         return (self[index] for index in range(len(self)))
 
     def __repr__(self) -> str:
-        return f"<{len(self):,} records of {self._shared.document.dataset.name}, layout {self.layout.name}>"
+        document = self._shared.document
+        return f"<{len(self):,} records of {document.dataset.name}, layout {document.layout.name}>"
 
     def filter(self, where: str = "", order_by: str | None = None, descending: bool = False) -> Records:
         """Those of these records that meet an SQL condition."""
-        from curator.dataset.columns import scan_columns
-        from curator.document.query import Query
+        from curator.document.query import query_for
 
-        shared, snapshot = self._shared, self._shared.document.snapshot
-        shared.columns = shared.columns or scan_columns(snapshot.dataset, snapshot.layout)
-        found = Query(shared.columns, snapshot).select(where, order_by, descending)
+        shared = self._shared
+        query = query_for(shared.document.snapshot)
+        shared.document.snapshot = query.snapshot
+        found = query.select(where, order_by, descending)
         if (own := self._chosen) is not None:
             found = found[np.isin(found, own)] if order_by else own[np.isin(own, found)]
         return Records(shared, found)
@@ -139,6 +152,7 @@ class Records:
     def edit(self, index: SupportsIndex, frame: int = 0) -> Iterator[Editor]:
         """Change one record's objects, in pixels. The block is one undo step, and an exception voids it."""
         number, document = self._number(index), self._shared.document
+        self._shared.confirm_layout()
         editor = Editor(document.snapshot.frame(number, frame))
         yield editor
         document.apply(Edit.of_changes("Edit objects", {number: editor.changes}))
@@ -173,7 +187,7 @@ class Records:
         shared = self._shared
         drops = len(shared.document.snapshot.dropped) > 0
         warnings = save(shared.document)
-        shared.columns, shared.renumberings = None, shared.renumberings + drops
+        shared.renumberings += drops
         return warnings
 
     def export(self, out: PathLike, **options: Any) -> Report:

@@ -13,6 +13,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from curator.arrays import NO_INTS, Ints, distinct
 from curator.dataset import Dataset
+from curator.dataset.confirming import confirmed_columns
 from curator.document import REVIEWED, Snapshot
 from curator.errors import Cancelled, CuratorError
 from curator.gui.jobs import Job
@@ -179,9 +180,7 @@ class Analysis(QObject):
         dataset, layout, scheduler = session.document.dataset, session.layout, self._settings.scheduler
 
         def work(progress: Progress) -> tuple[Columns, Seen]:
-            from curator.dataset.columns import scan_columns
-
-            columns = scan_columns(dataset, layout, progress, cluster_at(scheduler))
+            columns = confirmed_columns(dataset, layout, progress, cluster_at(scheduler))
             return columns, Seen.in_columns(columns)
 
         self._job = session.jobs.start(f"Scanning {dataset.name}", work, self._on_scanned, self._on_no_scan)
@@ -191,6 +190,10 @@ class Analysis(QObject):
 
     def _on_scanned(self, result: tuple[Columns, Seen]) -> None:
         self._columns, seen = result
+        if self._scanned is not None and (layout := self._columns.layout) is not None:
+            dataset, sampled = self._scanned
+            self._scanned = dataset, layout
+            self._session.adopt_layout(sampled, layout)
         self._session.finish_indexing(list(self._columns.damage), seen)
         self._rebuild()
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from curator.arrays import NO_INTS, Ints, distinct
+from curator.dataset import Dataset
 from curator.document import DISMISSED, Document
 from curator.gui.analysis import Analysis
 from curator.gui.jobs import Job
@@ -16,6 +17,7 @@ from curator.gui.session import Session
 from curator.gui.settings import Settings
 from curator.jobs import Progress
 from curator.jobs.cluster import cluster_at
+from curator.layouts import Layout
 from curator.opening import open_document
 
 if TYPE_CHECKING:  # The checks are imported when they are first run.
@@ -34,7 +36,7 @@ class Auditing(QObject):
         self._session, self._analysis, self._settings = session, analysis, settings
         self._document: Document | None = None
         """The one that the user has asked to have checked."""
-        self._subject: object = None
+        self._subject: tuple[Dataset, Layout] | None = None
         self._found: Findings | None = None
         self._job: Job | None = None
         self._outdated: Ints = NO_INTS
@@ -125,7 +127,10 @@ class Auditing(QObject):
             self._document = self.against = None
             self._forget()
         elif self._subject != (session.document.dataset, session.layout):
+            is_same_data = self._subject is not None and self._subject[0] is session.document.dataset
+            waiting = self._waiting if is_same_data else []
             self.run(self.against)
+            self._waiting = waiting
 
     def _on_edited(self, records: Ints) -> None:
         if self._subject is not None:
@@ -150,6 +155,10 @@ class Auditing(QObject):
                 then()
 
     def _adopt(self, audit: Audit) -> None:
+        if self._subject is not None:  # The checks confirm the layout, even if the scan was cancelled.
+            dataset, sampled = self._subject
+            self._subject = dataset, audit.snapshot.layout
+            self._session.adopt_layout(sampled, audit.snapshot.layout)
         self.audit, self._found = audit, audit.findings
         self._publish()
         self._recheck()

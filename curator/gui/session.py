@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,7 +13,9 @@ from PySide6.QtCore import QObject, Signal
 
 from curator.arrays import Ints, holds
 from curator.containers import Damage
+from curator.dataset.confirming import is_in_doubt
 from curator.document import Document, Edit, SetFeatures, Snapshot
+from curator.document.confirmation import confirmed, with_layout
 from curator.errors import CuratorError
 from curator.gui.cursor import Cursor
 from curator.gui.downloads import Downloads
@@ -24,6 +26,7 @@ from curator.gui.shown import Loader, Shown
 from curator.gui.view import View
 from curator.jobs import Progress
 from curator.layouts import Editor, Layout
+from curator.layouts.detection.widening import reading_of
 from curator.messages import Kind
 
 if TYPE_CHECKING:
@@ -154,10 +157,26 @@ class Session(QObject):
         self.announce(edit.records)
 
     def apply_when_ready(self, title: str, prepare: Callable[[Snapshot, Progress], Edit]) -> None:
-        """For an edit that takes long to work out. It is void if its records change meanwhile."""
-        snapshot = self.snapshot
+        """For an edit that takes long to work out. It is void if its records change meanwhile.
 
-        def finish(edit: Edit) -> None:
+        It waits for the layout to be confirmed, unless that needs a download which the user has not allowed.
+        """
+        snapshot = self.snapshot
+        may_scan = self.downloads.is_agreed
+
+        def work(progress: Progress) -> tuple[Edit, Layout]:
+            if may_scan:
+                sure = confirmed(snapshot, progress.part(0, 0.3))
+                return prepare(sure, progress.part(0.3, 1)), sure.layout
+            edit = prepare(snapshot, progress)
+            if any(is_in_doubt(snapshot.dataset, snapshot.layout, n) for n in edit.records.tolist()):
+                raise CuratorError(
+                    "These records hold more than the layout covers. Choose Download All first."
+                )
+            return edit, snapshot.layout
+
+        def finish(result: tuple[Edit, Layout]) -> None:
+            edit, layout = result
             with self.attempt():
                 now = self.snapshot
                 others = set(now.history.done) ^ set(snapshot.history.done)
@@ -167,10 +186,11 @@ class Session(QObject):
                     raise CuratorError(
                         f"{title}: the records changed meanwhile, so nothing was done. Try again."
                     )
+                self.adopt_layout(snapshot.layout, layout)
                 self.apply(edit)
                 self.said.emit(edit.title if len(edit.records) else "Nothing needed changing.")
 
-        self.jobs.start(title, lambda progress: prepare(snapshot, progress), finish)
+        self.jobs.start(title, work, finish)
 
     def edit_objects(self, title: str, change: Callable[[Editor], object]) -> bool:
         """Edit the frame on show, as one undo step. Returns whether that went through."""
@@ -203,9 +223,24 @@ class Session(QObject):
         return tag in self.document.marks and holds(self.document.marks[tag], number)
 
     def set_layout(self, layout: Layout, remember: bool = True) -> None:
+        old = self.layout
+        if layout.name == old.name and reading_of(layout) == reading_of(old):
+            layout = replace(layout, origin=old.origin, gaps=old.gaps)  # Only class names have changed.
+        else:
+            layout = replace(layout, origin="given", gaps=())
         self.document.set_layout(layout, remember)
         self.replaced.emit()
         self._refresh_shown()
+
+    def adopt_layout(self, old: Layout, new: Layout) -> None:
+        """Take what a full scan made of the layout `old`, unless the user has changed that meanwhile."""
+        if new is old or self.layout != old:
+            return
+        self.document.snapshot = with_layout(self.snapshot, new)
+        if new != old:
+            self.replaced.emit()
+            self._refresh_shown()
+            self.said.emit(f"Later records have widened the layout: {new.title}")
 
     def announce(self, records: Ints) -> None:
         """Tell the widgets that the document's history has changed."""

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QComboBox
 from curator.containers import write_tfrecord
 from curator.layouts import pixels
 from curator.messages import Feature
+from tests.dataset.test_confirming import BARE, BOXED, IN_PIXELS
 from tests.gui.dialogs import fill, form, press_button
 from tests.support.datasets import FACE, detection_record, payloads, picture, write_examples
 
@@ -156,3 +157,19 @@ def test_scalars_are_plotted(ui, tmp_path, tf):
     assert ui.window.pages.current == "scalars"
     (curve,) = ui.window.pages.page.plot.listDataItems()
     assert curve.getData()[1].tolist() == [0.5, 0.25, 0.125]
+
+
+def test_the_scan_widens_the_layout_and_mirror_moves_late_boxes(ui, tmp_path):
+    ui.edit(write_examples(tmp_path / "late.tfrecord", [BARE] * 200 + [BOXED]))
+    assert ui.session.layout.name == "object-detection"
+    ui.press("End")
+    ui.choose("mirror")
+    assert np.allclose(ui.annotation.boxes, [[24, 0, 32, 8]])
+
+
+def test_added_sources_widen_the_layout_or_are_refused(ui, tmp_path):
+    ui.edit(write_examples(tmp_path / "bare.tfrecord", [BARE]))
+    ui.answer("Add").drop(write_examples(tmp_path / "boxed.tfrecord", [BOXED]))
+    assert ui.session.layout.name == "object-detection"
+    ui.answer("Add", "OK").drop(write_examples(tmp_path / "pixels.tfrecord", [IN_PIXELS]))
+    assert len(ui.session.snapshot) == 2

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QMenu
 
 from curator import folders
 from curator.dataset import Dataset
+from curator.dataset.joining import extended
 from curator.dataset.paths import open_sources
 from curator.document import Document, Recovery, Snapshot
 from curator.document.edits_file import read_edits, write_edits
@@ -22,6 +23,7 @@ from curator.gui.commands import notices, saving
 from curator.gui.dialogs import paths as choosers
 from curator.gui.dialogs import prompts
 from curator.jobs import Progress
+from curator.layouts import Layout
 from curator.messages import Kind
 from curator.opening import open_document
 from curator.remote import locate
@@ -186,20 +188,27 @@ def close_document(window: Window, ask: bool = True) -> None:
 
 def add_sources(window: Window, paths: Paths) -> None:
     session, old = window.session, window.session.document.dataset
+    layout = session.layout
 
-    def work(progress: Progress) -> Dataset:
+    def work(progress: Progress) -> tuple[Dataset, Layout]:
         known = {path.resolve() for path in old.paths}
         new = [source for source in open_sources(paths) if source.path.resolve() not in known]
         if not new:
             raise CuratorError("That is open already.")
-        Dataset([old.sources[0], *new])  # Refuses sources of another message.
-        return Dataset([*old.sources, *new], old.message)
+        try:
+            return extended(old, new, layout, progress)
+        except BaseException:
+            for source in new:
+                source.close()
+            raise
 
-    def show(dataset: Dataset) -> None:
+    def show(result: tuple[Dataset, Layout]) -> None:
+        dataset, wider = result
         with session.attempt():
             if session.document.dataset is not old:
                 raise CuratorError("The dataset was saved meanwhile. Add the sources again.")
             session.document.extend(dataset)
+            session.adopt_layout(layout, wider)
             window.banners.dismiss("siblings")
             session.take(session.document, session.features, session.cursor.number or 0)
 

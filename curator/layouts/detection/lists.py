@@ -82,11 +82,11 @@ def _is_surely_even(frames: list[Frame], layout: Layout, name: str, stride: int)
 
 
 def strides_of(sample: Sample, frames: list[Frame]) -> dict[str, int]:
-    """The features whose length is nearly always one multiple of the number of objects."""
+    """The features whose length is nearly always one multiple of the number of objects, where they occur."""
     counted = [(frame.record, len(frame.annotation)) for frame in frames]
     strides = {}
     for name in sample.kinds:
-        ratios = Counter(len(record.get(name, ())) / count for record, count in counted if count)
+        ratios = Counter(len(record[name]) / count for record, count in counted if count and name in record)
         stray = sum(1 for record, count in counted if not count and record.get(name))
         for ratio, seen in ratios.most_common(1):
             if ratio >= 1 and ratio.is_integer() and seen >= 0.9 * (ratios.total() + stray):

@@ -58,6 +58,14 @@ def test_box_formats(frame_of, box_format, stored):
     assert frame.annotation.boxes.tolist() == [[5, 5, 20, 15]]
 
 
+@pytest.mark.parametrize("stored", [[0.25, 0.125, 0.75, 0.5], [5.0, 5.0, 15.0, 20.0]])
+def test_the_values_decide_when_no_box_format_is_stated(frame_of, stored):
+    faces = sequence(table(bbox={"boundingBox": {}}))
+    frame = frame_of(table(image=IMAGE, faces=faces), {"image": PNG, "faces/bbox": stored})
+    assert frame.annotation.boxes.tolist() == [[5, 5, 20, 15]]
+    assert any("states no format" in reason for reason in frame.layout.evidence)
+
+
 def test_voc_has_classes_beside_poses_and_no_label_of_its_own(frame_of):
     objects = sequence(table(pose=CLASS, label=CLASS, bbox={"boundingBox": {}}))
     record = {"image": PNG, "labels": 1, "objects/pose": 0, "objects/label": 1, "objects/bbox": [0, 0, 1, 1]}
