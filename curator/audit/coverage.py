@@ -14,7 +14,12 @@ _NAMED_AT_MOST = 6
 
 def not_checked(snapshot: Snapshot, findings: Findings) -> list[str]:
     """A sentence for each group of checks that was left out, or had nothing to go by."""
-    return [*_left_out(findings), *_without_images(snapshot, findings), *_without_classes(snapshot, findings)]
+    return [
+        *snapshot.layout.gaps,
+        *_left_out(findings),
+        *_without_images(snapshot, findings),
+        *_without_classes(snapshot, findings),
+    ]
 
 
 def _left_out(findings: Findings) -> Iterator[str]:

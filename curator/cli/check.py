@@ -64,14 +64,16 @@ def check(
     if against and "duplicate-leak" not in names:
         raise CuratorError("The options leave out duplicate-leak, which --against needs.")
     with ExitStack() as stack:
-        snapshot, *others = (
-            stack.enter_context(opened(each, layout, label_map, proto, message)).snapshot
+        documents = [
+            stack.enter_context(opened(each, layout, label_map, proto, message))
             for each in filter(None, (paths, against))
-        )
+        ]
+        snapshot, *others = (document.snapshot for document in documents)
         for out in filter(None, (fix_edits, html)):
             require_writable(out, snapshot, *others)
         with progress_bar("Checking") as progress:
             audit = run_audit(snapshot, progress, names, next(iter(others), None), cluster)
+        snapshot = documents[0].snapshot = audit.snapshot  # The scan may have widened the layout.
         notes = _write_fixes(fix_edits, snapshot, audit) if fix_edits else []
         if html:
             _write_report(html, snapshot, audit.findings)
