@@ -10,7 +10,17 @@ from functools import cached_property
 from pathlib import Path
 from typing import Self
 
-from curator.containers import Batch, Damage, DamagedRecord, Form, Source, Stamp, open_source
+from curator.containers import (
+    Batch,
+    Checksum,
+    Damage,
+    DamagedRecord,
+    Form,
+    Source,
+    Stamp,
+    open_source,
+    take_checksums,
+)
 from curator.dataset.imported import Imported
 from curator.dataset.paths import open_sources
 from curator.errors import CuratorError
@@ -52,6 +62,7 @@ class Dataset:
     def open(cls, paths: Sequence[str | Path]) -> Dataset:
         sources = open_sources(paths)
         try:
+            take_checksums(sources)
             return cls(sources, asked_for=[locate(path) for path in paths])
         except BaseException:
             for source in sources:
@@ -109,6 +120,23 @@ class Dataset:
     @property
     def fingerprint(self) -> list[Stamp]:
         return [stamp for source in self.sources for stamp in source.stamps]
+
+    @property
+    def checksums(self) -> list[Checksum | None]:
+        """Of each local file as it was opened. They tell a rewrite that kept the fingerprint."""
+        return [stream.revision.checksum for source in self.sources for stream in source.streams.values()]
+
+    def has_checksums(self, checksums: Sequence[Sequence[int] | None]) -> bool:
+        """Whether the local files match what `checksums` gave earlier, perhaps by way of JSON."""
+        streams = [stream for source in self.sources for stream in source.streams.values()]
+        if len(streams) != len(checksums):
+            return False
+        for stream, stored in zip(streams, checksums, strict=True):
+            if stored is None or tuple(stored) == stream.revision.checksum:
+                continue
+            if not Checksum(*stored).matches(stream.read_at):
+                return False
+        return True
 
     @property
     def firsts(self) -> list[int]:
@@ -232,6 +260,7 @@ class Dataset:
 def reopened(path: Path, twin: Source) -> Source:
     """The source at `path`, which needs no indexing if it is the same file as `twin`."""
     source = open_source(path)
+    take_checksums([source])
     if twin.indexed and source.stamps == twin.stamps and source.form == twin.form:
         source.take_index(twin)
     return source
