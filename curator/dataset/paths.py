@@ -28,6 +28,7 @@ def open_sources(paths: Sequence[str | Path]) -> list[Source]:
     sources: dict[Path, Source] = {}
     located = [locate(path) for path in paths]
     look_up(located)
+    located = [path.as_meant() if is_remote(path) else path for path in located]
     with ExitStack() as on_failure:
         for path in located:
             deferred = _deferred(path, sources.values())

@@ -31,6 +31,8 @@ class Destination:
             raise CuratorError(f"“{out}” is no name for an export.")
         if is_remote(out) and not out.is_writable:
             raise CuratorError(f"Cannot write {out}: an export goes to this computer, s3:// or gs://.")
+        if is_remote(out) and out.ends_in_slash and not is_folder:
+            raise CuratorError(f"{out}/ names a folder. Add a name for the export, as in {out}/train.")
         self.out, self._is_folder = out, is_folder
         self.inputs = Inputs(snapshot)
         digest = hashlib.sha256(bytes(out.parent.resolve() / out.name)).hexdigest()
@@ -38,6 +40,8 @@ class Destination:
 
     def overwrites(self, targets: Collection[Path]) -> list[Path]:
         """What writing these would replace or remove. Raises if no permission could make that right."""
+        if is_remote(self.out):
+            self.out.require_bucket()
         with explaining(f"write {self.out}"):
             earlier = {self._top(path) for path in self._earlier()}
             stale = sorted(path for path in earlier - set(targets) if _SHARD.fullmatch(path.name))

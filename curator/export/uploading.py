@@ -29,8 +29,12 @@ class Uploading(Staging):
         super().__init__()
         self._progress = progress
         self._stale: list[Path] = []
+        self._has_bucket = False
 
     def scratch(self, target: Path) -> Path:
+        if is_remote(target) and not self._has_bucket:
+            target.require_bucket()
+            self._has_bucket = True
         place = working_place(target)
         with explaining(f"write to {place.parent}"):
             place.parent.mkdir(parents=True, exist_ok=True, mode=0o700)

@@ -8,7 +8,8 @@ import os
 import threading
 
 from curator import cache
-from curator.remote.paths import RemotePath, identity
+from curator.remote.locating import identity
+from curator.remote.paths import RemotePath
 from curator.remote.store import require_waiting
 
 BLOCK_BYTES = 1 << 20

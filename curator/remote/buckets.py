@@ -7,7 +7,7 @@ import logging
 import os
 from abc import abstractmethod
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,9 @@ from curator.remote.store import Changed, Entry, Origin, Store
 
 _GCS_TIMEOUT = 300
 """For one request, which may carry 50 MiB."""
+_DENIAL_HINT = (
+    "For a public bucket, set CURATOR_ANONYMOUS=1; for one where the requester pays, CURATOR_REQUESTER_PAYS=1"
+)
 
 
 class _Bucket(Store):
@@ -25,21 +28,40 @@ class _Bucket(Store):
 
     def __init__(self, origin: Origin) -> None:
         self._bucket = origin.host
+        self._is_anonymous = _setting("CURATOR_ANONYMOUS") is not None
+        self._payer = _setting("CURATOR_REQUESTER_PAYS")
+
+    @abstractmethod
+    def _list(self, key: str) -> list[dict[str, Any]]: ...
 
     @abstractmethod
     def _version(self, info: dict[str, Any]) -> str: ...
 
     def entry(self, key: str) -> Entry:
-        return self._entry(self._files.info(self._name(key)))
+        """An empty object with a folder's name only marks that folder."""
+        if key.endswith("/"):  # It ends in the empty name between two slashes, which the libraries drop.
+            if not self.is_folder(key):
+                raise FileNotFoundError
+            return Entry(is_folder=True)
+        entry = self._entry(self._files.info(self._name(key)))
+        if not entry.is_folder and not entry.size:
+            with suppress(PermissionError):
+                if self.is_folder(key):
+                    return Entry(is_folder=True)
+        return entry
 
     def entries(self, key: str) -> dict[str, Entry | None]:
-        folder = self._name(key) + "/"
-        listed = {
-            info["name"].removeprefix(folder).rstrip("/"): self._entry(info)
-            for info in self._files.ls(self._name(key), detail=True)
-            if info["name"].startswith(folder)
-        }
-        return {name: entry for name, entry in listed.items() if name}  # Consoles mark a folder with "".
+        folder = f"{self._bucket}/{_prefix(key)}"
+        listed: dict[str, Entry | None] = {}
+        for info in self._list(key):
+            name = info["name"].removeprefix(folder).rstrip("/")
+            if not name or not info["name"].startswith(folder):  # Consoles mark a folder with "".
+                continue
+            entry = self._entry(info)
+            namesake = listed.get(name)
+            if namesake is None or entry.size or (entry.is_folder and not namesake.size):
+                listed[name] = entry
+        return listed
 
     def upload(self, file: Path, key: str, progress: Progress) -> None:
         from fsspec.callbacks import Callback
@@ -56,7 +78,7 @@ class _Bucket(Store):
     def _entry(self, info: dict[str, Any]) -> Entry:
         if info["type"] == "directory":
             return Entry(is_folder=True)
-        return Entry(info["size"], self._version(info))
+        return Entry(info["size"], self._version(info), is_transcoded=info.get("contentEncoding") == "gzip")
 
 
 class S3(_Bucket):
@@ -67,14 +89,30 @@ class S3(_Bucket):
             from botocore.session import get_session
             from s3fs import S3FileSystem
         try:
-            self._is_anonymous = get_session().get_credentials() is None
+            self._is_anonymous = self._is_anonymous or get_session().get_credentials() is None
         except BotoCoreError as error:
             raise CuratorError(f"Cannot use the AWS credentials: {error}") from None
-        options = {"anon": self._is_anonymous, "use_listings_cache": False}
+        options = {
+            "anon": self._is_anonymous,
+            "requester_pays": bool(self._payer),
+            "use_listings_cache": False,
+        }
         # Reading is retried by the caller. An upload is retried here, where that repeats only one part.
         self._writer = S3FileSystem(**options)
         self._files = S3FileSystem(**options, config_kwargs={"retries": {"total_max_attempts": 1}})
         self._files.retries = 1
+
+    def is_folder(self, key: str) -> bool:
+        page = self._files.call_s3(
+            "list_objects_v2", Bucket=self._bucket, Prefix=_prefix(key), MaxKeys=1, **self._files.req_kw
+        )
+        return not key or bool(page.get("Contents"))
+
+    def _list(self, key: str) -> list[dict[str, Any]]:
+        from fsspec.asyn import sync
+
+        # `ls` would strip slashes from the key.
+        return list(sync(self._files.loop, self._files._lsdir, self._bucket, prefix=_prefix(key)))
 
     def read(self, key: str, entry: Entry, start: int, stop: int) -> bytes:
         from fsspec.asyn import sync
@@ -82,7 +120,11 @@ class S3(_Bucket):
         async def fetch() -> bytes:
             """`cat_file` does not pass on the ETag of what it read."""
             answer = await self._files._call_s3(
-                "get_object", Bucket=self._bucket, Key=key, Range=f"bytes={start}-{stop - 1}"
+                "get_object",
+                Bucket=self._bucket,
+                Key=key,
+                Range=f"bytes={start}-{stop - 1}",
+                **self._files.req_kw,
             )
             async with answer["Body"]:
                 if self._version(answer) != entry.version:
@@ -107,7 +149,9 @@ class S3(_Bucket):
 
     def cause(self, error: Exception) -> str:
         if isinstance(error, PermissionError) and self._is_anonymous:
-            return "it is not public, and no AWS credentials were found"
+            return "it is not public, and no AWS credentials were found or used"
+        if isinstance(error, PermissionError):
+            return f"{super().cause(error).rstrip('.')}. {_DENIAL_HINT}"
         return super().cause(error)
 
     def _version(self, info: dict[str, Any]) -> str:
@@ -123,27 +167,60 @@ class Gcs(_Bucket):
         log.handlers, log.propagate = [logging.NullHandler()], False
         with _needing("gcs", origin):
             from gcsfs.core import GCSFileSystem
-        token = "anon" if os.environ.get("STORAGE_EMULATOR_HOST", "default") not in ("", "default") else None
+        is_emulated = os.environ.get("STORAGE_EMULATOR_HOST", "default") not in ("", "default")
         self._files = self._writer = GCSFileSystem(
-            token=token, use_listings_cache=False, requests_timeout=_GCS_TIMEOUT, skip_instance_cache=True
+            token="anon" if is_emulated or self._is_anonymous else None,
+            requester_pays=self._payer == "1" or self._payer or False,  # Any other value names a project.
+            use_listings_cache=False,
+            requests_timeout=_GCS_TIMEOUT,
+            skip_instance_cache=True,
         )
 
-    def entries(self, key: str) -> dict[str, Entry | None]:
+    def is_folder(self, key: str) -> bool:
+        with self._naming_denial():
+            page = self._files.call(
+                "GET", "b/{}/o", self._bucket, prefix=_prefix(key), maxResults=1, json_out=True
+            )
+        return not key or bool(page.get("items") or page.get("prefixes"))
+
+    def read(self, key: str, entry: Entry, start: int, stop: int) -> bytes:
+        if entry.is_transcoded:
+            raise OSError(
+                "it is stored with Content-Encoding: gzip, for which Google sends no ranges. "
+                "Clear that setting, or download it"
+            )
+        return bytes(self._files.cat_file(self._name(key), start=start, end=stop, generation=entry.version))
+
+    def _list(self, key: str) -> list[dict[str, Any]]:
+        if key.endswith("/"):
+            raise PermissionError("gcsfs cannot list a folder that has an empty name")
+        with self._naming_denial():
+            return list(self._files.ls(self._name(key), detail=True))
+
+    @contextmanager
+    def _naming_denial(self) -> Iterator[None]:
         try:
-            return super().entries(key)
+            yield
         except Exception as error:  # gcsfs has no class for a denial.
             if str(error).startswith("Forbidden") or getattr(error, "code", None) == 401:
                 raise PermissionError(self.cause(error)) from None
             raise
-
-    def read(self, key: str, entry: Entry, start: int, stop: int) -> bytes:
-        return bytes(self._files.cat_file(self._name(key), start=start, end=stop, generation=entry.version))
 
     def cause(self, error: Exception) -> str:
         return " ".join(word.partition("?")[0] for word in super().cause(error).split())
 
     def _version(self, info: dict[str, Any]) -> str:
         return str(info["generation"])
+
+
+def _prefix(key: str) -> str:
+    return f"{key}/" if key else ""
+
+
+def _setting(name: str) -> str | None:
+    """The value of an environment variable, unless it is empty or 0."""
+    value = os.environ.get(name, "")
+    return None if value in ("", "0") else value
 
 
 def _status(error: Exception) -> int | None:

@@ -9,23 +9,20 @@ import glob
 import hashlib
 import io
 import os
-import re
 import stat
-from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Generator
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Any, Self, TypeGuard, TypeVar
 
 from curator.errors import CuratorError
 from curator.jobs import Progress
-from curator.remote.signatures import without_signature
+from curator.remote import keys
 from curator.remote.store import Denied, Entry, Origin, RemoteError, Store, require_waiting, retrying
 
 T = TypeVar("T")
-_URL = re.compile(r"(?P<scheme>[a-zA-Z][a-zA-Z0-9+]+)://(?P<authority>[^/?#]*)(?P<rest>.*)", re.DOTALL)
-_HOST = re.compile(r"([\w.-]+|\[[0-9a-fA-F:]+\])(:\d{1,5})?")
-_BUCKETS, _WEB = ("s3", "gs"), ("https", "http")
-_LOOKUPS_AT_ONCE = 16
+BUCKETS = ("s3", "gs")
+WEB = ("https", "http")
 _READ_BYTES = 8 << 20
 
 if TYPE_CHECKING:
@@ -41,18 +38,24 @@ class RemotePath(_LocalPath):
     Its text never holds credentials.
     """
 
-    def __new__(cls, *_: object) -> Self:
+    def __new__(cls, *_: object, **__: object) -> Self:
         return object.__new__(cls)
 
-    def __init__(self, origin: Origin, key: PurePosixPath, entry: Entry | None = None) -> None:
-        self.origin, self._key, self._entry = origin, key, entry
+    def __init__(
+        self, origin: Origin, key: PurePosixPath, entry: Entry | None = None, spelling: str = ""
+    ) -> None:
+        """`spelling` is the key as a user wrote it, with any doubled or final slashes."""
+        self.origin = origin
+        self._key = key
+        self._entry = entry
+        self._spelling = spelling
         self.failure: str | None = None
         """Why a read failed, until whoever tells the user clears it."""
 
     # As a name
 
     def __str__(self) -> str:
-        return f"{self.origin.scheme}://{self.origin.host}{self._key}"
+        return f"{self.origin.scheme}://{self.origin.host}{keys.key_text(self._key)}"
 
     def __repr__(self) -> str:
         return f"RemotePath({str(self)!r})"
@@ -64,13 +67,13 @@ class RemotePath(_LocalPath):
         raise CuratorError(f"{self} is not on this computer, as it must be for this. Download it first.")
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return RemotePath, (self.origin, self._key, self._entry)
+        return RemotePath, (self.origin, self._key, self._entry, self._spelling)
 
     def __hash__(self) -> int:
-        return hash(str(self))
+        return hash(self.parts)
 
     def __eq__(self, other: object) -> bool:
-        return is_remote(other) and (self.origin, self._key) == (other.origin, other._key)
+        return is_remote(other) and (self.origin, self.parts) == (other.origin, other.parts)
 
     def __lt__(self, other: object) -> bool:
         return str(self) < str(other)
@@ -85,23 +88,41 @@ class RemotePath(_LocalPath):
         return self
 
     def joinpath(self, *names: str | os.PathLike[str]) -> Self:
-        return type(self)(self.origin, self._key.joinpath(*names))
+        texts = [os.fspath(name) for name in names]
+        return self._at(self._key.joinpath(*(map(keys.escaped, texts) if self._is_web else texts)))
 
     @property
     def name(self) -> str:
-        return self._key.name
+        return self._plain(self._key.name)
+
+    @property
+    def anchor(self) -> str:
+        return f"{self.origin.scheme}://{self.origin.host}/"
+
+    @property
+    def drive(self) -> str:
+        return self.anchor.removesuffix("/")
+
+    @property
+    def root(self) -> str:
+        return "/"
 
     @property
     def parts(self) -> tuple[str, ...]:
-        return str(self / "/"), *self._key.parts[1:]
+        return self.anchor, *map(self._plain, self._key.parts[1:])
 
     @property
     def parent(self) -> Self:
-        return self / self._key.parent
+        return self._at(self._key.parent)
 
     @property
     def parents(self) -> list[Self]:
-        return [self / parent for parent in self._key.parents]
+        return [self._at(parent) for parent in self._key.parents]
+
+    @property
+    def ends_in_slash(self) -> bool:
+        """Whether the user wrote it as a folder."""
+        return self._spelling.endswith("/")
 
     def with_name(self, name: str) -> Self:
         return self.parent / name
@@ -109,15 +130,59 @@ class RemotePath(_LocalPath):
     def with_suffix(self, suffix: str) -> Self:
         return self.with_name(self.stem + suffix)
 
-    def relative_to(self, other: Self) -> Path:  # type: ignore[override]
-        return Path(self._key.relative_to(other._key))
+    def relative_to(self, other: Path) -> Path:  # type: ignore[override]
+        if not self.is_relative_to(other):
+            raise ValueError(f"{self} is not within {other}")
+        return Path(*self.parts[len(other.parts) :])
+
+    def is_relative_to(self, other: object) -> bool:  # type: ignore[override]
+        return is_remote(other) and self.parts[: len(other.parts)] == other.parts
+
+    def is_absolute(self) -> bool:
+        return True
+
+    def as_posix(self) -> str:
+        return str(self)
 
     def resolve(self, strict: bool = False) -> Self:
         return self
 
     absolute = expanduser = resolve
 
+    @property
+    def _parts(self) -> list[str]:
+        """Python 3.11 reads this when a local path is compared with ours. No local file has such a name."""
+        return ["\0", *self.parts]
+
+    @property
+    def _is_web(self) -> bool:
+        return self.origin.scheme in WEB
+
+    def _at(self, key: PurePosixPath, entry: Entry | None = None) -> Self:
+        return type(self)(self.origin, key, entry)
+
+    def _plain(self, name: str) -> str:
+        return keys.unescaped(name) if self._is_web else name
+
     # As a file
+
+    def as_meant(self) -> Self:
+        """The source that the user's spelling names, where doubled or final slashes make a difference."""
+        path = self
+        literal = self._at(keys.literal_key(self._spelling))
+        if self._spelling and literal != self:
+            with suppress(RemoteError):
+                if literal.exists() or (not self.exists() and literal.parent._is_folder()):
+                    path = literal
+        if self.ends_in_slash and path._is_folder():
+            return self._at(path._key, Entry(is_folder=True))
+        return path
+
+    def _is_folder(self) -> bool:
+        try:
+            return self._ask("read", lambda store, key: store.is_folder(key))
+        except (FileNotFoundError, Denied):
+            return False
 
     @property
     def entry(self) -> Entry:
@@ -149,11 +214,12 @@ class RemotePath(_LocalPath):
         except Denied as error:
             raise PermissionError(errno.EACCES, "its files cannot be listed") from error
         for name, entry in entries.items():
-            yield type(self)(self.origin, self._key / name, entry)
+            yield self._at(self._key / name, entry)
 
     def glob(self, pattern: str, **_: object) -> Generator[Self]:
         first, _slash, rest = pattern.partition("/")
-        if not glob.has_magic(first) and rest:
+        # A folder that exists is taken as it is, even if its name looks like a pattern, as “set [1]” does.
+        if rest and (not glob.has_magic(first) or ("[" in first and (self / first)._is_folder())):
             yield from (self / first).glob(rest)
             return
         try:
@@ -181,9 +247,19 @@ class RemotePath(_LocalPath):
         return self.read_range(0, self.entry.size)
 
     def read_range(self, start: int, stop: int) -> bytes:
-        entry, stop = self.entry, min(stop, self.entry.size)
+        entry = self.entry
+        stop = min(stop, entry.size)
+        if start >= stop:
+            return b""
+
+        def read(store: Store, key: str) -> bytes:
+            data = store.read(key, entry, start, stop)
+            if len(data) != stop - start:
+                raise OSError(f"the server sent {len(data):,} bytes where {stop - start:,} were asked for")
+            return data
+
         try:
-            return self._ask("read", lambda s, key: s.read(key, entry, start, stop)) if start < stop else b""
+            return self._ask("read", read)
         except FileNotFoundError:
             self.failure = f"Cannot read {self}: it has changed or gone since it was opened. Open it again."
             raise RemoteError(self.failure) from None
@@ -193,7 +269,15 @@ class RemotePath(_LocalPath):
 
     @property
     def is_writable(self) -> bool:
-        return self.origin.scheme in _BUCKETS
+        return self.origin.scheme in BUCKETS
+
+    def require_bucket(self) -> None:
+        """Refuse a bucket that does not exist. One that merely cannot be listed may still take an upload."""
+        try:
+            with suppress(RemoteError):
+                self._ask("list", lambda store, _: store.is_folder(""))
+        except FileNotFoundError:
+            raise CuratorError(f"Cannot write {self}: there is no bucket “{self.origin.host}”.") from None
 
     def upload(self, file: Path, progress: Progress) -> None:
         self._entry = None
@@ -210,7 +294,7 @@ class RemotePath(_LocalPath):
         require_waiting(self)
         store = _store(self.origin)
         try:
-            return retrying(store, f"{verb} {self}", lambda: request(store, str(self._key)[1:]))
+            return retrying(store, f"{verb} {self}", lambda: request(store, keys.key_text(self._key)[1:]))
         except FileNotFoundError:
             raise FileNotFoundError(errno.ENOENT, "there is no such file or bucket") from None
 
@@ -241,45 +325,3 @@ def _store(origin: Origin) -> Store:
 
 def is_remote(path: object) -> TypeGuard[RemotePath]:
     return isinstance(path, RemotePath)
-
-
-def identity(path: Path, with_signature: bool = False) -> str:
-    """A name for what a path leads to, fit to be stored: a URL's query is part of it, but only as a hash.
-
-    A signature is new each time that the same file is signed, so it is left out unless it is asked for.
-    """
-    if not is_remote(path):
-        return str(path.resolve())
-    parameters = [each for each in path.origin.query.split("&") if each]
-    if not with_signature:
-        parameters = without_signature(parameters)
-    if not parameters:
-        return str(path)
-    return f"{path}?{hashlib.sha256(ascii(parameters).encode()).hexdigest()[:32]}"
-
-
-def locate(name: str | Path) -> Path:
-    """What a user named, as a path that has yet to look at its file. A refusal never quotes the URL."""
-    if is_remote(name):
-        return name / "."
-    if not isinstance(name, str) or not (url := _URL.fullmatch(name)):
-        return Path(os.path.expanduser(name))  # noqa: PTH111 - `Path.expanduser` raises on “~backup”.
-    scheme, key, query = url["scheme"].lower(), url["rest"], ""
-    userinfo, _, host = url["authority"].rpartition("@")
-    if scheme in _WEB:
-        key, _, query = key.partition("#")[0].partition("?")
-    elif scheme not in _BUCKETS:
-        raise CuratorError(f"Curator reads s3://, gs://, https:// and http://, but not {scheme}://.")
-    elif userinfo or ":" in host or re.search(r"\?[\w-]+=", key):
-        raise CuratorError(f"Leave credentials and options out of a URL that begins with {scheme}://.")
-    if not _HOST.fullmatch(host):
-        raise CuratorError(f"The URL names no valid {'host' if scheme in _WEB else 'bucket'}.")
-    return RemotePath(Origin(scheme, host, userinfo, query), PurePosixPath("/", key.lstrip("/")))
-
-
-def look_up(paths: Iterable[Path]) -> None:
-    """Have the remote ones look at their files together, which saves a round trip for each."""
-    if unknown := [path for path in paths if is_remote(path) and path._entry is None]:
-        unknown[0].exists()  # A server that is down then fails once.
-        with ThreadPoolExecutor(_LOOKUPS_AT_ONCE) as pool:
-            list(pool.map(RemotePath.exists, unknown[1:]))

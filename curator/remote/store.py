@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 import random
 import threading
@@ -18,6 +19,8 @@ from curator.jobs import Progress
 T = TypeVar("T")
 _RETRIES = 5
 _FIRST_WAIT, _LONGEST_WAIT = 0.25, 30.0
+MOST_ASKED_SECONDS = 120
+"""How long one request waits in all at a server's own asking."""
 _thread = threading.local()
 
 
@@ -53,6 +56,8 @@ class Entry:
     version: str = ""
     """An ETag or a generation."""
     is_folder: bool = False
+    is_transcoded: bool = False
+    """Whether the server unpacks the object as it sends it, so that neither its size nor ranges hold."""
 
 
 class Store(ABC):
@@ -62,8 +67,12 @@ class Store(ABC):
     def entry(self, key: str) -> Entry: ...
 
     @abstractmethod
+    def is_folder(self, key: str) -> bool:
+        """Whether the key names a folder, even if it names a file too."""
+
+    @abstractmethod
     def entries(self, key: str) -> dict[str, Entry | None]:
-        """A folder's contents by name, with None where the listing gives the name alone."""
+        """A folder's contents by name, as a URL spells it. None is for a name that is listed alone."""
 
     @abstractmethod
     def read(self, key: str, entry: Entry, start: int, stop: int) -> bytes:
@@ -78,6 +87,10 @@ class Store(ABC):
 
     def is_transient(self, error: Exception) -> bool:
         return False
+
+    def asked_wait(self, error: Exception) -> float:
+        """The seconds for which the server has asked to be left alone."""
+        return 0.0
 
     def cause(self, error: Exception) -> str:
         """In words that hold no credentials."""
@@ -95,9 +108,14 @@ def require_waiting(subject: object) -> None:
 
 
 def retrying(store: Store, action: str, request: Callable[[], T]) -> T:
-    """Wait twice as long after each transient failure. A lasting one becomes "Cannot <action>: <cause>"."""
+    """Repeat a request after a transient failure, waiting as the server asks or twice as long each time.
+
+    A lasting failure becomes "Cannot <action>: <cause>".
+    """
     setting = os.environ.get("CURATOR_RETRIES", "")
-    left, wait = int(setting) if setting.isdecimal() else _RETRIES, _FIRST_WAIT
+    left = int(setting) if setting.isdecimal() else _RETRIES
+    wait = _FIRST_WAIT
+    patience = float(MOST_ASKED_SECONDS)
     while True:
         try:
             return request()
@@ -108,9 +126,13 @@ def retrying(store: Store, action: str, request: Callable[[], T]) -> T:
                 f"Cannot {action}: it has changed since it was opened. Open it again."
             ) from None
         except Exception as error:  # The clients' errors share no narrower base.
-            if not left or not store.is_transient(error):
+            asked = store.asked_wait(error)
+            if not left or not store.is_transient(error) or asked > patience:
                 kind = Denied if isinstance(error, PermissionError) else RemoteError
+                advice = f" It asks for a wait of {math.ceil(asked):,} s." if asked else ""
                 # Not chained: the client's own message may quote a signed URL, and tracebacks are logged.
-                raise kind(f"Cannot {action}: {store.cause(error).rstrip('.')}.") from None
-        time.sleep(wait * random.uniform(0.75, 1.25))
-        left, wait = left - 1, min(2 * wait, _LONGEST_WAIT)
+                raise kind(f"Cannot {action}: {store.cause(error).rstrip('.')}.{advice}") from None
+        time.sleep(max(asked, wait * random.uniform(0.75, 1.25)))
+        patience -= asked
+        left -= 1
+        wait = min(2 * wait, _LONGEST_WAIT)

@@ -2,130 +2,221 @@
 
 from __future__ import annotations
 
-import base64
 import html
 import re
 import ssl
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
-from http.client import HTTPException, HTTPResponse, IncompleteRead, InvalidURL, responses
-from urllib.error import HTTPError, URLError
+from contextlib import contextmanager, suppress
+from http.client import responses
 from urllib.parse import quote, unquote, urljoin
-from urllib.request import Request, urlopen
 
+from urllib3 import BaseHTTPResponse, Retry, exceptions
+
+from curator.remote import connections
 from curator.remote.store import Changed, Entry, Origin, Store
 from curator.text import size_text
 
 MAX_UNRANGED_BYTES = 16 << 20
 """A server that ignores ranges sends the file from its start every time."""
 _MAX_PAGE_BYTES = 16 << 20
-_TIMEOUT = 15
-_LINK = re.compile(r"""href=["']([^"'?#]+)["']""", re.IGNORECASE)
+_LINK = re.compile(r"""href=(?:"([^"?#]+)"|'([^'?#]+)')""", re.IGNORECASE)
 _KEPT = "/%:@!$&'()*+,;="
 """A key keeps the spelling that it has in the URL, because a signature covers that."""
 _UNVERSIONED = "unversioned "
+_ABSENT = (404, 410)
+_DENIED = (401, 403)
+_BUSY = (408, 429, 500, 502, 503, 504)
+_PAST_THE_END = 416
+
+
+class Refusal(Exception):
+    """An answer whose status is no success."""
+
+    def __init__(self, answer: BaseHTTPResponse) -> None:
+        self.status = answer.status
+        self.retry_after = 0.0
+        with suppress(exceptions.InvalidHeader):
+            self.retry_after = Retry().get_retry_after(answer) or 0.0
 
 
 class Web(Store):
     def __init__(self, origin: Origin) -> None:
         self._origin = origin
+        self._locations: dict[tuple[str, Entry], str] = {}
+        """Where redirects led. Hosts limit the requests to the address that redirects, not to the data."""
 
     def entry(self, key: str) -> Entry:
-        """By a GET, because a signed URL allows no HEAD."""
         try:
-            with self._get(key, "0-0") as answer:
-                if answer.url.partition("?")[0].endswith("/") and _is_page(answer):
-                    return Entry(is_folder=True)
-                # Without a version, nothing that an earlier run cached can be trusted.
-                return Entry(_size(answer), _version(answer) or _UNVERSIONED + uuid.uuid4().hex)
-        except HTTPError as error:
-            if error.code == 416:  # Not even the first byte exists.
-                return Entry()
+            return self._file_entry(key)
+        except (FileNotFoundError, Refusal) as error:
+            # Not every server redirects a folder's name to the one that ends in a slash.
+            if key and not self.is_transient(error) and self.is_folder(key):
+                return Entry(is_folder=True)
             raise
+
+    def is_folder(self, key: str) -> bool:
+        try:
+            with self._get(self._url(f"{key}/".lstrip("/"))) as (answer, url):
+                return _is_listing(answer, url)
+        except (FileNotFoundError, Refusal) as error:
+            if self.is_transient(error):
+                raise
+            return False
 
     def entries(self, key: str) -> dict[str, Entry | None]:
         try:
-            with self._get(f"{key}/".lstrip("/")) as answer:
+            with self._get(self._url(f"{key}/".lstrip("/"))) as (answer, url):
                 page = answer.read(_MAX_PAGE_BYTES).decode(errors="replace") if _is_page(answer) else ""
-                base = answer.url.partition("?")[0]
-        except (FileNotFoundError, HTTPError) as error:
+        except (FileNotFoundError, Refusal) as error:
             if self.is_transient(error):
                 raise
             raise PermissionError("the server does not list its files") from None
-        links = (urljoin(base, html.unescape(link)) for link in _LINK.findall(page))
-        names = (link.removeprefix(base).removesuffix("/") for link in links if link.startswith(base))
-        return {name: None for name in names if name.strip(".") and "/" not in name}
+        base = url.partition("?")[0]
+        names: dict[str, Entry | None] = {}
+        for double_quoted, single_quoted in _LINK.findall(page):
+            link = urljoin(base, html.unescape(double_quoted or single_quoted))
+            folder, _, name = link.removesuffix("/").rpartition("/")
+            if unquote(f"{folder}/") == unquote(base) and unquote(name).strip("."):
+                names[name] = None
+        return names
 
     def read(self, key: str, entry: Entry, start: int, stop: int) -> bytes:
-        try:
-            with self._get(key, f"{start}-{stop - 1}") as answer:
-                version = "" if entry.version.startswith(_UNVERSIONED) else entry.version
-                if (_size(answer), _version(answer)) != (entry.size, version):
-                    raise Changed
-                if answer.status != 206 and entry.size > MAX_UNRANGED_BYTES:
-                    limit = size_text(MAX_UNRANGED_BYTES)
-                    raise OSError(f"the server sends no ranges, which a file over {limit} needs. Download it")
-                data = answer.read(stop - start) if answer.status == 206 else answer.read(stop)[start:]
-        except HTTPError as error:
-            if error.code == 416:
-                raise Changed from None
-            raise
-        if len(data) < stop - start:
-            raise IncompleteRead(data)
+        data = b""
+        while start + len(data) < stop:  # A server may send less of a range than was asked for.
+            data += self._read_some(key, entry, start + len(data), stop)
         return data
 
     def is_transient(self, error: Exception) -> bool:
-        if isinstance(error, HTTPError):
-            return error.code in (408, 429, 500, 502, 503, 504)
-        if isinstance(error, URLError):
-            return not isinstance(error.reason, ssl.SSLCertVerificationError)
-        return isinstance(error, ConnectionError | TimeoutError | HTTPException | ssl.SSLError)
+        if isinstance(error, Refusal):
+            return error.status in _BUSY
+        if isinstance(error, ValueError) or isinstance(_root(error), ssl.SSLCertVerificationError):
+            return False
+        return isinstance(error, exceptions.HTTPError | ConnectionError | TimeoutError)
+
+    def asked_wait(self, error: Exception) -> float:
+        return error.retry_after if isinstance(error, Refusal) else 0.0
 
     def cause(self, error: Exception) -> str:
-        if isinstance(error, HTTPError):
+        if isinstance(error, Refusal):
             hint = ". If it needs a password or a signature, give the whole URL: Curator stores neither"
-            answer = f"{error.code} {responses.get(error.code, '')}".strip()
-            return f"the server answered {answer}{hint if error.code in (401, 403) else ''}"
-        if isinstance(error, InvalidURL | ValueError):
+            answer = f"{error.status} {responses.get(error.status, '')}".strip()
+            return f"the server answered {answer}{hint if error.status in _DENIED else ''}"
+        if isinstance(error, exceptions.ProxySchemeUnknown):
+            return "the proxy is not one for http:// or https://"
+        if isinstance(error, ValueError):
             return "the URL is not valid"
-        if isinstance(error, HTTPException):
-            return "the server's answer broke off"
-        reason = error.reason if isinstance(error, URLError) else error
-        return super().cause(reason) if isinstance(reason, Exception) else str(reason)
+        root = _root(error)
+        if isinstance(error, exceptions.ProxyError):
+            return f"the proxy failed: {super().cause(root)}"
+        if isinstance(root, exceptions.HTTPError) or not isinstance(root, OSError):
+            return "the server's answer broke off"  # The library's own words may quote a signed URL.
+        return super().cause(root)
 
-    @contextmanager
-    def _get(self, key: str, span: str | None = None) -> Iterator[HTTPResponse]:
+    def _file_entry(self, key: str) -> Entry:
+        """By a GET, because a signed URL allows no HEAD."""
+        try:
+            with self._get(self._url(key), "0-0") as (answer, url):
+                if _is_listing(answer, url):
+                    return Entry(is_folder=True)
+                # Without a version, nothing that an earlier run cached can be trusted.
+                entry = Entry(_size(answer), _version(answer) or _UNVERSIONED + uuid.uuid4().hex)
+        except Refusal as error:
+            if error.status == _PAST_THE_END:  # Not even the first byte exists.
+                return Entry()
+            raise
+        self._remember(key, entry, url)
+        return entry
+
+    def _read_some(self, key: str, entry: Entry, start: int, stop: int) -> bytes:
+        if location := self._locations.get((key, entry)):
+            try:
+                return self._read_from(location, key, entry, start, stop)
+            except Exception as error:  # Such an address expires, so the next try begins at the first.
+                self._locations.pop((key, entry), None)
+                if self.is_transient(error):
+                    raise
+        return self._read_from(self._url(key), key, entry, start, stop)
+
+    def _read_from(self, url: str, key: str, entry: Entry, start: int, stop: int) -> bytes:
+        version = "" if entry.version.startswith(_UNVERSIONED) else entry.version
+        try:
+            with self._get(url, f"{start}-{stop - 1}") as (answer, location):
+                if (_size(answer), _version(answer)) != (entry.size, version):
+                    raise Changed
+                data = _range_in(answer, start, stop)
+        except Refusal as error:
+            if error.status == _PAST_THE_END:
+                raise Changed from None
+            raise
+        if not data:
+            raise ConnectionError("the server's answer broke off")
+        self._remember(key, entry, location)
+        return data
+
+    def _remember(self, key: str, entry: Entry, location: str) -> None:
+        if location != self._url(key):
+            self._locations[key, entry] = location
+
+    def _url(self, key: str) -> str:
         origin = self._origin
         query = f"?{origin.query}" if origin.query else ""
-        url = f"{origin.scheme}://{origin.host}/{quote(key, safe=_KEPT)}{query}"
-        request = Request(url, headers={"User-Agent": "Curator"})
-        if span:
-            request.add_header("Range", f"bytes={span}")
-        if origin.userinfo:  # A redirect may lead to another host, which must not get the password.
-            secret = base64.b64encode(unquote(origin.userinfo).encode()).decode()
-            request.add_unredirected_header("Authorization", f"Basic {secret}")
+        return f"{origin.scheme}://{origin.host}/{quote(key, safe=_KEPT, errors='surrogateescape')}{query}"
+
+    @contextmanager
+    def _get(self, url: str, span: str | None = None) -> Iterator[tuple[BaseHTTPResponse, str]]:
+        """A successful answer, and the URL at which redirects ended."""
+        headers = {"Range": f"bytes={span}"} if span else {}
+        answer, location = connections.get(url, headers, self._origin.userinfo, self._url(""))
         try:
-            answer = urlopen(request, timeout=_TIMEOUT)
-        except HTTPError as error:
-            error.close()
-            if error.code in (404, 410):
-                raise FileNotFoundError from None
-            raise
-        with answer:
-            yield answer
+            if answer.status in _ABSENT:
+                raise FileNotFoundError
+            if answer.status >= 300:
+                raise Refusal(answer)
+            yield answer, location
+        finally:
+            connections.release(answer)
 
 
-def _is_page(answer: HTTPResponse) -> bool:
-    return answer.headers.get_content_type() == "text/html"
+def _range_in(answer: BaseHTTPResponse, start: int, stop: int) -> bytes:
+    """The bytes from `start` on that the answer holds, up to `stop`."""
+    first = 0
+    if answer.status == 206:
+        span = re.match(r"bytes[ =](\d+)-", answer.headers["Content-Range"])
+        if not span or not 0 <= start - int(span[1]) <= MAX_UNRANGED_BYTES:
+            raise OSError("the server sends another range than it is asked for")
+        first = int(span[1])
+    elif _size(answer) > MAX_UNRANGED_BYTES:
+        limit = size_text(MAX_UNRANGED_BYTES)
+        raise OSError(f"the server sends no ranges, which a file over {limit} needs. Download it")
+    return answer.read(stop - first)[start - first :]
 
 
-def _size(answer: HTTPResponse) -> int:
-    size = answer.headers.get("Content-Range" if answer.status == 206 else "Content-Length", "")
-    if not (size := size.rpartition("/")[2]).isdecimal():
+def _root(error: Exception) -> Exception:
+    """The system's error that the library's errors wrap, or else the innermost of them."""
+    while isinstance(error, exceptions.HTTPError):
+        inner = [each for each in (*error.args, error.__cause__) if isinstance(each, Exception)]
+        if not inner:
+            break
+        error = inner[0]
+    return error
+
+
+def _is_page(answer: BaseHTTPResponse) -> bool:
+    return answer.headers.get("Content-Type", "").lower().startswith("text/html")
+
+
+def _is_listing(answer: BaseHTTPResponse, url: str) -> bool:
+    return url.partition("?")[0].endswith("/") and _is_page(answer)
+
+
+def _size(answer: BaseHTTPResponse) -> int:
+    header = answer.headers.get("Content-Range" if answer.status == 206 else "Content-Length", "")
+    size = header.rpartition("/")[2]
+    if not size.isdecimal():
         raise OSError("it is a web page, not the data" if _is_page(answer) else "the server gives no size")
     return int(size)
 
 
-def _version(answer: HTTPResponse) -> str:
+def _version(answer: BaseHTTPResponse) -> str:
     return answer.headers.get("ETag") or answer.headers.get("Last-Modified") or ""

@@ -139,10 +139,11 @@ def test_an_unreachable_scheduler_is_named(listens):
             Cluster(address).map(square, [1])
 
 
-def test_a_cluster_that_cannot_do_the_work_says_why(tmp_path):
+def test_a_cluster_that_cannot_do_the_work_says_why(tmp_path, monkeypatch):
     with running(tmp_path, workers=0) as farm:
         cluster = Cluster(farm.address)
-        with pytest.raises(CuratorError, match="has no workers"):
+        with monkeypatch.context() as patch, pytest.raises(CuratorError, match="has no workers"):
+            patch.setenv("CURATOR_WORKER_WAIT", "0")
             cluster.map(square, [1])
         for package, complaint in (
             ("VERSION = '0.0.1'", "has Curator 0.0.1"),
@@ -155,3 +156,14 @@ def test_a_cluster_that_cannot_do_the_work_says_why(tmp_path):
         farm.add_workers(1)
         with pytest.raises(CuratorError, match=r"The connection to the scheduler at .* was lost"):
             cluster.map(linger, [tmp_path / "mark"], Progress(lambda done: done and farm.scheduler.kill()))
+
+
+def test_a_cluster_that_scales_from_zero_is_given_tasks_to_scale_by(tmp_path):
+    from distributed import Client
+
+    with running(tmp_path, workers=0) as farm, ThreadPoolExecutor(1) as pool:
+        squares = pool.submit(Cluster(farm.address).map, square, [1, 2, 3])
+        with Client(farm.address, set_as_default=False) as client:
+            wait_until(lambda: client.sync(client.scheduler.adaptive_target))
+        farm.add_workers(1)
+        assert squares.result() == [1, 4, 9]

@@ -45,3 +45,21 @@ def test_a_failed_upload_leaves_nothing(curator, storage, shards):
         "export", shards, "--shards", 2, "-o", f"{storage.url}/out", status=2
     )
     assert set(storage.objects) == before
+
+
+def test_an_object_that_is_unpacked_on_the_way_is_not_called_damaged(curator, storage):
+    storage.metadata = {"contentEncoding": "gzip"}
+    assert "Content-Encoding: gzip" in curator("info", f"{storage.url}/data", status=2)
+
+
+def test_an_answer_of_another_length_is_refused(storage):
+    storage.put("one", b"01234")
+    storage.metadata = {"size": "9"}
+    with pytest.raises(CuratorError, match="sent 5 bytes where 9 were asked for"):
+        locate(f"{storage.url}/one").read_bytes()
+
+
+def test_the_requester_can_pay(curator, storage, monkeypatch):
+    monkeypatch.setenv("CURATOR_REQUESTER_PAYS", "my-project")
+    curator("info", f"{storage.url}/data/")
+    assert storage.payers == {"my-project"}

@@ -12,7 +12,7 @@ from curator.errors import Cancelled, CuratorError
 from curator.export import Plan, export
 from curator.jobs import Progress
 from curator.opening import open_document
-from curator.remote import locate
+from curator.remote import locate, paths
 from curator.remote.blocks import BLOCK_BYTES
 from tests.support.clusters import files_in
 from tests.support.datasets import datum, mtcnn_record, write_examples, write_lmdb
@@ -183,3 +183,57 @@ def test_refusals_name_the_cause(curator, bucket, tmp_path):
 def test_the_missing_extra_is_named(curator, monkeypatch, scheme, module, extra):
     monkeypatch.setitem(sys.modules, module, None)
     assert f"record-curator[{extra}]" in curator("info", f"{scheme}://unopened/train", status=2)
+
+
+def records_at(curator, url):
+    return json.loads(curator("info", url, "--json"))["records"]
+
+
+@pytest.mark.parametrize("options", [("--dry-run",), (), ("--shard-size", "1MB")])
+def test_a_missing_bucket_is_refused_before_any_work(curator, bucket, shards, user_folders, options):
+    message = curator("export", shards, *options, "-o", "s3://no-such-bucket/out", status=2)
+    assert "there is no bucket “no-such-bucket”" in message
+    assert not list(user_folders.rglob("uploads"))
+
+
+def test_a_final_slash_means_a_folder(curator, bucket, shards):
+    url = bucket.put_folder(shards, "both")
+    bucket.put("both", b"")
+    assert records_at(curator, url) == records_at(curator, f"{url}/") == 48
+    bucket.put("both", (shards / "pets-00000-of-00006").read_bytes())
+    assert (records_at(curator, url), records_at(curator, f"{url}/")) == (8, 48)
+    assert "names a folder" in curator("export", shards, "-o", f"{bucket.url}/dir/", status=2)
+    assert not bucket.keys("dir")
+
+
+def test_doubled_slashes_are_kept_where_the_key_has_them(curator, bucket, shards):
+    bucket.put_folder(shards, "a/")
+    bucket.put("a/pets-00000-of-00006", b"")
+    assert records_at(curator, f"{bucket.url}/a//pets-00000-of-00006") == 8
+    assert records_at(curator, f"{bucket.url}/a//pets-*") == 48
+    bucket.put_folder(shards, "b")
+    assert records_at(curator, f"{bucket.url}/b//pets@6") == 48
+
+
+def test_a_folder_may_look_like_a_pattern(curator, bucket, shards):
+    assert records_at(curator, bucket.put_folder(shards, "set [1]") + "/pets-*") == 48
+    bucket.put("set 2/pets-00000-of-00006", (shards / "pets-00000-of-00006").read_bytes())
+    assert records_at(curator, f"{bucket.url}/set [23]/pets-*") == 8
+
+
+def test_the_requester_can_pay(curator, bucket, url, monkeypatch):
+    monkeypatch.setenv("CURATOR_REQUESTER_PAYS", "1")
+    bucket.gate.requires = lambda environ: environ.get("HTTP_X_AMZ_REQUEST_PAYER") == "requester"
+    assert records_at(curator, url) == 48
+    curator("export", url, "-o", f"{bucket.url}/out")
+
+
+def test_stale_credentials_can_be_left_out(curator, bucket, shards, monkeypatch):
+    data = (shards / "pets-00000-of-00006").read_bytes()
+    bucket.client.put_object(Bucket=bucket.name, Key="public", Body=data, ACL="public-read")
+    bucket.gate.requires = lambda environ: "HTTP_AUTHORIZATION" not in environ
+    bucket.gate.refusal = "403 Forbidden"
+    assert "CURATOR_ANONYMOUS=1" in curator("info", f"{bucket.url}/public", status=2)
+    monkeypatch.setenv("CURATOR_ANONYMOUS", "1")
+    paths._store.cache_clear()
+    assert records_at(curator, f"{bucket.url}/public") == 8

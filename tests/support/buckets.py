@@ -12,7 +12,10 @@ import pytest
 
 
 class Gate:
-    """A WSGI wrapper. A request for which `refuses(method, path)` is true is answered with `refusal`."""
+    """A WSGI wrapper. A request for which `refuses(method, path)` is true is answered with `refusal`.
+
+    So is one for which `requires(environ)` is false.
+    """
 
     def __init__(self, app):
         self.app = app
@@ -21,12 +24,13 @@ class Gate:
     def reset(self):
         self.refuses = lambda method, path: False
         self.refusal = "503 Service Unavailable"
+        self.requires = lambda environ: True
         self.requests = []
         """Method, path, and the number of bytes in the answer."""
 
     def __call__(self, environ, start_response):
         method, path = environ["REQUEST_METHOD"], environ["PATH_INFO"]
-        if self.refuses(method, path):
+        if self.refuses(method, path) or not self.requires(environ):
             environ["wsgi.input"].read(int(environ.get("CONTENT_LENGTH") or 0))
             start_response(self.refusal, [("Content-Length", "0")])
             return []

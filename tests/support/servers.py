@@ -1,9 +1,9 @@
 """WSGI applications that stand in for a web server and for Google Cloud Storage."""
 
-import html
 import itertools
 import json
 import re
+from urllib.parse import quote
 
 from werkzeug import Request, Response
 from werkzeug.utils import send_file
@@ -22,8 +22,8 @@ def website(root, ranges=True, password=None):
         if not path.is_dir():
             return Response(status=404)
         if not request.path.endswith("/"):
-            return Response(status=301, headers={"Location": f"{request.path}/"})
-        links = (f'<a href="{html.escape(child.name)}">' for child in sorted(path.iterdir()))
+            return Response(status=301, headers={"Location": f"{quote(request.path)}/"})
+        links = (f'<a href="{quote(child.name)}">' for child in sorted(path.iterdir()))
         return Response('<a href="../">' + "".join(links), mimetype="text/html")
 
     return application
@@ -34,6 +34,9 @@ class CloudStorage:
 
     def __init__(self):
         self.objects = {}
+        self.metadata = {}
+        """What is said of every object besides its size and generation."""
+        self.payers = set()
         self._generations = itertools.count(1)
 
     def put(self, name, data):
@@ -42,6 +45,7 @@ class CloudStorage:
     @Request.application
     def __call__(self, request):
         verb, objects, name = re.fullmatch(r"/(\w+/)?storage/v1/b/[^/]+(/o/?)?(.*)", request.path).groups()
+        self.payers.add(request.args.get("userProject"))
         if not objects:
             return _json({"kind": "storage#bucket", "name": request.path.rpartition("/")[2]})
         if verb == "upload/":
@@ -75,7 +79,8 @@ class CloudStorage:
 
     def _facts(self, name):
         generation, data = self.objects[name]
-        return {"kind": "storage#object", "name": name, "size": str(len(data)), "generation": generation}
+        facts = {"kind": "storage#object", "name": name, "size": str(len(data)), "generation": generation}
+        return facts | self.metadata
 
 
 def _json(value, status=200):

@@ -6,6 +6,7 @@ It is asynchronous so that Cancel is heard during every wait, and no other threa
 import asyncio
 import logging
 import operator
+import os
 import pickle
 import time
 import uuid
@@ -25,12 +26,15 @@ from curator.jobs.progress import Progress
 from curator.version import VERSION
 
 CONNECT_SECONDS = 4
-FIRST_WORKER_SECONDS = 3
+FIRST_WORKER_SECONDS = 60
+"""A cluster that scales from zero starts its first worker only once it has been given tasks."""
 SILENCE_SECONDS = 20
 """How long a job that has begun waits for the scheduler to answer, or for a worker to come back."""
 _POLL_SECONDS, _CENSUS_SECONDS = 0.05, 0.5
 _TASKS_PER_THREAD = 4
 """The scheduler holds each task's argument, and a worker its result, so only a few are out at a time."""
+_THREADS_TO_ASK_FOR = 8
+"""A cluster without workers is given tasks for this many, which it sizes itself by."""
 
 Job = Callable[[Any, Progress], Any]
 
@@ -68,8 +72,8 @@ class _Dispatch:
     async def _work(self) -> None:
         await self._connect()
         try:
-            threads = await self._threads(FIRST_WORKER_SECONDS)
-            await self._vet_workers()
+            if threads := await self._count_threads():
+                await self._vet_workers()
             await self._feed(threads)
         except (OSError, CancelledError) as error:
             raise self._lost() from error
@@ -87,17 +91,27 @@ class _Dispatch:
             raise CuratorError(f"Cannot reach a Dask scheduler at {self._address}: {reason}.") from error
         self._client.subscribe_topic(worker.PROGRESS_TOPIC, self._on_progress)
 
-    async def _threads(self, patience: float) -> int:
-        """How many tasks the cluster can run at once. Waits for that to be any."""
+    async def _count_threads(self) -> int:
+        """How many tasks the cluster can run at once."""
+        if self._client.status != "running":
+            raise self._lost()
+        facts = await asyncio.wait_for(self._client.scheduler.identity(n_workers=0), SILENCE_SECONDS)
+        return int(facts["total_threads"])
+
+    async def _wait_for_threads(self, is_starting: bool) -> int:
+        setting = os.environ.get("CURATOR_WORKER_WAIT", "")
+        patience = FIRST_WORKER_SECONDS if is_starting else SILENCE_SECONDS
+        if setting.isdecimal():
+            patience = int(setting)
         deadline = time.monotonic() + patience
-        while self._client.status == "running":
-            facts = await asyncio.wait_for(self._client.scheduler.identity(n_workers=0), SILENCE_SECONDS)
-            if threads := facts["total_threads"]:
-                return int(threads)
+        while not (threads := await self._count_threads()):
             if time.monotonic() > deadline:
-                raise CuratorError(f"The scheduler at {self._address} has no workers.")
+                raise CuratorError(
+                    f"The scheduler at {self._address} has no workers, and none came in {patience} s. "
+                    "CURATOR_WORKER_WAIT sets how many seconds to wait."
+                )
             await asyncio.sleep(_POLL_SECONDS)
-        raise self._lost()
+        return threads
 
     async def _vet_workers(self) -> None:
         """One that is dying or too busy to answer is passed over. Like a late one, it vets itself."""
@@ -108,6 +122,8 @@ class _Dispatch:
                     worker.require_version(f"The worker {address}", answer, VERSION)
 
     async def _feed(self, threads: int) -> None:
+        is_starting = not threads
+        threads = threads or _THREADS_TO_ASK_FOR
         pending: set[asyncio.Task[None]] = set()
         submitted, counted = 0, time.monotonic()
         try:
@@ -120,7 +136,9 @@ class _Dispatch:
                     task.result()
                 pending -= done
                 if pending and time.monotonic() > counted + _CENSUS_SECONDS:
-                    threads, counted = await self._threads(SILENCE_SECONDS), time.monotonic()
+                    threads = await self._wait_for_threads(is_starting)
+                    is_starting = False
+                    counted = time.monotonic()
         finally:
             await _ended(list(pending))
 

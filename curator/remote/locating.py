@@ -1,0 +1,60 @@
+"""From what a user wrote to a path, and from a path to a name that can be stored."""
+
+import hashlib
+import os
+import re
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from curator.errors import CuratorError
+from curator.remote import keys
+from curator.remote.paths import BUCKETS, WEB, RemotePath, is_remote
+from curator.remote.signatures import without_signature
+from curator.remote.store import Origin
+
+_URL = re.compile(r"(?P<scheme>[a-zA-Z][a-zA-Z0-9+]+)://(?P<authority>[^/?#]*)(?P<rest>.*)", re.DOTALL)
+_HOST = re.compile(r"([\w.-]+|\[[0-9a-fA-F:]+\])(:\d{1,5})?")
+_LOOKUPS_AT_ONCE = 16
+
+
+def identity(path: Path, with_signature: bool = False) -> str:
+    """A name for what a path leads to, fit to be stored: a URL's query is part of it, but only as a hash.
+
+    A signature is new each time that the same file is signed, so it is left out unless it is asked for.
+    """
+    if not is_remote(path):
+        return str(path.resolve())
+    parameters = [each for each in path.origin.query.split("&") if each]
+    if not with_signature:
+        parameters = without_signature(parameters)
+    if not parameters:
+        return str(path)
+    return f"{path}?{hashlib.sha256(ascii(parameters).encode()).hexdigest()[:32]}"
+
+
+def locate(name: str | Path) -> Path:
+    """What a user named, as a path that has yet to look at its file. A refusal never quotes the URL."""
+    if is_remote(name):
+        return RemotePath(name.origin, name._key, spelling=name._spelling)
+    if not isinstance(name, str) or not (url := _URL.fullmatch(name)):
+        return Path(os.path.expanduser(name))  # noqa: PTH111 - `Path.expanduser` raises on “~backup”.
+    scheme, key, query = url["scheme"].lower(), url["rest"], ""
+    userinfo, _, host = url["authority"].rpartition("@")
+    if scheme in WEB:
+        key, _, query = key.partition("#")[0].partition("?")
+    elif scheme not in BUCKETS:
+        raise CuratorError(f"Curator reads s3://, gs://, https:// and http://, but not {scheme}://.")
+    elif userinfo or ":" in host or re.search(r"\?[\w-]+=", key):
+        raise CuratorError(f"Leave credentials and options out of a URL that begins with {scheme}://.")
+    if not _HOST.fullmatch(host):
+        raise CuratorError(f"The URL names no valid {'host' if scheme in WEB else 'bucket'}.")
+    return RemotePath(Origin(scheme, host, userinfo, query), keys.tidy_key(key), spelling=key)
+
+
+def look_up(paths: Iterable[Path]) -> None:
+    """Have the remote ones look at their files together, which saves a round trip for each."""
+    if unknown := [path for path in paths if is_remote(path) and path._entry is None]:
+        unknown[0].exists()  # A server that is down then fails once.
+        with ThreadPoolExecutor(_LOOKUPS_AT_ONCE) as pool:
+            list(pool.map(RemotePath.exists, unknown[1:]))
