@@ -15,6 +15,7 @@ from typing import TypeVar
 import numpy as np
 
 from curator.containers.revisions import Checksum, Reader, change_time, revision_of, stamp_in
+from curator.containers.windows_sharing import open_shared
 from curator.errors import CuratorError, explaining
 
 T = TypeVar("T")
@@ -38,7 +39,7 @@ class FileStream:
         self._refused: object = None
         """The key of the last revision that was found to differ, so that it is compared only once."""
         with explaining(f"read {path}"):
-            file = io.FileIO(path)
+            file = io.FileIO(path, opener=open_shared)
             self.revision = revision_of(file.fileno(), path)
             """The latest that is known to hold the bytes that were opened."""
         self.stamp = self.revision.stamp

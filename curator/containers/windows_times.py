@@ -9,8 +9,9 @@ assert sys.platform == "win32"
 import _winapi  # noqa: E402
 import msvcrt  # noqa: E402
 
+from curator.containers.windows_sharing import open_handle  # noqa: E402
+
 _FILE_BASIC_INFO = 0
-_SHARE_ALL = 7
 _ALLOW_FOLDERS = 0x02000000
 """FILE_FLAG_BACKUP_SEMANTICS."""
 
@@ -29,7 +30,7 @@ def change_time(file: int | str | Path) -> int:
     """`file` is a path or a descriptor. The time is zero on a file system that keeps none."""
     if isinstance(file, int):
         return _of_handle(msvcrt.get_osfhandle(file))
-    handle = _winapi.CreateFile(str(file), 0, _SHARE_ALL, 0, _winapi.OPEN_EXISTING, _ALLOW_FOLDERS, 0)
+    handle = open_handle(file, access=0, flags=_ALLOW_FOLDERS)
     try:
         return _of_handle(handle)
     finally:

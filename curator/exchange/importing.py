@@ -3,8 +3,9 @@
 import filecmp
 import hashlib
 import shutil
+import uuid
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -35,7 +36,7 @@ def import_set(
         manifest = _refresh(named, slot, Survey(progress.part(0.05, 0.3), label_map), progress.part(0.3, 1))
     if manifest is None:
         return None
-    imported = Imported(tuple(named), manifest.title, tuple(manifest.notes))
+    imported = Imported(tuple(named), manifest.title, tuple(manifest.notes), tuple(manifest.inputs))
     dataset = Dataset([open_source(slot.records)], imported=imported)
     return dataset, slot.label_map if slot.label_map.exists() else None
 
@@ -123,12 +124,24 @@ def _write(found: AnnotationSet | bytes, path: Path, slot: Slot, survey: Survey,
         # A new mode or time of a photo changes no record. Keeping the file keeps its unsaved edits valid.
         filecmp.clear_cache()
         if not slot.records.is_file() or not filecmp.cmp(staged, slot.records, shallow=False):
-            staged.replace(slot.records)
+            _replace_records(slot, staged)
     finally:
         staged.unlink(missing_ok=True)
     slot.label_map.unlink(missing_ok=True)
     if names:
         slot.label_map.write_text(label_map_text(names), "utf-8")
+
+
+def _replace_records(slot: Slot, staged: Path) -> None:
+    """Windows replaces no file that a window has open, but lets it be renamed and then deleted."""
+    try:
+        staged.replace(slot.records)
+    except PermissionError:
+        slot.records.rename(slot.folder / f"outdated-{uuid.uuid4().hex}")
+        staged.replace(slot.records)
+    for outdated in slot.folder.glob("outdated-*"):
+        with suppress(OSError):
+            outdated.unlink()
 
 
 def _why_empty(path: Path, survey: Survey) -> str:

@@ -59,6 +59,9 @@ class Inputs:
             if not path.exists():
                 return None
             identity = file_identity(path)
+            if path.is_dir():  # An import also lists the folders around a set, which are not its own.
+                dataset = self._snapshot.dataset
+                return next((str(own) for own in dataset.named_paths if file_identity(own) == identity), None)
             if identity in self._files:
                 return self._files[identity]
             if self._snapshot.layout.image.encoding == "path" and _is_picture(path):

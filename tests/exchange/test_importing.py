@@ -63,6 +63,13 @@ def test_a_change_that_keeps_size_and_time_is_imported(lay_out, name, at):
     assert after.record != before.record
 
 
+def test_a_changed_set_is_imported_again_while_it_is_open(lay_out):
+    with open_document([lay_out(YOLO)]) as old:
+        with open_document([lay_out({"a.txt": "0 0.5 0.5 1 1"})]) as new:
+            assert new.snapshot.frame(0).annotation.names == ("cat",)
+        assert old.snapshot.frame(0).annotation.names == ("dog",)
+
+
 def test_a_damaged_cache_is_made_again(lay_out):
     (before,), document = opened(folder := lay_out(YOLO))
     document.dataset.paths[0].write_bytes(b"spoilt")
