@@ -143,3 +143,9 @@ def size_text(size: float) -> str:
             return f"{size:,.0f} {unit}" if unit == "bytes" or size % 1 == 0 else f"{size:.1f} {unit}"
         size /= 1024
     return f"{size:.1f} TiB"
+
+
+def first_few(items: list[str], most: int = 5) -> str:
+    """The first items with commas between them, and how many more there are."""
+    more = f" and {len(items) - most:,} more" if len(items) > most else ""
+    return ", ".join(items[:most]) + more

@@ -41,6 +41,7 @@ def info(
         ("layout", facts["layout"]),
     ]
     rows += [("", reason) for reason in facts["evidence"]]
+    rows += [("not read", what) for what in facts["unread"]]
     rows += [("missing", name) for name in facts["missing_shards"][:20]]
     rows += [
         ("damage", f"{each['file']} at byte {each['offset']:,}: {each['reason']}") for each in facts["damage"]

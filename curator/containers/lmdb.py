@@ -2,6 +2,7 @@
 
 import errno
 import itertools
+import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -26,6 +27,7 @@ from curator.containers.source import (
 from curator.containers.streams import FileStream, Stream
 from curator.containers.writer import Writer
 from curator.errors import CuratorError
+from curator.text import first_few
 
 DATA_FILE, LOCK_FILE = "data.mdb", "lock.mdb"
 _PAGES_AT_ONCE = 512
@@ -43,10 +45,24 @@ class LmdbSource(KeyedSource):
             if accident:
                 raise CuratorError(f"{self.files[0]} is {accident}.")
             self._tree = Tree(self._stream)
+            self._require_records()
         except BaseException:
             self.close()
             raise
         self._leaves = self._tree.leaves()
+
+    def _require_records(self) -> None:
+        """Refuse a database whose content is all in named databases, which would otherwise look empty."""
+        unread: list[str] = []
+        for page in self._tree.leaves():
+            if page.keys or page.fault:
+                return
+            unread += page.unread
+        if unread:
+            raise CuratorError(
+                f"{self.path} has no records in its main database. It holds {first_few(unread)}, "
+                "which Curator cannot read."
+            )
 
     def read(self, number: int) -> bytes:
         return bytes(self._stream.read_exactly(*self._spans.values[2 * number : 2 * number + 2].tolist()))
@@ -75,10 +91,14 @@ class LmdbSource(KeyedSource):
         ends = self._key_ends.values
         begin, end = (int(ends[number - 1]) if number else 0 for number in (start, stop))
         spans = self._spans.values[2 * start : 2 * stop]
-        return [spans.tobytes(), (ends[start:stop] - begin).tobytes(), bytes(self._keys[begin:end])]
+        buffers = [spans.tobytes(), (ends[start:stop] - begin).tobytes(), bytes(self._keys[begin:end])]
+        if self.unread:
+            buffers.append(json.dumps(self.unread).encode())
+        return buffers
 
     def _restore(self, buffers: Sequence[Buffer]) -> None:
-        spans, key_ends, keys = buffers
+        spans, key_ends, keys, *unread = buffers
+        self.unread = json.loads(bytes(unread[0])) if unread else []
         self._spans, self._keys = GrowingInts.of(spans), bytearray(keys)
         self._key_ends = GrowingInts.of(key_ends)
 
@@ -87,6 +107,7 @@ class LmdbSource(KeyedSource):
         keys: list[bytes] = []
         spans: list[int] = []
         for page in pages:
+            self.unread += page.unread
             if page.fault:
                 self._damaged(page.offset, self._tree.page_size, page.fault)
             for key, span in zip(page.keys, page.spans, strict=True):
@@ -99,7 +120,7 @@ class LmdbSource(KeyedSource):
         self._found(keys)
         if len(pages) == _PAGES_AT_ONCE:
             return min(len(self) / self._tree.entries, 1.0)
-        if len(self) != self._tree.entries and not self.damage:
+        if len(self) != self._tree.entries and not self.damage and not self.unread:
             self._damaged(0, 0, f"it counts {self._tree.entries:,} entries, but holds {len(self):,}")
         return None
 

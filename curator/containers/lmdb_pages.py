@@ -7,12 +7,14 @@ import struct
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import numpy as np
+
 from curator.containers.streams import FileStream
 from curator.errors import CuratorError
 
 _MAGIC = (0xBEEFC0DE).to_bytes(4, "little")
 _BRANCH, _LEAF = 1, 2
-_IN_OVERFLOW_PAGES = 1
+_IN_OVERFLOW_PAGES, _NAMED_DATABASE, _SEVERAL_VALUES = 1, 2, 4
 _NODE = struct.Struct("<IHH")
 _VERSION_0_9, _VERSION_1_0 = 1, 3
 
@@ -23,6 +25,8 @@ class Page(NamedTuple):
     offset: int
     keys: list[bytes]
     spans: list[tuple[int, int]]
+    unread: list[str]
+    """The entries that are sound but are no records, such as named databases."""
     fault: str | None = None
 
 
@@ -32,6 +36,8 @@ class _Meta(NamedTuple):
     page_size: int
     entries: int
     root: int
+    free_entries: int
+    free_root: int
     last_page: int
 
 
@@ -50,16 +56,34 @@ class Tree:
         first = self._meta(0)
         meta = max(first, self._meta(first.page_size))
         self.entries, self.page_size, self._root = meta.entries, meta.page_size, meta.root
-        self._pages, self._is_old = meta.last_page + 1, meta.version == _VERSION_0_9
-        if stream.size < self._pages * self.page_size:
+        self._is_old = meta.version == _VERSION_0_9
+        self._pages = min(meta.last_page + 1, stream.size // self.page_size)
+        # LMDB does not write the pages that one transaction took and freed, so a file may end early.
+        absent = meta.last_page + 1 - self._pages
+        if absent and self._free_pages_past_end(meta) != absent:
             raise CuratorError(
                 f"{stream.path} is an LMDB that is cut short: it has {stream.size:,} of "
-                f"{self._pages * self.page_size:,} bytes. The copy or download did not finish."
+                f"{(meta.last_page + 1) * self.page_size:,} bytes. The copy or download did not finish."
             )
 
     def leaves(self) -> Iterator[Page]:
         """In key order. A page that is corrupt takes the place of all that lay under it."""
-        waiting, seen = [self._root] if self.entries else [], bytearray(self._pages)
+        return self._leaves(self._root) if self.entries else iter(())
+
+    def _free_pages_past_end(self, meta: _Meta) -> int:
+        """Count them in the tree of free pages. Each value there is a length, then page numbers."""
+        word = np.dtype(f"<{self._word}")
+        found: set[int] = set()
+        for page in self._leaves(meta.free_root) if meta.free_entries else ():
+            for start, size in page.spans:
+                value = np.frombuffer(self._stream.read_exactly(start, size), word, size // word.itemsize)
+                numbers = value[1 : 1 + int(value[0])] if len(value) else value
+                found.update(numbers[(numbers >= self._pages) & (numbers <= meta.last_page)].tolist())
+        return len(found)
+
+    def _leaves(self, root: int) -> Iterator[Page]:
+        waiting = [root]
+        seen = bytearray(self._pages)
         while waiting:
             number = waiting.pop()
             try:
@@ -70,7 +94,7 @@ class Tree:
             except (ValueError, IndexError, struct.error) as error:
                 cause = error if isinstance(error, ValueError) else "it points outside itself or the file"
                 offset = min(number, self._pages) * self.page_size
-                page, children = Page(offset, [], [], f"a page cannot be read: {cause}"), []
+                page, children = Page(offset, [], [], [], f"a page cannot be read: {cause}"), []
             waiting += reversed(children)
             if not children:
                 yield page
@@ -83,10 +107,12 @@ class Tree:
             raise CuratorError(
                 f"{self._stream.path} is not a whole LMDB: its first pages are missing or corrupt."
             )
-        _, version, _, _, page_size, *_, entries, root, last_page, transaction = shape.unpack(data)
+        fields = shape.unpack(data)
+        _, version, _, _, page_size, *_, free_entries, free_root = fields[:12]
+        *_, entries, root, last_page, transaction = fields[12:]
         if version not in (_VERSION_0_9, _VERSION_1_0) or page_size not in (1 << n for n in range(8, 17)):
             raise CuratorError(f"{self._stream.path} is an LMDB of an unknown version, or is corrupt.")
-        return _Meta(transaction, version, page_size, entries, root, last_page)
+        return _Meta(transaction, version, page_size, entries, root, free_entries, free_root, last_page)
 
     def _read(self, number: int) -> tuple[Page, list[int]]:
         """A leaf's entries, or a branch's children."""
@@ -96,7 +122,7 @@ class Tree:
         if kind & 0xFF not in (_BRANCH, _LEAF) or struct.unpack_from(f"<{self._word}", data)[0] != number:
             raise ValueError("its header is corrupt")
         base = 0 if self._is_old else header  # Version 1.0 counts from the end of the header.
-        page, children = Page(origin, [], []), []
+        page, children = Page(origin, [], [], []), []
         for pointer in struct.unpack_from(f"<{max(lower + base - header, 0) // 2}H", data, header):
             size, flags, key_size = _NODE.unpack_from(data, base + pointer)
             if kind & _BRANCH:
@@ -104,11 +130,16 @@ class Tree:
                 continue
             key = base + pointer + _NODE.size
             start = key + key_size + (0 if self._is_old else key_size & 1)
+            if flags in (_NAMED_DATABASE, _SEVERAL_VALUES, _SEVERAL_VALUES | _NAMED_DATABASE):
+                what = "the named database" if flags == _NAMED_DATABASE else "the several values of the key"
+                name = data[key : key + key_size].rstrip(b"\0").decode(errors="backslashreplace")
+                page.unread.append(f"{what} “{name}”")
+                continue
             if flags == _IN_OVERFLOW_PAGES:
                 start = struct.unpack_from(f"<{self._word}", data, start)[0] * self.page_size + header
                 end = self._pages * self.page_size
             elif flags:
-                raise ValueError("it holds a named database, or several values for a key")
+                raise ValueError("an entry's flags are corrupt")
             else:
                 start, end = origin + start, origin + len(data)
             if start + size > end:

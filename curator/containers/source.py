@@ -112,6 +112,8 @@ class Source(ABC):
         )
         self.damage: list[Damage] = []
         """What indexing met. A bad payload shows only when it is read."""
+        self.unread: list[str] = []
+        """What indexing met that is sound but is no record, and so cannot be written again."""
         self.indexed = False
         self._indexing = threading.Lock()
 
@@ -173,7 +175,9 @@ class Source(ABC):
 
     def take_index(self, twin: Source) -> None:
         """Skip indexing: `twin` is this same source, wholly indexed before it was closed or renamed."""
-        self.damage, self.indexed = twin.damage, True
+        self.damage = twin.damage
+        self.unread = twin.unread
+        self.indexed = True
 
     def index_buffers(self, start: int, stop: int) -> list[bytes] | None:
         """Where these records are, for `restore_index`; None if the container cannot say."""

@@ -8,6 +8,7 @@ from curator.jobs import SILENT, Progress
 from curator.layouts import Frame, Layout, Undecodable
 from curator.messages import Feature, Kind
 from curator.messages.values import as_text
+from curator.text import first_few
 
 
 def describe_dataset(
@@ -29,9 +30,15 @@ def describe_dataset(
         "evidence": list(layout.evidence),
         "features": {name: kind.value for name, kind in dataset.sample().kinds.items()},
         "damage": [{"file": str(each.file), "offset": each.offset, "reason": each.reason} for each in damage],
+        "unread": unread_parts(dataset),
         "sources": [{"file": str(source.path), "records": len(source)} for source in dataset.sources],
         "missing_shards": missing_shards(dataset.paths),
     }
+
+
+def unread_parts(dataset: Dataset) -> list[str]:
+    """What the indexed sources hold beside their records, such as an LMDB's named databases."""
+    return [f"{first_few(each.unread)} of {each.path.name}" for each in dataset.sources if each.unread]
 
 
 def describe_frame(frame: Frame) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from zlib_ng import zlib_ng
 
 from curator.arrays import Ints
 from curator.containers.checksums import FOOTER, HEADER
+from curator.dataset.summary import unread_parts
 from curator.document import Snapshot
 from curator.errors import explaining
 from curator.export import companions
@@ -87,7 +88,11 @@ def preview(
         _estimate(task, sample, int(sizes.sum()), len(sizes)),
         free,
         tuple(task.destination.overwrites(targets)),
-        (*tally.losses(), *_beyond_format(task, rewriter, choice, progress.part(1, 1))),
+        (
+            *unread_parts(snapshot.dataset),
+            *tally.losses(),
+            *_beyond_format(task, rewriter, choice, progress.part(1, 1)),
+        ),
         int(sizes.sum()) if task.spools else 0,
         tuple(path for path in targets if path not in files),
         (*task.remarks(choice, tally), *tally.omissions()),

@@ -10,6 +10,7 @@ from curator.arrays import NO_INTS, Ints
 from curator.containers import Form
 from curator.containers.lmdb import lock_file
 from curator.dataset.ranges import RANGE_BYTES, Range, ranges_of
+from curator.dataset.summary import unread_parts
 from curator.document import Snapshot
 from curator.errors import explaining
 from curator.export import companions
@@ -74,6 +75,11 @@ class _Run:
 
     def carry_out(self, choice: Choice, progress: Progress) -> Report:
         task = self._task
+        unread = unread_parts(task.snapshot.dataset)
+        if unread and task.form and not self._plan.allow_loss:
+            raise LossRefused(
+                f"Curator cannot copy {unread[0]}. To export only the records, allow the loss (--allow-loss)."
+            )
         if task.spools:
             middle = 0.8 if task.recipe.rewrites else 0.45
             contents = self._spooled(choice, progress.part(0, middle))
@@ -95,7 +101,7 @@ class _Run:
         self._commit()
         notes += self._tally.omissions()
         notes += [f"The class names are in {path}." for path in label_map]
-        return Report(counts, (*notes, *(f"Lost: {loss}." for loss in self._tally.losses())))
+        return Report(counts, (*notes, *(f"Lost: {loss}." for loss in (*unread, *self._tally.losses()))))
 
     def _copied(self, choice: Choice) -> dict[Shard, Content]:
         task = self._task

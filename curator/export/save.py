@@ -19,7 +19,7 @@ from curator.export.copying import Selection, copy_source
 from curator.export.staging import Staging
 from curator.jobs import SILENT, Progress
 from curator.remote import is_remote
-from curator.text import counted
+from curator.text import counted, first_few
 
 
 class SaveAsOnly(CuratorError):
@@ -121,6 +121,11 @@ def _stage_source(
     selection: Selection, position: int, staging: Staging, origins: OriginsBuilder, progress: Progress
 ) -> Source:
     source = selection.snapshot.dataset.sources[position]
+    if source.unread:
+        raise CuratorError(
+            f"Saving {source.path.name} would lose {first_few(source.unread)}, which Curator cannot copy. "
+            "Your edits are kept. Export the records instead, and accept that loss."
+        )
     path = staging.path_for(source.files[0])
     # Undo does not cross a save that drops records, so such a save needs no way back.
     on_rewrite = None if len(selection.snapshot.dropped) else origins.add

@@ -5,11 +5,13 @@ from contextlib import closing
 import lmdb
 import pytest
 
+import curator
 from curator.containers import Form, create, open_source
 from curator.dataset import Dataset
 from curator.errors import CuratorError
 from tests.support.datasets import datum, write_lmdb
 from tests.support.sources import items, listing, survey
+from tests.support.systems import IS_WINDOWS
 
 
 def written_by_lmdb(path, entries, folder=True):
@@ -60,10 +62,83 @@ def test_a_corrupt_page_costs_only_its_entries(tmp_path):
     assert {values[0], values[99]} <= set(sound) <= set(values) - {values[50]}
 
 
-def test_a_named_database_is_reported_and_not_taken_for_a_record(tmp_path):
+def test_a_database_of_only_named_databases_is_refused(tmp_path):
     with lmdb.open(str(tmp_path), max_dbs=1) as database:
         database.open_db(b"images")
-    assert "named database" in survey(tmp_path)[1][0].reason
+    with pytest.raises(CuratorError, match=r"no records.*named database “images”"):
+        open_source(tmp_path)
+
+
+def with_named_database(path, version=0):
+    with (
+        lmdb.open(str(path), max_dbs=1, lib_version=version) as database,
+        database.begin(write=True) as writing,
+    ):
+        for number in range(200):
+            writing.put(b"%08d" % number, datum(number))
+        writing.put(b"version", b"1", db=database.open_db(b"meta", txn=writing))
+    return path
+
+
+@pytest.mark.parametrize("version", [0, 1])
+def test_a_named_database_costs_no_records_and_is_no_damage(tmp_path, version):
+    path = with_named_database(tmp_path / "db", version)
+    assert survey(path) == ([datum(number) for number in range(200)], [])
+    with closing(open_source(path)) as source, closing(open_source(path)) as from_cache:
+        source.index()
+        from_cache.restore_index(source.index_buffers(0, 200))
+        assert source.unread == from_cache.unread == ["the named database “meta”"]
+
+
+def test_a_named_database_is_not_lost_in_silence(tmp_path):
+    path = with_named_database(tmp_path / "db")
+    before = listing(tmp_path)
+    with curator.open(path) as records:
+        records.take(0).relabel(5)
+        with pytest.raises(CuratorError, match="would lose the named database “meta”"):
+            records.save()
+        with pytest.raises(CuratorError, match=r"“meta” of db.*--allow-loss"):
+            records.export(tmp_path / "copy")
+        assert listing(tmp_path) == before
+        report = records.export(tmp_path / "copy", allow_loss=True)
+    assert "Lost: the named database “meta” of db." in report.notes
+    assert len(items(tmp_path / "copy")) == 200
+
+
+def test_a_key_with_several_values_costs_no_other_records(tmp_path):
+    file = written_by_lmdb(tmp_path, {b"a": b"1", b"b": b"several", b"c": b"3"}) / "data.mdb"
+    data = bytearray(file.read_bytes())
+    data[data.index(b"bseveral") - 4] = 4  # The node's flags: py-lmdb cannot write these in a main database.
+    file.write_bytes(data)
+    with Dataset.open([tmp_path]) as dataset:
+        assert dataset.verify() == (2, [])
+        assert "several values of the key “b”" in dataset.sources[0].unread[0]
+
+
+@pytest.mark.parametrize("version", [0, 1])
+def test_a_file_may_end_before_free_pages_but_not_before_used_ones(tmp_path, version):
+    short_files = 0
+    for seed in range(12):
+        rng = random.Random(seed)
+        path = tmp_path / str(seed)
+        with lmdb.open(str(path), map_size=1 << 24, sync=False, lib_version=version) as database:
+            for batch in range(3):
+                with database.begin(write=True) as writing:
+                    keys = [b"%08d" % (batch * 20 + number) for number in range(20)]
+                    for key in keys:
+                        writing.put(key, rng.randbytes(9000))
+                    for key in keys[-rng.randint(1, 4) :]:
+                        writing.delete(key)
+                    expected = list(writing.cursor())
+            declared_size = (database.info()["last_pgno"] + 1) * database.stat()["psize"]
+        size = (path / "data.mdb").stat().st_size
+        short_files += size < declared_size
+        assert items(path) == expected
+        assert survey(path)[1] == []
+        os.truncate(path / "data.mdb", min(size, declared_size) // 2)
+        with pytest.raises(CuratorError, match="cut short"):
+            open_source(path)
+    assert short_files or IS_WINDOWS  # There LMDB gives the file the size of the whole map.
 
 
 def test_a_read_only_database_opens_twice_and_nothing_is_written(tmp_path):
