@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from curator import export as writing
@@ -11,7 +11,6 @@ from curator.arrays import Ints
 from curator.document import Snapshot
 from curator.document.merging import merged
 from curator.export import Plan
-from curator.export.presets import command_line
 from curator.jobs import Progress
 from curator.jobs.cluster import cluster_at
 from curator.jobs.executors import Executor
@@ -31,6 +30,9 @@ class Queued:
     """For the scopes that were chosen by number, a condition that gives the same records."""
     is_borrowed: bool = False
     """It is the window's own dataset, and not the queue's to close."""
+    label_map: Path | None = None
+    schema: Path | None = None
+    """The side files that were named when it was opened."""
 
     @property
     def stem(self) -> str:
@@ -84,27 +86,6 @@ class Order:
     def release(self) -> None:
         for part in self.parts:
             part.release()
-
-    def command_line(self) -> str:
-        conditions = [where for where in (self.plan.where, self._shared_condition) if where]
-        where = (
-            " and ".join(f"({each})" for each in conditions) if len(conditions) > 1 else "".join(conditions)
-        )
-        paths = [path for part in self.parts for path in part.paths]
-        return command_line(paths, self.out, replace(self.plan, where=where or None))
-
-    def beyond_command_line(self) -> list[str]:
-        """What this job does that its command line would not."""
-        gaps = {
-            "the choice of records": self._shared_condition is None,
-            "the unsaved edits": any(part.snapshot.history.is_modified for part in self.parts),
-        }
-        return [gap for gap, is_there in gaps.items() if is_there]
-
-    @property
-    def _shared_condition(self) -> str | None:
-        conditions = {part.condition for part in self.parts}
-        return conditions.pop() if len(conditions) == 1 else None
 
     def _prepare(
         self, progress: Progress, executor: Executor | None = None

@@ -10,7 +10,7 @@ from curator.layouts import Annotation, Label
 if TYPE_CHECKING:
     from curator.dataset.columns import Columns
 
-MOST_CLASSES = 5000
+MOST_CLASSES = 50_000
 """Past this, a label is no class but a name or a measure."""
 
 

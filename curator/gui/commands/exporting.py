@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from curator.export import Report
     from curator.gui.window import Window
 
+_MOST_FILES_NAMED = 8
+
 
 def export(window: Window) -> None:
     from curator.gui.dialogs.export import ExportDialog  # It brings in every format.
@@ -30,7 +32,7 @@ def export(window: Window) -> None:
         return
     first = _own_dataset(window) if session.is_open else None
     dialog = ExportDialog(
-        window, first, list(session.features), window.analysis.filter.where, window.last_plan
+        window, first, list(session.features), _portable_condition(window), window.last_plan
     )
     if dialog.run():
         window.last_plan = replace(dialog.orders[0].plan, overwrite=False)
@@ -43,15 +45,26 @@ def export(window: Window) -> None:
             entry.release()
 
 
+def _portable_condition(window: Window) -> str:
+    """The filter's condition, if it means the same without this window's tags, marks and findings."""
+    from curator.gui.export_command import is_portable
+
+    where = window.analysis.filter.where
+    return where if is_portable(where, window.session.features) else ""
+
+
 def _own_dataset(window: Window) -> Queued:
-    session, cursor = window.session, window.session.cursor
+    session = window.session
+    cursor = session.cursor
+    analysis = window.analysis
     own = Queued(session.snapshot, session.document.dataset.named_paths, is_borrowed=True)
-    if window.analysis.filter.narrows:
-        own.scope = f"The {len(cursor.view):,} filtered"
-        own.scopes[own.scope] = np.sort(cursor.view.numbers())
-        own.conditions = (
-            {own.scope: window.analysis.filter.where} if not window.analysis.filter.subset else {}
-        )
+    own.label_map = session.opened_with.label_map
+    own.schema = session.opened_with.schema
+    if analysis.filter.narrows and analysis.matches is not None:
+        own.scope = f"The {len(analysis.matches):,} filtered"
+        own.scopes[own.scope] = np.sort(analysis.matches)
+        if analysis.filter.subset is None and (where := _portable_condition(window)):
+            own.conditions[own.scope] = where
     own.scopes[f"The {len(cursor.selection):,} selected"] = cursor.selection
     return own
 
@@ -70,9 +83,7 @@ def _start(window: Window, order: Order, then: Callable[[], None] = lambda: None
 
     def report(result: Report) -> None:
         order.release()
-        job.outcome = " ".join(
-            [f"Wrote {counted(sum(result.files.values()), 'record')} to {order.out}.", *result.notes]
-        )
+        job.outcome = " ".join([_written(result), *result.notes])
         job.folder = None if is_remote(order.out) else order.out.parent
         session.said.emit(job.outcome)
         if result.notes:
@@ -88,6 +99,18 @@ def _start(window: Window, order: Order, then: Callable[[], None] = lambda: None
 
     work = partial(order.run, window.settings.scheduler)
     job = session.jobs.start(f"Exporting {order.out.name}", work, report, stopped, writes=True)
+
+
+def _written(report: Report) -> str:
+    """Names the files themselves: shards and splits only begin with the name that the user gave."""
+    paths = list(report.files)
+    records = counted(sum(report.files.values()), "record")
+    if len(paths) < 2:
+        return f"Wrote {records} to {paths[0]}." if paths else "Wrote no file."
+    names = [path.name for path in paths]
+    if len(names) > _MOST_FILES_NAMED:
+        names = [*names[: _MOST_FILES_NAMED - 1], "…", names[-1]]
+    return f"Wrote {records} to {counted(len(paths), 'file')} in {paths[0].parent}: {', '.join(names)}."
 
 
 def repair(window: Window) -> None:

@@ -15,6 +15,7 @@ from curator.gui.dialogs.export_preview import preview_html, refusal_html
 from curator.gui.dialogs.form import FormDialog
 from curator.gui.dialogs.plan_fields import PlanForm
 from curator.gui.dialogs.queue_editor import QueueEditor
+from curator.gui.export_command import command_for
 from curator.gui.export_queue import Order, Queued, orders, suffix_for
 from curator.gui.tasks import LatestTask
 from curator.remote import locate
@@ -131,6 +132,7 @@ class ExportDialog(FormDialog):
             self._on_refusal(error)
             return
         self.complain("")
+        self.ok.setEnabled(True)
         self.preview.setPlainText("Working out what would be written…")
         self._tasks.start(
             lambda progress: [order.preview(progress) for order in entered], self._show, self._on_refusal
@@ -138,6 +140,7 @@ class ExportDialog(FormDialog):
 
     def _on_refusal(self, error: CuratorError) -> None:
         self.preview.setHtml(refusal_html(str(error)))
+        self.ok.setEnabled(False)
 
     def _show(self, previews: list[Preview]) -> None:
         self._previews = previews
@@ -180,11 +183,13 @@ class ExportDialog(FormDialog):
                 self._list_presets()
 
     def _copy_command(self) -> None:
-        with self.complaining():
-            entered = self._entered()
-            QGuiApplication.clipboard().setText("\n".join(order.command_line() for order in entered))
-            gaps = dict.fromkeys(gap for order in entered for gap in order.beyond_command_line())
-            self.complain(f"Copied, but the command leaves out {' and '.join(gaps)}." if gaps else "")
+        try:
+            commands = [command_for(order) for order in self._entered()]
+        except CuratorError as error:
+            self.complain(f"Nothing was copied. {error}")
+            return
+        QGuiApplication.clipboard().setText("\n".join(commands))
+        self.complain("")
 
     def _stop(self) -> None:
         self._pause.stop()

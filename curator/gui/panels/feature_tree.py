@@ -37,6 +37,14 @@ class Node:
     is_changed: bool = False
     parent: Node | None = field(default=None, repr=False)
     row: int = 0
+    describe: Callable[[Node], None] | None = None
+    """Fills in `text`, `kind` and `typed`. Of thousands of features, only those in sight need them."""
+
+    def described(self) -> Node:
+        if describe := self.describe:
+            self.describe = None
+            describe(self)
+        return self
 
     @cached_property
     def children(self) -> list[Node]:
@@ -74,18 +82,25 @@ def _branches(record: Record, changed: set[str], names: list[str], prefix: str) 
 
 
 def _feature_node(title: str, name: str, feature: Feature, is_changed: bool) -> Node:
-    kind = "float64" if feature.kind is Kind.FLOAT and feature.values.itemsize == 8 else feature.kind.value
-    kind += "" if len(feature) == 1 else f" ×{len(feature):,}"
-    kind += "" if feature.steps is None else f" in {counted(len(feature.steps), 'step')}"
-    node = Node(title, summary(feature, most=8), kind, name, is_changed=is_changed)
-    if feature.is_numeric and len(feature) <= _MOST_INLINE:
-        node.typed = ", ".join(map(str, feature.values))
+    node = Node(title, feature=name, is_changed=is_changed, describe=partial(_describe, name, feature))
     if len(feature) > 1:
         node.expand = lambda: _value_nodes(name, feature, 0, len(feature))
-    elif len(feature) and feature.kind is Kind.BYTES:
-        only = _value_nodes(name, feature, 0, 1)[0]
-        node.typed, node.expand = only.typed, only.expand
+    elif name == "payload" and len(feature):
+        node.expand = _value_nodes(name, feature, 0, 1)[0].expand
     return node
+
+
+def _describe(name: str, feature: Feature, node: Node) -> None:
+    node.text = summary(feature, most=8)
+    node.kind = (
+        "float64" if feature.kind is Kind.FLOAT and feature.values.itemsize == 8 else feature.kind.value
+    )
+    node.kind += "" if len(feature) == 1 else f" ×{len(feature):,}"
+    node.kind += "" if feature.steps is None else f" in {counted(len(feature.steps), 'step')}"
+    if feature.is_numeric and len(feature) <= _MOST_INLINE:
+        node.typed = ", ".join(map(str, feature.values))
+    elif len(feature) == 1 and feature.kind is Kind.BYTES:
+        node.typed = _value_nodes(name, feature, 0, 1)[0].typed
 
 
 def _value_nodes(name: str, feature: Feature, start: int, stop: int) -> list[Node]:
@@ -150,15 +165,19 @@ class FeatureTreeModel(QAbstractItemModel):
         self.endResetModel()
 
     def node(self, index: Index) -> Node:
+        return self._bare_node(index).described()
+
+    def _bare_node(self, index: Index) -> Node:
+        """Enough for laying out the tree, which visits every row."""
         node: Node = index.internalPointer() if index.isValid() else self._root
         return node
 
     def index(self, row: int, column: int, parent: Index = ROOT) -> QModelIndex:
-        children = self.node(parent).children
+        children = self._bare_node(parent).children
         return self.createIndex(row, column, children[row]) if 0 <= row < len(children) else QModelIndex()
 
     def parent(self, index: Index = ROOT) -> QModelIndex:  # type: ignore[override]
-        parent = self.node(index).parent
+        parent = self._bare_node(index).parent
         return (
             QModelIndex()
             if parent is None or parent is self._root
@@ -166,10 +185,10 @@ class FeatureTreeModel(QAbstractItemModel):
         )
 
     def hasChildren(self, parent: Index = ROOT) -> bool:
-        return parent.column() <= 0 and self.node(parent).expand is not None
+        return parent.column() <= 0 and self._bare_node(parent).expand is not None
 
     def rowCount(self, parent: Index = ROOT) -> int:
-        return len(self.node(parent).children) if parent.column() <= 0 else 0
+        return len(self._bare_node(parent).children) if parent.column() <= 0 else 0
 
     def columnCount(self, parent: Index = ROOT) -> int:
         return 2

@@ -38,11 +38,52 @@ class Entry:
     """Whether `class_` is a record's, and not a box's."""
 
 
+class _Classes:
+    """A group of classes or labels. There may be thousands, so an entry is made only when it is shown."""
+
+    def __init__(self, column: str, known: Mapping[Label, str], counts: Mapping[Any, int] | None) -> None:
+        """Those that the layout names come first, then any others that the records hold."""
+        self._column = column
+        self._known = known
+        self._counts = counts
+        self._keys = {class_: digit for digit, class_ in classes.digit_keys(known).items()}
+        self._class_named = {name: class_ for class_, name in known.items()} if column == "box.name" else {}
+        self._values: list[Any] = list(dict.fromkeys([*(self._class_named or known), *(counts or ())]))
+
+    def __len__(self) -> int:
+        return len(self._values)
+
+    def __getitem__(self, position: int) -> Entry:
+        value = self._values[position]
+        class_ = self._class_named.get(value, value)
+        name = self._known.get(class_, str(value))
+        return Entry(
+            name,
+            f"{self._column} = {quote_value(value)}",
+            theme.class_swatch(class_),
+            None if self._counts is None else self._counts.get(value, 0),
+            classes.with_id(class_, name),
+            self._keys.get(class_),
+            class_,
+            self._column == "label",
+        )
+
+    def position_of(self, condition: str) -> int | None:
+        if not condition.startswith(f"{self._column} = "):
+            return None
+        quoted = condition.removeprefix(f"{self._column} = ")
+        return next((at for at, value in enumerate(self._values) if quote_value(value) == quoted), None)
+
+
+_Run = _Classes | list[Entry]
+"""Rows that follow one another."""
+
+
 class OutlinePanel(Panel):
     def __init__(self, session: Session, analysis: Analysis) -> None:
         super().__init__(session.replaced, session.marked, session.edited, session.indexed, analysis.filtered)
         self._session, self._analysis = session, analysis
-        self._entries: list[Entry] = []
+        self._runs: list[_Run] = []
         self._counts: dict[str, dict[Any, int]] = {}
         self._folded: set[str] = set()
         self._model = RowsModel("Name", "Key", "Count")
@@ -60,27 +101,47 @@ class OutlinePanel(Panel):
     @property
     def current(self) -> Entry | None:
         row = self.list.currentIndex().row()
-        return self._entries[row] if 0 <= row < len(self._entries) else None
+        return self._entry(row) if 0 <= row < self._model.rowCount() else None
 
     def refresh(self) -> None:
-        entries = self._entries = []
+        self._runs = []
         for group, members in self._groups().items() if self._session.is_open else ():
-            if members:
-                entries += [Entry(group), *([] if group in self._folded else members)]
-        widest = max((entry.count or 0 for entry in entries), default=0)
-        self.list.setColumnWidth(2, self.fontMetrics().horizontalAdvance(f"{widest:,}") + 14)
-        self._model.show(len(entries), lambda at: self._row(entries[at]))
-        where = self._analysis.filter.where
+            if len(members):
+                self._runs += [[Entry(group)], [] if group in self._folded else members]
+        counts = [entry.count or 0 for run in self._runs if isinstance(run, list) for entry in run]
+        counts += [max(each.values(), default=0) for each in self._counts.values()]
+        self.list.setColumnWidth(2, self.fontMetrics().horizontalAdvance(f"{max(counts, default=0):,}") + 14)
+        self._model.show(sum(map(len, self._runs)), lambda row: self._row(self._entry(row)))
         self.list.clearSelection()
-        if where and where in (conditions := [entry.condition for entry in entries]):
-            self.list.selectRow(conditions.index(where))
+        where = self._analysis.filter.where
+        if where and (row := self._row_of(where)) is not None:
+            self.list.selectRow(row)
+
+    def _entry(self, row: int) -> Entry:
+        for run in self._runs:
+            if row < len(run):
+                return run[row]
+            row -= len(run)
+        raise IndexError(row)
+
+    def _row_of(self, condition: str) -> int | None:
+        first = 0
+        for run in self._runs:
+            if isinstance(run, _Classes):
+                position = run.position_of(condition)
+            else:
+                position = next((at for at, entry in enumerate(run) if entry.condition == condition), None)
+            if position is not None:
+                return first + position
+            first += len(run)
+        return None
 
     def _count(self) -> None:
         def count(query: Query) -> dict[str, dict[Any, int]]:
             counts = {
                 column: query.counts(column) for column in ("label", class_column(query.snapshot.layout))
             }
-            return {column: found if len(found) <= MOST_CLASSES else {} for column, found in counts.items()}
+            return {column: found for column, found in counts.items() if len(found) <= MOST_CLASSES}
 
         def show(counts: dict[str, dict[Any, int]]) -> None:
             self._counts.clear()
@@ -89,7 +150,7 @@ class OutlinePanel(Panel):
 
         self._analysis.ask(count, show)
 
-    def _groups(self) -> dict[str, list[Entry]]:
+    def _groups(self) -> dict[str, _Run]:
         session, layout, snapshot = self._session, self._session.layout, self._session.snapshot
         column, boxes = class_column(layout), classes.box_classes(session) if layout.has_box_classes else {}
         states = [("edited", "editor", snapshot.changed), ("dropped", "drop", snapshot.dropped)]
@@ -114,31 +175,11 @@ class OutlinePanel(Panel):
             for source in session.document.dataset.sources
         ]
         return {
-            "Classes": self._classes(column, boxes, by_name=column == "box.name"),
-            "Labels": self._classes("label", classes.labels(session), by_name=False),
+            "Classes": _Classes(column, boxes, self._counts.get(column)),
+            "Labels": _Classes("label", classes.labels(session), self._counts.get("label")),
             "Tags": tags,
             "Sources": sources,
         }
-
-    def _classes(self, column: str, known: Mapping[Label, str], by_name: bool) -> list[Entry]:
-        """Those that the layout names, then any others that the records hold."""
-        counts = self._counts.get(column)
-        keys = {class_: digit for digit, class_ in classes.digit_keys(known).items()}
-        values = {name if by_name else class_: (class_, name) for class_, name in known.items()}
-        values |= {value: (value, str(value)) for value in counts or () if value not in values}
-        return [
-            Entry(
-                name,
-                f"{column} = {quote_value(value)}",
-                theme.class_swatch(class_),
-                None if counts is None else counts.get(value, 0),
-                classes.with_id(class_, name),
-                keys.get(class_),
-                class_,
-                column == "label",
-            )
-            for value, (class_, name) in values.items()
-        ]
 
     def _row(self, entry: Entry) -> list[Cell]:
         title = (
@@ -153,7 +194,7 @@ class OutlinePanel(Panel):
 
     def _on_chosen(self, index: QModelIndex) -> None:
         """A second click takes the filter off again."""
-        entry = self._entries[index.row()]
+        entry = self._entry(index.row())
         if entry.condition:
             self._analysis.refine(
                 where="" if self._analysis.filter.where == entry.condition else entry.condition
