@@ -146,7 +146,7 @@ class LandmarkTool(Tool):
         self._taken_back = others
 
     def ask_again_for_missing(self) -> None:
-        is_missing = np.isnan(self._points).any(axis=1)
+        is_missing = np.isnan(self._points).sum(axis=1) > 0
         self._due.sort(key=lambda point: bool(is_missing[point]))
         self._done = len(self._due) - int(is_missing.sum())
         self._taken_back = []

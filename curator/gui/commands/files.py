@@ -22,6 +22,7 @@ from curator.gui import plain
 from curator.gui.commands import notices, saving
 from curator.gui.dialogs import paths as choosers
 from curator.gui.dialogs import prompts
+from curator.gui.session import OpenedWith
 from curator.jobs import Progress
 from curator.layouts import Layout
 from curator.messages import Kind
@@ -99,7 +100,12 @@ def open_paths(
             used_before = window.settings.place_of([locate(path).absolute() for path in paths]).get("schema")
         schema = schema or (Path(used_before) if used_before and Path(used_before).is_file() else None)
         load = partial(open_document, paths, layout, label_map, schema)
-        replace_document(window, load, bool(layout or label_map), then)
+
+        def opened() -> None:
+            window.session.opened_with = OpenedWith(label_map, schema)
+            then()
+
+        replace_document(window, load, bool(layout or label_map), opened)
 
 
 def replace_document(
