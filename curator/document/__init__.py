@@ -1,8 +1,9 @@
 """Edits, their history, and the journal that keeps them."""
 
-from curator.document.document import DISMISSED, REVIEWED, Document, Recovery
+from curator.document.document import DISMISSED, REVIEWED, Document
 from curator.document.edits import Drop, Edit, Rename, SetFeatures, Step
 from curator.document.history import Receipt
+from curator.document.recovery import Recovery
 from curator.document.snapshot import Snapshot
 
 __all__ = [

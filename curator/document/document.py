@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import os
 from contextlib import closing, suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
@@ -14,8 +15,12 @@ from curator.containers import stamp
 from curator.dataset import Dataset, Imported
 from curator.document.edits import Edit, Rename, SetFeatures
 from curator.document.history import History, Marks, Receipt
-from curator.document.journal import Contents, Journal
-from curator.document.locks import SourceLock
+from curator.document.journal import Journal
+from curator.document.journal_tables import Contents
+from curator.document.known_sources import KnownSources
+from curator.document.locks import Locked, SourceLock
+from curator.document.recovery import Recovery, find_earlier_work
+from curator.document.relocation import combined
 from curator.document.snapshot import Snapshot
 from curator.errors import CuratorError
 from curator.layouts import Layout
@@ -28,14 +33,6 @@ DISMISSED = "dismissed: "
 _STEPS_TRIED = 8
 
 
-@dataclass(frozen=True)
-class Recovery:
-    """Unsaved edits that an earlier run left in the journal."""
-
-    history: History
-    sources_changed: bool
-
-
 class Document:
     """Use it from one thread, and hand `snapshot` to the others."""
 
@@ -46,9 +43,11 @@ class Document:
         self.journal_fault: str | None = None
         """Why the latest edits would not survive a crash, if that is so."""
         self.journal_notice: str | None = None
-        """Why earlier edits could not be offered, if that is so. Editing and journalling work as usual."""
+        """What to tell the user about earlier edits and tags. Editing and journalling work as usual."""
         self._contents = Contents(dataset.fingerprint)
         self._journal: Journal | None = None
+        self._described: Dataset | None = None
+        """The dataset that `_contents.known` describes."""
         self._lock: SourceLock | None = None
         self._saving: Snapshot | None = None
 
@@ -88,36 +87,58 @@ class Document:
     # The journal
 
     def lock(self) -> None:
-        """Claim the sources. Raises `Locked` if another window has any of them."""
-        self._lock = self._lock or SourceLock()
-        self._lock.cover(self.dataset.paths)
+        """Claim the sources. Raises `Locked` if another window has any of them.
+
+        Where no lock can be written, work goes on without: a save still refuses sources that have changed.
+        """
+        lock = self._lock or SourceLock()
+        try:
+            lock.cover(self.dataset.paths)
+        except Locked:
+            raise
+        except CuratorError:
+            return
+        self._lock = lock
 
     def start_journal(self, keep_layout: bool = False) -> Recovery | None:
-        """Lock the sources and journal from now on, or else become read-only.
+        """Lock the sources and journal from now on. If another window has them, become read-only.
 
         Marks come back at once. Unsaved edits are returned: `restore` them, or the next edit discards them.
         """
-        journal = Journal(self.dataset.paths)
         try:
             self.lock()
-            stored = journal.read(self.dataset.fingerprint)
-        except CuratorError as error:
-            journal.close()
+        except Locked as error:
             self.read_only = str(error)
             return None
-        self._journal, self.journal_notice, self.read_only = journal, journal.notice, None
-        layout = self.layout if keep_layout else stored.layout
-        self._contents = replace(self._contents, marks=stored.marks, layout=layout)
-        if layout and not keep_layout:
-            evidence = ("You chose this layout for this dataset.",)
-            self.snapshot = replace(self.snapshot, layout=replace(layout, evidence=evidence))
-        changed = stored.fingerprint != self.dataset.fingerprint
-        history = stored.history.unsaved_only() if changed else stored.history
-        if not history.is_modified:
+        self.read_only = None
+        journal = Journal(self.dataset.paths)
+        try:
+            found = find_earlier_work(self.dataset, journal, self._lock)
+        except CuratorError as error:
+            journal.close()
+            self.journal_fault = str(error)
             return None
-        # Until the user decides, marking a record must not cost the edits.
-        self._contents = replace(self._contents, history=stored.history, fingerprint=stored.fingerprint)
-        return Recovery(history, changed)
+        self._journal = journal
+        self.journal_notice = " ".join(found.notices) or None
+        journal.notice = None
+        stored = found.contents
+        layout = self.layout if keep_layout else stored.layout
+        if layout and not keep_layout:
+            self._use_stored_layout(layout)
+        self._contents = replace(self._contents, marks=stored.marks, layout=layout)
+        if found.recovery:  # Until the user decides, marking a record must not cost the edits.
+            self._contents = replace(stored, layout=layout)
+        else:
+            self._contents = replace(self._contents, known=KnownSources.of(self.dataset))
+        return found.recovery
+
+    def _use_stored_layout(self, layout: Layout) -> None:
+        """A label map that has moved with the data is the one that was found on opening."""
+        found = self.layout.label_map
+        if found and layout.label_map and not self.dataset.is_remote and not os.path.exists(layout.label_map):  # noqa: PTH110
+            layout = replace(layout, label_map=found)
+        evidence = ("You chose this layout for this dataset.",)
+        self.snapshot = replace(self.snapshot, layout=replace(layout, evidence=evidence))
 
     def restore(self, recovery: Recovery) -> None:
         self._require_idle()
@@ -201,16 +222,19 @@ class Document:
         """Go on with a dataset that begins with this one's sources. Edits keep their record numbers."""
         self._require_idle()
         old = journal = self._journal
+        contents = self._contents
         if old and dataset.paths != self.dataset.paths:
             journal = Journal(dataset.paths)
             with closing(journal):
-                if journal.read(dataset.fingerprint).history.is_modified:
-                    raise CuratorError(
-                        "Together these sources have unsaved edits. Open them together instead."
-                    )
+                together = journal.read(dataset.fingerprint)
+            if together.history.is_modified:
+                raise CuratorError("Together these sources have unsaved edits. Open them together instead.")
+            if together.fingerprint == dataset.fingerprint:
+                contents = combined(contents, together)
         if self._lock:
             self._lock.cover(dataset.paths)
         self._journal = journal
+        self._contents = contents
         self._become(replace(self.snapshot, dataset=dataset))
         if old and old is not journal and not self.journal_fault:
             old.delete()
@@ -227,7 +251,8 @@ class Document:
     def expect(self, receipt: Receipt) -> None:
         """Tell the journal what the sources are about to become, in case of a crash before `mark_saved`."""
         self._record(receipt=receipt)
-        if self.journal_fault:
+        # A journal that is out of date would offer the saved edits again. Without any, nothing is at risk.
+        if self.journal_fault and self._journal and os.path.exists(self._journal.path):  # noqa: PTH110
             raise CuratorError(self.journal_fault)
 
     def mark_saved(self, receipt: Receipt, dataset: Dataset) -> None:
@@ -259,6 +284,9 @@ class Document:
 
     def _become(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
+        if self._journal and self._described is not snapshot.dataset:
+            self._described = snapshot.dataset
+            self._contents = replace(self._contents, known=KnownSources.of(snapshot.dataset))
         self._record(history=snapshot.history, fingerprint=snapshot.dataset.fingerprint)
 
     def _record(self, **changes: object) -> None:
@@ -267,5 +295,8 @@ class Document:
             try:
                 self._journal.write(self._contents)
                 self.journal_fault = None
+                if self._journal.notice:
+                    self.journal_notice = self._journal.notice
+                    self._journal.notice = None
             except CuratorError as error:
                 self.journal_fault = str(error)

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from curator.document.edits import Drop, Edit, Operation, Rename, SetFeatures, Step, rewritten
+from curator.document.recent_payloads import RecentPayloads
 from curator.document.snapshot import Snapshot
 from curator.errors import CuratorError, explaining, naming
 from curator.jobs import SILENT, Progress
@@ -79,7 +80,8 @@ class _Reader:
     def __init__(self, path: Path, snapshot: Snapshot) -> None:
         self._path, self._snapshot = path, snapshot
         self._message = snapshot.dataset.message
-        self._payloads: dict[int, bytes] = {}
+        self._operations: dict[int, list[Operation]] = {}
+        self._payloads = RecentPayloads()
 
     def groups(self, texts: Iterable[str]) -> Iterator[list[_Entry]]:
         """The lines of each step.
@@ -99,8 +101,7 @@ class _Reader:
         if entry.op in _DROP_OPS:
             return Step.on(entry.record, Drop(entry.op == "drop"))
         with self._naming(*group):
-            payload = self._payloads.get(entry.record)
-            payload = self._snapshot.payload(entry.record) if payload is None else payload
+            payload = self._payload(entry.record)
         record = self._snapshot.dataset.decode(payload)
         operation = self._operation(entry, record)
         for later in group[1:]:
@@ -109,8 +110,18 @@ class _Reader:
             assert isinstance(more, SetFeatures)
             operation = SetFeatures({**operation.changes, **more.changes})
         with self._naming(*group):
-            self._payloads[entry.record] = rewritten(self._message, payload, operation)
+            self._payloads.put(entry.record, rewritten(self._message, payload, operation))
+        self._operations.setdefault(entry.record, []).append(operation)
         return Step.on(entry.record, operation)
+
+    def _payload(self, number: int) -> bytes:
+        """A record as the lines so far have left it. Only the latest are kept, since they hold images."""
+        payload = self._payloads.get(number)
+        if payload is None:
+            payload = self._snapshot.payload(number)
+            for operation in self._operations.get(number, ()):
+                payload = rewritten(self._message, payload, operation)
+        return payload
 
     def _entries(self, texts: Iterable[str]) -> Iterator[_Entry]:
         dataset = self._snapshot.dataset

@@ -10,6 +10,7 @@ import numpy as np
 
 from curator.arrays import NO_INTS, Ints, distinct
 from curator.containers import Stamp
+from curator.document.edit_list import EditList
 from curator.document.edits import Edit, Step
 from curator.document.origins import Origins
 
@@ -29,7 +30,7 @@ class Receipt:
 
 @dataclass(frozen=True, eq=False)
 class History:
-    edits: tuple[Edit, ...] = ()
+    edits: EditList = field(default_factory=EditList)
     cursor: int = 0
     """How many of the edits are in effect. The rest can be redone."""
     saved: int = 0
@@ -60,7 +61,8 @@ class History:
         lost = (each.records for each in self.edits[self.cursor : self.saved])
         orphaned = distinct(self.orphaned, *lost) if self.cursor < self.saved else self.orphaned
         saved = min(self.saved, self.cursor)
-        return History((*self.done, edit), self.cursor + 1, saved, orphaned, self.origins)
+        edits = self.edits.branched(self.cursor, edit)
+        return History(edits, self.cursor + 1, saved, orphaned, self.origins)
 
     def after(self, receipt: Receipt) -> History:
         """Dropping records renumbers the rest, so undo stops at a save that did."""
@@ -68,12 +70,12 @@ class History:
             origins = (*self.origins, receipt.origins)
             return replace(self, saved=receipt.cursor, orphaned=NO_INTS, origins=origins)
         later = self.edits[receipt.cursor : self.cursor]
-        return History(tuple(_renumbered_edit(edit, receipt.dropped) for edit in later), len(later))
+        return History(EditList(_renumbered_edit(edit, receipt.dropped) for edit in later), len(later))
 
     def unsaved_only(self) -> History:
         """The part that still means something if another program has rewritten the sources."""
         edits = self.edits[self.saved : self.cursor]
-        return History(edits, len(edits))
+        return History(EditList(edits), len(edits))
 
 
 def shared_length(old: Sequence[object], new: Sequence[object]) -> int:

@@ -9,32 +9,20 @@ import sqlite3
 import threading
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field, replace
+from contextlib import closing, contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
-from curator import folders, schema
+from curator import folders
 from curator.containers import Stamp
-from curator.document.encoding import decode_edit, encode_edit, pack_numbers, unpack_numbers
-from curator.document.history import History, Marks, Receipt, renumbered, shared_length
-from curator.document.origins import Origins
+from curator.document.journal_tables import VERSION, Contents, Summary, load, migrate, store, summarise
+from curator.document.witness import Witness
 from curator.errors import CuratorError, explaining
-from curator.layouts import Layout
+from curator.remote import identity
 
-VERSION = 1
-_SCHEMA = f"""
-    PRAGMA journal_mode = WAL;
-    CREATE TABLE IF NOT EXISTS state (name TEXT PRIMARY KEY, value);
-    CREATE TABLE IF NOT EXISTS edits (position INTEGER PRIMARY KEY, edit TEXT);
-    CREATE TABLE IF NOT EXISTS origins (position INTEGER PRIMARY KEY, numbers BLOB, ends BLOB, deltas BLOB);
-    CREATE TABLE IF NOT EXISTS marks (tag TEXT PRIMARY KEY, records BLOB);
-    PRAGMA user_version = {VERSION};
-"""
-_RECEIPT = -1
-"""The position in `origins` of a save that may or may not have reached the disk."""
 _FILE_SUFFIXES = ("-wal", "-shm", "")
 _CORRUPTION = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
+_BAD_VALUES = (KeyError, IndexError, TypeError, ValueError, AttributeError, zlib.error)
 
 
 class _Corrupt(CuratorError):
@@ -45,55 +33,65 @@ class _Newer(CuratorError):
     """The journal is in a later format."""
 
 
-@dataclass(frozen=True, eq=False)
-class Contents:
-    fingerprint: list[Stamp] = field(default_factory=list)
-    history: History = field(default_factory=History)
-    marks: Marks = field(default_factory=dict)
-    layout: Layout | None = None
-    """Only a layout that the user chose or changed."""
-    receipt: Receipt | None = None
-
-    @property
-    def is_spent(self) -> bool:
-        return not (self.history.is_modified or self.marks or self.layout or self.receipt)
-
-    def after(self, receipt: Receipt) -> Contents:
-        moved = {tag: renumbered(records, receipt.dropped) for tag, records in self.marks.items()}
-        marks = {tag: records for tag, records in moved.items() if len(records)}
-        return Contents(receipt.fingerprint, self.history.after(receipt), marks, self.layout)
-
-
 class Journal:
     def __init__(self, sources: Sequence[Path]) -> None:
-        names = json.dumps([str(path.resolve()) for path in sources])
-        self.path = folders.data("journals", hashlib.sha256(names.encode()).hexdigest()[:32] + ".sqlite")
+        self._names = json.dumps([identity(path) for path in sources])
+        self.path = _path_for(self._names)
         self.notice: str | None = None
-        """What became of a journal that could not be read."""
-        self._names = names
+        """What became of a journal that could not be read, or was taken away."""
+        self._path_without_queries = _path_for(json.dumps([str(path.resolve()) for path in sources]))
         self._connection: sqlite3.Connection | None = None
+        self._inodes: list[int | None] = []
         self._written: Contents | None = None
+        self._writes = 0
         self._lock = threading.Lock()
+
+    @classmethod
+    def at(cls, path: Path) -> Journal:
+        """The journal in this file, to be read or deleted."""
+        journal = cls([])
+        journal.path = journal._path_without_queries = path
+        return journal
+
+    @staticmethod
+    def summary_of(path: Path) -> Summary | None:
+        """Look into a journal and leave it as it is. None if it is missing, damaged or newer."""
+        with suppress(sqlite3.Error, OSError, *_BAD_VALUES):
+            if path.is_file():
+                with closing(sqlite3.connect(path, timeout=0.2)) as database:
+                    return summarise(database) if _version(database) <= VERSION else None
+        return None
 
     def read(self, fingerprint: list[Stamp]) -> Contents:
         """What was stored. If the sources are now those of an interrupted save, as that save leaves it."""
-        contents = self._written = self._stored()
+        with explaining(f"read {self.path}"):
+            self._use_older_name(fingerprint)
+            contents = self._written = self._stored()
+        self._report_lost_writes()
         if contents is None:
             return Contents(fingerprint)
         if contents.receipt and contents.receipt.fingerprint == fingerprint:
             return contents.after(contents.receipt)
         return replace(contents, receipt=None)
 
-    def write(self, contents: Contents) -> None:
-        """Store what differs from the last write that succeeded."""
+    def write(self, contents: Contents, durably: bool = False) -> None:
+        """Store what differs from the last write that succeeded. A journal that has gone is written anew."""
+        if self._has_vanished():
+            self.delete()
+            self.notice = f"The journal {self.path} was removed while in use. Curator has written it again."
         with self._transaction() as database:
             if self._written is None:
                 for table in ("state", "edits", "origins", "marks"):
                     database.execute(f"DELETE FROM {table}")
                 database.execute("INSERT INTO state VALUES ('sources', ?)", [self._names])
-            _store(database, self._written, contents)
+            store(database, self._written, contents)
+            database.execute("REPLACE INTO state VALUES ('writes', ?)", [self._writes + 1])
         self._written = contents
-        if contents.receipt:  # Files are about to be renamed, so this much must survive a power cut too.
+        self._writes += 1
+        Witness(self.path).write(0 if contents.is_spent else self._writes)
+        if (
+            durably or contents.receipt
+        ):  # Files are about to be renamed, so this must survive a power cut too.
             with self._transaction() as database:
                 database.execute("PRAGMA wal_checkpoint(FULL)")
 
@@ -101,11 +99,15 @@ class Journal:
         """A journal that holds nothing for the next run is removed."""
         if self._written and self._written.is_spent:
             self.delete()
+        elif self._written and self._has_vanished():
+            with suppress(CuratorError):  # The witness will tell the next run.
+                self.write(self._written)
         self._disconnect()
 
     def delete(self) -> None:
         self._disconnect()
         self._written = None
+        Witness(self.path).remove()
         for suffix in _FILE_SUFFIXES:
             with suppress(OSError):
                 self.path.with_name(self.path.name + suffix).unlink()
@@ -115,28 +117,63 @@ class Journal:
             self._connection.close()
         self._connection = None
 
+    def _has_vanished(self) -> bool:
+        """SQLite goes on writing to files that have been removed or replaced, and says nothing."""
+        return self._connection is not None and self._current_inodes() != self._inodes
+
+    def _current_inodes(self) -> list[int | None]:
+        inodes: list[int | None] = []
+        for suffix in ("", "-wal"):
+            try:
+                inodes.append(self.path.with_name(self.path.name + suffix).stat().st_ino)
+            except OSError:
+                inodes.append(None)
+        return inodes
+
+    def _use_older_name(self, fingerprint: list[Stamp]) -> None:
+        """Version 1 named a journal without the queries of its URLs."""
+        if self.path != self._path_without_queries and not self.path.exists():
+            summary = self.summary_of(self._path_without_queries)
+            if summary and [stamp for each in summary.known.sources for stamp in each.stamps] == fingerprint:
+                self.path = self._path_without_queries
+
     def _stored(self) -> Contents | None:
         """A journal that cannot be read is kept, and another takes its place."""
-        beside_newer = self.path.with_suffix(f".v{VERSION}.sqlite")
-        if beside_newer.exists():
-            self.path = beside_newer
         if not self.path.exists():
             return None
         try:
             with self._transaction() as database:
-                return _load(database)
+                if database.execute("PRAGMA quick_check").fetchone() != ("ok",):
+                    raise ValueError("the database is damaged")
+                writes = database.execute("SELECT value FROM state WHERE name = 'writes'").fetchone()
+                self._writes = int(writes[0]) if writes else 0
+                return load(database)
         except _Newer:
             self.notice = (
                 f"A newer Curator keeps its own edits of this dataset, in {self.path}. They are not shown."
             )
-            self.path = beside_newer
-            return None
-        except (_Corrupt, KeyError, TypeError, ValueError, AttributeError, zlib.error):
+            self.path = self.path.with_suffix(f".v{VERSION}.sqlite")
+            return self._stored()
+        except (_Corrupt, *_BAD_VALUES):
             self._set_aside()
             return None
 
+    def _report_lost_writes(self) -> None:
+        witness = Witness(self.path)
+        if witness.read() <= self._writes:
+            return
+        witness.remove()
+        if self._written is None:
+            self.notice = (
+                f"This dataset had unsaved edits, tags or a chosen layout, but their journal, {self.path}, "
+                "has been removed or emptied. They cannot be restored."
+            )
+        else:
+            self.notice = f"The journal {self.path} is incomplete: the latest edits or tags are missing."
+
     def _set_aside(self) -> None:
         self._disconnect()
+        Witness(self.path).remove()
         kept = self.path.with_suffix(f".{secrets.token_hex(4)}.corrupt")
         with explaining(f"move {self.path}"):
             for suffix in _FILE_SUFFIXES:
@@ -160,84 +197,32 @@ class Journal:
             self.path.parent.mkdir(parents=True, exist_ok=True)
             connection = sqlite3.connect(self.path, check_same_thread=False)
             try:
-                (version,) = connection.execute("PRAGMA user_version").fetchone()
+                version = _version(connection)
                 if version > VERSION:
                     raise _Newer(f"The journal {self.path} was written by a newer Curator.")
                 connection.execute("PRAGMA synchronous = NORMAL")
-                if not version:
-                    connection.executescript(_SCHEMA)
+                connection.execute("PRAGMA checkpoint_fullfsync = ON")  # For macOS, as in `sync_file`.
+                if version < VERSION:
+                    migrate(connection, version)
             except BaseException:
                 connection.close()
                 raise
             self._connection = connection
+            self._inodes = self._current_inodes()
         return self._connection
 
 
-def _store(database: sqlite3.Connection, old: Contents | None, new: Contents) -> None:
-    history, before = new.history, old or Contents()
-    kept = shared_length(before.history.edits, history.edits)
-    database.execute("DELETE FROM edits WHERE position >= ?", [kept])
-    edits = enumerate(map(encode_edit, history.edits[kept:]), kept)
-    database.executemany("INSERT INTO edits VALUES (?, ?)", edits)
-
-    kept = shared_length(before.history.origins, history.origins)
-    database.execute("DELETE FROM origins WHERE position >= ?", [kept])
-    origins = list(enumerate(history.origins[kept:], kept))
-    state: dict[str, Any] = {"cursor": history.cursor, "saved": history.saved}
-    if new.receipt is not before.receipt:
-        database.execute("DELETE FROM origins WHERE position = ?", [_RECEIPT])
-        if receipt := new.receipt:
-            origins.append((_RECEIPT, receipt.origins))
-            state["receipt"] = json.dumps([receipt.cursor, receipt.fingerprint])
-            state["receipt_dropped"] = pack_numbers(receipt.dropped)
-    rows = [(at, pack_numbers(each.numbers), pack_numbers(each.ends), each.deltas) for at, each in origins]
-    database.executemany("INSERT INTO origins VALUES (?, ?, ?, ?)", rows)
-
-    if old is None or history.orphaned is not old.history.orphaned:
-        state["orphaned"] = pack_numbers(history.orphaned)
-    if old is None or new.fingerprint != old.fingerprint:
-        state["fingerprint"] = json.dumps(new.fingerprint)
-    if old is None or new.layout is not old.layout:
-        state["layout"] = new.layout and json.dumps(schema.to_plain(new.layout))
-        state["label_map"] = json.dumps(new.layout and new.layout.label_map)
-    database.executemany("REPLACE INTO state VALUES (?, ?)", state.items())
-
-    removed = [(tag,) for tag in before.marks.keys() - new.marks.keys()]
-    database.executemany("DELETE FROM marks WHERE tag = ?", removed)
-    marks = [
-        (tag, pack_numbers(records))
-        for tag, records in new.marks.items()
-        if records is not before.marks.get(tag)
-    ]
-    database.executemany("REPLACE INTO marks VALUES (?, ?)", marks)
+def stored_journals() -> list[Path]:
+    """Every journal of this user, latest first."""
+    try:
+        return sorted(folders.data("journals").glob("*.sqlite"), key=lambda path: -path.stat().st_mtime_ns)
+    except OSError:
+        return []
 
 
-def _load(database: sqlite3.Connection) -> Contents | None:
-    state = dict(database.execute("SELECT name, value FROM state"))
-    if not state:
-        return None
-    origins = {
-        position: Origins(unpack_numbers(numbers), unpack_numbers(ends), deltas)
-        for position, numbers, ends, deltas in database.execute("SELECT * FROM origins ORDER BY position")
-    }
-    receipt = None
-    if expected := origins.pop(_RECEIPT, None):
-        cursor, stamps = json.loads(state["receipt"])
-        receipt = Receipt(cursor, unpack_numbers(state["receipt_dropped"]), expected, _stamps(stamps))
-    texts = database.execute("SELECT edit FROM edits ORDER BY position")
-    edits = tuple(decode_edit(text) for (text,) in texts)
-    orphaned = unpack_numbers(state["orphaned"])
-    history = History(edits, state["cursor"], state["saved"], orphaned, tuple(origins.values()))
-    if not (0 <= history.cursor <= len(edits) and 0 <= history.saved <= len(edits)):
-        raise ValueError("edits are missing")
-    tagged = database.execute("SELECT tag, records FROM marks")
-    marks = {tag: unpack_numbers(records) for tag, records in tagged}
-    layout = None
-    if state["layout"]:
-        layout = schema.from_plain(Layout, json.loads(state["layout"]))
-        layout = replace(layout, label_map=json.loads(state["label_map"]))
-    return Contents(_stamps(json.loads(state["fingerprint"])), history, marks, layout, receipt)
+def _path_for(names: str) -> Path:
+    return folders.data("journals", hashlib.sha256(names.encode()).hexdigest()[:32] + ".sqlite")
 
 
-def _stamps(stored: list[list[int]]) -> list[Stamp]:
-    return [(size, time, inode) for size, time, inode in stored]
+def _version(database: sqlite3.Connection) -> int:
+    return int(database.execute("PRAGMA user_version").fetchone()[0])

@@ -28,6 +28,14 @@ class Origins:
             return None
         return wire.spliced(saved, self._splices(int(self.ends[at - 1]) if at else 0, int(self.ends[at])))
 
+    def renumbered(self, numbers: Ints) -> Origins:
+        """The same splices, for records that now have these numbers."""
+        order = np.argsort(numbers)
+        starts = np.r_[0, self.ends[:-1]][order]
+        ends = self.ends[order]
+        deltas = b"".join(self.deltas[start:end] for start, end in zip(starts, ends, strict=True))
+        return Origins(numbers[order], (ends - starts).cumsum(), deltas)
+
     def _splices(self, at: int, stop: int) -> Iterator[wire.Splice]:
         while at < stop:
             start, at = wire.read_varint(self.deltas, at)

@@ -11,7 +11,7 @@ import numpy as np
 
 from curator.arrays import Ints, holds
 from curator.dataset import Dataset
-from curator.document.edits import Edit, rewritten
+from curator.document.edits import Edit
 from curator.document.history import History
 from curator.document.overlay import Overlay
 from curator.layouts import Frame, Layout
@@ -63,9 +63,7 @@ class Snapshot:
         return next((payload for payload in restored if payload is not None), on_disk)
 
     def edited(self, number: int, origin: bytes) -> bytes:
-        for operation in self.overlay.operations(number):
-            origin = rewritten(self.dataset.message, origin, operation)
-        return origin
+        return self.overlay.edited(self.dataset.message, number, origin)
 
     @property
     def dropped(self) -> Ints:
@@ -81,7 +79,7 @@ class Snapshot:
 
     def plus(self, edit: Edit) -> Snapshot:
         history = self.history.plus(edit)
-        overlay = self.overlay.plus(edit.steps) if edit.cancels is None else Overlay.of(history.done)
+        overlay = self.overlay.plus([edit]) if edit.cancels is None else Overlay.of(history.done)
         return replace(self, history=history, overlay=overlay)
 
     def with_history(self, history: History) -> Snapshot:
@@ -89,4 +87,13 @@ class Snapshot:
 
     def at(self, cursor: int) -> Snapshot:
         """With only the first `cursor` edits in effect."""
-        return self.with_history(replace(self.history, cursor=cursor))
+        history = replace(self.history, cursor=cursor)
+        if abs(cursor - self.history.cursor) != 1:
+            return self.with_history(history)
+        crossed = history.edits[min(cursor, self.history.cursor)]
+        if crossed.cancels is not None:
+            return self.with_history(history)
+        overlay = (
+            self.overlay.plus([crossed]) if cursor > self.history.cursor else self.overlay.without_last()
+        )
+        return replace(self, history=history, overlay=overlay)

@@ -143,6 +143,7 @@ class Window(QMainWindow):
         session.downloads.asked.connect(lambda purpose, then: notices.ask_to_download(self, purpose, then))
         session.downloads.failed.connect(lambda reason: notices.after_failed_download(self, reason))
         session.edited.connect(lambda: notices.after_edit(self))
+        session.marked.connect(lambda: notices.after_edit(self))
         pages.grid.opened.connect(commands["page.editor"].trigger)
         pages.table.opened.connect(commands["page.editor"].trigger)
         pages.crops.opened.connect(lambda: crops.open_current(self))

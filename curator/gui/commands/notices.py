@@ -37,8 +37,7 @@ def after_opening(window: Window) -> None:
         banners.post("import", text, offers if len(imported.notes) > 1 else {})
     if document.dataset.is_remote:
         ask_to_download(window, "", window.analysis.need_columns)
-    if document.journal_notice:
-        banners.post("journal", document.journal_notice)
+    after_edit(window)
 
     if document.layout.image.encoding == "path":
         window.session.when_shown(window.session.cursor.number or 0, partial(_offer_image_folder, window))
@@ -112,5 +111,12 @@ def after_indexing(window: Window) -> None:
 
 
 def after_edit(window: Window) -> None:
-    if fault := window.session.document.journal_fault:
-        window.banners.post("journal", f"Your latest edits would not survive a crash, so save soon. {fault}")
+    """Say what has become of the journal. This also follows tagging and opening."""
+    document = window.session.document
+    if document.journal_notice:
+        window.banners.post("journal", document.journal_notice)
+        document.journal_notice = None
+    if fault := document.journal_fault:
+        window.banners.post("journal fault", f"Your edits would not survive a crash, so save soon. {fault}")
+    else:
+        window.banners.dismiss("journal fault")
