@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from curator import folders
 from curator.dataset import Dataset
 from curator.dataset.confirming import confirm_layout
 from curator.dataset.joining import require_first_records_alike
+from curator.dataset.save_markers import listed_saves, markers_at
 from curator.document import Document
 from curator.errors import CuratorError
 from curator.jobs import SILENT, Progress
@@ -28,11 +28,13 @@ def open_document(
     An annotation set is imported first, which is what `progress` follows.
     """
     places = [locate(path).absolute() for path in paths]
-    if any(folders.data("saves").glob("*.json")):
-        from curator.export.staging import finish_interrupted
-
-        finish_interrupted(path for path in places if not is_remote(path))
+    if listed_saves() or markers_at(places):
+        _finish_saves(places)
     dataset, label_map = _open_or_import(places, label_map, progress)
+    if markers_at(dataset.paths):  # A glob or a link has led to other folders.
+        dataset.close()
+        _finish_saves(dataset.paths)
+        dataset, label_map = _open_or_import(places, label_map, progress)
     try:
         if proto or message:
             from curator.messages.schemas import choose_message
@@ -55,6 +57,13 @@ def _first_layout(
     except LayoutDoesNotFit:
         confirm_layout(dataset, resolve_layout(dataset.sample()), progress)
         return resolve_layout(dataset.sample(), wanted, label_map)
+
+
+def _finish_saves(places: Sequence[Path]) -> None:
+    """The code that writes is loaded only when there is a save to finish."""
+    from curator.export.interrupted import finish_interrupted
+
+    finish_interrupted(places)
 
 
 def _open_or_import(

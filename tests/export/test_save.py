@@ -170,7 +170,9 @@ def test_a_source_changed_by_another_program_is_never_overwritten(tmp_path, data
     if moment == "before a retry":
         with in_use(data / FIRST), pytest.raises(RenameRefused):
             staged.commit()
-    write_examples(tmp_path / "theirs", map(mtcnn_record, range(4))).replace(data / LAST)
+    write_examples(tmp_path / "theirs", [mtcnn_record(seed, side=12) for seed in range(4)]).replace(
+        data / LAST
+    )
     theirs = tree(data)
     with pytest.raises(SaveAsOnly, match="another program"):
         staged.commit() if staged else save(document)
