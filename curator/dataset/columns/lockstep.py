@@ -121,8 +121,10 @@ def gathered(data: Array, starts: Ints, ends: Ints) -> Column:
 
 def packed(data: Array, starts: Ints, sizes: Ints) -> Array:
     """These stretches end to end."""
-    if len(sizes) and (sizes == sizes[0]).all():
-        return at_every_byte(data.data, f"V{sizes[0]}")[starts].view(np.uint8) if sizes[0] else data[:0]
+    if not sizes.any():
+        return np.empty(0, np.uint8)  # An empty view would keep all of `data` in memory.
+    if (sizes == sizes[0]).all():
+        return at_every_byte(data.data, f"V{sizes[0]}")[starts].view(np.uint8)
     return bytes_of(gathered(data, starts, starts + sizes))
 
 

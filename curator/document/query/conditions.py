@@ -13,12 +13,14 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from curator.dataset.columns.tables import BOX_COLUMNS, RECORD_COLUMNS
+from curator.document.query.clauses import Group, expanded_size, grouped
 from curator.document.quoting import quote_name
 from curator.errors import CuratorError
 
 MAX_CHARACTERS = 100_000
 STATES = ("edited", "dropped", "reviewed")
 _MAX_DEPTH = 50
+_MAX_EXPANDED_SIZE = 50_000
 _MAX_BACKTRACKING_WILDCARDS = 2
 _TOKEN = re.compile(
     r"""\s+|--[^\n]*|(?P<token>'(?:[^']|'')*+'|"(?:[^"]|"")*+"|(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?
@@ -57,7 +59,8 @@ class Term(NamedTuple):
 
 @dataclass(frozen=True)
 class Condition:
-    sql: str
+    tree: Group | None
+    """None if the filter is empty."""
     terms: dict[str, Term]
     """By alias."""
 
@@ -105,8 +108,15 @@ class _Parser:
             self._at += 1
         if self._depth or self._near(-1).lower() in _UNFINISHED:
             raise CuratorError("The filter is not complete.")
-        sql = f"({' '.join(pieces)})" if pieces else ""  # Bare, a word at the end would pass for an alias.
-        return Condition(sql, {alias: term for term, alias in self._aliases.items()})
+        if not pieces:
+            return Condition(None, {})
+        tree = grouped(pieces)
+        if expanded_size(tree) > _MAX_EXPANDED_SIZE:
+            raise CuratorError(
+                "The filter cannot be applied, since it would need too much memory. "
+                "Shorten it, or put fewer of “case”, “in” and “between” inside one another."
+            )
+        return Condition(tree, {alias: term for term, alias in self._aliases.items()})
 
     def _near(self, step: int) -> str:
         return self._tokens[self._at + step] if 0 <= self._at + step < len(self._tokens) else ""
@@ -127,8 +137,10 @@ class _Parser:
             return self._like(word)
         if word in ("select", "from") and before != "distinct":
             raise CuratorError("A filter is only the condition, such as label = 1, and has no subqueries.")
-        if re.match(r"'|\.?[0-9]", token) or token in _OPERATORS or word in (*KEYWORDS, "from"):
+        if re.match(r"'|\.?[0-9]", token):
             return token
+        if token in _OPERATORS or word in (*KEYWORDS, "from"):
+            return word
         if before in ("as", "::"):
             return _one_of(word, _TYPES, "type")
         if token == "[" and self._near(2) == "]" and re.match(r'["\w]', before) and before not in _TYPES:

@@ -17,12 +17,14 @@ import pyarrow.compute as pc
 from curator.arrays import Array, Ints, Mask
 from curator.dataset.columns import arrow
 from curator.dataset.columns.arrow import Column, Table
+from curator.document.query.clauses import Precision, as_sql
 from curator.document.query.conditions import Condition
 from curator.errors import CuratorError
 from curator.jobs import Progress
 
 MAX_SECONDS = 30.0
 _FEW = 4096
+_PRECISIONS = {pa.float32(): Precision.FLOAT, pa.float64(): Precision.DOUBLE}
 _BATCH_ROWS = 1 << 17
 _SETTINGS: dict[str, Any] = {
     "enable_external_access": False,
@@ -46,17 +48,34 @@ def _database() -> Any:
 
 
 def matches(condition: Condition, table: Table, progress: Progress) -> Mask:
-    """For each row of a table whose columns are the condition's aliases, whether it holds."""
+    """For each row of a table whose columns are the condition's aliases, whether it holds.
+
+    DuckDB may return rows in any order, as it does for a long list after `in`. So each carries its position.
+    """
     import duckdb
 
+    assert condition.tree is not None
+    precisions = {field.name: _precision(field.type) for field in table.schema}
+    numbered = table.append_column("position", pa.array(np.arange(len(table))))
     try:
-        with _over(table, progress) as rows:
-            verdicts = rows.select(duckdb.SQLExpression(condition.sql))
+        with _over(numbered, progress) as rows:
+            expression = duckdb.SQLExpression(as_sql(condition.tree, precisions)).alias("verdict")
+            verdicts = rows.select(expression, duckdb.ColumnExpression("position"))
             if str(verdicts.types[0]) not in ("BOOLEAN", '"NULL"'):
                 raise CuratorError("A filter must be true or false for each record, as label = 1 is.")
-            return arrow.numbers(verdicts.to_arrow_table().column(0).cast(pa.bool_()), False)
+            holds = np.zeros(len(table), bool)
+            for batch in verdicts.to_arrow_table().to_batches():
+                is_true = arrow.numbers(batch["verdict"].cast(pa.bool_()), False)
+                holds[arrow.numbers(batch["position"])] = is_true
+            return holds
     except duckdb.Error as error:
         raise CuratorError(_explained(str(error), condition)) from error
+
+
+def _precision(data_type: Any) -> Precision:
+    if pa.types.is_list(data_type):
+        data_type = data_type.value_type
+    return _PRECISIONS.get(data_type, Precision.EXACT)
 
 
 def ordering(keys: Column, descending: bool, progress: Progress) -> Ints:
@@ -70,7 +89,7 @@ def ordering(keys: Column, descending: bool, progress: Progress) -> Ints:
     table = pa.table({"key": keys, "position": np.arange(len(keys))})
     with _over(table, progress) as rows:
         ordered = rows.order(f'"key" {"desc" if descending else "asc"}, "position"')
-        return arrow.numbers(ordered.select('"position"').to_arrow_table().column(0))
+        return arrow.numbers(ordered.to_arrow_table()["position"])
 
 
 def _few_ranks(keys: Column) -> Array | None:

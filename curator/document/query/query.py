@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from functools import cached_property
-from types import MappingProxyType
 from typing import Any
 
 import numpy as np
@@ -24,13 +23,12 @@ from curator.document.snapshot import Snapshot
 from curator.jobs import SILENT, Progress
 from curator.jobs.executors import Executor
 
-_NONE: Mapping[str, Ints] = MappingProxyType({})
-
 
 class Query:
     """Making one costs nothing: the edits are applied by the first question. Any thread may ask.
 
     `columns` describes what is on disk, `marks` are the tags, and `sets` what `finding('name')` selects.
+    Without them, as outside the window, a condition that asks for them is refused.
     A column is named as in a condition, or by a feature's bare name. Bad input raises `CuratorError`.
     """
 
@@ -38,8 +36,8 @@ class Query:
         self,
         columns: Columns,
         snapshot: Snapshot,
-        marks: Mapping[str, Ints] = _NONE,
-        sets: Mapping[str, Ints] = _NONE,
+        marks: Mapping[str, Ints] | None = None,
+        sets: Mapping[str, Ints] | None = None,
     ) -> None:
         self.on_disk, self.snapshot, self.marks, self.sets = columns, snapshot, marks, sets
         self._current: Columns | None = None
@@ -140,19 +138,32 @@ class Query:
         return resolve(column, self._features)
 
     def _values(self, term: Term) -> Values:
-        if term.scope in ("has_tag", "finding"):
-            records = (self.marks if term.scope == "has_tag" else self.sets).get(term.name, NO_INTS)
-        elif term.scope == "record" and term.name in STATES:
-            states = self.snapshot.changed, self.snapshot.dropped, self.marks.get(REVIEWED, NO_INTS)
-            records = states[STATES.index(term.name)]
-        else:
+        if term.scope == "finding":
+            if self.sets is None:
+                raise CuratorError("finding() works only in the window, after the checks have run.")
+            records = self.sets.get(term.name, NO_INTS)
+        elif term.scope == "has_tag":
+            records = self._tagged(term.name, "has_tag()")
+        elif term.scope != "record" or term.name not in STATES:
             return values_of(self.current(), term)
+        elif term.name == "reviewed":
+            records = self._tagged(REVIEWED, "“reviewed”")
+        else:
+            records = self.snapshot.changed if term.name == "edited" else self.snapshot.dropped
         return Values(pa.array(self._mask(records)))
+
+    def _tagged(self, tag: str, spelling: str) -> Ints:
+        if self.marks is None:
+            raise CuratorError(
+                f"{spelling} works only in the window, where records are tagged and reviewed. "
+                "Export them from there, or filter by their numbers, as in record in (3, 7)."
+            )
+        return self.marks.get(tag, NO_INTS)
 
     def _matching(self, where: str, progress: Progress) -> Mask:
         """A record matches if any of its boxes, or any position in its lists, does."""
         condition = parse(where, self._features)
-        if not condition.sql:
+        if not condition.tree:
             return np.ones(len(self.on_disk), bool)
         values = {alias: self._values(term) for alias, term in condition.terms.items()}
         items = aligned(values, len(self.on_disk))
@@ -165,7 +176,7 @@ class Query:
         if own.lengths is None:
             return self._matching(where, progress) & self._kept
         kept = np.repeat(self._kept, own.lengths)
-        if not condition.sql:
+        if not condition.tree:
             return kept
         values = {alias: self._values(each) for alias, each in condition.terms.items()}
         if not any(_run_parallel(own, other) for other in values.values()):
