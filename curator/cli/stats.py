@@ -28,8 +28,8 @@ def stats(
         opened(paths, layout, label_map, proto, message) as document,
         progress_bar("Scanning") as progress,
     ):
-        query = query_for(document.snapshot, progress, cluster)
-        facts = query.statistics(where)
+        query = query_for(document.snapshot, progress.part(0, 0.8), cluster)
+        facts = query.statistics(where, progress.part(0.8, 1))
     damage = query.on_disk.damage
     if as_json:
         stretches = [
@@ -63,4 +63,6 @@ def _described(summary: dict[str, Any]) -> str:
     parts += [
         f"{summary[key]:,} {key.replace('_', ' ')}" for key in ("not_finite", "missing") if summary.get(key)
     ]
+    if "skipped" in summary:
+        parts.append(f"leaving out {summary['skipped']:,} that are long, binary or of another kind")
     return ", ".join(parts)

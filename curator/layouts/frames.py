@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 
@@ -20,12 +21,24 @@ _FRAME_TIMES = "image/timestamp"
 class Frame:
     """`record` shows this frame as if it were a plain record, and `merged` maps changes to it back."""
 
-    def __init__(self, layout: Layout, whole: Record, number: int = 0) -> None:
+    def __init__(self, layout: Layout, whole: Record, number: int = 0, shared: _Shared | None = None) -> None:
         self.layout = layout
         self.whole = whole
-        self.count = max(len(self._places), 1)
+        self._shared = shared or _Shared(layout, whole)
+        places = self._shared.places
+        self.count = max(len(places), 1)
         self.number = min(number, self.count - 1)
-        self._feature, self._step = self._places[self.number] if self._places else (layout.image.feature, 0)
+        self._feature, self._step = places[self.number] if places else (layout.image.feature, 0)
+
+    def at(self, number: int) -> Frame:
+        """Return another frame of the record, without dividing its features again."""
+        if number == self.number:
+            return self
+        return Frame(self.layout, self.whole, number, self._shared)
+
+    def every(self) -> Iterator[Frame]:
+        """Yield all the record's frames."""
+        return map(self.at, range(self.count))
 
     @property
     def title(self) -> str:
@@ -75,52 +88,79 @@ class Frame:
             merged[name] = joined if self.whole[name].steps is not None else replace(joined, steps=None)
         return merged
 
+    @property
+    def _steps(self) -> int:
+        return self._shared.step_counts.get(self._feature, 0)
+
     @cached_property
-    def _places(self) -> list[tuple[str, int]]:
+    def _pieces(self) -> dict[str, tuple[list[Feature], int | None]]:
+        """The features that are divided among the frames: their pieces, and which is this frame's."""
+        prefix = self.layout.objects.prefix
+        pieces: dict[str, tuple[list[Feature], int | None]] = {}
+        for name, parts in self._shared.pieces(self._feature).items():
+            at: int | None = self._step
+            if prefix and name.startswith(prefix) and self.whole[name].steps is not None:
+                at = self._shared.object_step(self._step)
+            has_step = at is not None and at < len(parts)
+            pieces[name] = parts, at if has_step else None
+        return pieces
+
+
+class _Shared:
+    """What the frames of one record have in common, worked out once for all of them."""
+
+    def __init__(self, layout: Layout, whole: Record) -> None:
+        self._layout = layout
+        self._whole = whole
+        self._pieces: dict[str, dict[str, list[Feature]]] = {}
+        self.places: list[tuple[str, int]] = []
         """The feature and the position in it of each frame."""
-        layout, places = self.layout, []
+        self.step_counts = dict[str, int]()
         names = [layout.image.feature, *layout.image.others]
         if not layout.has_image and layout.boxes:
             names = [layout.boxes.features[0]]
         for name in names:
-            if (feature := self.whole.get(name)) is None:
+            if (feature := whole.get(name)) is None:
                 continue
             if feature.steps is not None:
                 count = len(feature.steps)
             else:
                 count = len(feature) if feature.kind is Kind.BYTES else 1
-            places += [(name, step) for step in range(count)]
-        return places
+            self.places += [(name, step) for step in range(count)]
+            self.step_counts[name] = count
+
+    def pieces(self, image_feature: str) -> dict[str, list[Feature]]:
+        """Return the features that are divided among the frames of this image feature, in pieces."""
+        if image_feature not in self._pieces:
+            self._pieces[image_feature] = self._divided(image_feature)
+        return self._pieces[image_feature]
+
+    def object_step(self, step: int) -> int | None:
+        """Find the step of the objects of a frame. MediaPipe gives frames and regions their own times."""
+        frames = self._whole.get(_FRAME_TIMES)
+        if not frames or not self._region_steps or step >= len(frames):
+            return step
+        return self._region_steps.get(frames.values.item(step))
 
     @cached_property
-    def _steps(self) -> int:
-        return sum(name == self._feature for name, _ in self._places)
+    def _region_steps(self) -> dict[object, int]:
+        """The first region step at each time."""
+        regions = self._whole.get(f"{self._layout.objects.prefix}timestamp")
+        times = regions.values.tolist() if regions else []
+        return {time: step for step, time in reversed(list(enumerate(times)))}
 
-    @cached_property
-    def _pieces(self) -> dict[str, tuple[list[Feature], int | None]]:
-        """The features that are divided among the frames: their pieces, and which is this frame's."""
-        steps, prefix, pieces = self._steps, self.layout.objects.prefix, {}
-        image, label = self.layout.image, self.layout.label
-        shared = {self._feature, label.feature, label.text}
+    def _divided(self, image_feature: str) -> dict[str, list[Feature]]:
+        steps = self.step_counts.get(image_feature, 0)
+        image = self._layout.image
+        shared = {image_feature, self._layout.label.feature, self._layout.label.text}
         described = {image.height, image.width, image.format, image.digest}
         shared |= {name for name in described if isinstance(name, str)}
-        if self.layout.objects.per_image:
-            shared |= set(parallel.list_names(self.layout, self.whole))
-        for name, feature in self.whole.items():
+        if self._layout.objects.per_image:
+            shared |= set(parallel.list_names(self._layout, self._whole))
+        pieces = {}
+        for name, feature in self._whole.items():
             if feature.steps is not None:
-                at = self._object_step() if prefix and name.startswith(prefix) else self._step
-                has_step = at is not None and at < len(feature.steps)
-                pieces[name] = feature.split_steps(), at if has_step else None
+                pieces[name] = feature.split_steps()
             elif steps > 1 and name in shared and len(feature) % steps == 0:
-                shares = [Feature(feature.kind, part) for part in np.split(feature.values, steps)]
-                pieces[name] = shares, self._step
+                pieces[name] = [Feature(feature.kind, part) for part in np.split(feature.values, steps)]
         return pieces
-
-    def _object_step(self) -> int | None:
-        """MediaPipe gives frames and regions timestamps of their own."""
-        frames = self.whole.get(_FRAME_TIMES)
-        regions = self.whole.get(f"{self.layout.objects.prefix}timestamp")
-        if not frames or not regions or self._step >= len(frames):
-            return self._step
-        found = np.flatnonzero(regions.values == frames.values[self._step])
-        return int(found[0]) if len(found) else None

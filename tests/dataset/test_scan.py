@@ -9,7 +9,8 @@ import pytest
 from curator import cache, folders
 from curator.containers import write_tfrecord
 from curator.dataset.columns import scan_columns
-from curator.dataset.columns.features import MAX_FEATURES, feature_names
+from curator.dataset.columns.features import feature_names
+from curator.dataset.columns.rare import ALWAYS_WIDE
 from curator.dataset.ranges import index_dataset, ranges_of
 from curator.errors import Cancelled, CuratorError
 from curator.jobs import Progress
@@ -145,6 +146,7 @@ def test_cancel_leaves_a_dataset_that_can_be_scanned(big):
         assert len(scan_columns(document.dataset, document.layout)) == len(payloads(big))
 
 
-def test_endless_feature_names_are_bounded(tmp_path):
-    path = write_examples(tmp_path / "data", [{f"word{at}": 1} for at in range(MAX_FEATURES + 50)])
-    assert len(feature_names(scanned(path).records)) == MAX_FEATURES
+def test_rare_features_take_no_room_in_other_records(tmp_path):
+    columns = scanned(write_examples(tmp_path / "data", [{f"word{at}": 1} for at in range(1050)]))
+    assert len(columns.holders) == 1050
+    assert len(feature_names(columns.records)) == ALWAYS_WIDE

@@ -16,12 +16,12 @@ def plain(columns):
             if name not in ("plain", "source", "from_header")
             and (name in RECORD_COLUMNS or table[name].null_count < len(table))
         }
-        for table in columns.tables
+        for table in columns.widened(columns.holders).tables[:3]
     ]
 
 
 def assert_agrees_with_frames(columns, payloads, message, layout):
-    records, boxes, landmarks = (table.to_pylist() for table in columns.tables)
+    records, boxes, landmarks = (table.to_pylist() for table in columns.tables[:3])
     assert [row["record"] for row in records] == list(range(len(payloads)))
     for row, payload in zip(records, payloads, strict=True):
         try:

@@ -6,11 +6,14 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow.compute as pc
 
-from curator.arrays import Array, Mask
+from curator.arrays import Array, Ints, Mask
 from curator.audit.evidence import Evidence, norm
 from curator.audit.findings import Hits
 from curator.dataset.columns import arrow, features
 from curator.dataset.columns.annotations import features_read
+from curator.dataset.columns.arrow import Table
+from curator.document.query.rereading import omitted_rows
+from curator.jobs import SILENT
 from curator.layouts import parallel
 from curator.layouts.cells import POINT_STRIDES
 from curator.messages import Kind
@@ -50,14 +53,14 @@ def missing(evidence: Evidence) -> Iterator[Hits]:
 @norm
 def _expected(evidence: Evidence) -> list[str]:
     """Events are of many kinds, and a record with no objects needs none of their lists."""
-    layout, table, message = evidence.layout, evidence.columns.records, evidence.snapshot.dataset.message.name
+    layout = evidence.layout
+    holders = evidence.columns.holders
+    message = evidence.snapshot.dataset.message.name
     if message == "event":
         return []
-    names = features.feature_names(table) if message.endswith("example") else []
+    names = list(holders) if message.endswith("example") else []
     read, optional = features_read(layout), {*parallel.list_names(layout, names), *_placing(evidence)}
-    shares = {
-        name: (_lengths(evidence, name) >= 0).mean() for name in names if name not in optional and len(table)
-    }
+    shares = {name: holders[name] / len(evidence.columns) for name in names if name not in optional}
     usual = [name for name, share in shares.items() if share >= _NEARLY_ALL or (name in read and share > 0.5)]
     image = [features.shown_name(layout.image.feature)] if layout.has_image else []
     return list(dict.fromkeys(image + usual))
@@ -71,30 +74,43 @@ def _placing(evidence: Evidence) -> list[str]:
 
 def type_mismatch(evidence: Evidence) -> Iterator[Hits]:
     for name, usual in _usual_kinds(evidence).items():
-        for kind, column in features.lists_by_kind(evidence.columns.records, name).items():
+        table = evidence.columns.feature(name)
+        for kind, column in features.lists_by_kind(table, name).items():
             if kind is not usual:
                 template = f"“{{name}}” is {kind}, and in most records it is {usual}."
-                yield Hits.at(arrow.is_valid(column), evidence.numbers, template, name=name)
+                yield Hits.at(arrow.is_valid(column), arrow.numbers(table["record"]), template, name=name)
 
 
 @norm
 def _usual_kinds(evidence: Evidence) -> dict[str, Kind]:
-    table = evidence.columns.records
-    kinds = {name: features.lists_by_kind(table, name) for name in features.feature_names(table)}
+    columns = evidence.columns
+    kinds = {name: features.lists_by_kind(columns.feature(name), name) for name in columns.holders}
     return {name: next(iter(held)) for name, held in kinds.items() if held}
 
 
 def not_finite(evidence: Evidence) -> Iterator[Hits]:
+    """Lists that the columns leave out are read from the records."""
+    cut_short: dict[str, Ints] = {}
+    for name in evidence.columns.holders:
+        table = evidence.columns.feature(name)
+        yield from _not_finite_in(evidence, table, name)
+        if len(numbers := features.cut_short(table, name, [Kind.FLOAT])):
+            cut_short[name] = numbers
+    for name, table in omitted_rows(evidence.snapshot, cut_short, SILENT):
+        yield from _not_finite_in(evidence, table, name)
+
+
+def _not_finite_in(evidence: Evidence, table: Table, name: str) -> Iterator[Hits]:
     """NaN is how a landmark is left unlabelled."""
-    table, points = evidence.columns.records, evidence.layout.landmarks
-    for name in features.feature_names(table):
-        if (column := features.lists_by_kind(table, name).get(Kind.FLOAT)) is None:
-            continue
-        values = arrow.numbers(pc.list_flatten(column))
-        of_points = points is not None and (name in points.features or "keypoint/" in name)
-        if len(bad := np.flatnonzero(np.isinf(values) if of_points else ~np.isfinite(values))):
-            rows = np.unique(arrow.list_lengths(column).cumsum().searchsorted(bad, "right"))
-            yield Hits.at(rows, evidence.numbers, "“{name}” holds NaN or infinity.", name=name)
+    column = features.lists_by_kind(table, name).get(Kind.FLOAT)
+    if column is None:
+        return
+    values = arrow.numbers(pc.list_flatten(column))
+    points = evidence.layout.landmarks
+    of_points = points is not None and (name in points.features or "keypoint/" in name)
+    if len(bad := np.flatnonzero(np.isinf(values) if of_points else ~np.isfinite(values))):
+        rows = np.unique(arrow.list_lengths(column).cumsum().searchsorted(bad, "right"))
+        yield Hits.at(rows, arrow.numbers(table["record"]), "“{name}” holds NaN or infinity.", name=name)
 
 
 def misaligned(evidence: Evidence) -> Iterator[Hits]:
@@ -144,7 +160,7 @@ def _lists(evidence: Evidence) -> dict[str, _List]:
     classes = (layout.boxes.label, layout.boxes.text) if layout.boxes else ()
     sample = slice(None, None, len(evidence.numbers) // _SAMPLE + 1)
     objects, lists = _objects(evidence)[sample], {}
-    names = [*known, *parallel.list_names(layout, features.feature_names(evidence.columns.records))]
+    names = [*known, *parallel.list_names(layout, evidence.columns.holders)]
     for name in (name for name in dict.fromkeys(names) if name not in packed):
         ratios = (_lengths(evidence, name)[sample] / objects)[objects > 0]
         filled = ratios[ratios > 0]
@@ -163,5 +179,5 @@ def _stride(ratios: Array) -> int:
 
 
 def _lengths(evidence: Evidence, name: str) -> Array:
-    column = features.column_or_none(evidence.columns.records, features.length_column(name))
+    column = features.column_or_none(evidence.columns.wide_feature(name), features.length_column(name))
     return np.full(len(evidence.numbers), _ABSENT) if column is None else arrow.numbers(column, _ABSENT)

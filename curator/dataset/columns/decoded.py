@@ -1,5 +1,6 @@
 """Columns of records that are decoded one by one. This is the reference: it reads them as the window does."""
 
+from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
@@ -7,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from curator.arrays import Ints
-from curator.dataset.columns import features
+from curator.dataset.columns import features, rare
 from curator.dataset.columns.tables import STORED, Columns, box_table, landmark_table, without_names
 from curator.layouts import Annotation, Frame, Layout, Undecodable, pixels
 from curator.messages import Message, Record, first
@@ -27,10 +28,7 @@ def decoded_columns(
         row |= {"plain": False, "from_header": False, "boxes": 0, "landmarks": 0}
         if record is not None:
             frame = Frame(layout, record)
-            every = [
-                frame.annotation,
-                *(Frame(layout, record, at).annotation for at in range(1, frame.count)),
-            ]
+            every = [each.annotation for each in frame.every()]
             annotations += [(number, at, annotation) for at, annotation in enumerate(every)]
             row |= _image(frame) | _label(frame)
             row["boxes"] = sum(len(annotation.boxes) for annotation in every)
@@ -38,8 +36,10 @@ def decoded_columns(
         rows.append(row)
         records.append(record or {})
     stored = {field.name: pa.array([row.get(field.name) for row in rows], field.type) for field in STORED}
-    table = pa.table(stored | features.from_records(records, layout))
-    return Columns(table, _boxes(annotations), _landmarks(annotations))
+    wide = rare.wide_names(Counter(name for record in records for name in record), len(records))
+    table = pa.table(stored | features.from_records(records, layout, wide))
+    rare_rows = rare.from_records(numbers, records, wide, layout)
+    return Columns(table, _boxes(annotations), _landmarks(annotations), rare_rows)
 
 
 def _decoded(payload: bytes | None, message: Message) -> Record | None:

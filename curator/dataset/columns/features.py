@@ -2,19 +2,19 @@
 
 A feature is the column `length:NAME`, which is null where a record lacks it, and a column of lists for
 each kind that it has: `int64:NAME`, `float:NAME` or `bytes:NAME`. Pixels and very long lists are kept as
-empty lists, and bytes that are not short text as nulls.
+empty lists, and bytes that are not short text as nulls. `cut_short` and `incomplete` say where that is.
 """
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from curator.arrays import Array, Mask, offsets_of
-from curator.dataset.columns import lockstep
+from curator.arrays import Array, Ints, Mask, offsets_of
+from curator.dataset.columns import arrow, lockstep
 from curator.dataset.columns.arrow import Column, Table, lists_of, nullable
 from curator.dataset.columns.locating import Found, Located
 from curator.layouts import Layout
@@ -23,7 +23,7 @@ from curator.messages.values import as_text
 
 MAX_VALUES = 512
 MAX_TEXT_BYTES = 1024
-MAX_FEATURES = 1000
+_NO_LIMIT = (1 << 31) - 1
 LISTED_KINDS = (Kind.INT, Kind.FLOAT, Kind.BYTES)
 _LENGTH = "length:"
 _IS_CONTROL = np.array([as_text(bytes([byte & 0x7F])) is None and byte < 0x80 for byte in range(256)])
@@ -67,43 +67,98 @@ def lists_by_kind(table: Table, name: str) -> dict[Kind, Column]:
     return dict(sorted(held, key=lambda item: item[1].null_count))
 
 
+def of_feature(table: Table, name: str) -> Table:
+    """Select `record` and one feature's columns."""
+    columns = {each: column_or_none(table, each) for each in ("record", *columns_of(name))}
+    return pa.table({each: column for each, column in columns.items() if column is not None})
+
+
+def cut_short(table: Table, name: str, kinds: Collection[Kind] = LISTED_KINDS) -> Ints:
+    """Find the records whose list of one of these kinds was left out, being long or pixels."""
+    is_cut = np.zeros(len(table), bool)
+    for kind, lists in lists_by_kind(table, name).items():
+        if kind in kinds:
+            lengths = arrow.numbers(table[length_column(name)])
+            is_cut |= arrow.is_valid(lists) & (arrow.list_lengths(lists) < lengths)
+    return arrow.numbers(table["record"].filter(is_cut))
+
+
+def incomplete(table: Table, name: str) -> Ints:
+    """Find the records of which any value was left out: those cut short, and those with long bytes."""
+    numbers = cut_short(table, name)
+    texts = column_or_none(table, values_column(name, Kind.BYTES))
+    if texts is None or not (values := pc.list_flatten(texts)).null_count:
+        return numbers
+    owners = np.repeat(arrow.numbers(table["record"]), arrow.list_lengths(texts))
+    return np.union1d(numbers, owners[~arrow.is_valid(values)])
+
+
 def pixel_features(layout: Layout) -> set[str]:
     return set() if layout.image.encoding == "path" else {layout.image.feature, *layout.image.others}
 
 
-def from_records(records: Sequence[Record], layout: Layout) -> dict[str, Column]:
-    columns, pixels = {}, pixel_features(layout)
-    for name in list(dict.fromkeys(name for record in records for name in record))[:MAX_FEATURES]:
+def _limit(name: str, layout: Layout | None) -> int:
+    if layout is None:
+        return _NO_LIMIT
+    return 0 if name in pixel_features(layout) else MAX_VALUES
+
+
+def from_records(
+    records: Sequence[Record], layout: Layout | None, names: Collection[str]
+) -> dict[str, Column]:
+    """Make the columns of these features. Without a layout, nothing is left out."""
+    columns = {}
+    for name in dict.fromkeys(name for record in records for name in record if name in names):
         features = [record.get(name) for record in records]
         columns[length_column(name)] = pa.array([f if f is None else len(f) for f in features], pa.int32())
+        limits = [_limit(name, layout)] * len(features)
         for kind in {feature.kind for feature in features if feature is not None} - {Kind.NONE}:
-            own = [feature if feature is not None and feature.kind is kind else None for feature in features]
-            columns[values_column(name, kind)] = _listed(own, kind, name in pixels)
+            columns[values_column(name, kind)] = listed(features, kind, limits, layout is None)
     return columns
 
 
-def _listed(features: list[Feature | None], kind: Kind, is_pixels: bool) -> Column:
-    limit = 0 if is_pixels else MAX_VALUES
-    kept = [feature.values for feature in features if feature and len(feature) <= limit]
-    lengths = np.array([len(feature) if feature and len(feature) <= limit else 0 for feature in features])
+def listed(
+    features: Sequence[Feature | None], kind: Kind, limits: Sequence[int], all_bytes: bool = False
+) -> Column:
+    """Make a column of the features of one kind. A list that is longer than its limit is left empty."""
+    is_held = np.zeros(len(features), bool)
+    lengths = np.zeros(len(features), np.int64)
+    kept = []
+    for row, feature in enumerate(features):
+        if feature is not None and feature.kind is kind:
+            is_held[row] = True
+            if 0 < len(feature) <= limits[row]:
+                lengths[row] = len(feature)
+                kept.append(feature.values)
     if kind is Kind.BYTES:
-        texts = [as_text(value) if len(value) <= MAX_TEXT_BYTES else None for each in kept for value in each]
-        values = pa.array(texts, pa.string())
+        to_text = _any_text if all_bytes else _short_text
+        values = pa.array([to_text(value) for each in kept for value in each], pa.string())
     else:
         values = pa.array(np.concatenate([np.empty(0, np.int64 if kind is Kind.INT else np.float32), *kept]))
-    return lists_of(values, lengths, np.array([feature is not None for feature in features]))
+    return lists_of(values, lengths, is_held)
 
 
-def from_wire(located: Located, layout: Layout) -> dict[str, Column]:
-    """Records whose values are malformed are added to `odd`."""
+def _short_text(value: bytes) -> str | None:
+    return as_text(value) if len(value) <= MAX_TEXT_BYTES else None
+
+
+def _any_text(value: bytes) -> str:
+    """Bytes that are not text become one character each, so that they can be compared and counted."""
+    return as_text(value) or value.decode("latin-1")
+
+
+def from_wire(located: Located, layout: Layout | None) -> dict[str, Column]:
+    """Make the columns of located features. Without a layout, lists of any length are kept.
+
+    Records whose values are malformed are added to `odd`.
+    """
     data, features, odd = located
     columns: dict[str, Column] = {}
     totals: dict[str, tuple[Array, Mask]] = {}
-    pixels = pixel_features(layout)
     for found in features:
         held = np.zeros(len(odd), bool)
         held[found.holders] = True
-        limit = 0 if found.name in pixels else MAX_VALUES
+        limit = _limit(found.name, layout)
         lengths, values = _READERS[found.kind](data, found, odd, limit)
         before, held_before = totals.get(found.name, (0, False))
         totals[found.name] = lengths + before, held | held_before

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 
@@ -12,8 +13,8 @@ from curator import cache
 from curator.arrays import NO_INTS, Ints
 from curator.containers import Batch, DamagedRecord
 from curator.containers.source import BATCH_BYTES, merged
-from curator.dataset.columns import arrow, features, locating, uniform
-from curator.dataset.columns.annotations import annotated, can_annotate
+from curator.dataset.columns import arrow, features, locating, rare, uniform
+from curator.dataset.columns.annotations import annotated, can_annotate, features_read
 from curator.dataset.columns.decoded import decoded_columns
 from curator.dataset.columns.headers import read_headers
 from curator.dataset.columns.locating import Located
@@ -26,6 +27,7 @@ from curator.layouts import Layout
 from curator.messages import Kind, Message
 from curator.messages.example import Example
 
+_CACHE_VERSION = 2
 _LARGE_RECORD = 16 << 10
 _DECODED_AT_ONCE = 512
 _READ_AT_ONCE = 30 << 20
@@ -42,7 +44,7 @@ def scan_columns(
     jobs = [(scanner, part) for part in ranges_of(dataset, _range_bytes(dataset))]
     parts = (executor or Threads()).map(scan_range, jobs, progress.part(0.25, 1))
     cache.trim()
-    columns = Columns.joined(_within_limit(parts) or [scanner.decoded(NO_INTS, [])])
+    columns = Columns.joined(parts or [scanner.decoded(NO_INTS, [])])
     counts = [len(source) for source in dataset.sources]
     names = pa.array([features.shown_name(path.name) for path in dataset.paths])
     sources = names.dictionary_encode().take(np.repeat(np.arange(len(counts), dtype=np.int32), counts))
@@ -61,7 +63,7 @@ def _range_bytes(dataset: Dataset) -> int:
 
 def scan_range(job: tuple[Scanner, Range], progress: Progress) -> Columns:
     scanner, part = job
-    key = ("columns", part.key, scanner.key)
+    key = ("columns", _CACHE_VERSION, part.key, scanner.key)
     if (buffers := cache.load(key)) is not None:
         return Columns(*(pa.ipc.open_stream(buffer).read_all() for buffer in buffers)).shifted(part.first)
     with part.opened(progress) as source:
@@ -108,7 +110,7 @@ class Scanner:
                 parts.append(columns)
             done += len(own)
             progress.update(done, len(numbers))
-        return Columns.joined(_within_limit(parts))
+        return Columns.joined(parts)
 
     def decoded(
         self, numbers: Ints, payloads: Iterable[bytes | None], progress: Progress = SILENT
@@ -119,7 +121,7 @@ class Scanner:
             progress.update(start, len(numbers))
             own = numbers[start : start + _DECODED_AT_ONCE]
             parts.append(decoded_columns(own, (next(waiting) for _ in own), self.message, self.layout))
-        return Columns.joined(_within_limit(parts))
+        return Columns.joined(parts)
 
     def _groups(self, batches: Iterable[Batch], progress: Progress) -> Iterator[Located | Batch]:
         if not locating.can_read(self.message) or not can_annotate(self.layout):
@@ -144,8 +146,17 @@ class Scanner:
         wanted = self.layout.image.feature, Kind.BYTES
         image = next((found for found in records.features if (found.name, found.kind) == wanted), None)
         headers = read_headers(records.data, image, len(numbers))
-        columns = features.from_wire(records, self.layout)
-        return annotated(numbers, columns, headers, records.odd, self.layout)
+        holders = Counter[str]()
+        for found in records.features:
+            holders[found.name] += len(found.holders)
+        wide = rare.wide_names(holders, len(numbers)) | features_read(self.layout)
+        common = records._replace(features=[found for found in records.features if found.name in wide])
+        listed = features.from_wire(common, self.layout)
+        rows = [
+            rare.from_wire(numbers, records, f, self.layout) for f in records.features if f.name not in wide
+        ]
+        columns = annotated(numbers, listed, headers, records.odd, self.layout)
+        return replace(columns, rare=rare.joined(rows))
 
 
 def _intact(read: Callable[[int], bytes], number: int) -> bytes | None:
@@ -160,16 +171,6 @@ def _without_ghosts(columns: Columns) -> Columns:
     table = columns.records
     ghosts = [name for name in features.feature_columns(table) if table[name].null_count == len(table)]
     return replace(columns, records=table.drop_columns(ghosts))
-
-
-def _within_limit(parts: list[Columns]) -> list[Columns]:
-    """Only the first `MAX_FEATURES` names get columns: some sets have new names in every record."""
-    names = list(dict.fromkeys(name for part in parts for name in features.feature_names(part.records)))
-    excess = {column for name in names[features.MAX_FEATURES :] for column in features.columns_of(name)}
-    if not excess:
-        return parts
-    kept = ([name for name in part.records.column_names if name not in excess] for part in parts)
-    return [replace(part, records=part.records.select(own)) for part, own in zip(parts, kept, strict=True)]
 
 
 def _writing(table: arrow.Table) -> cache.Writing:

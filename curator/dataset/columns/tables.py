@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -11,7 +13,7 @@ import pyarrow.compute as pc
 
 from curator.arrays import Array, Floats, Ints
 from curator.containers import Damage
-from curator.dataset.columns import arrow
+from curator.dataset.columns import arrow, features, rare
 from curator.dataset.columns.arrow import Column, Table
 from curator.layouts import Layout
 
@@ -50,11 +52,13 @@ class Columns:
     """Each table is ordered by its column `record`."""
 
     records: Table
-    """`RECORD_COLUMNS`, `STORED`, and the features as `columns.features` describes them."""
+    """`RECORD_COLUMNS`, `STORED`, and the wide features as `columns.features` describes them."""
     boxes: Table
     """`record` and `BOX_COLUMNS`, in pixels. `stored_label` and `stored_name` owe nothing to a label map."""
     landmarks: Table
     """A row for each object that has any: `record`, `frame`, `object`, `xy` (x, y, x, …) and `visibility`."""
+    rare: Table = field(default_factory=lambda: rare.NO_ROWS)
+    """The other features, as `columns.rare` describes them."""
     damage: tuple[Damage, ...] = ()
     layout: Layout | None = None
     """The layout whose class names have been applied."""
@@ -63,12 +67,66 @@ class Columns:
         return len(self.records)
 
     @property
-    def tables(self) -> tuple[Table, Table, Table]:
-        return self.records, self.boxes, self.landmarks
+    def tables(self) -> tuple[Table, Table, Table, Table]:
+        return self.records, self.boxes, self.landmarks, self.rare
 
     @classmethod
     def joined(cls, parts: Sequence[Columns]) -> Columns:
-        return cls(*map(arrow.joined, zip(*(part.tables for part in parts), strict=True)))
+        """Put parts end to end, and choose again which features are wide."""
+        holders = Counter[str]()
+        for part in parts:
+            holders.update(part.holders)
+        wide = rare.wide_names(holders, sum(map(len, parts)))
+        tables = [part.arranged(wide).tables for part in parts]
+        return cls(*map(arrow.joined, zip(*tables, strict=True)))
+
+    @cached_property
+    def holders(self) -> dict[str, int]:
+        """For every feature, wide or rare, the number of records that have it."""
+        names = features.feature_names(self.records)
+        counts = {name: len(self) - self.records[features.length_column(name)].null_count for name in names}
+        if len(self.rare):
+            counted = pc.value_counts(self.rare["name"])
+            counts.update(zip(counted.field(0).to_pylist(), counted.field(1).to_pylist(), strict=True))
+        return {name: count for name, count in counts.items() if count}
+
+    def feature(self, name: str) -> Table:
+        """Return `record` and a feature's columns. Records that lack the feature may have no row."""
+        rows = self._rare_rows.get(features.shown_name(name))
+        if rows is None:
+            return features.of_feature(self.records, name)
+        return pa.table({"record": rows["record"], **rare.as_columns(rows, name)})
+
+    def wide_feature(self, name: str) -> Table:
+        """Return `record` and a feature's columns, with a row for every record."""
+        rows = self._rare_rows.get(features.shown_name(name))
+        if rows is None:
+            return features.of_feature(self.records, name)
+        numbers = self.records["record"]
+        return pa.table({"record": numbers, **rare.to_wide(rows, name, arrow.numbers(numbers))})
+
+    def arranged(self, wide: Collection[str]) -> Columns:
+        """Return the same values, with just these features wide."""
+        demoted = [name for name in features.feature_names(self.records) if name not in wide]
+        promoted = [name for name in self.holders if name in wide] if len(self.rare) else []
+        is_promoted = arrow.numbers(pc.is_in(self.rare["name"], pa.array(promoted, pa.string())))
+        if not demoted and not is_promoted.any():
+            return self
+        dropped = {column for name in demoted for column in features.columns_of(name)}
+        columns = {name: self.records[name] for name in self.records.column_names if name not in dropped}
+        for name, rows in rare.by_name(self.rare.filter(is_promoted)).items():
+            columns |= rare.to_wide(rows, name, arrow.numbers(self.records["record"]))
+        new_rows = [rare.from_wide(self.records, name) for name in demoted]
+        rare_rows = rare.joined([self.rare.filter(~is_promoted), *new_rows])
+        return replace(self, records=pa.table(columns), rare=rare_rows)
+
+    def widened(self, names: Collection[str]) -> Columns:
+        """Return the same values, with these features wide too."""
+        return self.arranged({*features.feature_names(self.records), *map(features.shown_name, names)})
+
+    @cached_property
+    def _rare_rows(self) -> dict[str, Table]:
+        return rare.by_name(self.rare)
 
     def suits(self, layout: Layout) -> bool:
         """Whether this layout needs no new scan: it differs in class names at most."""
@@ -97,7 +155,13 @@ class Columns:
 
     def replaced(self, rows: Columns) -> Columns:
         """With these rows, whose names are not yet applied, instead of those of the same records."""
-        numbers, old = arrow.numbers(rows.records["record"]), self.records
+        wide = set(features.feature_names(self.records))
+        if not len(self.rare):
+            new_names = [name for name in features.feature_names(rows.records) if name not in wide]
+            wide.update(new_names[: max(rare.ALWAYS_WIDE - len(wide), 0)])
+        rows = rows.arranged(wide)
+        numbers = arrow.numbers(rows.records["record"])
+        old = self.records
         if self.layout:
             rows = rows.named(self.layout)
             kept = {"source": old["source"]} if "source" in old.column_names else {}
@@ -108,11 +172,13 @@ class Columns:
             records = arrow.with_columns(records, {"label": _labels(records), **kept})
         else:
             records = arrow.replaced(old, numbers, rows.records)
+        has_rare = len(self.rare) or len(rows.rare)
         return replace(
             self,
             records=records,
             boxes=arrow.replaced(self.boxes, numbers, rows.boxes),
             landmarks=arrow.replaced(self.landmarks, numbers, rows.landmarks),
+            rare=arrow.replaced(self.rare, numbers, rows.rare) if has_rare else self.rare,
         )
 
 

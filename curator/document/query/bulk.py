@@ -33,10 +33,12 @@ def applied(columns: Columns, step: Step, snapshot: Snapshot, progress: Progress
     chosen = wanted & arrow.numbers(table["sound"])
     if not chosen.any() or not _is_plain(operation, snapshot, int(chosen.argmax())):
         return columns, step.records
+    names = {operation.old, operation.new} if isinstance(operation, Rename) else set(operation.changes)
+    columns = columns.widened(names | features_read(layout))
     if isinstance(operation, Rename):
-        names, table = {operation.old, operation.new}, _renamed(table, chosen, operation)
+        table = _renamed(columns.records, chosen, operation)
     else:
-        names, table = set(operation.changes), _set(table, chosen, operation, layout)
+        table = _set(columns.records, chosen, operation, layout)
     columns, is_plain = replace(columns, records=table), arrow.numbers(table["plain"])
     # In a sequence or a blob, other features than the layout's own decide what the frames are.
     is_simple = snapshot.dataset.message.name not in ("sequence_example", "blob", "net")
@@ -46,7 +48,9 @@ def applied(columns: Columns, step: Step, snapshot: Snapshot, progress: Progress
     if len(rows := np.flatnonzero(wanted & ~left)):
         chunks = [rows[at : at + _ROWS_AT_ONCE] for at in range(0, len(rows), _ROWS_AT_ONCE)]
         parts = [_annotated(table, chunk, left, layout) for chunk, _ in progress.parts(chunks)]
-        columns = columns.replaced(Columns.joined(parts))
+        tables = [arrow.joined(each) for each in zip(*(part.tables for part in parts), strict=True)]
+        own_rare = columns.rare.filter(np.isin(arrow.numbers(columns.rare["record"]), rows))
+        columns = columns.replaced(replace(Columns(*tables), rare=own_rare))
     return columns, np.flatnonzero(left)
 
 
@@ -69,7 +73,7 @@ def _is_plain(operation: SetFeatures | Rename, snapshot: Snapshot, specimen: int
 def _set(table: Table, chosen: Mask, operation: SetFeatures, layout: Layout) -> Table:
     for name, feature in operation.changes.items():
         where = chosen & (Reader(table, chosen).lengths(name) == 0) if operation.only_missing else chosen
-        new = features.from_records([{} if feature is None else {name: feature}], layout)
+        new = features.from_records([{} if feature is None else {name: feature}], layout, [name])
         for column in features.columns_of(name):
             table = _put(table, column, where, new[column][0] if column in new else None)
     return table

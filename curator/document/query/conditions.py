@@ -50,8 +50,9 @@ class Term(NamedTuple):
 
     scope: Literal["record", "box", "feature", "has_tag", "finding"]
     name: str
-    form: Literal["value", "nan", "list", "count", "len"] = "value"
-    """A value, with NaN as null or kept; the whole list; its length; or that of a list or else a text."""
+    form: Literal["value", "nan", "list", "count", "len", "null"] = "value"
+    """A value, with NaN as null or kept; the whole list; its length; that of a list or else a text;
+    or a value of which it only matters whether there is one."""
 
     def __str__(self) -> str:
         return {"box": f"box.{self.name}", "feature": quote_name(self.name)}.get(self.scope, self.name)
@@ -170,6 +171,9 @@ class _Parser:
         function = self._near(-2).lower() if self._near(-1) == "(" else ""
         if self._near(1) == "[" or function in _LIST_FUNCTIONS:
             return self._alias(term._replace(form="list"))
+        test = [self._near(step).lower() for step in (1, 2, 3)]
+        if test[:2] == ["is", "null"] or test == ["is", "not", "null"]:
+            return self._alias(term._replace(form="null"))
         return self._alias(term._replace(form="nan") if function in _NAN_FUNCTIONS else term)
 
     def _like(self, word: str) -> str:

@@ -57,7 +57,7 @@ def edited_columns(on_disk: Columns, snapshot: Snapshot, progress: Progress) -> 
     if len(stale := stale[arrow.numbers(columns.records["intact"].take(stale))]):
         scanner = Scanner(snapshot.dataset.message, without_names(snapshot.layout))
         rest = progress.part(0.5, 1)
-        rows = scanner.scan(_batches(snapshot, stale, rest), stale, snapshot.payload, rest)
+        rows = scanner.scan(edited_batches(snapshot, stale, rest), stale, snapshot.payload, rest)
         columns = columns.replaced(rows)
     if columns is not on_disk:  # It would keep its own key alive.
         with _lock:
@@ -85,7 +85,8 @@ def _rewrites(edits: Sequence[Edit]) -> Iterator[Step]:
     return (step for edit in edits for step in edit.steps if isinstance(step.operation, SetFeatures | Rename))
 
 
-def _batches(snapshot: Snapshot, numbers: Ints, progress: Progress) -> Iterator[Batch]:
+def edited_batches(snapshot: Snapshot, numbers: Ints, progress: Progress) -> Iterator[Batch]:
+    """Read these records with the edits in effect."""
     payloads, size = list[bytes](), 0
     for number in map(int, numbers):
         progress.check()

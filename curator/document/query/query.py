@@ -10,18 +10,23 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from curator.arrays import NO_INTS, Array, Floats, Ints, Mask, offsets_of
+from curator.arrays import NO_INTS, Array, Floats, Ints, Mask, distinct, offsets_of
 from curator.dataset.columns import Columns, arrow, features, scan_columns
 from curator.dataset.columns.arrow import Column, Table
 from curator.document.document import REVIEWED
-from curator.document.query import engine, statistics
-from curator.document.query.conditions import STATES, Term, all_names, parse, resolve
+from curator.document.query import engine, statistics, terms
+from curator.document.query.conditions import STATES, Condition, Term, all_names, parse, resolve
 from curator.document.query.edited import edited_columns
+from curator.document.query.rereading import whole_features
 from curator.document.query.statistics import FeatureSchema
-from curator.document.query.terms import Values, aligned, sort_keys, values_of
+from curator.document.query.terms import Values, aligned, sort_keys
 from curator.document.snapshot import Snapshot
+from curator.errors import CuratorError
 from curator.jobs import SILENT, Progress
 from curator.jobs.executors import Executor
+
+MAX_REREAD_BYTES = 256 << 20
+"""Of one feature, for a sort or a chart. A filter reads a few records at a time, and has no limit."""
 
 
 class Query:
@@ -60,14 +65,15 @@ class Query:
         chosen = self._matching(where, progress)
         if not order_by or order_by == "record":
             return np.flatnonzero(chosen)[:: -1 if descending else 1]
-        keys = sort_keys(self._values(self._term(order_by)), descending)
+        keys = sort_keys(self._values(self._term(order_by), progress), descending)
         return np.flatnonzero(chosen)[engine.ordering(keys.filter(chosen), descending, progress)]
 
     def select_boxes(self, where: str = "", progress: Progress = SILENT) -> tuple[Ints, Ints]:
         """The records and objects of the boxes that match, by class. Of a sequence, the first frame's."""
         boxes = self.current(progress).boxes
         in_first_frame = arrow.numbers(boxes["frame"]) == 0
-        kept = self._matching_items(where, Term("box", "object"), progress) & in_first_frame
+        objects = self._column_values(Term("box", "object"))
+        kept = self._matching_items(where, objects, progress) & in_first_frame
         boxes = boxes.select(["record", "object", "label", "name"]).filter(kept)
         names = arrow.whole(boxes["name"]).dictionary_encode()
         ranks = pc.rank(names.dictionary).take(names.indices)
@@ -89,7 +95,7 @@ class Query:
 
     def schema(self) -> list[FeatureSchema]:
         """The features of the sound records that are not dropped."""
-        return statistics.schema_of(self._rows(self._kept))
+        return statistics.schema_of(self._of_records(self._kept))
 
     def names(self) -> list[str]:
         """Every column and feature, as a condition spells it."""
@@ -99,23 +105,21 @@ class Query:
         """What `curator stats` prints, of the sound records that match and are not dropped."""
         columns = self.current(progress)
         chosen = self._matching(where, progress) & self._kept
-        records = self._rows(chosen)
+        records = self._of_records(chosen)
         boxes = columns.boxes.select(["label", "name"])
         boxes = boxes.filter((chosen & self._sound)[arrow.numbers(columns.boxes["record"])])
         return {
             "records": len(records),
             "unsound": int(np.count_nonzero(chosen)) - len(records),
-            "labels": statistics.counts_of(records["label"]),
+            "labels": statistics.counts_of(records.records["label"]),
             "boxes": len(boxes),
             "classes": statistics.counts_of(pc.coalesce(boxes["name"], boxes["label"].cast(pa.string()))),
-            "features": {f.name: statistics.summary_of(records, f) for f in statistics.schema_of(records)},
+            "features": statistics.summaries_of(records, self.snapshot, progress),
         }
 
-    @cached_property
-    def _features(self) -> dict[str, None]:
-        table = self.current().records
-        names = features.feature_names(table)
-        return {name: None for name in names if table[features.length_column(name)].null_count < len(table)}
+    @property
+    def _features(self) -> Mapping[str, int]:
+        return self.current().holders
 
     @cached_property
     def _kept(self) -> Mask:
@@ -125,9 +129,14 @@ class Query:
     def _sound(self) -> Mask:
         return arrow.numbers(self.current().records["sound"])
 
-    def _rows(self, chosen: Mask) -> Table:
-        records, chosen = self.current().records, chosen & self._sound
-        return records if chosen.all() else records.filter(chosen)
+    def _of_records(self, chosen: Mask) -> Columns:
+        """The features of the sound ones among these records, without their boxes and landmarks."""
+        columns = self.current()
+        chosen = chosen & self._sound
+        if chosen.all():
+            return columns
+        rare = columns.rare.filter(chosen[arrow.numbers(columns.rare["record"])])
+        return Columns(columns.records.filter(chosen), columns.boxes[:0], columns.landmarks[:0], rare)
 
     def _mask(self, records: Ints) -> Mask:
         mask = np.zeros(len(self.on_disk), bool)
@@ -137,7 +146,30 @@ class Query:
     def _term(self, column: str) -> Term:
         return resolve(column, self._features)
 
-    def _values(self, term: Term) -> Values:
+    def _values(self, term: Term, progress: Progress) -> Values:
+        """All of a term's values, including those that have to be read from the records."""
+        if term.scope != "feature":
+            return self._column_values(term)
+        table = self.current().wide_feature(term.name)
+        seen_as = terms.feature_type(table, term.name)
+        if terms.needs_values(term, seen_as):
+            table = self._completed(table, term, progress)
+        return terms.feature_values(table, term, seen_as)
+
+    def _completed(self, table: Table, term: Term, progress: Progress) -> Table:
+        numbers = features.incomplete(table, term.name)
+        parts = []
+        size = 0
+        for part in whole_features(self.snapshot, numbers, [term.name], progress):
+            parts.append(part)
+            size += part.nbytes
+            if size > MAX_REREAD_BYTES:
+                raise CuratorError(
+                    f"{term} holds more than {MAX_REREAD_BYTES >> 20} MB, which is too much to sort or chart."
+                )
+        return arrow.replaced(table, numbers, arrow.joined(parts)) if parts else table
+
+    def _column_values(self, term: Term) -> Values:
         if term.scope == "finding":
             if self.sets is None:
                 raise CuratorError("finding() works only in the window, after the checks have run.")
@@ -145,7 +177,7 @@ class Query:
         elif term.scope == "has_tag":
             records = self._tagged(term.name, "has_tag()")
         elif term.scope != "record" or term.name not in STATES:
-            return values_of(self.current(), term)
+            return terms.column_values(self.current(), term)
         elif term.name == "reviewed":
             records = self._tagged(REVIEWED, "“reviewed”")
         else:
@@ -165,20 +197,39 @@ class Query:
         condition = parse(where, self._features)
         if not condition.tree:
             return np.ones(len(self.on_disk), bool)
-        values = {alias: self._values(term) for alias, term in condition.terms.items()}
-        items = aligned(values, len(self.on_disk))
-        verdicts = engine.matches(condition, items.table, progress)
-        return self._mask(items.records[verdicts]) if items.positioned else verdicts
+        values: dict[str, Values] = {}
+        partial: dict[str, terms.FeatureType] = {}
+        unknown = NO_INTS
+        for alias, term in condition.terms.items():
+            if term.scope != "feature":
+                values[alias] = self._column_values(term)
+                continue
+            table = self.current().wide_feature(term.name)
+            seen_as = terms.feature_type(table, term.name)
+            values[alias] = terms.feature_values(table, term, seen_as)
+            if terms.needs_values(term, seen_as) and len(numbers := features.incomplete(table, term.name)):
+                partial[alias] = seen_as
+                unknown = distinct(unknown, numbers)
+        holds = _holds(condition, values, len(self.on_disk), progress)
+        # Where the columns leave values out, the records are read and judged again.
+        names = {condition.terms[alias].name for alias in partial}
+        for table in whole_features(self.snapshot, unknown, names, progress):
+            numbers = arrow.numbers(table["record"])
+            own = {alias: terms.of_records(each, numbers) for alias, each in values.items()}
+            for alias, seen_as in partial.items():
+                own[alias] = terms.feature_values(table, condition.terms[alias], seen_as)
+            holds[numbers] = _holds(condition, own, len(numbers), progress)
+        return holds
 
-    def _matching_items(self, where: str, term: Term, progress: Progress) -> Mask:
-        """For each value of the term, whether the condition holds at its position. Not in dropped records."""
-        own, condition = self._values(term), parse(where, self._features)
+    def _matching_items(self, where: str, own: Values, progress: Progress) -> Mask:
+        """For each of the values, whether the condition holds at its position. Not in dropped records."""
+        condition = parse(where, self._features)
         if own.lengths is None:
             return self._matching(where, progress) & self._kept
         kept = np.repeat(self._kept, own.lengths)
         if not condition.tree:
             return kept
-        values = {alias: self._values(each) for alias, each in condition.terms.items()}
+        values = {alias: self._values(each, progress) for alias, each in condition.terms.items()}
         if not any(_run_parallel(own, other) for other in values.values()):
             return kept & np.repeat(self._matching(where, progress), own.lengths)
         items = aligned({**values, "own": own}, len(self.on_disk))
@@ -191,9 +242,20 @@ class Query:
 
     def _chosen_values(self, column: str, where: str, progress: Progress) -> Column:
         self.current(progress)
-        term = self._term(column)
-        values = self._values(term).column.filter(self._matching_items(where, term, progress))
+        own = self._values(self._term(column), progress)
+        values = own.column.filter(self._matching_items(where, own, progress))
         return values.cast(pa.string()) if pa.types.is_dictionary(values.type) else values
+
+
+def _holds(condition: Condition, values: Mapping[str, Values], count: int, progress: Progress) -> Mask:
+    """For each of `count` records, whether the condition holds at any position."""
+    items = aligned(values, count)
+    verdicts = engine.matches(condition, items.table, progress)
+    if not items.positioned:
+        return verdicts
+    holds = np.zeros(count, bool)
+    holds[items.records[verdicts]] = True
+    return holds
 
 
 def _run_parallel(one: Values, other: Values) -> bool:

@@ -11,8 +11,11 @@ import pyarrow.compute as pc
 from curator.arrays import Floats, Ints, Mask, spread
 from curator.dataset.columns import Columns, arrow, features
 from curator.dataset.columns.arrow import Column, Table
-from curator.document.query.terms import feature_lists
+from curator.document.query.rereading import omitted_rows
+from curator.document.query.terms import FeatureType, feature_lists, feature_type
 from curator.document.quoting import quote_name
+from curator.document.snapshot import Snapshot
+from curator.jobs import Progress
 from curator.messages import Kind
 
 _COMMONEST = 5
@@ -34,35 +37,99 @@ def counts_of(column: Column) -> dict[Any, int]:
     return dict(sorted(zip(*(counted.field(part).to_pylist() for part in ("values", "counts")), strict=True)))
 
 
-def schema_of(records: Table) -> list[FeatureSchema]:
+def schema_of(columns: Columns) -> list[FeatureSchema]:
     found = []
-    for name in features.feature_names(records):
-        lengths = records[features.length_column(name)]
-        if lengths.null_count < len(lengths):
-            kind = ", ".join(features.lists_by_kind(records, name)) or Kind.NONE.value
-            low, high = pc.min_max(lengths).as_py().values()
-            found.append(FeatureSchema(name, kind, low, high, lengths.null_count, quote_name(name)))
+    for name, holders in columns.holders.items():
+        table = columns.feature(name)
+        kind = ", ".join(features.lists_by_kind(table, name)) or Kind.NONE.value
+        low, high = pc.min_max(table[features.length_column(name)]).as_py().values()
+        found.append(FeatureSchema(name, kind, low, high, len(columns) - holders, quote_name(name)))
     return found
 
 
-def summary_of(records: Table, feature: FeatureSchema) -> dict[str, Any]:
-    """The schema, with the range of a feature's numbers or the commonest of its texts."""
-    summary = {key: getattr(feature, key) for key in ("kind", "shortest", "longest", "missing")}
-    values = pc.list_flatten(feature_lists(records, feature.name)).drop_null()
-    if not len(values):
+def summaries_of(columns: Columns, snapshot: Snapshot, progress: Progress) -> dict[str, dict[str, Any]]:
+    """Describe every feature. Lists that the columns leave out are read from the records."""
+    images = set(map(features.shown_name, features.pixel_features(snapshot.layout)))
+    tallies: dict[str, _Tally] = {}
+    cut_short: dict[str, Ints] = {}
+    for name in columns.holders:
+        progress.check()
+        table = columns.feature(name)
+        seen_as = feature_type(table, name)
+        tallies[name] = _Tally(name, seen_as, pc.sum(table[features.length_column(name)]).as_py())
+        tallies[name].add(table)
+        numbers = features.cut_short(table, name, seen_as.kinds)
+        if len(numbers) and not (seen_as.is_text and name in images):
+            cut_short[name] = numbers
+    for name, rows in omitted_rows(snapshot, cut_short, progress):
+        tallies[name].add(rows)
+    summaries = {}
+    for feature in schema_of(columns):
+        schema = {key: getattr(feature, key) for key in ("kind", "shortest", "longest", "missing")}
+        summaries[feature.name] = schema | tallies[feature.name].summary()
+    return summaries
+
+
+class _Tally:
+    """The range of a feature's numbers or the commonest of its texts, gathered a part at a time."""
+
+    def __init__(self, name: str, seen_as: FeatureType, total: int) -> None:
+        self._name = name
+        self._seen_as = seen_as
+        self._total = total
+        self._covered = 0
+        self._texts: list[Table] = []
+        self._extremes: list[Any] = []
+        self._finite = 0
+        self._sum = 0.0
+
+    def add(self, table: Table) -> None:
+        values = pc.list_flatten(feature_lists(table, self._name, self._seen_as)).drop_null()
+        if self._seen_as.is_text:
+            values = values.filter(pc.less_equal(pc.binary_length(values), features.MAX_TEXT_BYTES))
+        if not len(values):
+            return
+        self._covered += len(values)
+        if self._seen_as.is_text:
+            self._texts.append(pa.Table.from_struct_array(pc.value_counts(values)))
+            return
+        numbers = arrow.numbers(values)
+        is_finite = np.isfinite(numbers)
+        finite = numbers if is_finite.all() else numbers[is_finite]
+        if len(finite):
+            self._extremes += [finite.min(), finite.max()]
+            self._finite += len(finite)
+            self._sum += float(finite.sum(dtype=np.float64))
+
+    def summary(self) -> dict[str, Any]:
+        if not self._covered:
+            return {}
+        summary = self._of_texts() if self._seen_as.is_text else self._of_numbers()
+        if self._covered < self._total:
+            summary["skipped"] = self._total - self._covered
         return summary
-    if values.type == pa.string():
-        counted = pc.value_counts(values)
-        top = counted.take(np.argsort(-counted.field("counts").to_numpy(), kind="stable")[:_COMMONEST])
+
+    def _of_texts(self) -> dict[str, Any]:
+        counted = self._texts[0]
+        if len(self._texts) > 1:
+            groups = arrow.joined(self._texts).group_by("values", use_threads=False)
+            counted = groups.aggregate([("counts", "sum")]).rename_columns({"counts_sum": "counts"})
+        top = counted.take(np.argsort(-arrow.numbers(counted["counts"]), kind="stable")[:_COMMONEST])
         commonest = {each["values"]: each["counts"] for each in top.to_pylist()}
-        return summary | {"distinct": len(counted), "commonest": commonest}
-    numbers = arrow.numbers(values)
-    finite = numbers if (is_finite := np.isfinite(numbers)).all() else numbers[is_finite]
-    summary["not_finite"] = len(numbers) - len(finite)
-    if len(finite):
-        low, high = (x.item() if x.dtype.kind == "i" else float(str(x)) for x in (finite.min(), finite.max()))
-        summary |= {"min": low, "max": high, "mean": float(finite.mean(dtype=np.float64))}
-    return summary
+        return {"distinct": len(counted), "commonest": commonest}
+
+    def _of_numbers(self) -> dict[str, Any]:
+        summary: dict[str, Any] = {"not_finite": self._covered - self._finite}
+        if self._finite:
+            summary["min"] = _plain(min(self._extremes))
+            summary["max"] = _plain(max(self._extremes))
+            summary["mean"] = self._sum / self._finite
+        return summary
+
+
+def _plain(number: Any) -> int | float:
+    """A float gets the fewest digits that identify it."""
+    return int(number) if number.dtype.kind == "i" else float(str(number))
 
 
 def landmark_cloud(columns: Columns, chosen: Mask) -> tuple[Floats, Ints, Ints]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -15,6 +15,9 @@ from curator.dataset.columns.arrow import Column, Table
 from curator.document.query.conditions import Term
 from curator.errors import CuratorError
 from curator.messages import Kind
+
+_TEXTS = pa.list_(pa.string())
+_LARGEST_EXACT_FLOAT32 = 1 << 24
 
 
 class Values(NamedTuple):
@@ -32,17 +35,103 @@ class Items(NamedTuple):
     """How many rows are of the first sort. They come first, in order."""
 
 
-def values_of(columns: Columns, term: Term) -> Values:
-    if term.scope == "feature":
-        values = _feature(columns.records, term)
-    elif term.form in ("list", "count"):
+class FeatureType(NamedTuple):
+    """How a feature is seen, which must be the same in all records."""
+
+    lists: Any
+    """An Arrow type."""
+    is_list: bool
+    """Whether any record has several values."""
+
+    @property
+    def is_text(self) -> bool:
+        return bool(self.lists == _TEXTS)
+
+    @property
+    def kinds(self) -> tuple[Kind, ...]:
+        """Those whose values can be seen so."""
+        return features.LISTED_KINDS if self.is_text else (Kind.INT, Kind.FLOAT)
+
+
+def feature_type(table: Table, name: str) -> FeatureType:
+    """Integers and floats together are floats. Of text and numbers, the commoner decides."""
+    kinds = features.lists_by_kind(table, name)
+    is_list = (pc.max(table[features.length_column(name)]).as_py() or 0) > 1
+    if next(iter(kinds), None) is Kind.BYTES:
+        return FeatureType(_TEXTS, is_list)
+    if Kind.FLOAT not in kinds:
+        return FeatureType(pa.list_(pa.int64()), is_list)
+    if Kind.INT in kinds:
+        extremes = pc.min_max(pc.list_flatten(kinds[Kind.INT])).as_py().values()
+        if any(abs(extreme or 0) > _LARGEST_EXACT_FLOAT32 for extreme in extremes):
+            return FeatureType(pa.list_(pa.float64()), is_list)
+    return FeatureType(kinds[Kind.FLOAT].type, is_list)
+
+
+def feature_lists(table: Table, name: str, seen_as: FeatureType) -> Column:
+    """Return a feature's lists in one type. Text among numbers is left out."""
+    held = features.lists_by_kind(table, name)
+    columns = [lists.cast(seen_as.lists, safe=False) for kind, lists in held.items() if kind in seen_as.kinds]
+    if not columns:
+        return pa.nulls(len(table), seen_as.lists)
+    return columns[0] if len(columns) == 1 else pc.coalesce(*columns)
+
+
+def needs_values(term: Term, seen_as: FeatureType) -> bool:
+    """Whether a feature's lengths are not enough for this term."""
+    if term.form == "len":
+        return seen_as.is_text and not seen_as.is_list
+    return term.form != "count" and not (term.form == "null" and seen_as.is_text)
+
+
+def column_values(columns: Columns, term: Term) -> Values:
+    """Return the values of a column of the records or of the boxes."""
+    if term.form in ("list", "count"):
         raise CuratorError(f"{term} is not a feature, and so not a list.")
-    elif term.scope == "box":
-        values = Values(columns.boxes[term.name], arrow.numbers(columns.records["boxes"]))
+    if term.scope == "box":
+        return _in_form(Values(columns.boxes[term.name], arrow.numbers(columns.records["boxes"])), term)
+    return _in_form(Values(columns.records[term.name]), term)
+
+
+def feature_values(table: Table, term: Term, seen_as: FeatureType) -> Values:
+    """Return the values of a feature, from a table that holds its columns."""
+    counts = features.column_or_none(table, features.length_column(term.name))
+    counts = np.zeros(len(table), np.int32) if counts is None else arrow.numbers(counts)
+    if needs_values(term, seen_as):
+        lists = feature_lists(table, term.name, seen_as)
+    elif term.form == "null":
+        lists = arrow.lists_of(pa.repeat("", int(counts.sum())), counts)
     else:
-        values = Values(columns.records[term.name])
+        return Values(pa.array(counts))
+    items = pc.list_flatten(lists)
+    lengths = arrow.list_lengths(lists)
+    if term.form == "list":
+        if (clean := without_nan(items)) is items:
+            return Values(lists)
+        return Values(arrow.lists_of(arrow.whole(clean), lengths, arrow.is_valid(lists)))
+    if seen_as.is_list:
+        return _in_form(Values(items, lengths), term)
+    if len(items) < len(table):
+        items = items.take(arrow.nullable(offsets_of(lengths)[:-1], lengths > 0))
+    return _in_form(Values(items), term)
+
+
+def of_records(values: Values, numbers: Ints) -> Values:
+    """Return the values of only these records, which are in order."""
+    start = int(numbers[0])
+    stop = int(numbers[-1]) + 1
+    if values.lengths is None:
+        return Values(values.column[start:stop].take(numbers - start))
+    lengths = values.lengths[start:stop]
+    is_chosen = np.zeros(len(lengths), bool)
+    is_chosen[numbers - start] = True
+    items = values.column.slice(int(values.lengths[:start].sum()), int(lengths.sum()))
+    return Values(items.filter(np.repeat(is_chosen, lengths)), lengths[is_chosen])
+
+
+def _in_form(values: Values, term: Term) -> Values:
     column = values.column
-    if term.form == "len" and not (term.scope == "feature" and pa.types.is_integer(column.type)):
+    if term.form == "len":
         column = pc.utf8_length(column.cast(pa.string()))
     return values._replace(column=column if term.form == "nan" else without_nan(column))
 
@@ -52,34 +141,6 @@ def without_nan(column: Column) -> Column:
     if pa.types.is_floating(column.type) and pc.any(is_nan := pc.is_nan(column)).as_py():
         return pc.if_else(is_nan, None, column)
     return column
-
-
-def feature_lists(table: Table, name: str) -> Column:
-    """Integers and floats together are floats. Of text and numbers, the rarer is left out."""
-    kinds = features.lists_by_kind(table, name)
-    if not kinds:
-        return pa.nulls(len(table), pa.list_(pa.int64()))
-    if next(iter(kinds)) is Kind.BYTES or not {Kind.INT, Kind.FLOAT} <= kinds.keys():
-        return next(iter(kinds.values()))
-    as_floats = [kinds[kind].cast(pa.list_(pa.float64()), safe=False) for kind in (Kind.INT, Kind.FLOAT)]
-    return pc.coalesce(*as_floats)
-
-
-def _feature(table: Table, term: Term) -> Values:
-    counts, lists = table[features.length_column(term.name)], feature_lists(table, term.name)
-    is_list = (pc.max(counts).as_py() or 0) > 1
-    if term.form == "count" or (term.form == "len" and (is_list or lists.type != pa.list_(pa.string()))):
-        return Values(counts.fill_null(0))
-    items, lengths = pc.list_flatten(lists), arrow.list_lengths(lists)
-    if term.form == "list":
-        if (clean := without_nan(items)) is items:
-            return Values(lists)
-        return Values(arrow.lists_of(arrow.whole(clean), lengths, arrow.is_valid(lists)))
-    if is_list:
-        return Values(items, lengths)
-    if len(items) == len(table):
-        return Values(items)
-    return Values(items.take(arrow.nullable(offsets_of(lengths)[:-1], lengths > 0)))
 
 
 def sort_keys(values: Values, descending: bool) -> Column:
