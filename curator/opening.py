@@ -42,7 +42,9 @@ def open_document(
             chosen = choose_message(dataset.sample_payloads(), proto, message)
             dataset = Dataset(dataset.sources, chosen, dataset.imported, dataset.asked_for)
         found = _first_layout(dataset, layout, label_map, progress)
-        return Document(dataset, require_first_records_alike(dataset, found))
+        document = Document(dataset, require_first_records_alike(dataset, found))
+        document.note_inputs(None if isinstance(layout, Layout) else layout, proto)
+        return document
     except BaseException:
         dataset.close()
         raise

@@ -9,7 +9,7 @@ import curator
 from curator.containers import Form, create, open_source
 from curator.dataset import Dataset
 from curator.errors import CuratorError
-from tests.support.datasets import datum, write_lmdb
+from tests.support.datasets import datum, write_lmdb, write_lmdb_with_named_database
 from tests.support.sources import items, listing, survey
 from tests.support.systems import IS_WINDOWS
 
@@ -69,20 +69,9 @@ def test_a_database_of_only_named_databases_is_refused(tmp_path):
         open_source(tmp_path)
 
 
-def with_named_database(path, version=0):
-    with (
-        lmdb.open(str(path), max_dbs=1, lib_version=version) as database,
-        database.begin(write=True) as writing,
-    ):
-        for number in range(200):
-            writing.put(b"%08d" % number, datum(number))
-        writing.put(b"version", b"1", db=database.open_db(b"meta", txn=writing))
-    return path
-
-
 @pytest.mark.parametrize("version", [0, 1])
 def test_a_named_database_costs_no_records_and_is_no_damage(tmp_path, version):
-    path = with_named_database(tmp_path / "db", version)
+    path = write_lmdb_with_named_database(tmp_path / "db", version)
     assert survey(path) == ([datum(number) for number in range(200)], [])
     with closing(open_source(path)) as source, closing(open_source(path)) as from_cache:
         source.index()
@@ -91,7 +80,7 @@ def test_a_named_database_costs_no_records_and_is_no_damage(tmp_path, version):
 
 
 def test_a_named_database_is_not_lost_in_silence(tmp_path):
-    path = with_named_database(tmp_path / "db")
+    path = write_lmdb_with_named_database(tmp_path / "db")
     before = listing(tmp_path)
     with curator.open(path) as records:
         records.take(0).relabel(5)

@@ -82,8 +82,11 @@ class Driver:
         data = QMimeData()
         centre = self.window.rect().center()
         data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
-        for kind, at in ((QDragEnterEvent, centre), (QDropEvent, QPointF(centre))):
-            event = kind(at, Qt.DropAction.CopyAction, data, LEFT, PLAIN)
+        for kind in (QDragEnterEvent, QDropEvent):
+            try:
+                event = kind(QPointF(centre), Qt.DropAction.CopyAction, data, LEFT, PLAIN)
+            except TypeError:  # Older versions of Qt begin a drag at whole pixels only.
+                event = kind(centre, Qt.DropAction.CopyAction, data, LEFT, PLAIN)
             QApplication.sendEvent(self.window.windowHandle(), event)
         self.settle()
 

@@ -2,6 +2,7 @@
 
 import hashlib
 
+import lmdb
 import numpy as np
 
 from curator.containers import Form, create, open_source, write_tfrecord
@@ -107,4 +108,15 @@ def write_lmdb(path, values):
     with create(path, Form("lmdb", folder=True)) as writer:
         for value in values:
             writer.write(value)
+    return path
+
+
+def write_lmdb_with_named_database(path, version=0):
+    with (
+        lmdb.open(str(path), max_dbs=1, lib_version=version) as database,
+        database.begin(write=True) as writing,
+    ):
+        for number in range(200):
+            writing.put(b"%08d" % number, datum(number))
+        writing.put(b"version", b"1", db=database.open_db(b"meta", txn=writing))
     return path

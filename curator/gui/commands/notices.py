@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from curator.dataset.paths import missing_shards, siblings
+from curator.dataset.summary import unread_parts
 from curator.gui import plain
 from curator.gui.commands import exporting, files, layouts
 from curator.jobs import Progress
@@ -97,6 +98,10 @@ def after_failed_download(window: Window, reason: str) -> None:
 
 
 def after_indexing(window: Window) -> None:
+    if unread := unread_parts(window.session.document.dataset):
+        window.banners.post(
+            "unread", f"Curator does not read {unread[0]}. Edits can be exported, but not saved in place."
+        )
     if gaps := window.session.layout.gaps:
         window.banners.post("layout", " ".join(gaps), {"Change Layout…": partial(layouts.edit, window)})
     else:
