@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
@@ -198,6 +199,11 @@ class Source(ABC):
         for stream in self.streams.values():
             stream.require_unchanged()
 
+    def take_checksums_of(self, twin: Source) -> None:
+        """Skip summing: `twin` is this same source, as it was before it was closed or renamed."""
+        for stream, earlier in zip(self.streams.values(), twin.streams.values(), strict=True):
+            stream.revision = replace(stream.revision, checksum=earlier.revision.checksum)
+
     def revisions(self) -> tuple[Revision, ...]:
         """Each file's revision, as of now. Raises `SourceChanged` as `require_unchanged` does."""
         self.require_unchanged()
@@ -233,12 +239,16 @@ class Source(ABC):
         return has_stamps and all(stream.is_still_at_path() for stream in self.streams.values())
 
 
-def take_checksums(sources: Sequence[Source]) -> None:
-    """Sum the content of newly opened sources: all of it if there is little, and otherwise samples."""
+def take_checksums(sources: Sequence[Source], share: float = 1.0) -> None:
+    """Sum the content of newly opened sources: all of it if there is little, and otherwise samples.
+
+    `share` is the part of their dataset that they make up.
+    """
     streams = [stream for source in sources for stream in source.streams.values()]
-    is_small = sum(stream.size for stream in streams) <= CHECKSUM_BYTES
+    budget = math.ceil(CHECKSUM_BYTES * share)
+    is_small = sum(stream.size for stream in streams) <= budget
     for stream in streams:
-        stream.take_checksum(stream.size if is_small else CHECKSUM_BYTES // len(streams))
+        stream.take_checksum(stream.size if is_small else budget // len(streams))
 
 
 def merged(damage: Iterable[Damage]) -> list[Damage]:

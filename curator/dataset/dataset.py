@@ -260,7 +260,8 @@ class Dataset:
 def reopened(path: Path, twin: Source) -> Source:
     """The source at `path`, which needs no indexing if it is the same file as `twin`."""
     source = open_source(path)
-    take_checksums([source])
+    if source.stamps == twin.stamps:
+        source.take_checksums_of(twin)
     if twin.indexed and source.stamps == twin.stamps and source.form == twin.form:
         source.take_index(twin)
     return source

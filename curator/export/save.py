@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from curator.containers import WRITERS, Source, create, open_source
+from curator.containers import WRITERS, Source, create, open_source, take_checksums
 from curator.containers.lmdb import lock_file
 from curator.dataset import Dataset
 from curator.dataset.dataset import reopened
@@ -133,12 +133,15 @@ def _stage_source(
         copy_source(selection, position, writer, progress.part(0, 0.75), on_rewrite=on_rewrite)
     if source.form.container == "lmdb":
         staging.reset_lock(lock_file(source.path))
-    return _verified(path, source, writer.count, progress.part(0.75, 1))
+    share = source.size / max(selection.snapshot.dataset.size, 1)
+    return _verified(path, source, writer.count, share, progress.part(0.75, 1))
 
 
-def _verified(path: Path, original: Source, count: int, progress: Progress) -> Source:
+def _verified(path: Path, original: Source, count: int, share: float, progress: Progress) -> Source:
+    """The new source, read back and closed. `share` is its part of the dataset's bytes."""
     twin = open_source(path)
     try:
+        take_checksums([twin], share)
         sound, damage = twin.verify(progress)
     finally:
         twin.close()
