@@ -61,7 +61,7 @@ class Item:
     @property
     def frames(self) -> list[Frame]:
         """Every image of a sequence. `image` and `annotation` are those of the first."""
-        return [Frame(self.frame.layout, self.frame.whole, number) for number in range(self.frame.count)]
+        return list(self.frame.every())
 
 
 class _Shared:

@@ -83,6 +83,7 @@ def run_audit(
     query = _query(subject, progress.part(0, 0.7 * scanned), executor)
     snapshot, columns = query.snapshot, query.current(progress.part(0.7 * scanned, 0.8 * scanned))
     evidence = Evidence(snapshot, columns, _kept(snapshot, np.arange(len(columns))), {})
+    evidence.progress = progress.part(0.8 * scanned, scanned)
     listings: dict[str, Listing] = {}
 
     def findings() -> Findings:

@@ -17,6 +17,7 @@ from curator.audit.pictures import Pictures
 from curator.dataset.columns import Columns, arrow
 from curator.dataset.columns.arrow import Table
 from curator.document import Snapshot
+from curator.jobs import SILENT, Progress
 from curator.layouts import Layout
 
 T = TypeVar("T")
@@ -33,6 +34,8 @@ class Evidence:
     norms: Norms
     pictures: Pictures = field(default_factory=Pictures.none)
     memory: Norms = field(default_factory=dict)
+    progress: Progress = SILENT
+    """For the checks that read records."""
 
     @property
     def layout(self) -> Layout:

@@ -112,7 +112,7 @@ def _identity(frame: Frame) -> dict[str, object]:
     digest, size = hashlib.sha256(), 0
     refusal = 0
     for number in range(frame.count):
-        image = Frame(frame.layout, frame.whole, number).image if number else frame.image
+        image = frame.at(number).image
         if number and not first(image.record, image.spec.feature):
             continue
         try:

@@ -106,7 +106,7 @@ def _read_classes(
         for text, id_ in zip(texts, ids, strict=True)
     ]
     if None in ids and known:
-        by_name = {name: id_ for id_, name in known.items()}
+        by_name = layout.objects.ids
         ids = [by_name.get(name or "") if id_ is None else id_ for id_, name in zip(ids, names, strict=True)]
     return tuple(ids), tuple(names)
 

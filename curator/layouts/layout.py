@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 from curator.messages import Kind
@@ -109,6 +110,11 @@ class ObjectSpec:
     """A feature that holds the number of objects, to be kept true."""
     same_classes: bool = False
     """The objects' classes are those of the label."""
+
+    @cached_property
+    def ids(self) -> Mapping[str, int]:
+        """The id of each class name."""
+        return {name: id_ for id_, name in self.names.items()}
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,6 @@ from curator.dataset.columns import arrow, features
 from curator.dataset.columns.annotations import features_read
 from curator.dataset.columns.arrow import Table
 from curator.document.query.rereading import omitted_rows
-from curator.jobs import SILENT
 from curator.layouts import parallel
 from curator.layouts.cells import POINT_STRIDES
 from curator.messages import Kind
@@ -96,7 +95,7 @@ def not_finite(evidence: Evidence) -> Iterator[Hits]:
         yield from _not_finite_in(evidence, table, name)
         if len(numbers := features.cut_short(table, name, [Kind.FLOAT])):
             cut_short[name] = numbers
-    for name, table in omitted_rows(evidence.snapshot, cut_short, SILENT):
+    for name, table in omitted_rows(evidence.snapshot, cut_short, evidence.progress):
         yield from _not_finite_in(evidence, table, name)
 
 

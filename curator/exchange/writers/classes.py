@@ -16,6 +16,8 @@ class Classes:
         self._losses, self._allowed = losses, allowed
         self._given: dict[int | str, int] = {}
         self._taken: set[int] = set()
+        lowest = 0 if allowed.start == 0 else 1  # Only where ids are positions is 0 no background.
+        self._next_id = max([lowest, *(id_ + 1 for id_ in self.names)])
 
     def id_of(self, id_: int | None, name: str | None) -> int:
         if id_ is None:
@@ -27,14 +29,15 @@ class Classes:
             return new
         known = self.names.setdefault(id_, name or str(id_))
         self._ids.setdefault(known, id_)
+        self._next_id = max(self._next_id, id_ + 1)
         if name and name != known:
             self._losses.add(f"Class {id_} is called “{known}”, so its other name “{name}” was left out")
         return id_
 
     def _give(self, key: int | str, name: str) -> int:
         if key not in self._given:
-            lowest = 0 if self._allowed.start == 0 else 1  # Only where ids are positions is 0 no background.
-            new = max([lowest, *(id_ + 1 for id_ in self.names)])
+            new = self._next_id
+            self._next_id += 1
             self._given[key], self.names[new] = new, name
             self._taken.add(new)
         return self._given[key]

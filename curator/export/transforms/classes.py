@@ -23,7 +23,12 @@ class Remapping:
         self._layout, self._wanted = layout, wanted
         self._known = dict(layout.class_names)
         self._ids = {name: id_ for id_, name in sorted(self._known.items(), reverse=True)}
-        self._new = {old: self._resolved(new) for old, new in wanted.items()}
+        self._sources: dict[str, list[str]] = {}
+        """For each new class, the classes that become it."""
+        for old, new in wanted.items():
+            self._sources.setdefault(new, []).append(old)
+        resolved = {new: self._resolved(new) for new in self._sources}
+        self._new = {old: resolved[new] for old, new in wanted.items()}
         self.used: set[str] = set()
 
     @property
@@ -78,7 +83,7 @@ class Remapping:
         if kind is Kind.BYTES:
             is_named = self._new[key].name or (is_text and old.id is not None)
             return (new.name or wanted if is_named else wanted).encode()
-        is_merge = list(self._wanted.values()).count(wanted) > 1
+        is_merge = len(self._sources[wanted]) > 1
         if new.id is None or (is_merge and self._new[key].id is None):
             raise CuratorError(f"The class “{wanted}” has no id. Give its id, or a label map (--label-map).")
         return new.id
@@ -94,6 +99,5 @@ class Remapping:
             return Class(int(new), None if moves else name)
         if new in self._ids:
             return Class(self._ids[new], new)
-        olds = [old for old, target in self._wanted.items() if target == new]
-        ids = [int(old) if _ID.fullmatch(old) else self._ids.get(old) for old in olds]
+        ids = [int(old) if _ID.fullmatch(old) else self._ids.get(old) for old in self._sources[new]]
         return Class(min((id_ for id_ in ids if id_ is not None), default=None), new)
