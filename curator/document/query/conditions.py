@@ -144,7 +144,8 @@ class _Parser:
             return word
         if before in ("as", "::"):
             return _one_of(word, _TYPES, "type")
-        if token == "[" and self._near(2) == "]" and re.match(r'["\w]', before) and before not in _TYPES:
+        has_index = self._near(3 if self._near(1) == "-" else 2) == "]"
+        if token == "[" and has_index and re.match(r'["\w]', before) and before not in _TYPES:
             return token
         if not re.match(r'["\w]', token):
             hint = {"&": " Write “and”.", "|": " Write “or”.", "!": " Write “not”.", "[": " Write in (1, 2)."}
