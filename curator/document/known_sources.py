@@ -47,18 +47,21 @@ class KnownSource:
         if self.sizes != tuple(size for size, _, _ in source.stamps):
             return False
         if not any(file.checksum for file in self.files):
-            times = [stamp[1] for stamp in self.stamps]
-            is_moved = Path(self.name).name == source.path.name and times == [
-                each[1] for each in source.stamps
-            ]
+            is_moved = Path(self.name).name == source.path.name and self.has_times_of(source)
             return is_moved or self.stamps == source.stamps
         return all(_fits(known, source, file) for known, file in zip(self.files, source.files, strict=True))
 
     def is_surely(self, source: Source) -> bool:
         """Whether nothing about the source has changed that samples could have missed."""
+        return (self.is_wholly_summed or self.stamps == source.stamps) and self.resembles(source)
+
+    def has_times_of(self, source: Source) -> bool:
+        return [stamp[1] for stamp in self.stamps] == [stamp[1] for stamp in source.stamps]
+
+    @property
+    def is_wholly_summed(self) -> bool:
         checksums = [file.checksum for file in self.files if file.checksum]
-        is_wholly_summed = bool(checksums) and not any(checksum.samples for checksum in checksums)
-        return (is_wholly_summed or self.stamps == source.stamps) and self.resembles(source)
+        return bool(checksums) and not any(checksum.samples for checksum in checksums)
 
 
 @dataclass(frozen=True)

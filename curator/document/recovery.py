@@ -79,7 +79,12 @@ def find_earlier_work(dataset: Dataset, journal: Journal, lock: SourceLock | Non
         if taken.history.is_modified:
             made_on = relative.title
         if taken.marks:
-            notices.append(f"The tags of {relative.title} were carried over: the same records are here.")
+            notices.append(f"The tags of {relative.title} were carried over.")
+        if (taken.marks or taken.history.is_modified) and not relative.is_certain(dataset):
+            notices.append(
+                "These files have new times, and only samples of them were compared with "
+                f"{relative.title}. Check that the edits and tags are on the right records."
+            )
 
     history = contents.history.unsaved_only() if changed else contents.history
     recovery = Recovery(history, changed, made_on) if history.is_modified else None

@@ -43,6 +43,12 @@ class Relative:
         """Whether its record numbers may differ from the dataset's."""
         return self.positions is not None and self.positions != list(range(len(dataset.sources)))
 
+    def is_certain(self, dataset: Dataset) -> bool:
+        """False if a file was recognised by samples alone, although its time has changed."""
+        known = self.summary.known.restamped(self.summary.expected if self.is_after_save else [])
+        pairs = zip(known.sources, self.positions or [], strict=True)
+        return all(old.is_wholly_summed or old.has_times_of(dataset.sources[at]) for old, at in pairs)
+
     def contents_for(self, dataset: Dataset, journal: Journal) -> Contents:
         """What its journal holds, with the dataset's record numbers."""
         assert self.positions is not None
@@ -56,7 +62,8 @@ class Relative:
 
         def renumber(numbers: Ints) -> Ints:
             within = numbers[numbers < ends[-1]]
-            return within + shifts[np.searchsorted(ends, within, side="right")]
+            moved: Ints = within + shifts[np.searchsorted(ends, within, side="right")]
+            return moved
 
         return _renumbered(contents, renumber)
 

@@ -4,6 +4,7 @@ import os
 import shutil
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -184,3 +185,23 @@ def test_a_journal_that_vanishes_in_use_is_written_again(data, edited, edits_aga
         expected = shown(document)
     with recovered(data) as document:
         assert shown(document) == expected and document.journal_notice is None
+
+
+def test_a_match_by_samples_alone_is_named_as_such(tmp_path, monkeypatch):
+    monkeypatch.setattr("curator.containers.source.CHECKSUM_BYTES", 1 << 15)
+    with recovered(write_shards(tmp_path / "large", each=80)) as document:
+        document.apply(drop(3))
+    move_to_another_drive(tmp_path / "large", tmp_path / "moved")
+    with recovered(tmp_path / "moved") as document:
+        assert document.snapshot.dropped.tolist() == [3] and "only samples" in document.journal_notice
+
+
+@pytest.mark.parametrize("move", [os.rename, move_to_another_drive])
+def test_edits_and_tags_follow_a_moved_annotation_set(tmp_path, move):
+    coco = shutil.copytree(Path(__file__).parents[1] / "data/release-0.1/sets/coco", tmp_path / "coco")
+    with recovered(coco / "instances.json") as document:
+        document.apply(drop(2))
+        document.mark("odd", np.array([1]))
+    move(coco, tmp_path / "moved")
+    with recovered(tmp_path / "moved" / "instances.json") as document:
+        assert document.snapshot.dropped.tolist() == [2] and document.marks["odd"].tolist() == [1]

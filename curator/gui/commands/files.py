@@ -17,7 +17,9 @@ from curator.dataset.joining import extended
 from curator.dataset.paths import open_sources
 from curator.document import Document, Recovery, Snapshot
 from curator.document.edits_file import read_edits, write_edits
+from curator.document.relocation import index_for_journal
 from curator.errors import CuratorError, explaining
+from curator.export.interrupted import finish_interrupted
 from curator.gui import plain
 from curator.gui.commands import notices, saving
 from curator.gui.dialogs import paths as choosers
@@ -123,6 +125,11 @@ def replace_document(
         with collecting_guesses() as collected:
             document = load(progress=progress)
         guesses.extend(collected)
+        try:
+            index_for_journal(document.dataset, progress)
+        except BaseException:
+            document.close()
+            raise
         return document, dict(document.dataset.sample().kinds)
 
     def show(result: tuple[Document, dict[str, Kind]]) -> None:
@@ -158,6 +165,8 @@ def _offer_recovery(window: Window, document: Document, recovery: Recovery) -> N
     """Escape restores too: no slip of the hand should cost the edits."""
     count = counted(recovery.history.unsaved_count, "unsaved edit")
     detail = f"{document.dataset.name} has {count} from last time."
+    if recovery.made_on:
+        detail += f"\n\nYou were editing {recovery.made_on}. The edits follow its records here."
     if recovery.sources_changed:
         detail += (
             "\n\nAnother program has changed the files since. The edits go by record number, "
@@ -197,6 +206,7 @@ def add_sources(window: Window, paths: Paths) -> None:
     layout = session.layout
 
     def work(progress: Progress) -> tuple[Dataset, Layout]:
+        finish_interrupted([locate(path).absolute() for path in paths])
         known = {path.resolve() for path in old.paths}
         new = [source for source in open_sources(paths) if source.path.resolve() not in known]
         if not new:
