@@ -8,7 +8,7 @@ from PIL import Image, ImageOps
 from curator.arrays import Array, Mask
 from curator.audit.signatures import orientation
 from curator.errors import CuratorError
-from curator.layouts import Annotation, Editor, Layout, conventions, image_editing, losses, pixels
+from curator.layouts import Annotation, Editor, Layout, conventions, image_editing, losses, pixels, unmodelled
 from curator.layouts.unmodelled import Motion
 
 Repair = Callable[[Editor, Sequence[int]], None]
@@ -120,8 +120,8 @@ def bake_rotation_alone(editor: Editor, _: Sequence[int]) -> None:
 
 
 def _bake(editor: Editor, with_objects: bool) -> None:
-    before, masks = editor.annotation, (editor.layout.masks.classes, editor.layout.masks.instances)
-    if any(editor.record.get(name or "") for name in masks) or editor.frame.count > 1:
+    before = editor.annotation
+    if unmodelled.mask_names(editor.layout, editor.record, before.size) or editor.frame.count > 1:
         raise CuratorError("The record has masks or further images, which would no longer fit this one.")
     with pixels.opened(image_editing.image_file(editor.frame.image)[0]) as image:
         if not (code := orientation(image)):

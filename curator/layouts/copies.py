@@ -87,6 +87,7 @@ def _fitted(copied: CopiedObject, size: Size) -> CopiedObject:
     def moved(part: Array | None) -> Array | None:
         if part is None:
             return None
-        return np.clip((part.reshape(-1, 2) - start) * scale + new_start, 0, size).reshape(part.shape)
+        points = (part.reshape(-1, 2) - start) * scale + new_start
+        return np.reshape(np.clip(points, 0, size), part.shape)
 
     return replace(copied, box=moved(copied.box), points=moved(copied.points))

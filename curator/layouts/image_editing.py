@@ -8,7 +8,7 @@ from PIL import Image
 
 from curator.arrays import Array
 from curator.errors import CuratorError
-from curator.layouts import areas, losses, pixels
+from curator.layouts import areas, losses, pixels, unmodelled
 from curator.layouts.cells import Cells, point_index
 from curator.layouts.editing import Editor
 from curator.layouts.images import Shape, StoredImage, stored_images
@@ -30,16 +30,17 @@ def mirror(editor: Editor, allow_loss: bool = False) -> None:
         raise CuratorError("The record's images share their objects, so one cannot be mirrored alone.")
     spec = _stored(editor).spec
     if not allow_loss:
-        losses.refuse("Mirroring this image", losses.of_moving(editor, Motion.TURN))
+        advice = "An export can mirror it, if you allow the loss."
+        losses.refuse("Mirroring this image", losses.of_moving(editor, Motion.TURN), advice)
+    masks = unmodelled.mask_names(layout, editor.record, before.size)
     for name in (layout.image.feature, *layout.image.others):
-        if name == spec.feature or editor.record.get(name):
+        if name not in masks and (name == spec.feature or editor.record.get(name)):
             flipped = [_mirrored(image).values for image in stored_images(spec, editor.record, name)]
             editor.set({name: editor.record[name].with_values(np.concatenate(flipped))})
     _describe(editor, only=(spec.format, spec.digest))
-    for masks in filter(None, (layout.masks.classes, layout.masks.instances)):
-        if feature := editor.record.get(masks):
-            flipped = [_mirrored(mask).values for mask in stored_masks(feature, before.size)]
-            editor.set({masks: feature.with_values(np.concatenate(flipped))})
+    for name in masks:
+        flipped = [_mirrored(mask).values for mask in stored_masks(editor.record[name], before.size)]
+        editor.set({name: editor.record[name].with_values(np.concatenate(flipped))})
     if len(before.boxes):
         left, top, right, bottom = before.boxes.T
         editor.place_boxes(range(len(left)), np.stack([width - right, top, width - left, bottom], axis=1))
@@ -79,8 +80,8 @@ def replace_image(editor: Editor, data: bytes) -> None:
             raise
         old = b""
     if isinstance(old, bytes):
-        masks = (editor.layout.masks.classes, editor.layout.masks.instances)
-        if new.shape[1::-1] != editor.annotation.size and any(editor.record.get(n or "") for n in masks):
+        size = editor.annotation.size
+        if new.shape[1::-1] != size and unmodelled.mask_names(editor.layout, editor.record, size):
             raise CuratorError("The record has masks, so the new image must have the size of the old one.")
         _set_content(editor, data)
         return

@@ -6,6 +6,7 @@ import numpy as np
 
 from curator.errors import CuratorError
 from curator.layouts import pixels, unmodelled
+from curator.layouts.conventions import Size
 from curator.layouts.editing import Editor
 from curator.layouts.images import StoredImage
 from curator.layouts.layout import Layout
@@ -24,9 +25,9 @@ def of_decoding(image: StoredImage) -> list[str]:
     return pixels.beyond_decoding(image.content) if isinstance(image.content, bytes) else []
 
 
-def of_further_images(layout: Layout, record: Record) -> Iterator[str]:
+def of_further_images(layout: Layout, record: Record, size: Size) -> Iterator[str]:
     """As `of_decoding`, for the masks and the other images that move with the image."""
-    for name in filter(None, (*layout.image.others, layout.masks.classes, layout.masks.instances)):
+    for name in (*layout.image.others, *unmodelled.mask_names(layout, record, size)):
         feature = record.get(name)
         if feature and not feature.is_numeric:
             for data in filter(pixels.is_file, feature.values):
@@ -50,14 +51,15 @@ def of_moving(editor: Editor, motion: Motion) -> list[str]:
     layout, record = editor.layout, editor.record
     names = unmodelled.left_behind(layout, record, editor.annotation.size, motion)
     image = StoredImage(editor.frame.image.spec, record)
-    return [*of_decoding(image), *of_further_images(layout, record), *map(of_geometry, names)]
+    further = of_further_images(layout, record, editor.annotation.size)
+    return [*of_decoding(image), *further, *map(of_geometry, names)]
 
 
 def listed(losses: Iterable[str]) -> str:
     return "; ".join(what[0].lower() + what[1:] for what in dict.fromkeys(losses))
 
 
-def refuse(action: str, losses: list[str]) -> None:
+def refuse(action: str, losses: list[str], advice: str = "") -> None:
     """Raise if there are any. `action` begins the message, as in "Mirroring this image"."""
     if losses:
-        raise CuratorError(f"{action} would lose {listed(losses)}.")
+        raise CuratorError(f"{action} would lose {listed(losses)}. {advice}".strip())

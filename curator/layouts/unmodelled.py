@@ -88,6 +88,7 @@ def left_behind(layout: Layout, record: Record, size: Size, motion: Motion) -> l
         if is_field and record.get(name) and motion & (Motion.TURN | Motion.SCALE):
             found.append(name)
     modelled = _modelled(layout) | set(areas.names(layout, record, len(annotation.boxes)))
+    modelled |= set(mask_names(layout, record, size))
     of_objects = set(parallel.list_names(layout, record))
     for name, feature in record.items():
         if name in modelled or not feature:
@@ -96,6 +97,25 @@ def left_behind(layout: Layout, record: Record, size: Size, motion: Motion) -> l
         if _is_picture(feature, size) or motion & _spoilt_by(layout, record, name, count):
             found.append(name)
     return found
+
+
+def mask_names(layout: Layout, record: Record, size: Size) -> list[str]:
+    """The features that move as masks do: the layout's, and any others with image files of this size."""
+    names = [name for name in (layout.masks.classes, layout.masks.instances) if name and record.get(name)]
+    modelled = _modelled(layout)
+    for name, feature in record.items():
+        if name in modelled or not feature or feature.is_numeric:
+            continue
+        if all(_is_file_of(size, data) for data in feature.values) and _VECTOR_FIELDS.isdisjoint(stems(name)):
+            names.append(name)
+    return names
+
+
+def _is_file_of(size: Size, data: bytes) -> bool:
+    if not pixels.is_file(data):
+        return False
+    with pixels.opened(data) as image:
+        return image.size == size
 
 
 def with_companions(layout: Layout, record: Record, names: list[str]) -> list[str]:
@@ -108,7 +128,7 @@ def _modelled(layout: Layout) -> set[str | int | None]:
     image, boxes, points = layout.image, layout.boxes, layout.landmarks
     return {
         *(image.feature, image.height, image.width, image.channels, image.shape, image.format, image.digest),
-        *image.others,
+        *set(image.others).difference(parallel.list_names(layout, image.others)),
         *(layout.label.feature, layout.label.text, layout.objects.count),
         *(layout.masks.classes, layout.masks.instances),
         *((*boxes.features, boxes.label, boxes.text) if boxes else ()),

@@ -168,6 +168,24 @@ def test_depth_maps_and_masks_follow_with_their_own_values(source_with, exported
             np.testing.assert_array_equal(pixels.decode(one)[:, ::-1], pixels.decode(other))
 
 
+def test_every_mask_of_a_panoptic_record_follows(source_with, exported, frames):
+    ids = np.tile(np.repeat(np.array([3, 250], np.uint8), 160), (240, 1))
+    mask = pixels.encode(ids)
+    shared = [
+        "image/panoptic/category_mask",
+        "image/panoptic/instance_mask",
+        "image/segmentation/class/encoded",
+    ]
+    of_objects = [OBJECT + "mask", OBJECT + "amodal_mask", OBJECT + "depth"]
+    source = source_with(dict.fromkeys(shared, mask) | {name: [mask, mask] for name in of_objects})
+    mirrored = frames(*exported(source, **HALVE, **MIRROR).files)[1].whole
+    cropped = frames(*exported(source, **CROP).files)[1].whole
+    for name in shared + of_objects:
+        np.testing.assert_array_equal(pixels.decode(listed(mirrored, name)[-1])[..., 0], ids[::2, ::-2])
+        (crop,) = listed(cropped, name)
+        np.testing.assert_array_equal(pixels.decode(crop)[..., 0], ids[40:200, 160:280])
+
+
 def test_areas_in_whole_pixels_and_in_fractions_follow(source_with, exported, frames):
     source = source_with({OBJECT + "area": [12003, 19200], OBJECT + "box_area": [0.15625, 0.25]})
     halved = frames(*exported(source, **HALVE).files)[0].record

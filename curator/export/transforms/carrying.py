@@ -37,7 +37,7 @@ def moving_losses(plan: Plan, layout: Layout, record: Record, size: Size, motion
     if not motion:
         return
     kept = {name: record[name] for name in record if _is_kept(plan, name)}
-    yield from losses.of_further_images(layout, kept)
+    yield from losses.of_further_images(layout, kept, size)
     for name in unmodelled.left_behind(layout, record, size, motion):
         if name in kept:
             yield losses.of_geometry(name)

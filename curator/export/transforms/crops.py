@@ -32,7 +32,7 @@ def object_crops(draft: Draft, layout: Layout, lost: list[str]) -> Iterator[Draf
         draft = draft.without(stale)
         frame = draft.frame
         annotation = frame.annotation
-    pictures = geometry.shared_pictures(frame, frame.record)
+    pictures = geometry.shared_pictures(frame)
     lists = parallel.list_names(frame.layout, frame.record)
     emptied = [*pictures, *lists] if draft.message.has_free_features else [*pictures]
     blank = draft.patched({name: _emptied(frame.record[name]) for name in emptied})

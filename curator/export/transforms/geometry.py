@@ -8,12 +8,12 @@ from curator.arrays import Array
 from curator.errors import CuratorError
 from curator.export.transforms.draft import Draft
 from curator.export.transforms.resampling import Picture, Window
-from curator.layouts import Annotation, Editor, Frame, Layout, areas, pixels
+from curator.layouts import Annotation, Editor, Frame, Layout, areas, parallel, pixels
 from curator.layouts.conventions import Size, ordered
 from curator.layouts.image_editing import described, size_features
 from curator.layouts.images import StoredImage, stored_images
 from curator.layouts.masks import stored_masks
-from curator.layouts.unmodelled import stems
+from curator.layouts.unmodelled import mask_names, stems
 from curator.messages import Record
 
 _HOLD_NUMBERS = {"depth", "panoptic", "instance", "semantic", "id", "index", "part"}
@@ -56,22 +56,27 @@ def window_of(box: Array, size: Size) -> Window | None:
     return (left, top, right, bottom) if right > left and bottom > top else None
 
 
-def shared_pictures(frame: Frame, record: Record) -> dict[str, list[Picture]]:
-    """By feature, the images and masks in a frame's record that belong to no one object."""
-    spec, classes = frame.image.spec, frame.layout.masks.classes
+def shared_pictures(frame: Frame) -> dict[str, list[Picture]]:
+    """By feature, the frame's images and masks that belong to no one object."""
+    spec = frame.image.spec
+    record = frame.record
+    of_objects = parallel.list_names(frame.layout, record)
     pictures = {spec.feature: [Picture(frame.image, holds_numbers=False, file_format="tiff")]}
     for name in spec.others:
-        if record.get(name) and name != spec.feature:
+        if record.get(name) and name != spec.feature and name not in of_objects:
             pictures[name] = [
                 Picture(each, _holds_numbers(each)) for each in stored_images(spec, record, name)
             ]
-    return pictures | _masks(record, classes, frame.annotation.size)
+    size = frame.annotation.size
+    masks = [name for name in mask_names(frame.layout, record, size) if name not in of_objects]
+    return pictures | _masks(record, masks, size)
 
 
-def _masks(record: Record, name: str | None, size: Size) -> dict[str, list[Picture]]:
-    if not name or not record.get(name):
-        return {}
-    return {name: [Picture(mask, holds_numbers=True) for mask in stored_masks(record[name], size)]}
+def _masks(record: Record, names: list[str], size: Size) -> dict[str, list[Picture]]:
+    return {
+        name: [Picture(mask, holds_numbers=True) for mask in stored_masks(record[name], size)]
+        for name in names
+    }
 
 
 def _holds_numbers(image: StoredImage) -> bool:
@@ -86,7 +91,8 @@ def _holds_numbers(image: StoredImage) -> bool:
 def reframe(editor: Editor, shared: dict[str, list[Picture]], window: Window, size: Size) -> None:
     """Make `window` the whole image, at `size`. An image file becomes a plain TIFF, to be encoded later."""
     before = editor.annotation
-    own_masks = _masks(editor.record, editor.layout.masks.instances, before.size)
+    of_objects = {name: editor.record[name] for name in parallel.list_names(editor.layout, editor.record)}
+    own_masks = _masks(of_objects, mask_names(editor.layout, of_objects, before.size), before.size)
     for name, pictures in (shared | own_masks).items():
         values = [picture.cut(window, before.size, size) for picture in pictures]
         editor.set({name: editor.record[name].with_values(np.concatenate(values))})

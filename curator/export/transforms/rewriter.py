@@ -148,7 +148,7 @@ class Rewriter:
         if plan.resize and resizing:
             draft = _without_stale(draft, resizing)
             editor = Editor(draft.frame)
-            pictures = geometry.shared_pictures(draft.frame, editor.record)
+            pictures = geometry.shared_pictures(draft.frame)
             geometry.reframe(editor, pictures, (0, 0, *size), geometry.fitted_size(size, plan.resize))
             draft = replace(draft.patched(editor.changes), layout=self.layout)
         yield encoding.encoded(draft, plan, own_format if resizing or plan.crop_objects else None)
