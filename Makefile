@@ -8,9 +8,10 @@ UV := .cache/uv
 OLDEST := .cache/oldest
 # As pip does for an installed package. It matters where Python is told to write no bytecode.
 COMPILE := $(BIN)/python -m compileall -q curator
-WINDOWS_TESTS := tests/export tests/cli tests/containers tests/jobs tests/test_api.py \
+WINDOWS_TESTS := tests/export tests/cli tests/jobs tests/test_api.py \
+	$(addprefix tests/containers/test_,lmdb.py tfrecord.py) \
 	$(addprefix tests/document/test_,journal.py locks.py) tests/exchange/test_importing.py \
-	$(addprefix tests/gui/test_,opening.py saving.py exporting.py reviewing.py)
+	$(addprefix tests/gui/test_,opening.py saving.py exporting.py inputs.py)
 OLDEST_TESTS := tests/cli tests/containers tests/test_text.py tests/document/test_query.py \
 	tests/messages/test_schemas.py tests/layouts/test_images.py tests/exchange/test_importing.py \
 	tests/remote/test_web.py $(addprefix tests/gui/test_,opening.py filtering.py)

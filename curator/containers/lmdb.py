@@ -3,6 +3,7 @@
 import errno
 import itertools
 import json
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -179,6 +180,12 @@ class LmdbWriter(Writer):
         self._commit()
         with self._as_system_errors():
             self._environment.sync(True)
+            pages = self._environment.info()["last_pgno"] + 1
+            used_bytes = pages * self._environment.stat()["psize"]
+            self._environment.close()
+        file = self.path / DATA_FILE if self.form.folder else self.path
+        if file.stat().st_size > used_bytes:  # On Windows, LMDB gives the file the size of the whole map.
+            os.truncate(file, used_bytes)
 
     def _close(self) -> None:
         self._environment.close()

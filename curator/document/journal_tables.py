@@ -156,23 +156,23 @@ def load(database: sqlite3.Connection) -> Contents | None:
     state = dict(database.execute("SELECT name, value FROM state"))
     if not state:
         return None
+    # Fetch all rows: a cursor that an error interrupts holds the file open, and Windows cannot move it then.
+    origin_rows = database.execute("SELECT * FROM origins ORDER BY position").fetchall()
     origins = {
         position: Origins(unpack_numbers(numbers), unpack_numbers(ends), _verified(deltas, checksum))
-        for position, numbers, ends, deltas, checksum in database.execute(
-            "SELECT * FROM origins ORDER BY position"
-        )
+        for position, numbers, ends, deltas, checksum in origin_rows
     }
     receipt = None
     if expected := origins.pop(_RECEIPT, None):
         cursor, stamps = json.loads(state["receipt"])
         receipt = Receipt(cursor, unpack_numbers(state["receipt_dropped"]), expected, _stamps(stamps))
-    texts = database.execute("SELECT edit, checksum FROM edits ORDER BY position")
+    texts = database.execute("SELECT edit, checksum FROM edits ORDER BY position").fetchall()
     edits = EditList(decode_edit(_verified(text, checksum)) for text, checksum in texts)
     orphaned = unpack_numbers(state["orphaned"])
     history = History(edits, state["cursor"], state["saved"], orphaned, tuple(origins.values()))
     if not (0 <= history.cursor <= len(edits) and 0 <= history.saved <= len(edits)):
         raise ValueError("edits are missing")
-    tagged = database.execute("SELECT tag, records FROM marks")
+    tagged = database.execute("SELECT tag, records FROM marks").fetchall()
     marks = {tag: unpack_numbers(records) for tag, records in tagged}
     layout = None
     if state["layout"]:

@@ -13,6 +13,9 @@ from tests.support.datasets import datum, write_lmdb, write_lmdb_with_named_data
 from tests.support.sources import items, listing, survey
 from tests.support.systems import IS_WINDOWS
 
+_new_format = pytest.param(1, marks=pytest.mark.skipif(IS_WINDOWS, reason="LMDB 1.0 cannot write under Wine"))
+each_version = pytest.mark.parametrize("version", [0, _new_format])
+
 
 def written_by_lmdb(path, entries, folder=True):
     with lmdb.open(str(path), subdir=folder, lock=False) as database, database.begin(write=True) as writing:
@@ -34,7 +37,7 @@ def test_lmdb_and_we_read_each_other(tmp_path, folder, count):
         assert dict(reading.cursor()) == entries
 
 
-@pytest.mark.parametrize("version", [0, 1])
+@each_version
 @pytest.mark.parametrize("seed", range(4))
 def test_agrees_with_lmdb_after_overwrites_and_deletions(tmp_path, version, seed):
     rng = random.Random(seed)
@@ -69,7 +72,7 @@ def test_a_database_of_only_named_databases_is_refused(tmp_path):
         open_source(tmp_path)
 
 
-@pytest.mark.parametrize("version", [0, 1])
+@each_version
 def test_a_named_database_costs_no_records_and_is_no_damage(tmp_path, version):
     path = write_lmdb_with_named_database(tmp_path / "db", version)
     assert survey(path) == ([datum(number) for number in range(200)], [])
@@ -104,7 +107,7 @@ def test_a_key_with_several_values_costs_no_other_records(tmp_path):
         assert "several values of the key “b”" in dataset.sources[0].unread[0]
 
 
-@pytest.mark.parametrize("version", [0, 1])
+@each_version
 def test_a_file_may_end_before_free_pages_but_not_before_used_ones(tmp_path, version):
     short_files = 0
     for seed in range(12):
@@ -170,6 +173,10 @@ def test_an_lfs_pointer_in_the_place_of_the_data_is_named(tmp_path):
     (tmp_path / "data.mdb").write_text("version https://git-lfs.github.com/spec/v1\n")
     with pytest.raises(CuratorError, match="LFS"):
         open_source(tmp_path)
+
+
+def test_a_new_database_is_no_larger_than_its_pages(tmp_path):
+    assert (write_lmdb(tmp_path / "db", [b"small"]) / "data.mdb").stat().st_size <= 4 * 16384
 
 
 def test_the_map_grows(tmp_path):

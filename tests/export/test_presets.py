@@ -1,5 +1,4 @@
 import dataclasses
-import shlex
 
 import pytest
 
@@ -9,6 +8,7 @@ from curator.export import Plan, presets
 from tests.cli.conftest import curator  # noqa: F401
 from tests.support.datasets import detection_record, payloads, write_examples
 from tests.support.documents import tree
+from tests.support.systems import split_command
 
 # ruff: noqa: F811
 
@@ -48,7 +48,7 @@ def test_presets_are_saved_loaded_and_deleted():
 
 def test_the_command_line_and_the_preset_give_the_plans_bytes(tmp_path, source, exported, curator):
     exported(source, tmp_path / "plan" / "set", **OPTIONS)
-    curator(*shlex.split(presets.command_line([source], tmp_path / "line" / "set", Plan(**OPTIONS)))[1:])
+    curator(*split_command(presets.command_line([source], tmp_path / "line" / "set", Plan(**OPTIONS)))[1:])
     presets.save_preset("daily", Plan(**OPTIONS | {"seed": 1, "mirror": True}))
     curator(
         "export", source, "-o", tmp_path / "preset" / "set", "--preset", "daily", "--seed", -7, "--no-mirror"

@@ -30,6 +30,7 @@ from tests.support.documents import (
     write_shards,
 )
 from tests.support.faults import full_disk, in_use
+from tests.support.systems import IS_WINDOWS, needs_posix, needs_symlinks, replace_open_file
 
 FIRST, SECOND, LAST = (f"train-{shard:05d}-of-00003" for shard in range(3))
 
@@ -80,6 +81,7 @@ def test_opening_editing_and_staging_write_nothing_in_the_folder(tmp_path):
     assert list(tmp_path.iterdir()) == [data]
 
 
+@needs_posix("read-only folders")
 def test_a_read_only_parent_moves_staging_inside_the_folder(tmp_path, data, document):
     expected, names = shown(document), tree(tmp_path).keys()
     tmp_path.chmod(0o555)
@@ -103,7 +105,7 @@ def test_tensorflow_reads_the_save_in_its_own_compression(tf, tmp_path, compress
     assert tf.train.Example.FromString(read[0]).features.feature[LABEL].int64_list.value == [-1]
 
 
-@pytest.mark.parametrize("name", ["", LAST])
+@pytest.mark.parametrize("name", [pytest.param("", marks=needs_posix("read-only folders")), LAST])
 def test_a_read_only_folder_or_file_is_refused(tmp_path, data, document, name):
     before, expected = tree(tmp_path), shown(document)
     (data / name).chmod(0o555)
@@ -145,6 +147,7 @@ def test_cancel_at_any_moment_changes_nothing(tmp_path, data, document):
     assert on_disk(data) == expected
 
 
+@needs_symlinks
 def test_links_and_permissions_are_kept(tmp_path, data):
     (data / FIRST).chmod(0o640)
     (tmp_path / "link").symlink_to(data / FIRST)
@@ -170,9 +173,8 @@ def test_a_source_changed_by_another_program_is_never_overwritten(tmp_path, data
     if moment == "before a retry":
         with in_use(data / FIRST), pytest.raises(RenameRefused):
             staged.commit()
-    write_examples(tmp_path / "theirs", [mtcnn_record(seed, side=12) for seed in range(4)]).replace(
-        data / LAST
-    )
+    other = write_examples(tmp_path / "theirs", [mtcnn_record(seed, side=12) for seed in range(4)])
+    replace_open_file(other, data / LAST)
     theirs = tree(data)
     with pytest.raises(SaveAsOnly, match="another program"):
         staged.commit() if staged else save(document)
@@ -189,7 +191,7 @@ def test_a_source_changed_by_another_program_is_never_overwritten(tmp_path, data
 
 
 def test_a_second_window_on_any_of_the_shards_is_read_only(tmp_path, data, document):
-    (tmp_path / "link").symlink_to(data / SECOND)
+    (os.link if IS_WINDOWS else os.symlink)(data / SECOND, tmp_path / "link")
     with recovered(tmp_path / "link") as second:
         assert "another window" in second.read_only
         with pytest.raises(CuratorError, match="read-only"):
@@ -255,6 +257,7 @@ with lmdb.open(sys.argv[1], readonly=sys.argv[2] == "read") as environment:
 """
 
 
+@needs_posix("way to replace a file that is mapped")
 def test_an_lmdb_is_saved_under_a_live_reader(tmp_path):
     database = write_lmdb(tmp_path / "db", map(datum, range(40)))
     command = [sys.executable, "-c", _READER, database]

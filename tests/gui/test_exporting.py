@@ -1,7 +1,6 @@
 """The batch export dialog, and sets that are imported by a drop."""
 
 import json
-import shlex
 import subprocess
 import sys
 import threading
@@ -18,6 +17,7 @@ from tests.gui.dialogs import fill, form, named, press_button
 from tests.gui.driver import CTRL, LEFT, PLAIN
 from tests.gui.saved import parsed
 from tests.support.datasets import detection_record, mtcnn_record, payloads, picture, write_examples
+from tests.support.systems import split_command
 
 SPLITTING = {"Split": "train=0.75, val=0.25", "Shards of each split": "2"}
 
@@ -155,7 +155,7 @@ def test_a_preset_comes_back_and_its_command_writes_the_same_bytes(ui, sets, tmp
     ui.drop(sets[0])
     ui.answer(exporting(ui, tmp_path / "a" / "set", SPLITTING, ["Shuffle"], look=keep)).press("Ctrl+Shift+E")
     ui.answer(exporting(ui, tmp_path / "b" / "set", then="Cancel", look=recall)).press("Ctrl+Shift+E")
-    subprocess.run([sys.executable, "-m", *shlex.split(QGuiApplication.clipboard().text())], check=True)
+    subprocess.run([sys.executable, "-m", *split_command(QGuiApplication.clipboard().text())], check=True)
     one, other = ({path.name: path.read_bytes() for path in (tmp_path / folder).iterdir()} for folder in "ab")
     assert len(one) == 4
     assert one == other
