@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import re
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -52,7 +53,7 @@ def is_portable(where: str, features: Collection[str]) -> bool:
     terms = condition.terms.values()
     names_set = any(term.scope in ("has_tag", "finding") for term in terms)
     names_state = any(term.scope == "record" and term.name in STATES for term in terms)
-    return not (names_set or names_state or "random (" in condition.sql)
+    return not (names_set or names_state or re.search(r"(?i)\brandom\s*\(", where))
 
 
 def numbers_condition(records: Ints) -> str:
