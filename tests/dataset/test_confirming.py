@@ -93,6 +93,12 @@ def test_a_shard_that_was_not_sampled_widens_the_layout(tmp_path):
         assert data.filter("boxes > 0").numbers.tolist() == [6, 7]
 
 
+def test_late_boxes_are_found_among_many_rare_features(tmp_path):
+    records = [BARE | {f"note{number}": 1} for number in range(500)]
+    with curator.open(write_examples(tmp_path / "d", [*records, BOXED])) as data:
+        assert data.layout.boxes
+
+
 def test_an_odd_record_takes_nothing_from_the_layout(tmp_path):
     records = [PLAIN | {"label": 1}] * 200 + [PLAIN | {"label": [1, 2]}]
     with curator.open(write_examples(tmp_path / "d", records)) as data:
@@ -112,6 +118,8 @@ def test_late_boxes_are_shown_counted_checked_and_edited(tmp_path):
     reversed_box = BOXED | {XMIN: [0.5]}
     path = write_examples(tmp_path / "d", [BARE] * 200 + [BOXED] * 5 + [reversed_box])
     assert json.loads(run("show", path, "--index", 200, "--json").stdout)["boxes"][0]["name"] == "cat"
+    assert json.loads(run("stats", path, "--json").stdout)["boxes"] == 6
+    assert json.loads(run("check", path, "--json", "--no-pixels").stdout)["counts"]["box-reversed"] == 1
     (edits := tmp_path / "e.jsonl").write_text('{"record": 200, "op": "delete-box", "box": 0}')
     assert run("export", path, "-o", tmp_path / "out", "--edits", edits).returncode == 0
     with curator.open(tmp_path / "out") as data:
@@ -144,6 +152,7 @@ def test_a_chosen_layout_is_kept_and_its_gaps_are_named(late, tmp_path):
     with curator.open(late, layout="classification") as data:
         assert data.layout.boxes is None
         assert XMIN in data.export(tmp_path / "out", reencode="png").notes[0]
+    assert XMIN in run("stats", late, "--layout", "classification").stderr
 
 
 def test_a_chosen_layout_may_fit_later_records_only(late):

@@ -1,5 +1,6 @@
 """The few records that detection must see beside its sample, found in the columns of them all."""
 
+import itertools
 from collections.abc import Iterator
 
 import numpy as np
@@ -12,16 +13,18 @@ from curator.dataset.columns.arrow import Table
 from curator.dataset.columns.tables import Columns
 from curator.dataset.dataset import Dataset
 from curator.dataset.joining import COMPARED_RECORDS
-from curator.layouts.detection.coverage import ENOUGH, PLACEHOLDERS, Coverage
+from curator.layouts.detection.coverage import ENOUGH, PLACEHOLDERS, Coverage, suggests_annotation
 from curator.messages import Kind
 
 _PER_FEATURE = 12
 _ENOUGH_RECORDS = 192
+_MOST_FEATURES = 2000
+"""Some sets have new names in every record."""
 
 
 def unlike_sample(columns: Columns, coverage: Coverage) -> Ints:
     """Records with features that the sample lacks, or has only empty, blank or at one length."""
-    groups = [group for group in _groups(columns.records, coverage) if len(group)]
+    groups = list(itertools.islice(_groups(columns, coverage), _ENOUGH_RECORDS))
     share = min(max(_ENOUGH_RECORDS // max(len(groups), 1), 1), _PER_FEATURE)
     return distinct(NO_INTS, *(_spread(group, share) for group in groups))
 
@@ -41,22 +44,28 @@ def annotated_by_source(columns: Columns, dataset: Dataset) -> dict[Source, list
     return found
 
 
-def _groups(records: Table, coverage: Coverage) -> Iterator[Ints]:
-    for name in features.feature_names(records):
+def _groups(columns: Columns, coverage: Coverage) -> Iterator[Ints]:
+    """For each way in which records differ from the sample, those that do. Likely annotations come first."""
+    holders = columns.holders
+    names = sorted(holders, key=lambda name: (not suggests_annotation(name), -holders[name]))
+    for name in names[:_MOST_FEATURES]:
         known = coverage.of(name)
-        lengths = arrow.numbers(records[features.length_column(name)])
+        table = columns.feature(name)
+        lengths = arrow.numbers(table[features.length_column(name)])
+        rows = []
         if known.fixed_length:
-            yield np.flatnonzero((lengths > 0) & (lengths != known.fixed_length))
+            rows.append(np.flatnonzero((lengths > 0) & (lengths != known.fixed_length)))
         if known.filled < ENOUGH:
-            filled = _filled(records, name, lengths)
+            filled = _filled(table, name, lengths)
             if not known.lengths and not len(filled):
-                yield np.flatnonzero(lengths)
+                rows.append(np.flatnonzero(lengths))
             elif len(filled) > known.filled:
-                yield filled
+                rows.append(filled)
+        yield from (arrow.numbers(table["record"])[each] for each in rows if len(each))
 
 
 def _filled(records: Table, name: str, lengths: Ints) -> Ints:
-    """The records in which a feature may hold more than placeholders."""
+    """The rows in which a feature may hold more than placeholders."""
     is_filled = lengths > 0
     for kind, lists in features.lists_by_kind(records, name).items():
         if kind is Kind.BYTES:

@@ -11,8 +11,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from curator.arrays import NO_INTS, Array, Floats, Ints, Mask, distinct, offsets_of
-from curator.dataset.columns import Columns, arrow, features, scan_columns
+from curator.dataset.columns import Columns, arrow, features
 from curator.dataset.columns.arrow import Column, Table
+from curator.dataset.confirming import confirmed_columns
+from curator.document.confirmation import with_layout
 from curator.document.document import REVIEWED
 from curator.document.query import engine, statistics, terms
 from curator.document.query.conditions import STATES, Condition, Term, all_names, parse, resolve
@@ -267,5 +269,6 @@ def _run_parallel(one: Values, other: Values) -> bool:
 
 
 def query_for(snapshot: Snapshot, progress: Progress = SILENT, executor: Executor | None = None) -> Query:
-    """Scan the snapshot's dataset, or take its columns from the cache."""
-    return Query(scan_columns(snapshot.dataset, snapshot.layout, progress, executor), snapshot)
+    """Scan the snapshot's dataset, or take its columns from the cache. The query's layout is confirmed."""
+    columns = confirmed_columns(snapshot.dataset, snapshot.layout, progress, executor)
+    return Query(columns, with_layout(snapshot, columns.layout))

@@ -48,6 +48,8 @@ class Traits:
         names = frozenset(name for record in self.sample.records for name in record if record[name])
         points = self._point_units(), self._point_count()
         fits_well = fit is None or fit >= _NEARLY_ALL
+        if self.box_count and fit is None:  # MTCNN's offsets lie near zero, unlike a box's far corner.
+            fits_well = bool(np.median(self._boxes[0][:, 2:]) < 0.5)
         return self.sample.folder, names, self._box_units(), fits_well, points, self._raw_size()
 
     @cached_property

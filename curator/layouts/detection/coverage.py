@@ -1,17 +1,22 @@
 """What a sample shows of each feature, so that records which show more can be told apart."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from curator.layouts.detection.sample import Sample
+from curator.layouts.detection.sample import Sample, words
 from curator.layouts.layout import Layout
 from curator.messages import Feature, Record
 
 ENOUGH = 8
 """A feature is well known once this many records have shown real values of it."""
 PLACEHOLDERS = (0, -1)
+_ANNOTATION_WORD = re.compile(
+    r"ima?g|obj|b?box|bnd|roi|rect|[xy](min|max|s?$)|"
+    r"landmark|key|point|joint|k?pts?$|mask|seg|label|class|categ"
+)
 
 
 @dataclass
@@ -53,6 +58,10 @@ class Coverage:
         if not known.lengths or known.fixed_length not in (None, len(feature)):
             return True
         return known.filled < ENOUGH and _is_filled(feature)
+
+
+def suggests_annotation(name: str) -> bool:
+    return any(map(_ANNOTATION_WORD.match, words(name)))
 
 
 def _is_filled(feature: Feature) -> bool:
