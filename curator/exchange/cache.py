@@ -28,6 +28,8 @@ class Manifest:
     inputs: dict[str, list[int]]
     """Stamps of the files and folders that were looked at. While they stay the same, nothing is read."""
     version: int = VERSION
+    guesses: list[str] | None = None
+    """What was said of files that are not Unicode. None if that was not recorded, so they are read again."""
 
 
 class Slot:
@@ -65,4 +67,6 @@ class Slot:
 
 
 def is_current(manifest: Manifest, progress: Progress) -> bool:
+    if manifest.guesses is None:
+        return False
     return all(stamp_of(path) == stamp for path, stamp in progress.over(list(manifest.inputs.items())))

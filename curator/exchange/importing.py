@@ -22,7 +22,9 @@ from curator.exchange.survey import MISSING, Survey
 from curator.jobs import SILENT, Progress
 from curator.layouts.label_maps import label_map_text
 from curator.messages import encode_example
-from curator.text import counted, size_text
+from curator.text import collecting_guesses, counted, report_guess, size_text
+
+_GUESSES_NAMED = 3
 
 
 def import_set(
@@ -33,15 +35,22 @@ def import_set(
     slot = Slot(named, label_map)
     manifest = slot.manifest()
     if manifest is None or not is_current(manifest, progress.part(0, 0.05)):
-        manifest = _refresh(named, slot, Survey(progress.part(0.05, 0.3), label_map), progress.part(0.3, 1))
+        survey = Survey(progress.part(0.05, 0.3), label_map)
+        with collecting_guesses() as guesses:
+            manifest = _refresh(named, slot, survey, guesses, progress.part(0.3, 1))
     if manifest is None:
         return None
+    for guess in manifest.guesses or ():
+        report_guess(guess)
     imported = Imported(tuple(named), manifest.title, tuple(manifest.notes), tuple(manifest.inputs))
     dataset = Dataset([open_source(slot.records)], imported=imported)
     return dataset, slot.label_map if slot.label_map.exists() else None
 
 
-def _refresh(paths: list[Path], slot: Slot, survey: Survey, progress: Progress) -> Manifest | None:
+def _refresh(
+    paths: list[Path], slot: Slot, survey: Survey, guesses: list[str], progress: Progress
+) -> Manifest | None:
+    """Read the set again. `guesses` fills meanwhile, and is kept so that every opening can repeat them."""
     if (recognised := recognise(paths, survey)) is None:
         return None
     reader, files = recognised
@@ -63,9 +72,16 @@ def _refresh(paths: list[Path], slot: Slot, survey: Survey, progress: Progress) 
                     )
                 _write(found, paths[0], slot, survey, progress)
                 manifest = Manifest(reader.title, survey.notes(), digest, slot.outputs(), {})
-            manifest = replace(manifest, inputs=survey.stamps)
+            manifest = replace(manifest, inputs=survey.stamps, guesses=_abridged(guesses))
             slot.store(manifest)
     return manifest
+
+
+def _abridged(guesses: list[str]) -> list[str]:
+    more = len(guesses) - _GUESSES_NAMED
+    if more <= 0:
+        return list(guesses)
+    return [*guesses[:_GUESSES_NAMED], f"The encoding of {counted(more, 'more file')} was guessed too."]
 
 
 def _note_unused_images(found: AnnotationSet, survey: Survey) -> None:
