@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 
 from curator.errors import CuratorError
-from curator.layouts import Frame, pixels
+from curator.layouts import Frame, Layout, pixels
 from curator.layouts.image_editing import mirror
+from curator.layouts.layout import ImageSpec
 from curator.messages import Feature
 from tests.support.datasets import features, picture
 from tests.support.layouts import detected, editor_of, listed, result
@@ -88,3 +89,13 @@ def test_images_in_several_features_are_picked_by_name():
     record = features({"left": PNGS[0], "right": PNGS[1]})
     frames = [Frame(detected([record]), record, number) for number in range(2)]
     assert {frame.title: frame.image.content for frame in frames} == {"left": PNGS[0], "right": PNGS[1]}
+
+
+def test_the_frames_of_a_sequence_divide_its_features_once(monkeypatch):
+    record = {"frames": Feature.of_steps([Feature.of_bytes([b"%d" % step]) for step in range(50)])}
+    split_steps = Feature.split_steps
+    divided = []
+    monkeypatch.setattr(Feature, "split_steps", lambda feature: divided.append(1) or split_steps(feature))
+    frames = Frame(Layout("test", image=ImageSpec("frames")), record).every()
+    assert [frame.record["frames"].values[0] for frame in frames] == [b"%d" % step for step in range(50)]
+    assert len(divided) == 1

@@ -13,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from curator.arrays import Array, Ints, Mask, offsets_of
+from curator.arrays import NO_INTS, Array, Ints, Mask, offsets_of
 from curator.dataset.columns import arrow, lockstep
 from curator.dataset.columns.arrow import Column, Table, lists_of, nullable
 from curator.dataset.columns.locating import Found, Located
@@ -75,10 +75,14 @@ def of_feature(table: Table, name: str) -> Table:
 
 def cut_short(table: Table, name: str, kinds: Collection[Kind] = LISTED_KINDS) -> Ints:
     """Find the records whose list of one of these kinds was left out, being long or pixels."""
+    held = lists_by_kind(table, name)
+    kept = sum(len(pc.list_flatten(lists)) for lists in held.values())
+    if not held or kept == pc.sum(table[length_column(name)]).as_py():
+        return NO_INTS
+    lengths = arrow.numbers(table[length_column(name)])
     is_cut = np.zeros(len(table), bool)
-    for kind, lists in lists_by_kind(table, name).items():
+    for kind, lists in held.items():
         if kind in kinds:
-            lengths = arrow.numbers(table[length_column(name)])
             is_cut |= arrow.is_valid(lists) & (arrow.list_lengths(lists) < lengths)
     return arrow.numbers(table["record"].filter(is_cut))
 

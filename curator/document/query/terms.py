@@ -95,14 +95,13 @@ def column_values(columns: Columns, term: Term) -> Values:
 
 def feature_values(table: Table, term: Term, seen_as: FeatureType) -> Values:
     """Return the values of a feature, from a table that holds its columns."""
-    counts = features.column_or_none(table, features.length_column(term.name))
-    counts = np.zeros(len(table), np.int32) if counts is None else arrow.numbers(counts)
     if needs_values(term, seen_as):
         lists = feature_lists(table, term.name, seen_as)
-    elif term.form == "null":
-        lists = arrow.lists_of(pa.repeat("", int(counts.sum())), counts)
     else:
-        return Values(pa.array(counts))
+        counts = table[features.length_column(term.name)].fill_null(0)
+        if term.form != "null":
+            return Values(counts)
+        lists = arrow.lists_of(pa.repeat("", pc.sum(counts).as_py()), arrow.numbers(counts))
     items = pc.list_flatten(lists)
     lengths = arrow.list_lengths(lists)
     if term.form == "list":
