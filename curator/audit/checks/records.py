@@ -88,12 +88,13 @@ def _usual_kinds(evidence: Evidence) -> dict[str, Kind]:
 
 
 def not_finite(evidence: Evidence) -> Iterator[Hits]:
-    """Lists that the columns leave out are read from the records."""
+    """Lists that the columns leave out are read from the records. The image has a check of its own."""
+    image = features.shown_name(evidence.layout.image.feature)
     cut_short: dict[str, Ints] = {}
     for name in evidence.columns.holders:
         table = evidence.columns.feature(name)
         yield from _not_finite_in(evidence, table, name)
-        if len(numbers := features.cut_short(table, name, [Kind.FLOAT])):
+        if name != image and len(numbers := features.cut_short(table, name, [Kind.FLOAT])):
             cut_short[name] = numbers
     for name, table in omitted_rows(evidence.snapshot, cut_short, evidence.progress):
         yield from _not_finite_in(evidence, table, name)
