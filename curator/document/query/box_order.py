@@ -8,7 +8,7 @@ from curator.dataset.columns.tables import BOX_COLUMNS
 from curator.document.query import engine
 from curator.document.query.conditions import Term
 from curator.document.query.query import Query
-from curator.document.query.terms import values_of
+from curator.document.query.terms import column_values
 from curator.jobs import SILENT
 
 
@@ -21,5 +21,5 @@ def box_order(query: Query, records: Ints, objects: Ints, order_by: str, descend
     first_rows = np.searchsorted(arrow.numbers(columns.boxes["record"]), records)
     rows = first_rows + objects  # A record's rows begin with those of its first frame.
     by_record = np.argsort(rows)
-    values = values_of(columns, Term("box", order_by.removeprefix("box."))).column
+    values = column_values(columns, Term("box", order_by.removeprefix("box."))).column
     return by_record[engine.ordering(values.take(rows[by_record]), descending, SILENT)]

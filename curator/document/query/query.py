@@ -46,7 +46,12 @@ class Query:
         marks: Mapping[str, Ints] | None = None,
         sets: Mapping[str, Ints] | None = None,
     ) -> None:
-        self.on_disk, self.snapshot, self.marks, self.sets = columns, snapshot, marks, sets
+        self.on_disk = columns
+        self.snapshot = snapshot
+        self.marks = marks or {}
+        self.sets = sets or {}
+        self._knows_marks = marks is not None
+        self._knows_sets = sets is not None
         self._current: Columns | None = None
 
     def current(self, progress: Progress = SILENT) -> Columns:
@@ -173,7 +178,7 @@ class Query:
 
     def _column_values(self, term: Term) -> Values:
         if term.scope == "finding":
-            if self.sets is None:
+            if not self._knows_sets:
                 raise CuratorError("finding() works only in the window, after the checks have run.")
             records = self.sets.get(term.name, NO_INTS)
         elif term.scope == "has_tag":
@@ -187,7 +192,7 @@ class Query:
         return Values(pa.array(self._mask(records)))
 
     def _tagged(self, tag: str, spelling: str) -> Ints:
-        if self.marks is None:
+        if not self._knows_marks:
             raise CuratorError(
                 f"{spelling} works only in the window, where records are tagged and reviewed. "
                 "Export them from there, or filter by their numbers, as in record in (3, 7)."

@@ -96,9 +96,7 @@ class Sample:
                 key = id(frame.whole), layout.image
                 frame.image = self._images.setdefault(key, frame.image)
         spare = 64 // max(len(frames), 1)
-        return frames + [
-            Frame(layout, f.whole, number) for f in frames for number in range(1, min(f.count, spare))
-        ]
+        return frames + [f.at(number) for f in frames for number in range(1, min(f.count, spare))]
 
     @cached_property
     def side_files(self) -> list[Path]:
