@@ -208,4 +208,4 @@ def test_datasets_whose_classes_disagree_are_not_merged(ui, tmp_path):
         lambda d: seen.append(d.preview.toPlainText()),
     )
     ui.answer(answer).press("Ctrl+Shift+E")
-    assert "class 1 is “owl” in one and “cat” in the other" in seen[0]
+    assert "class 1 is “owl” in one, but “cat” in the other" in seen[0]

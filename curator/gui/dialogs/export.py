@@ -11,14 +11,29 @@ from curator.export.previewing import Preview
 from curator.gui import plain, widgets
 from curator.gui.dialogs import paths as choosers
 from curator.gui.dialogs import prompts
-from curator.gui.dialogs.export_preview import preview_html, refusal_html
+from curator.gui.dialogs.export_preview import failures_html, preview_html, refusal_html
 from curator.gui.dialogs.form import FormDialog
 from curator.gui.dialogs.plan_fields import PlanForm
 from curator.gui.dialogs.queue_editor import QueueEditor
 from curator.gui.export_command import command_for
 from curator.gui.export_queue import Order, Queued, orders, suffix_for
 from curator.gui.tasks import LatestTask
+from curator.jobs import Progress
 from curator.remote import locate
+
+
+def _preview_each(entered: list[Order], progress: Progress) -> tuple[list[Preview], list[str]]:
+    """The previews of a batch, and why any of its jobs would fail. Raises if all would."""
+    previews = []
+    refusals = []
+    for order in entered:
+        try:
+            previews.append(order.preview(progress))
+        except CuratorError as error:
+            refusals.append(str(error))
+    if not previews:
+        raise CuratorError(" ".join(dict.fromkeys(refusals)))
+    return previews, refusals
 
 
 class ExportDialog(FormDialog):
@@ -134,17 +149,16 @@ class ExportDialog(FormDialog):
         self.complain("")
         self.ok.setEnabled(True)
         self.preview.setPlainText("Working out what would be written…")
-        self._tasks.start(
-            lambda progress: [order.preview(progress) for order in entered], self._show, self._on_refusal
-        )
+        self._tasks.start(lambda progress: _preview_each(entered, progress), self._show, self._on_refusal)
 
     def _on_refusal(self, error: CuratorError) -> None:
         self.preview.setHtml(refusal_html(str(error)))
         self.ok.setEnabled(False)
 
-    def _show(self, previews: list[Preview]) -> None:
+    def _show(self, result: tuple[list[Preview], list[str]]) -> None:
+        previews, refusals = result
         self._previews = previews
-        self.preview.setHtml(preview_html(previews))
+        self.preview.setHtml(failures_html(refusals) + preview_html(previews))
 
     def _browse(self) -> None:
         if len(self.queue.entries) > 1 and not self.merge.isChecked():

@@ -33,6 +33,11 @@ def refusal_html(reason: str) -> str:
     return _section("This cannot be exported", [reason], theme.ERROR)
 
 
+def failures_html(reasons: Sequence[str]) -> str:
+    title = f"{counted(len(reasons), 'job')} would fail, and the rest go on"
+    return _section(title, reasons, theme.ERROR)
+
+
 def _room(previews: Sequence[Preview]) -> str:
     size, free = sum(each.estimated_bytes for each in previews), min(each.free_bytes for each in previews)
     lines = [f"About {size_text(size)}, of {size_text(free)} free"]
