@@ -3,7 +3,16 @@
 from curator.containers.files import SourceChanged
 from curator.containers.registry import WRITERS, Unrecognised, create, open_database, open_source
 from curator.containers.revisions import Checksum, Revision, Stamp
-from curator.containers.source import Batch, Damage, DamagedRecord, Form, Source, stamp, take_checksums
+from curator.containers.source import (
+    Batch,
+    Damage,
+    DamagedRecord,
+    Form,
+    Source,
+    stamp,
+    sum_in_background,
+    take_checksums,
+)
 from curator.containers.tfrecord import write_tfrecord
 from curator.containers.writer import Writer
 
@@ -24,6 +33,7 @@ __all__ = [
     "open_database",
     "open_source",
     "stamp",
+    "sum_in_background",
     "take_checksums",
     "write_tfrecord",
 ]

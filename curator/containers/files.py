@@ -36,6 +36,8 @@ class FileStream:
         self._file: io.FileIO | None = None
         self._closed = False
         self._lock = threading.Lock()
+        self._whole: Checksum | None = None
+        """Of every byte, where the revision has only samples. It is too slow to compare routinely."""
         self._refused: object = None
         """The key of the last revision that was found to differ, so that it is compared only once."""
         with explaining(f"read {path}"):
@@ -63,6 +65,12 @@ class FileStream:
         """Read up to `budget` bytes, by which to tell later whether the content has changed."""
         checksum = Checksum.of(self.read_at, self.size, budget)
         self.revision = replace(self.revision, checksum=checksum)
+
+    def sum_whole(self) -> None:
+        """Read every byte, so that from now on the content alone decides whether the file has changed."""
+        checksum = self.revision.checksum
+        if self._whole is None and (checksum is None or checksum.samples):
+            self._whole = Checksum.of(self.read_at, self.size, self.size)
 
     def require_unchanged(self) -> None:
         """Raise `SourceChanged` unless reading still gives the bytes that were opened."""
@@ -115,7 +123,8 @@ class FileStream:
         if stamp_in(status) == known.stamp and change_time(descriptor, status) == known.change_time:
             return
         now = revision_of(descriptor, self.path)
-        if now.key == self._refused or not known.continues_as(now, self._reader(file)):
+        best_known = replace(known, checksum=self._whole or known.checksum)
+        if now.key == self._refused or not best_known.continues_as(now, self._reader(file)):
             self._refused = now.key
             what = "been cut short" if status.st_size < self.size else "changed"
             raise SourceChanged(f"{self.path} has {what} since it was opened. Open it again.")

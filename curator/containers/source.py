@@ -6,6 +6,7 @@ import math
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -25,6 +26,7 @@ BATCH_BYTES = 8 << 20
 BATCH_RECORDS = 1 << 15
 CHECKSUM_BYTES = 64 << 20
 """The most that opening a dataset reads in order to notice later changes."""
+BACKGROUND_CHECKSUM_BYTES = 16 << 30
 BAD_CHECKSUM = "the record does not match its checksum"
 BAD_LENGTH = "a record's length is corrupt"
 CUT_SHORT = "the last record is cut short"
@@ -249,6 +251,19 @@ def take_checksums(sources: Sequence[Source], share: float = 1.0) -> None:
     is_small = sum(stream.size for stream in streams) <= budget
     for stream in streams:
         stream.take_checksum(stream.size if is_small else budget // len(streams))
+
+
+def sum_in_background(sources: Sequence[Source]) -> None:
+    """Have every byte summed, unless there are too many. Closing the sources ends the work."""
+    streams = [stream for source in sources for stream in source.streams.values()]
+
+    def sum_all() -> None:
+        for stream in streams:
+            with suppress(CuratorError):  # It is closed, or has changed. The next read will say so.
+                stream.sum_whole()
+
+    if sum(stream.size for stream in streams) <= BACKGROUND_CHECKSUM_BYTES:
+        threading.Thread(target=sum_all, name="curator-checksums", daemon=True).start()
 
 
 def merged(damage: Iterable[Damage]) -> list[Damage]:

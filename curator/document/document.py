@@ -11,7 +11,7 @@ from typing import Self
 import numpy as np
 
 from curator.arrays import NO_INTS, Ints, distinct
-from curator.containers import stamp
+from curator.containers import stamp, sum_in_background
 from curator.dataset import Dataset, Imported
 from curator.document.edits import Edit, Rename, SetFeatures
 from curator.document.history import History, Marks, Receipt
@@ -45,6 +45,7 @@ class Document:
         self.journal_notice: str | None = None
         """What to tell the user about earlier edits and tags. Editing and journalling work as usual."""
         self._contents = Contents(dataset.fingerprint)
+        self._summed: Dataset | None = None
         self._journal: Journal | None = None
         self._described: Dataset | None = None
         """The dataset that `_contents.known` describes."""
@@ -287,6 +288,9 @@ class Document:
         if self._journal and self._described is not snapshot.dataset:
             self._described = snapshot.dataset
             self._contents = replace(self._contents, known=KnownSources.of(snapshot.dataset))
+        if self._journal and self._summed is not snapshot.dataset and snapshot.history.is_modified:
+            self._summed = snapshot.dataset  # So that a mere change of attributes cannot strand the edits.
+            sum_in_background(snapshot.dataset.sources)
         self._record(history=snapshot.history, fingerprint=snapshot.dataset.fingerprint)
 
     def _record(self, **changes: object) -> None:

@@ -82,6 +82,7 @@ def require_saveable(dataset: Dataset) -> None:
         if source.form.container not in WRITERS or is_remote(source.path):
             raise SaveAsOnly(f"{source.path.name} cannot be changed in place. Save it under a new name.")
         if not source.is_unchanged():
+            source.require_unchanged()  # A copy can be offered only if the old bytes can still be read.
             raise SaveAsOnly(
                 f"{source.path} was changed by another program after it was opened. "
                 "Your edits are kept. Save them under a new name."

@@ -5,6 +5,7 @@ import pickle
 import shutil
 import subprocess
 import sys
+import threading
 from contextlib import closing, contextmanager
 
 import pytest
@@ -19,6 +20,7 @@ from curator.errors import CuratorError
 from curator.export.save import SaveAsOnly
 from curator.jobs.cluster import on_cluster
 from tests.support.datasets import payloads, write_examples, write_lmdb
+from tests.support.documents import drop, journalled
 from tests.support.leveldb import write_leveldb
 
 COUNT = 3000
@@ -67,7 +69,7 @@ def test_a_rewritten_file_is_neither_read_nor_exported_nor_saved(path, tmp_path)
         data[501]
     with pytest.raises(SourceChanged):
         data.export(tmp_path / "out")
-    with pytest.raises(SaveAsOnly, match="another program"):
+    with pytest.raises(SourceChanged):
         data.save()
     assert path.read_bytes() == theirs
     assert not (tmp_path / "out").exists()
@@ -147,6 +149,22 @@ def test_a_small_file_is_judged_by_its_content_alone(tmp_path):
         path.write_bytes(content)
     with pytest.raises(SourceChanged):
         data[0]
+
+
+def test_a_large_file_with_unsaved_edits_is_judged_by_its_content_alone(tmp_path, monkeypatch):
+    monkeypatch.setattr(sources, "CHECKSUM_BYTES", 1 << 16)
+    path = write_labels(tmp_path / "data", 500)
+    with journalled(path)[0] as document:
+        document.apply(drop([0]))
+        for thread in threading.enumerate():
+            if thread.name == "curator-checksums":
+                thread.join()
+        path.chmod(path.stat().st_mode)
+        assert document.dataset.sources[0].is_unchanged()
+        path.chmod(0o600)
+        rewrite(path, 501)
+        with pytest.raises(SourceChanged):
+            document.dataset.payload(0)
 
 
 def test_a_file_that_grows_is_read_as_it_was_opened(tmp_path):
