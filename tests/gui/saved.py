@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 
-from tests.support.datasets import detection_record, write_examples
+from curator.messages.generated.example_pb2 import Example
+from tests.support.datasets import detection_record, payloads, write_examples
 
 SIZE = (320, 240)
 CAT, DOG = (20, 20, 120, 140), (160, 40, 280, 200)
@@ -20,10 +21,12 @@ def write_pets(folder, name="pets.tfrecord", count=3, **options):
 
 
 def parsed(tf, path):
-    """Each record's features, as lists."""
+    """Each record's features, as lists. Without TensorFlow, protobuf alone is the judge."""
+    example = tf.train.Example if tf else Example
+    stored = tf.data.TFRecordDataset(str(path)).as_numpy_iterator() if tf else payloads(path)
     records = []
-    for payload in tf.data.TFRecordDataset(str(path)).as_numpy_iterator():
-        features = tf.train.Example.FromString(payload).features.feature
+    for payload in stored:
+        features = example.FromString(payload).features.feature
         records.append({name: list(getattr(f, f.WhichOneof("kind")).value) for name, f in features.items()})
     return records
 

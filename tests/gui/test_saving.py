@@ -1,3 +1,4 @@
+import os
 import threading
 from contextlib import contextmanager
 
@@ -6,6 +7,13 @@ import pytest
 from tests.gui.saved import CAT, DOG, boxes, near, parsed, write_pets
 from tests.support.documents import tree
 from tests.support.faults import in_use
+from tests.support.systems import replace_open_file
+
+
+@pytest.fixture
+def tf(request):
+    """TensorFlow if there is one. Saving must also be tested under Wine, where there is none."""
+    return None if os.environ.get("CURATOR_TEST_WITHOUT_TENSORFLOW") else request.getfixturevalue("tf")
 
 
 @pytest.fixture(autouse=True)
@@ -81,7 +89,7 @@ def test_editing_goes_on_during_a_save(ui, pets, saved, tf):
 
 
 def test_a_source_that_another_program_changed_is_not_overwritten(ui, pets, tmp_path, tf):
-    write_pets(tmp_path, "theirs", count=1).replace(pets)
+    replace_open_file(write_pets(tmp_path, "theirs", count=1), pets)
     theirs = pets.read_bytes()
     ui.answer("Save As…", copy := pets.with_name("mine.tfrecord")).press("Ctrl+S")
     assert pets.read_bytes() == theirs
