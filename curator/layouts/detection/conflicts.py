@@ -215,13 +215,13 @@ def class_conflict(
     """How the two number their classes differently, if they do."""
     for id_, name in names.items():
         if other_names.get(id_, name).casefold() != name.casefold():
-            return f"class {id_} is “{name}” in {one} and “{other_names[id_]}” in {other}"
+            return f"class {id_} is “{name}” in {one}, but “{other_names[id_]}” in {other}"
     other_ids = {name: id_ for id_, name in other_names.items()}
     shared = [(name, id_) for id_, name in names.items() if name in other_ids]
     if shared and all(other_names.get(id_) != name for name, id_ in shared):
         name, id_ = shared[0]
         if len(shared) > 1 or abs(id_ - other_ids[name]) == 1:  # ImageNet has two classes named "crane".
-            return f"“{name}” is class {id_} in {one} and class {other_ids[name]} in {other}"
+            return f"“{name}” is class {id_} in {one}, but class {other_ids[name]} in {other}"
     return None
 
 
