@@ -33,7 +33,7 @@ def is_repeated(known: Any) -> bool:
 
 
 def is_packed(known: Any) -> bool:
-    return bool(known.is_packed if hasattr(known, "is_packed") else known.GetOptions().packed)
+    return bool(known.is_packed)
 
 
 def kind_of(known: F) -> Kind:

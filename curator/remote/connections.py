@@ -3,6 +3,7 @@
 import functools
 import os
 import ssl
+from base64 import b64encode
 from urllib.parse import unquote, urljoin
 from urllib.request import getproxies, proxy_bypass
 
@@ -26,7 +27,7 @@ def get(url: str, headers: dict[str, str], userinfo: str, home: str) -> tuple[Ba
     for _ in range(_MOST_REDIRECTS + 1):
         sent = {"User-Agent": "Curator", **headers}
         if userinfo and _is_same_server(url, home):
-            sent |= make_headers(basic_auth=unquote(userinfo), basic_auth_encoding="utf-8")
+            sent["Authorization"] = "Basic " + b64encode(unquote(userinfo).encode()).decode()
         answer = _pool_for(url).request(
             "GET",
             url,
