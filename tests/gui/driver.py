@@ -19,6 +19,17 @@ _QUIET_TURNS = 3
 _Mouse = QTest.MouseAction
 
 
+def drop_files(target, at, paths):
+    data = QMimeData()
+    data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
+    for kind in (QDragEnterEvent, QDropEvent):
+        try:
+            event = kind(QPointF(at), Qt.DropAction.CopyAction, data, LEFT, PLAIN)
+        except TypeError:  # Older versions of Qt begin a drag at whole pixels only.
+            event = kind(at, Qt.DropAction.CopyAction, data, LEFT, PLAIN)
+        QApplication.sendEvent(target, event)
+
+
 class Driver:
     """Every step ends when the window is idle. Places on the canvas are in image pixels."""
 
@@ -79,15 +90,7 @@ class Driver:
     # Files
 
     def drop(self, *paths):
-        data = QMimeData()
-        centre = self.window.rect().center()
-        data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
-        for kind in (QDragEnterEvent, QDropEvent):
-            try:
-                event = kind(QPointF(centre), Qt.DropAction.CopyAction, data, LEFT, PLAIN)
-            except TypeError:  # Older versions of Qt begin a drag at whole pixels only.
-                event = kind(centre, Qt.DropAction.CopyAction, data, LEFT, PLAIN)
-            QApplication.sendEvent(self.window.windowHandle(), event)
+        drop_files(self.window.windowHandle(), self.window.rect().center(), paths)
         self.settle()
 
     def edit(self, *paths):

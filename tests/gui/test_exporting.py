@@ -6,15 +6,14 @@ import sys
 import threading
 
 import pytest
-from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
-from PySide6.QtGui import QDragEnterEvent, QDropEvent, QGuiApplication
+from PySide6.QtCore import QPoint
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
 
 from curator.gui.jobs import State
 from curator.layouts import pixels
 from tests.gui.dialogs import fill, form, named, press_button
-from tests.gui.driver import CTRL, LEFT, PLAIN
+from tests.gui.driver import CTRL, drop_files
 from tests.gui.saved import parsed
 from tests.support.datasets import detection_record, mtcnn_record, payloads, picture, write_examples
 from tests.support.systems import split_command
@@ -34,12 +33,7 @@ def sets(tmp_path):
 def exporting(ui, out, fields=None, ticked=(), queue=(), then="Export", look=lambda dialog: None):
     def answer(dialog):
         for path in queue:
-            data = QMimeData()
-            data.setUrls([QUrl.fromLocalFile(str(path))])
-            for kind in (QDragEnterEvent, QDropEvent):
-                QApplication.sendEvent(
-                    dialog.queue, kind(QPointF(9, 9), Qt.DropAction.CopyAction, data, LEFT, PLAIN)
-                )
+            drop_files(dialog.queue, QPoint(9, 9), [path])
         ui.wait_until(lambda: dialog.is_idle)
         for name, text in {"Write to": str(out), **(fields or {})}.items():
             show_tab_of(dialog, name)
