@@ -6,7 +6,7 @@ import shutil
 import subprocess
 import sys
 
-from curator.gui import system
+from curator.gui import preflight
 
 
 def root_prefix() -> list[str] | None:
@@ -22,17 +22,17 @@ def install(libraries: list[str]) -> None:
     prefix = root_prefix()
     if prefix is None:
         return
-    for command in system.install_commands(libraries):
+    for command in preflight.install_commands(libraries):
         print(shlex.join(prefix + command), flush=True)
         # One broken repository fails the update, yet the install that follows may well work.
         subprocess.run([*prefix, "env", "DEBIAN_FRONTEND=noninteractive", *command], check=False)
 
 
 def main() -> None:
-    if missing := system.missing_libraries():
+    if missing := preflight.missing_libraries():
         install(missing)
         # The loader reads its list of libraries once, so only a new process sees the new ones.
-        verdict = "import sys; from curator.gui import system; sys.exit(system.library_problem())"
+        verdict = "import sys; from curator.gui import preflight; sys.exit(preflight.library_problem())"
         sys.exit(subprocess.run([sys.executable, "-c", verdict], check=False).returncode)
 
 

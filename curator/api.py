@@ -22,13 +22,13 @@ from curator.document.confirmation import confirmed
 from curator.document.history import History
 from curator.errors import CuratorError, naming
 from curator.export import Plan, Report, export
-from curator.export.save import save
 from curator.layouts import Annotation, Editor, Frame, Label, Layout
-from curator.layouts.editing import label_changes
+from curator.layouts.editor import label_changes
 from curator.messages import Feature, Kind
 from curator.messages.values import from_json
 from curator.opening import open_document
 from curator.remote import locate
+from curator.save.in_place import save
 
 PathLike = str | Path
 

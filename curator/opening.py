@@ -63,7 +63,7 @@ def _first_layout(
 
 def _finish_saves(places: Sequence[Path]) -> None:
     """The code that writes is loaded only when there is a save to finish."""
-    from curator.export.interrupted import finish_interrupted
+    from curator.save.interrupted import finish_interrupted
 
     finish_interrupted(places)
 

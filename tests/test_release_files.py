@@ -17,11 +17,11 @@ from curator import folders
 from curator.containers import stamp
 from curator.document import DISMISSED, REVIEWED
 from curator.document.edits_file import read_edits
-from curator.document.journal_tables import VERSION
+from curator.document.journal.tables import VERSION
 from curator.export import Plan, export
 from curator.export.presets import load_preset
-from curator.layouts.files import find_layout
 from curator.layouts.skeletons import Skeleton, skeletons
+from curator.layouts.store import find_layout
 from curator.messages import first
 from curator.opening import open_document
 from tests.support.datasets import payloads
@@ -121,7 +121,7 @@ def test_the_layout_skeleton_and_preset(sets):
 
 
 def test_the_settings(sets):
-    from curator.gui.settings import Settings
+    from curator.gui.state.settings import Settings
 
     settings = Settings()
     assert settings.get("theme", "") == "dark"

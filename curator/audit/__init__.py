@@ -1,10 +1,10 @@
 """Checks, duplicates and fixes."""
 
-from curator.audit.auditing import Audit, duplicate_groups, run_audit
 from curator.audit.checks import CHECKS, Check, choose_checks
 from curator.audit.findings import WHOLE_DATASET, Finding, Findings
-from curator.audit.fixes import Fix
-from curator.audit.fixing import fix, fix_all
+from curator.audit.fixes.apply import fix, fix_all
+from curator.audit.fixes.kinds import Fix
+from curator.audit.run import Audit, duplicate_groups, run_audit
 
 __all__ = [
     "CHECKS",

@@ -8,8 +8,8 @@ import numpy as np
 
 from curator.arrays import NO_INTS, Ints, distinct
 from curator.audit.duplicates.families import Families, matches
+from curator.audit.signature_pass import sign_dataset, sign_records, with_edited_images
 from curator.audit.signatures import Signatures
-from curator.audit.signing import sign_dataset, sign_records, with_edited_images
 from curator.document import Snapshot
 from curator.jobs import Progress
 from curator.jobs.executors import Executor

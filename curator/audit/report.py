@@ -13,7 +13,9 @@ from curator.audit.findings import Finding, Findings
 from curator.document import Snapshot
 from curator.errors import CuratorError
 from curator.jobs import SILENT, Progress
-from curator.layouts import Annotation, conventions, pixels
+from curator.layouts import Annotation
+from curator.layouts.image import pixels
+from curator.layouts.shapes import box_conventions
 from curator.text import counted
 
 _SHOWN = 24
@@ -143,7 +145,7 @@ def _overlays(annotation: Annotation, named: int | None) -> Iterator[str]:
         if index >= _OBJECTS_SHOWN and index != named:
             continue
         style = ' class="named"' if index == named else ""
-        for left, top, right, bottom in conventions.ordered(annotation.boxes[index : index + 1]).tolist():
+        for left, top, right, bottom in box_conventions.ordered(annotation.boxes[index : index + 1]).tolist():
             width, height = max(right - left, 0.1), max(bottom - top, 0.1)
             if np.isfinite([left, top, right, bottom]).all():
                 yield f'<rect{style} x="{left:g}" y="{top:g}" width="{width:g}" height="{height:g}"/>'

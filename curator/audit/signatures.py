@@ -12,9 +12,10 @@ from PIL import ExifTags, Image
 from curator.arrays import Array, Ints
 from curator.audit import tensorflow_images
 from curator.audit.duplicates.likeness import SIDE
-from curator.layouts import Frame, Layout, Undecodable, pixels
-from curator.layouts.image_editing import format_name
-from curator.layouts.images import StoredImage
+from curator.layouts import Frame, Layout, Undecodable
+from curator.layouts.image import pixels
+from curator.layouts.image.image_edits import format_name
+from curator.layouts.image.stored import StoredImage
 from curator.messages import Record, first
 
 FACTS = np.dtype(

@@ -3,7 +3,7 @@
 import struct
 import zlib
 
-from curator.layouts import pixels
+from curator.layouts.image import pixels
 
 REFUSALS = (
     "",

@@ -132,8 +132,8 @@ def export(
 
 def _plan(preset: str | None, options: Mapping[str, Any]) -> Plan:
     from curator.export import Plan, check_plan
+    from curator.export.option_syntax import parse_pairs, parse_words
     from curator.export.presets import load_preset
-    from curator.export.spelling import parse_pairs, parse_words
 
     parsers: dict[str, Callable[[str], object]] = {
         "split": lambda text: {name: _share(share) for name, share in parse_pairs(text).items()},

@@ -25,7 +25,7 @@ def show(
     """Print one record: its image size, label, boxes, landmarks and features."""
     from curator.dataset.confirming import is_in_doubt
     from curator.dataset.summary import describe_frame
-    from curator.layouts import pixels
+    from curator.layouts.image import pixels
     from curator.messages.values import summary
 
     with opened(paths, layout, label_map, proto, message) as document:

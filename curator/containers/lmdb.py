@@ -12,7 +12,6 @@ import lmdb
 import numpy as np
 
 from curator.arrays import Buffer, GrowingInts
-from curator.containers.accidents import name_accident
 from curator.containers.keyed import KeyedSource
 from curator.containers.lmdb_pages import Tree, header_size
 from curator.containers.source import (
@@ -27,6 +26,7 @@ from curator.containers.source import (
 )
 from curator.containers.streams import FileStream, Stream
 from curator.containers.writer import Writer
+from curator.containers.wrong_files import name_accident
 from curator.errors import CuratorError
 from curator.text import first_few
 

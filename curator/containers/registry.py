@@ -4,10 +4,10 @@ from collections.abc import Callable
 from pathlib import Path
 
 from curator.containers import leveldb, lmdb, prefixed, single, tfrecord
-from curator.containers.accidents import line_endings, name_accident
 from curator.containers.source import Form, Source
 from curator.containers.streams import FileStream, InflatedStream, Stream, compression_of
 from curator.containers.writer import Writer
+from curator.containers.wrong_files import line_endings, name_accident
 from curator.errors import CuratorError, require_file
 from curator.remote import is_remote
 from curator.remote.blocks import RemoteStream

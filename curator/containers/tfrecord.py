@@ -8,7 +8,6 @@ import numpy as np
 
 from curator.arrays import Ints, Mask, at_every_byte, runs
 from curator.containers import checksums
-from curator.containers.accidents import line_endings
 from curator.containers.checksums import FOOTER, HEADER, is_header, masked_crc
 from curator.containers.framed import FramedSource
 from curator.containers.source import (
@@ -24,6 +23,7 @@ from curator.containers.source import (
 )
 from curator.containers.streams import InflatedStream, Stream, compression_of
 from curator.containers.writer import FileWriter
+from curator.containers.wrong_files import line_endings
 from curator.errors import CuratorError
 from curator.remote import is_remote
 from curator.text import size_text

@@ -3,7 +3,7 @@
 from curator.document.document import DISMISSED, REVIEWED, Document
 from curator.document.edits import Drop, Edit, Rename, SetFeatures, Step
 from curator.document.history import Receipt
-from curator.document.recovery import Recovery
+from curator.document.journal.recovery import Recovery
 from curator.document.snapshot import Snapshot
 
 __all__ = [

@@ -15,12 +15,12 @@ from curator.containers import stamp, sum_in_background
 from curator.dataset import Dataset, Imported
 from curator.document.edits import Edit, Rename, SetFeatures
 from curator.document.history import History, Marks, Receipt
-from curator.document.journal import Journal
-from curator.document.journal_tables import Contents
-from curator.document.known_sources import KnownSources
+from curator.document.journal.journal import Journal
+from curator.document.journal.known_sources import KnownSources
+from curator.document.journal.recovery import Recovery, find_earlier_work
+from curator.document.journal.relocation import combined
+from curator.document.journal.tables import Contents
 from curator.document.locks import Locked, SourceLock
-from curator.document.recovery import Recovery, find_earlier_work
-from curator.document.relocation import combined
 from curator.document.snapshot import Snapshot
 from curator.errors import CuratorError
 from curator.layouts import Layout
@@ -240,7 +240,7 @@ class Document:
         if old and old is not journal and not self.journal_fault:
             old.delete()
 
-    # Saving. The writing itself is in `curator.export.save`.
+    # Saving. The writing itself is in `curator.save`.
 
     def begin_save(self) -> Snapshot:
         """Until the save ends, undo stops at this snapshot."""

@@ -15,7 +15,8 @@ from curator.document.recent_payloads import RecentPayloads
 from curator.document.snapshot import Snapshot
 from curator.errors import CuratorError, explaining, naming
 from curator.jobs import SILENT, Progress
-from curator.layouts import Editor, Frame, image_editing
+from curator.layouts import Editor, Frame
+from curator.layouts.image import image_edits
 from curator.messages import Feature, Kind, Message, Record, changed, differences
 from curator.messages.values import from_json, to_json
 from curator.text import read_text
@@ -259,7 +260,7 @@ _OBJECT_OPS: dict[str, Callable[[Line, Editor], object]] = {
     "move-landmark": lambda line, editor: editor.move_landmark(
         _integer(line, "point"), _coordinates(line, "xy", 2)
     ),
-    "mirror": lambda line, editor: image_editing.mirror(editor),
+    "mirror": lambda line, editor: image_edits.mirror(editor),
 }
 _DROP_OPS = ("drop", "restore")
 _OPS = (*_OBJECT_OPS, *_FEATURE_OPS, *_DROP_OPS)

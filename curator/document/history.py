@@ -12,7 +12,7 @@ from curator.arrays import NO_INTS, Ints, distinct
 from curator.containers import Stamp
 from curator.document.edit_list import EditList
 from curator.document.edits import Edit, Step
-from curator.document.origins import Origins
+from curator.document.undo_splices import Origins
 
 Marks = Mapping[str, Ints]
 """For each tag, its records in order."""

@@ -13,9 +13,10 @@ from curator.exchange.orientation import exchanges_axes, orientation_of, turned,
 from curator.exchange.survey import Survey
 from curator.exchange.vocabulary import FILE_NAME, SOURCE_ID, SPLIT
 from curator.jobs import Progress
-from curator.layouts import Undecodable, pixels
-from curator.layouts.annotating import SKELETON_FEATURE
+from curator.layouts import Undecodable
+from curator.layouts.annotation_features import SKELETON_FEATURE
 from curator.layouts.detection.boxes import STATED_LAYOUT
+from curator.layouts.image import pixels
 from curator.layouts.skeletons import skeleton_for
 from curator.messages import Feature, Kind, Record
 

@@ -3,7 +3,8 @@
 import numpy as np
 
 from curator.arrays import Floats
-from curator.layouts import Undecodable, pixels
+from curator.layouts import Undecodable
+from curator.layouts.image import pixels
 
 _EXIF_TAG = 0x0112
 _FLIPS = {2: (1, 0), 3: (1, 1), 4: (0, 1), 6: (0, 1), 7: (1, 1), 8: (1, 0)}

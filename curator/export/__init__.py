@@ -10,12 +10,12 @@ from curator.export.plan import Plan
 
 if TYPE_CHECKING:
     from curator.export.conversion import target_layouts
+    from curator.export.dry_run import Preview, preview
     from curator.export.formats import FORMATS
     from curator.export.ordering.choice import Groups
-    from curator.export.previewing import Preview, preview
-    from curator.export.refusals import check_plan
     from curator.export.run import Report, export, quickest_executor
     from curator.export.transforms import LossRefused
+    from curator.export.validation import check_plan
 
 __all__ = [
     "FORMATS",
@@ -34,9 +34,9 @@ _MODULES = {
     "target_layouts": "conversion",
     "FORMATS": "formats",
     "Groups": "ordering.choice",
-    "Preview": "previewing",
-    "preview": "previewing",
-    "check_plan": "refusals",
+    "Preview": "dry_run",
+    "preview": "dry_run",
+    "check_plan": "validation",
     "Report": "run",
     "export": "run",
     "quickest_executor": "run",

@@ -10,11 +10,11 @@ from curator.containers.identity import Identity, file_identity
 from curator.containers.lmdb import lock_file
 from curator.document import Snapshot
 from curator.errors import CuratorError, explaining
-from curator.export.companions import index_path
-from curator.export.side_files.indexes import INDEX_SUFFIXES
-from curator.layouts import pixels
-from curator.layouts.images import find_file
+from curator.export.sidecars import index_path
+from curator.layouts.image import pixels
+from curator.layouts.image.stored import find_file
 from curator.remote import is_remote
+from curator.save.side_files.indexes import INDEX_SUFFIXES
 
 _TFDS_FILES = ("dataset_info.json", "features.json", "*.labels.txt")
 _USER_FOLDERS = ("layouts", "skeletons", "presets")

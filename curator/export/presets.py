@@ -13,10 +13,10 @@ import tomli_w
 
 from curator import folders, schema
 from curator.errors import CuratorError, explaining
+from curator.export.option_syntax import pairs_text, words_text
 from curator.export.plan import Plan
-from curator.export.refusals import check_values
-from curator.export.spelling import pairs_text, words_text
-from curator.export.staging import Staging
+from curator.export.validation import check_values
+from curator.save.staging import Staging
 
 VERSION = 1
 

@@ -13,12 +13,11 @@ from curator.dataset.ranges import RANGE_BYTES, Range, ranges_of
 from curator.dataset.summary import unread_parts
 from curator.document import Snapshot
 from curator.errors import explaining
-from curator.export import companions
+from curator.export import sidecars
 from curator.export.destination import files_under
 from curator.export.ordering.choice import Choice, Groups, choose
 from curator.export.ordering.sharding import Shard, places_of
 from curator.export.plan import Plan
-from curator.export.staging import Staging
 from curator.export.task import Task, confirmed_task
 from curator.export.transforms import LossRefused, Recipe, Rewriter, Tally
 from curator.export.uploading import Uploading
@@ -30,6 +29,7 @@ from curator.export.writing.spooling import SpoolJob, spool
 from curator.jobs import SILENT, Progress
 from curator.jobs.executors import Executor, Processes, Threads, cores
 from curator.remote import is_remote
+from curator.save.staging import Staging
 
 _WORTH_PROCESSES = 16 << 20
 _SMALLEST_RANGE, _RANGES = 1 << 20, 32
@@ -86,7 +86,7 @@ class _Run:
         else:
             middle, contents = 0, self._copied(choice)
         notes = task.remarks(choice, self._tally)
-        label_map = companions.label_map(task.out, task.recipe, self._tally.class_names if task.form else {})
+        label_map = sidecars.label_map(task.out, task.recipe, self._tally.class_names if task.form else {})
         differing = [path for path, data in label_map.items() if not _holds(path, data)]
         task.destination.require_free([*task.targets(contents), *differing], self._plan.overwrite)
         writing = progress.part(middle, 0.95)
@@ -182,14 +182,14 @@ class _Run:
     ) -> None:
         task = self._task
         for path, part in progress.part(0, 0.3).parts(list(counts) if self._plan.index_files else []):
-            self._write(companions.index_path(path), companions.index_of(self._staged[path], part))
+            self._write(sidecars.index_path(path), sidecars.index_of(self._staged[path], part))
         for path, data in label_map.items():
             if not (_holds(path, data) and path in task.destination.inputs):
                 self._write(path, data)
         if self._plan.manifest:
             files = {path.relative_to(task.out.parent).as_posix(): now for path, now in self._files().items()}
-            data = companions.manifest(task.snapshot, self._plan, counts, files, progress.part(0.3, 1))
-            self._write(companions.manifest_path(task.out), data)
+            data = sidecars.manifest(task.snapshot, self._plan, counts, files, progress.part(0.3, 1))
+            self._write(sidecars.manifest_path(task.out), data)
 
     def _commit(self) -> None:
         destination, files = self._task.destination, self._files()

@@ -11,15 +11,15 @@ from curator.document import Snapshot
 from curator.document.confirmation import confirmed, with_layout
 from curator.errors import CuratorError
 from curator.exchange import WRITERS
-from curator.export import companions
+from curator.export import sidecars
 from curator.export.destination import Destination
 from curator.export.formats import form_for
 from curator.export.ordering.choice import Choice
 from curator.export.ordering.sharding import Shard, shards_of
 from curator.export.plan import Plan
-from curator.export.refusals import check_plan, check_recipe
 from curator.export.transforms import Recipe, Tally
 from curator.export.transforms.features import matches
+from curator.export.validation import check_plan, check_recipe
 from curator.jobs import Progress
 from curator.jobs.executors import Executor, Processes
 from curator.layouts.background import misnamed_background, reserves_class_0
@@ -60,8 +60,8 @@ class Task:
     def targets(self, shards: Iterable[Shard]) -> list[Path]:
         """All that will be written, but for the label map."""
         paths = list(dict.fromkeys(shard.path for shard in shards))
-        indexes = [companions.index_path(path) for path in paths if self.plan.index_files]
-        manifests = [companions.manifest_path(self.out)] if self.plan.manifest else []
+        indexes = [sidecars.index_path(path) for path in paths if self.plan.index_files]
+        manifests = [sidecars.manifest_path(self.out)] if self.plan.manifest else []
         return [*paths, *indexes, *manifests]
 
     def remarks(self, choice: Choice, tally: Tally) -> list[str]:

@@ -9,9 +9,9 @@ from pathlib import Path
 from curator import folders
 from curator.errors import Cancelled, CuratorError, explaining
 from curator.export.destination import files_under
-from curator.export.staging import Staging
 from curator.jobs import Progress
 from curator.remote import RemotePath, is_remote, look_up
+from curator.save.staging import Staging
 from curator.text import counted
 
 

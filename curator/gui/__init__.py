@@ -1,1 +1,1 @@
-"""The window. This file imports no Qt, so that `system` can say why Qt would not start."""
+"""The window. This file imports no Qt, so that `preflight` can say why Qt would not start."""

@@ -1,10 +1,10 @@
 """Records to and from pixels and annotations."""
 
 from curator.layouts.annotation import HIDDEN, UNLABELLED, VISIBLE, Annotation, Label
-from curator.layouts.editing import Editor
+from curator.layouts.editor import Editor
 from curator.layouts.frames import Frame
+from curator.layouts.image.pixels import Undecodable
 from curator.layouts.layout import Layout
-from curator.layouts.pixels import Undecodable
 
 __all__ = [
     "HIDDEN",

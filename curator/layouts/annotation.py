@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from curator.arrays import Array, Floats
-from curator.layouts import conventions
-from curator.layouts.cells import Cells, box_index, point_index
-from curator.layouts.conventions import Size
 from curator.layouts.layout import Coordinates, LandmarkSpec, Layout
+from curator.layouts.shapes import box_conventions
+from curator.layouts.shapes.box_conventions import Size
+from curator.layouts.shapes.coordinates import Cells, box_index, point_index
 from curator.messages import Kind, Record, first
 from curator.messages.values import as_text
 
@@ -52,7 +52,7 @@ def read_annotation(layout: Layout, record: Record, size: Size) -> Annotation:
         cells = Cells(record, layout.boxes)
         stored = cells.values[box_index(layout.boxes, cells)]
         if _is_real(layout.boxes, stored, label):
-            boxes = conventions.to_corners(layout.boxes, stored, size)
+            boxes = box_conventions.to_corners(layout.boxes, stored, size)
     points, visibility = np.empty((0, 0, 2)), np.empty((0, 0), np.int8)
     if layout.landmarks:
         points, visibility = _read_points(layout.landmarks, record, size, len(boxes), label)
@@ -118,7 +118,7 @@ def _read_points(
     stored = cells.values[point_index(spec, cells, boxes)]
     if not _is_real(spec, stored[..., :2], label):
         stored = stored[:0]
-    points = stored[..., :2] * conventions.unit(spec.units, size)
+    points = stored[..., :2] * box_conventions.unit(spec.units, size)
     visibility = np.full(points.shape[:2], VISIBLE, np.int8)
     flags = record.get(spec.visibility or "")
     if spec.order == "xyv" and stored.shape[-1] == 3:

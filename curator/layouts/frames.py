@@ -9,10 +9,10 @@ from functools import cached_property
 import numpy as np
 
 from curator.errors import CuratorError
-from curator.layouts import parallel
 from curator.layouts.annotation import Annotation, read_annotation
-from curator.layouts.images import StoredImage
+from curator.layouts.image.stored import StoredImage
 from curator.layouts.layout import Layout
+from curator.layouts.shapes import attributes
 from curator.messages import Changes, Feature, Kind, Record
 
 _FRAME_TIMES = "image/timestamp"
@@ -156,7 +156,7 @@ class _Shared:
         described = {image.height, image.width, image.format, image.digest}
         shared |= {name for name in described if isinstance(name, str)}
         if self._layout.objects.per_image:
-            shared |= set(parallel.list_names(self._layout, self._whole))
+            shared |= set(attributes.list_names(self._layout, self._whole))
         pieces = {}
         for name, feature in self._whole.items():
             if feature.steps is not None:

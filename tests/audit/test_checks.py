@@ -9,7 +9,7 @@ from PIL import Image, ImageFilter
 
 from curator import sample
 from curator.audit import CHECKS, fix, run_audit
-from curator.layouts import pixels
+from curator.layouts.image import pixels
 from curator.messages import Feature
 from curator.messages.generated import caffe_bvlc_pb2
 from tests.support.datasets import (

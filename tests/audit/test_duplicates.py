@@ -5,7 +5,7 @@ from PIL import Image, ImageDraw
 from curator.audit import duplicate_groups, fix, run_audit
 from curator.audit.duplicates.families import Families
 from curator.jobs import SILENT
-from curator.layouts import pixels
+from curator.layouts.image import pixels
 from tests.support.documents import drop, setting
 from tests.support.photographs import COPIES, jpeg, photographs, planted_signatures, tiles
 

@@ -11,7 +11,7 @@ from PIL import Image
 from curator.audit import fix_all, run_audit, tensorflow_images
 from curator.audit.coverage import not_checked
 from curator.errors import CuratorError
-from curator.layouts import pixels
+from curator.layouts.image import pixels
 from curator.messages.generated import caffe_bvlc_pb2
 from curator.opening import open_document
 from tests.support.datasets import datum, detection_record, mtcnn_record, picture, write_examples, write_lmdb

@@ -18,7 +18,7 @@ from curator.audit.duplicates.families import Families
 from curator.containers import write_tfrecord
 from curator.document.query import query_for
 from curator.jobs import SILENT
-from curator.layouts import pixels
+from curator.layouts.image import pixels
 from curator.messages import encode_example
 from curator.opening import open_document
 from tests.benchmarks import workloads

@@ -12,7 +12,7 @@ from PySide6.QtCore import QEvent, QObject
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from curator.gui.application import Application
+from curator.gui.app.application import Application
 from tests.gui.dialogs import Script
 from tests.gui.driver import Driver
 from tests.support.datasets import detection_record, write_examples

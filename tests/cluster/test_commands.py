@@ -72,7 +72,11 @@ def test_workers_do_the_work_without_qt(curator, farm, shards, tmp_path):
 
     curator("check", shards, "--scheduler", farm.address, status=1)
     curator("export", shards, "-o", tmp_path / "out", "--resize", 32, "--scheduler", farm.address)
-    for module, expected in (("curator.audit.signing", True), ("curator.export", True), ("PySide6", False)):
+    for module, expected in (
+        ("curator.audit.signature_pass", True),
+        ("curator.export", True),
+        ("PySide6", False),
+    ):
         answers = dict(Cluster(farm.address).map(imported, [module] * 16))
         assert answers.keys() <= {worker.pid for worker in farm.workers}
         assert any(answers.values()) is expected

@@ -17,8 +17,8 @@ from curator.containers.files import FileStream
 from curator.dataset import Dataset
 from curator.dataset.ranges import ranges_of
 from curator.errors import CuratorError
-from curator.export.save import SaveAsOnly
 from curator.jobs.cluster import on_cluster
+from curator.save.in_place import SaveAsOnly
 from tests.support.datasets import payloads, write_examples, write_lmdb
 from tests.support.documents import drop, journalled
 from tests.support.leveldb import write_leveldb

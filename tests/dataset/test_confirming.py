@@ -12,7 +12,7 @@ import curator
 from curator.dataset import columns
 from curator.document.confirmation import confirmed
 from curator.document.query import query_for
-from curator.layouts import pixels
+from curator.layouts.image import pixels
 from curator.opening import open_document
 from tests.support.datasets import FACE, detection_record, mtcnn_record, picture, write_examples
 

@@ -11,10 +11,10 @@ from PIL import Image
 
 from curator import wire
 from curator.containers import Batch
-from curator.dataset.columns import uniform
+from curator.dataset.columns.protobuf import uniform
 from curator.dataset.columns.scan import Scanner
 from curator.dataset.columns.tables import without_names
-from curator.layouts import pixels
+from curator.layouts.image import pixels
 from curator.layouts.layout import BoxSpec, ImageSpec, LabelSpec, LandmarkSpec, Layout, ObjectSpec
 from curator.messages import EXAMPLE, Feature, Kind, encode_example
 from curator.messages.generated import caffe_bvlc_pb2

@@ -9,8 +9,8 @@ from curator.document import Edit, Rename, SetFeatures
 from curator.document.edits import Cancel
 from curator.document.query import Query
 from curator.document.query.edited import BULK_RECORDS
-from curator.export.save import save
 from curator.opening import open_document
+from curator.save.in_place import save
 from tests.support.columns import plain
 from tests.support.datasets import datum, detection_record, features, mtcnn_record, write_examples, write_lmdb
 from tests.support.documents import drop, relabel, setting

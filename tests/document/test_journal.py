@@ -10,10 +10,10 @@ import pytest
 from curator import folders
 from curator.dataset import Dataset
 from curator.document import REVIEWED
-from curator.document.journal import Journal
+from curator.document.journal.journal import Journal
 from curator.errors import CuratorError
-from curator.export.save import save
 from curator.messages import first
+from curator.save.in_place import save
 from tests.support.datasets import mtcnn_record, write_examples
 from tests.support.documents import LABEL, drop, journalled, recovered, relabel, setting, shown
 

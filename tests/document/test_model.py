@@ -8,8 +8,8 @@ import pytest
 from curator.document import Edit, Rename
 from curator.document.edits import Drop
 from curator.document.pending import pending_edits, revert
-from curator.export.save import save, stage_save
 from curator.messages import EXAMPLE
+from curator.save.in_place import save, stage_save
 from tests.support.datasets import write_examples
 from tests.support.documents import on_disk, recovered, setting, shown, tree
 

@@ -2,7 +2,7 @@ import pytest
 
 from curator.document.pending import around, pending_edits, revert
 from curator.errors import CuratorError
-from curator.export.save import save
+from curator.save.in_place import save
 from tests.support.datasets import write_examples
 from tests.support.documents import recovered, setting
 

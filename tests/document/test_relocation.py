@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 
 from curator import folders
-from curator.export.save import save
-from curator.export.staging import RenameRefused
+from curator.save.in_place import save
+from curator.save.staging import RenameRefused
 from tests.support.datasets import datum, mtcnn_record, payloads, write_examples, write_lmdb
 from tests.support.documents import drop, journalled, on_disk, recovered, relabel, shown, write_shards
 from tests.support.faults import in_use

@@ -9,10 +9,10 @@ from curator.document import Edit, SetFeatures
 from curator.errors import Cancelled, CuratorError
 from curator.exchange import is_annotation_set
 from curator.export import Plan, export
-from curator.export.save import SaveAsOnly, require_saveable
 from curator.jobs import Progress
 from curator.layouts.label_maps import read_label_map
 from curator.opening import open_document
+from curator.save.in_place import SaveAsOnly, require_saveable
 from tests.support.datasets import detection_record, features, write_examples
 from tests.support.documents import journalled, recovered, tree
 from tests.support.exchange import objects, opened

@@ -9,7 +9,7 @@ from pyarrow import parquet
 from pycocotools.coco import COCO
 
 from curator.exchange import WRITERS
-from curator.layouts import pixels
+from curator.layouts.image import pixels
 from tests.support.datasets import detection_record, features, mtcnn_record, picture, write_examples
 from tests.support.documents import tree
 from tests.support.exchange import opened, write_set

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 import curator
-from curator.export.save import save
 from curator.layouts.label_maps import with_class_names
+from curator.save.in_place import save
 from curator.text import GuessedEncodingWarning
 from tests.support.datasets import detection_record, write_examples
 from tests.support.documents import recovered, setting

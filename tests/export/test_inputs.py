@@ -8,7 +8,7 @@ import pytest
 import curator
 from curator.errors import CuratorError
 from curator.export import Plan, export, preview
-from curator.layouts.files import write_layout
+from curator.layouts.store import write_layout
 from curator.opening import open_document
 from tests.support.datasets import datum, detection_record, write_examples, write_lmdb
 from tests.support.documents import tree

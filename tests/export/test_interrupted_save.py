@@ -6,9 +6,9 @@ import pytest
 
 from curator.errors import CuratorError
 from curator.export import Plan, export
-from curator.export.save import save
-from curator.export.staging import RenameRefused
 from curator.opening import open_document
+from curator.save.in_place import save
+from curator.save.staging import RenameRefused
 from tests.support.datasets import payloads
 from tests.support.documents import on_disk, recovered, relabel, shown, tree, write_shards
 from tests.support.faults import in_use

@@ -13,9 +13,9 @@ from curator.document.locks import Locked
 from curator.document.pending import revert
 from curator.errors import Cancelled, CuratorError
 from curator.export import Plan, export
-from curator.export.save import SaveAsOnly, save, stage_save
-from curator.export.staging import RenameRefused
 from curator.jobs import Progress
+from curator.save.in_place import SaveAsOnly, save, stage_save
+from curator.save.staging import RenameRefused
 from tests.support.datasets import datum, mtcnn_record, payloads, write_examples, write_lmdb
 from tests.support.documents import (
     LABEL,

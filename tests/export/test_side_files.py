@@ -8,9 +8,9 @@ import pytest
 
 from curator.document import Edit, Rename
 from curator.export import Plan, export
-from curator.export.save import save
 from curator.layouts.label_maps import read_label_map, with_class_names
 from curator.messages import first
+from curator.save.in_place import save
 from tests.support.datasets import datum, detection_record, mtcnn_record, write_examples, write_lmdb
 from tests.support.documents import drop, recovered, relabel, setting
 

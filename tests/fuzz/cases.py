@@ -9,7 +9,7 @@ from curator.dataset.summary import describe_frame
 from curator.errors import CuratorError
 from curator.layouts import Frame
 from curator.layouts.detection import resolve_layout
-from curator.layouts.editing import Editor
+from curator.layouts.editor import Editor
 from curator.messages import Feature, caffe, encode_example, events, wire_tree
 from curator.messages.registry import SEQUENCE_EXAMPLE
 from tests.support import datasets, messages

@@ -1,6 +1,6 @@
 import pytest
 
-from curator.layouts import pixels
+from curator.layouts.image import pixels
 from tests.fuzz.cases import exercise, write_case
 from tests.support.datasets import picture
 

@@ -13,8 +13,8 @@ def launch(qapp, user_folders):
     """Opens a window at each call, and returns its `Driver`."""
     from PySide6.QtCore import QEvent, Qt
 
-    from curator.gui import theme
-    from curator.gui.window import Window
+    from curator.gui.app.window import Window
+    from curator.gui.widgets import theme
     from tests.gui.dialogs import Script
     from tests.gui.driver import Driver
 

@@ -98,7 +98,7 @@ class Monkey:
     def _answer(self, dialog):
         from PySide6.QtWidgets import QLineEdit, QMessageBox
 
-        from curator.gui.dialogs.form import FormDialog
+        from curator.gui.widgets.form_dialog import FormDialog
 
         if isinstance(dialog, QMessageBox):
             self.random.choice([b for b in dialog.buttons() if b.text() not in _NEVER_PRESSED]).click()
@@ -127,7 +127,7 @@ def main():
         }
         from PySide6.QtCore import QEvent, Qt, qInstallMessageHandler
 
-        from curator.gui.application import Application
+        from curator.gui.app.application import Application
         from tests.gui.dialogs import Script
         from tests.gui.driver import Driver
 

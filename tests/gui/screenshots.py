@@ -51,7 +51,7 @@ def main():
         os.environ |= {
             f"XDG_{kind}_HOME": f"{folder}/home/{kind}" for kind in ("CACHE", "CONFIG", "DATA", "STATE")
         }
-        from curator.gui.application import Application
+        from curator.gui.app.application import Application
         from curator.sample import write_sample
         from tests.gui.dialogs import Script
         from tests.gui.driver import Driver

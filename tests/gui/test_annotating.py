@@ -2,7 +2,7 @@
 
 import pytest
 
-from curator.layouts import pixels
+from curator.layouts.image import pixels
 from tests.gui.dialogs import form, press_button
 from tests.gui.saved import OBJECT, SIZE, boxes, near, parsed, points
 from tests.support.datasets import FACE, datum, payloads, picture, write_examples, write_lmdb

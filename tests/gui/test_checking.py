@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from curator.layouts import pixels
+from curator.layouts.image import pixels
 from curator.sample import FAULTS, write_sample
 from tests.gui import screenshots
 from tests.gui.dialogs import fill, press_button

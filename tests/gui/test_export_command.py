@@ -9,8 +9,8 @@ from PySide6.QtGui import QGuiApplication
 
 from curator.containers.tfrecord import write_tfrecord
 from curator.errors import CuratorError
-from curator.gui.export_command import numbers_condition
-from curator.layouts import pixels
+from curator.gui.dialogs.export.command_line import numbers_condition
+from curator.layouts.image import pixels
 from tests.cli.conftest import curator  # noqa: F401
 from tests.gui.dialogs import fill, form, press_button
 from tests.gui.driver import CTRL

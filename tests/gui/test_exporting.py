@@ -10,8 +10,8 @@ from PySide6.QtCore import QPoint
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
 
-from curator.gui.jobs import State
-from curator.layouts import pixels
+from curator.gui.workers.job_queue import State
+from curator.layouts.image import pixels
 from tests.gui.dialogs import fill, form, named, press_button
 from tests.gui.driver import CTRL, drop_files
 from tests.gui.saved import parsed

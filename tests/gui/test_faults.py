@@ -6,7 +6,7 @@ import pytest
 from PySide6.QtCore import QTimer
 
 from curator import folders
-from curator.gui import faults
+from curator.gui.app import crash_dialog
 from tests.gui.saved import DOG, boxes, near
 
 
@@ -16,7 +16,7 @@ def test_an_unexpected_exception_is_shown_and_logged_and_the_window_stays(ui, pe
     monkeypatch.setattr(sys, "excepthook", sys.excepthook)
     monkeypatch.setattr(threading, "excepthook", threading.excepthook)
     monkeypatch.setattr(logging.getLogger("curator"), "handlers", [])
-    faults.install()
+    crash_dialog.install()
     ui.edit(pets)
     ui.press("Tab", "Del")
     ui.answer("OK", "OK")

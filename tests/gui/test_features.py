@@ -1,7 +1,7 @@
 import numpy as np
 from PySide6.QtCore import QPointF
 
-from curator.layouts import pixels
+from curator.layouts.image import pixels
 from curator.messages.generated import caffe_bvlc_pb2 as caffe
 from tests.gui.dialogs import fill, form, named, press_button
 from tests.gui.driver import CTRL

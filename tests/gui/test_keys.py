@@ -4,8 +4,8 @@ from pathlib import Path
 
 from PySide6.QtGui import QKeySequence
 
-from curator.gui.action_table import MENUS
-from curator.gui.dialogs.shortcuts import sheet
+from curator.gui.menus.menu_bar import MENUS
+from curator.gui.menus.shortcut_sheet import sheet
 from tests.gui.dialogs import named, press_button
 from tests.gui.saved import OBJECT
 

@@ -8,7 +8,7 @@ import numpy as np
 from PySide6.QtWidgets import QComboBox
 
 from curator.containers import write_tfrecord
-from curator.layouts import pixels
+from curator.layouts.image import pixels
 from curator.messages import Feature
 from tests.dataset.test_confirming import BARE, BOXED, IN_PIXELS
 from tests.gui.dialogs import fill, form, press_button

@@ -6,8 +6,8 @@ import shutil
 import pytest
 
 from curator import folders
-from curator.export.save import save
-from curator.export.staging import RenameRefused
+from curator.save.in_place import save
+from curator.save.staging import RenameRefused
 from tests.support.datasets import mtcnn_record, payloads, write_examples
 from tests.support.documents import recovered, relabel, write_shards
 from tests.support.faults import in_use

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from curator.gui.reordering import place_after_edit
+from curator.gui.state.reordering import place_after_edit
 from tests.gui.dialogs import fill, press_button
 from tests.gui.saved import write_pets
 from tests.gui.test_filtering import enter, shown

@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 
 from curator.errors import CuratorError
-from curator.layouts import Frame, pixels
-from curator.layouts.annotating import TARGETS, with_annotation_features
+from curator.layouts import Frame
+from curator.layouts.annotation_features import TARGETS, with_annotation_features
+from curator.layouts.image import pixels
 from curator.layouts.skeletons import Skeleton, save_skeleton, skeletons
 from curator.messages import changed, encode_example
 from tests.support.datasets import FACE, detection_record, features, picture

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from curator.audit import repairs
+from curator.audit.fixes import repairs
 from curator.errors import CuratorError
-from curator.layouts import pixels
-from curator.layouts.copies import copy_object, paste_object
-from curator.layouts.image_editing import mirror, replace_image
+from curator.layouts.clipboard import copy_object, paste_object
+from curator.layouts.image import pixels
+from curator.layouts.image.image_edits import mirror, replace_image
 from tests.support.datasets import FACE, detection_record, picture
 from tests.support.image_files import animation, saved
 from tests.support.layouts import detected, editor_of, listed, result

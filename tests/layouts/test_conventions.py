@@ -3,8 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from curator.layouts import Layout, conventions
+from curator.layouts import Layout
 from curator.layouts.layout import BoxSpec, ImageSpec, LandmarkSpec
+from curator.layouts.shapes import box_conventions
 from tests.support.layouts import editor_of, result
 
 UNITS = ("pixels", "fractions")
@@ -31,17 +32,19 @@ def sized(size, **specs):
 )
 def test_each_convention_means_what_it_says(convention, stored):
     spec = BoxSpec(("box",), "pixels", convention=convention)
-    assert conventions.to_corners(spec, np.array(stored, float), (200, 100)).tolist() == [10, 20, 40, 80]
+    assert box_conventions.to_corners(spec, np.array(stored, float), (200, 100)).tolist() == [10, 20, 40, 80]
 
 
-@pytest.mark.parametrize("convention", conventions.CONVENTIONS)
+@pytest.mark.parametrize("convention", box_conventions.CONVENTIONS)
 @given(units=st.sampled_from(UNITS), box=corners, size=sizes)
 def test_corners_round_trip(convention, units, box, size):
     spec = BoxSpec(("box",), units, convention=convention)
-    assert np.allclose(conventions.to_corners(spec, conventions.from_corners(spec, box, size), size), box)
+    assert np.allclose(
+        box_conventions.to_corners(spec, box_conventions.from_corners(spec, box, size), size), box
+    )
 
 
-@pytest.mark.parametrize("convention", conventions.CONVENTIONS)
+@pytest.mark.parametrize("convention", box_conventions.CONVENTIONS)
 @given(units=st.sampled_from(UNITS), stored=st.lists(stored_values, min_size=8, max_size=8), size=sizes)
 def test_a_box_put_back_where_it_is_changes_nothing(convention, units, stored, size):
     editor = editor_of({"box": stored}, sized(size, boxes=BoxSpec(("box",), units, convention=convention)))

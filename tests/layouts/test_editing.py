@@ -4,7 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from curator.errors import CuratorError
-from curator.layouts import HIDDEN, UNLABELLED, VISIBLE, parallel, pixels
+from curator.layouts import HIDDEN, UNLABELLED, VISIBLE
+from curator.layouts.image import pixels
+from curator.layouts.shapes import attributes
 from curator.messages import Feature
 from tests.support.datasets import FACE, detection_record, features, mtcnn_record, picture
 from tests.support.layouts import detected, editor_of, listed, result
@@ -104,7 +106,7 @@ def test_lists_that_cannot_be_told_apart_are_refused(fault):
 
 def test_attributes_are_the_plain_lists_and_are_checked():
     editor = editor_of(detection_record())
-    names = parallel.attribute_names(editor.layout, editor.record, 2)
+    names = attributes.attribute_names(editor.layout, editor.record, 2)
     assert names == [f"{OBJECT}difficult", f"{OBJECT}track"]
     with pytest.raises(CuratorError, match="cannot hold"):
         editor.set_value(names[0], 0, 1 << 70)

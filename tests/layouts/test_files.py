@@ -6,7 +6,8 @@ import pytest
 
 from curator import folders
 from curator.errors import CuratorError
-from curator.layouts import Frame, Layout, files, pixels
+from curator.layouts import Frame, Layout, store
+from curator.layouts.image import pixels
 from curator.layouts.label_maps import with_class_names
 from tests.support.datasets import detection_record, features, picture
 from tests.support.layouts import detected
@@ -44,11 +45,11 @@ def frame_with(tmp_path, toml, record):
 
 
 @pytest.mark.parametrize(
-    "layout", [*files.built_in().values(), detected([detection_record()])], ids=lambda x: x.name
+    "layout", [*store.built_in().values(), detected([detection_record()])], ids=lambda x: x.name
 )
 def test_a_layout_survives_its_file(tmp_path, layout):
-    files.write_layout(tmp_path / "layout.toml", layout)
-    assert files.read_layout(tmp_path / "layout.toml") == layout
+    store.write_layout(tmp_path / "layout.toml", layout)
+    assert store.read_layout(tmp_path / "layout.toml") == layout
 
 
 def test_a_file_says_what_the_records_cannot(tmp_path):
@@ -69,15 +70,15 @@ def test_a_file_for_images_kept_outside(tmp_path):
 
 def test_a_saved_layout_is_found_again_by_features_and_by_name():
     record = detection_record()
-    saved = files.save(replace(detected([record]), matches=tuple(record), landmarks=None), "My Pets!")
-    assert detected([record]) == saved == files.find_layout("my-pets")
+    saved = store.save(replace(detected([record]), matches=tuple(record), landmarks=None), "My Pets!")
+    assert detected([record]) == saved == store.find_layout("my-pets")
     assert detected([record | {"more": 1}]).name == "object-detection"
 
 
 def test_a_saved_layouts_class_names_give_way_to_another_datasets_own(tmp_path):
     record = detection_record()
     layout = replace(detected([record]), matches=tuple(record))
-    files.save(with_class_names(layout, {1: "cat", 2: "dog", 3: "owl"}), "Pets")
+    store.save(with_class_names(layout, {1: "cat", 2: "dog", 3: "owl"}), "Pets")
     assert detected([record]).class_names == {1: "cat", 2: "dog", 3: "owl"}
     traffic = record | {"image/object/class/text": ["car", "bus"]}
     assert detected([traffic]).class_names == {1: "car", 2: "bus"}
@@ -87,16 +88,16 @@ def test_a_saved_layouts_class_names_give_way_to_another_datasets_own(tmp_path):
 
 def test_a_saved_layout_without_a_root_seeks_images_beside_the_data(tmp_path):
     (tmp_path / "layout.toml").write_text(EXTERNAL)
-    files.save(replace(files.read_layout(tmp_path / "layout.toml"), matches=("train/frame",)), "Outside")
+    store.save(replace(store.read_layout(tmp_path / "layout.toml"), matches=("train/frame",)), "Outside")
     assert detected([{"train/frame": "1.png"}], tmp_path).image.root == str(tmp_path)
 
 
 def test_of_the_saved_files_the_newest_wins_and_a_broken_link_is_skipped():
     for age, title in enumerate(["old", "new"]):
-        files.write_layout(path := folders.config("layouts", f"{title}.toml"), Layout("mine", title))
+        store.write_layout(path := folders.config("layouts", f"{title}.toml"), Layout("mine", title))
         os.utime(path, (age, age))
     folders.config("layouts", "link.toml").symlink_to("gone")
-    assert files.saved() == {"mine": Layout("mine", "new")}
+    assert store.saved() == {"mine": Layout("mine", "new")}
 
 
 def test_a_layout_that_is_unknown_or_does_not_fit_is_refused():
@@ -127,4 +128,4 @@ def test_a_layout_that_is_unknown_or_does_not_fit_is_refused():
 def test_a_bad_file_is_refused_with_the_setting(tmp_path, lines, cause):
     (tmp_path / "bad.toml").write_text(f'name = "bad"\n{lines}')
     with pytest.raises(CuratorError, match=f"bad.toml.*{cause}"):
-        files.read_layout(tmp_path / "bad.toml")
+        store.read_layout(tmp_path / "bad.toml")

@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 
 from curator.errors import CuratorError
-from curator.layouts import Frame, Layout, pixels
-from curator.layouts.image_editing import mirror
+from curator.layouts import Frame, Layout
+from curator.layouts.image import pixels
+from curator.layouts.image.image_edits import mirror
 from curator.layouts.layout import ImageSpec
 from curator.messages import Feature
 from tests.support.datasets import features, picture

@@ -7,9 +7,10 @@ import pytest
 from PIL import Image
 
 from curator.errors import CuratorError
-from curator.layouts import Frame, pixels
-from curator.layouts.image_editing import image_file, mirror, replace_image
-from curator.layouts.masks import mask_indices
+from curator.layouts import Frame
+from curator.layouts.image import pixels
+from curator.layouts.image.image_edits import image_file, mirror, replace_image
+from curator.layouts.shapes.masks import mask_indices
 from curator.messages import differences
 from tests.support.datasets import detection_record, features, mtcnn_record, picture
 from tests.support.layouts import detected, editor_of, listed, result

@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from curator.layouts import Frame, Undecodable, pixels
-from curator.layouts.images import StoredImage
+from curator.layouts import Frame, Undecodable
+from curator.layouts.image import pixels
+from curator.layouts.image.stored import StoredImage
 from curator.layouts.layout import ImageSpec
 from tests.support.datasets import features, picture
 from tests.support.layouts import detected, editor_of

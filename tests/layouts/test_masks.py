@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
-from curator.layouts import Frame, pixels
-from curator.layouts.masks import mask_indices
+from curator.layouts import Frame
+from curator.layouts.image import pixels
+from curator.layouts.shapes.masks import mask_indices
 from tests.support.datasets import detection_record, picture
 from tests.support.layouts import detected, editor_of, result
 

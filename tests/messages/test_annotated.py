@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from curator.errors import CuratorError
-from curator.layouts.editing import Editor
+from curator.layouts.editor import Editor
 from curator.messages import Feature, detect_message
 from curator.messages.annotated import AnnotatedDatum
 from curator.messages.generated import caffe_bvlc_pb2 as caffe

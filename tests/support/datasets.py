@@ -6,7 +6,7 @@ import lmdb
 import numpy as np
 
 from curator.containers import Form, create, open_source, write_tfrecord
-from curator.layouts import pixels
+from curator.layouts.image import pixels
 from curator.messages import Feature, encode_example
 from curator.messages.generated import caffe_bvlc_pb2, caffe_tutorial_pb2
 

@@ -10,8 +10,8 @@ import signal
 import sys
 from pathlib import Path
 
-from curator.export.save import save
 from curator.opening import open_document
+from curator.save.in_place import save
 from tests.support.documents import drop, recovered, relabel
 
 STEPS = {"open", "os.rename", "os.mkdir", "os.remove", "os.rmdir", "os.chmod", "fcntl.flock"}

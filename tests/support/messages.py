@@ -2,7 +2,7 @@
 
 import math
 
-from curator.layouts import pixels
+from curator.layouts.image import pixels
 from curator.messages.generated import caffe_bvlc_pb2 as caffe
 from curator.messages.generated import tensor_pb2
 from tests.support.datasets import FACE, datum, picture

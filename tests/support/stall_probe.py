@@ -50,7 +50,7 @@ def _probe(saves):
     """Ticks from the moment that the window's event loop runs."""
     from PySide6.QtCore import Qt, QTimer
 
-    from curator.gui.window import Window
+    from curator.gui.app.window import Window
 
     (window,) = Window.all
     window.resize(1360, 820)

@@ -7,7 +7,7 @@ import numpy as np
 from curator.arrays import Array, Mask
 from curator.audit.evidence import Evidence, norm
 from curator.audit.findings import Hits
-from curator.audit.repairs import are_pixels
+from curator.audit.fixes.repairs import are_pixels
 
 _TINY_PIXELS = 3
 _EXTREME_ASPECT = 12

@@ -8,7 +8,7 @@ import numpy as np
 
 from curator.audit.evidence import Evidence
 from curator.audit.findings import Hits, Listing, Severity
-from curator.audit.fixes import Fix
+from curator.audit.fixes.kinds import Fix
 
 
 class Stage(IntEnum):

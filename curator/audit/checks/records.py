@@ -13,8 +13,8 @@ from curator.dataset.columns import arrow, features
 from curator.dataset.columns.annotations import features_read
 from curator.dataset.columns.arrow import Table
 from curator.document.query.rereading import omitted_rows
-from curator.layouts import parallel
-from curator.layouts.cells import POINT_STRIDES
+from curator.layouts.shapes import attributes
+from curator.layouts.shapes.coordinates import POINT_STRIDES
 from curator.messages import Kind
 
 _NEARLY_ALL = 0.9
@@ -58,7 +58,7 @@ def _expected(evidence: Evidence) -> list[str]:
     if message == "event":
         return []
     names = list(holders) if message.endswith("example") else []
-    read, optional = features_read(layout), {*parallel.list_names(layout, names), *_placing(evidence)}
+    read, optional = features_read(layout), {*attributes.list_names(layout, names), *_placing(evidence)}
     shares = {name: holders[name] / len(evidence.columns) for name in names if name not in optional}
     usual = [name for name, share in shares.items() if share >= _NEARLY_ALL or (name in read and share > 0.5)]
     image = [features.shown_name(layout.image.feature)] if layout.has_image else []
@@ -140,7 +140,7 @@ def _slots(evidence: Evidence) -> dict[str, tuple[Array, bool]]:
 
 def _objects(evidence: Evidence) -> Array:
     """How many each record has, by the middle one of its lists of coordinates."""
-    layout, known = evidence.layout, parallel.known_lists(evidence.layout)
+    layout, known = evidence.layout, attributes.known_lists(evidence.layout)
     for spec in (layout.boxes, layout.landmarks):
         if spec and spec.packing == "list" and spec.features[0] in known and not spec.single:
             counts = [_lengths(evidence, name).clip(0) // known[name].stride for name in spec.features[:3]]
@@ -153,14 +153,14 @@ def _objects(evidence: Evidence) -> Array:
 @norm
 def _lists(evidence: Evidence) -> dict[str, _List]:
     """The lists of coordinates, and any other that nearly always has so many values for each object."""
-    layout, known = evidence.layout, parallel.known_lists(evidence.layout)
+    layout, known = evidence.layout, attributes.known_lists(evidence.layout)
     specs = filter(None, (layout.boxes, layout.landmarks))
     packed = {name for spec in specs if spec.packing != "list" for name in spec.features}
     boxes = layout.boxes.features if layout.boxes else ()
     classes = (layout.boxes.label, layout.boxes.text) if layout.boxes else ()
     sample = slice(None, None, len(evidence.numbers) // _SAMPLE + 1)
     objects, lists = _objects(evidence)[sample], {}
-    names = [*known, *parallel.list_names(layout, evidence.columns.holders)]
+    names = [*known, *attributes.list_names(layout, evidence.columns.holders)]
     for name in (name for name in dict.fromkeys(names) if name not in packed):
         ratios = (_lengths(evidence, name)[sample] / objects)[objects > 0]
         filled = ratios[ratios > 0]

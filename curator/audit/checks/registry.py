@@ -4,12 +4,11 @@ import difflib
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
 
-from curator.audit import repairs
 from curator.audit.checks import (
     background,
     boxes,
     classes,
-    copies,
+    duplicates,
     images,
     landmarks,
     records,
@@ -17,7 +16,8 @@ from curator.audit.checks import (
     side_files,
 )
 from curator.audit.checks.check import Check, Stage
-from curator.audit.fixes import DROP, KEEP_BEST, repairing
+from curator.audit.fixes import repairs
+from curator.audit.fixes.kinds import DROP, KEEP_BEST, repairing
 from curator.errors import CuratorError
 
 _BAKE = repairing("Bake in the rotation (re-encodes)", repairs.bake_rotation)
@@ -169,16 +169,16 @@ _ALL = (
           side_files.mean_shape, stage=Stage.DATASET),
     Check("labels-conflict", "One image, different labels", "warning",
           "At most one of the labels can be learnt.",
-          copies.conflicting_labels, (DROP.by_choice,), Stage.GROUPS),
+          duplicates.conflicting_labels, (DROP.by_choice,), Stage.GROUPS),
     Check("duplicate-exact", "Exact duplicate", "warning",
           "It weighs more in training, and can land on both sides of a split.",
-          copies.exact, (KEEP_BEST,), Stage.GROUPS),
+          duplicates.exact, (KEEP_BEST,), Stage.GROUPS),
     Check("duplicate-near", "Near duplicate", "warning",
           "It adds little, and can land on both sides of a split.",
-          copies.near, (KEEP_BEST,), Stage.GROUPS),
+          duplicates.near, (KEEP_BEST,), Stage.GROUPS),
     Check("duplicate-leak", "Also in the other dataset", "warning",
           "Validating on a picture that was trained on flatters the model.",
-          copies.leak, (DROP,), Stage.LEAKS),
+          duplicates.leak, (DROP,), Stage.LEAKS),
 )
 # fmt: on
 CHECKS = {check.name: check for check in _ALL}

@@ -9,7 +9,7 @@ from curator.audit.findings import Hits
 from curator.dataset import Dataset
 from curator.dataset.paths import missing_shards, shard_family
 from curator.errors import explaining
-from curator.export.side_files import tfds
+from curator.save.side_files import tfds
 
 
 def missing(evidence: Evidence) -> Iterator[Hits]:

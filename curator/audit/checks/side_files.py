@@ -8,9 +8,9 @@ from curator.audit.evidence import Evidence
 from curator.audit.findings import Hits
 from curator.dataset import Dataset
 from curator.errors import CuratorError
-from curator.export.side_files import Rewrite, indexes, tfds
-from curator.export.side_files.stale import MEAN, MTCNN_LIST, named
 from curator.messages import caffe
+from curator.save.side_files import Rewrite, indexes, tfds
+from curator.save.side_files.stale import MEAN, MTCNN_LIST, named
 from curator.text import counted, read_text
 
 

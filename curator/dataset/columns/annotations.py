@@ -9,16 +9,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from curator.arrays import NO_INTS, Array, Floats, Ints, Mask, spread
-from curator.dataset.columns import arrow, shapes
+from curator.dataset.columns import arrow, image_sizes
 from curator.dataset.columns.arrow import Column, Table
 from curator.dataset.columns.features import LISTED_KINDS
 from curator.dataset.columns.headers import Headers
 from curator.dataset.columns.lists import Lists, Reader
 from curator.dataset.columns.tables import STORED, Columns, box_table, landmark_table
-from curator.layouts import UNLABELLED, VISIBLE, Layout, conventions
+from curator.layouts import UNLABELLED, VISIBLE, Layout
 from curator.layouts.annotation import point_states
-from curator.layouts.cells import Cells, point_index
 from curator.layouts.layout import BoxSpec, Coordinates, LandmarkSpec
+from curator.layouts.shapes import box_conventions
+from curator.layouts.shapes.coordinates import Cells, point_index
 from curator.messages import Feature, Kind
 
 _NO_BOXES = BoxSpec(("",))
@@ -26,7 +27,7 @@ _NO_BOXES = BoxSpec(("",))
 
 def can_annotate(layout: Layout) -> bool:
     plain = all(spec.packing == "list" for spec in (layout.boxes, layout.landmarks) if spec)
-    return plain and not layout.image.others and layout.image.encoding in shapes.ENCODINGS
+    return plain and not layout.image.others and layout.image.encoding in image_sizes.ENCODINGS
 
 
 def features_read(layout: Layout) -> set[str]:
@@ -43,7 +44,7 @@ def annotated(
 ) -> Columns:
     """The rows of sound records. Those that need `Frame` are added to `odd`, and their rows mean nothing."""
     reader = Reader(pa.table({"record": numbers, **features}), odd)
-    stored = shapes.image_columns(reader, layout.image, headers) | _labels(reader, layout)
+    stored = image_sizes.image_columns(reader, layout.image, headers) | _labels(reader, layout)
     sizes = np.stack([arrow.numbers(stored[side], 1) for side in ("width", "height")], axis=1, dtype=float)
     with np.errstate(all="ignore"):
         boxes, box_counts = _boxes(reader, layout.boxes or _NO_BOXES, numbers, sizes, stored)
@@ -97,7 +98,7 @@ def _boxes(
     labels = reader.integers(reader.lists(spec.label).at(rows, objects), rows)
     names = _unless_empty(reader.lists(spec.text, (Kind.BYTES,)).at(rows, objects))
     sizes = sizes.take(rows, axis=0)
-    corners = conventions.to_corners(spec, values.T, sizes)
+    corners = box_conventions.to_corners(spec, values.T, sizes)
     return box_table((numbers[rows], np.zeros_like(rows), objects), corners, sizes, labels, names), counts
 
 
@@ -119,7 +120,7 @@ def _landmarks(
             if spec.single and not decided.all():
                 is_real = decided[rows] | (values[..., :2] != spec.placeholder).any(axis=(1, 2, 3))
                 rows, values = rows[is_real], values[is_real]
-            points = values[..., :2] * conventions.unit(spec.units, sizes[rows])[:, None, None]
+            points = values[..., :2] * box_conventions.unit(spec.units, sizes[rows])[:, None, None]
             states = _states(spec, values, flags, rows)
             states[np.isnan(points[..., 0]) | np.isnan(points[..., 1])] = UNLABELLED
             points[states == UNLABELLED] = np.nan

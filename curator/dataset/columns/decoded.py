@@ -10,7 +10,8 @@ import pyarrow as pa
 from curator.arrays import Ints
 from curator.dataset.columns import features, rare
 from curator.dataset.columns.tables import STORED, Columns, box_table, landmark_table, without_names
-from curator.layouts import Annotation, Frame, Layout, Undecodable, pixels
+from curator.layouts import Annotation, Frame, Layout, Undecodable
+from curator.layouts.image import pixels
 from curator.messages import Message, Record, first
 from curator.wire import Malformed
 

@@ -14,9 +14,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from curator.arrays import NO_INTS, Array, Ints, Mask, offsets_of
-from curator.dataset.columns import arrow, lockstep
+from curator.dataset.columns import arrow
 from curator.dataset.columns.arrow import Column, Table, lists_of, nullable
-from curator.dataset.columns.locating import Found, Located
+from curator.dataset.columns.protobuf import lockstep
+from curator.dataset.columns.protobuf.locating import Found, Located
 from curator.layouts import Layout
 from curator.messages import Feature, Kind, Record
 from curator.messages.values import as_text

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from curator.arrays import Array, Ints, Mask
-from curator.dataset.columns.locating import READABLE_BYTES, Found
-from curator.layouts.pixels import MAX_PIXELS
+from curator.dataset.columns.protobuf.locating import READABLE_BYTES, Found
+from curator.layouts.image.pixels import MAX_PIXELS
 from curator.messages.image import SIGNATURES, format_of
 
 _JPEG_FRAMES = [0xC0, 0xC1, 0xC2]

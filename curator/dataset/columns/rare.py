@@ -15,7 +15,7 @@ import pyarrow as pa
 from curator.arrays import Ints, offsets_of
 from curator.dataset.columns import arrow, features
 from curator.dataset.columns.arrow import Column, Table
-from curator.dataset.columns.locating import Found, Located
+from curator.dataset.columns.protobuf.locating import Found, Located
 from curator.layouts import Layout
 from curator.messages import Kind, Record
 

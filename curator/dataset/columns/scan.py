@@ -13,11 +13,12 @@ from curator import cache
 from curator.arrays import NO_INTS, Ints
 from curator.containers import Batch, DamagedRecord
 from curator.containers.source import BATCH_BYTES, merged
-from curator.dataset.columns import arrow, features, locating, rare, uniform
+from curator.dataset.columns import arrow, features, rare
 from curator.dataset.columns.annotations import annotated, can_annotate, features_read
 from curator.dataset.columns.decoded import decoded_columns
 from curator.dataset.columns.headers import read_headers
-from curator.dataset.columns.locating import Located
+from curator.dataset.columns.protobuf import locating, uniform
+from curator.dataset.columns.protobuf.locating import Located
 from curator.dataset.columns.tables import Columns, without_names
 from curator.dataset.dataset import Dataset
 from curator.dataset.ranges import RANGE_BYTES, Range, index_dataset, ranges_of

@@ -9,8 +9,9 @@ import pyarrow as pa
 
 from curator.arrays import Ints, distinct
 from curator.containers import Batch
-from curator.dataset.columns import arrow, features, locating
+from curator.dataset.columns import arrow, features
 from curator.dataset.columns.arrow import Column, Table
+from curator.dataset.columns.protobuf import locating
 from curator.document.query.edited import edited_batches
 from curator.document.snapshot import Snapshot
 from curator.jobs import Progress

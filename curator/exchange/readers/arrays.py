@@ -14,7 +14,7 @@ from curator.errors import CuratorError, explaining
 from curator.exchange.entries import AnnotationSet, Entry
 from curator.exchange.readers.reader import Head, Reader
 from curator.exchange.survey import Survey
-from curator.layouts import pixels
+from curator.layouts.image import pixels
 from curator.messages.generated import caffe_bvlc_pb2
 from curator.text import size_text
 

@@ -7,7 +7,7 @@ from curator.exchange.entries import AnnotationSet, Entry, class_name
 from curator.exchange.readers.reader import Head, Reader
 from curator.exchange.survey import Survey
 from curator.exchange.vocabulary import LABEL_MAP, UNLABELLED_FOLDER
-from curator.layouts import pixels
+from curator.layouts.image import pixels
 
 _SPLIT = re.compile(r"(train|training|val|valid|validation|dev|test|testing|eval)\d*", re.IGNORECASE)
 

@@ -10,10 +10,11 @@ import numpy as np
 from curator.exchange.vocabulary import FILE_NAME, IMAGE_SUFFIX, SOURCE_ID
 from curator.exchange.writers.file_names import FileNames
 from curator.exchange.writers.set_format import Item, Losses, SetFormat, Splits
-from curator.layouts import Frame, Layout, pixels
-from curator.layouts.annotating import ROI_LAYOUT_FEATURE, SKELETON_FEATURE
+from curator.layouts import Frame, Layout
+from curator.layouts.annotation_features import ROI_LAYOUT_FEATURE, SKELETON_FEATURE
 from curator.layouts.detection.boxes import STATED_LAYOUT
-from curator.layouts.images import StoredImage
+from curator.layouts.image import pixels
+from curator.layouts.image.stored import StoredImage
 from curator.messages import first
 
 _SUFFIXES = {"jpeg": (".jpg", ".jpeg"), "tiff": (".tif", ".tiff"), "ppm": (".ppm", ".pgm")}

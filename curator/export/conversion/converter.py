@@ -9,11 +9,12 @@ from curator.errors import CuratorError
 from curator.export.conversion import datums, objects
 from curator.export.conversion.datums import holds_datums
 from curator.export.conversion.images import image_features, image_losses, size_names
-from curator.layouts import Annotation, Frame, Layout, parallel
-from curator.layouts.annotating import ROI_LAYOUT_FEATURE
+from curator.layouts import Annotation, Frame, Layout
 from curator.layouts.annotation import read_annotation
+from curator.layouts.annotation_features import ROI_LAYOUT_FEATURE
 from curator.layouts.detection.boxes import STATED_LAYOUT
 from curator.layouts.label_maps import with_class_names
+from curator.layouts.shapes import attributes
 from curator.messages import Feature, Kind, Message, Record, changed, encode_example, first
 
 _FILE_NAME, _SOURCE_ID = "image/filename", "image/source_id"
@@ -127,10 +128,10 @@ class Converter:
     def _carried(self, frame: Frame, taken: set[str | int | None], lost: list[str]) -> dict[str, Feature]:
         """The features that the source's layout does not name. Those of objects go where the objects go."""
         record, count, boxes = frame.record, len(frame.annotation), self.target.boxes
-        lists = set(parallel.list_names(self._source, record))
+        lists = set(attributes.list_names(self._source, record))
         if boxes and boxes.single and count > 1:
             with suppress(CuratorError):
-                record = changed(record, parallel.selected(self._source, record, count, [0]))
+                record = changed(record, attributes.selected(self._source, record, count, [0]))
         label = self._source.label
         unread = {label.feature, label.text} if frame.annotation.label is None else set()
         carried = {}

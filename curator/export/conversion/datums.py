@@ -5,7 +5,7 @@ from typing import Any
 from curator.arrays import Array
 from curator.errors import CuratorError
 from curator.layouts import Layout
-from curator.layouts.images import Shape, StoredImage
+from curator.layouts.image.stored import Shape, StoredImage
 from curator.layouts.layout import ImageSpec
 from curator.messages import Changes, Feature, Message, Record, first
 from curator.messages.annotated import AnnotatedDatum

@@ -7,8 +7,9 @@ import numpy as np
 
 from curator.arrays import Array
 from curator.export.conversion.datums import ANNOTATED, holds_datums, planes_of
-from curator.layouts import Layout, Undecodable, losses, pixels
-from curator.layouts.images import StoredImage
+from curator.layouts import Layout, Undecodable
+from curator.layouts.image import losses, pixels
+from curator.layouts.image.stored import StoredImage
 from curator.layouts.layout import ImageSpec
 from curator.messages import Feature, Record
 

@@ -6,9 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from curator.arrays import Array
-from curator.layouts import UNLABELLED, Annotation, Frame, Label, Layout, conventions
-from curator.layouts.cells import Cells
+from curator.layouts import UNLABELLED, Annotation, Frame, Label, Layout
 from curator.layouts.layout import BoxSpec, Coordinates, LandmarkSpec
+from curator.layouts.shapes import box_conventions
+from curator.layouts.shapes.coordinates import Cells
 from curator.messages import Feature
 
 _BOX_LABEL, _LANDMARK_LABEL, _EMPTY_LABEL = 1, -2, 0
@@ -92,7 +93,7 @@ def _label_is_class(layout: Layout) -> bool:
 
 
 def _box_features(annotation: Annotation, spec: BoxSpec) -> dict[str, Feature]:
-    stored = conventions.from_corners(spec, annotation.boxes, annotation.size)
+    stored = box_conventions.from_corners(spec, annotation.boxes, annotation.size)
     features = _lists(spec, _slot(spec, stored, annotation.label, (1, 4)))
     if spec.label and None not in annotation.classes:
         features[spec.label] = Feature.of_ints([id_ or 0 for id_ in annotation.classes])
@@ -103,7 +104,7 @@ def _box_features(annotation: Annotation, spec: BoxSpec) -> dict[str, Feature]:
 
 def _point_features(annotation: Annotation, spec: LandmarkSpec) -> dict[str, Feature]:
     points = annotation.points.reshape(*annotation.visibility.shape, 2)
-    stored = points / conventions.unit(spec.units, annotation.size)
+    stored = points / box_conventions.unit(spec.units, annotation.size)
     if spec.visibility:
         stored[annotation.visibility == UNLABELLED] = 0.0
     features = _lists(spec, _slot(spec, stored, annotation.label, (1, spec.count, 2)))

@@ -5,7 +5,7 @@ from curator.errors import CuratorError
 from curator.export.conversion.datums import DATUM, holds_datums
 from curator.export.plan import Plan
 from curator.layouts import Layout
-from curator.layouts.files import built_in
+from curator.layouts.store import built_in
 
 _OF_SEQUENCES = ("mediapipe",)
 

@@ -9,12 +9,12 @@ from curator.arrays import Ints
 from curator.dataset.ranges import index_dataset
 from curator.document import Snapshot
 from curator.errors import CuratorError
-from curator.export.copying import DamageFound, Selection
 from curator.export.ordering import splitting
-from curator.export.side_files.dragon import note_count
 from curator.export.transforms import Recipe
 from curator.jobs import Progress
 from curator.jobs.executors import Executor
+from curator.save.copying import DamageFound, Selection
+from curator.save.side_files.dragon import note_count
 from curator.text import counted
 
 Groups = Sequence[Ints]

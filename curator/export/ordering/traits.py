@@ -12,11 +12,11 @@ from curator.dataset.columns import arrow
 from curator.dataset.columns.arrow import Column
 from curator.document.query import Query
 from curator.errors import CuratorError
-from curator.export.copying import Selection
 from curator.export.ordering.splitting import NO_CLASS, rarest
 from curator.export.plan import Plan
 from curator.export.transforms.classes import Remapping
 from curator.jobs import Progress
+from curator.save.copying import Selection
 
 
 def classes_of(query: Query, plan: Plan) -> Ints:

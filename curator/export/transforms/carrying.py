@@ -6,10 +6,12 @@ import numpy as np
 
 from curator.export.plan import Plan
 from curator.export.transforms import features, geometry
-from curator.layouts import Frame, Layout, losses, parallel, unmodelled
-from curator.layouts.conventions import Size
-from curator.layouts.images import StoredImage
-from curator.layouts.unmodelled import Motion
+from curator.layouts import Frame, Layout
+from curator.layouts.image import losses
+from curator.layouts.image.stored import StoredImage
+from curator.layouts.shapes import attributes, unmodelled
+from curator.layouts.shapes.box_conventions import Size
+from curator.layouts.shapes.unmodelled import Motion
 from curator.messages import Record
 
 _ROUNDING = 1.0
@@ -49,7 +51,7 @@ def cropping_losses(plan: Plan, frame: Frame) -> Iterator[str]:
         return
     yield from losses.of_decoding(frame.image)
     yield from moving_losses(plan, frame.layout, frame.record, annotation.size, Motion.CROP)
-    for name in parallel.uneven_lists(frame.layout, frame.record, len(annotation)):
+    for name in attributes.uneven_lists(frame.layout, frame.record, len(annotation)):
         if _is_kept(plan, name):
             yield f"The feature “{name}”, whose values cannot be divided among the objects"
 

@@ -5,9 +5,10 @@ from dataclasses import replace
 
 from curator.export.transforms import carrying, geometry
 from curator.export.transforms.draft import Draft
-from curator.layouts import Editor, Layout, parallel
+from curator.layouts import Editor, Layout
 from curator.layouts.layout import LabelSpec, ObjectSpec
-from curator.layouts.unmodelled import Motion
+from curator.layouts.shapes import attributes
+from curator.layouts.shapes.unmodelled import Motion
 from curator.messages import Feature
 
 
@@ -26,14 +27,14 @@ def object_crops(draft: Draft, layout: Layout, lost: list[str]) -> Iterator[Draf
     if not len(annotation.boxes):
         return
     stale = carrying.stale_features(frame.layout, frame.record, annotation.size, Motion.CROP)
-    stale += parallel.uneven_lists(frame.layout, frame.record, len(annotation))
+    stale += attributes.uneven_lists(frame.layout, frame.record, len(annotation))
     stale = [name for name in stale if name not in boxes.features]
     if stale:
         draft = draft.without(stale)
         frame = draft.frame
         annotation = frame.annotation
     pictures = geometry.shared_pictures(frame)
-    lists = parallel.list_names(frame.layout, frame.record)
+    lists = attributes.list_names(frame.layout, frame.record)
     emptied = [*pictures, *lists] if draft.message.has_free_features else [*pictures]
     blank = draft.patched({name: _emptied(frame.record[name]) for name in emptied})
     for index, box in enumerate(annotation.boxes):
@@ -42,7 +43,7 @@ def object_crops(draft: Draft, layout: Layout, lost: list[str]) -> Iterator[Draf
             continue
         editor = Editor(frame)
         if len(annotation) > 1:
-            editor.set(parallel.selected(frame.layout, frame.record, len(annotation), [index]))
+            editor.set(attributes.selected(frame.layout, frame.record, len(annotation), [index]))
         geometry.reframe(editor, pictures, window, (window[2] - window[0], window[3] - window[1]))
         changes = {name: editor.record[name] for name in emptied} | dict(editor.changes)
         crop = replace(blank.patched(changes), layout=layout)

@@ -7,9 +7,9 @@ from curator.export.conversion import datums
 from curator.export.plan import Plan
 from curator.export.transforms.draft import Draft
 from curator.export.transforms.geometry import changeable
-from curator.layouts import pixels
-from curator.layouts.image_editing import described
-from curator.layouts.images import StoredImage
+from curator.layouts.image import pixels
+from curator.layouts.image.image_edits import described
+from curator.layouts.image.stored import StoredImage
 from curator.messages import changed
 
 

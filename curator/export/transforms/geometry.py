@@ -8,12 +8,14 @@ from curator.arrays import Array
 from curator.errors import CuratorError
 from curator.export.transforms.draft import Draft
 from curator.export.transforms.resampling import Picture, Window
-from curator.layouts import Annotation, Editor, Frame, Layout, areas, parallel, pixels
-from curator.layouts.conventions import Size, ordered
-from curator.layouts.image_editing import described, size_features
-from curator.layouts.images import StoredImage, stored_images
-from curator.layouts.masks import stored_masks
-from curator.layouts.unmodelled import mask_names, stems
+from curator.layouts import Annotation, Editor, Frame, Layout
+from curator.layouts.image import pixels
+from curator.layouts.image.image_edits import described, size_features
+from curator.layouts.image.stored import StoredImage, stored_images
+from curator.layouts.shapes import areas, attributes
+from curator.layouts.shapes.box_conventions import Size, ordered
+from curator.layouts.shapes.masks import stored_masks
+from curator.layouts.shapes.unmodelled import mask_names, stems
 from curator.messages import Record
 
 _HOLD_NUMBERS = {"depth", "panoptic", "instance", "semantic", "id", "index", "part"}
@@ -60,7 +62,7 @@ def shared_pictures(frame: Frame) -> dict[str, list[Picture]]:
     """By feature, the frame's images and masks that belong to no one object."""
     spec = frame.image.spec
     record = frame.record
-    of_objects = parallel.list_names(frame.layout, record)
+    of_objects = attributes.list_names(frame.layout, record)
     pictures = {spec.feature: [Picture(frame.image, holds_numbers=False, file_format="tiff")]}
     for name in spec.others:
         if record.get(name) and name != spec.feature and name not in of_objects:
@@ -91,7 +93,7 @@ def _holds_numbers(image: StoredImage) -> bool:
 def reframe(editor: Editor, shared: dict[str, list[Picture]], window: Window, size: Size) -> None:
     """Make `window` the whole image, at `size`. An image file becomes a plain TIFF, to be encoded later."""
     before = editor.annotation
-    of_objects = {name: editor.record[name] for name in parallel.list_names(editor.layout, editor.record)}
+    of_objects = {name: editor.record[name] for name in attributes.list_names(editor.layout, editor.record)}
     own_masks = _masks(of_objects, mask_names(editor.layout, of_objects, before.size), before.size)
     for name, pictures in (shared | own_masks).items():
         values = [picture.cut(window, before.size, size) for picture in pictures]

@@ -7,7 +7,9 @@ from PIL import Image
 
 from curator.arrays import Array, Floats, Mask
 from curator.export.ordering.draws import uniform
-from curator.layouts import Frame, conventions, pixels
+from curator.layouts import Frame
+from curator.layouts.image import pixels
+from curator.layouts.shapes import box_conventions
 from curator.messages import Feature, encode_example
 
 POSITIVE, NEGATIVE, PART, LANDMARK = 1, 0, -1, -2
@@ -27,7 +29,7 @@ def crops(frame: Frame, side: int, seed: int, number: int, lost: list[str]) -> I
         lost.append("The values of pixels beyond 8 bits")
     shown = pixels.for_display(array, frame.image.spec.levels)
     image = Image.fromarray(np.broadcast_to(shown, (*shown.shape[:2], 3)).copy())
-    faces, points = conventions.ordered(frame.annotation.boxes), frame.annotation.points
+    faces, points = box_conventions.ordered(frame.annotation.boxes), frame.annotation.points
     known = faces[np.isfinite(faces).all(axis=1)]
     chance = uniform(seed, number, (len(faces) + 1, _TRIES, 3))
     squares = _anywhere(chance[-1], image.size)

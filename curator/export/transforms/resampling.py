@@ -6,9 +6,9 @@ import numpy as np
 from PIL import Image
 
 from curator.arrays import Array
-from curator.layouts import pixels
-from curator.layouts.conventions import Size
-from curator.layouts.images import StoredImage
+from curator.layouts.image import pixels
+from curator.layouts.image.stored import StoredImage
+from curator.layouts.shapes.box_conventions import Size
 
 Window = tuple[int, int, int, int]
 """Left, top, right and bottom, in whole pixels."""

@@ -11,12 +11,13 @@ from curator.export.transforms.classes import Remapping
 from curator.export.transforms.draft import Draft
 from curator.export.transforms.recipe import Recipe
 from curator.export.transforms.tally import LossRefused, Tally
-from curator.layouts import Editor, Layout, losses
-from curator.layouts.files import built_in
-from curator.layouts.image_editing import mirror
-from curator.layouts.images import StoredImage
+from curator.layouts import Editor, Layout
+from curator.layouts.image import losses
+from curator.layouts.image.image_edits import mirror
+from curator.layouts.image.stored import StoredImage
 from curator.layouts.label_maps import with_class_names
-from curator.layouts.unmodelled import Motion
+from curator.layouts.shapes.unmodelled import Motion
+from curator.layouts.store import built_in
 from curator.messages import EXAMPLE, Record
 from curator.wire import Malformed
 

@@ -16,11 +16,11 @@ from curator.containers.checksums import FOOTER, HEADER
 from curator.containers.lmdb import numbered_key
 from curator.errors import CuratorError, explaining
 from curator.export.conversion.converter import CAFFE_KEY
-from curator.export.copying import copy_source
 from curator.export.writing.attempts import own_path
 from curator.export.writing.pieces import Piece
 from curator.export.writing.spooling import RUN_BYTES, Spool, gathered
 from curator.jobs import Progress
+from curator.save.copying import copy_source
 
 
 class Content(Protocol):

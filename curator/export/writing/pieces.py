@@ -16,10 +16,10 @@ from curator.dataset.ranges import Range
 from curator.document import Snapshot
 from curator.document.history import History
 from curator.document.overlay import Overlay
-from curator.export.copying import Selection
 from curator.jobs import Progress
 from curator.layouts import Layout
 from curator.messages import Message
+from curator.save.copying import Selection
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,8 +6,8 @@ from PySide6.QtGui import QColor
 
 from curator.arrays import holds
 from curator.document import REVIEWED
-from curator.gui import theme
-from curator.gui.session import Session
+from curator.gui.state.session import Session
+from curator.gui.widgets import theme
 
 
 class Badge(NamedTuple):

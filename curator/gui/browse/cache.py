@@ -9,8 +9,8 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from curator.arrays import Ints, holds
 from curator.document import Snapshot
-from curator.gui.session import Session
-from curator.gui.tasks import Tasks
+from curator.gui.state.session import Session
+from curator.gui.workers.tasks import Tasks
 
 T = TypeVar("T")
 _THREADS = 2

@@ -9,13 +9,13 @@ from PySide6.QtGui import QColor, QPainter, QPen, QResizeEvent, QShowEvent, QWhe
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from curator.document import Snapshot
-from curator.gui import plain, theme
 from curator.gui.browse.badges import badges
 from curator.gui.browse.cache import RecordCache
 from curator.gui.browse.records_view import ROOT, Index, RecordsModel, RecordsView
-from curator.gui.browse.thumbnails import Thumbnail, make_thumbnail
-from curator.gui.cursor import Cursor
-from curator.gui.session import Session
+from curator.gui.render.thumbnails import Thumbnail, make_thumbnail
+from curator.gui.state.record_selection import Cursor
+from curator.gui.state.session import Session
+from curator.gui.widgets import plain_text, theme
 
 SIDES = (64, 88, 116, 152, 200, 272, 352)
 _PADDING = 6
@@ -45,7 +45,7 @@ class ThumbnailModel(RecordsModel):
         thumbnail, number = self.thumbnail(number), number >> self.key_shift
         lines = [f"Record {number}", *((thumbnail.caption, thumbnail.problem) if thumbnail else ())]
         text = "\n".join(filter(None, [*lines, *(badge.text for badge in badges(self.session, number))]))
-        return plain.tooltip(text) if role == Qt.ItemDataRole.ToolTipRole else text
+        return plain_text.tooltip(text) if role == Qt.ItemDataRole.ToolTipRole else text
 
 
 class _Tile(QStyledItemDelegate):

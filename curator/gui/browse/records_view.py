@@ -4,9 +4,9 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
-from curator.gui import theme
-from curator.gui.cursor import Cursor
-from curator.gui.session import Session
+from curator.gui.state.record_selection import Cursor
+from curator.gui.state.session import Session
+from curator.gui.widgets import theme
 
 Index = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()

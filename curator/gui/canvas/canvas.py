@@ -6,12 +6,12 @@ import numpy as np
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter, QWheelEvent
 
-from curator.gui import painting
-from curator.gui.canvas import decorations
-from curator.gui.canvas.tools import Pointer, SelectTool, Tool
+from curator.gui.canvas import hints
+from curator.gui.canvas.tools.select import Pointer, SelectTool, Tool
 from curator.gui.canvas.viewport import Viewport
-from curator.gui.session import Session
-from curator.gui.shown import Shown
+from curator.gui.render import painting
+from curator.gui.state.current_record import Shown
+from curator.gui.state.session import Session
 from curator.layouts import Annotation
 
 _Button = Qt.MouseButton
@@ -97,7 +97,7 @@ class Canvas(Viewport):
         if (shown := self._shown) is None:
             return
         focus, placement, annotation = self.session.focus, self.placement, shown.frame.annotation
-        decorations.paint_backdrop(painter, shown, placement)
+        hints.paint_backdrop(painter, shown, placement)
         if self.shows_objects:
             selected = [index for index in focus.selected if index not in focus.hidden]
 
@@ -107,11 +107,11 @@ class Canvas(Viewport):
 
             painter.drawPixmap(0, 0, self.cached_layer((annotation, focus.hidden, selected), paint_others))
             live = annotation if self.tool.preview is None else self.tool.preview
-            decorations.paint_selection(painter, live, shown.frame.layout, placement, selected, focus)
+            hints.paint_selection(painter, live, shown.frame.layout, placement, selected, focus)
         self.tool.paint(painter, self._pointer, placement)
         dropped = self.session.is_open and self.session.snapshot.is_dropped(shown.number)
         pointer = QPointF(*placement.to_screen(self._pointer.at)) if self._pointer else QPointF()
-        decorations.paint_notices(painter, QRectF(self.rect()), self.tool.hint, dropped, pointer)
+        hints.paint_notices(painter, QRectF(self.rect()), self.tool.hint, dropped, pointer)
 
     # The mouse
 

@@ -10,8 +10,8 @@ from PySide6.QtCore import QEvent, QPointF, QRect, QRectF
 from PySide6.QtGui import QColor, QPainter, QPixmap, QResizeEvent, QTransform
 
 from curator.arrays import Pixels
-from curator.gui import theme
-from curator.gui.painting import Placement
+from curator.gui.render.painting import Placement
+from curator.gui.widgets import theme
 
 _SCALES = (1e-3, 2000.0)
 

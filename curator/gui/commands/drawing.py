@@ -12,21 +12,22 @@ from curator.arrays import Floats
 from curator.document import Document, Edit, SetFeatures
 from curator.errors import CuratorError
 from curator.export import Plan
-from curator.gui import classes, plain
-from curator.gui.canvas.placing import BoxTool
-from curator.gui.commands import exporting, files, objects, viewing
-from curator.gui.commands.placing import Placing
-from curator.gui.dialogs import paths as choosers
-from curator.gui.dialogs.annotating import AnnotatingDialog
+from curator.gui.canvas.tools.drawing_tools import BoxTool
+from curator.gui.commands import documents, exporting, objects, viewing
+from curator.gui.commands.landmarks import Placing
+from curator.gui.dialogs.add_annotations import AnnotatingDialog
+from curator.gui.state import classes
+from curator.gui.widgets import file_dialogs as choosers
+from curator.gui.widgets import plain_text
 from curator.jobs import Progress
 from curator.layouts import Editor
-from curator.layouts.annotating import with_annotation_features
+from curator.layouts.annotation_features import with_annotation_features
 from curator.layouts.layout import Coordinates
 from curator.layouts.skeletons import skeleton_of
 from curator.opening import open_document
 
 if TYPE_CHECKING:
-    from curator.gui.window import Window
+    from curator.gui.app.window import Window
 
 Then = Callable[[], None]
 
@@ -107,7 +108,7 @@ def _ask_to_relabel(window: Window, spec: Coordinates, noun: str) -> Callable[[E
         return lambda editor: None
     options = {f"Label {names.get(each, '')} ({each})": each for each in spec.when_label}
     now = f"{names.get(label, '') if isinstance(label, int) else ''} ({label})".strip()
-    answer = plain.ask(
+    answer = plain_text.ask(
         window, "Change the record's label?", f"Training ignores {noun} on a record labelled {now}.", *options
     )
     if answer is None:
@@ -151,7 +152,7 @@ def _convert_to_examples(window: Window, needed: str, then: Then) -> None:
         "and labels, with your edits, to a new TFRecord file, and carry on there. "
         "The original stays as it is."
     )
-    if session.is_saving or not plain.ask(window, "Convert to TensorFlow Examples?", detail, "Convert…"):
+    if session.is_saving or not plain_text.ask(window, "Convert to TensorFlow Examples?", detail, "Convert…"):
         return
     own, number = snapshot.dataset.named_paths[0], session.cursor.number or 0
     number -= int(snapshot.dropped.searchsorted(number))
@@ -174,7 +175,7 @@ def _convert_to_examples(window: Window, needed: str, then: Then) -> None:
 
     def reopen() -> None:
         if session.document.history is snapshot.history:
-            files.replace_document(window, load, then=carry_on)
+            documents.replace_document(window, load, then=carry_on)
 
     exporting.start(
         window, out, Plan(to_layout="object-detection", overwrite=True, allow_loss=True), then=reopen

@@ -11,21 +11,21 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from curator.export import Plan
-from curator.gui import plain
-from curator.gui.dialogs import paths as choosers
-from curator.gui.export_queue import ALL, Order, Queued
+from curator.gui.dialogs.export.batch import ALL, Order, Queued
+from curator.gui.widgets import file_dialogs as choosers
+from curator.gui.widgets import plain_text
 from curator.remote import is_remote
 from curator.text import counted
 
 if TYPE_CHECKING:
     from curator.export import Report
-    from curator.gui.window import Window
+    from curator.gui.app.window import Window
 
 _MOST_FILES_NAMED = 8
 
 
 def export(window: Window) -> None:
-    from curator.gui.dialogs.export import ExportDialog  # It brings in every format.
+    from curator.gui.dialogs.export.dialog import ExportDialog  # It brings in every format.
 
     session = window.session
     if not session.downloads.permit("Exporting", lambda: export(window)):
@@ -47,7 +47,7 @@ def export(window: Window) -> None:
 
 def _portable_condition(window: Window) -> str:
     """The filter's condition, if it means the same without this window's tags, marks and findings."""
-    from curator.gui.export_command import is_portable
+    from curator.gui.dialogs.export.command_line import is_portable
 
     where = window.analysis.filter.where
     return where if is_portable(where, window.session.features) else ""
@@ -126,7 +126,7 @@ def list_damage(window: Window) -> None:
         f"{each.file.name}, bytes {each.offset:,} to {each.end:,}: {each.reason}"
         for each in window.session.damage
     ]
-    plain.tell(
+    plain_text.tell(
         window,
         f"{len(lines):,} damaged stretches",
         "\n".join(lines[:12]),

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 
 from curator.document import Edit, Rename, SetFeatures
 from curator.errors import CuratorError
-from curator.gui.dialogs import prompts
-from curator.gui.dialogs.feature import FeatureDialog
+from curator.gui.dialogs.edit_feature import FeatureDialog
+from curator.gui.widgets import prompts
 from curator.messages.values import parse_value
 from curator.text import counted
 
 if TYPE_CHECKING:
-    from curator.gui.window import Window
+    from curator.gui.app.window import Window
 
 
 def _in_selection(window: Window) -> str:

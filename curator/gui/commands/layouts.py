@@ -7,16 +7,16 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from curator.gui.commands import files
-from curator.gui.dialogs import paths as choosers
-from curator.gui.dialogs.layout import LayoutDialog
+from curator.gui.commands import documents
+from curator.gui.dialogs.layout.dialog import LayoutDialog
+from curator.gui.widgets import file_dialogs as choosers
 from curator.jobs import Progress
 from curator.layouts import Layout
 from curator.layouts.detection import resolve_layout
 from curator.text import counted
 
 if TYPE_CHECKING:
-    from curator.gui.window import Window
+    from curator.gui.app.window import Window
 
 SCHEMA_SUFFIXES = (".proto", ".desc", ".protoset", ".binpb")
 
@@ -72,4 +72,4 @@ def apply_schema(window: Window, schema: Path) -> None:
     """It is remembered, because the journal's edits name its fields."""
     paths = window.session.document.dataset.named_paths
     remember = partial(window.settings.remember_place, paths, schema=str(schema))
-    files.open_paths(window, paths, schema=schema, then=remember)
+    documents.open_paths(window, paths, schema=schema, then=remember)

@@ -8,17 +8,18 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from curator.errors import CuratorError
-from curator.gui import classes
-from curator.gui.canvas import gestures
-from curator.gui.canvas.placing import LandmarkTool
+from curator.gui.canvas.tools.drawing_tools import LandmarkTool
 from curator.gui.commands import records
-from curator.gui.dialogs.classes import ClassDialog
-from curator.gui.session import Session
-from curator.layouts import HIDDEN, UNLABELLED, VISIBLE, Annotation, Editor, Label, copies, image_editing
+from curator.gui.dialogs.choose_class import ClassDialog
+from curator.gui.render import gestures
+from curator.gui.state import classes
+from curator.gui.state.session import Session
+from curator.layouts import HIDDEN, UNLABELLED, VISIBLE, Annotation, Editor, Label, clipboard
+from curator.layouts.image import image_edits
 from curator.text import counted
 
 if TYPE_CHECKING:
-    from curator.gui.window import Window
+    from curator.gui.app.window import Window
 
 _DUPLICATE_SHIFT = 12
 """In screen pixels, so that the copy can be seen and grabbed."""
@@ -96,13 +97,15 @@ def duplicate(window: Window) -> None:
 def copy(window: Window) -> None:
     session = window.session
     assert session.shown is not None
-    window.copied = [copies.copy_object(session.shown.frame, index) for index in session.focus.selected]
+    window.copied = [clipboard.copy_object(session.shown.frame, index) for index in session.focus.selected]
     session.said.emit(f"Copied {counted(len(window.copied), 'object')}")
 
 
 def paste(window: Window) -> None:
     title = _titled("Paste", len(window.copied))
-    add(window.session, title, lambda editor: [copies.paste_object(editor, each) for each in window.copied])
+    add(
+        window.session, title, lambda editor: [clipboard.paste_object(editor, each) for each in window.copied]
+    )
 
 
 def _boxes_to_classify(window: Window) -> list[int]:
@@ -172,7 +175,7 @@ def swap_sides(window: Window) -> None:
     def change(editor: Editor) -> None:
         for index in window.session.focus.movable:
             if index < len(editor.annotation.points):
-                image_editing.swap_sides(editor, index)
+                image_edits.swap_sides(editor, index)
 
     window.session.edit_objects("Swap left and right", change)
 

@@ -8,18 +8,19 @@ import numpy as np
 
 from curator.document import REVIEWED, Drop, Edit, SetFeatures, Snapshot
 from curator.errors import CuratorError, explaining, naming
-from curator.gui import classes
-from curator.gui.dialogs import paths as choosers
-from curator.gui.dialogs import prompts
-from curator.gui.dialogs.classes import ClassDialog
+from curator.gui.dialogs.choose_class import ClassDialog
+from curator.gui.state import classes
+from curator.gui.widgets import file_dialogs as choosers
+from curator.gui.widgets import prompts
 from curator.jobs import Progress
-from curator.layouts import Editor, Label, image_editing
-from curator.layouts.editing import label_changes
+from curator.layouts import Editor, Label
+from curator.layouts.editor import label_changes
+from curator.layouts.image import image_edits
 from curator.messages import Feature
 from curator.text import counted
 
 if TYPE_CHECKING:
-    from curator.gui.window import Window
+    from curator.gui.app.window import Window
 
 
 def step(window: Window, by: int) -> None:
@@ -104,7 +105,7 @@ def mirror(window: Window) -> None:
         for number in progress.over(selection.tolist()):
             with naming(f"Record {number}"):
                 editor = Editor(snapshot.frame(number, frame_number))
-                image_editing.mirror(editor)
+                image_edits.mirror(editor)
                 changes[number] = editor.changes
         return Edit.of_changes(title, changes)
 
@@ -122,7 +123,7 @@ def replace_image(window: Window) -> None:
     def prepare(snapshot: Snapshot, progress: Progress) -> Edit:
         editor = Editor(snapshot.frame(shown.number, shown.frame.number))
         with explaining(f"read {path}"), naming(path.name):
-            image_editing.replace_image(editor, path.read_bytes())
+            image_edits.replace_image(editor, path.read_bytes())
         return Edit.of_changes("Replace image", {shown.number: editor.changes})
 
     window.session.apply_when_ready("Replacing the image", prepare)
@@ -131,7 +132,7 @@ def replace_image(window: Window) -> None:
 def save_image(window: Window) -> None:
     if (shown := window.session.shown) is None:
         return
-    data, format_ = image_editing.image_file(shown.frame.image)
+    data, format_ = image_edits.image_file(shown.frame.image)
     suffix = "jpg" if format_ == "jpeg" else format_
     path = choosers.new_file(window, "Save the Image", f"record-{shown.number}.{suffix}")
     if path is None:

@@ -15,17 +15,17 @@ from curator.document import Snapshot
 from curator.document.history import renumbered
 from curator.errors import Cancelled, CuratorError
 from curator.export import Plan
-from curator.export.save import SaveAsOnly, StagedSave, stage_save
-from curator.export.staging import RenameRefused
-from curator.gui import plain
-from curator.gui.commands import files, placing
-from curator.gui.dialogs import paths as choosers
-from curator.gui.export_queue import suffix_for
+from curator.gui.commands import documents, landmarks
+from curator.gui.dialogs.export.batch import suffix_for
+from curator.gui.widgets import file_dialogs as choosers
+from curator.gui.widgets import plain_text
 from curator.opening import open_document
+from curator.save.in_place import SaveAsOnly, StagedSave, stage_save
+from curator.save.staging import RenameRefused
 from curator.text import counted
 
 if TYPE_CHECKING:
-    from curator.gui.window import Window
+    from curator.gui.app.window import Window
 
 Then = Callable[[], object]
 
@@ -33,11 +33,11 @@ Then = Callable[[], object]
 def may_leave(window: Window, retry: Then) -> bool:
     """Whether the document may go now, edits and all. If something must end first, `retry` follows it."""
     session = window.session
-    if not placing.may_stop(window):
+    if not landmarks.may_stop(window):
         return False
     if writing := session.jobs.writing:
         detail = f"{writing[0].title} is still running. Stopping it leaves no partial files."
-        answer = plain.ask(
+        answer = plain_text.ask(
             window, "Wait for the write to end?", detail, "Wait", "Stop It", refusal="Keep Working"
         )
         for job in session.jobs.writing if answer == "Stop It" else []:
@@ -48,7 +48,7 @@ def may_leave(window: Window, retry: Then) -> bool:
     if not session.is_open or not session.document.history.is_modified or session.document.read_only:
         return True
     count = counted(session.document.history.unsaved_count, "unsaved edit")
-    answer = plain.ask(
+    answer = plain_text.ask(
         window, f"Save {session.document.dataset.name}?", f"It has {count}.", "Save", "Discard"
     )
     if answer == "Save":
@@ -64,7 +64,7 @@ def save(window: Window, then: Then = lambda: None) -> None:
         return
     if dropped := len(window.session.snapshot.dropped):
         detail = "The records after them get new numbers, and Undo will not reach back past this save."
-        if not plain.ask(
+        if not plain_text.ask(
             window, f"Save, and remove {counted(dropped, 'dropped record')} for good?", detail, "Save"
         ):
             return
@@ -114,7 +114,7 @@ class _Save:
         self._job.outcome = " ".join(self._staged.warnings)
         self._session.said.emit(f"Saved {dataset.name}")
         if self._staged.warnings:
-            plain.tell(self._window, "Saved, but note", "\n\n".join(self._staged.warnings))
+            plain_text.tell(self._window, "Saved, but note", "\n\n".join(self._staged.warnings))
         self._then()
 
     def _on_stopped(self, error: BaseException) -> bool:
@@ -122,7 +122,7 @@ class _Save:
         if (
             isinstance(error, RenameRefused)
             and staged
-            and plain.ask(window, "The save is not finished", str(error), "Try Again")
+            and plain_text.ask(window, "The save is not finished", str(error), "Try Again")
         ):
             self._commit(staged)
             return True
@@ -138,7 +138,7 @@ class _Save:
             headline = (
                 "This cannot be saved in place" if isinstance(error, SaveAsOnly) else "Nothing was saved"
             )
-            if plain.ask(window, headline, str(error), "Save As…"):
+            if plain_text.ask(window, headline, str(error), "Save As…"):
                 save_as(window, self._then)
         return True
 
@@ -182,4 +182,4 @@ def _go_on_in(window: Window, out: Path, report: writing.Report, snapshot: Snaps
         session.said.emit(" ".join([f"Saved {out.name}.", *report.notes]))
         then()
 
-    files.replace_document(window, partial(open_document, [out]), then=carry_over)
+    documents.replace_document(window, partial(open_document, [out]), then=carry_over)

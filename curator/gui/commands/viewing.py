@@ -9,14 +9,14 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from curator import desktop
 from curator.document.quoting import quote_name
-from curator.gui import plain, theme
 from curator.gui.browse.grid import Grid
-from curator.gui.commands import placing
-from curator.gui.dialogs.shortcuts import ShortcutsDialog
+from curator.gui.commands import landmarks
+from curator.gui.menus.shortcut_sheet import ShortcutsDialog
+from curator.gui.widgets import plain_text, theme
 from curator.version import VERSION
 
 if TYPE_CHECKING:
-    from curator.gui.window import Window
+    from curator.gui.app.window import Window
 
 
 def show_page(window: Window, name: str) -> None:
@@ -33,8 +33,8 @@ def escape(window: Window) -> None:
     if window.filter_bar.condition.hasFocus():
         window.pages.page.setFocus()
         clear_filter(window)
-    elif placing.under_way(window):
-        placing.cancel(window)
+    elif landmarks.under_way(window):
+        landmarks.cancel(window)
     elif canvas.tool.abandon():
         canvas.refresh()
     elif canvas.tool.name != "select":
@@ -122,4 +122,4 @@ def toggle_desktop_entry(window: Window) -> None:
 
 
 def about(window: Window) -> None:
-    plain.tell(window, f"Curator {VERSION}", "See, correct and export training data where it lies.")
+    plain_text.tell(window, f"Curator {VERSION}", "See, correct and export training data where it lies.")

@@ -8,13 +8,13 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 from curator.arrays import Ints
 from curator.document import Drop, Edit, Snapshot
 from curator.errors import CuratorError
-from curator.gui import plain, widgets
-from curator.gui.browse.thumbnails import Thumbnail, caption_of, paint_thumbnail
-from curator.gui.dialogs.form import FormDialog
-from curator.gui.dialogs.pictures import Picture
-from curator.gui.session import Session
-from curator.gui.shown import Shown
-from curator.gui.tasks import LatestTask
+from curator.gui.dialogs.thumbnail_label import Picture
+from curator.gui.render.thumbnails import Thumbnail, caption_of, paint_thumbnail
+from curator.gui.state.current_record import Shown
+from curator.gui.state.session import Session
+from curator.gui.widgets import controls, plain_text
+from curator.gui.widgets.form_dialog import FormDialog
+from curator.gui.workers.tasks import LatestTask
 from curator.text import counted, size_text
 
 _COLUMNS, _SIDE = 4, 250
@@ -32,12 +32,12 @@ class DuplicatesDialog(FormDialog):
         super().__init__(parent, "Duplicates", verb=None)
         self._session, self._groups, self._at, self._dismiss = session, groups, at, dismiss
         self._task = LatestTask(self, "duplicates")
-        self.heading = plain.label()
+        self.heading = plain_text.label()
         self._columns = [
             (
                 Picture(_SIDE),
-                plain.label(muted=True),
-                widgets.push_button("Keep Only This", partial(self._keep, column)),
+                plain_text.label(muted=True),
+                controls.push_button("Keep Only This", partial(self._keep, column)),
             )
             for column in range(min(max(map(len, groups)), _COLUMNS))
         ]
@@ -47,12 +47,13 @@ class DuplicatesDialog(FormDialog):
                 grid.addWidget(widget, row, column)
             parts[1].setFixedSize(_SIDE, 3 * self.fontMetrics().lineSpacing())
         self._back, self._on = (
-            widgets.push_button(text, partial(self._turn, by)) for text, by in (("Previous", -1), ("Next", 1))
+            controls.push_button(text, partial(self._turn, by))
+            for text, by in (("Previous", -1), ("Next", 1))
         )
-        self.form.addRow(widgets.row(self.heading, self._back, self._on))
+        self.form.addRow(controls.row(self.heading, self._back, self._on))
         self.form.addRow(grid)
-        best = widgets.push_button("Keep the Best, Drop the Rest", partial(self._keep, 0))
-        for button in (widgets.push_button("Not Duplicates", self._pass_over), best):
+        best = controls.push_button("Keep the Best, Drop the Rest", partial(self._keep, 0))
+        for button in (controls.push_button("Not Duplicates", self._pass_over), best):
             self.buttons.addButton(button, self.buttons.ButtonRole.ActionRole)
         self.ok.setAutoDefault(False)
         best.setDefault(True)

@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QHBoxLayout, QHeaderView, QPushButton, QSplitter
 from curator.document import Drop, Edit, Snapshot
 from curator.document.pending import around, pending_edits, revert
 from curator.errors import CuratorError
-from curator.gui import widgets
-from curator.gui.panels.parts import Cell, ListTable, Panel, RowsModel
-from curator.gui.session import Session
-from curator.gui.tasks import Tasks
+from curator.gui.state.session import Session
+from curator.gui.widgets import controls
+from curator.gui.widgets.tables import Cell, ListTable, Panel, RowsModel
+from curator.gui.workers.tasks import Tasks
 from curator.messages import differences
 from curator.messages.values import summary
 from curator.text import counted
@@ -83,7 +83,7 @@ class ChangesPanel(Panel):
         self.revert.clicked.connect(self._revert)
 
     def add_button(self, action: QAction) -> None:
-        self._buttons.addWidget(widgets.action_button(action))
+        self._buttons.addWidget(controls.action_button(action))
 
     def refresh(self) -> None:
         session = self._session

@@ -10,17 +10,17 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QStackedWidget, QVBoxLayout
 
 from curator.arrays import Ints
-from curator.gui import plain
-from curator.gui.analysis import Analysis, Subset
 from curator.gui.charts import measures
 from curator.gui.charts.measures import Chart, Measure
-from curator.gui.panels.parts import Cell, ListTable, Panel, RowsModel
-from curator.gui.session import Session
+from curator.gui.state.query_state import Analysis, Subset
+from curator.gui.state.session import Session
+from curator.gui.widgets import plain_text
+from curator.gui.widgets.tables import Cell, ListTable, Panel, RowsModel
 from curator.layouts.skeletons import skeleton_of
 
 if TYPE_CHECKING:
     from curator.document.query import FeatureSchema
-    from curator.gui.charts.view import ChartView
+    from curator.gui.charts.chart_view import ChartView
 
 _SCHEMA = "Schema"
 _HINT = "Click or drag to filter. Hold Shift to narrow the filter that is set."
@@ -44,7 +44,7 @@ class ChartsPanel(Panel):
         self.list.setTextElideMode(Qt.TextElideMode.ElideLeft)
         self.schema = ListTable(self._schema, "Schema", "The schema appears when the scan has ended.")
         self.schema.setColumnWidth(2, 140)
-        self.note = plain.ElidedLabel(muted=True)
+        self.note = plain_text.ElidedLabel(muted=True)
         self.note.setContentsMargins(8, 2, 8, 2)
         self._stack = QStackedWidget()
         self._stack.addWidget(self.schema)
@@ -65,7 +65,7 @@ class ChartsPanel(Panel):
     def view(self) -> ChartView:
         """Built when first needed, so that it does not slow the launch."""
         if self._view is None:
-            from curator.gui.charts.view import ChartView
+            from curator.gui.charts.chart_view import ChartView
 
             self._view = ChartView()
             self._view.condition_chosen.connect(self._filter)

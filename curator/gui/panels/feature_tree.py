@@ -10,9 +10,9 @@ from typing import Any
 from PySide6.QtCore import QAbstractItemModel, QModelIndex, Qt
 from PySide6.QtGui import QColor
 
-from curator.gui import plain, theme
 from curator.gui.browse.records_view import ROOT, Index
-from curator.gui.panels.parts import SELECTABLE
+from curator.gui.widgets import plain_text, theme
+from curator.gui.widgets.tables import SELECTABLE
 from curator.messages import Feature, Kind, Record, wire_tree
 from curator.messages.values import as_text, summary, value_text
 from curator.text import counted
@@ -147,7 +147,7 @@ def _colour(node: Node, is_value: bool) -> QColor | None:
 _ANSWERS: dict[int, Callable[[Node, bool], Any]] = {
     _Role.DisplayRole: lambda node, is_value: (node.text or node.kind) if is_value else node.title,
     _Role.EditRole: lambda node, _: node.typed,
-    _Role.ToolTipRole: lambda node, _: plain.tooltip(f"{node.title}\n{node.kind}\n{node.text}".strip()),
+    _Role.ToolTipRole: lambda node, _: plain_text.tooltip(f"{node.title}\n{node.kind}\n{node.text}".strip()),
     _Role.ForegroundRole: _colour,
 }
 

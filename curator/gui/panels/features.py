@@ -6,11 +6,11 @@ from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionView
 
 from curator.arrays import holds
 from curator.document import Edit, SetFeatures
-from curator.gui import widgets
 from curator.gui.browse.records_view import Index
 from curator.gui.panels.feature_tree import FeatureTreeModel, Node, record_tree
-from curator.gui.panels.parts import Panel, paint_if_empty
-from curator.gui.session import Session
+from curator.gui.state.session import Session
+from curator.gui.widgets import controls
+from curator.gui.widgets.tables import Panel, paint_if_empty
 from curator.messages import Kind, differences
 from curator.messages.values import parse_numbers, parse_value
 
@@ -44,7 +44,7 @@ class FeaturesPanel(Panel):
         self._number: int | None = None
         self._is_put_off = False
         self.model = FeatureTreeModel(self._on_typed)
-        self.tree = widgets.named(_Tree(uniformRowHeights=True, indentation=14), "Features")
+        self.tree = controls.named(_Tree(uniformRowHeights=True, indentation=14), "Features")
         self.tree.setModel(self.model)
         self.tree.setItemDelegate(_Rows(self.tree))
         self.tree.setEditTriggers(self.tree.editTriggers() | QTreeView.EditTrigger.AnyKeyPressed)

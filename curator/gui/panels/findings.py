@@ -10,11 +10,11 @@ from PySide6.QtGui import QAction, QIcon
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout
 
 from curator.arrays import NO_INTS
-from curator.gui import plain, theme, widgets
-from curator.gui.analysis import Analysis, Subset
-from curator.gui.auditing import Auditing
-from curator.gui.panels.parts import Cell, ListTable, Panel, RowsModel
-from curator.gui.session import Session
+from curator.gui.state.audit_state import Auditing
+from curator.gui.state.query_state import Analysis, Subset
+from curator.gui.state.session import Session
+from curator.gui.widgets import controls, plain_text, theme
+from curator.gui.widgets.tables import Cell, ListTable, Panel, RowsModel
 
 if TYPE_CHECKING:
     from curator.audit import Check, Finding
@@ -43,9 +43,9 @@ class FindingsPanel(Panel):
         self.checks.setColumnWidth(1, 64)
         self.list = ListTable(self._finding_rows, "Findings", "", stretched=1)
         self.list.setColumnWidth(0, 80)
-        self.why = plain.label(muted=True, wrap=True)
+        self.why = plain_text.label(muted=True, wrap=True)
         self.why.setContentsMargins(6, 3, 6, 3)
-        self.not_checked = plain.label(muted=True, wrap=True)
+        self.not_checked = plain_text.label(muted=True, wrap=True)
         self.not_checked.setContentsMargins(6, 3, 6, 0)
         self._buttons = QHBoxLayout()
         self._buttons.setContentsMargins(6, 4, 6, 4)
@@ -66,7 +66,7 @@ class FindingsPanel(Panel):
     def add_buttons(self, left: list[QAction], right: list[QAction]) -> None:
         for group in (left, right):
             for action in group:
-                self._buttons.addWidget(widgets.action_button(action))
+                self._buttons.addWidget(controls.action_button(action))
             if group is left:
                 self._buttons.addStretch()
 

@@ -3,9 +3,9 @@
 from PySide6.QtCore import QModelIndex, QUrl
 from PySide6.QtGui import QDesktopServices
 
-from curator.gui import plain, theme
-from curator.gui.jobs import Job, Jobs, State
-from curator.gui.panels.parts import Cell, ListTable, Panel, RowsModel
+from curator.gui.widgets import plain_text, theme
+from curator.gui.widgets.tables import Cell, ListTable, Panel, RowsModel
+from curator.gui.workers.job_queue import Job, Jobs, State
 
 _RESULT, _BUTTON = 2, 3
 
@@ -42,7 +42,7 @@ class JobsPanel(Panel):
     def _on_chosen(self, index: QModelIndex) -> None:
         job = self._listed[index.row()]
         if index.column() == _RESULT and job.outcome:
-            plain.tell(self, job.title, job.outcome)
+            plain_text.tell(self, job.title, job.outcome)
         elif index.column() == _BUTTON and job.is_active:
             job.cancel()
         elif index.column() == _BUTTON and job.folder:

@@ -8,11 +8,12 @@ import numpy as np
 
 from curator.arrays import Array
 from curator.errors import CuratorError
-from curator.gui.panels.parts import Cell
-from curator.gui.session import Session
-from curator.layouts import HIDDEN, UNLABELLED, Editor, Frame, parallel
-from curator.layouts.cells import Cells, box_index, point_index
-from curator.layouts.conventions import ordered
+from curator.gui.state.session import Session
+from curator.gui.widgets.tables import Cell
+from curator.layouts import HIDDEN, UNLABELLED, Editor, Frame
+from curator.layouts.shapes import attributes
+from curator.layouts.shapes.box_conventions import ordered
+from curator.layouts.shapes.coordinates import Cells, box_index, point_index
 from curator.layouts.skeletons import skeleton_of
 from curator.messages import Kind
 from curator.messages.values import as_text, parse_numbers, parse_value, value_text
@@ -97,7 +98,7 @@ def _attribute_rows(frame: Frame, index: int, editable: _Editable) -> list[list[
         editor.set_value(name, index, parse_value(editor.record[name].kind, text))
 
     rows = []
-    for name in parallel.attribute_names(frame.layout, frame.record, len(frame.annotation)):
+    for name in attributes.attribute_names(frame.layout, frame.record, len(frame.annotation)):
         value, leaf = frame.record[name].values[index], name.rpartition("/")[2]
         is_text = not isinstance(value, bytes) or (len(value) < 200 and as_text(value) is not None)
         edit = editable(f"Set {leaf}", partial(change, name)) if is_text else None

@@ -3,10 +3,11 @@
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, Qt, Signal
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QSizePolicy, QSplitter, QTableView, QWidget
 
-from curator.gui import painting, plain, theme, widgets
 from curator.gui.panels.object_details import detail_rows
-from curator.gui.panels.parts import Cell, ListTable, Panel, RowsModel
-from curator.gui.session import Session
+from curator.gui.render import painting
+from curator.gui.state.session import Session
+from curator.gui.widgets import controls, plain_text, theme
+from curator.gui.widgets.tables import Cell, ListTable, Panel, RowsModel
 from curator.layouts import Annotation
 
 _CLASS, _SIZE, _HIDE, _LOCK = range(4)
@@ -21,14 +22,14 @@ class ObjectsPanel(Panel):
         self._session = session
         self._following = False
 
-        self.label = widgets.named(QPushButton(), "Label")
+        self.label = controls.named(QPushButton(), "Label")
         self.label.setToolTip("Change the record's label")
         self.label.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # After a click, Space still marks the record.
         self.label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self._label_row = QWidget()
         row = QHBoxLayout(self._label_row)
         row.setContentsMargins(8, 2, 8, 6)
-        row.addWidget(plain.label("Label"))
+        row.addWidget(plain_text.label("Label"))
         row.addWidget(self.label, 1)
 
         self._objects, self._details = RowsModel("Class", "Size", "", ""), RowsModel("", "Pixels", "Stored")
@@ -68,7 +69,7 @@ class ObjectsPanel(Panel):
             self._objects.show_rows([])
         else:
             annotation = shown.frame.annotation
-            self.label.setText(plain.menu_text(_label_text(annotation)[:60]))
+            self.label.setText(plain_text.menu_text(_label_text(annotation)[:60]))
             self.label.setIcon(theme.class_swatch(annotation.label))
             self.label.setEnabled(session.can_edit)
             self.list.set_empty_text(

@@ -12,12 +12,13 @@ from PySide6.QtGui import QIcon
 
 from curator.document import REVIEWED
 from curator.document.quoting import quote_value
-from curator.gui import classes, theme
-from curator.gui.analysis import Analysis
 from curator.gui.charts.measures import class_column
-from curator.gui.panels.parts import Cell, ListTable, Panel, RowsModel
-from curator.gui.seen import MOST_CLASSES
-from curator.gui.session import Session
+from curator.gui.state import classes
+from curator.gui.state.query_state import Analysis
+from curator.gui.state.seen import MOST_CLASSES
+from curator.gui.state.session import Session
+from curator.gui.widgets import theme
+from curator.gui.widgets.tables import Cell, ListTable, Panel, RowsModel
 from curator.layouts import Label
 
 if TYPE_CHECKING:

@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from curator.arrays import Array
-from curator.layouts import conventions
-from curator.layouts.cells import Cells, box_index
 from curator.layouts.detection.sample import Sample, vocabulary, words
 from curator.layouts.layout import BoxSpec, Convention, Layout, Units
+from curator.layouts.shapes import box_conventions
+from curator.layouts.shapes.coordinates import Cells, box_index
 from curator.messages import Kind
 
 _SPELLINGS = (
@@ -109,9 +109,11 @@ def best_convention(fits: dict[Convention, float]) -> Convention:
 
 def _reason(spec: BoxSpec, rivals: list[Convention]) -> str:
     names = ", ".join(f"“{name}”" for name in spec.features)
-    reason = f"Boxes, by name: {names}, as {conventions.CONVENTIONS[spec.convention].title} in {spec.units}."
+    reason = (
+        f"Boxes, by name: {names}, as {box_conventions.CONVENTIONS[spec.convention].title} in {spec.units}."
+    )
     if rivals:
-        reason += f" The values would also fit {conventions.CONVENTIONS[rivals[0]].title}."
+        reason += f" The values would also fit {box_conventions.CONVENTIONS[rivals[0]].title}."
     return reason
 
 
@@ -134,7 +136,7 @@ def _fit(spec: BoxSpec, rows: Array, sizes: Array) -> float:
         return 0.5
     known = np.nan_to_num(sizes, nan=1.0 if spec.units == "fractions" else np.inf)
     scale = np.where(np.isinf(known), 1.0, known)
-    corners = conventions.to_corners(spec, rows, scale)
+    corners = box_conventions.to_corners(spec, rows, scale)
     has_area = (corners[:, 2:] > corners[:, :2]).all(axis=1)
     inside = (corners[:, :2] >= -0.02 * scale).all(axis=1) & (corners[:, 2:] <= 1.02 * known).all(axis=1)
     return float(has_area.mean() + (has_area & inside).mean()) / 2
@@ -178,7 +180,7 @@ def _one_list(sample: Sample) -> list[tuple[BoxSpec, tuple[Convention, ...]]]:
         spec = BoxSpec((name,), packing=sample.packing(name))
         lengths = {len(Cells(record, spec).values) for record in sample.records}
         if all(length % 4 == 0 for length in lengths) and (any(lengths) or name in sample.numeric):
-            stated = tuple(each for each in conventions.CONVENTIONS if each in name_words)
+            stated = tuple(each for each in box_conventions.CONVENTIONS if each in name_words)
             likely: tuple[Convention, ...] = ("yxyx",) if name in _Y_FIRST_NAMES else ()
             found.append((spec, stated or (*likely, *_GUESSES)))
     return found

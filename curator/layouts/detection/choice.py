@@ -4,8 +4,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from curator.errors import CuratorError
-from curator.layouts import files
-from curator.layouts.annotating import ROI_LAYOUT_FEATURE
+from curator.layouts import store
+from curator.layouts.annotation_features import ROI_LAYOUT_FEATURE
 from curator.layouts.detection import boxes, classes, image, landmarks
 from curator.layouts.detection.boxes import ROI_LAYOUTS
 from curator.layouts.detection.class_names import with_names
@@ -43,9 +43,9 @@ def detect_layout(sample: Sample) -> Layout:
 
 
 def _chosen(sample: Sample, wanted: str | Path | Layout) -> Layout:
-    layout = wanted if isinstance(wanted, Layout) else files.find_layout(wanted)
+    layout = wanted if isinstance(wanted, Layout) else store.find_layout(wanted)
     sample.note("This layout was chosen, not detected.")
-    if layout is not files.built_in().get(layout.name):
+    if layout is not store.built_in().get(layout.name):
         return replace(layout, origin="given")
     needed = layout.boxes.features if layout.boxes and layout.matches and sample.records else ()
     if missing := next((name for name in needed if name not in sample.kinds), None):
@@ -54,7 +54,7 @@ def _chosen(sample: Sample, wanted: str | Path | Layout) -> Layout:
 
 
 def _saved_for(sample: Sample) -> Layout | None:
-    for layout in files.saved().values():
+    for layout in store.saved().values():
         if layout.matches and set(layout.matches) == sample.kinds.keys():
             sample.note(f"You saved “{layout.title}” for datasets with exactly these features.")
             return layout
@@ -64,7 +64,7 @@ def _saved_for(sample: Sample) -> Layout | None:
 def _detected(sample: Sample) -> Layout:
     if sample.message in ("blob", "net"):
         return _blob_layout(sample)
-    known = files.built_in()
+    known = store.built_in()
     if template := known.get(sample.message.replace("_", "-")):
         sample.note(f"The records are of the type “{template.title}”.")
         if template.image.encoding == "encoded":  # Its images may all lie beyond the sample.
@@ -140,7 +140,7 @@ def _home_made(sample: Sample, template: ImageSpec) -> Layout:
     layout = replace(layout, masks=find_masks(sample, layout))
     layout = replace(layout, label=classes.find_label(sample, layout))
     if not layout.boxes and layout.landmarks and layout.landmarks.skeleton == "face-68":
-        return replace(layout, name="face-68", title=files.built_in()["face-68"].title)
+        return replace(layout, name="face-68", title=store.built_in()["face-68"].title)
     if layout.boxes or layout.landmarks:
         return layout
     if not layout.has_image:

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from curator.layouts import parallel
 from curator.layouts.detection.lists import is_count_name, object_frames, strides_of
 from curator.layouts.detection.sample import Sample, words
 from curator.layouts.layout import BoxSpec, LabelSpec, Layout
+from curator.layouts.shapes import attributes
 from curator.messages import Kind
 from curator.messages.values import as_text
 
@@ -21,7 +21,7 @@ _TEXT_NAMES = (
 
 
 def find_label(sample: Sample, layout: Layout) -> LabelSpec:
-    taken = {*parallel.list_names(layout, sample.kinds), layout.masks.classes}
+    taken = {*attributes.list_names(layout, sample.kinds), layout.masks.classes}
     taken |= {*(layout.boxes.features if layout.boxes else ()), layout.image.feature}
     one_each = ({1}, sample.lengths(layout.image.feature) if layout.image.encoding == "auto" else None)
     scalars = [name for name in sample.kinds if name not in taken and sample.lengths(name) in one_each]

@@ -16,16 +16,16 @@ from typing import TypeVar
 import numpy as np
 
 from curator.arrays import Array
-from curator.layouts.annotating import ROI_LAYOUT_FEATURE
-from curator.layouts.cells import Cells, box_index, point_index
-from curator.layouts.conventions import CONVENTIONS
+from curator.layouts.annotation_features import ROI_LAYOUT_FEATURE
 from curator.layouts.detection import boxes
 from curator.layouts.detection.choice import detect_layout, resolve_layout
 from curator.layouts.detection.sample import Sample
 from curator.layouts.detection.widening import if_held
 from curator.layouts.frames import Frame
+from curator.layouts.image.pixels import Undecodable
 from curator.layouts.layout import Convention, Layout
-from curator.layouts.pixels import Undecodable
+from curator.layouts.shapes.box_conventions import CONVENTIONS
+from curator.layouts.shapes.coordinates import Cells, box_index, point_index
 
 T = TypeVar("T")
 _NEARLY_ALL = 0.9

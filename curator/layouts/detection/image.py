@@ -7,11 +7,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from curator.layouts import pixels
 from curator.layouts.detection.sample import Sample, is_mask_name, vocabulary, wide_types, words
-from curator.layouts.images import StoredImage, complete_shape, from_base64
+from curator.layouts.image import pixels
+from curator.layouts.image.pixels import Undecodable
+from curator.layouts.image.stored import StoredImage, complete_shape, from_base64
 from curator.layouts.layout import Dimension, Dtype, Encoding, ImageSpec
-from curator.layouts.pixels import Undecodable
 from curator.messages import Feature, Kind, tensors
 from curator.messages.values import as_text
 

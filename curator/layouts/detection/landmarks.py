@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from curator.arrays import Array
-from curator.layouts.annotating import SKELETON_FEATURE
-from curator.layouts.cells import Cells, box_index, point_index
+from curator.layouts.annotation_features import SKELETON_FEATURE
 from curator.layouts.detection.boxes import units_of
 from curator.layouts.detection.sample import Sample, vocabulary, words
 from curator.layouts.layout import LandmarkSpec, Layout
+from curator.layouts.shapes.coordinates import Cells, box_index, point_index
 from curator.layouts.skeletons import skeleton_for, skeletons
 from curator.messages import Kind
 

@@ -3,10 +3,10 @@
 from collections import Counter
 from dataclasses import replace
 
-from curator.layouts import parallel, unmodelled
 from curator.layouts.detection.sample import Sample, vocabulary, words
 from curator.layouts.frames import Frame
 from curator.layouts.layout import Layout, ListSpec
+from curator.layouts.shapes import attributes, unmodelled
 from curator.messages import first
 
 _COUNT_WORDS = vocabulary("num n count number")
@@ -60,7 +60,7 @@ def _has_runs(frames: list[Frame], name: str) -> bool:
     layout = filled[0].layout
     is_placed = any(spec and name in spec.features for spec in (layout.boxes, layout.landmarks))
     return not is_placed and all(
-        parallel.run_lengths(frame.layout, frame.record, name, len(frame.annotation)) is not None
+        attributes.run_lengths(frame.layout, frame.record, name, len(frame.annotation)) is not None
         for frame in filled
     )
 
@@ -68,8 +68,8 @@ def _has_runs(frames: list[Frame], name: str) -> bool:
 def _is_surely_even(frames: list[Frame], layout: Layout, name: str, stride: int) -> bool:
     """Whether every object has `stride` values. Outlines of 6 and 10 values also make 8 on average."""
     points = layout.landmarks
-    is_known = name in parallel.known_lists(layout) or (
-        points and parallel.is_beside_points(points, name, stride)
+    is_known = name in attributes.known_lists(layout) or (
+        points and attributes.is_beside_points(points, name, stride)
     )
     if stride == 1 or is_known or unmodelled.is_description(name):
         return True
@@ -99,7 +99,7 @@ def _is_surely_parallel(sample: Sample, layout: Layout, name: str, stride: int) 
     packed = [spec for spec in (layout.boxes, layout.landmarks) if spec and spec.packing != "list"]
     if any(name in spec.features for spec in packed):
         return False
-    if parallel.list_names(layout, [name]):
+    if attributes.list_names(layout, [name]):
         return True
     if layout.objects.prefix or name in (layout.image.feature, layout.image.shape):
         return False

@@ -1,11 +1,11 @@
 """Which features are masks, and whether they mark classes or objects."""
 
-from curator.layouts import pixels
 from curator.layouts.detection.sample import Sample, is_mask_name
 from curator.layouts.frames import Frame
+from curator.layouts.image import pixels
+from curator.layouts.image.pixels import Undecodable
 from curator.layouts.layout import Layout, MaskSpec
-from curator.layouts.masks import stored_masks
-from curator.layouts.pixels import Undecodable
+from curator.layouts.shapes.masks import stored_masks
 
 _SMALLEST_AREA = 17
 _FRAMES = 16

@@ -11,7 +11,7 @@ import numpy as np
 
 from curator.arrays import Array
 from curator.layouts.frames import Frame
-from curator.layouts.images import StoredImage
+from curator.layouts.image.stored import StoredImage
 from curator.layouts.layout import ImageSpec, Layout, Packing
 from curator.messages import Feature, Kind, Record, tensors
 

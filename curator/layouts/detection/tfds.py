@@ -4,12 +4,12 @@ from dataclasses import replace
 from typing import cast, get_args
 
 from curator.errors import CuratorError
-from curator.layouts.conventions import CONVENTIONS
 from curator.layouts.detection import boxes, classes, image, landmarks
 from curator.layouts.detection.masks import find_masks
 from curator.layouts.detection.sample import Sample, is_mask_name
 from curator.layouts.detection.tfds_features import Leaf, read_leaves
 from curator.layouts.layout import BoxSpec, Convention, Dtype, ImageSpec, LabelSpec, Layout, ObjectSpec, Units
+from curator.layouts.shapes.box_conventions import CONVENTIONS
 
 _CONVENTIONS: dict[str, Convention] = {"YXYX": "yxyx", "XYXY": "xyxy", "XYWH": "xywh"}
 _SMALLEST_SIDE = 5

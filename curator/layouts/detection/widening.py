@@ -3,12 +3,12 @@
 from dataclasses import replace
 from typing import TypeVar
 
-from curator.layouts.cells import Cells
 from curator.layouts.detection.choice import LayoutDoesNotFit, detect_layout, resolve_layout
 from curator.layouts.detection.lists import with_lists
 from curator.layouts.detection.sample import Sample
 from curator.layouts.label_maps import with_class_names
 from curator.layouts.layout import BoxSpec, Coordinates, LandmarkSpec, Layout, MaskSpec
+from curator.layouts.shapes.coordinates import Cells
 from curator.messages import Record
 from curator.remote import locate
 

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from curator.layouts import Frame, pixels
+from curator.layouts import Frame
+from curator.layouts.image import pixels
 from curator.messages import Feature
 from tests.support.datasets import FACE, detection_record, features, mtcnn_record, picture
 from tests.support.layouts import detected, editor_of

@@ -4,7 +4,8 @@ import zlib
 import numpy as np
 import pytest
 
-from curator.layouts import Frame, pixels
+from curator.layouts import Frame
+from curator.layouts.image import pixels
 from tests.support.datasets import FACE, features, picture
 from tests.support.layouts import detected
 

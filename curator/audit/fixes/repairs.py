@@ -1,0 +1,156 @@
+"""What the fixes do to one frame. Each takes its editor and the objects that the check named."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from PIL import Image, ImageOps
+
+from curator.arrays import Array, Mask
+from curator.audit.signatures import orientation
+from curator.errors import CuratorError
+from curator.layouts import Annotation, Editor, Layout
+from curator.layouts.image import image_edits, losses, pixels
+from curator.layouts.shapes import box_conventions, unmodelled
+from curator.layouts.shapes.unmodelled import Motion
+
+Repair = Callable[[Editor, Sequence[int]], None]
+
+
+def are_pixels(layout: Layout, coordinates: Array, sizes: Array) -> Mask:
+    """For rows of x, y, x, y…: whether they were stored as pixels, where the layout has fractions."""
+    spec = layout.boxes or layout.landmarks
+    extent = np.tile(sizes, coordinates.shape[-1] // 2)
+    stored = np.nan_to_num(coordinates / extent)
+    fitting = ((stored >= -1) & (stored <= extent + 1)).all(axis=-1) & ((stored > 2).sum(axis=-1) >= 2)
+    return np.asarray(fitting & (spec is not None and spec.units == "fractions"))
+
+
+def swap_corners(editor: Editor, objects: Sequence[int]) -> None:
+    editor.move_boxes(objects, box_conventions.ordered(editor.annotation.boxes[list(objects)]))
+
+
+def clip_boxes(editor: Editor, objects: Sequence[int]) -> None:
+    """Boxes of which nothing would be left are passed over, as are those that need renormalising."""
+    size, boxes = np.array(editor.annotation.size), editor.annotation.boxes[list(objects)]
+    clipped = boxes.clip(0, np.tile(size, 2))
+    kept = (clipped[:, :2] != clipped[:, 2:]).all(axis=1) & ~are_pixels(editor.layout, boxes, size)
+    editor.move_boxes(np.array(objects)[kept].tolist(), clipped[kept])
+
+
+def renormalise_boxes(editor: Editor, objects: Sequence[int]) -> None:
+    size, boxes = np.array(editor.annotation.size), editor.annotation.boxes[list(objects)]
+    wrong = are_pixels(editor.layout, boxes, size)
+    editor.place_boxes(np.array(objects)[wrong].tolist(), boxes[wrong] / np.tile(size, 2))
+
+
+def delete_objects(editor: Editor, objects: Sequence[int]) -> None:
+    editor.delete(objects)
+
+
+def renormalise_landmarks(editor: Editor, objects: Sequence[int]) -> None:
+    size = np.array(editor.annotation.size)
+    for index in objects:
+        if are_pixels(editor.layout, (points := editor.annotation.points[index]).ravel(), size):
+            editor.set_points(index, points / size)
+
+
+def clip_landmarks(editor: Editor, objects: Sequence[int]) -> None:
+    size = np.array(editor.annotation.size)
+    for index in objects:
+        if not are_pixels(editor.layout, (points := editor.annotation.points[index]).ravel(), size):
+            editor.set_points(index, points.clip(0, size))
+
+
+def unlabel_landmarks(editor: Editor, objects: Sequence[int]) -> None:
+    for index in objects:
+        points = editor.annotation.points[index]
+        outside = ((points < 0) | (points > editor.annotation.size)).any(axis=1, keepdims=True)
+        editor.set_points(index, np.where(outside, np.nan, points))
+
+
+def swap_sides(editor: Editor, objects: Sequence[int]) -> None:
+    for index in objects:
+        image_edits.swap_sides(editor, index)
+
+
+def trust_text(editor: Editor, objects: Sequence[int]) -> None:
+    annotation = editor.annotation
+    for index in objects:
+        editor.set_class([index], annotation.names[index] or "")
+    if not objects:
+        editor.set_label(annotation.label_name or "")
+
+
+def trust_id(editor: Editor, objects: Sequence[int]) -> None:
+    annotation = editor.annotation
+    for index in objects:
+        if (id_ := annotation.classes[index]) is not None:
+            editor.set_class([index], id_)
+    if not objects and annotation.label is not None:
+        editor.set_label(annotation.label)
+
+
+def correcting(*fields: str) -> Repair:
+    """A repair that makes true the features that these fields of the layout's image name."""
+
+    def correct(editor: Editor, _: Sequence[int]) -> None:
+        image = editor.frame.image
+        names = {getattr(image.spec, field) for field in fields}
+        editor.set({name: new for name, new in image_edits.described(image).items() if name in names})
+
+    return correct
+
+
+def convert_to_rgb(editor: Editor, _: Sequence[int]) -> None:
+    with pixels.opened(image_edits.image_file(editor.frame.image)[0]) as image:
+        lost = losses.of_decoding(editor.frame.image)
+        if image.mode.startswith(("I", "F")):
+            lost.append("The values of pixels beyond 8 bits")
+        losses.refuse("Converting this image", lost)
+        image_edits.replace_image(editor, _encoded(image.convert("RGB"), image))
+
+
+def bake_rotation(editor: Editor, _: Sequence[int]) -> None:
+    """Objects turn with the pixels, unless the stated size shows that they were drawn upright."""
+    stored = editor.frame.image
+    height, width = stored.shape[:2]
+    _bake(editor, with_objects=width == height or stored.stated_shape[:2] != (width, height))
+
+
+def bake_rotation_alone(editor: Editor, _: Sequence[int]) -> None:
+    _bake(editor, with_objects=False)
+
+
+def _bake(editor: Editor, with_objects: bool) -> None:
+    before = editor.annotation
+    if unmodelled.mask_names(editor.layout, editor.record, before.size) or editor.frame.count > 1:
+        raise CuratorError("The record has masks or further images, which would no longer fit this one.")
+    with pixels.opened(image_edits.image_file(editor.frame.image)[0]) as image:
+        if not (code := orientation(image)):
+            return
+        lost = (
+            losses.of_moving(editor, Motion.TURN) if with_objects else losses.of_decoding(editor.frame.image)
+        )
+        losses.refuse("Turning this image", lost)
+        image_edits.replace_image(editor, _encoded(ImageOps.exif_transpose(image), image))
+    if with_objects:
+        _turn_objects(editor, before, code)
+
+
+def _turn_objects(editor: Editor, before: Annotation, code: int) -> None:
+    from curator.exchange.orientation import is_mirrored, turned
+
+    def upright(points: Array) -> Array:
+        return np.asarray(turned(points / before.size, code, upright=True) * editor.annotation.size)
+
+    if len(before.boxes):
+        corners = upright(before.boxes.reshape(-1, 2, 2)).reshape(-1, 4)
+        editor.place_boxes(range(len(corners)), box_conventions.ordered(corners))
+    for index, points in enumerate(before.points):
+        editor.set_points(index, upright(points), before.visibility[index])
+        if is_mirrored(code):
+            image_edits.swap_sides(editor, index)
+
+
+def _encoded(new: Image.Image, old: Image.Image) -> bytes:
+    return pixels.encode(new, "jpeg") if old.format in ("JPEG", "MPO") else pixels.encode_exactly(new)

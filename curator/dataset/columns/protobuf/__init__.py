@@ -1,0 +1,1 @@
+"""Columns read straight from the wire format of many protobuf messages at once."""

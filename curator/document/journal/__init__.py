@@ -1,0 +1,1 @@
+"""Keeping unsaved edits and tags on disk, and finding them again."""

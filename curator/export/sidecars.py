@@ -1,0 +1,79 @@
+"""What an export writes beside its data: a label map, index files and a manifest.
+
+None of their names begins with the data's, so that a glob for the shards does not match them.
+"""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+from curator import schema
+from curator.containers import open_source
+from curator.document import Snapshot
+from curator.errors import explaining
+from curator.export.plan import Plan
+from curator.export.transforms import Recipe
+from curator.jobs import Progress
+from curator.layouts.label_maps import label_map_text
+from curator.save.side_files.indexes import index_text
+
+MANIFEST_VERSION = 1
+
+
+def label_map(out: Path, recipe: Recipe, names: Mapping[int, str]) -> dict[Path, bytes]:
+    """Its path and content, if there is to be one. MTCNN's labels have names of their own."""
+    plan, target = recipe.plan, recipe.target
+    is_new = recipe.is_imported and recipe.layout.name != "mtcnn"
+    is_implied = (plan.remap_classes or target or is_new) and not (target and target.label.names)
+    if not names or not (plan.write_label_map or is_implied):
+        return {}
+    field, suffix = ("label", "prototxt") if recipe.new_message.name.endswith("datum") else ("id", "pbtxt")
+    held = {id_: name for id_, name in names.items() if abs(id_) < 2**31}
+    return {out.with_name(f"label_map_{out.stem}.{suffix}"): label_map_text(held, field).encode()}
+
+
+def index_path(shard: Path) -> Path:
+    """Where NVIDIA DALI's examples keep it, and where a save looks for it."""
+    return shard.parent / "idx_files" / f"{shard.name}.idx"
+
+
+def index_of(shard: Path, progress: Progress) -> bytes:
+    with closing(open_source(shard)) as source:
+        source.index(progress)
+        return index_text(source).encode()
+
+
+def manifest_path(out: Path) -> Path:
+    return out.with_name(f"manifest_{out.name}.json")
+
+
+def manifest(
+    snapshot: Snapshot, plan: Plan, counts: Mapping[Path, int], staged: Mapping[str, Path], progress: Progress
+) -> bytes:
+    """`staged` is each file's name beside the manifest, and where it is now. No time is recorded."""
+    sources = [file for source in snapshot.dataset.sources for file in source.files]
+    described = {path: _described(path, part) for path, part in progress.parts([*sources, *staged.values()])}
+    content = {
+        "version": MANIFEST_VERSION,
+        "sources": {str(path): described[path] for path in sources},
+        "layout": snapshot.layout.name,
+        "edited": len(snapshot.changed),
+        "dropped": len(snapshot.dropped),
+        "plan": schema.to_plain(replace(plan, overwrite=False)),
+        "records": {path.name: count for path, count in counts.items()},
+        "files": {name: described[path] for name, path in staged.items()},
+    }
+    return json.dumps(content, indent=2).encode() + b"\n"
+
+
+def _described(path: Path, progress: Progress) -> dict[str, object]:
+    digest = hashlib.sha256()
+    with explaining(f"read {path}"), path.open("rb") as file:
+        size = path.stat().st_size
+        while block := file.read(1 << 20):
+            digest.update(block)
+            progress.update(file.tell(), size)
+    return {"bytes": size, "sha256": digest.hexdigest()}

@@ -1,0 +1,98 @@
+"""The middle of the window: one of the ways to look at the records, or the welcome."""
+
+import math
+from collections.abc import Callable
+
+from PySide6.QtCore import QSize, Signal
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from curator.gui.browse.grid import Grid
+from curator.gui.pages.blobs import BlobPage
+from curator.gui.pages.editor import EditorPage
+from curator.gui.pages.object_grid import CropGrid
+from curator.gui.pages.scalars import ScalarsPage
+from curator.gui.pages.table import Table
+from curator.gui.pages.welcome import Welcome
+from curator.gui.state.query_state import Analysis
+from curator.gui.state.session import Session
+from curator.gui.state.settings import Settings
+from curator.messages.caffe import blobs
+
+_SPECIAL: dict[str, Callable[[Session], QWidget]] = {"blobs": BlobPage, "scalars": ScalarsPage}
+
+
+class Pages(QStackedWidget):
+    value_chosen = Signal(str, int)
+
+    def __init__(self, session: Session, analysis: Analysis, settings: Settings) -> None:
+        super().__init__()
+        self._session = session
+        self.welcome = Welcome(settings)
+        self.grid = Grid(session, settings.get("thumbnail_side", 0), session.cursor, "Thumbnails")
+        self.crops = CropGrid(session, analysis)
+        self.table = Table(session)
+        self.editor = EditorPage(session)
+        self.current = "welcome"
+        self.last_browsed = "grid"
+        self._pages: dict[str, QWidget] = {
+            "welcome": self.welcome,
+            "grid": self.grid,
+            "objects": self.crops,
+            "table": self.table,
+            "editor": self.editor,
+        }
+        for page in self._pages.values():
+            self.addWidget(page)
+        self.caches = (
+            self.grid.thumbnails.cache,
+            self.crops.thumbnails.cache,
+            self.table.rows.cache,
+            self.editor.filmstrip.thumbnails.cache,
+        )
+
+    @property
+    def page(self) -> QWidget:
+        return self._pages[self.current]
+
+    def minimumSizeHint(self) -> QSize:
+        """By default the pages out of sight count too, and could push the window off a small screen."""
+        return self.page.minimumSizeHint()
+
+    def hasHeightForWidth(self) -> bool:
+        return False
+
+    def show_page(self, name: str) -> None:
+        if name not in self._pages:  # Few datasets need these, so they are not built at launch.
+            page = self._pages[name] = _SPECIAL[name](self._session)
+            if isinstance(page, BlobPage):
+                page.value_chosen.connect(self.value_chosen)
+            self.addWidget(page)
+        self.current = name
+        self.last_browsed = name if name in ("grid", "objects", "table") else self.last_browsed
+        self.setCurrentWidget(self._pages[name])
+        self.updateGeometry()
+        self._pages[name].setFocus()
+
+    def show_best(self, remembered: str | None) -> None:
+        """The page that suits the dataset that has just been opened."""
+        dataset, layout = self._session.document.dataset, self._session.layout
+        pictured = layout.has_image or layout.boxes is not None
+        if dataset.message.name in ("blob", "net"):
+            self.show_page("blobs")
+            self._session.when_shown(0, self._show_blob_as_image_if_it_is_one)
+        elif dataset.message.name == "event" and "image" not in self._session.features:
+            self.show_page("scalars")
+        elif remembered in ("grid", "table", "editor") and pictured:
+            self.show_page(remembered)
+        else:
+            self.show_page(
+                ("editor" if dataset.indexed and len(dataset) == 1 else "grid") if pictured else "table"
+            )
+
+    def _show_blob_as_image_if_it_is_one(self) -> None:
+        """A mean file has one or three channels, and nothing else."""
+        shown = self._session.shown
+        parts = blobs(shown.frame.whole) if shown and shown.pixels is not None else []
+        shape = parts[0].values.shape if len({part.title.rpartition(" ")[0] for part in parts}) == 1 else ()
+        if len(shape) >= 3 and math.prod(shape[:-3]) == 1 and shape[-3] in (1, 3) and min(shape[-2:]) >= 8:
+            self.show_page("editor")

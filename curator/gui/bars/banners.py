@@ -1,0 +1,45 @@
+"""Notices above the records. They inform and offer, and never block."""
+
+from collections.abc import Callable, Mapping
+
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QVBoxLayout, QWidget
+
+from curator.gui.widgets import controls, plain_text
+
+
+class Banners(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._column = QVBoxLayout(self)
+        self._column.setContentsMargins(0, 0, 0, 0)
+        self._column.setSpacing(0)
+        self._shown: dict[str, QFrame] = {}
+        self.texts: dict[str, str] = {}
+
+    def post(self, topic: str, text: str, offers: Mapping[str, Callable[[], object]] | None = None) -> None:
+        """It takes the place of an earlier one on the same topic."""
+        if self.texts.get(topic) == text:
+            return
+        self.dismiss(topic)
+        banner = QFrame()
+        banner.setObjectName("banner")
+        row = QHBoxLayout(banner)
+        row.setContentsMargins(10, 4, 6, 4)
+        row.addWidget(plain_text.label(text, wrap=True), 1)
+        for title, accept in (offers or {}).items():
+            row.addWidget(controls.push_button(title, accept))
+        close = controls.icon_button("close", "Dismiss")
+        close.clicked.connect(lambda: self.dismiss(topic))
+        row.addWidget(close)
+        self._column.addWidget(banner)
+        self._shown[topic], self.texts[topic] = banner, text
+
+    def dismiss(self, topic: str) -> None:
+        if banner := self._shown.pop(topic, None):
+            del self.texts[topic]
+            banner.hide()
+            banner.deleteLater()
+
+    def clear(self) -> None:
+        for topic in list(self._shown):
+            self.dismiss(topic)

@@ -1,0 +1,66 @@
+"""Taking in whatever is dropped on the window."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from curator.errors import CuratorError
+from curator.gui.commands import documents, layouts
+from curator.gui.widgets import plain_text
+from curator.layouts.label_maps import could_be_label_map
+from curator.text import counted
+
+if TYPE_CHECKING:
+    from curator.gui.app.window import Window
+
+
+def dropped(window: Window, paths: Sequence[Path]) -> None:
+    """Side files go to the dataset that they came with, or else to the open one."""
+    session = window.session
+    label_map = next((path for path in paths if _is_label_map(path)), None)
+    layout, edits = _ending(paths, ".toml"), _ending(paths, ".jsonl")
+    schema = _ending(paths, *layouts.SCHEMA_SUFFIXES)
+    data = [path for path in paths if path not in (label_map, layout, edits, schema)]
+    mean = _ending(data, ".binaryproto")
+    if mean and any(path.suffix != mean.suffix for path in data):  # It cannot be one dataset with the rest.
+        data.remove(mean)
+        documents.open_paths(documents.new_window(window), [mean])
+    with session.attempt():
+        if data:
+            answer = _add_or_replace(window, data) if session.is_open else "Replace"
+            if answer == "Add":
+                documents.add_sources(window, data)
+            elif answer:
+                chosen = window if answer == "Replace" else documents.new_window(window)
+                documents.open_paths(chosen, data, layout, label_map, schema)
+        elif paths and not session.is_open:
+            raise CuratorError(f"{paths[0].name} belongs with a dataset. Open the dataset first.")
+        elif schema:
+            layouts.apply_schema(window, schema)
+        elif label_map or layout:
+            layouts.change(window, layout, label_map)
+        elif edits:
+            documents.apply_edits(window, edits)
+
+
+def _is_label_map(path: Path) -> bool:
+    """A list of images and their labels can have much the same name."""
+    if not could_be_label_map(path) or path.suffix.lower() != ".txt":
+        return could_be_label_map(path)
+    from curator.exchange import is_annotation_set
+
+    return not is_annotation_set(path)
+
+
+def _ending(paths: Sequence[Path], *suffixes: str) -> Path | None:
+    return next((path for path in paths if path.suffix.lower() in suffixes), None)
+
+
+def _add_or_replace(window: Window, data: list[Path]) -> str | None:
+    session = window.session
+    what = data[0].name if len(data) == 1 else counted(len(data), "source")
+    detail = f"It can replace {session.document.dataset.name}, be added to its end, or open beside it."
+    answers = ("Replace", "Add") if session.can_edit and not session.is_saving else ("Replace",)
+    return plain_text.ask(window, f"Open {what}?", detail, *answers, "New Window")

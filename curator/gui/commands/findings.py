@@ -1,0 +1,224 @@
+"""Running the checks, going from finding to finding, and fixing or dismissing them."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from curator.arrays import Ints
+from curator.document import Edit
+from curator.errors import CuratorError, explaining
+from curator.gui.commands import viewing
+from curator.gui.dialogs.duplicates import DuplicatesDialog
+from curator.gui.dialogs.fix_preview import FixDialog, MakeEdit
+from curator.gui.state.query_state import Subset
+from curator.gui.widgets import file_dialogs as choosers
+from curator.jobs import Progress
+from curator.text import counted
+
+if TYPE_CHECKING:  # The checks are imported when they are first run.
+    from curator.audit import Check, Finding
+    from curator.gui.app.window import Window
+
+
+def run(window: Window) -> None:
+    window.docks.show("findings")
+    if window.auditing.audit is None and not window.auditing.is_running:
+        window.auditing.run()
+
+
+def find_leaks(window: Window) -> None:
+    if path := choosers.existing_file(window, "Look for These Images in Another Dataset"):
+        window.docks.show("findings")
+        window.auditing.run(against=path)
+
+
+def find_similar(window: Window) -> None:
+    number = window.session.cursor.number or 0
+
+    def rank() -> None:
+        audit = window.auditing.audit
+        assert audit is not None
+        window.session.jobs.start("Finding similar images", lambda _: audit.similar_to(number), show)
+
+    def show(records: Ints) -> None:
+        window.analysis.refine(
+            order_by=None, descending=False, subset=Subset(f"Most like record {number}", records)
+        )
+        viewing.show_page(window, "grid")
+
+    window.auditing.when_current(rank)
+
+
+def findings_here(window: Window) -> list[Finding]:
+    """Of the current record: those of the chosen check, if one is chosen and it has any."""
+    findings, number, check = (
+        window.session.findings,
+        window.session.cursor.number,
+        window.docks.findings.check,
+    )
+    found = findings.of_record(number) if findings is not None and number is not None else []
+    return [finding for finding in found if check and finding.check == check.name] or found
+
+
+def in_hand(window: Window) -> Finding | None:
+    """The one that Fix and Dismiss act on."""
+    listed, here = window.docks.findings.finding, findings_here(window)
+    if listed is not None and listed.record is None:
+        return listed
+    return window.visited if window.visited in here else next(iter(here), None)
+
+
+def check_in_hand(window: Window) -> Check | None:
+    if window.docks.findings.check or (finding := in_hand(window)) is None:
+        return window.docks.findings.check
+    from curator.audit import CHECKS
+
+    return CHECKS[finding.check]
+
+
+def visit(window: Window, finding: Finding) -> None:
+    session, number = window.session, finding.record
+    window.visited = finding
+    if number is not None and session.cursor.go_to_record(number):
+        viewing.show_page(window, "editor")
+        session.when_shown(
+            number, lambda: session.focus.select([] if finding.object is None else [finding.object])
+        )
+        session.state_changed.emit()
+
+
+def step(window: Window, by: int) -> None:
+    """To the next finding among the records on show, and round again after the last."""
+    session, check = window.session, window.docks.findings.check
+    assert session.findings is not None
+    here, cursor = findings_here(window)[::by], session.cursor
+    rest = here[here.index(window.visited) + 1 :] if window.visited in here else here
+    if not rest:
+        flagged = np.isin(
+            cursor.view.numbers(), session.findings.records(check.name if check else None), kind="table"
+        )
+        if not len(positions := np.flatnonzero(flagged)[::by]):
+            session.said.emit("No findings are left among these records.")
+            return
+        ahead = positions[(positions - (cursor.position or 0)) * by > 0]
+        cursor.go(int((ahead if len(ahead) else positions)[0]))
+        rest = findings_here(window)[::by]
+    visit(window, rest[0])
+
+
+def fix(window: Window) -> None:
+    window.auditing.when_current(partial(_offer_fixes, window))
+
+
+def _offer_fixes(window: Window) -> None:
+    from curator import audit
+
+    finding, check = in_hand(window), check_in_hand(window)
+    snapshot, findings = window.session.snapshot, window.session.findings
+    if check is None or findings is None or not check.fixes:
+        return
+
+    def make(position: int, records: Ints | None, progress: Progress) -> Edit:
+        return audit.fix(snapshot, findings, check.name, position, records, progress)
+
+    fixes: dict[str, MakeEdit] = {
+        each.title: partial(make, position) for position, each in enumerate(check.fixes)
+    }
+    count = len(findings.records(check.name))
+    scopes: dict[str, Ints | None] = {
+        f"All {count:,} records with this finding" if count > 1 else "The only record with this finding": None
+    }
+    if finding and finding.check == check.name and finding.record is not None and count > 1:
+        one = {f"Record {finding.record}": np.array([finding.record])}
+        scopes = {**one, **scopes} if window.pages.current == "editor" else {**scopes, **one}
+    _preview(window, check.title, fixes, scopes)
+
+
+def fix_all(window: Window) -> None:
+    def offer() -> None:
+        from curator import audit
+
+        snapshot, current, dismissed = (
+            window.session.snapshot,
+            window.auditing.audit,
+            window.auditing.dismissed,
+        )
+        assert current is not None
+
+        def make(records: Ints | None, progress: Progress) -> Edit:
+            edits = audit.fix_all(snapshot, current, progress, dismissed)
+            if not edits:
+                raise CuratorError("What is left needs a person's judgement.")
+            return Edit("Fix all findings", tuple(step for _, edit in edits for step in edit.steps))
+
+        _preview(window, "Fix All", {"Every routine fix": make}, {"All records": None})
+
+    window.auditing.when_current(offer)
+
+
+def _preview(
+    window: Window, title: str, fixes: Mapping[str, MakeEdit], scopes: Mapping[str, Ints | None]
+) -> None:
+    session, snapshot = window.session, window.session.snapshot
+    dialog = FixDialog(window, title, snapshot, fixes, scopes)
+    if dialog.run() and (edit := dialog.edit):
+        if session.snapshot.history is not snapshot.history:
+            raise CuratorError("The records changed meanwhile, so nothing was done. Try again.")
+        session.apply(edit)
+        session.said.emit(f"{edit.title}: {counted(len(edit.records), 'record')}")
+
+
+def dismiss(window: Window) -> None:
+    """The finding in hand; with several records selected, the chosen check's findings in all of them."""
+    from curator.audit import WHOLE_DATASET
+
+    check, selection, findings = (
+        window.docks.findings.check,
+        window.session.cursor.selection,
+        window.session.findings,
+    )
+    if check and findings and len(selection) > 1:
+        window.auditing.dismiss(check.name, np.intersect1d(selection, findings.records(check.name)))
+    elif finding := in_hand(window):
+        window.auditing.dismiss(
+            finding.check, np.array([WHOLE_DATASET if finding.record is None else finding.record])
+        )
+
+
+def grouping_check(window: Window) -> str | None:
+    """The check whose groups Compare would show."""
+    check, findings = window.docks.findings.check, window.session.findings
+    if check and findings and len(listed := findings.of_check(check.name)):
+        return check.name if listed[0].group is not None else None
+    return next((finding.check for finding in findings_here(window) if finding.group is not None), None)
+
+
+def compare(window: Window) -> None:
+    session, name = window.session, grouping_check(window)
+    if name and session.findings and (groups := session.findings.groups(name)):
+        at = next((at for at, group in enumerate(groups[:10_000]) if session.cursor.number in group), 0)
+        DuplicatesDialog(window, session, groups, at, partial(window.auditing.dismiss, name)).run()
+
+
+def save_report(window: Window) -> None:
+    from curator.audit.report import html_report
+    from curator.export.inputs import require_not_input
+
+    session, snapshot, findings = window.session, window.session.snapshot, window.session.findings
+    if findings is None or not (
+        path := choosers.new_file(window, "Save a Report", "findings.html", "Web pages (*.html)")
+    ):
+        return
+
+    def write(progress: Progress) -> None:
+        require_not_input(path, snapshot)
+        with explaining(f"write {path}"):
+            path.write_text(html_report(snapshot, findings, progress), "utf-8", "replace")
+
+    session.jobs.start(
+        f"Writing {path.name}", write, lambda _: session.said.emit(f"Saved {path.name}"), writes=True
+    )

@@ -1,0 +1,1 @@
+"""The export dialog: its queue, its form and its preview."""

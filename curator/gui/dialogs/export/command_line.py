@@ -1,0 +1,129 @@
+"""An export as a command line that writes the same records, or the reason why there is none. No Qt here."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from curator import folders
+from curator.arrays import Ints
+from curator.document import Snapshot
+from curator.document.merging import merged
+from curator.document.query.conditions import STATES, parse
+from curator.errors import CuratorError, explaining
+from curator.exchange.vocabulary import LABEL_MAP
+from curator.export.presets import command_line
+from curator.gui.dialogs.export.batch import Order, Queued
+from curator.layouts import Layout
+from curator.layouts.detection import resolve_layout
+from curator.layouts.store import write_layout
+from curator.remote import locate
+
+_LONGEST_LIST = 6000
+"""In characters. Windows takes a command of 8,191."""
+
+
+def command_for(order: Order) -> str:
+    """Raises `CuratorError` if no command would write what the order does."""
+    if any(part.snapshot.history.is_modified for part in order.parts):
+        raise CuratorError("A command would not see the unsaved edits. Save them first.")
+    if len(order.parts) > 1 and any(part.snapshot.dataset.imported for part in order.parts):
+        raise CuratorError("A command cannot merge imported sets one by one, as this export does.")
+    snapshot, _ = merged([(part.snapshot, None) for part in order.parts])
+    conditions = [where for where in (order.plan.where, _condition(order)) if where]
+    if len(conditions) > 1:
+        conditions = [f"({where}\n)" if "--" in where else f"({where})" for where in conditions]
+    plan = replace(order.plan, where=" and ".join(conditions) or None)
+    paths = [path for part in order.parts for path in part.paths]
+    return command_line(paths, order.out, plan, _opening_options(snapshot, order.parts[0]))
+
+
+def is_portable(where: str, features: Collection[str]) -> bool:
+    """Whether the files alone decide a condition, without tags, marks, findings, edits or chance."""
+    try:
+        condition = parse(where, features)
+    except CuratorError:
+        return False
+    terms = condition.terms.values()
+    names_set = any(term.scope in ("has_tag", "finding") for term in terms)
+    names_state = any(term.scope == "record" and term.name in STATES for term in terms)
+    return not (names_set or names_state or re.search(r"(?i)\brandom\s*\(", where))
+
+
+def numbers_condition(records: Ints) -> str:
+    """For example "record between 0 and 9 or record in (12, 15)"."""
+    breaks = np.flatnonzero(np.diff(records) != 1) + 1
+    terms = []
+    singles = []
+    for run in np.split(records, breaks[:_LONGEST_LIST]):
+        if len(run) > 3:
+            terms.append(f"record between {run[0]} and {run[-1]}")
+        else:
+            singles += run.tolist()
+    if singles:
+        terms.append(f"record in ({', '.join(map(str, singles))})")
+    condition = " or ".join(terms) or "false"
+    if len(condition) > _LONGEST_LIST:
+        raise CuratorError(
+            f"The {len(records):,} chosen records are too many to list in a command, "
+            "which knows no selection, tags, marks or findings. Filter by what the records hold."
+        )
+    return condition
+
+
+def _condition(order: Order) -> str:
+    """What selects the chosen records: the user's own condition if possible, or else their numbers."""
+    conditions = {part.condition for part in order.parts}
+    shared = conditions.pop() if len(conditions) == 1 else None
+    counts_anew = len(order.parts) > 1 and "record" in (shared or "").lower()
+    if shared is not None and not counts_anew:
+        return shared
+    chosen = []
+    for part in order.parts:
+        records = part.scopes[part.scope]
+        if isinstance(records, str):
+            raise CuratorError("A command cannot filter each of the merged datasets in its own way.")
+        chosen.append((part.snapshot, records))
+    _, numbers = merged(chosen)
+    return "" if numbers is None else numbers_condition(np.sort(numbers))
+
+
+def _opening_options(snapshot: Snapshot, first: Queued) -> list[str]:
+    """The fewest options with which the command line reads the records as the snapshot does."""
+    for layout in _layout_arguments(snapshot.layout):
+        for argument, in_effect in _label_maps(snapshot, first):
+            with suppress(CuratorError):
+                if resolve_layout(snapshot.dataset.sample(), layout, in_effect) == snapshot.layout:
+                    options = {"--layout": layout, "--label-map": argument, "--proto": first.schema}
+                    return [word for name, value in options.items() if value for word in (name, str(value))]
+    raise CuratorError("No options would give a command the layout and class names that are in use here.")
+
+
+def _layout_arguments(layout: Layout) -> Iterator[str | None]:
+    """None, which detects it; its name; and lastly a file that is written for the purpose."""
+    yield None
+    yield layout.name
+    bare = replace(layout, evidence=(), label_map=None)
+    path = folders.data("command-layouts", f"{hashlib.sha256(repr(bare).encode()).hexdigest()[:16]}.toml")
+    with explaining(f"write {path}"):
+        path.parent.mkdir(parents=True, exist_ok=True)
+    write_layout(path, bare)
+    yield str(path)
+
+
+def _label_maps(snapshot: Snapshot, first: Queued) -> Iterator[tuple[Path | None, Path | None]]:
+    """Each possible `--label-map`, with the map that it puts into effect. An import makes its own."""
+    if snapshot.dataset.imported:
+        own = snapshot.dataset.paths[0].with_name(LABEL_MAP)
+        yield first.label_map, own if own.exists() else None
+        return
+    yield None, None
+    if snapshot.layout.label_map:
+        path = locate(snapshot.layout.label_map)
+        yield path, path

@@ -1,0 +1,59 @@
+"""The text of the export dialog's preview."""
+
+import html
+from collections.abc import Iterable, Sequence
+
+from PySide6.QtGui import QColor
+
+from curator.export.dry_run import Preview
+from curator.gui.widgets import theme
+from curator.text import counted, size_text
+
+_MOST_FILES_LISTED = 8
+
+
+def preview_html(previews: Sequence[Preview]) -> str:
+    files = {path: count for each in previews for path, count in each.files.items()}
+    names = _abridged([f"{path.name}: {count:,}" for path, count in files.items()])
+    companions = _abridged([path.name for each in previews for path in each.companions])
+    replaced = _abridged([path.name for each in previews for path in each.overwrites])
+    losses = dict.fromkeys(loss for each in previews for loss in each.losses)
+    return "".join(
+        [
+            _section(f"Writes {counted(sum(files.values()), 'record')}", [*names, *companions]),
+            _room(previews),
+            _section("Replaces", replaced, theme.WARNING),
+            _section("Note", dict.fromkeys(note for each in previews for note in each.notes)),
+            _section("The target cannot hold", losses, theme.WARNING) or "<p>Nothing is lost.</p>",
+        ]
+    )
+
+
+def refusal_html(reason: str) -> str:
+    return _section("This cannot be exported", [reason], theme.ERROR)
+
+
+def failures_html(reasons: Sequence[str]) -> str:
+    title = f"{counted(len(reasons), 'job')} would fail, and the rest go on"
+    return _section(title, reasons, theme.ERROR)
+
+
+def _room(previews: Sequence[Preview]) -> str:
+    size, free = sum(each.estimated_bytes for each in previews), min(each.free_bytes for each in previews)
+    lines = [f"About {size_text(size)}, of {size_text(free)} free"]
+    if working := max(each.working_bytes for each in previews):
+        lines.append(f"Working files take {size_text(working)} more, until it ends")
+    if size + working > free:
+        return _section("There is not enough room", lines, theme.ERROR)
+    return _section("Size", lines)
+
+
+def _section(title: str, lines: Iterable[str], colour: QColor | None = None) -> str:
+    items = "".join(f"<li>{html.escape(line)}</li>" for line in lines)
+    style = f"color:{colour.name()}" if colour else ""
+    return f"<p style='{style}'><b>{title}</b></p><ul style='margin-left:-20px'>{items}</ul>" if items else ""
+
+
+def _abridged(lines: list[str]) -> list[str]:
+    rest = len(lines) - _MOST_FILES_LISTED
+    return lines if rest <= 1 else [*lines[: _MOST_FILES_LISTED - 1], f"… {rest:,} more …", lines[-1]]

@@ -1,0 +1,110 @@
+"""The menus that change only what is on show."""
+
+from functools import partial
+
+from curator import desktop
+from curator.gui.commands import viewing
+from curator.gui.menus import enabled as can
+from curator.gui.menus.action import Action as A
+from curator.gui.menus.action import Menu
+
+_PANELS = ("&Outline", "O&bjects", "&Features", "&Changes", "&Jobs", "C&harts", "F&indings")
+_PANEL_ICONS = {"charts": "chart"}
+
+
+def _panel(number: int, text: str) -> A:
+    name = text.replace("&", "").lower()
+    toggle, icon = partial(viewing.toggle_panel, name=name), _PANEL_ICONS.get(name, "")
+    return A(f"panel.{name}", text, toggle, f"Alt+{number}", can.browse, can.shows_panel(name), icon)
+
+
+VIEW = Menu(
+    "&View",
+    (
+        *(
+            A(
+                f"page.{name}",
+                f"&{name.title()}",
+                partial(viewing.show_page, name=name),
+                f"Ctrl+{number}",
+                can.browse,
+                can.is_on(name),
+                name,
+            )
+            for number, name in enumerate(("grid", "table", "editor"), 1)
+        ),
+        A(
+            "page.objects",
+            "&Object Grid",
+            partial(viewing.show_page, name="objects"),
+            "Ctrl+4",
+            can.see_crops,
+            can.is_on("objects"),
+            "objects",
+        ),
+        A(
+            "page.blobs",
+            "&Blobs",
+            partial(viewing.show_page, name="blobs"),
+            "",
+            can.see_blobs,
+            can.is_on("blobs"),
+            "layout",
+        ),
+        A(
+            "page.scalars",
+            "&Scalars",
+            partial(viewing.show_page, name="scalars"),
+            "",
+            can.see_scalars,
+            can.is_on("scalars"),
+            "chart",
+        ),
+        None,
+        A("filter", "Fi&lter", viewing.focus_filter, "/ Ctrl+K", can.browse, icon="filter"),
+        A("filter.clear", "&Clear the Filter", viewing.clear_filter, "Ctrl+Shift+K", can.clear_filter),
+        None,
+        A(
+            "zoom.in",
+            "Zoom &In",
+            partial(viewing.zoom, steps=1),
+            "Ctrl++ Ctrl+= + =",
+            can.browse,
+            icon="zoom-in",
+        ),
+        A("zoom.out", "Zoom O&ut", partial(viewing.zoom, steps=-1), "Ctrl+- -", can.browse, icon="zoom-out"),
+        A("zoom.fit", "&Fit", lambda w: w.canvas.fit_image(), "F Ctrl+F", can.is_on("editor"), icon="fit"),
+        A("zoom.actual", "&Actual Size", viewing.actual_size, "Ctrl+0", can.is_on("editor")),
+        None,
+        Menu("&Panels", tuple(_panel(number, text) for number, text in enumerate(_PANELS, 1))),
+        A("panel.next", "&Next Panel", viewing.focus_next_panel, "F6", can.browse),
+        A("panel.reset", "&Reset Panels", lambda w: w.docks.reset(), when=can.browse),
+        Menu(
+            "T&heme",
+            tuple(
+                A(
+                    f"theme.{name}",
+                    f"&{name.title()}",
+                    partial(viewing.set_theme, name=name),
+                    checked=can.has_theme(name),
+                )
+                for name in ("system", "light", "dark")
+            ),
+        ),
+    ),
+)
+
+HELP = Menu(
+    "&Help",
+    (
+        A("help.keys", "&Keys and Gestures", viewing.show_shortcuts, "F1"),
+        A(
+            "help.desktop",
+            "Show in the Applications &Menu",
+            viewing.toggle_desktop_entry,
+            when=lambda w: desktop.is_supported(),
+            checked=lambda w: desktop.is_installed(),
+        ),
+        A("help.about", "&About Curator", viewing.about),
+    ),
+)

@@ -1,0 +1,106 @@
+"""The editor page: tools above the canvas, and the frame slider and filmstrip below it."""
+
+from PySide6.QtCore import QSignalBlocker, QSize, Qt
+from PySide6.QtWidgets import (
+    QFormLayout,
+    QHBoxLayout,
+    QMenu,
+    QPushButton,
+    QSlider,
+    QToolBar,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+    QWidgetAction,
+)
+
+from curator.gui.browse.grid import Filmstrip
+from curator.gui.canvas.canvas import Canvas
+from curator.gui.pages.finding_notice import FindingNotice
+from curator.gui.state.session import Session
+from curator.gui.widgets import controls, plain_text, theme
+
+
+class EditorPage(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.canvas = Canvas(session)
+        self.filmstrip = Filmstrip(session)
+        self.frames = FramePicker(session)
+        self.notice = FindingNotice()
+        self.tone = ToneButton(self.canvas)
+        self.tools = QToolBar("Editor tools")
+        self.tools.setIconSize(QSize(18, 18))
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(0)
+        for widget in (self.tools, self.canvas, self.notice, self.frames, self.filmstrip):
+            column.addWidget(widget, 1 if widget is self.canvas else 0)
+        self.setFocusProxy(self.canvas)
+
+
+class FramePicker(QWidget):
+    """Appears for a record with several images."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.slider = controls.named(QSlider(Qt.Orientation.Horizontal), "Frame")
+        self.slider.setPageStep(1)
+        self.slider.setTickPosition(QSlider.TickPosition.TicksBelow)
+        self.slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self._title = plain_text.label()
+        row = QHBoxLayout(self)
+        row.setContentsMargins(10, 4, 10, 4)
+        row.addWidget(self.slider, 1)
+        row.addWidget(self._title)
+        self.slider.valueChanged.connect(session.show_frame)
+        session.shown_changed.connect(self._refresh)
+        self.hide()
+
+    def _refresh(self) -> None:
+        frame = self._session.shown.frame if self._session.shown else None
+        self.setVisible(frame is not None and frame.count > 1)
+        if frame is not None and frame.count > 1:
+            self._title.setText(f"{frame.title[-60:]}  ({frame.number + 1} of {frame.count})")
+            with QSignalBlocker(self.slider):
+                self.slider.setRange(0, frame.count - 1)
+                if not self.slider.isSliderDown():
+                    self.slider.setValue(frame.number)
+
+
+class ToneButton(QToolButton):
+    def __init__(self, canvas: Canvas) -> None:
+        super().__init__()
+        self._canvas = canvas
+        self.setIcon(theme.icon("brightness"))
+        self.setToolTip("Brightness and contrast (display only)")
+        self.setAccessibleName("Brightness and contrast")
+        self.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        panel = QWidget()
+        form = QFormLayout(panel)
+        self.brightness, self.contrast = self._slider(form, "Brightness"), self._slider(form, "Contrast")
+        reset = QPushButton("Reset")
+        reset.clicked.connect(self._reset)
+        form.addRow(plain_text.label("Display only", muted=True), reset)
+        holder, menu = QWidgetAction(self), QMenu(self)
+        holder.setDefaultWidget(panel)
+        menu.addAction(holder)
+        self.setMenu(menu)
+
+    def _slider(self, form: QFormLayout, name: str) -> QSlider:
+        slider = controls.named(QSlider(Qt.Orientation.Horizontal), name)
+        slider.setRange(-100, 100)
+        slider.setMinimumWidth(160)
+        slider.valueChanged.connect(self._apply)
+        form.addRow(name, slider)
+        return slider
+
+    def _apply(self) -> None:
+        self._canvas.set_tone(self.brightness.value() / 100, self.contrast.value() / 100)
+        changed = self.brightness.value() or self.contrast.value()
+        self.setIcon(theme.icon("brightness", theme.WARNING.name() if changed else None))
+
+    def _reset(self) -> None:
+        self.brightness.setValue(0)
+        self.contrast.setValue(0)

@@ -1,0 +1,37 @@
+"""A line under the canvas that says what the checks found in the record on show."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel
+
+from curator.gui.panels.findings import severity_icon
+from curator.gui.widgets import controls, plain_text
+
+if TYPE_CHECKING:
+    from curator.audit import Finding
+
+
+class FindingNotice(QFrame):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setObjectName("banner")
+        self._icon, self.text = QLabel(), plain_text.ElidedLabel()
+        self._row = QHBoxLayout(self)
+        self._row.setContentsMargins(10, 3, 6, 3)
+        self._row.addWidget(self._icon)
+        self._row.addWidget(self.text, 1)
+        self.hide()
+
+    def add_buttons(self, actions: list[QAction]) -> None:
+        for action in actions:
+            self._row.addWidget(controls.action_button(action))
+
+    def show_finding(self, finding: Finding | None, count: int) -> None:
+        self.setVisible(finding is not None and finding.record is not None)
+        if finding is not None:
+            self._icon.setPixmap(severity_icon(finding.severity).pixmap(16, 16))
+            self.text.setText(finding.message + (f"  (one of {count})" if count > 1 else ""))
+            self.text.setToolTip(plain_text.tooltip(finding.message))

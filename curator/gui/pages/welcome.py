@@ -1,0 +1,75 @@
+"""The window with nothing open: a drop target, the sample, and recent datasets."""
+
+from PySide6.QtCore import QModelIndex, Qt, Signal
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QFrame, QGridLayout, QHBoxLayout, QLabel, QPushButton, QVBoxLayout
+
+from curator.gui.state.settings import Settings
+from curator.gui.widgets import plain_text, theme
+from curator.gui.widgets.tables import Cell, ListTable, Panel, RowsModel
+from curator.remote import locate
+
+_CENTRE = Qt.AlignmentFlag.AlignCenter
+_MOST_RECENT = 6
+
+
+class Welcome(Panel):
+    recent_chosen = Signal(object)
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__()
+        self._settings = settings
+        self._paths: list[list[str]] = []
+        logo = QLabel(pixmap=theme.icon("curator").pixmap(84, 84), alignment=_CENTRE)
+        title = plain_text.label("Drop a dataset here")
+        font = title.font()
+        font.setPointSizeF(font.pointSizeF() * 1.8)
+        title.setFont(font)
+        kinds = plain_text.label(
+            "TFRecord, Caffe, COCO, VOC, YOLO, or a folder of images",
+            muted=True,
+        )
+        self._buttons = QHBoxLayout()
+        self._buttons.setAlignment(_CENTRE)
+        self._model = RowsModel("Recent", "")
+        self.recent = ListTable(self._model, "Recent datasets", "", stretched=1)
+        self.recent.setColumnWidth(0, 250)
+        self.recent.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.recent.setCursor(Qt.CursorShape.PointingHandCursor)
+
+        target = QFrame()
+        target.setObjectName("dropTarget")
+        target.setFixedWidth(620)
+        inside = QVBoxLayout(target)
+        inside.setContentsMargins(36, 36, 36, 32)
+        inside.setSpacing(12)
+        for label in (logo, title, kinds):
+            label.setAlignment(_CENTRE)
+            inside.addWidget(label)
+        inside.addSpacing(6)
+        inside.addLayout(self._buttons)
+        inside.addWidget(self.recent)
+        around = QGridLayout()
+        around.addWidget(target, 0, 0, _CENTRE)
+        self.column.addLayout(around)
+        self.recent.clicked.connect(self._on_chosen)
+        self.recent.activated.connect(self._on_chosen)
+
+    def add_button(self, action: QAction) -> None:
+        button = QPushButton(action.icon(), " " + action.text().replace("&", ""))
+        button.setMinimumSize(150, 34)
+        button.clicked.connect(action.trigger)
+        self._buttons.addWidget(button)
+
+    def refresh(self) -> None:
+        places = self._settings.places()[:_MOST_RECENT]
+        self._paths = [place["paths"] for place in places]
+        self._model.show_rows(
+            [[Cell(p["name"]), Cell(str(locate(p["paths"][0]).parent), muted=True)] for p in places]
+        )
+        rows = self.recent.verticalHeader().defaultSectionSize() * len(places)
+        self.recent.setFixedHeight(rows + self.recent.horizontalHeader().sizeHint().height() + 4)
+        self.recent.setVisible(bool(places))
+
+    def _on_chosen(self, index: QModelIndex) -> None:
+        self.recent_chosen.emit(self._paths[index.row()])

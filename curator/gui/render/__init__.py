@@ -1,0 +1,1 @@
+"""Painting images and shapes, on the canvas and on thumbnails alike."""

@@ -1,0 +1,184 @@
+"""The checks in the window: run in the background, and kept true as records are edited."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+
+from curator.arrays import NO_INTS, Ints, distinct
+from curator.dataset import Dataset
+from curator.document import DISMISSED, Document
+from curator.gui.state.query_state import Analysis
+from curator.gui.state.session import Session
+from curator.gui.state.settings import Settings
+from curator.gui.workers.job_queue import Job
+from curator.jobs import Progress
+from curator.jobs.cluster import cluster_at
+from curator.layouts import Layout
+from curator.opening import open_document
+
+if TYPE_CHECKING:  # The checks are imported when they are first run.
+    from curator.audit import Audit, Findings
+
+
+class Auditing(QObject):
+    changed = Signal()
+    _reported = Signal(object, object)
+
+    def __init__(self, session: Session, analysis: Analysis, settings: Settings) -> None:
+        super().__init__(session)
+        self.audit: Audit | None = None
+        self.against: Path | None = None
+        """The other dataset that leaks are sought in."""
+        self._session, self._analysis, self._settings = session, analysis, settings
+        self._document: Document | None = None
+        """The one that the user has asked to have checked."""
+        self._subject: tuple[Dataset, Layout] | None = None
+        self._found: Findings | None = None
+        self._job: Job | None = None
+        self._outdated: Ints = NO_INTS
+        self._waiting: list[Callable[[], object]] = []
+        self._timer = QTimer(self, singleShot=True, interval=60)
+        self._timer.timeout.connect(self._recheck)
+        self._reported.connect(self._on_reported, Qt.ConnectionType.QueuedConnection)
+        session.replaced.connect(self._on_replaced)
+        session.edited.connect(self._on_edited)
+        session.marked.connect(self._publish)
+
+    @property
+    def is_running(self) -> bool:
+        return self._job is not None and self._job.is_active
+
+    @property
+    def is_idle(self) -> bool:
+        return not self._timer.isActive()
+
+    def run(self, against: Path | None = None) -> None:
+        session = self._session
+        if not session.downloads.permit("Checking", lambda: self.run(against)):
+            return
+        self._forget()
+        self._document, self.against, snapshot = session.document, against, session.snapshot
+        subject = self._subject = (snapshot.dataset, snapshot.layout)
+        query = self._analysis.query if self._analysis.query_snapshot is snapshot else None
+        scheduler = self._settings.scheduler
+
+        def work(progress: Progress) -> Audit:
+            from curator.audit import run_audit
+
+            def report(findings: Findings) -> None:
+                self._reported.emit(subject, findings)
+
+            cluster = cluster_at(scheduler)
+            if against is None:
+                return run_audit(query or snapshot, progress, executor=cluster, report=report)
+            with open_document([against], progress=progress.part(0, 0.1)) as other:
+                return run_audit(
+                    query or snapshot,
+                    progress.part(0.1, 1),
+                    against=other.snapshot,
+                    executor=cluster,
+                    report=report,
+                )
+
+        self._job = session.jobs.start("Checking", work, self._adopt, self._on_stopped)
+        self.changed.emit()
+
+    def when_current(self, then: Callable[[], object]) -> None:
+        """Call `then` once the audit covers every edit, running the checks first if need be."""
+        if not self._session.downloads.permit("Checking", lambda: self.when_current(then)):
+            return
+        if self.audit is None and not self.is_running:
+            self.run()
+        self._waiting.append(then)
+        self._recheck()
+
+    def dismiss(self, check: str, records: Ints) -> None:
+        """It is kept in the journal, like a tag."""
+        self._session.mark(DISMISSED + check, records, on=True)
+
+    @property
+    def dismissed(self) -> dict[str, Ints]:
+        marks = self._session.document.marks if self._session.is_open else {}
+        return {
+            tag.removeprefix(DISMISSED): records
+            for tag, records in marks.items()
+            if tag.startswith(DISMISSED)
+        }
+
+    def restore_dismissed(self) -> None:
+        for check, records in self.dismissed.items():
+            self._session.mark(DISMISSED + check, records, on=False)
+
+    def _forget(self) -> None:
+        if self._job:
+            self._job.cancel()
+        self.audit = self._found = self._job = self._subject = None
+        self._outdated, self._waiting = NO_INTS, []
+        self._publish()
+
+    def _on_replaced(self) -> None:
+        """After a save or a change of layout, what was checked is checked again."""
+        session = self._session
+        if not session.is_open or session.document is not self._document:
+            self._document = self.against = None
+            self._forget()
+        elif self._subject != (session.document.dataset, session.layout):
+            is_same_data = self._subject is not None and self._subject[0] is session.document.dataset
+            waiting = self._waiting if is_same_data else []
+            self.run(self.against)
+            self._waiting = waiting
+
+    def _on_edited(self, records: Ints) -> None:
+        if self._subject is not None:
+            self._outdated = distinct(self._outdated, records)
+            self._timer.start()
+
+    def _recheck(self) -> None:
+        if self.is_running or (audit := self.audit) is None or self._session.is_paused:
+            return
+        if len(self._outdated):
+            snapshot, records, self._outdated = self._session.snapshot, self._outdated, NO_INTS
+            self._job = self._session.jobs.start(
+                "Checking again",
+                lambda progress: audit.rechecked(snapshot, records, progress),
+                self._adopt,
+                self._on_stopped,
+            )
+            return
+        waiting, self._waiting = self._waiting, []
+        for then in waiting:
+            with self._session.attempt():
+                then()
+
+    def _adopt(self, audit: Audit) -> None:
+        if self._subject is not None:  # The checks confirm the layout, even if the scan was cancelled.
+            dataset, sampled = self._subject
+            self._subject = dataset, audit.snapshot.layout
+            self._session.adopt_layout(sampled, audit.snapshot.layout)
+        self.audit, self._found = audit, audit.findings
+        self._publish()
+        self._recheck()
+
+    def _on_stopped(self, error: BaseException) -> None:
+        """Findings that can no longer be kept true would mislead."""
+        if not self.is_running:
+            self._document = self._document if self._session.is_saving else None
+            self._forget()
+
+    def _on_reported(self, subject: object, findings: Findings) -> None:
+        if subject is self._subject and self.audit is None:
+            self._found = findings
+            self._publish()
+
+    def _publish(self) -> None:
+        findings = None if self._found is None else self._found.without(self.dismissed)
+        if findings is not None or self._session.findings is not None:
+            self._session.set_findings(findings)
+            self._analysis.set_record_sets(
+                {name: findings.records(name) for name in findings.listings} if findings else {}
+            )
+        self.changed.emit()

@@ -1,0 +1,113 @@
+"""The record in the editor: read and decoded off the GUI thread, with its neighbours fetched ahead."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from PySide6.QtCore import QObject, Signal
+
+from curator.arrays import Pixels
+from curator.document import Snapshot
+from curator.errors import CuratorError
+from curator.gui.render.masks import mask_tint
+from curator.gui.workers.tasks import Tasks
+from curator.layouts import Frame
+from curator.remote import RemoteError
+
+
+@dataclass(frozen=True, eq=False)
+class Shown:
+    snapshot: Snapshot
+    number: int
+    frame: Frame
+    origin: bytes | None = None
+    """None if the record cannot be read at all."""
+    on_disk: bytes = b""
+    pixels: Pixels | None = None
+    problem: str = ""
+    tint: Pixels | None = None
+    """Its masks, to lay over the pixels."""
+    is_unfetched: bool = False
+
+    @classmethod
+    def load(
+        cls, snapshot: Snapshot, number: int, frame_number: int = 0, at_most: int | None = None
+    ) -> Shown:
+        shown = cls(snapshot, number, Frame(snapshot.layout, {}))
+        try:
+            payload = snapshot.dataset.payload(number)
+            shown = replace(shown, origin=snapshot.origin(number, payload), on_disk=payload)
+            shown = shown._reread(snapshot, frame_number)
+            shown = replace(shown, tint=mask_tint(shown.frame, at_most))
+            return replace(shown, pixels=shown.frame.image.pixels(at_most))
+        except CuratorError as error:
+            return replace(shown, problem=str(error), is_unfetched=isinstance(error, RemoteError))
+
+    def updated(self, snapshot: Snapshot) -> Shown:
+        """After an edit, without touching the disk. The pixels may be out of date: see `has_pixels_of`."""
+        if snapshot is self.snapshot or self.origin is None:
+            return self
+        return self._reread(snapshot, self.frame.number)
+
+    def has_pixels_of(self, other: Shown) -> bool:
+        mine, theirs = self.frame.image, other.frame.image
+        masks = self.frame.layout.masks
+        names = (mine.spec.feature, masks.classes or "", masks.instances or "")
+        same_content = all(mine.record.get(name) == theirs.record.get(name) for name in names)
+        same_colours = self.tint is None or self.frame.annotation.classes == other.frame.annotation.classes
+        same_content = same_content and same_colours and masks == other.frame.layout.masks
+        return mine.spec == theirs.spec and same_content and mine.stated_shape == theirs.stated_shape
+
+    def _reread(self, snapshot: Snapshot, frame_number: int) -> Shown:
+        assert self.origin is not None
+        record = snapshot.dataset.decode(snapshot.edited(self.number, self.origin))
+        frame = Frame(snapshot.layout, record, frame_number)
+        _ = frame.annotation  # Cached now, on this thread.
+        return replace(self, snapshot=snapshot, frame=frame)
+
+
+class Loader(QObject):
+    loaded = Signal(object)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._wanted, self._ahead = Tasks(self, "record"), Tasks(self, "prefetch")
+        self._ready: dict[int, Shown] = {}
+
+    @property
+    def is_idle(self) -> bool:
+        return not len(self._wanted) and not len(self._ahead)
+
+    def request(self, snapshot: Snapshot, number: int, frame: int, neighbours: Sequence[int] = ()) -> None:
+        self._wanted.forget()
+        self._ahead.forget()
+        ready = self._ready.get(number)
+        self._ready = {each: self._ready[each] for each in neighbours if each in self._ready}
+        if ready and ready.frame.number == frame and (fresh := ready.updated(snapshot)).has_pixels_of(ready):
+            self._deliver(snapshot, neighbours, fresh)
+        else:
+            self._wanted.submit(
+                partial(Shown.load, snapshot, number, frame), partial(self._deliver, snapshot, neighbours)
+            )
+
+    def clear(self) -> None:
+        self._wanted.forget()
+        self._ahead.forget()
+        self._ready = {}
+
+    def stop(self) -> None:
+        self._wanted.stop()
+        self._ahead.stop()
+
+    def _deliver(self, snapshot: Snapshot, neighbours: Sequence[int], shown: Shown) -> None:
+        self._keep(shown)
+        for number in neighbours:
+            if number not in self._ready:
+                self._ahead.submit(partial(Shown.load, snapshot, number), self._keep)
+        self.loaded.emit(shown)
+
+    def _keep(self, shown: Shown) -> None:
+        if shown.origin is not None:
+            self._ready[shown.number] = shown

@@ -1,0 +1,94 @@
+"""Tabs of controls, each of which stands for one setting of a frozen dataclass."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QTabWidget, QWidget
+
+from curator.errors import naming
+from curator.gui.widgets import controls, plain_text
+from curator.messages import Kind
+from curator.messages.values import parse_numbers
+
+
+@dataclass(frozen=True)
+class Control:
+    widget: QWidget
+    get: Callable[[], Any]
+    set: Callable[[Any], object]
+
+
+class TabbedForm(QTabWidget):
+    edited = Signal()
+
+    def __init__(self, features: Sequence[str]) -> None:
+        super().__init__()
+        self._features = sorted(features)
+        self._controls: dict[str, Control] = {}
+        self._forms: dict[str, QFormLayout] = {}
+
+    def control(self, path: str) -> QWidget:
+        return self._controls[path].widget
+
+    def _entered(self) -> dict[str, Any]:
+        values = {}
+        for path, control in self._controls.items():
+            with naming(control.widget.accessibleName()):
+                values[path] = control.get()
+        return values
+
+    def _check(self, text: str) -> Control:
+        box = controls.named(QCheckBox(text), text)
+        box.toggled.connect(self.edited)
+        return Control(box, box.isChecked, box.setChecked)
+
+    def _add(self, tab: str, path: str, title: str, control: Control) -> None:
+        if tab not in self._forms:
+            page = QWidget()
+            self._forms[tab] = QFormLayout(page)
+            self._forms[tab].setVerticalSpacing(4)
+            self._forms[tab].setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+            self.addTab(page, tab)
+        self._forms[tab].addRow(
+            plain_text.label(title), controls.named(control.widget, title or control.widget.accessibleName())
+        )
+        self._controls[path] = control
+
+    def _choice(self, options: Mapping[str, object]) -> Control:
+        box = controls.choice("", options)
+        box.currentIndexChanged.connect(self.edited)
+        return Control(box, box.currentData, lambda value: controls.choose(box, value))
+
+    def _feature(self) -> Control:
+        box = controls.choice("Feature", {"None": None, **{name: name for name in self._features}})
+        box.currentIndexChanged.connect(self.edited)
+
+        def show(name: str | None) -> None:
+            if name and box.findData(name) < 0:
+                box.addItem(name, name)
+            controls.choose(box, name or None)
+
+        return Control(box, box.currentData, show)
+
+    def _text(self, hint: str) -> Control:
+        field = QLineEdit(placeholderText=hint)
+        field.textChanged.connect(self.edited)
+        return Control(field, lambda: field.text().strip() or None, lambda value: field.setText(value or ""))
+
+    def _numbers(self, kind: Kind, hint: str) -> Control:
+        text = self._text(hint)
+        return Control(
+            text.widget,
+            lambda: tuple(parse_numbers(kind, text.get() or "")),
+            lambda values: text.set(", ".join(map(str, values))),
+        )
+
+    def _number(self, type_: type, hint: str) -> Control:
+        numbers = self._numbers(Kind.INT if type_ is int else Kind.FLOAT, hint)
+        return Control(
+            numbers.widget,
+            lambda: type_([*numbers.get(), 0][0]),
+            lambda value: numbers.set([value] if value else []),
+        )

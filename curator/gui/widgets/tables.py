@@ -1,0 +1,170 @@
+"""What the panels share: a table that explains itself when empty, and refreshing only while visible."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from PySide6.QtCore import QAbstractItemModel, QAbstractTableModel, Qt, QTimer, SignalInstance
+from PySide6.QtGui import QIcon, QPainter, QPaintEvent, QShowEvent
+from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView, QVBoxLayout, QWidget
+
+from curator.gui.browse.records_view import ROOT, Index
+from curator.gui.widgets import plain_text, theme
+
+Role = Qt.ItemDataRole
+SELECTABLE = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
+
+
+class Panel(QWidget):
+    """`refresh` runs once after any burst of signals, and never while the panel is out of sight."""
+
+    def __init__(self, *signals: SignalInstance) -> None:
+        super().__init__()
+        self.column = QVBoxLayout(self)
+        self.column.setContentsMargins(0, 0, 0, 0)
+        self.column.setSpacing(0)
+        self._timer = QTimer(self, singleShot=True, interval=0)
+        self._timer.timeout.connect(self._refresh_if_visible)
+        for signal in signals:
+            signal.connect(self.refresh_soon)
+
+    def refresh(self) -> None:
+        raise NotImplementedError
+
+    def refresh_soon(self) -> None:
+        self._timer.start()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.refresh_soon()
+
+    def _refresh_if_visible(self) -> None:
+        if self.isVisible():
+            self.refresh()
+
+
+def paint_if_empty(view: QAbstractItemView, text: str) -> None:
+    if not view.model().rowCount():
+        with QPainter(view.viewport()) as painter:
+            painter.setPen(theme.colour(theme.Role.PlaceholderText))
+            area = view.viewport().rect().adjusted(14, 0, -14, 0)
+            painter.drawText(area, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, text)
+
+
+class ListTable(QTableView):
+    def __init__(self, model: QAbstractItemModel, name: str, empty_text: str, stretched: int = 0) -> None:
+        super().__init__()
+        self._empty_text = empty_text
+        self.setModel(model)
+        self.setAccessibleName(name)
+        self.setShowGrid(False)
+        self.setWordWrap(False)
+        self.setTabKeyNavigation(False)
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        self.verticalHeader().hide()
+        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
+        header = self.horizontalHeader()
+        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+        header.setHighlightSections(False)
+        header.setMinimumSectionSize(20)
+        header.setSectionResizeMode(stretched, QHeaderView.ResizeMode.Stretch)
+
+    def set_empty_text(self, text: str) -> None:
+        if text != self._empty_text:
+            self._empty_text = text
+            self.viewport().update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        paint_if_empty(self, self._empty_text)
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str = ""
+    icon: QIcon | None = None
+    tip: str | None = None
+    muted: bool = False
+    checked: bool | None = None
+    edit: Callable[[str], object] | None = None
+    """Takes what was typed; for a check box, "1" or "0"."""
+    is_count: bool = False
+
+    @classmethod
+    def count(cls, count: int | None) -> "Cell":
+        return cls("" if count is None else f"{count:,}", muted=True, is_count=True)
+
+
+class RowsModel(QAbstractTableModel):
+    """A table whose rows are worked out only when they are painted."""
+
+    def __init__(self, *headings: str) -> None:
+        super().__init__()
+        self._headings = headings
+        self._count = 0
+        self._make: Callable[[int], Sequence[Cell]] = lambda row: ()
+        self._made: dict[int, Sequence[Cell]] = {}
+
+    def show(self, count: int, make: Callable[[int], Sequence[Cell]]) -> None:
+        """With as many rows as before, the selection and the scroll position stay."""
+        resets = count != self._count
+        if resets:
+            self.beginResetModel()
+        self._count, self._make, self._made = count, make, {}
+        if resets:
+            self.endResetModel()
+        elif count:
+            self.dataChanged.emit(self.index(0, 0), self.index(count - 1, len(self._headings) - 1))
+
+    def show_rows(self, rows: Sequence[Sequence[Cell]]) -> None:
+        self.show(len(rows), rows.__getitem__)
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else self._count
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else len(self._headings)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        shown = orientation == Qt.Orientation.Horizontal and role == Role.DisplayRole
+        return self._headings[section] if shown else None
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        if not index.isValid() or (cell := self._cell(index)).edit is None:
+            return SELECTABLE
+        return SELECTABLE | (
+            Qt.ItemFlag.ItemIsEditable if cell.checked is None else Qt.ItemFlag.ItemIsUserCheckable
+        )
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        answer = _ANSWERS.get(role)
+        return answer(self._cell(index)) if answer and index.isValid() else None
+
+    def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
+        cell = self._cell(index)
+        if role == Role.CheckStateRole:
+            value = "1" if Qt.CheckState(value) == Qt.CheckState.Checked else "0"
+        if cell.edit is None or value == cell.text:
+            return False
+        cell.edit(value)
+        return True
+
+    def _cell(self, index: Index) -> Cell:
+        if index.row() not in self._made:
+            self._made[index.row()] = self._make(index.row())
+        return self._made[index.row()][index.column()]
+
+
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+_CHECKS = {True: Qt.CheckState.Checked, False: Qt.CheckState.Unchecked, None: None}
+_ANSWERS: dict[int, Callable[[Cell], Any]] = {
+    Role.DisplayRole: lambda cell: cell.text,
+    Role.EditRole: lambda cell: cell.text,
+    Role.AccessibleTextRole: lambda cell: cell.text or cell.tip,
+    Role.DecorationRole: lambda cell: cell.icon,
+    Role.ToolTipRole: lambda cell: plain_text.tooltip(cell.tip or cell.text),
+    Role.TextAlignmentRole: lambda cell: _RIGHT if cell.is_count else None,
+    Role.CheckStateRole: lambda cell: _CHECKS[cell.checked],
+    Role.ForegroundRole: lambda cell: theme.colour(theme.Role.PlaceholderText) if cell.muted else None,
+}

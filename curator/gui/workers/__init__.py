@@ -1,0 +1,1 @@
+"""Running work on other threads, with the results handed back to the GUI thread."""

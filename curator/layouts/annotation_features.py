@@ -1,0 +1,83 @@
+"""A place for boxes and landmarks in Examples that have none."""
+
+from dataclasses import replace
+
+from curator.errors import CuratorError
+from curator.layouts import store
+from curator.layouts.layout import LandmarkSpec, Layout
+from curator.layouts.shapes import attributes
+from curator.layouts.skeletons import Skeleton, skeleton_for, skeletons
+from curator.messages import Changes, Feature
+
+TARGETS = ("object-detection", "roi-pixels", "roi-fractions", "mtcnn")
+
+# Zeros and empty lists cannot show what they stand for, so these two features say it for the next opening.
+ROI_LAYOUT_FEATURE = "image/roi/layout"
+SKELETON_FEATURE = "image/skeleton"
+
+
+def with_annotation_features(layout: Layout, target: str, skeleton: str | None) -> tuple[Layout, Changes]:
+    """The layout with the boxes and landmarks that it lacks, and the features that every record must gain.
+
+    `target` says how new boxes are stored. New landmarks follow the boxes, old or new; without a `skeleton`,
+    there are none.
+    """
+    if target not in TARGETS:
+        raise CuratorError(f"Examples cannot gain the layout “{target}”. Choose from {', '.join(TARGETS)}.")
+    if skeleton is not None and skeleton not in skeletons():
+        raise CuratorError(f"There is no skeleton “{skeleton}”. The skeletons are {', '.join(skeletons())}.")
+    defaults: dict[str, Feature] = {}
+    if layout.boxes is None:
+        layout, defaults = _with_boxes(layout, store.built_in()[target])
+    if layout.landmarks is None and skeleton is not None:
+        layout, more = _with_landmarks(layout, skeletons()[skeleton])
+        defaults |= more
+    return layout, defaults
+
+
+def _with_boxes(layout: Layout, template: Layout) -> tuple[Layout, dict[str, Feature]]:
+    boxes = template.boxes
+    assert boxes is not None
+    if layout.landmarks and not layout.landmarks.single:
+        raise CuratorError(
+            "Boxes cannot be added beside several sets of landmarks a record: each set would need its box."
+        )
+    if layout.landmarks and not boxes.single:
+        raise CuratorError("These records hold one set of landmarks each. Choose a layout with one box.")
+    layout = replace(layout, name=template.name, title=template.title, matches=template.matches, boxes=boxes)
+    if not boxes.single:
+        layout = replace(layout, objects=template.objects)
+        lists = attributes.known_lists(layout)
+        return layout, {name: Feature.of(each.kind, []) for name, each in lists.items()}
+    defaults = {
+        boxes.features[0]: Feature.of_floats([boxes.placeholder] * 4),
+        ROI_LAYOUT_FEATURE: Feature.of_bytes([template.name]),
+    }
+    if boxes.when_label and template.label.feature and layout.label.feature in (None, template.label.feature):
+        layout = replace(layout, label=template.label)
+        defaults[template.label.feature] = Feature.of_ints([0])
+    return layout, defaults
+
+
+def _with_landmarks(layout: Layout, skeleton: Skeleton) -> tuple[Layout, dict[str, Feature]]:
+    spec = replace(_landmarks_beside(layout), count=len(skeleton.points), skeleton=skeleton.name)
+    layout = replace(layout, landmarks=spec)
+    if spec.single:
+        defaults = {spec.features[0]: Feature.of_floats([spec.placeholder] * 2 * spec.count)}
+    else:
+        defaults = {each.feature: Feature.of(each.kind, []) for each in attributes.landmark_lists(layout)}
+    if not spec.single or skeleton_for(spec.count) != skeleton.name:
+        defaults[SKELETON_FEATURE] = Feature.of_bytes([skeleton.name])
+    return layout, defaults
+
+
+def _landmarks_beside(layout: Layout) -> LandmarkSpec:
+    """One set for a record's one box, or else lists that run parallel to its boxes."""
+    boxes = layout.boxes
+    assert boxes is not None
+    if layout.objects.per_image:
+        raise CuratorError("Landmarks cannot be added to records that hold several images in one list.")
+    name = "mtcnn" if boxes.when_label else "roi-fractions" if boxes.single else "object-detection"
+    spec = store.built_in()[name].landmarks
+    assert spec is not None
+    return replace(spec, units=boxes.units, labelled=None)

@@ -1,0 +1,1 @@
+"""Reading, displaying and changing a record's image."""

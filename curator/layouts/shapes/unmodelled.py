@@ -1,0 +1,217 @@
+"""The features that seem to hold geometry, although the layout does not say how to move them.
+
+They are recognised by their names and shapes, so this is a guess. It errs towards naming a feature.
+"""
+
+import re
+from enum import Flag, auto
+from functools import lru_cache
+
+import numpy as np
+
+from curator.layouts.annotation import read_annotation
+from curator.layouts.image import pixels
+from curator.layouts.layout import BoxSpec, Layout
+from curator.layouts.shapes import areas, attributes
+from curator.layouts.shapes.box_conventions import Size
+from curator.layouts.shapes.coordinates import Cells, box_index, point_index
+from curator.messages import Feature, Kind, Record, tensors
+
+
+class Motion(Flag):
+    """What a transform does to the image."""
+
+    NONE = 0
+    TURN = auto()
+    """Mirroring or rotating."""
+    CROP = auto()
+    SCALE = auto()
+    STRETCH = auto()
+    """Scaling that changes the aspect ratio. It comes with SCALE."""
+    ANY = TURN | CROP | SCALE | STRETCH
+
+
+def _vocabulary(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+OUTLINES = _vocabulary(
+    "polygon poly polyline outline contour boundary segmentation segment segm seg rle vertex vertice "
+    "hull wkt stroke scribble"
+)
+_SHAPES = OUTLINES | _vocabulary(
+    "box boxe bbox bboxe bndbox rbox obb rect rectangle roi quad quadrilateral corner cuboid ellipse circle "
+    "keypoint kp kpt landmark joint point pt coord coordinate anchor centroid xy xyxy xywh yxyx mask heatmap "
+    "homography intrinsic"
+)
+"""Names of geometry in any form, even as text."""
+_EDGES = _vocabulary("xmin xmax ymin ymax minx maxx miny maxy cx cy xc yc xcenter ycenter")
+_PLACES = _vocabulary("center centre position pos location loc origin offset line left right top bottom")
+_EXTENTS = _vocabulary("width height w h size radius diameter perimeter")
+_ANGLES = _vocabulary("angle theta yaw roll heading azimuth tilt slope")
+_ANGLES_IF_FLOAT = _vocabulary("rotation rot orientation pose direction gaze quaternion alpha")
+"""As integers, these are classes, such as Pascal VOC's poses."""
+_VECTOR_FIELDS = _vocabulary("flow disparity normal")
+_DESCRIPTIONS = _vocabulary(
+    "label class classe category id text name filename file path url format type mode source num count "
+    "score confidence weight prob probability probabilitie logit visibility visible valid occluded "
+    "embedding feature descriptor color colour rgb attribute histogram z"
+)
+"""A name that ends so describes a thing, and does not place it."""
+_COUNTS_AND_FLAGS = _vocabulary("num n number has is")
+_OTHER_AXIS = {"x": "y", "y": "x", "X": "Y", "Y": "X"}
+_SPOILS_FRACTIONS = Motion.TURN | Motion.CROP
+_SMALLEST_AREA = 64
+"""Below this, a list may have a value for each pixel by chance."""
+
+
+@lru_cache(maxsize=4096)
+def stems(name: str) -> tuple[str, ...]:
+    """The words of a feature's name, in lower case and without a plural s."""
+    found = [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)]
+    return tuple(
+        word if word in ("has", "is", "pos", "class", "radius") else word.removesuffix("s") for word in found
+    )
+
+
+def is_description(name: str) -> bool:
+    """Whether a name is that of a class, a score, a count or the like."""
+    words = stems(name.rpartition("/")[2])
+    return bool(words) and (words[-1] in _DESCRIPTIONS or words[0] in _COUNTS_AND_FLAGS)
+
+
+def left_behind(layout: Layout, record: Record, size: Size, motion: Motion) -> list[str]:
+    """The features that would no longer be true after the image, which has this size, has moved."""
+    annotation = read_annotation(layout, record, size)
+    found = _partly_read(layout, record, len(annotation.boxes), motion)
+    for name in layout.image.others:
+        is_field = not _VECTOR_FIELDS.isdisjoint(stems(name))
+        if is_field and record.get(name) and motion & (Motion.TURN | Motion.SCALE):
+            found.append(name)
+    modelled = _modelled(layout) | set(areas.names(layout, record, len(annotation.boxes)))
+    modelled |= set(mask_names(layout, record, size))
+    of_objects = set(attributes.list_names(layout, record))
+    for name, feature in record.items():
+        if name in modelled or not feature:
+            continue
+        count = len(annotation) if name in of_objects else None
+        if _is_picture(feature, size) or motion & _spoilt_by(layout, record, name, count):
+            found.append(name)
+    return found
+
+
+def mask_names(layout: Layout, record: Record, size: Size) -> list[str]:
+    """The features that move as masks do: the layout's, and any others with image files of this size."""
+    names = [name for name in (layout.masks.classes, layout.masks.instances) if name and record.get(name)]
+    modelled = _modelled(layout)
+    for name, feature in record.items():
+        if name in modelled or not feature or feature.is_numeric:
+            continue
+        if all(_is_file_of(size, data) for data in feature.values) and _VECTOR_FIELDS.isdisjoint(stems(name)):
+            names.append(name)
+    return names
+
+
+def _is_file_of(size: Size, data: bytes) -> bool:
+    if not pixels.is_file(data):
+        return False
+    with pixels.opened(data) as image:
+        return image.size == size
+
+
+def with_companions(layout: Layout, record: Record, names: list[str]) -> list[str]:
+    """These features, and the lists of lengths that mean nothing without them."""
+    counts = [count for name in names for count in attributes.length_lists(layout, record, name)]
+    return [*names, *counts]
+
+
+def _modelled(layout: Layout) -> set[str | int | None]:
+    image, boxes, points = layout.image, layout.boxes, layout.landmarks
+    return {
+        *(image.feature, image.height, image.width, image.channels, image.shape, image.format, image.digest),
+        *set(image.others).difference(attributes.list_names(layout, image.others)),
+        *(layout.label.feature, layout.label.text, layout.objects.count),
+        *(layout.masks.classes, layout.masks.instances),
+        *((*boxes.features, boxes.label, boxes.text) if boxes else ()),
+        *((*points.features, points.visibility, points.labelled) if points else ()),
+    }
+
+
+def _partly_read(layout: Layout, record: Record, boxes: int, motion: Motion) -> list[str]:
+    """The box and landmark lists that have values beyond their last whole object."""
+    found: list[str] = []
+    for spec in (layout.boxes, layout.landmarks):
+        if spec and motion & (_SPOILS_FRACTIONS if spec.units == "fractions" else Motion.ANY):
+            cells = Cells(record, spec)
+            read = box_index(spec, cells) if isinstance(spec, BoxSpec) else point_index(spec, cells, boxes)
+            if read.size < len(cells.values):
+                found += [name for name in spec.features if name in record]
+    return found
+
+
+def _is_picture(feature: Feature, size: Size) -> bool:
+    """Whether it holds an image file, or values for each pixel."""
+    area = size[0] * size[1]
+    length = len(feature)
+    if not feature.is_numeric:
+        data = feature.values[0]
+        if pixels.is_file(data):
+            return True
+        tensor = tensors.decode(data) if len(data) > area else None
+        length = len(data) if tensor is None else tensor.size
+        if length % area == 0 and data.isascii() and data.decode().isprintable():
+            return False
+    return area >= _SMALLEST_AREA and length >= area and length % area == 0
+
+
+def _spoilt_by(layout: Layout, record: Record, name: str, count: int | None) -> Motion:
+    """`count` is the number of objects, for a list that runs parallel to them."""
+    feature = record[name]
+    own_name = _without_modelled_folder(layout, name)
+    words = set(stems(own_name))
+    is_float = feature.kind is Kind.FLOAT
+    if is_description(name):
+        return Motion.NONE
+    if "densepose" in words:  # Its points are fractions of their box.
+        return Motion.TURN
+    if not feature.is_numeric:
+        return Motion.ANY if words & _SHAPES and any(feature.values) else Motion.NONE
+    if words & _ANGLES or (is_float and words & _ANGLES_IF_FLOAT and len(feature) <= 4 * (count or 1)):
+        return Motion.TURN | Motion.STRETCH
+    is_list = len(feature) > (count or 1)
+    has_axis = bool(words & {"x", "y"}) and (count is not None or _has_other_axis(layout, record, name))
+    is_shape = bool(words & (_SHAPES | _ANGLES_IF_FLOAT)) and (is_float or is_list)
+    is_place = bool(words & _PLACES) and (count is not None or is_list or own_name.lower() in _PLACES)
+    is_beside_points = own_name != name and _is_one_for_each_point(layout, feature, count)
+    is_unnamed_vector = count is not None and is_list and not is_beside_points and not _is_described(name)
+    if words & _EDGES or has_axis or is_shape or is_place or (is_unnamed_vector and is_float):
+        spoilt = Motion.ANY
+    elif count is not None and words & _EXTENTS:
+        spoilt = Motion.ANY & ~Motion.TURN
+    else:
+        return Motion.NONE
+    are_fractions = is_float and not (np.abs(feature.values - 0.5) > 1).any()
+    return spoilt & _SPOILS_FRACTIONS if are_fractions else spoilt
+
+
+def _is_described(name: str) -> bool:
+    """As in `region/embedding/float`."""
+    return is_description(name.rpartition("/")[0])
+
+
+def _is_one_for_each_point(layout: Layout, feature: Feature, count: int | None) -> bool:
+    return layout.landmarks is not None and len(feature) == layout.landmarks.count * (count or 1)
+
+
+def _without_modelled_folder(layout: Layout, name: str) -> str:
+    """`bbox/difficult` is no box, although it lies beside the corners of one."""
+    placed = [spec.features[0] for spec in (layout.boxes, layout.landmarks) if spec]
+    placed += filter(None, (layout.masks.classes, layout.masks.instances))
+    starts = [start for each in placed for start in (f"{each}/", f"{each}_", each.rpartition("/")[0] + "/")]
+    return min((name.removeprefix(start) for start in starts), key=len, default=name)
+
+
+def _has_other_axis(layout: Layout, record: Record, name: str) -> bool:
+    """A `y` with no `x` beside it is a training target."""
+    exchanged = re.sub(r"(?<![a-z])[xy](?=s?(?![a-z]))|[XY]", lambda axis: _OTHER_AXIS[axis[0]], name)
+    return exchanged in record and exchanged not in (name, layout.image.feature)

@@ -1,0 +1,1 @@
+"""Writing that appears whole or not at all: saving in place, and the staging that exports share."""

@@ -1,0 +1,115 @@
+"""A source's records into a writer: unedited ones as ranges of bytes, and edited ones rewritten."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from curator.arrays import Ints, Mask
+from curator.containers import Batch, Damage, Writer
+from curator.document import Snapshot
+from curator.errors import CuratorError, naming
+from curator.jobs import Progress
+from curator.save.side_files import keeping_positions
+
+
+class DamageFound(CuratorError):
+    @classmethod
+    def at(cls, damage: Damage) -> "DamageFound":
+        return cls(f"{damage}. Export a repaired copy, which leaves out what is damaged (--skip-damaged).")
+
+
+@dataclass
+class Selection:
+    """The records to be written. Reading them refuses damage, unless it is to be skipped and counted."""
+
+    snapshot: Snapshot
+    wanted: Mask
+    skip_damaged: bool = False
+    skipped: int = 0
+    offset: int = 0
+    """The number of the first record, if the snapshot's dataset is a part of the one that was edited."""
+
+    @classmethod
+    def of(cls, snapshot: Snapshot, records: Ints | None = None, skip_damaged: bool = False) -> "Selection":
+        """These records, or all, without the dropped ones. The dataset must be indexed."""
+        mask = np.full(len(snapshot), records is None)
+        if records is not None:
+            mask[records] = True
+        mask[snapshot.dropped[snapshot.dropped < len(mask)]] = False
+        return cls(snapshot, mask, skip_damaged)
+
+    def batches(self, position: int, progress: Progress) -> Iterator[tuple[int, Batch, Ints]]:
+        """One source's batches, each with the number of its first record and its selected rows."""
+        source, first = self.snapshot.dataset.sources[position], self.snapshot.dataset.firsts[position]
+        if source.damage and not self.skip_damaged:
+            raise DamageFound.at(source.damage[0])
+        wanted = self.wanted[first : first + len(source)]
+        low = high = 0
+        if wanted.any():
+            low, high = int(wanted.argmax()), len(wanted) - int(wanted[::-1].argmax())
+        for batch in _read_ahead(source.batches(low, high)):
+            selected = wanted[batch.first : batch.first + len(batch)]
+            if len(bad := np.flatnonzero(selected & ~batch.sound)) and not self.skip_damaged:
+                raise DamageFound.at(source.payload_damage(batch.first + int(bad[0])))
+            self.skipped += len(bad)
+            yield self.offset + first + batch.first, batch, np.flatnonzero(selected & batch.sound)
+            progress.update(batch.first + len(batch) - low, high - low)
+
+    def records(self, progress: Progress) -> Iterator[tuple[int, bytes, bytes | None]]:
+        """Each record's number, edited payload and key."""
+        snapshot = self.snapshot
+        for position, part in progress.parts(range(len(snapshot.dataset.sources))):
+            for start, batch, rows in self.batches(position, part):
+                for row in rows.tolist():
+                    part.check()
+                    origin = snapshot.origin(start + row, batch.payload(row))
+                    yield start + row, snapshot.edited(start + row, origin), batch.key(row)
+
+
+def copy_source(
+    selection: Selection,
+    position: int,
+    writer: Writer,
+    progress: Progress,
+    *,
+    keep_keys: bool = True,
+    on_rewrite: Callable[[int, bytes, bytes], None] | None = None,
+) -> None:
+    """`on_rewrite` gets each rewritten record's number, new payload and origin."""
+    snapshot, source = selection.snapshot, selection.snapshot.dataset.sources[position]
+    if keep_keys and not selection.wanted.all():
+        writer = keeping_positions(source, writer)
+    for start, whole, rows in selection.batches(position, progress):
+        batch, done = whole if keep_keys else replace(whole, keys=None), 0
+        for count, at in enumerate(_positions(rows + start, snapshot.changed).tolist()):
+            if at > done:
+                writer.copy(batch, rows[done:at])
+            row, done = int(rows[at]), at + 1
+            with naming(f"Record {start + row}"):
+                origin = snapshot.origin(start + row, batch.payload(row))
+                payload = snapshot.edited(start + row, origin)
+                writer.write(payload, batch.key(row))
+            if on_rewrite:
+                on_rewrite(start + row, payload, origin)
+            if count % 256 == 0:
+                progress.update(batch.first + row, len(source))
+        writer.copy(batch, rows[done:])
+
+
+def _positions(numbers: Ints, changed: Ints) -> Ints:
+    """Where in `numbers` the changed records are."""
+    if not len(numbers):
+        return numbers
+    low, high = np.searchsorted(changed, [numbers[0], numbers[-1] + 1])
+    return np.flatnonzero(np.isin(numbers, changed[low:high]))
+
+
+def _read_ahead(batches: Iterator[Batch]) -> Iterator[Batch]:
+    """Each is read and verified while the caller writes the one before."""
+    with ThreadPoolExecutor(1, "curator-read-ahead") as pool:
+        coming = pool.submit(next, batches, None)
+        while (batch := coming.result()) is not None:
+            coming = pool.submit(next, batches, None)
+            yield batch

@@ -1,0 +1,57 @@
+"""The indexes of NVIDIA DALI and the `tfrecord` package: a line for each record, with its offset and size."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from curator.containers import Form, Source
+from curator.containers.checksums import FOOTER, HEADER
+from curator.containers.framed import FramedSource
+from curator.errors import CuratorError
+from curator.save.side_files.rewrite import Rewrite
+from curator.text import read_text
+
+INDEX_SUFFIXES = (".idx", ".index", ".tfindex")
+
+
+def index_files(rewrites: Sequence[Rewrite]) -> Iterator[tuple[Path, Rewrite]]:
+    """Those named after a shard, beside it or in a neighbouring folder such as `idx_files`."""
+    places = {folder: _index_folders(folder) for folder in {rewrite.old.path.parent for rewrite in rewrites}}
+    for rewrite in rewrites:
+        if rewrite.old.form != Form("tfrecord"):
+            continue
+        path = rewrite.old.path
+        # In `train.tfrecord-00001`, what looks like a suffix is what tells the shard.
+        stems = [path.name] if any(map(str.isdigit, path.suffix)) else sorted({path.name, path.stem})
+        names = [stem + suffix for stem in stems for suffix in INDEX_SUFFIXES]
+        for folder in places[path.parent]:
+            yield from ((folder / name, rewrite) for name in names if (folder / name).is_file())
+
+
+def updated_index(path: Path, rewrite: Rewrite) -> str | None:
+    """None if no record moved. An index that did not describe the old file is someone else's."""
+    old, new = index_text(rewrite.old), index_text(rewrite.new)
+    if old == new:
+        return None
+    if read_text(path).split() != old.split():
+        raise CuratorError(f"It did not match {rewrite.old.path.name}, so it was left alone. Make it again.")
+    return new
+
+
+def _index_folders(folder: Path) -> list[Path]:
+    found = {folder}
+    for parent in (folder, folder.parent):
+        with suppress(OSError):
+            found |= {
+                entry
+                for entry in parent.iterdir()
+                if any(word in entry.name.lower() for word in ("idx", "index")) and entry.is_dir()
+            }
+    return sorted(found)
+
+
+def index_text(source: Source) -> str:
+    assert isinstance(source, FramedSource)
+    starts, sizes = source.spans
+    rows = zip((starts - HEADER).tolist(), (sizes + HEADER + FOOTER).tolist(), strict=True)
+    return "".join(f"{offset} {size}\n" for offset, size in rows)

@@ -1,0 +1,90 @@
+"""Warnings about what a save makes untrue, and Curator cannot correct."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from curator.document import SetFeatures, Snapshot
+from curator.errors import CuratorError
+from curator.layouts.detection.tfds_features import Leaf, read_leaves
+from curator.messages import Feature, Kind
+from curator.save.side_files.rewrite import Rewrite
+
+MEAN = re.compile(r".*\.binaryproto|(.*[\W_])?mean([\W_].*)?", re.IGNORECASE)
+MTCNN_LIST = re.compile(r"train_\w+_landmark\.txt", re.IGNORECASE)
+_SHARD_NUMBERS = re.compile(r"\d+-of-\d+")
+_CHECKSUM_SUFFIXES = (".md5", ".sha256", ".dvc")
+
+
+def warnings(snapshot: Snapshot, rewrites: Sequence[Rewrite]) -> Iterator[str]:
+    folders = sorted({rewrite.old.path.parent for rewrite in rewrites})
+    beside = [entry for folder in folders for entry in sorted(folder.glob("*"))]
+    recounted = any(rewrite.changes_count for rewrite in rewrites)
+    if snapshot.dataset.message.name.endswith("datum") and (recounted or _changes_pixels(snapshot)):
+        for path in named(beside, MEAN):
+            yield f"{path.name} is the mean of the old images. Compute it again."
+    if recounted and snapshot.layout.name == "mtcnn":
+        for path in named(beside, MTCNN_LIST):
+            yield f"{path.name} still lists the dropped records. MTCNN's trainer counts its lines."
+    for path in beside:
+        if path.name == "features.json":
+            yield from _beyond_class_counts(snapshot, path)
+    for rewrite in rewrites:
+        yield from _about_source(rewrite)
+
+
+def _beyond_class_counts(snapshot: Snapshot, path: Path) -> Iterator[str]:
+    """TensorFlow Datasets states how many classes each label has, and models are sized by that."""
+    try:
+        leaves = [leaf for leaf in read_leaves(path) if leaf.class_count]
+    except CuratorError:
+        return
+    for leaf in leaves:
+        if (id_ := _id_beyond(snapshot, leaf)) is not None:
+            yield (
+                f"{path.name} gives “{leaf.name}” the ids below {leaf.class_count}, "
+                f"and a record now has {id_}. Raise its numClasses, and add the name to its labels file."
+            )
+
+
+def _id_beyond(snapshot: Snapshot, leaf: Leaf) -> int | None:
+    """An id past the leaf's classes that an edit has set, and that a kept record still has."""
+
+    def highest(feature: Feature | None) -> int:
+        return int(feature.values.max()) if feature and feature.kind is Kind.INT else 0
+
+    for edit in snapshot.history.done:
+        for step in edit.steps:
+            changes = step.operation.changes if isinstance(step.operation, SetFeatures) else {}
+            if highest(changes.get(leaf.name)) < leaf.class_count:
+                continue
+            for number in step.records.tolist():
+                if number >= len(snapshot) or snapshot.is_dropped(number):
+                    continue
+                if (id_ := highest(snapshot.record(number).get(leaf.name))) >= leaf.class_count:
+                    return id_
+    return None
+
+
+def _about_source(rewrite: Rewrite) -> Iterator[str]:
+    old, path = rewrite.old, rewrite.old.path
+    numbers = re.findall(r"(?<![^\W_])[1-9]\d*(?![^\W_])", _SHARD_NUMBERS.sub("", path.name))
+    if rewrite.changes_count and str(len(old)) in numbers:
+        yield f"The name {path.name} says {len(old):,} records, and it now holds {len(rewrite.new):,}."
+    for suffix in _CHECKSUM_SUFFIXES:
+        if path.with_name(path.name + suffix).exists():
+            yield f"{path.name}{suffix} is the checksum of the old data."
+    if old.files[0].stat().st_nlink > 1:
+        yield f"{old.files[0].name} has other hard links. They keep the old data."
+
+
+def named(paths: list[Path], pattern: re.Pattern[str]) -> list[Path]:
+    return [path for path in paths if pattern.fullmatch(path.name) and path.is_file()]
+
+
+def _changes_pixels(snapshot: Snapshot) -> bool:
+    history = snapshot.history
+    low, high = sorted((history.cursor, history.saved))
+    operations = (step.operation for edit in history.edits[low:high] for step in edit.steps)
+    image = snapshot.layout.image.feature
+    return any(isinstance(operation, SetFeatures) and image in operation.changes for operation in operations)

@@ -1,0 +1,80 @@
+"""TensorFlow Datasets' dataset_info.json, whose counts are asserted when a split is read."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from curator.containers import Source
+from curator.containers.framed import FramedSource
+from curator.errors import CuratorError
+from curator.save.side_files.rewrite import Rewrite
+from curator.text import read_text
+
+_USUAL_TEMPLATE = "{DATASET}-{SPLIT}.{FILEFORMAT}-{SHARD_X_OF_Y}"
+INFO_NAME = "dataset_info.json"
+MAX_BYTES = 64 << 20
+
+
+def info_files(rewrites: Sequence[Rewrite]) -> list[Path]:
+    paths = {rewrite.old.path.with_name(INFO_NAME) for rewrite in rewrites}
+    return sorted(path for path in paths if path.is_file())
+
+
+def updated_info(path: Path, rewrites: Sequence[Rewrite]) -> str | None:
+    """The file's text with true counts and sizes, or None if they are true already."""
+    due = {
+        rewrite.old.path.name: rewrite
+        for rewrite in rewrites
+        if rewrite.old.path.parent == path.parent and (rewrite.changes_count or _growth(rewrite))
+    }
+    if not due:
+        return None
+    try:
+        info = json.loads(read_text(path, MAX_BYTES))
+        for split in info["splits"]:
+            for index, name in enumerate(shard_names(info, split)):
+                if rewrite := due.pop(name, None):
+                    split["shardLengths"][index] = str(len(rewrite.new))
+                    if "numBytes" in split:
+                        split["numBytes"] = str(int(split["numBytes"]) + _growth(rewrite))
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
+        raise CuratorError("It does not list splits as TensorFlow Datasets does.") from error
+    if due:
+        raise CuratorError(f"It does not list {min(due)}.")
+    return json.dumps(info, indent=2)
+
+
+def listed_shards(path: Path) -> list[dict[str, int]]:
+    """For each split, its shards' names and lengths. None are known from a file of another kind."""
+    try:
+        info = json.loads(read_text(path, MAX_BYTES))
+        return [
+            dict(zip(shard_names(info, split), map(int, split.get("shardLengths", ())), strict=True))
+            for split in info["splits"]
+        ]
+    except (CuratorError, ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError):
+        return []
+
+
+def shard_names(info: dict[str, Any], split: dict[str, Any]) -> list[str]:
+    count = len(split.get("shardLengths", ()))
+    digits = max(len(str(count)), 5)
+    name: str = split.get("filepathTemplate", _USUAL_TEMPLATE)
+    for field, value in {
+        "DATASET": info["name"],
+        "SPLIT": split["name"],
+        "FILEFORMAT": info.get("fileFormat", "tfrecord"),
+        "SHARD_X_OF_Y": "{SHARD_INDEX}-of-{NUM_SHARDS}",
+        "NUM_SHARDS": f"{count:0{digits}d}",
+    }.items():
+        name = name.replace(f"{{{field}}}", value)
+    return [name.replace("{SHARD_INDEX}", f"{index:0{digits}d}") for index in range(count)]
+
+
+def _growth(rewrite: Rewrite) -> int:
+    return _payload_bytes(rewrite.new) - _payload_bytes(rewrite.old)
+
+
+def _payload_bytes(source: Source) -> int:
+    return int(source.spans[1].sum()) if isinstance(source, FramedSource) else 0
