@@ -32,6 +32,6 @@ def test_a_dead_scheduler_is_named_and_can_be_given_up(ui, shards):
         held.bind(("127.0.0.1", 0))
         use_scheduler(ui, f"127.0.0.1:{held.getsockname()[1]}")
         ui.answer("OK").drop(shards)
-    assert "Cannot reach a Dask scheduler" in ui.said
+    assert "Cannot reach a Dask scheduler" in ui.last_message
     use_scheduler(ui, "")
-    assert ui.window.analysis.query is not None
+    assert ui.window.query_state.query is not None

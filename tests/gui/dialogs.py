@@ -61,7 +61,7 @@ class Script:
 
     def __init__(self):
         self.answers = []
-        self.said = []
+        self.messages = []
         """The text of each dialog so far."""
         self.failures = []
         self.otherwise = None
@@ -82,10 +82,10 @@ class Script:
             QTimer.singleShot(0, partial(self._answer, dialog))
 
     def _answer(self, dialog):
-        self.said.append(text_of(dialog))
+        self.messages.append(text_of(dialog))
         try:
             answer = self.answers.pop(0) if self.answers else self.otherwise
-            assert answer, f"Unexpected dialog: {self.said[-1]}"
+            assert answer, f"Unexpected dialog: {self.messages[-1]}"
             if isinstance(answer, str):
                 press_button(dialog, answer)
             elif isinstance(answer, Path):

@@ -50,9 +50,9 @@ class Driver:
         return self.session.shown.frame.annotation
 
     @property
-    def said(self):
+    def last_message(self):
         """The text of the latest dialog."""
-        return self.script.said[-1]
+        return self.script.messages[-1]
 
     # Waiting
 
@@ -146,7 +146,7 @@ class Driver:
 
     def click_record(self, number, **how):
         grid = self.window.pages.grid
-        index = grid.records.index_at(self.session.cursor.view.position(number))
+        index = grid.records.index_at(self.session.record_selection.view.position(number))
         self.click_cell(grid, index.row(), index.column(), **how)
 
     def hover(self, at):

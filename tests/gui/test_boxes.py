@@ -43,7 +43,7 @@ def test_escape_gives_up_a_drag_and_a_shaky_click_is_none(ui, pets):
     ui.edit(pets)
     ui.drag(IN_CAT, (80, 160), midway=lambda: ui.press("Esc"))
     ui.drag(IN_CAT, np.add(IN_CAT, 1 / ui.canvas.placement.scale))
-    assert ui.session.focus.selected == (0,)
+    assert ui.session.object_selection.selected == (0,)
     assert not ui.window.isWindowModified()
 
 
@@ -51,7 +51,7 @@ def test_clicking_again_reaches_the_box_beneath(ui, tmp_path, saved):
     outer, inner = (20, 20, 200, 200), (60, 60, 120, 120)
     ui.edit(write_pets(tmp_path, boxes=(outer, inner), keypoints=False))
     ui.click((90, 90))
-    assert ui.session.focus.selected == (1,)
+    assert ui.session.object_selection.selected == (1,)
     ui.click((90, 90))
     ui.drag((90, 90), (100, 90))
     assert boxes(saved()[0]) == near([(30, 20, 210, 200), inner])
@@ -84,7 +84,7 @@ def test_numeric_fields_take_pixels_and_show_what_is_stored(ui, pets, saved):
     ui.click_cell(details, "Top", 1, double=True)
     ui.type("mad x")
     ui.answer("OK").press("Return")
-    assert "not a number" in ui.said
+    assert "not a number" in ui.last_message
     record = saved()[0]
     assert boxes(record)[0] == near((24, *CAT[1:]), by=1e-3)
     assert record[OBJECT + "class/label"] == [1, 2]
@@ -145,9 +145,9 @@ def test_hidden_and_locked_boxes_are_out_of_reach(ui, pets, saved):
     ui.click_cell(ui.docks.objects.list, 0, 2)
     ui.click(IN_CAT)
     ui.press("Del")
-    assert ui.session.focus.locked == {0}
+    assert ui.session.object_selection.locked == {0}
     ui.press("Ctrl+Z")
-    assert ui.session.focus.locked == {1}
+    assert ui.session.object_selection.locked == {1}
     ui.press("Ctrl+A", "Del")
     assert boxes(saved()[0]) == near([DOG])
 

@@ -51,7 +51,7 @@ def test_clicking_a_check_filters_the_grid_and_thumbnails_are_badged(checked):
 
     for name, records in FAULTY.items():
         choose(checked, name)
-        assert sorted(checked.session.cursor.view.numbers().tolist()) == records
+        assert sorted(checked.session.record_selection.view.numbers().tolist()) == records
     assert [badge.icon for badge in badges(checked.session, FAULTY["box-reversed"][0])] == ["error"]
     assert not badges(checked.session, 0)
 
@@ -59,7 +59,7 @@ def test_clicking_a_check_filters_the_grid_and_thumbnails_are_badged(checked):
 def test_a_key_goes_to_the_next_finding_and_its_fix_clears_it(checked, saved):
     ui, (number,) = checked, FAULTY["box-reversed"]
     ui.press("J")
-    (index,) = ui.session.focus.selected
+    (index,) = ui.session.object_selection.selected
     assert (ui.window.pages.current, ui.session.shown.number) == ("editor", number)
     assert (ui.annotation.boxes[index, 2:] < ui.annotation.boxes[index, :2]).any()
     assert ui.window.pages.editor.notice.isVisible()
@@ -131,7 +131,7 @@ def test_find_similar_puts_the_twin_first(ui, sample):
     ui.drop(sample)
     ui.click_record(one)
     ui.press("Ctrl+Shift+F")
-    assert ui.session.cursor.view.numbers(0, 2).tolist() == [one, twin]
+    assert ui.session.record_selection.view.numbers(0, 2).tolist() == [one, twin]
 
 
 def test_images_that_leak_from_another_dataset_are_found(ui, sample, tmp_path):

@@ -50,5 +50,5 @@ def test_a_class_of_a_far_record_is_offered(ui, tmp_path, saved):
 def test_a_digit_does_nothing_to_crops_whose_boxes_have_no_class(ui, tmp_path):
     ui.drop(write_examples(tmp_path / "data" / "crops.tfrecord", map(mtcnn_record, range(4))))
     ui.press("Ctrl+4", "2")
-    assert not ui.script.said
+    assert not ui.script.messages
     assert not ui.window.isWindowModified()

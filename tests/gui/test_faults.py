@@ -21,10 +21,10 @@ def test_an_unexpected_exception_is_shown_and_logged_and_the_window_stays(ui, pe
     ui.press("Tab", "Del")
     ui.answer("OK", "OK")
     QTimer.singleShot(0, lambda: 1 / 0)
-    ui.wait_until(lambda: ui.script.said)
+    ui.wait_until(lambda: ui.script.messages)
     ui.session.jobs.start("Work", lambda progress: [][0])
     ui.settle()
-    for name, said in zip(("ZeroDivisionError", "IndexError"), ui.script.said, strict=True):
-        assert name in said
+    for name, message in zip(("ZeroDivisionError", "IndexError"), ui.script.messages, strict=True):
+        assert name in message
         assert name in folders.logs("curator.log").read_text()
     assert boxes(saved()[0]) == near([DOG])

@@ -27,7 +27,7 @@ def animals(tmp_path):
 
 
 def shown(ui):
-    return ui.session.cursor.view.numbers().tolist()
+    return ui.session.record_selection.view.numbers().tolist()
 
 
 def enter(ui, condition):
@@ -145,7 +145,7 @@ def test_a_saved_filter_is_offered_in_a_later_window(launch, crops):
     for action in [action for action in menu.actions() if "\t" in action.text()]:
         action.trigger()
         second.settle()
-        assert not second.window.analysis.problem, action.text()
+        assert not second.window.query_state.problem, action.text()
     assert shown(second) == [3, 7, 11]
 
 
@@ -219,7 +219,7 @@ def test_the_object_grid_sets_the_class_of_a_selection_in_one_step(ui, animals, 
 def test_a_tile_opens_its_object_and_delete_removes_it(ui, animals, saved):
     ui.drop(animals)
     ui.press("Ctrl+4", "End", "Return")
-    assert (ui.window.pages.current, ui.session.shown.number, ui.session.focus.selected) == (
+    assert (ui.window.pages.current, ui.session.shown.number, ui.session.object_selection.selected) == (
         "editor",
         3,
         (1,),

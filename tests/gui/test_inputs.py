@@ -17,7 +17,7 @@ def test_a_photo_of_the_open_set_is_not_replaced(ui, tmp_path, action):
     ui.edit(folder)
     ui.press("Tab", "Del")
     ui.answer(min((folder / "JPEGImages").iterdir()), "Yes", "OK").choose(action)
-    assert "being read" in ui.said
+    assert "being read" in ui.last_message
     assert tree(folder) == before
 
 
@@ -29,5 +29,5 @@ def test_a_named_database_is_announced_and_blocks_a_save(ui, tmp_path):
     assert "damage" not in ui.window.banners.texts
     ui.press("X")
     ui.answer("Save", "Cancel").press("Ctrl+S")
-    assert "would lose the named database “meta”" in ui.said
+    assert "would lose the named database “meta”" in ui.last_message
     assert tree(path) == before

@@ -52,7 +52,7 @@ def test_arrows_move_through_a_list_and_leave_the_box_alone(ui, pets):
     ui.edit(pets)
     ui.click_cell(ui.docks.objects.list, 0)
     ui.press("Down")
-    assert (ui.session.focus.selected, ui.window.isWindowModified()) == ((1,), False)
+    assert (ui.session.object_selection.selected, ui.window.isWindowModified()) == ((1,), False)
 
 
 def test_saving_takes_in_a_value_that_is_still_being_typed(ui, pets, saved):

@@ -8,7 +8,7 @@ def test_the_outline_lists_and_counts_more_than_five_thousand_labels(ui, tmp_pat
     ui.drop(write_examples(tmp_path / "many.tfrecord", [{"label": [number]} for number in range(6000)]))
     outline = ui.docks.outline.list
     ui.click_cell(outline, 5901)
-    assert ui.session.cursor.view.numbers().tolist() == [5900]
+    assert ui.session.record_selection.view.numbers().tolist() == [5900]
     assert outline.model().index(5901, 2).data() == "1"
     enter(ui, "label = 17")
     assert ui.docks.outline.current.title == "17"

@@ -28,7 +28,7 @@ def test_boxes_and_points_move_by_less_than_a_pixel_and_beyond_the_crop(ui, save
 def test_drawing_on_a_negative_offers_to_relabel_it(ui, saved):
     ui.press("D", "D", "D", "R")
     ui.answer("Cancel").drag((3, 3), (9, 12))
-    assert "Training ignores a box on a record labelled negative (0)" in ui.said
+    assert "Training ignores a box on a record labelled negative (0)" in ui.last_message
     assert not ui.window.isWindowModified()
     ui.press("R")
     ui.answer("Label part (-1)").drag((3, 3), (9, 12))
@@ -41,7 +41,7 @@ def test_landmarks_on_a_positive_relabel_it_and_are_never_left_out_in_silence(ui
     for point in FACE[:4]:
         ui.click(point * 12)
     ui.answer("Keep Placing").press("S")
-    assert "NaN" in ui.said
+    assert "NaN" in ui.last_message
     ui.click(FACE[4] * 12)
     record = saved()[0]
     assert (record[LABEL], record[ROI], record[LANDMARK]) == ([-2], [0] * 4, near(FACE.ravel(), by=0.004))

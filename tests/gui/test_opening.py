@@ -39,7 +39,7 @@ def test_a_file_that_cannot_be_opened_leaves_the_document_and_its_edits(ui, pets
     ui.edit(pets)
     ui.press("Tab", "Del")
     ui.answer("Replace", "Discard", "OK").drop(notes)
-    assert "notes.pdf" in ui.said
+    assert "notes.pdf" in ui.last_message
     assert boxes(saved()[0]) == near([DOG])
 
 

@@ -64,7 +64,7 @@ def test_closing_asks_and_points_not_yet_placed_again_stay(ui, pets):
     ui.press("Tab", "P")
     ui.click((30, 30))
     ui.answer("Cancel").window.close()
-    assert "1 unsaved edit" in ui.said
+    assert "1 unsaved edit" in ui.last_message
     assert stored(ui, 0) == near([(30, 30), *before[1:]])
 
 
@@ -81,7 +81,7 @@ def test_a_layout_that_needs_every_point_asks_before_moving_on(ui, tmp_path):
     ui.click((3, 3))
     ui.answer("Keep Placing").press("D")
     ui.answer("Keep Placing").click_cell(ui.window.pages.editor.filmstrip, 0, 2)
-    assert (ui.session.cursor.number, ui.canvas.tool.placed_count) == (0, 1)
+    assert (ui.session.record_selection.number, ui.canvas.tool.placed_count) == (0, 1)
     ui.answer("OK").window.filter_bar.apply("record > 0")
     ui.wait_until(lambda: not ui.script.answers)
-    assert "could not be stored" in ui.said
+    assert "could not be stored" in ui.last_message

@@ -22,4 +22,4 @@ def test_markup_in_data_stays_text(ui, tmp_path):
     formats = {label.textFormat() for label in ui.window.findChildren(QLabel) if MARKUP in label.text()}
     assert formats == {Qt.TextFormat.PlainText}
     ui.answer("Cancel").press("Ctrl+Q")
-    assert f"Save {MARKUP}?" in ui.said
+    assert f"Save {MARKUP}?" in ui.last_message

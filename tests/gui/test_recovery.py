@@ -36,7 +36,7 @@ def test_edits_and_tags_are_offered_after_a_rename_and_a_new_shard(launch, data,
     write_examples(moved / "first", [mtcnn_record(seed, side=12) for seed in (50, 51)])
     ui = launch()
     ui.answer("Restore").drop(moved)
-    assert "1 unsaved edit" in ui.said and str(data) in ui.said
+    assert "1 unsaved edit" in ui.last_message and str(data) in ui.status_message
     assert ui.session.snapshot.dropped.tolist() == [3]
     assert ui.session.document.marks["reviewed"].tolist() == [2]
     assert "carried over" in banners(ui)
@@ -74,7 +74,7 @@ def test_half_saved_shards_are_neither_opened_nor_added(ui, data, tmp_path):
         save(document)
     moved = data.rename(tmp_path / "moved")
     ui.answer("OK").drop(moved)
-    assert "mix of old and new" in ui.said and not ui.session.is_open
+    assert "mix of old and new" in ui.last_message and not ui.session.is_open
     ui.drop(write_shards(tmp_path / "whole", each=5))
     ui.answer(moved / "train-00000-of-00003", "OK").choose("open.add")
-    assert "mix of old and new" in ui.said and len(ui.session.snapshot) == 15
+    assert "mix of old and new" in ui.last_message and len(ui.session.snapshot) == 15

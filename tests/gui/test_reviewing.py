@@ -11,7 +11,7 @@ def test_one_key_drops_or_restores_and_saving_says_so_first(ui, pets):
     ui.edit(pets)
     ui.press("X", "D", "X", "A", "X", "D", "D")
     ui.answer("Save").save()
-    assert "remove 1 dropped record" in ui.said
+    assert "remove 1 dropped record" in ui.last_message
     assert payloads(pets) == [before[0], before[2]]
     assert ui.session.shown.number == 1
 
@@ -87,5 +87,5 @@ def test_a_bad_line_refuses_the_whole_edits_file(ui, pets, tmp_path):
     (edits := tmp_path / "edits.jsonl").write_text("\n".join(map(json.dumps, lines)))
     ui.edit(pets)
     ui.answer("OK").drop(edits)
-    assert "line 2" in ui.said.lower()
+    assert "line 2" in ui.last_message.lower()
     assert not ui.window.isWindowModified()

@@ -42,7 +42,7 @@ def test_edits_and_their_history_come_back_after_a_crash(ui, launch, pets, tf):
     ui.crash()
     ui = launch()
     ui.answer("Restore").drop(pets)
-    assert "2 unsaved edits" in ui.said
+    assert "2 unsaved edits" in ui.last_message
     ui.press("Ctrl+Z")
     ui.save()
     assert boxes(parsed(tf, pets)[0]) == near([DOG])

@@ -25,7 +25,7 @@ def visits(ui, count, *keys, wait=True):
     """The record that is current each time before the keys are pressed."""
     numbers = []
     for _ in range(count):
-        numbers.append(ui.session.cursor.number)
+        numbers.append(ui.session.record_selection.number)
         ui.press(*keys, wait=wait)
         ui.settle()
     return numbers
@@ -49,7 +49,7 @@ def test_reviewing_under_a_filter_visits_every_record_both_ways(ui, crops, page,
     enter(ui, "not reviewed")
     ui.press(PAGES[page])
     assert visits(ui, 4, "Space", "D", wait=wait) == [0, 1, 2, 3]
-    ui.session.cursor.go_to_record(15)
+    ui.session.record_selection.go_to_record(15)
     assert visits(ui, 4, "Space", "A", wait=wait) == [15, 14, 13, 12]
     assert ui.window.filter_bar.count.text() == "8 of 16"
 
@@ -68,7 +68,7 @@ def test_an_edit_that_moves_a_record_in_the_sort_leaves_the_place(ui, crops, pag
     order = shown(ui)
     assert visits(ui, 6, "1", "D") == order[:6]
     ui.press("Ctrl+Z")
-    assert ui.session.cursor.number == order[5]
+    assert ui.session.record_selection.number == order[5]
 
 
 def test_the_place_is_between_the_unedited_neighbours():
@@ -164,4 +164,4 @@ def test_a_refused_record_number_is_asked_for_again(ui, crops):
     ui.drop(crops)
     enter(ui, "label = -1")
     ui.answer(answer).press("Ctrl+G")
-    assert ui.session.cursor.number == 10
+    assert ui.session.record_selection.number == 10

@@ -27,7 +27,7 @@ def test_the_first_page_of_a_hundred_shards_costs_one_block(ui, bucket, shard):
         bucket.put(f"set/crops-{number:05d}-of-00100", shard[: len(shard) // 320])
     open_url(ui, f"{bucket.url}/set")
     assert ui.session.shown.frame.image.shape[:2] == (48, 48)
-    assert ui.window.analysis.is_screen_filled()
+    assert ui.window.query_state.is_screen_filled()
     assert bucket.fetched("set/") == bucket.fetched(first.removeprefix(f"{bucket.url}/")) == BLOCK_BYTES
     assert "The whole set is 2." in ui.window.banners.texts["download"]
 
@@ -46,7 +46,7 @@ def test_more_is_fetched_on_the_way_and_a_filter_asks_first(ui, bucket, shard):
     assert bucket.fetched("set/2") == 0
     press_button(ui.window.banners, "Download All")
     ui.settle()
-    assert len(ui.session.cursor.view) == 240
+    assert len(ui.session.record_selection.view) == 240
 
 
 def test_a_lasting_fault_is_shown_and_the_edits_are_saved_elsewhere(ui, bucket, shard, tmp_path, tf):

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QApplication
 
 from curator import folders
 from curator.errors import CuratorError
-from curator.gui.widgets import plain_text
+from curator.gui.widgets import message_boxes
 
 _log = logging.getLogger("curator")
 
@@ -38,12 +38,12 @@ class _Reporter(QObject):
             return
         self._is_showing = True
         if isinstance(error, CuratorError):
-            plain_text.tell(QApplication.activeWindow(), str(error))
+            message_boxes.tell(QApplication.activeWindow(), str(error))
         else:
             self._seen.add(details)
             log = folders.logs("curator.log")
             advice = f"{type(error).__name__}: {error}\n\nYour edits are kept. The details are in {log}."
-            plain_text.tell(QApplication.activeWindow(), "Curator ran into a fault", advice, details)
+            message_boxes.tell(QApplication.activeWindow(), "Curator ran into a fault", advice, details)
         self._is_showing = False
 
 

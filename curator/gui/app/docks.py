@@ -10,8 +10,8 @@ from curator.gui.panels.findings import FindingsPanel
 from curator.gui.panels.jobs import JobsPanel
 from curator.gui.panels.objects import ObjectsPanel
 from curator.gui.panels.outline import OutlinePanel
-from curator.gui.state.audit_state import Auditing
-from curator.gui.state.query_state import Analysis
+from curator.gui.state.audit_state import AuditState
+from curator.gui.state.query_state import QueryState
 from curator.gui.state.session import Session
 from curator.gui.widgets import controls, plain_text
 
@@ -23,13 +23,18 @@ class Docks:
     """With nothing open the panels are put away, and their arrangement is kept for the next dataset."""
 
     def __init__(
-        self, window: QMainWindow, session: Session, analysis: Analysis, auditing: Auditing, state: QByteArray
+        self,
+        window: QMainWindow,
+        session: Session,
+        query_state: QueryState,
+        audit_state: AuditState,
+        state: QByteArray,
     ) -> None:
         self._window, self._state, self._are_out = window, state, False
         self._objects_stood_aside = False
-        self.outline = OutlinePanel(session, analysis)
-        self.findings = FindingsPanel(session, analysis, auditing)
-        self.charts = ChartsPanel(session, analysis)
+        self.outline = OutlinePanel(session, query_state)
+        self.findings = FindingsPanel(session, query_state, audit_state)
+        self.charts = ChartsPanel(session, query_state)
         self.objects = ObjectsPanel(session)
         self.features = FeaturesPanel(session)
         self.changes = ChangesPanel(session)
@@ -62,10 +67,10 @@ class Docks:
     def state(self) -> QByteArray:
         return self._window.saveState(VERSION) if self._are_out else self._state
 
-    def bring_out(self, out: bool) -> None:
+    def set_visible(self, out: bool) -> None:
         if out == self._are_out:
             return
-        self.suit(pictured=True)
+        self.fit_to_layout(has_images=True)
         self._state, self._are_out = self.state, out
         if not out:
             for dock in self.all.values():
@@ -75,13 +80,13 @@ class Docks:
         else:
             self.reset()
 
-    def suit(self, pictured: bool) -> None:
+    def fit_to_layout(self, has_images: bool) -> None:
         """Without images there are no objects, and the features can have their room."""
         objects = self.all["objects"]
-        if pictured and self._objects_stood_aside:
+        if has_images and self._objects_stood_aside:
             objects.show()
-        self._objects_stood_aside = not pictured and (self._objects_stood_aside or not objects.isHidden())
-        if not pictured:
+        self._objects_stood_aside = not has_images and (self._objects_stood_aside or not objects.isHidden())
+        if not has_images:
             objects.hide()
 
     def reset(self) -> None:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from curator.dataset.paths import missing_shards, siblings
 from curator.dataset.summary import unread_parts
 from curator.gui.commands import documents, exporting, layouts
-from curator.gui.widgets import plain_text
+from curator.gui.widgets import message_boxes
 from curator.jobs import Progress
 from curator.text import counted, size_text
 
@@ -30,18 +30,22 @@ def after_opening(window: Window) -> None:
     if imported := document.imported:
         left_out = f" {imported.notes[0]}" if imported.notes else ""
         offers = {
-            "All Notes": partial(plain_text.tell, window, "Notes on the import", "\n\n".join(imported.notes))
+            "All Notes": partial(
+                message_boxes.tell, window, "Notes on the import", "\n\n".join(imported.notes)
+            )
         }
         text = (
             f"Imported from {imported.title}. Its files stay as they are; Save writes a TFRecord.{left_out}"
         )
         banners.post("import", text, offers if len(imported.notes) > 1 else {})
     if document.dataset.is_remote:
-        ask_to_download(window, "", window.analysis.need_columns)
+        ask_to_download(window, "", window.query_state.need_columns)
     after_edit(window)
 
     if document.layout.image.encoding == "path":
-        window.session.when_shown(window.session.cursor.number or 0, partial(_offer_image_folder, window))
+        window.session.when_shown(
+            window.session.record_selection.number or 0, partial(_offer_image_folder, window)
+        )
 
     def look(progress: Progress) -> tuple[list[Path], list[str]]:
         return siblings(paths[0]), missing_shards(paths)
@@ -74,10 +78,10 @@ def ask_to_download(window: Window, purpose: str, then: Callable[[], object]) ->
     def agree() -> None:
         window.banners.dismiss("download")
         downloads.is_agreed = True
-        with window.session.attempt():
+        with window.session.reporting_errors():
             then()
-        if window.analysis.wanted is not None:
-            window.analysis.need_columns()
+        if window.query_state.wanted is not None:
+            window.query_state.need_columns()
 
     size = size_text(downloads.size)
     text = (

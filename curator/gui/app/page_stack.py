@@ -9,11 +9,11 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from curator.gui.browse.grid import Grid
 from curator.gui.pages.blobs import BlobPage
 from curator.gui.pages.editor import EditorPage
-from curator.gui.pages.object_grid import CropGrid
+from curator.gui.pages.object_grid import ObjectGrid
 from curator.gui.pages.scalars import ScalarsPage
 from curator.gui.pages.table import Table
 from curator.gui.pages.welcome import Welcome
-from curator.gui.state.query_state import Analysis
+from curator.gui.state.query_state import QueryState
 from curator.gui.state.session import Session
 from curator.gui.state.settings import Settings
 from curator.messages.caffe import blobs
@@ -24,12 +24,12 @@ _SPECIAL: dict[str, Callable[[Session], QWidget]] = {"blobs": BlobPage, "scalars
 class Pages(QStackedWidget):
     value_chosen = Signal(str, int)
 
-    def __init__(self, session: Session, analysis: Analysis, settings: Settings) -> None:
+    def __init__(self, session: Session, query_state: QueryState, settings: Settings) -> None:
         super().__init__()
         self._session = session
         self.welcome = Welcome(settings)
-        self.grid = Grid(session, settings.get("thumbnail_side", 0), session.cursor, "Thumbnails")
-        self.crops = CropGrid(session, analysis)
+        self.grid = Grid(session, settings.get("thumbnail_side", 0), session.record_selection, "Thumbnails")
+        self.crops = ObjectGrid(session, query_state)
         self.table = Table(session)
         self.editor = EditorPage(session)
         self.current = "welcome"
@@ -76,17 +76,17 @@ class Pages(QStackedWidget):
     def show_best(self, remembered: str | None) -> None:
         """The page that suits the dataset that has just been opened."""
         dataset, layout = self._session.document.dataset, self._session.layout
-        pictured = layout.has_image or layout.boxes is not None
+        has_images = layout.has_image or layout.boxes is not None
         if dataset.message.name in ("blob", "net"):
             self.show_page("blobs")
             self._session.when_shown(0, self._show_blob_as_image_if_it_is_one)
         elif dataset.message.name == "event" and "image" not in self._session.features:
             self.show_page("scalars")
-        elif remembered in ("grid", "table", "editor") and pictured:
+        elif remembered in ("grid", "table", "editor") and has_images:
             self.show_page(remembered)
         else:
             self.show_page(
-                ("editor" if dataset.indexed and len(dataset) == 1 else "grid") if pictured else "table"
+                ("editor" if dataset.indexed and len(dataset) == 1 else "grid") if has_images else "table"
             )
 
     def _show_blob_as_image_if_it_is_one(self) -> None:

@@ -30,11 +30,11 @@ from curator.gui.commands import (
 from curator.gui.menus import menu_bar
 from curator.gui.menus.action import Actions
 from curator.gui.menus.toolbars import Toolbar
-from curator.gui.state.audit_state import Auditing
-from curator.gui.state.query_state import Analysis, Filter
+from curator.gui.state.audit_state import AuditState
+from curator.gui.state.query_state import Filter, QueryState
 from curator.gui.state.session import Session
 from curator.gui.state.settings import Settings
-from curator.gui.widgets import controls, plain_text, theme
+from curator.gui.widgets import controls, message_boxes, theme
 from curator.gui.widgets.retyping import RefusedCell
 from curator.layouts.clipboard import CopiedObject
 from curator.remote import allow_waiting
@@ -53,18 +53,18 @@ class Window(QMainWindow):
         self.setWindowIcon(theme.icon("curator"))
         self.settings = Settings()
         self.session: Session = Session(self)
-        self.analysis: Analysis = Analysis(self.session, self.settings)
-        self.auditing: Auditing = Auditing(self.session, self.analysis, self.settings)
+        self.query_state: QueryState = QueryState(self.session, self.settings)
+        self.audit_state: AuditState = AuditState(self.session, self.query_state, self.settings)
         self.visited: Finding | None = None
         """The finding that the user last went to."""
-        self.pages: Pages = Pages(self.session, self.analysis, self.settings)
-        self.filter_bar: FilterBar = FilterBar(self.session, self.analysis, self.settings)
+        self.pages: Pages = Pages(self.session, self.query_state, self.settings)
+        self.filter_bar: FilterBar = FilterBar(self.session, self.query_state, self.settings)
         self.canvas: Canvas = self.pages.editor.canvas
         self.canvas.points_follow = self.settings.get("points_follow", True)
         self.banners = Banners()
         self.guessed_text = GuessedText(self.banners)
         self.docks: Docks = Docks(
-            self, self.session, self.analysis, self.auditing, self.settings.get_bytes("panels")
+            self, self.session, self.query_state, self.audit_state, self.settings.get_bytes("panels")
         )
         self.status = StatusBar(self.session)
         self.copied: list[CopiedObject] = []
@@ -85,8 +85,8 @@ class Window(QMainWindow):
         """Nothing is being read or written, and everything asked for is on show."""
         return (
             self.session.is_idle
-            and self.analysis.is_idle
-            and self.auditing.is_idle
+            and self.query_state.is_idle
+            and self.audit_state.is_idle
             and all(cache.is_idle for cache in self.pages.caches)
             and not len(self.docks.changes.tasks)
         )
@@ -94,7 +94,7 @@ class Window(QMainWindow):
     def remember_place(self) -> None:
         if self.session.is_open:
             dataset = self.session.document.dataset
-            record = self.session.cursor.number or 0
+            record = self.session.record_selection.number or 0
             self.settings.remember_place(
                 dataset.named_paths, name=dataset.name, record=record, page=self.pages.current
             )
@@ -135,8 +135,8 @@ class Window(QMainWindow):
             session.state_changed,
             pages.currentChanged,
             pages.crops.place.selection_changed,
-            self.analysis.filtered,
-            self.auditing.changed,
+            self.query_state.filtered,
+            self.audit_state.changed,
             docks.findings.chosen_changed,
             self.canvas.tool_changed,
             docks.features.chosen_changed,
@@ -147,7 +147,9 @@ class Window(QMainWindow):
         session.refused.connect(self._refused_cell.note)
         # Queued, so that no message box opens inside a mouse event or an item editor's commit.
         session.refused.connect(self._show_refusal, Qt.ConnectionType.QueuedConnection)
-        session.jobs.refused.connect(lambda title, reason: plain_text.tell(self, f"{title} failed", reason))
+        session.jobs.refused.connect(
+            lambda title, reason: message_boxes.tell(self, f"{title} failed", reason)
+        )
         session.indexed.connect(lambda: notices.after_indexing(self))
         session.downloads.asked.connect(lambda purpose, then: notices.ask_to_download(self, purpose, then))
         session.downloads.failed.connect(lambda reason: notices.after_failed_download(self, reason))
@@ -160,9 +162,9 @@ class Window(QMainWindow):
             lambda column: viewing.sort_by_column(self, column)
         )
         self.filter_bar.accepted.connect(self._leave_filter)
-        session.cursor.may_move = lambda: landmarks.may_stop(self)
-        self.analysis.is_screen_filled = lambda: all(cache.is_idle for cache in pages.caches)
-        self.analysis.keeps_current = lambda: pages.current == "editor"
+        session.record_selection.may_move = lambda: landmarks.may_stop(self)
+        self.query_state.is_screen_filled = lambda: all(cache.is_idle for cache in pages.caches)
+        self.query_state.keeps_current = lambda: pages.current == "editor"
         pages.welcome.recent_chosen.connect(lambda paths: documents.open_paths(self, paths))
         pages.value_chosen.connect(lambda name, position: features.edit_one_value(self, name, position))
         self.canvas.hovered.connect(self.status.show_pixel)
@@ -173,15 +175,17 @@ class Window(QMainWindow):
         docks.features.dialog_wanted.connect(commands["feature.edit"].trigger)
         self._keeper = QTimer(self, singleShot=True, interval=1500)
         self._keeper.timeout.connect(self.remember_place)
-        session.cursor.moved.connect(self._keeper.start)
+        session.record_selection.moved.connect(self._keeper.start)
 
     def _refresh(self) -> None:
         session = self.session
         self.commands.update()
         self.toolbar.refresh()
-        self.pages.editor.notice.show_finding(findings.in_hand(self), len(findings.findings_here(self)))
+        self.pages.editor.notice.show_finding(
+            findings.current_finding(self), len(findings.findings_here(self))
+        )
         browsing = self.pages.current in ("grid", "objects", "table")
-        is_filtering = self.analysis.filter != Filter() or self.focusWidget() is self.filter_bar.condition
+        is_filtering = self.query_state.filter != Filter() or self.focusWidget() is self.filter_bar.condition
         self.filter_bar.setVisible(session.is_open and (browsing or is_filtering))
         self.filter_bar.set_lists_objects(self.pages.current == "objects")
         document = session.document if session.is_open else None
@@ -195,7 +199,9 @@ class Window(QMainWindow):
         self._refresh()
 
     def _show_refusal(self, reason: str) -> None:
-        plain_text.tell(self, reason[:1].upper() + reason[1:] if reason.split(" ")[0].isalpha() else reason)
+        message_boxes.tell(
+            self, reason[:1].upper() + reason[1:] if reason.split(" ")[0].isalpha() else reason
+        )
         self._refused_cell.reopen()
 
     def _show_canvas_menu(self, at: QPoint) -> None:
@@ -223,15 +229,15 @@ class Window(QMainWindow):
     def shut_down(self, discard: bool) -> None:
         """Stop every thread and let go of the dataset, with no questions."""
         self.settings.set_bytes("geometry", self.saveGeometry())
-        self.docks.suit(pictured=True)
+        self.docks.fit_to_layout(has_images=True)
         self.settings.set_bytes("panels", self.docks.state)
         self.settings.set("thumbnail_side", self.pages.grid.side)
         self.guessed_text.stop()
-        self.analysis.stop()
+        self.query_state.stop()
         self.session.stop()
         for worker in (*self.pages.caches, self.docks.changes.tasks):
             worker.stop()
-        documents.put_away(self, discard)
+        documents.close_without_asking(self, discard)
         self.settings.sync()
         Window.all.remove(self)
         allow_waiting(not Window.all)

@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from curator.gui.state.query_state import Analysis
+from curator.gui.state.query_state import QueryState
 from curator.gui.state.session import Session
 from curator.gui.state.settings import Settings
 from curator.gui.widgets import controls, plain_text, prompts, theme
@@ -97,9 +97,9 @@ class FilterBar(QWidget):
     accepted = Signal()
     """The condition that the user entered is in force. Until then, the keys stay with the field."""
 
-    def __init__(self, session: Session, analysis: Analysis, settings: Settings) -> None:
+    def __init__(self, session: Session, query_state: QueryState, settings: Settings) -> None:
         super().__init__()
-        self._session, self._analysis, self._settings = session, analysis, settings
+        self._session, self._query_state, self._settings = session, query_state, settings
         self._applied = ""
         self._is_entered = False
         self._names: list[str] = []
@@ -126,7 +126,7 @@ class FilterBar(QWidget):
 
     def apply(self, where: str) -> None:
         self.condition.setText(where)
-        self._analysis.refine(where=where.strip())
+        self._query_state.refine(where=where.strip())
 
     def set_lists_objects(self, lists_objects: bool) -> None:
         """The object grid, unsorted, goes by class and not by record."""
@@ -140,12 +140,12 @@ class FilterBar(QWidget):
 
     def _answer_entry(self) -> None:
         """Pass the focus on, or select a refused condition; unless the user has typed on meanwhile."""
-        if not self._is_entered or self._analysis.wanted is not None:
+        if not self._is_entered or self._query_state.wanted is not None:
             return
         self._is_entered = False
         if self.condition.isModified() or self.window().focusWidget() is not self.condition:
             return
-        if self._analysis.problem:
+        if self._query_state.problem:
             self.condition.selectAll()
         else:
             self.accepted.emit()
@@ -165,24 +165,29 @@ class FilterBar(QWidget):
         column.addWidget(self.problem)
 
     def _connect(self) -> None:
-        analysis, cursor = self._analysis, self._session.cursor
+        query_state, record_selection = self._query_state, self._session.record_selection
         self.condition.returnPressed.connect(self._enter)
         self.condition.textEdited.connect(lambda text: None if text.strip() else self.apply(""))
         self._menu.aboutToShow.connect(self._fill_menu)
-        self.subset.clicked.connect(lambda: analysis.refine(subset=None))
+        self.subset.clicked.connect(lambda: query_state.refine(subset=None))
         self.order.activated.connect(
-            lambda: analysis.refine(order_by=self.order.currentData(), descending=False)
+            lambda: query_state.refine(order_by=self.order.currentData(), descending=False)
         )
         self.direction.clicked.connect(self._reverse)
-        analysis.updated.connect(lambda: analysis.ask(lambda query: query.names(), self._show_names))
+        query_state.updated.connect(lambda: query_state.ask(lambda query: query.names(), self._show_names))
         self._session.opened.connect(self.condition.clear)
-        for signal in (analysis.filtered, analysis.updated, cursor.view_changed, cursor.view_grew):
+        for signal in (
+            query_state.filtered,
+            query_state.updated,
+            record_selection.view_changed,
+            record_selection.view_grew,
+        ):
             signal.connect(self._refresh)
-        analysis.filtered.connect(self._answer_entry)
+        query_state.filtered.connect(self._answer_entry)
 
     def _reverse(self) -> None:
-        filter_ = self._analysis.filter
-        self._analysis.refine(order_by=filter_.order_by or "record", descending=not filter_.descending)
+        filter_ = self._query_state.filter
+        self._query_state.refine(order_by=filter_.order_by or "record", descending=not filter_.descending)
 
     def _show_names(self, names: list[str]) -> None:
         if names != self._names or not names:
@@ -202,14 +207,14 @@ class FilterBar(QWidget):
         self._refresh()
 
     def _refresh(self) -> None:
-        session, analysis = self._session, self._analysis
-        filter_ = analysis.wanted or analysis.filter
+        session, query_state = self._session, self._query_state
+        filter_ = query_state.wanted or query_state.filter
         is_typing = self.condition.hasFocus() and self.condition.isModified()
-        if filter_.where != self._applied and not analysis.problem and not is_typing:
+        if filter_.where != self._applied and not query_state.problem and not is_typing:
             self.condition.setText(filter_.where)
         self._applied = filter_.where
-        self.problem.setText(analysis.problem)
-        self.problem.setVisible(bool(analysis.problem))
+        self.problem.setText(query_state.problem)
+        self.problem.setVisible(bool(query_state.problem))
         self.subset.setVisible(filter_.subset is not None)
         self.subset.setText(plain_text.menu_text(filter_.subset.title[:36]) if filter_.subset else "")
         self.order.setCurrentIndex(max(self.order.findData(filter_.order_by), 0) if filter_.order_by else 0)
@@ -217,10 +222,10 @@ class FilterBar(QWidget):
         if session.is_open:
             total = f"{len(session.snapshot):,}{'' if session.document.dataset.indexed else '+'}"
             shown = total
-            if analysis.filter.narrows and analysis.matches is not None:
-                shown = f"{len(analysis.matches):,} of {total}"
+            if query_state.filter.narrows and query_state.matches is not None:
+                shown = f"{len(query_state.matches):,} of {total}"
             self.count.setText(
-                ("Scanning…" if analysis.query is None else "Filtering…") if analysis.wanted else shown
+                ("Scanning…" if query_state.query is None else "Filtering…") if query_state.wanted else shown
             )
             example = [*examples(session.layout, []).values()][-1]
             self.condition.setPlaceholderText(f"Filter with an SQL condition, such as {example}")
@@ -233,7 +238,7 @@ class FilterBar(QWidget):
                 action = menu.addAction(plain_text.menu_text(f"{title}\t{where[:50]}"))
                 action.triggered.connect(lambda _=False, where=where: self.apply(where))
             menu.addSeparator()
-        where = self._analysis.filter.where
+        where = self._query_state.filter.where
         if name := next((name for name, each in saved.items() if each == where), None):
             forget = menu.addAction(plain_text.menu_text(f"Forget “{name}”"))
             forget.triggered.connect(
@@ -247,4 +252,4 @@ class FilterBar(QWidget):
     def _save(self) -> None:
         if name := prompts.ask_text(self, "Save This Filter", "Name"):
             saved = self._settings.get("filters", dict[str, str]())
-            self._settings.set("filters", {**saved, name: self._analysis.filter.where})
+            self._settings.set("filters", {**saved, name: self._query_state.filter.where})

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QProgressBar, QStatusBar
 from curator.arrays import Floats
 from curator.errors import CuratorError
 from curator.gui.panels.jobs import progress_text
-from curator.gui.state.current_record import Shown
+from curator.gui.state.current_record import LoadedRecord
 from curator.gui.state.session import Session
 from curator.gui.widgets import controls, plain_text
 from curator.gui.workers.job_queue import Job
@@ -41,10 +41,10 @@ class StatusBar(QStatusBar):
         self._news_timer = QTimer(self, singleShot=True, interval=6000)
         self._news_timer.timeout.connect(lambda: self.say(""))
         self.cancel.clicked.connect(lambda: job.cancel() if (job := self._foremost) else None)
-        session.said.connect(self.say)
+        session.status_message.connect(self.say)
         session.state_changed.connect(self._refresh)
-        session.cursor.moved.connect(lambda: self.show_pixel(None))
-        session.cursor.view_grew.connect(self._refresh)
+        session.record_selection.moved.connect(lambda: self.show_pixel(None))
+        session.record_selection.view_grew.connect(self._refresh)
         session.jobs.changed.connect(self._refresh_job)
         self._refresh_job()
 
@@ -64,15 +64,17 @@ class StatusBar(QStatusBar):
     def _refresh(self) -> None:
         session, parts = self._session, []
         if session.is_open:
-            cursor, shown = session.cursor, session.shown
-            total = f"{len(cursor.view):,}{'' if session.document.dataset.indexed else '+'}"
-            if cursor.position is not None:
-                place = f"{cursor.position + 1:,} of {total}"
-                parts.append(f"Record {cursor.number} ({place})")
-                if cursor.number is not None and (key := session.document.dataset.key(cursor.number)):
+            record_selection, shown = session.record_selection, session.shown
+            total = f"{len(record_selection.view):,}{'' if session.document.dataset.indexed else '+'}"
+            if record_selection.position is not None:
+                place = f"{record_selection.position + 1:,} of {total}"
+                parts.append(f"Record {record_selection.number} ({place})")
+                if record_selection.number is not None and (
+                    key := session.document.dataset.key(record_selection.number)
+                ):
                     parts.append(f"key {value_text(key, limit=40)}")
-            if len(cursor.selection) > 1:
-                parts.append(f"{len(cursor.selection):,} selected")
+            if len(record_selection.selection) > 1:
+                parts.append(f"{len(record_selection.selection):,} selected")
             if shown is not None and shown.pixels is not None:
                 with suppress(CuratorError):  # The pixels may be those from before an edit.
                     parts += [shown.frame.image.description(), self._readout]
@@ -95,7 +97,7 @@ class StatusBar(QStatusBar):
             self.cancel.setEnabled(job.can_cancel and not job.cancelled)
 
 
-def _pixel_text(shown: Shown, x: int, y: int) -> str:
+def _pixel_text(shown: LoadedRecord, x: int, y: int) -> str:
     """Raw pixels are given as stored, red first; those of an encoded image as displayed."""
     if shown.pixels is None or not (0 <= y < shown.pixels.shape[0] and 0 <= x < shown.pixels.shape[1]):
         return ""

@@ -13,7 +13,7 @@ from curator.gui.browse.badges import badges
 from curator.gui.browse.cache import RecordCache
 from curator.gui.browse.records_view import ROOT, Index, RecordsModel, RecordsView
 from curator.gui.render.thumbnails import Thumbnail, make_thumbnail
-from curator.gui.state.record_selection import Cursor
+from curator.gui.state.record_selection import RecordSelection
 from curator.gui.state.session import Session
 from curator.gui.widgets import plain_text, theme
 
@@ -26,7 +26,11 @@ _STRIP_REACH = 500
 
 class ThumbnailModel(RecordsModel):
     def __init__(
-        self, session: Session, place: Cursor, make: Callable[[Snapshot, int], Thumbnail], key_shift: int
+        self,
+        session: Session,
+        place: RecordSelection,
+        make: Callable[[Snapshot, int], Thumbnail],
+        key_shift: int,
     ) -> None:
         super().__init__(session, place)
         self.key_shift = key_shift
@@ -112,7 +116,7 @@ class _Thumbnails(RecordsView):
     key_shift = 0
     make: Callable[..., Thumbnail] = staticmethod(make_thumbnail)
 
-    def __init__(self, session: Session, side: int, place: Cursor, name: str) -> None:
+    def __init__(self, session: Session, side: int, place: RecordSelection, name: str) -> None:
         self.side = side
         self.thumbnails = ThumbnailModel(
             session, place, partial(self.make, side=side, ratio=1.0), self.key_shift
@@ -135,7 +139,7 @@ class _Thumbnails(RecordsView):
 
 
 class Grid(_Thumbnails):
-    def __init__(self, session: Session, side: int, place: Cursor, name: str) -> None:
+    def __init__(self, session: Session, side: int, place: RecordSelection, name: str) -> None:
         super().__init__(session, side if side in SIDES else SIDES[3], place, name)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
 
@@ -171,17 +175,17 @@ class Filmstrip(_Thumbnails):
     has_captions = False
 
     def __init__(self, session: Session) -> None:
-        super().__init__(session, _STRIP_SIDE, session.cursor, "Filmstrip")
+        super().__init__(session, _STRIP_SIDE, session.record_selection, "Filmstrip")
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setFixedHeight(self.verticalHeader().defaultSectionSize())
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
 
     def rearrange(self) -> None:
-        cursor = self.place
-        first = max((cursor.position or 0) - _STRIP_REACH, 0)
-        count = min(len(cursor.view) - first, 2 * _STRIP_REACH)
+        record_selection = self.place
+        first = max((record_selection.position or 0) - _STRIP_REACH, 0)
+        count = min(len(record_selection.view) - first, 2 * _STRIP_REACH)
         self.records.arrange(count, first, count)
-        self.setVisible(len(cursor.view) > 1)
+        self.setVisible(len(record_selection.view) > 1)
         self.updateGeometries()
         self._centre()
 

@@ -4,7 +4,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
-from curator.gui.state.record_selection import Cursor
+from curator.gui.state.record_selection import RecordSelection
 from curator.gui.state.session import Session
 from curator.gui.widgets import theme
 
@@ -16,7 +16,7 @@ _Key = Qt.Key
 class RecordsModel(QAbstractTableModel):
     """Positions in the view, `across` to a row. It keeps its own count, so that growth is announced."""
 
-    def __init__(self, session: Session, place: Cursor) -> None:
+    def __init__(self, session: Session, place: RecordSelection) -> None:
         super().__init__(session)
         self.session, self.place = session, place
         self.across = 1
@@ -74,7 +74,12 @@ class RecordsView(QTableView):
         self.place.view_changed.connect(self.rearrange)
         self.place.view_grew.connect(self._grow)
         self.place.moved.connect(self.reveal)
-        for signal in (self.place.selection_changed, session.edited, session.marked, session.found):
+        for signal in (
+            self.place.selection_changed,
+            session.edited,
+            session.marked,
+            session.findings_changed,
+        ):
             signal.connect(self.repaint_records)
 
     @property
@@ -106,16 +111,17 @@ class RecordsView(QTableView):
         self.repaint_records()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        cursor, position = (
+        record_selection, position = (
             self.place,
             self.records.position(self.indexAt(event.position().toPoint())),
         )
         if position is None or (
-            event.button() != Qt.MouseButton.LeftButton and cursor.is_selected(cursor.view[position])
+            event.button() != Qt.MouseButton.LeftButton
+            and record_selection.is_selected(record_selection.view[position])
         ):
             return
         held = event.modifiers()
-        cursor.go(
+        record_selection.go(
             position,
             bool(held & Qt.KeyboardModifier.ShiftModifier),
             bool(held & Qt.KeyboardModifier.ControlModifier),
@@ -133,10 +139,14 @@ class RecordsView(QTableView):
             self.opened.emit()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        cursor, across = self.place, self.records.across
+        record_selection, across = self.place, self.records.across
         page = max(self.viewport().height() // self.verticalHeader().defaultSectionSize(), 1) * across
         steps: dict[int, int] = {_Key.Key_Up: -across, _Key.Key_Down: across, _Key.Key_PageUp: -page}
-        steps |= {_Key.Key_PageDown: page, _Key.Key_Home: -len(cursor.view), _Key.Key_End: len(cursor.view)}
+        steps |= {
+            _Key.Key_PageDown: page,
+            _Key.Key_Home: -len(record_selection.view),
+            _Key.Key_End: len(record_selection.view),
+        }
         sideways: dict[int, int] = {_Key.Key_Left: -1, _Key.Key_Right: 1}
         if event.key() in (_Key.Key_Return, _Key.Key_Enter):
             self.opened.emit()
@@ -146,9 +156,9 @@ class RecordsView(QTableView):
             )
         elif (step := (steps | sideways).get(event.key())) is not None:
             if event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
-                cursor.go((cursor.position or 0) + step, extend=True)
+                record_selection.go((record_selection.position or 0) + step, extend=True)
             else:
-                cursor.step(step)
+                record_selection.step(step)
         else:
             event.ignore()
 

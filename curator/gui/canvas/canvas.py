@@ -10,7 +10,7 @@ from curator.gui.canvas import hints
 from curator.gui.canvas.tools.select import Pointer, SelectTool, Tool
 from curator.gui.canvas.viewport import Viewport
 from curator.gui.render import painting
-from curator.gui.state.current_record import Shown
+from curator.gui.state.current_record import LoadedRecord
 from curator.gui.state.session import Session
 from curator.layouts import Annotation
 
@@ -34,7 +34,7 @@ class Canvas(Viewport):
         self.shows_objects = True
         self._select = SelectTool(session, lambda: self.points_follow)
         self.tool: Tool = self._select
-        self._shown: Shown | None = None
+        self._shown: LoadedRecord | None = None
         self._pointer: Pointer | None = None
         self._pressed_at: QPointF | None = None
         self._pan_from: QPointF | None = None
@@ -43,7 +43,7 @@ class Canvas(Viewport):
         self.setAcceptDrops(False)  # So that a dropped file reaches the window.
         self.viewport().setAcceptDrops(False)
         session.shown_changed.connect(self._on_shown)
-        session.focus.changed.connect(self.refresh)
+        session.object_selection.changed.connect(self.refresh)
         session.state_changed.connect(self._refresh_landmarks)
 
     def use(self, tool: Tool | None) -> None:
@@ -96,18 +96,24 @@ class Canvas(Viewport):
     def paint_overlay(self, painter: QPainter) -> None:
         if (shown := self._shown) is None:
             return
-        focus, placement, annotation = self.session.focus, self.placement, shown.frame.annotation
+        object_selection, placement, annotation = (
+            self.session.object_selection,
+            self.placement,
+            shown.frame.annotation,
+        )
         hints.paint_backdrop(painter, shown, placement)
         if self.shows_objects:
-            selected = [index for index in focus.selected if index not in focus.hidden]
+            selected = [index for index in object_selection.selected if index not in object_selection.hidden]
 
             def paint_others(layer: QPainter) -> None:
-                others = sorted(set(range(len(annotation))) - focus.hidden - set(selected))
+                others = sorted(set(range(len(annotation))) - object_selection.hidden - set(selected))
                 painting.paint_objects(layer, annotation, shown.frame.layout, placement, others)
 
-            painter.drawPixmap(0, 0, self.cached_layer((annotation, focus.hidden, selected), paint_others))
+            painter.drawPixmap(
+                0, 0, self.cached_layer((annotation, object_selection.hidden, selected), paint_others)
+            )
             live = annotation if self.tool.preview is None else self.tool.preview
-            hints.paint_selection(painter, live, shown.frame.layout, placement, selected, focus)
+            hints.paint_selection(painter, live, shown.frame.layout, placement, selected, object_selection)
         self.tool.paint(painter, self._pointer, placement)
         dropped = self.session.is_open and self.session.snapshot.is_dropped(shown.number)
         pointer = QPointF(*placement.to_screen(self._pointer.at)) if self._pointer else QPointF()

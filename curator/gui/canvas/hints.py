@@ -6,8 +6,8 @@ from PySide6.QtGui import QColor, QPainter, QPen
 
 from curator.gui.render import hits, painting
 from curator.gui.render.painting import Placement
-from curator.gui.state.current_record import Shown
-from curator.gui.state.object_selection import ObjectFocus
+from curator.gui.state.current_record import LoadedRecord
+from curator.gui.state.object_selection import ObjectSelection
 from curator.gui.widgets import theme
 from curator.layouts import Annotation, Layout
 from curator.layouts.skeletons import skeleton_of
@@ -16,7 +16,7 @@ _HANDLE = 7
 _CENTRED = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
 
 
-def paint_backdrop(painter: QPainter, shown: Shown, placement: Placement) -> None:
+def paint_backdrop(painter: QPainter, shown: LoadedRecord, placement: Placement) -> None:
     """In the place of an image that cannot be shown, its outline and the reason."""
     if shown.pixels is None:
         area = placement.rect([0, 0, *shown.frame.annotation.size])
@@ -31,7 +31,7 @@ def paint_selection(
     layout: Layout,
     placement: Placement,
     selected: list[int],
-    focus: ObjectFocus,
+    object_selection: ObjectSelection,
 ) -> None:
     """A light wash and handles, which leave the object itself in plain view."""
     boxed = [i for i in selected if i < len(annotation.boxes) and np.isfinite(annotation.boxes[i]).all()]
@@ -42,17 +42,23 @@ def paint_selection(
     painter.setPen(QPen(QColor(0, 0, 0, 200), 1))
     painter.setBrush(QColor("white"))
     for index in boxed[:200]:
-        places = hits.handle_places(annotation.boxes[index])[: 8 if focus.only is not None else 4]
-        for x, y in placement.to_screen(places).round().tolist() if index not in focus.locked else []:
+        places = hits.handle_places(annotation.boxes[index])[: 8 if object_selection.only is not None else 4]
+        for x, y in (
+            placement.to_screen(places).round().tolist() if index not in object_selection.locked else []
+        ):
             painter.drawRect(QRectF(x - _HANDLE // 2 - 1, y - _HANDLE // 2 - 1, _HANDLE, _HANDLE))
-    if focus.only in selected and focus.point is not None and selected[0] < len(annotation.points):
-        x, y = placement.to_screen(annotation.points[selected[0], focus.point])
+    if (
+        object_selection.only in selected
+        and object_selection.point is not None
+        and selected[0] < len(annotation.points)
+    ):
+        x, y = placement.to_screen(annotation.points[selected[0], object_selection.point])
         if np.isfinite([x, y]).all():
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(QPen(QColor("white"), 1.5))
             painter.setBrush(Qt.BrushStyle.NoBrush)
             painter.drawEllipse(QPointF(x, y), 8, 8)
-            name = skeleton_of(layout.landmarks, annotation.points.shape[1]).points[focus.point]
+            name = skeleton_of(layout.landmarks, annotation.points.shape[1]).points[object_selection.point]
             painting.paint_caption(painter, name, QPointF(x + 12, y - 8), QColor(0, 0, 0, 190))
 
 

@@ -23,7 +23,7 @@ from curator.gui.app import notices
 from curator.gui.commands import saving
 from curator.gui.state.session import OpenedWith
 from curator.gui.widgets import file_dialogs as choosers
-from curator.gui.widgets import plain_text, prompts
+from curator.gui.widgets import message_boxes, plain_text, prompts
 from curator.jobs import Progress
 from curator.layouts import Layout
 from curator.messages import Kind
@@ -139,15 +139,15 @@ def replace_document(
         if session.jobs.writing:
             document.close()
             raise CuratorError("A write began meanwhile. Open the dataset again when it has ended.")
-        put_away(window, discard=session.is_open and session.document.history is given_up)
+        close_without_asking(window, discard=session.is_open and session.document.history is given_up)
         if recovery := document.start_journal(keep_layout):
             _offer_recovery(window, document, recovery)
         place = window.settings.place_of(document.dataset.named_paths)
         record = place.get("record", 0)
         is_unfetched = document.dataset.is_remote and record >= len(document.dataset)
-        session.take(document, features, 0 if is_unfetched else record)
-        window.docks.bring_out(True)
-        window.docks.suit(pictured=document.layout.has_image or document.layout.boxes is not None)
+        session.set_document(document, features, 0 if is_unfetched else record)
+        window.docks.set_visible(True)
+        window.docks.fit_to_layout(has_images=document.layout.has_image or document.layout.boxes is not None)
         window.pages.show_best(place.get("page"))
         window.remember_place()
         notices.after_opening(window)
@@ -157,7 +157,7 @@ def replace_document(
 
     def explain(error: BaseException) -> bool:
         if isinstance(error, CuratorError):
-            plain_text.tell(window, "This cannot be opened", str(error))
+            message_boxes.tell(window, "This cannot be opened", str(error))
         return True
 
     session.jobs.start("Opening", work, show, explain)
@@ -174,7 +174,7 @@ def _offer_recovery(window: Window, document: Document, recovery: Recovery) -> N
             "\n\nAnother program has changed the files since. The edits go by record number, "
             "so look through them under Changes before you save."
         )
-    if plain_text.confirm(
+    if message_boxes.confirm(
         window, "Restore your unsaved edits?", detail, safe="Restore", other="Discard Them"
     ):
         document.restore(recovery)
@@ -182,7 +182,7 @@ def _offer_recovery(window: Window, document: Document, recovery: Recovery) -> N
         document.discard_edits()
 
 
-def put_away(window: Window, discard: bool) -> None:
+def close_without_asking(window: Window, discard: bool) -> None:
     """Close the document without asking."""
     session = window.session
     if not session.is_open:
@@ -194,14 +194,14 @@ def put_away(window: Window, discard: bool) -> None:
         document.discard_edits()
     window.canvas.use(None)
     window.banners.clear()
-    session.take(None, {})
+    session.set_document(None, {})
     document.close()
 
 
 def close_document(window: Window, ask: bool = True) -> None:
     if not ask or saving.may_leave(window, retry=partial(close_document, window)):
-        put_away(window, discard=ask)
-        window.docks.bring_out(False)
+        close_without_asking(window, discard=ask)
+        window.docks.set_visible(False)
         window.pages.show_page("welcome")
 
 
@@ -224,13 +224,13 @@ def add_sources(window: Window, paths: Paths) -> None:
 
     def show(result: tuple[Dataset, Layout]) -> None:
         dataset, wider = result
-        with session.attempt():
+        with session.reporting_errors():
             if session.document.dataset is not old:
                 raise CuratorError("The dataset was saved meanwhile. Add the sources again.")
             session.document.extend(dataset)
             session.adopt_layout(layout, wider)
             window.banners.dismiss("siblings")
-            session.take(session.document, session.features, session.cursor.number or 0)
+            session.set_document(session.document, session.features, session.record_selection.number or 0)
 
     session.jobs.start("Adding sources", work, show)
 
@@ -244,14 +244,14 @@ def export_edits(window: Window) -> None:
     session, snapshot = window.session, window.session.snapshot
     is_within_reach = bool((snapshot.history.touched < len(snapshot)).all())
     if not is_within_reach and not session.downloads.permit(
-        "Listing these edits", window.analysis.need_columns
+        "Listing these edits", window.query_state.need_columns
     ):
         return
     if path := choosers.new_file(window, "Export an Edits File", "edits.jsonl", "Edits files (*.jsonl)"):
         session.jobs.start(
             f"Writing {path.name}",
             partial(_write_edits, path, snapshot),
-            lambda count: session.said.emit(f"Wrote {counted(count, 'edit')} to {path.name}"),
+            lambda count: session.status_message.emit(f"Wrote {counted(count, 'edit')} to {path.name}"),
             writes=True,
         )
 

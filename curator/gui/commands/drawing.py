@@ -18,7 +18,7 @@ from curator.gui.commands.landmarks import Placing
 from curator.gui.dialogs.add_annotations import AnnotatingDialog
 from curator.gui.state import classes
 from curator.gui.widgets import file_dialogs as choosers
-from curator.gui.widgets import plain_text
+from curator.gui.widgets import message_boxes
 from curator.jobs import Progress
 from curator.layouts import Editor
 from curator.layouts.annotation_features import with_annotation_features
@@ -38,7 +38,7 @@ def select(window: Window) -> None:
 
 def draw_box(window: Window) -> None:
     def drawn(corners: Floats) -> None:
-        with window.session.attempt():
+        with window.session.reporting_errors():
             _add_box(window, corners)
         window.canvas.use(None)
 
@@ -47,7 +47,7 @@ def draw_box(window: Window) -> None:
 
 
 def _add_box(window: Window, corners: Floats) -> None:
-    session, focus = window.session, window.session.focus
+    session, object_selection = window.session, window.session.object_selection
     if (spec := session.layout.boxes) is None:
         _make_place(window, "boxes", then=partial(_add_box, window, corners))
         return
@@ -60,10 +60,10 @@ def _add_box(window: Window, corners: Floats) -> None:
             for each, name in known.items()
             if each != 0 or ("background" not in name and "none" not in name)
         )
-        class_ = focus.last_class if focus.last_class in known else next(usual, None)
+        class_ = object_selection.last_class if object_selection.last_class in known else next(usual, None)
         if class_ is None and (class_ := objects.ask_class(window, "Class of the New Box")) is None:
             return
-        focus.last_class = class_
+        object_selection.last_class = class_
 
     def change(editor: Editor) -> list[int]:
         relabel(editor)
@@ -77,10 +77,10 @@ def place_landmarks(window: Window) -> None:
     session, spec = window.session, window.session.layout.landmarks
     viewing.show_page(window, "editor")
     if spec is None:
-        selected = session.focus.selected
+        selected = session.object_selection.selected
 
         def carry_on() -> None:
-            session.focus.select(selected)
+            session.object_selection.select(selected)
             place_landmarks(window)
 
         _make_place(window, "landmarks", then=carry_on)
@@ -92,7 +92,7 @@ def place_landmarks(window: Window) -> None:
         raise CuratorError(
             "The layout does not say how many landmarks an object has. Set that in the layout editor."
         )
-    index = 0 if spec.single or len(annotation.boxes) == 1 else session.focus.only
+    index = 0 if spec.single or len(annotation.boxes) == 1 else session.object_selection.only
     if index is None and session.layout.boxes:
         raise CuratorError("Landmarks belong to a box. Select or draw one first.")
     if (relabel := _ask_to_relabel(window, spec, "landmarks")) is None:
@@ -108,7 +108,7 @@ def _ask_to_relabel(window: Window, spec: Coordinates, noun: str) -> Callable[[E
         return lambda editor: None
     options = {f"Label {names.get(each, '')} ({each})": each for each in spec.when_label}
     now = f"{names.get(label, '') if isinstance(label, int) else ''} ({label})".strip()
-    answer = plain_text.ask(
+    answer = message_boxes.ask(
         window, "Change the record's label?", f"Training ignores {noun} on a record labelled {now}.", *options
     )
     if answer is None:
@@ -152,20 +152,22 @@ def _convert_to_examples(window: Window, needed: str, then: Then) -> None:
         "and labels, with your edits, to a new TFRecord file, and carry on there. "
         "The original stays as it is."
     )
-    if session.is_saving or not plain_text.ask(window, "Convert to TensorFlow Examples?", detail, "Convert…"):
+    if session.is_saving or not message_boxes.ask(
+        window, "Convert to TensorFlow Examples?", detail, "Convert…"
+    ):
         return
-    own, number = snapshot.dataset.named_paths[0], session.cursor.number or 0
+    own, number = snapshot.dataset.named_paths[0], session.record_selection.number or 0
     number -= int(snapshot.dropped.searchsorted(number))
     if (out := choosers.new_file(window, "Save the Examples", own.with_name(f"{own.stem}.tfrecord"))) is None:
         return
 
     def carry_on() -> None:
-        session.cursor.wait_for(number)
+        session.record_selection.wait_for(number)
         viewing.show_page(window, "editor")
         session.when_shown(number, resume)
 
     def resume() -> None:
-        with session.attempt():
+        with session.reporting_errors():
             then()
 
     def load(progress: Progress) -> Document:

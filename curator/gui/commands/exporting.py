@@ -13,7 +13,7 @@ import numpy as np
 from curator.export import Plan
 from curator.gui.dialogs.export.batch import ALL, Order, Queued
 from curator.gui.widgets import file_dialogs as choosers
-from curator.gui.widgets import plain_text
+from curator.gui.widgets import message_boxes
 from curator.remote import is_remote
 from curator.text import counted
 
@@ -49,23 +49,23 @@ def _portable_condition(window: Window) -> str:
     """The filter's condition, if it means the same without this window's tags, marks and findings."""
     from curator.gui.dialogs.export.command_line import is_portable
 
-    where = window.analysis.filter.where
+    where = window.query_state.filter.where
     return where if is_portable(where, window.session.features) else ""
 
 
 def _own_dataset(window: Window) -> Queued:
     session = window.session
-    cursor = session.cursor
-    analysis = window.analysis
+    record_selection = session.record_selection
+    query_state = window.query_state
     own = Queued(session.snapshot, session.document.dataset.named_paths, is_borrowed=True)
     own.label_map = session.opened_with.label_map
     own.schema = session.opened_with.schema
-    if analysis.filter.narrows and analysis.matches is not None:
-        own.scope = f"The {len(analysis.matches):,} filtered"
-        own.scopes[own.scope] = np.sort(analysis.matches)
-        if analysis.filter.subset is None and (where := _portable_condition(window)):
+    if query_state.filter.narrows and query_state.matches is not None:
+        own.scope = f"The {len(query_state.matches):,} filtered"
+        own.scopes[own.scope] = np.sort(query_state.matches)
+        if query_state.filter.subset is None and (where := _portable_condition(window)):
             own.conditions[own.scope] = where
-    own.scopes[f"The {len(cursor.selection):,} selected"] = cursor.selection
+    own.scopes[f"The {len(record_selection.selection):,} selected"] = record_selection.selection
     return own
 
 
@@ -85,7 +85,7 @@ def _start(window: Window, order: Order, then: Callable[[], None] = lambda: None
         order.release()
         job.outcome = " ".join([_written(result), *result.notes])
         job.folder = None if is_remote(order.out) else order.out.parent
-        session.said.emit(job.outcome)
+        session.status_message.emit(job.outcome)
         if result.notes:
             window.docks.show("jobs")
         then()
@@ -126,7 +126,7 @@ def list_damage(window: Window) -> None:
         f"{each.file.name}, bytes {each.offset:,} to {each.end:,}: {each.reason}"
         for each in window.session.damage
     ]
-    plain_text.tell(
+    message_boxes.tell(
         window,
         f"{len(lines):,} damaged stretches",
         "\n".join(lines[:12]),

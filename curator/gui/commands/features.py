@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 def _in_selection(window: Window) -> str:
-    count = len(window.session.cursor.selection)
+    count = len(window.session.record_selection.selection)
     return f" in {counted(count, 'record')}" if count > 1 else ""
 
 
@@ -26,7 +26,9 @@ def add(window: Window) -> None:
     dialog = FeatureDialog(window, f"Add Feature{_in_selection(window)}", taken=taken)
     if dialog.run():
         title = f"Add {dialog.name}{_in_selection(window)}"
-        session.apply(Edit.on(title, session.cursor.selection, SetFeatures({dialog.name: dialog.feature})))
+        session.apply(
+            Edit.on(title, session.record_selection.selection, SetFeatures({dialog.name: dialog.feature}))
+        )
 
 
 def edit(window: Window) -> None:
@@ -49,7 +51,7 @@ def edit_one_value(window: Window, name: str, position: int) -> None:
         values[position] = parse_value(feature.kind, text, values.dtype)
         session.apply(Edit.on(f"Set {name}", shown.number, SetFeatures({name: feature.with_values(values)})))
 
-    with session.attempt():
+    with session.reporting_errors():
         if not feature.is_numeric:
             raise CuratorError("These values are packed as bytes, and cannot be changed one at a time.")
         old = str(feature.values[position])
@@ -66,7 +68,9 @@ def rename(window: Window) -> None:
         if session.shown and new in session.shown.frame.whole:
             raise CuratorError(f"The record has a feature “{new}” already.")
         session.apply(
-            Edit.on(f"Rename {old}{_in_selection(window)}", session.cursor.selection, Rename(old, new))
+            Edit.on(
+                f"Rename {old}{_in_selection(window)}", session.record_selection.selection, Rename(old, new)
+            )
         )
 
     prompts.ask_text(window, f"Rename Feature{_in_selection(window)}", "New name", old, note, use=change)
@@ -75,5 +79,9 @@ def rename(window: Window) -> None:
 def remove(window: Window) -> None:
     session, name = window.session, window.docks.features.chosen or ""
     session.apply(
-        Edit.on(f"Remove {name}{_in_selection(window)}", session.cursor.selection, SetFeatures({name: None}))
+        Edit.on(
+            f"Remove {name}{_in_selection(window)}",
+            session.record_selection.selection,
+            SetFeatures({name: None}),
+        )
     )

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from curator.errors import CuratorError
 from curator.gui.commands import documents, layouts
-from curator.gui.widgets import plain_text
+from curator.gui.widgets import message_boxes
 from curator.layouts.label_maps import could_be_label_map
 from curator.text import counted
 
@@ -27,7 +27,7 @@ def dropped(window: Window, paths: Sequence[Path]) -> None:
     if mean and any(path.suffix != mean.suffix for path in data):  # It cannot be one dataset with the rest.
         data.remove(mean)
         documents.open_paths(documents.new_window(window), [mean])
-    with session.attempt():
+    with session.reporting_errors():
         if data:
             answer = _add_or_replace(window, data) if session.is_open else "Replace"
             if answer == "Add":
@@ -63,4 +63,4 @@ def _add_or_replace(window: Window, data: list[Path]) -> str | None:
     what = data[0].name if len(data) == 1 else counted(len(data), "source")
     detail = f"It can replace {session.document.dataset.name}, be added to its end, or open beside it."
     answers = ("Replace", "Add") if session.can_edit and not session.is_saving else ("Replace",)
-    return plain_text.ask(window, f"Open {what}?", detail, *answers, "New Window")
+    return message_boxes.ask(window, f"Open {what}?", detail, *answers, "New Window")

@@ -26,45 +26,45 @@ if TYPE_CHECKING:  # The checks are imported when they are first run.
 
 def run(window: Window) -> None:
     window.docks.show("findings")
-    if window.auditing.audit is None and not window.auditing.is_running:
-        window.auditing.run()
+    if window.audit_state.audit is None and not window.audit_state.is_running:
+        window.audit_state.run()
 
 
 def find_leaks(window: Window) -> None:
     if path := choosers.existing_file(window, "Look for These Images in Another Dataset"):
         window.docks.show("findings")
-        window.auditing.run(against=path)
+        window.audit_state.run(against=path)
 
 
 def find_similar(window: Window) -> None:
-    number = window.session.cursor.number or 0
+    number = window.session.record_selection.number or 0
 
     def rank() -> None:
-        audit = window.auditing.audit
+        audit = window.audit_state.audit
         assert audit is not None
         window.session.jobs.start("Finding similar images", lambda _: audit.similar_to(number), show)
 
     def show(records: Ints) -> None:
-        window.analysis.refine(
+        window.query_state.refine(
             order_by=None, descending=False, subset=Subset(f"Most like record {number}", records)
         )
         viewing.show_page(window, "grid")
 
-    window.auditing.when_current(rank)
+    window.audit_state.when_current(rank)
 
 
 def findings_here(window: Window) -> list[Finding]:
     """Of the current record: those of the chosen check, if one is chosen and it has any."""
     findings, number, check = (
         window.session.findings,
-        window.session.cursor.number,
+        window.session.record_selection.number,
         window.docks.findings.check,
     )
     found = findings.of_record(number) if findings is not None and number is not None else []
     return [finding for finding in found if check and finding.check == check.name] or found
 
 
-def in_hand(window: Window) -> Finding | None:
+def current_finding(window: Window) -> Finding | None:
     """The one that Fix and Dismiss act on."""
     listed, here = window.docks.findings.finding, findings_here(window)
     if listed is not None and listed.record is None:
@@ -72,8 +72,8 @@ def in_hand(window: Window) -> Finding | None:
     return window.visited if window.visited in here else next(iter(here), None)
 
 
-def check_in_hand(window: Window) -> Check | None:
-    if window.docks.findings.check or (finding := in_hand(window)) is None:
+def current_check(window: Window) -> Check | None:
+    if window.docks.findings.check or (finding := current_finding(window)) is None:
         return window.docks.findings.check
     from curator.audit import CHECKS
 
@@ -83,10 +83,11 @@ def check_in_hand(window: Window) -> Check | None:
 def visit(window: Window, finding: Finding) -> None:
     session, number = window.session, finding.record
     window.visited = finding
-    if number is not None and session.cursor.go_to_record(number):
+    if number is not None and session.record_selection.go_to_record(number):
         viewing.show_page(window, "editor")
         session.when_shown(
-            number, lambda: session.focus.select([] if finding.object is None else [finding.object])
+            number,
+            lambda: session.object_selection.select([] if finding.object is None else [finding.object]),
         )
         session.state_changed.emit()
 
@@ -95,29 +96,31 @@ def step(window: Window, by: int) -> None:
     """To the next finding among the records on show, and round again after the last."""
     session, check = window.session, window.docks.findings.check
     assert session.findings is not None
-    here, cursor = findings_here(window)[::by], session.cursor
+    here, record_selection = findings_here(window)[::by], session.record_selection
     rest = here[here.index(window.visited) + 1 :] if window.visited in here else here
     if not rest:
         flagged = np.isin(
-            cursor.view.numbers(), session.findings.records(check.name if check else None), kind="table"
+            record_selection.view.numbers(),
+            session.findings.records(check.name if check else None),
+            kind="table",
         )
         if not len(positions := np.flatnonzero(flagged)[::by]):
-            session.said.emit("No findings are left among these records.")
+            session.status_message.emit("No findings are left among these records.")
             return
-        ahead = positions[(positions - (cursor.position or 0)) * by > 0]
-        cursor.go(int((ahead if len(ahead) else positions)[0]))
+        ahead = positions[(positions - (record_selection.position or 0)) * by > 0]
+        record_selection.go(int((ahead if len(ahead) else positions)[0]))
         rest = findings_here(window)[::by]
     visit(window, rest[0])
 
 
 def fix(window: Window) -> None:
-    window.auditing.when_current(partial(_offer_fixes, window))
+    window.audit_state.when_current(partial(_offer_fixes, window))
 
 
 def _offer_fixes(window: Window) -> None:
     from curator import audit
 
-    finding, check = in_hand(window), check_in_hand(window)
+    finding, check = current_finding(window), current_check(window)
     snapshot, findings = window.session.snapshot, window.session.findings
     if check is None or findings is None or not check.fixes:
         return
@@ -144,8 +147,8 @@ def fix_all(window: Window) -> None:
 
         snapshot, current, dismissed = (
             window.session.snapshot,
-            window.auditing.audit,
-            window.auditing.dismissed,
+            window.audit_state.audit,
+            window.audit_state.dismissed,
         )
         assert current is not None
 
@@ -157,7 +160,7 @@ def fix_all(window: Window) -> None:
 
         _preview(window, "Fix All", {"Every routine fix": make}, {"All records": None})
 
-    window.auditing.when_current(offer)
+    window.audit_state.when_current(offer)
 
 
 def _preview(
@@ -169,7 +172,7 @@ def _preview(
         if session.snapshot.history is not snapshot.history:
             raise CuratorError("The records changed meanwhile, so nothing was done. Try again.")
         session.apply(edit)
-        session.said.emit(f"{edit.title}: {counted(len(edit.records), 'record')}")
+        session.status_message.emit(f"{edit.title}: {counted(len(edit.records), 'record')}")
 
 
 def dismiss(window: Window) -> None:
@@ -178,13 +181,13 @@ def dismiss(window: Window) -> None:
 
     check, selection, findings = (
         window.docks.findings.check,
-        window.session.cursor.selection,
+        window.session.record_selection.selection,
         window.session.findings,
     )
     if check and findings and len(selection) > 1:
-        window.auditing.dismiss(check.name, np.intersect1d(selection, findings.records(check.name)))
-    elif finding := in_hand(window):
-        window.auditing.dismiss(
+        window.audit_state.dismiss(check.name, np.intersect1d(selection, findings.records(check.name)))
+    elif finding := current_finding(window):
+        window.audit_state.dismiss(
             finding.check, np.array([WHOLE_DATASET if finding.record is None else finding.record])
         )
 
@@ -200,8 +203,10 @@ def grouping_check(window: Window) -> str | None:
 def compare(window: Window) -> None:
     session, name = window.session, grouping_check(window)
     if name and session.findings and (groups := session.findings.groups(name)):
-        at = next((at for at, group in enumerate(groups[:10_000]) if session.cursor.number in group), 0)
-        DuplicatesDialog(window, session, groups, at, partial(window.auditing.dismiss, name)).run()
+        at = next(
+            (at for at, group in enumerate(groups[:10_000]) if session.record_selection.number in group), 0
+        )
+        DuplicatesDialog(window, session, groups, at, partial(window.audit_state.dismiss, name)).run()
 
 
 def save_report(window: Window) -> None:
@@ -220,5 +225,8 @@ def save_report(window: Window) -> None:
             path.write_text(html_report(snapshot, findings, progress), "utf-8", "replace")
 
     session.jobs.start(
-        f"Writing {path.name}", write, lambda _: session.said.emit(f"Saved {path.name}"), writes=True
+        f"Writing {path.name}",
+        write,
+        lambda _: session.status_message.emit(f"Saved {path.name}"),
+        writes=True,
     )

@@ -12,7 +12,7 @@ from curator.document import Edit, SetFeatures
 from curator.errors import CuratorError
 from curator.gui.canvas.tools.drawing_tools import LandmarkTool
 from curator.gui.commands.objects import needs_every_point
-from curator.gui.widgets import plain_text
+from curator.gui.widgets import message_boxes
 from curator.layouts import UNLABELLED, Editor
 from curator.layouts.skeletons import Skeleton
 from curator.text import counted
@@ -47,7 +47,7 @@ class Placing(LandmarkTool):
 
     def finish(self) -> None:
         if self._may_store(self._points):
-            with self.session.attempt():
+            with self.session.reporting_errors():
                 self._store(self._points, self._states)
             self.discard()
         else:
@@ -61,7 +61,7 @@ class Placing(LandmarkTool):
     def may_stop(self) -> bool:
         """End the placing with the points so far stored, unless the user would rather go on."""
         if self._may_store(self._with_old_points()[0]):
-            with self.session.attempt():
+            with self.session.reporting_errors():
                 self._store_so_far()
             self.discard()
         return self._window.canvas.tool is not self
@@ -97,14 +97,14 @@ class Placing(LandmarkTool):
         if not (missing := self._count_unstorable(points)):
             return True
         question = f"Leave {counted(missing, 'landmark')} out?"
-        return not plain_text.confirm(
+        return not message_boxes.confirm(
             self._window, question, _NAN_WARNING, safe="Keep Placing", other="Store NaN"
         )
 
     def _store_so_far(self) -> None:
         count = counted(self.placed_count, "landmark")
         self._store(*self._with_old_points())
-        self.session.said.emit(f"Kept the {count} that you placed on record {self._shown.number}.")
+        self.session.status_message.emit(f"Kept the {count} that you placed on record {self._shown.number}.")
 
     def _store(self, points: Array, states: Array) -> None:
         """Edit the record on which the placing began, which may be on show no longer."""
@@ -180,5 +180,5 @@ def cancel(window: Window) -> None:
     if (placing := under_way(window)) is None:
         return
     question = f"Discard the {counted(placing.placed_count, 'landmark')} that you placed?"
-    if not placing.placed_count or plain_text.ask(window, question, "", "Discard", refusal="Keep Placing"):
+    if not placing.placed_count or message_boxes.ask(window, question, "", "Discard", refusal="Keep Placing"):
         placing.discard()

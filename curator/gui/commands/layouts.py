@@ -55,9 +55,11 @@ def change(window: Window, layout: Layout | Path | None = None, label_map: Path 
         session.set_layout(resolved)
         if resolved.has_image and not snapshot.layout.has_image:
             window.pages.show_page("grid")
-            window.docks.suit(pictured=True)
+            window.docks.fit_to_layout(has_images=True)
         names = counted(len(resolved.class_names), "class name")
-        session.said.emit(f"{names} from {label_map.name}" if label_map else f"Layout: {resolved.title}")
+        session.status_message.emit(
+            f"{names} from {label_map.name}" if label_map else f"Layout: {resolved.title}"
+        )
 
     session.jobs.start("Reading the label map" if label_map else "Changing the layout", work, show)
 

@@ -24,8 +24,8 @@ if TYPE_CHECKING:
 def merge(window: Window) -> None:
     """The boxes' classes, unless they have none or a label is chosen in the outline."""
     session, chosen = window.session, window.docks.outline.current
-    if (query := window.analysis.query) is None:
-        window.analysis.need_columns()
+    if (query := window.query_state.query) is None:
+        window.query_state.need_columns()
         raise CuratorError("Merging needs every record. Try again when the scan has ended.")
     of_boxes = session.layout.has_box_classes and not (chosen and chosen.is_label)
     known = classes.box_classes(session) if of_boxes else classes.labels(session)

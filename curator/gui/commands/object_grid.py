@@ -39,7 +39,7 @@ def open_current(window: Window) -> None:
     if (current := window.pages.crops.current) is None:
         return
     viewing.show_page(window, "editor")
-    session.when_shown(current[0], lambda: session.focus.select(current[1:]))
+    session.when_shown(current[0], lambda: session.object_selection.select(current[1:]))
 
 
 def _count(window: Window) -> str:

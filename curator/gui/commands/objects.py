@@ -36,11 +36,11 @@ def _titled(verb: str, count: int) -> str:
 
 def delete(window: Window) -> None:
     """The selected landmark, which becomes unlabelled; or else the selected objects."""
-    session, focus = window.session, window.session.focus
+    session, object_selection = window.session, window.session.object_selection
     if isinstance(tool := window.canvas.tool, LandmarkTool):
         tool.back()
         return
-    indices, point, annotation = focus.movable, focus.point, _annotation(session)
+    indices, point, annotation = object_selection.movable, object_selection.point, _annotation(session)
     if (
         point is not None
         and annotation.visibility[indices[0], point] != UNLABELLED
@@ -53,7 +53,7 @@ def delete(window: Window) -> None:
         session.edit_objects("Delete landmarks", lambda editor: editor.clear(spec))
     else:
         session.edit_objects(_titled("Delete", len(indices)), lambda editor: editor.delete(indices))
-    focus.select([])
+    object_selection.select([])
 
 
 def needs_every_point(session: Session) -> bool:
@@ -66,23 +66,23 @@ def add(session: Session, title: str, change: Callable[[Editor], list[int]]) -> 
     """Make an edit that returns the indices of new objects, and select those."""
     added: list[int] = []
     if session.edit_objects(title, lambda editor: added.extend(change(editor))):
-        session.focus.select(added)
+        session.object_selection.select(added)
 
 
 def nudge(window: Window, x: float, y: float) -> None:
-    session, focus = window.session, window.session.focus
-    arguments = _annotation(session), session.layout, focus.movable
+    session, object_selection = window.session, window.session.object_selection
+    arguments = _annotation(session), session.layout, object_selection.movable
     gesture = (
         gestures.Reshape(*arguments)
-        if focus.point is None
-        else gestures.MovePoints(*arguments, point=focus.point)
+        if object_selection.point is None
+        else gestures.MovePoints(*arguments, point=object_selection.point)
     )
     after = gesture.preview(np.array([x, y], float), window.canvas.points_follow)
     session.edit_objects(gesture.title, lambda editor: gesture.commit(editor, after))
 
 
 def duplicate(window: Window) -> None:
-    session, indices = window.session, window.session.focus.movable
+    session, indices = window.session, window.session.object_selection.movable
     shift = np.full(2, _DUPLICATE_SHIFT / window.canvas.placement.scale)
 
     def change(editor: Editor) -> list[int]:
@@ -97,8 +97,10 @@ def duplicate(window: Window) -> None:
 def copy(window: Window) -> None:
     session = window.session
     assert session.shown is not None
-    window.copied = [clipboard.copy_object(session.shown.frame, index) for index in session.focus.selected]
-    session.said.emit(f"Copied {counted(len(window.copied), 'object')}")
+    window.copied = [
+        clipboard.copy_object(session.shown.frame, index) for index in session.object_selection.selected
+    ]
+    session.status_message.emit(f"Copied {counted(len(window.copied), 'object')}")
 
 
 def paste(window: Window) -> None:
@@ -112,7 +114,7 @@ def _boxes_to_classify(window: Window) -> list[int]:
     session = window.session
     if session.shown is None or not session.layout.has_box_classes:
         return []
-    return [index for index in session.focus.movable if index < len(_annotation(session).boxes)]
+    return [index for index in session.object_selection.movable if index < len(_annotation(session).boxes)]
 
 
 def ask_class(window: Window, title: str) -> Label | None:
@@ -138,28 +140,28 @@ def press_digit(window: Window, digit: int) -> None:
     session, indices = window.session, _boxes_to_classify(window)
     for_boxes = bool(indices) or (session.layout.has_box_classes and window.canvas.tool.name == "box")
     if not for_boxes and session.layout.label.feature is None:
-        session.said.emit("Select a box first: the digits set its class.")
+        session.status_message.emit("Select a box first: the digits set its class.")
         return
     known = classes.box_classes(session) if for_boxes else classes.labels(session)
     class_ = classes.digit_keys(known).get(digit)
     if class_ is None:
-        session.said.emit(f"No class has the key {digit}. Press C to find or add one.")
+        session.status_message.emit(f"No class has the key {digit}. Press C to find or add one.")
     elif not for_boxes:
         records.set_label(window, class_)
     elif window.canvas.tool.name == "box":
-        session.focus.last_class = class_
-        session.said.emit(f"The next box is “{known.get(class_, class_)}”")
+        session.object_selection.last_class = class_
+        session.status_message.emit(f"The next box is “{known.get(class_, class_)}”")
     else:
         _set_class(session, indices, class_)
 
 
 def _set_class(session: Session, indices: list[int], class_: Label) -> None:
-    session.focus.last_class = class_
+    session.object_selection.last_class = class_
     session.edit_objects("Set class", lambda editor: editor.set_class(indices, class_))
 
 
 def toggle_visibility(window: Window) -> None:
-    index, point = window.session.focus.movable[0], window.session.focus.point
+    index, point = window.session.object_selection.movable[0], window.session.object_selection.point
 
     def change(editor: Editor) -> None:
         if not editor.stores_visibility:
@@ -173,7 +175,7 @@ def toggle_visibility(window: Window) -> None:
 
 def swap_sides(window: Window) -> None:
     def change(editor: Editor) -> None:
-        for index in window.session.focus.movable:
+        for index in window.session.object_selection.movable:
             if index < len(editor.annotation.points):
                 image_edits.swap_sides(editor, index)
 
@@ -181,24 +183,34 @@ def swap_sides(window: Window) -> None:
 
 
 def step(window: Window, by: int) -> None:
-    focus, count = window.session.focus, len(_annotation(window.session))
-    focus.select([(focus.selected[-1] + by) % count if focus.selected else 0 if by > 0 else count - 1])
+    object_selection, count = window.session.object_selection, len(_annotation(window.session))
+    object_selection.select(
+        [
+            (object_selection.selected[-1] + by) % count
+            if object_selection.selected
+            else 0
+            if by > 0
+            else count - 1
+        ]
+    )
 
 
 def next_landmark(window: Window) -> None:
     """After the last one, the object as a whole."""
-    focus, points = window.session.focus, _annotation(window.session).points
-    index = focus.selected[0] if focus.selected else 0
-    following = 0 if focus.point is None else focus.point + 1
-    focus.select([index], following if index < len(points) and following < points.shape[1] else None)
+    object_selection, points = window.session.object_selection, _annotation(window.session).points
+    index = object_selection.selected[0] if object_selection.selected else 0
+    following = 0 if object_selection.point is None else object_selection.point + 1
+    object_selection.select(
+        [index], following if index < len(points) and following < points.shape[1] else None
+    )
 
 
 def toggle_hidden(window: Window) -> None:
-    window.session.focus.toggle_hidden(window.session.focus.selected)
+    window.session.object_selection.toggle_hidden(window.session.object_selection.selected)
 
 
 def toggle_locked(window: Window) -> None:
-    window.session.focus.toggle_locked(window.session.focus.selected)
+    window.session.object_selection.toggle_locked(window.session.object_selection.selected)
 
 
 def toggle_all(window: Window) -> None:

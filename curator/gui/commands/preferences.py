@@ -14,4 +14,4 @@ def edit(window: Window) -> None:
     dialog = SettingsDialog(window, window.settings.scheduler)
     if dialog.run():
         window.settings.set("scheduler", dialog.scheduler)
-        window.analysis.need_columns()  # The scan may have failed for want of the old cluster.
+        window.query_state.need_columns()  # The scan may have failed for want of the old cluster.

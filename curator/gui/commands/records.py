@@ -25,8 +25,10 @@ if TYPE_CHECKING:
 
 def step(window: Window, by: int) -> None:
     """To the next record; or in the object grid, to the next tile."""
-    cursor = window.pages.crops.place if window.pages.current == "objects" else window.session.cursor
-    cursor.step(by)
+    record_selection = (
+        window.pages.crops.place if window.pages.current == "objects" else window.session.record_selection
+    )
+    record_selection.step(by)
 
 
 def step_frame(window: Window, by: int) -> None:
@@ -38,22 +40,27 @@ def go_to(window: Window) -> None:
     session = window.session
 
     def go(number: int) -> None:
-        if not session.cursor.go_to_record(number):
+        if not session.record_selection.go_to_record(number):
             raise CuratorError(f"The filter hides record {number}.")
 
     prompts.ask_number(
-        window, "Go to Record", "Record", session.cursor.number or 0, len(session.snapshot) - 1, use=go
+        window,
+        "Go to Record",
+        "Record",
+        session.record_selection.number or 0,
+        len(session.snapshot) - 1,
+        use=go,
     )
 
 
 def titled(window: Window, verb: str) -> str:
     """For example "Drop record" or "Drop 12 records"."""
-    count = len(window.session.cursor.selection)
+    count = len(window.session.record_selection.selection)
     return f"{verb} {'record' if count == 1 else counted(count, 'record')}"
 
 
 def toggle_dropped(window: Window) -> None:
-    session, selection = window.session, window.session.cursor.selection
+    session, selection = window.session, window.session.record_selection.selection
     drops = not np.isin(selection, session.snapshot.dropped, kind="table").all()
     session.apply(Edit.on(titled(window, "Drop" if drops else "Restore"), selection, Drop(drops)))
 
@@ -70,7 +77,7 @@ def choose_tag(window: Window) -> None:
 
 
 def _toggle_tag(window: Window, tag: str) -> None:
-    session, selection = window.session, window.session.cursor.selection
+    session, selection = window.session, window.session.record_selection.selection
     tagged = session.document.marks.get(tag, selection[:0])
     session.mark(tag, selection, on=not np.isin(selection, tagged, kind="table").all())
 
@@ -87,7 +94,9 @@ def choose_label(window: Window) -> None:
 
 def set_label(window: Window, label: Label) -> None:
     session = window.session
-    session.apply(Edit.on(titled(window, "Relabel"), session.cursor.selection, labelling(window, label)))
+    session.apply(
+        Edit.on(titled(window, "Relabel"), session.record_selection.selection, labelling(window, label))
+    )
 
 
 def labelling(window: Window, label: Label) -> SetFeatures:
@@ -96,7 +105,7 @@ def labelling(window: Window, label: Label) -> SetFeatures:
 
 
 def mirror(window: Window) -> None:
-    session, selection = window.session, window.session.cursor.selection
+    session, selection = window.session, window.session.record_selection.selection
     title, shown = titled(window, "Mirror"), session.shown
     frame_number = shown.frame.number if shown and len(selection) == 1 else 0
 
@@ -148,5 +157,8 @@ def save_image(window: Window) -> None:
             path.write_bytes(data)
 
     session.jobs.start(
-        f"Writing {path.name}", write, lambda _: session.said.emit(f"Saved {path.name}"), writes=True
+        f"Writing {path.name}",
+        write,
+        lambda _: session.status_message.emit(f"Saved {path.name}"),
+        writes=True,
     )

@@ -18,7 +18,7 @@ from curator.export import Plan
 from curator.gui.commands import documents, landmarks
 from curator.gui.dialogs.export.batch import suffix_for
 from curator.gui.widgets import file_dialogs as choosers
-from curator.gui.widgets import plain_text
+from curator.gui.widgets import message_boxes
 from curator.opening import open_document
 from curator.save.in_place import SaveAsOnly, StagedSave, stage_save
 from curator.save.staging import RenameRefused
@@ -37,7 +37,7 @@ def may_leave(window: Window, retry: Then) -> bool:
         return False
     if writing := session.jobs.writing:
         detail = f"{writing[0].title} is still running. Stopping it leaves no partial files."
-        answer = plain_text.ask(
+        answer = message_boxes.ask(
             window, "Wait for the write to end?", detail, "Wait", "Stop It", refusal="Keep Working"
         )
         for job in session.jobs.writing if answer == "Stop It" else []:
@@ -48,11 +48,11 @@ def may_leave(window: Window, retry: Then) -> bool:
     if not session.is_open or not session.document.history.is_modified or session.document.read_only:
         return True
     count = counted(session.document.history.unsaved_count, "unsaved edit")
-    answer = plain_text.ask(
+    answer = message_boxes.ask(
         window, f"Save {session.document.dataset.name}?", f"It has {count}.", "Save", "Discard"
     )
     if answer == "Save":
-        with session.attempt():
+        with session.reporting_errors():
             save(window, then=retry)
     return answer == "Discard"
 
@@ -64,7 +64,7 @@ def save(window: Window, then: Then = lambda: None) -> None:
         return
     if dropped := len(window.session.snapshot.dropped):
         detail = "The records after them get new numbers, and Undo will not reach back past this save."
-        if not plain_text.ask(
+        if not message_boxes.ask(
             window, f"Save, and remove {counted(dropped, 'dropped record')} for good?", detail, "Save"
         ):
             return
@@ -112,9 +112,9 @@ class _Save:
         self._session.is_saving = False
         self._session.after_save(self._staged.receipt.dropped)
         self._job.outcome = " ".join(self._staged.warnings)
-        self._session.said.emit(f"Saved {dataset.name}")
+        self._session.status_message.emit(f"Saved {dataset.name}")
         if self._staged.warnings:
-            plain_text.tell(self._window, "Saved, but note", "\n\n".join(self._staged.warnings))
+            message_boxes.tell(self._window, "Saved, but note", "\n\n".join(self._staged.warnings))
         self._then()
 
     def _on_stopped(self, error: BaseException) -> bool:
@@ -122,7 +122,7 @@ class _Save:
         if (
             isinstance(error, RenameRefused)
             and staged
-            and plain_text.ask(window, "The save is not finished", str(error), "Try Again")
+            and message_boxes.ask(window, "The save is not finished", str(error), "Try Again")
         ):
             self._commit(staged)
             return True
@@ -138,7 +138,7 @@ class _Save:
             headline = (
                 "This cannot be saved in place" if isinstance(error, SaveAsOnly) else "Nothing was saved"
             )
-            if plain_text.ask(window, headline, str(error), "Save As…"):
+            if message_boxes.ask(window, headline, str(error), "Save As…"):
                 save_as(window, self._then)
         return True
 
@@ -169,17 +169,19 @@ def save_as(window: Window, then: Then = lambda: None) -> None:
 def _go_on_in(window: Window, out: Path, report: writing.Report, snapshot: Snapshot, then: Then) -> None:
     session = window.session
     if session.document.history is not snapshot.history or session.jobs.writing:
-        session.said.emit(f"Saved {out.name}. You have edited since, so this window stays with the original.")
+        session.status_message.emit(
+            f"Saved {out.name}. You have edited since, so this window stays with the original."
+        )
         return
-    marks, number = session.document.marks, session.cursor.number or 0
+    marks, number = session.document.marks, session.record_selection.number or 0
 
     def carry_over() -> None:
         if session.can_edit:
             session.set_layout(replace(snapshot.layout, label_map=session.layout.label_map))
             for tag, records in marks.items():
                 session.mark(tag, renumbered(records, snapshot.dropped), True)
-        session.cursor.wait_for(number - int(snapshot.dropped.searchsorted(number)))
-        session.said.emit(" ".join([f"Saved {out.name}.", *report.notes]))
+        session.record_selection.wait_for(number - int(snapshot.dropped.searchsorted(number)))
+        session.status_message.emit(" ".join([f"Saved {out.name}.", *report.notes]))
         then()
 
     documents.replace_document(window, partial(open_document, [out]), then=carry_over)

@@ -12,7 +12,7 @@ from curator.document.quoting import quote_name
 from curator.gui.browse.grid import Grid
 from curator.gui.commands import landmarks
 from curator.gui.menus.shortcut_sheet import ShortcutsDialog
-from curator.gui.widgets import plain_text, theme
+from curator.gui.widgets import message_boxes, theme
 from curator.version import VERSION
 
 if TYPE_CHECKING:
@@ -20,10 +20,10 @@ if TYPE_CHECKING:
 
 
 def show_page(window: Window, name: str) -> None:
-    window.session.cursor.steps_taken = 0  # The user has taken up the record that is current.
+    window.session.record_selection.steps_taken = 0  # The user has taken up the record that is current.
     if name != "editor":
         window.canvas.use(None)
-        window.session.focus.select([])  # So that keys never act on objects that are out of sight.
+        window.session.object_selection.select([])  # So that keys never act on objects that are out of sight.
     window.pages.show_page(name)
 
 
@@ -39,20 +39,24 @@ def escape(window: Window) -> None:
         canvas.refresh()
     elif canvas.tool.name != "select":
         canvas.use(None)
-    elif session.focus.selected:
-        session.focus.select([])
+    elif session.object_selection.selected:
+        session.object_selection.select([])
     elif window.pages.current == "editor":
         show_page(window, window.pages.last_browsed)
     else:
-        session.cursor.step(0)
+        session.record_selection.step(0)
 
 
 def select_all(window: Window) -> None:
     session = window.session
     if window.pages.current == "editor" and session.shown:
-        session.focus.select(set(range(len(session.shown.frame.annotation))) - session.focus.hidden)
+        session.object_selection.select(
+            set(range(len(session.shown.frame.annotation))) - session.object_selection.hidden
+        )
     else:
-        (window.pages.crops.place if window.pages.current == "objects" else session.cursor).select_all()
+        (
+            window.pages.crops.place if window.pages.current == "objects" else session.record_selection
+        ).select_all()
 
 
 def focus_filter(window: Window) -> None:
@@ -64,13 +68,13 @@ def focus_filter(window: Window) -> None:
 
 def clear_filter(window: Window) -> None:
     window.filter_bar.condition.clear()
-    window.analysis.refine(where="", subset=None)
+    window.query_state.refine(where="", subset=None)
 
 
 def sort_by_column(window: Window, column: int) -> None:
     name = quote_name(window.pages.table.rows.names[column - 1]) if column else "record"
-    old = window.analysis.filter
-    window.analysis.refine(
+    old = window.query_state.filter
+    window.query_state.refine(
         order_by=name, descending=(old.order_by or "record") == name and not old.descending
     )
 
@@ -118,8 +122,10 @@ def toggle_desktop_entry(window: Window) -> None:
         desktop.remove()
     else:
         desktop.install()
-        window.session.said.emit("Curator is now in your applications menu, and opens TFRecord files.")
+        window.session.status_message.emit(
+            "Curator is now in your applications menu, and opens TFRecord files."
+        )
 
 
 def about(window: Window) -> None:
-    plain_text.tell(window, f"Curator {VERSION}", "See, correct and export training data where it lies.")
+    message_boxes.tell(window, f"Curator {VERSION}", "See, correct and export training data where it lies.")

@@ -10,7 +10,7 @@ from curator.document import Drop, Edit, Snapshot
 from curator.errors import CuratorError
 from curator.gui.dialogs.thumbnail_label import Picture
 from curator.gui.render.thumbnails import Thumbnail, caption_of, paint_thumbnail
-from curator.gui.state.current_record import Shown
+from curator.gui.state.current_record import LoadedRecord
 from curator.gui.state.session import Session
 from curator.gui.widgets import controls, plain_text
 from curator.gui.widgets.form_dialog import FormDialog
@@ -107,7 +107,7 @@ class DuplicatesDialog(FormDialog):
 
 
 def _describe(snapshot: Snapshot, number: int, ratio: float) -> tuple[Thumbnail, str]:
-    shown = Shown.load(snapshot, number, at_most=round(_SIDE * ratio))
+    shown = LoadedRecord.load(snapshot, number, at_most=round(_SIDE * ratio))
     annotation, state = shown.frame.annotation, " (dropped)" if snapshot.is_dropped(number) else ""
     image = (
         "" if shown.problem else f"{shown.frame.image.description()}, {size_text(len(shown.origin or b''))}"

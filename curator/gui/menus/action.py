@@ -103,7 +103,7 @@ class Actions:
 
     def _run(self, spec: Action, _checked: bool = False) -> None:
         if landmarks.may_run(self.window, spec.id) and spec.when(self.window):
-            with self.window.session.attempt():
+            with self.window.session.reporting_errors():
                 spec.run(self.window)
         self.update()
 

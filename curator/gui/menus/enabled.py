@@ -51,7 +51,7 @@ def redo(window: Window) -> bool:
 
 
 def have_record(window: Window) -> bool:
-    return browse(window) and window.session.cursor.number is not None
+    return browse(window) and window.session.record_selection.number is not None
 
 
 def have_frames(window: Window) -> bool:
@@ -59,7 +59,7 @@ def have_frames(window: Window) -> bool:
 
 
 def edit_records(window: Window) -> bool:
-    return edit(window) and len(window.session.cursor.selection) > 0
+    return edit(window) and len(window.session.record_selection.selection) > 0
 
 
 def relabel(window: Window) -> bool:
@@ -79,7 +79,7 @@ def edit_crops(window: Window) -> bool:
 
 
 def clear_filter(window: Window) -> bool:
-    return browse(window) and (window.analysis.wanted or window.analysis.filter).narrows
+    return browse(window) and (window.query_state.wanted or window.query_state.filter).narrows
 
 
 def queue_exports(window: Window) -> bool:
@@ -100,15 +100,15 @@ def see_findings(window: Window) -> bool:
 
 
 def dismiss(window: Window) -> bool:
-    return edit(window) and findings.in_hand(window) is not None
+    return edit(window) and findings.current_finding(window) is not None
 
 
 def undismiss(window: Window) -> bool:
-    return edit(window) and bool(window.auditing.dismissed)
+    return edit(window) and bool(window.audit_state.dismissed)
 
 
 def fix(window: Window) -> bool:
-    return edit(window) and (check := findings.check_in_hand(window)) is not None and bool(check.fixes)
+    return edit(window) and (check := findings.current_check(window)) is not None and bool(check.fixes)
 
 
 def fix_all(window: Window) -> bool:
@@ -156,11 +156,11 @@ def see_objects(window: Window) -> bool:
 
 
 def have_objects(window: Window) -> bool:
-    return see_objects(window) and bool(window.session.focus.selected)
+    return see_objects(window) and bool(window.session.object_selection.selected)
 
 
 def edit_objects(window: Window) -> bool:
-    return edit(window) and have_objects(window) and bool(window.session.focus.movable)
+    return edit(window) and have_objects(window) and bool(window.session.object_selection.movable)
 
 
 def delete(window: Window) -> bool:
@@ -168,7 +168,7 @@ def delete(window: Window) -> bool:
 
 
 def edit_landmark(window: Window) -> bool:
-    return edit_objects(window) and window.session.focus.point is not None
+    return edit_objects(window) and window.session.object_selection.point is not None
 
 
 def reclassify(window: Window) -> bool:
@@ -186,12 +186,12 @@ def paste(window: Window) -> bool:
 
 
 def is_dropped(window: Window) -> bool:
-    number = window.session.cursor.number
+    number = window.session.record_selection.number
     return browse(window) and number is not None and window.session.snapshot.is_dropped(number)
 
 
 def is_reviewed(window: Window) -> bool:
-    number = window.session.cursor.number
+    number = window.session.record_selection.number
     return browse(window) and number is not None and window.session.has_mark(REVIEWED, number)
 
 

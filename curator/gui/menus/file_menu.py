@@ -117,7 +117,7 @@ CHECK = Menu(
         A(
             "dismiss.undo",
             "&Bring Back Dismissed",
-            lambda w: w.auditing.restore_dismissed(),
+            lambda w: w.audit_state.restore_dismissed(),
             when=can.undismiss,
         ),
         None,

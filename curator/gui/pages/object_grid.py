@@ -10,9 +10,9 @@ from curator.arrays import NO_INTS, Ints, distinct
 from curator.document import Snapshot
 from curator.gui.browse.grid import Grid
 from curator.gui.render.thumbnails import Thumbnail, make_crop
-from curator.gui.state.query_state import Analysis, Filter
-from curator.gui.state.record_order import View
-from curator.gui.state.record_selection import Cursor
+from curator.gui.state.query_state import Filter, QueryState
+from curator.gui.state.record_order import RecordOrder
+from curator.gui.state.record_selection import RecordSelection
 from curator.gui.state.session import Session
 
 if TYPE_CHECKING:
@@ -39,26 +39,26 @@ def _keys(filter_: Filter, query: "Query") -> Ints:
     return keys[np.isin(keys >> _INDEX_BITS, filter_.subset.records)]
 
 
-class CropGrid(Grid):
+class ObjectGrid(Grid):
     key_shift = _INDEX_BITS
     make = staticmethod(_make)
 
-    def __init__(self, session: Session, analysis: Analysis) -> None:
-        self._analysis = analysis
+    def __init__(self, session: Session, query_state: QueryState) -> None:
+        self._query_state = query_state
         self.listed_from: Snapshot | None = None
         """The keys mean what they say only in this snapshot."""
         self._listed_by: Filter | None = None
         self._edited: Ints = NO_INTS
         """The records whose boxes may have moved since the tiles were listed."""
-        super().__init__(session, 116, Cursor(session), "Objects by class")
-        analysis.updated.connect(self._list)
-        analysis.filtered.connect(self._list)
+        super().__init__(session, 116, RecordSelection(session), "Objects by class")
+        query_state.updated.connect(self._list)
+        query_state.filtered.connect(self._list)
         session.edited.connect(self._note_edited)
         self.place.moved.connect(self._follow)
 
     @property
     def empty_text(self) -> str:
-        return "Scanning the dataset…" if self._analysis.query is None else "There are no boxes to show."
+        return "Scanning the dataset…" if self._query_state.query is None else "There are no boxes to show."
 
     @property
     def selected(self) -> dict[int, list[int]]:
@@ -74,16 +74,17 @@ class CropGrid(Grid):
         return None if self.place.number is None else divmod(self.place.number, 1 << _INDEX_BITS)
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._analysis.need_columns()
+        self._query_state.need_columns()
         self._list()
 
     def _list(self) -> None:
-        analysis = self._analysis
-        if analysis.query is None:
-            self.place.reset(View())
+        query_state = self._query_state
+        if query_state.query is None:
+            self.place.reset(RecordOrder())
         elif self.isVisible():
-            analysis.ask(
-                partial(_keys, analysis.filter), partial(self._show, analysis.query_snapshot, analysis.filter)
+            query_state.ask(
+                partial(_keys, query_state.filter),
+                partial(self._show, query_state.query_snapshot, query_state.filter),
             )
 
     def _note_edited(self, records: Ints) -> None:
@@ -94,7 +95,7 @@ class CropGrid(Grid):
         """After an edit the boxes have moved to their new class, and the user stays where they were."""
         place = self.place
         if filter_ != self._listed_by or place.position is None:
-            place.reset(View.of(keys))
+            place.reset(RecordOrder.of(keys))
             place.go(0)
         elif not np.array_equal(keys, place.view.numbers()):
             self._refresh(keys)
@@ -121,4 +122,4 @@ class CropGrid(Grid):
 
     def _follow(self) -> None:
         if self.isVisible() and (current := self.current):
-            self.session.cursor.go_to_record(current[0])
+            self.session.record_selection.go_to_record(current[0])

@@ -28,7 +28,7 @@ def _row(snapshot: Snapshot, number: int) -> dict[str, str]:
 
 class TableModel(RecordsModel):
     def __init__(self, session: Session) -> None:
-        super().__init__(session, session.cursor)
+        super().__init__(session, session.record_selection)
         self.cache = RecordCache(session, _row, capacity=2000, batch=24)
         self.names: list[str] = []
 
@@ -45,7 +45,7 @@ class TableModel(RecordsModel):
         if role not in _ROLES or (number := self.number(index)) is None:
             return None
         if role == _Role.BackgroundRole:
-            selected = self.session.cursor.is_selected(number)
+            selected = self.session.record_selection.is_selected(number)
             return theme.with_alpha(theme.colour(theme.Role.Highlight), 70) if selected else None
         if role == _Role.ForegroundRole:
             return (

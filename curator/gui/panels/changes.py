@@ -120,7 +120,7 @@ class ChangesPanel(Panel):
 
     def _visit(self) -> None:
         if (edit := self._chosen) and len(edit.records):
-            self._session.cursor.go_to_record(int(edit.records[0]))
+            self._session.record_selection.go_to_record(int(edit.records[0]))
 
     def _revert(self) -> None:
         if edit := self._chosen:

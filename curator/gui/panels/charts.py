@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QHBoxLayout, QStackedWidget, QVBoxLayout
 from curator.arrays import Ints
 from curator.gui.charts import measures
 from curator.gui.charts.measures import Chart, Measure
-from curator.gui.state.query_state import Analysis, Subset
+from curator.gui.state.query_state import QueryState, Subset
 from curator.gui.state.session import Session
 from curator.gui.widgets import plain_text
 from curator.gui.widgets.tables import Cell, ListTable, Panel, RowsModel
@@ -27,9 +27,9 @@ _HINT = "Click or drag to filter. Hold Shift to narrow the filter that is set."
 
 
 class ChartsPanel(Panel):
-    def __init__(self, session: Session, analysis: Analysis) -> None:
-        super().__init__(analysis.updated, analysis.filtered)
-        self._session, self._analysis = session, analysis
+    def __init__(self, session: Session, query_state: QueryState) -> None:
+        super().__init__(query_state.updated, query_state.filtered)
+        self._session, self._query_state = session, query_state
         self._measures: dict[str, Measure | None] = {}
         self._features: list[FeatureSchema] = []
         self._chosen = ""
@@ -75,19 +75,19 @@ class ChartsPanel(Panel):
         return self._view
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._analysis.need_columns()
+        self._query_state.need_columns()
         super().showEvent(event)
 
     def choose(self, title: str) -> None:
         self.list.selectRow(list(self._measures).index(title))
 
     def refresh(self) -> None:
-        if self._analysis.query is None:
+        if self._query_state.query is None:
             self.view.show_chart(None, [])
             self._schema.show_rows([])
-            self.note.setText("Scanning the dataset…" if self._analysis.is_scanning else "")
+            self.note.setText("Scanning the dataset…" if self._query_state.is_scanning else "")
         else:
-            self._analysis.ask(lambda query: query.schema(), self._show_schema)
+            self._query_state.ask(lambda query: query.schema(), self._show_schema)
 
     def _show_schema(self, features: list[FeatureSchema]) -> None:
         self._features, chosen = features, self._chosen
@@ -110,12 +110,12 @@ class ChartsPanel(Panel):
             self._draw()
 
     def _draw(self) -> None:
-        measure, title, where = self._measures[self._chosen], self._chosen, self._analysis.filter.where
+        measure, title, where = self._measures[self._chosen], self._chosen, self._query_state.filter.where
         self._stack.setCurrentWidget(self.view if measure else self.schema)
         if measure is None:
             self.note.setText("Click a missing count to see those records.")
         else:
-            self._analysis.ask(lambda query: measure(query, where), partial(self._show_chart, title))
+            self._query_state.ask(lambda query: measure(query, where), partial(self._show_chart, title))
 
     def _show_chart(self, title: str, chart: Chart | None) -> None:
         if title == self._chosen:
@@ -128,12 +128,12 @@ class ChartsPanel(Panel):
             self._filter(f"{feature.sql} is null", narrows=False)
 
     def _filter(self, condition: str, narrows: bool) -> None:
-        old = self._analysis.filter.where
+        old = self._query_state.filter.where
         old = f"({old})" if " or " in old.lower() else old
-        self._analysis.refine(where=f"{old} and {condition}" if narrows and old else condition)
+        self._query_state.refine(where=f"{old} and {condition}" if narrows and old else condition)
 
     def _pin(self, records: Ints) -> None:
-        self._analysis.refine(subset=Subset("Chosen landmarks", records))
+        self._query_state.refine(subset=Subset("Chosen landmarks", records))
 
 
 def _schema_row(feature: FeatureSchema) -> list[Cell]:

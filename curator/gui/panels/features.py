@@ -119,7 +119,7 @@ class FeaturesPanel(Panel):
         session, name = self._session, node.feature
         if name is None or self._number is None or not session.is_open:
             return
-        with session.attempt():
+        with session.reporting_errors():
             old = session.snapshot.record(self._number)[name]
             if node.position is None and old.kind is not Kind.BYTES:
                 values = parse_numbers(old.kind, text, old.values.dtype)

@@ -10,8 +10,8 @@ from PySide6.QtGui import QAction, QIcon
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout
 
 from curator.arrays import NO_INTS
-from curator.gui.state.audit_state import Auditing
-from curator.gui.state.query_state import Analysis, Subset
+from curator.gui.state.audit_state import AuditState
+from curator.gui.state.query_state import QueryState, Subset
 from curator.gui.state.session import Session
 from curator.gui.widgets import controls, plain_text, theme
 from curator.gui.widgets.tables import Cell, ListTable, Panel, RowsModel
@@ -31,9 +31,9 @@ class FindingsPanel(Panel):
     chosen_changed = Signal()
     finding_chosen = Signal(object)
 
-    def __init__(self, session: Session, analysis: Analysis, auditing: Auditing) -> None:
-        super().__init__(auditing.changed)
-        self._session, self._analysis, self._auditing = session, analysis, auditing
+    def __init__(self, session: Session, query_state: QueryState, audit_state: AuditState) -> None:
+        super().__init__(audit_state.changed)
+        self._session, self._query_state, self._audit_state = session, query_state, audit_state
         self.check: Check | None = None
         self._checks: list[Check] = []
         self._findings: Sequence[Finding] = ()
@@ -56,7 +56,7 @@ class FindingsPanel(Panel):
         for signal in (self.list.clicked, self.list.activated):
             signal.connect(lambda index: self.finding_chosen.emit(self._findings[index.row()]))
         self.list.selectionModel().selectionChanged.connect(self.chosen_changed)
-        analysis.filtered.connect(self._follow_filter)
+        query_state.filtered.connect(self._follow_filter)
 
     @property
     def finding(self) -> Finding | None:
@@ -84,7 +84,7 @@ class FindingsPanel(Panel):
                 for check, count in counted
             ]
         )
-        running = self._auditing.is_running and self._auditing.audit is None
+        running = self._audit_state.is_running and self._audit_state.audit is None
         if running or findings:
             self.checks.set_empty_text("Checking…" if running else "Nothing found.")
             self.list.set_empty_text(_HOW_TO_GO_ON if counted else "")
@@ -96,7 +96,7 @@ class FindingsPanel(Panel):
 
     def _show_gaps(self) -> None:
         gaps = []
-        if audit := self._auditing.audit:
+        if audit := self._audit_state.audit:
             from curator.audit.coverage import not_checked
 
             gaps = not_checked(audit.snapshot, audit.findings)
@@ -134,7 +134,7 @@ class FindingsPanel(Panel):
         self.list.clearSelection()
         self._show_chosen()
         records = findings.listings[check.name].ranked if findings else NO_INTS
-        self._analysis.refine(
+        self._query_state.refine(
             where="",
             order_by=None,
             descending=False,
@@ -142,7 +142,7 @@ class FindingsPanel(Panel):
         )
 
     def _follow_filter(self) -> None:
-        subset = (self._analysis.wanted or self._analysis.filter).subset
+        subset = (self._query_state.wanted or self._query_state.filter).subset
         has_records = (
             self.check and self._session.findings and len(self._session.findings.records(self.check.name))
         )

@@ -3,9 +3,9 @@
 from PySide6.QtCore import QModelIndex, QUrl
 from PySide6.QtGui import QDesktopServices
 
-from curator.gui.widgets import plain_text, theme
+from curator.gui.widgets import message_boxes, theme
 from curator.gui.widgets.tables import Cell, ListTable, Panel, RowsModel
-from curator.gui.workers.job_queue import Job, Jobs, State
+from curator.gui.workers.job_queue import Job, JobQueue, State
 
 _RESULT, _BUTTON = 2, 3
 
@@ -21,7 +21,7 @@ def progress_text(job: Job) -> str:
 
 
 class JobsPanel(Panel):
-    def __init__(self, jobs: Jobs) -> None:
+    def __init__(self, jobs: JobQueue) -> None:
         super().__init__(jobs.changed)
         self._jobs = jobs
         self._listed: list[Job] = []
@@ -42,7 +42,7 @@ class JobsPanel(Panel):
     def _on_chosen(self, index: QModelIndex) -> None:
         job = self._listed[index.row()]
         if index.column() == _RESULT and job.outcome:
-            plain_text.tell(self, job.title, job.outcome)
+            message_boxes.tell(self, job.title, job.outcome)
         elif index.column() == _BUTTON and job.is_active:
             job.cancel()
         elif index.column() == _BUTTON and job.folder:

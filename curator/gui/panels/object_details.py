@@ -36,13 +36,13 @@ _Editable = Callable[[str, _Change], Callable[[str], object] | None]
 
 
 def detail_rows(session: Session) -> list[list[Cell]]:
-    index = session.focus.only
+    index = session.object_selection.only
     if session.shown is None or index is None or index >= len(session.shown.frame.annotation):
         return []
     frame = session.shown.frame
 
     def editable(title: str, change: _Change) -> Callable[[str], object] | None:
-        usable = session.can_edit and index not in session.focus.locked
+        usable = session.can_edit and index not in session.object_selection.locked
         return (lambda text: session.edit_objects(title, partial(change, text))) if usable else None
 
     return [

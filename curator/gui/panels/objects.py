@@ -18,7 +18,7 @@ class ObjectsPanel(Panel):
     class_wanted = Signal()
 
     def __init__(self, session: Session) -> None:
-        super().__init__(session.shown_changed, session.focus.changed)
+        super().__init__(session.shown_changed, session.object_selection.changed)
         self._session = session
         self._following = False
 
@@ -85,8 +85,8 @@ class ObjectsPanel(Panel):
         self.details.setVisible(self._details.rowCount() > 0)
 
     def _row(self, annotation: Annotation, index: int) -> list[Cell]:
-        focus, has_box = self._session.focus, index < len(annotation.boxes)
-        hidden, locked = index in focus.hidden, index in focus.locked
+        object_selection, has_box = self._session.object_selection, index < len(annotation.boxes)
+        hidden, locked = index in object_selection.hidden, index in object_selection.locked
         size = (
             "{:.0f} × {:.0f}".format(*(annotation.boxes[index, 2:] - annotation.boxes[index, :2]))
             if has_box
@@ -105,22 +105,24 @@ class ObjectsPanel(Panel):
 
     def _follow_selection(self) -> None:
         selection, model = QItemSelection(), self._objects
-        for index in self._session.focus.selected:
+        for index in self._session.object_selection.selected:
             selection.select(model.index(index, 0), model.index(index, _LOCK))
         self.list.selectionModel().select(selection, QItemSelectionModel.SelectionFlag.ClearAndSelect)
-        if (only := self._session.focus.only) is not None:
+        if (only := self._session.object_selection.only) is not None:
             self.list.scrollTo(model.index(only, 0))
 
     def _on_selected(self) -> None:
         if not self._following:
             ranges = self.list.selectionModel().selection().toList()
-            self._session.focus.select(row for each in ranges for row in range(each.top(), each.bottom() + 1))
+            self._session.object_selection.select(
+                row for each in ranges for row in range(each.top(), each.bottom() + 1)
+            )
 
     def _on_clicked(self, index: QModelIndex) -> None:
         if index.column() == _HIDE:
-            self._session.focus.toggle_hidden([index.row()])
+            self._session.object_selection.toggle_hidden([index.row()])
         elif index.column() == _LOCK:
-            self._session.focus.toggle_locked([index.row()])
+            self._session.object_selection.toggle_locked([index.row()])
 
     def _on_activated(self, index: QModelIndex) -> None:
         if index.column() in (_CLASS, _SIZE):

@@ -14,7 +14,7 @@ from curator.document import REVIEWED
 from curator.document.quoting import quote_value
 from curator.gui.charts.measures import class_column
 from curator.gui.state import classes
-from curator.gui.state.query_state import Analysis
+from curator.gui.state.query_state import QueryState
 from curator.gui.state.seen import MOST_CLASSES
 from curator.gui.state.session import Session
 from curator.gui.widgets import theme
@@ -81,9 +81,11 @@ _Run = _Classes | list[Entry]
 
 
 class OutlinePanel(Panel):
-    def __init__(self, session: Session, analysis: Analysis) -> None:
-        super().__init__(session.replaced, session.marked, session.edited, session.indexed, analysis.filtered)
-        self._session, self._analysis = session, analysis
+    def __init__(self, session: Session, query_state: QueryState) -> None:
+        super().__init__(
+            session.replaced, session.marked, session.edited, session.indexed, query_state.filtered
+        )
+        self._session, self._query_state = session, query_state
         self._runs: list[_Run] = []
         self._counts: dict[str, dict[Any, int]] = {}
         self._folded: set[str] = set()
@@ -97,7 +99,7 @@ class OutlinePanel(Panel):
         self.list.clicked.connect(self._on_chosen)
         self.list.activated.connect(self._on_chosen)
         session.opened.connect(self._counts.clear)
-        analysis.updated.connect(self._count)
+        query_state.updated.connect(self._count)
 
     @property
     def current(self) -> Entry | None:
@@ -114,7 +116,7 @@ class OutlinePanel(Panel):
         self.list.setColumnWidth(2, self.fontMetrics().horizontalAdvance(f"{max(counts, default=0):,}") + 14)
         self._model.show(sum(map(len, self._runs)), lambda row: self._row(self._entry(row)))
         self.list.clearSelection()
-        where = self._analysis.filter.where
+        where = self._query_state.filter.where
         if where and (row := self._row_of(where)) is not None:
             self.list.selectRow(row)
 
@@ -149,7 +151,7 @@ class OutlinePanel(Panel):
             self._counts.update(counts)
             self.refresh_soon()
 
-        self._analysis.ask(count, show)
+        self._query_state.ask(count, show)
 
     def _groups(self) -> dict[str, _Run]:
         session, layout, snapshot = self._session, self._session.layout, self._session.snapshot
@@ -197,8 +199,8 @@ class OutlinePanel(Panel):
         """A second click takes the filter off again."""
         entry = self._entry(index.row())
         if entry.condition:
-            self._analysis.refine(
-                where="" if self._analysis.filter.where == entry.condition else entry.condition
+            self._query_state.refine(
+                where="" if self._query_state.filter.where == entry.condition else entry.condition
             )
         else:
             self._folded ^= {entry.title}

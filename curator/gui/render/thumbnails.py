@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QImage, QPainter
 from curator.document import Snapshot
 from curator.gui.render import painting
 from curator.gui.render.painting import Placement
-from curator.gui.state.current_record import Shown
+from curator.gui.state.current_record import LoadedRecord
 from curator.layouts import Annotation
 from curator.messages.events import scalars
 from curator.messages.opaque import PAYLOAD
@@ -30,12 +30,12 @@ class Thumbnail:
 
 
 def make_thumbnail(snapshot: Snapshot, number: int, side: int, ratio: float) -> Thumbnail:
-    shown = Shown.load(snapshot, number, at_most=round(side * ratio))
+    shown = LoadedRecord.load(snapshot, number, at_most=round(side * ratio))
     caption = caption_of(shown.frame.annotation)
     return Thumbnail(paint_thumbnail(shown, side, ratio), caption, shown.problem, _stand_in(shown))
 
 
-def _stand_in(shown: Shown) -> str:
+def _stand_in(shown: LoadedRecord) -> str:
     record = shown.frame.whole
     if not shown.problem:
         return ""
@@ -52,7 +52,7 @@ def _stand_in(shown: Shown) -> str:
 
 def make_crop(snapshot: Snapshot, number: int, index: int, side: int, ratio: float) -> Thumbnail:
     """One box with a little of what surrounds it."""
-    shown = Shown.load(snapshot, number, at_most=_CROP_SOURCE)
+    shown = LoadedRecord.load(snapshot, number, at_most=_CROP_SOURCE)
     frame = shown.frame
     boxes, area = frame.annotation.boxes, None
     if index < len(boxes) and np.isfinite(boxes[index]).all():
@@ -64,7 +64,11 @@ def make_crop(snapshot: Snapshot, number: int, index: int, side: int, ratio: flo
 
 
 def paint_thumbnail(
-    shown: Shown, side: int, ratio: float, part: QRectF | None = None, indices: Sequence[int] | None = None
+    shown: LoadedRecord,
+    side: int,
+    ratio: float,
+    part: QRectF | None = None,
+    indices: Sequence[int] | None = None,
 ) -> QImage:
     annotation, layout = shown.frame.annotation, shown.frame.layout
     image = QImage(round(side * ratio), round(side * ratio), QImage.Format.Format_ARGB32_Premultiplied)

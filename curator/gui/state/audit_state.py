@@ -11,7 +11,7 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from curator.arrays import NO_INTS, Ints, distinct
 from curator.dataset import Dataset
 from curator.document import DISMISSED, Document
-from curator.gui.state.query_state import Analysis
+from curator.gui.state.query_state import QueryState
 from curator.gui.state.session import Session
 from curator.gui.state.settings import Settings
 from curator.gui.workers.job_queue import Job
@@ -24,16 +24,16 @@ if TYPE_CHECKING:  # The checks are imported when they are first run.
     from curator.audit import Audit, Findings
 
 
-class Auditing(QObject):
+class AuditState(QObject):
     changed = Signal()
     _reported = Signal(object, object)
 
-    def __init__(self, session: Session, analysis: Analysis, settings: Settings) -> None:
+    def __init__(self, session: Session, query_state: QueryState, settings: Settings) -> None:
         super().__init__(session)
         self.audit: Audit | None = None
         self.against: Path | None = None
         """The other dataset that leaks are sought in."""
-        self._session, self._analysis, self._settings = session, analysis, settings
+        self._session, self._query_state, self._settings = session, query_state, settings
         self._document: Document | None = None
         """The one that the user has asked to have checked."""
         self._subject: tuple[Dataset, Layout] | None = None
@@ -63,7 +63,7 @@ class Auditing(QObject):
         self._forget()
         self._document, self.against, snapshot = session.document, against, session.snapshot
         subject = self._subject = (snapshot.dataset, snapshot.layout)
-        query = self._analysis.query if self._analysis.query_snapshot is snapshot else None
+        query = self._query_state.query if self._query_state.query_snapshot is snapshot else None
         scheduler = self._settings.scheduler
 
         def work(progress: Progress) -> Audit:
@@ -151,7 +151,7 @@ class Auditing(QObject):
             return
         waiting, self._waiting = self._waiting, []
         for then in waiting:
-            with self._session.attempt():
+            with self._session.reporting_errors():
                 then()
 
     def _adopt(self, audit: Audit) -> None:
@@ -178,7 +178,7 @@ class Auditing(QObject):
         findings = None if self._found is None else self._found.without(self.dismissed)
         if findings is not None or self._session.findings is not None:
             self._session.set_findings(findings)
-            self._analysis.set_record_sets(
+            self._query_state.set_record_sets(
                 {name: findings.records(name) for name in findings.listings} if findings else {}
             )
         self.changed.emit()

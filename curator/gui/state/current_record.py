@@ -18,7 +18,7 @@ from curator.remote import RemoteError
 
 
 @dataclass(frozen=True, eq=False)
-class Shown:
+class LoadedRecord:
     snapshot: Snapshot
     number: int
     frame: Frame
@@ -34,7 +34,7 @@ class Shown:
     @classmethod
     def load(
         cls, snapshot: Snapshot, number: int, frame_number: int = 0, at_most: int | None = None
-    ) -> Shown:
+    ) -> LoadedRecord:
         shown = cls(snapshot, number, Frame(snapshot.layout, {}))
         try:
             payload = snapshot.dataset.payload(number)
@@ -45,13 +45,13 @@ class Shown:
         except CuratorError as error:
             return replace(shown, problem=str(error), is_unfetched=isinstance(error, RemoteError))
 
-    def updated(self, snapshot: Snapshot) -> Shown:
+    def updated(self, snapshot: Snapshot) -> LoadedRecord:
         """After an edit, without touching the disk. The pixels may be out of date: see `has_pixels_of`."""
         if snapshot is self.snapshot or self.origin is None:
             return self
         return self._reread(snapshot, self.frame.number)
 
-    def has_pixels_of(self, other: Shown) -> bool:
+    def has_pixels_of(self, other: LoadedRecord) -> bool:
         mine, theirs = self.frame.image, other.frame.image
         masks = self.frame.layout.masks
         names = (mine.spec.feature, masks.classes or "", masks.instances or "")
@@ -60,7 +60,7 @@ class Shown:
         same_content = same_content and same_colours and masks == other.frame.layout.masks
         return mine.spec == theirs.spec and same_content and mine.stated_shape == theirs.stated_shape
 
-    def _reread(self, snapshot: Snapshot, frame_number: int) -> Shown:
+    def _reread(self, snapshot: Snapshot, frame_number: int) -> LoadedRecord:
         assert self.origin is not None
         record = snapshot.dataset.decode(snapshot.edited(self.number, self.origin))
         frame = Frame(snapshot.layout, record, frame_number)
@@ -68,13 +68,13 @@ class Shown:
         return replace(self, snapshot=snapshot, frame=frame)
 
 
-class Loader(QObject):
+class RecordLoader(QObject):
     loaded = Signal(object)
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._wanted, self._ahead = Tasks(self, "record"), Tasks(self, "prefetch")
-        self._ready: dict[int, Shown] = {}
+        self._ready: dict[int, LoadedRecord] = {}
 
     @property
     def is_idle(self) -> bool:
@@ -89,7 +89,8 @@ class Loader(QObject):
             self._deliver(snapshot, neighbours, fresh)
         else:
             self._wanted.submit(
-                partial(Shown.load, snapshot, number, frame), partial(self._deliver, snapshot, neighbours)
+                partial(LoadedRecord.load, snapshot, number, frame),
+                partial(self._deliver, snapshot, neighbours),
             )
 
     def clear(self) -> None:
@@ -101,13 +102,13 @@ class Loader(QObject):
         self._wanted.stop()
         self._ahead.stop()
 
-    def _deliver(self, snapshot: Snapshot, neighbours: Sequence[int], shown: Shown) -> None:
+    def _deliver(self, snapshot: Snapshot, neighbours: Sequence[int], shown: LoadedRecord) -> None:
         self._keep(shown)
         for number in neighbours:
             if number not in self._ready:
-                self._ahead.submit(partial(Shown.load, snapshot, number), self._keep)
+                self._ahead.submit(partial(LoadedRecord.load, snapshot, number), self._keep)
         self.loaded.emit(shown)
 
-    def _keep(self, shown: Shown) -> None:
+    def _keep(self, shown: LoadedRecord) -> None:
         if shown.origin is not None:
             self._ready[shown.number] = shown

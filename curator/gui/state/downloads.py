@@ -32,7 +32,7 @@ class Downloads(QObject):
         self._job: Job | None = None
         session.opened.connect(self._reset)
         session.shown_changed.connect(self.report_failure)
-        session.cursor.moved.connect(lambda: self.reach(session.cursor.number or 0))
+        session.record_selection.moved.connect(lambda: self.reach(session.record_selection.number or 0))
 
     @property
     def size(self) -> int:

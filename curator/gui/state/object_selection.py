@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject, Signal
 from curator.layouts import Annotation, Label
 
 
-class ObjectFocus(QObject):
+class ObjectSelection(QObject):
     changed = Signal()
 
     def __init__(self, parent: QObject) -> None:

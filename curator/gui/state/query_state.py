@@ -16,7 +16,7 @@ from curator.dataset import Dataset
 from curator.dataset.confirming import confirmed_columns
 from curator.document import REVIEWED, Snapshot
 from curator.errors import Cancelled, CuratorError
-from curator.gui.state.record_order import View
+from curator.gui.state.record_order import RecordOrder
 from curator.gui.state.seen import Seen
 from curator.gui.state.session import Session
 from curator.gui.state.settings import Settings
@@ -62,7 +62,7 @@ class Filter:
         return ordered[np.isin(ordered, others, kind="table")]
 
 
-class Analysis(QObject):
+class QueryState(QObject):
     updated = Signal()
     """`query` is new, or gone."""
     filtered = Signal()
@@ -239,7 +239,7 @@ class Analysis(QObject):
 
     def _show(self, filter_: Filter, from_top: bool, records: Ints | None, query: Query | None) -> None:
         session = self._session
-        cursor = session.cursor
+        record_selection = session.record_selection
         is_new = self.wanted is not None
         self.filter = filter_
         self.wanted = None
@@ -252,11 +252,13 @@ class Analysis(QObject):
         if query is None or query.snapshot is session.snapshot:
             self._edited = NO_INTS
         if records is None:
-            cursor.show(View(len(session.snapshot)))
+            record_selection.show(RecordOrder(len(session.snapshot)))
         elif is_new:
-            cursor.show(View.of(records), from_top)
+            record_selection.show(RecordOrder.of(records), from_top)
         else:
-            cursor.refresh(records, np.isin(cursor.view.numbers(), edited), self.keeps_current())
+            record_selection.refresh(
+                records, np.isin(record_selection.view.numbers(), edited), self.keeps_current()
+            )
         self.filtered.emit()
 
     def _on_failure(self, error: BaseException) -> None:

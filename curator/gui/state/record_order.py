@@ -10,13 +10,13 @@ from curator.arrays import Ints
 
 
 @dataclass(frozen=True, eq=False)
-class View:
+class RecordOrder:
     count: int = 0
     chosen: Ints | None = None
     """Record numbers. None stands for the first `count`, and costs no memory."""
 
     @classmethod
-    def of(cls, numbers: Ints) -> View:
+    def of(cls, numbers: Ints) -> RecordOrder:
         return cls(len(numbers), numbers)
 
     def __len__(self) -> int:

@@ -6,11 +6,11 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from curator.arrays import NO_INTS, Ints, Mask, distinct, holds
-from curator.gui.state.record_order import View
+from curator.gui.state.record_order import RecordOrder
 from curator.gui.state.reordering import place_after_edit
 
 
-class Cursor(QObject):
+class RecordSelection(QObject):
     """Qt's selection model is rectangular and slow on a million rows. This one is an array of numbers."""
 
     view_changed = Signal()
@@ -20,7 +20,7 @@ class Cursor(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self.view = View()
+        self.view = RecordOrder()
         self.position: int | None = None
         self.selection: Ints = NO_INTS
         self.steps_taken = 0
@@ -39,13 +39,13 @@ class Cursor(QObject):
     def is_selected(self, number: int) -> bool:
         return holds(self.selection, number)
 
-    def reset(self, view: View) -> None:
+    def reset(self, view: RecordOrder) -> None:
         self.view, self.position, self.selection, self._awaited = view, None, NO_INTS, None
         self.steps_taken = 0
         self._held = None
         self.view_changed.emit()
 
-    def show(self, view: View, from_top: bool = False) -> None:
+    def show(self, view: RecordOrder, from_top: bool = False) -> None:
         """Other records. The current one stays current if it is among them."""
         self._held = self._followed = None
         self.steps_taken = 0
@@ -67,7 +67,7 @@ class Cursor(QObject):
         followed = self._followed
         self._followed = None
         if self.position is None or (followed is not None and (numbers == followed).any()):
-            self.show(View.of(numbers))
+            self.show(RecordOrder.of(numbers))
             if followed is not None:
                 self.go_to_record(followed)
             return
@@ -79,7 +79,7 @@ class Cursor(QObject):
         position, is_in_place = place_after_edit(old, self.position, is_edited, numbers)
         self._held = None
         if not is_in_place and not keeps_current:
-            self._give_way(View.of(numbers), position)
+            self._give_way(RecordOrder.of(numbers), position)
             return
         if not is_in_place:
             self._held = current
@@ -88,7 +88,7 @@ class Cursor(QObject):
             numbers = np.concatenate([behind, [current], ahead])
             position = len(behind)
         if not np.array_equal(numbers, old):
-            self._stay_on_record(View.of(numbers), position)
+            self._stay_on_record(RecordOrder.of(numbers), position)
 
     def follow(self, number: int) -> None:
         """Go to a record now, and again when the next refresh has listed it or moved it."""
@@ -102,7 +102,7 @@ class Cursor(QObject):
 
     def grow(self, count: int, complete: bool) -> None:
         if count > len(self.view):
-            self.view = View(count)
+            self.view = RecordOrder(count)
             self.view_grew.emit()
         if self._awaited is not None and (self._awaited < count or complete):
             self.go(self._awaited)
@@ -145,13 +145,13 @@ class Cursor(QObject):
         self.selection = self.view.numbers() if self.view.chosen is None else distinct(self.view.chosen)
         self.selection_changed.emit()
 
-    def _stay_on_record(self, view: View, position: int) -> None:
+    def _stay_on_record(self, view: RecordOrder, position: int) -> None:
         self.view = view
         self.position = self._anchor = position
         self.selection = self._still_selected(view)
         self.view_changed.emit()
 
-    def _give_way(self, view: View, position: int) -> None:
+    def _give_way(self, view: RecordOrder, position: int) -> None:
         """Go to the record that followed the current one, or else to the one before it."""
         selection = self._still_selected(view)
         self.reset(view)
@@ -162,7 +162,7 @@ class Cursor(QObject):
             self.selection = selection
         self.selection_changed.emit()
 
-    def _still_selected(self, view: View) -> Ints:
+    def _still_selected(self, view: RecordOrder) -> Ints:
         if view.chosen is None:
             return self.selection
         return np.sort(view.chosen[np.isin(view.chosen, self.selection)])

@@ -17,13 +17,13 @@ from curator.dataset.confirming import is_in_doubt
 from curator.document import Document, Edit, SetFeatures, Snapshot
 from curator.document.confirmation import confirmed, with_layout
 from curator.errors import CuratorError
-from curator.gui.state.current_record import Loader, Shown
+from curator.gui.state.current_record import LoadedRecord, RecordLoader
 from curator.gui.state.downloads import Downloads
-from curator.gui.state.object_selection import ObjectFocus
-from curator.gui.state.record_order import View
-from curator.gui.state.record_selection import Cursor
+from curator.gui.state.object_selection import ObjectSelection
+from curator.gui.state.record_order import RecordOrder
+from curator.gui.state.record_selection import RecordSelection
 from curator.gui.state.seen import Seen
-from curator.gui.workers.job_queue import Jobs
+from curator.gui.workers.job_queue import JobQueue
 from curator.jobs import Progress
 from curator.layouts import Editor, Layout
 from curator.layouts.detection.widening import reading_of
@@ -51,21 +51,21 @@ class Session(QObject):
     edited = Signal(object)
     """These records changed."""
     marked = Signal()
-    found = Signal()
+    findings_changed = Signal()
     """`findings` has changed."""
     shown_changed = Signal()
     state_changed = Signal()
     """Anything that could enable an action or alter the title."""
     indexed = Signal()
-    said = Signal(str)
+    status_message = Signal(str)
     refused = Signal(str)
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self.jobs = Jobs(self)
-        self.cursor = Cursor(self)
-        self.focus = ObjectFocus(self)
-        self.shown: Shown | None = None
+        self.jobs = JobQueue(self)
+        self.record_selection = RecordSelection(self)
+        self.object_selection = ObjectSelection(self)
+        self.shown: LoadedRecord | None = None
         self.features: dict[str, Kind] = {}
         """The names that records have been seen to hold."""
         self.seen = Seen()
@@ -77,16 +77,27 @@ class Session(QObject):
         self.is_paused = False
         """A save is renaming files, so nothing may be read or edited."""
         self._document: Document | None = None
-        self._loader = Loader(self)
+        self._loader = RecordLoader(self)
         self._frame = 0
         self._when_shown: list[tuple[int, Callable[[], None]]] = []
         self.downloads = Downloads(self)
         self._loader.loaded.connect(self._on_loaded)
-        self.cursor.moved.connect(self._on_moved)
+        self.record_selection.moved.connect(self._on_moved)
         self.jobs.changed.connect(self._follow_index)
-        for signal in (self.replaced, self.edited, self.marked, self.found, self.shown_changed, self.indexed):
+        for signal in (
+            self.replaced,
+            self.edited,
+            self.marked,
+            self.findings_changed,
+            self.shown_changed,
+            self.indexed,
+        ):
             signal.connect(self.state_changed)
-        for signal in (self.cursor.view_changed, self.cursor.selection_changed, self.focus.changed):
+        for signal in (
+            self.record_selection.view_changed,
+            self.record_selection.selection_changed,
+            self.object_selection.changed,
+        ):
             signal.connect(self.state_changed)
 
     @property
@@ -114,21 +125,21 @@ class Session(QObject):
     def is_idle(self) -> bool:
         return self._loader.is_idle and not self.jobs.active
 
-    def take(self, document: Document | None, features: dict[str, Kind], record: int = 0) -> None:
+    def set_document(self, document: Document | None, features: dict[str, Kind], record: int = 0) -> None:
         """Show this document. Closing the one before is the caller's business."""
         self.jobs.cancel_reading()
         self._document, self.features, self.shown, self._when_shown = document, features, None, []
         if document is None:
             self.opened_with = OpenedWith()
         self._loader.clear()
-        self.focus.reset()
+        self.object_selection.reset()
         self.seen, self.damage = Seen(), []
-        self.cursor.reset(View(len(document.dataset) if document else 0))
+        self.record_selection.reset(RecordOrder(len(document.dataset) if document else 0))
         self.opened.emit()
         self.replaced.emit()
         self.shown_changed.emit()
         if document:
-            self.cursor.wait_for(record)
+            self.record_selection.wait_for(record)
 
     def finish_indexing(self, damage: list[Damage], seen: Seen) -> None:
         self.damage, self.seen = damage, seen
@@ -144,7 +155,7 @@ class Session(QObject):
     # Editing
 
     @contextmanager
-    def attempt(self) -> Iterator[None]:
+    def reporting_errors(self) -> Iterator[None]:
         """A refusal inside reaches the user as a message."""
         try:
             yield
@@ -177,7 +188,7 @@ class Session(QObject):
 
         def finish(result: tuple[Edit, Layout]) -> None:
             edit, layout = result
-            with self.attempt():
+            with self.reporting_errors():
                 now = self.snapshot
                 others = set(now.history.done) ^ set(snapshot.history.done)
                 if now.dataset is not snapshot.dataset or any(
@@ -188,13 +199,13 @@ class Session(QObject):
                     )
                 self.adopt_layout(snapshot.layout, layout)
                 self.apply(edit)
-                self.said.emit(edit.title if len(edit.records) else "Nothing needed changing.")
+                self.status_message.emit(edit.title if len(edit.records) else "Nothing needed changing.")
 
         self.jobs.start(title, work, finish)
 
     def edit_objects(self, title: str, change: Callable[[Editor], object]) -> bool:
         """Edit the frame on show, as one undo step. Returns whether that went through."""
-        with self.attempt():
+        with self.reporting_errors():
             if self.shown is None or self.shown.origin is None:
                 raise CuratorError("This record cannot be read, so it can only be dropped.")
             editor = Editor(self.shown.frame)
@@ -205,10 +216,10 @@ class Session(QObject):
         return False
 
     def undo(self) -> None:
-        self._travel("Undid", self.document.undo)
+        self._step_history("Undid", self.document.undo)
 
     def redo(self) -> None:
-        self._travel("Redid", self.document.redo)
+        self._step_history("Redid", self.document.redo)
 
     def mark(self, tag: str, records: Ints, on: bool) -> None:
         self._require_unpaused()
@@ -217,7 +228,7 @@ class Session(QObject):
 
     def set_findings(self, findings: Findings | None) -> None:
         self.findings = findings
-        self.found.emit()
+        self.findings_changed.emit()
 
     def has_mark(self, tag: str, number: int) -> bool:
         return tag in self.document.marks and holds(self.document.marks[tag], number)
@@ -240,7 +251,7 @@ class Session(QObject):
         if new != old:
             self.replaced.emit()
             self._refresh_shown()
-            self.said.emit(f"Later records have widened the layout: {new.title}")
+            self.status_message.emit(f"Later records have widened the layout: {new.title}")
 
     def announce(self, records: Ints) -> None:
         """Tell the widgets that the document's history has changed."""
@@ -259,10 +270,10 @@ class Session(QObject):
     def after_save(self, dropped: Ints) -> None:
         """Go on with the reopened sources, at the same place in them."""
         if len(dropped):
-            number = self.cursor.number or 0
+            number = self.record_selection.number or 0
             self.shown = None
-            self.cursor.reset(View(len(self.document.dataset)))
-            self.cursor.go(number - int(np.searchsorted(dropped, number)))
+            self.record_selection.reset(RecordOrder(len(self.document.dataset)))
+            self.record_selection.go(number - int(np.searchsorted(dropped, number)))
             self.opened.emit()
         self.replaced.emit()
         self.pause(False)
@@ -289,14 +300,14 @@ class Session(QObject):
         if self.is_paused:
             raise CuratorError("The save is being put in place. Try again in a moment.")
 
-    def _travel(self, verb: str, step: Callable[[], Edit | None]) -> None:
+    def _step_history(self, verb: str, step: Callable[[], Edit | None]) -> None:
         self._require_unpaused()
         if (edit := step()) is None:
             return
         self.announce(edit.records)
         if len(edit.records) == 1:  # Show what was undone.
-            self.cursor.follow(int(edit.records[0]))
-        self.said.emit(f"{verb}: {edit.title}")
+            self.record_selection.follow(int(edit.records[0]))
+        self.status_message.emit(f"{verb}: {edit.title}")
 
     def _on_moved(self) -> None:
         self._frame = 0
@@ -305,7 +316,7 @@ class Session(QObject):
     def _request(self) -> None:
         if self.is_paused or not self.is_open:
             return
-        view, position = self.cursor.view, self.cursor.position
+        view, position = self.record_selection.view, self.record_selection.position
         if position is None:
             self._loader.clear()
             self._set_shown(None)
@@ -313,7 +324,7 @@ class Session(QObject):
         neighbours = [view[position + step] for step in _NEIGHBOURS if 0 <= position + step < len(view)]
         self._loader.request(self.snapshot, view[position], self._frame, neighbours)
 
-    def _on_loaded(self, shown: Shown) -> None:
+    def _on_loaded(self, shown: LoadedRecord) -> None:
         self._set_shown(shown)
         self._refresh_shown()
         waiting, self._when_shown = self._when_shown, []
@@ -331,12 +342,12 @@ class Session(QObject):
             if not new.has_pixels_of(old):
                 self._request()
 
-    def _set_shown(self, shown: Shown | None) -> None:
+    def _set_shown(self, shown: LoadedRecord | None) -> None:
         old, self.shown = self.shown, shown
         if old and shown and (old.number, old.frame.number) == (shown.number, shown.frame.number):
-            self.focus.follow(old.frame.annotation, shown.frame.annotation)
+            self.object_selection.follow(old.frame.annotation, shown.frame.annotation)
         else:
-            self.focus.reset()
+            self.object_selection.reset()
         if shown:
             self.seen.note_boxes(shown.frame.annotation)
             self.features |= {
@@ -345,5 +356,5 @@ class Session(QObject):
         self.shown_changed.emit()
 
     def _follow_index(self) -> None:
-        if self.is_open and not self.is_paused and self.cursor.view.chosen is None:
-            self.cursor.grow(len(self.document.dataset), self.document.dataset.indexed)
+        if self.is_open and not self.is_paused and self.record_selection.view.chosen is None:
+            self.record_selection.grow(len(self.document.dataset), self.document.dataset.indexed)

@@ -61,7 +61,7 @@ class Job:
         return work(progress)
 
 
-class Jobs(QObject):
+class JobQueue(QObject):
     changed = Signal()
     """A job came, went or moved on."""
     refused = Signal(str, str)

@@ -63,7 +63,7 @@ class BoxTool(Tool):
             _paint_crosshair(painter, placement.to_screen(end))
         if (corners := self._corners(end)) is not None:
             area, (width, height) = placement.rect(corners), corners[2:] - corners[:2]
-            painter.setPen(QPen(theme.class_colour(self.session.focus.last_class), 2))
+            painter.setPen(QPen(theme.class_colour(self.session.object_selection.last_class), 2))
             painter.setBrush(QColor(255, 255, 255, 25))
             painter.drawRect(area)
             painting.paint_caption(

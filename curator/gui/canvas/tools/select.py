@@ -33,7 +33,7 @@ class Pointer:
         return bool(self.modifiers & (_Modifier.ShiftModifier | _Modifier.ControlModifier))
 
     @property
-    def frees(self) -> bool:
+    def detaches(self) -> bool:
         """Many desktops keep Alt-drag for moving windows, so Ctrl does the same."""
         return bool(self.modifiers & (_Modifier.AltModifier | _Modifier.ControlModifier))
 
@@ -94,22 +94,26 @@ class SelectTool(Tool):
         return Qt.CursorShape.SizeAllCursor if gesture else Qt.CursorShape.ArrowCursor
 
     def press(self, pointer: Pointer) -> bool:
-        focus, gesture = self.session.focus, self._gesture_at(pointer)
-        under, before = self._boxes_at(pointer), focus.selected
+        object_selection, gesture = self.session.object_selection, self._gesture_at(pointer)
+        under, before = self._boxes_at(pointer), object_selection.selected
         self._on_click = lambda: None
         if pointer.modifiers & _Modifier.ShiftModifier:
             self._band, gesture = np.tile(pointer.at, 2), None
         if isinstance(gesture, gestures.MovePoints):
-            focus.select(gesture.indices, gesture.point)
+            object_selection.select(gesture.indices, gesture.point)
         elif pointer.adds:
-            self._on_click = lambda: focus.select(set(before) ^ set(under[:1]))
+            self._on_click = lambda: object_selection.select(set(before) ^ set(under[:1]))
         elif gesture is None:
-            self._on_click = lambda: focus.select([])
-        elif tuple(gesture.indices) != before or focus.point is not None:
-            focus.select(gesture.indices)
+            self._on_click = lambda: object_selection.select([])
+        elif tuple(gesture.indices) != before or object_selection.point is not None:
+            object_selection.select(gesture.indices)
         elif under and not isinstance(gesture, gestures.Resize):  # Clicking again reaches the box beneath.
-            following = under[(under.index(before[0]) + 1) % len(under)] if focus.only in under else under[0]
-            self._on_click = lambda: focus.select([following])
+            following = (
+                under[(under.index(before[0]) + 1) % len(under)]
+                if object_selection.only in under
+                else under[0]
+            )
+            self._on_click = lambda: object_selection.select([following])
         self._gesture = gesture if self.session.can_edit else None
         return self._gesture is not None or self._band is not None
 
@@ -118,18 +122,26 @@ class SelectTool(Tool):
             self._band[2:] = pointer.at
         elif gesture := self._gesture:
             if not isinstance(gesture, gestures.MovePoints):
-                self.session.focus.select(gesture.indices)
-            self.preview = gesture.preview(pointer.at, self._points_follow() != pointer.frees)
+                self.session.object_selection.select(gesture.indices)
+            self.preview = gesture.preview(pointer.at, self._points_follow() != pointer.detaches)
 
     def release(self, pointer: Pointer, dragged: bool) -> None:
-        focus, gesture, band, after = self.session.focus, self._gesture, self._band, self.preview
+        object_selection, gesture, band, after = (
+            self.session.object_selection,
+            self._gesture,
+            self._band,
+            self.preview,
+        )
         on_click = self._on_click
         self.abandon()
         if not dragged:
             on_click()
         elif band is not None:
-            focus.select(
-                [*focus.selected, *hits.objects_within(pointer.annotation, ordered(band), self._out_of_reach)]
+            object_selection.select(
+                [
+                    *object_selection.selected,
+                    *hits.objects_within(pointer.annotation, ordered(band), self._out_of_reach),
+                ]
             )
         elif gesture and after is not None and gesture.before is pointer.annotation:
             flat = (after.boxes[:, 2:] == after.boxes[:, :2]).any(axis=1)
@@ -137,11 +149,11 @@ class SelectTool(Tool):
                 self.session.edit_objects(gesture.title, lambda editor: gesture.commit(editor, after))
 
     def right_click(self, pointer: Pointer) -> bool:
-        focus = self.session.focus
+        object_selection = self.session.object_selection
         if point := hits.point_at(pointer.annotation, pointer.at, pointer.placement, self._out_of_reach):
-            focus.select(point[:1], point[1])
-        elif not set(under := self._boxes_at(pointer)) & set(focus.selected):
-            focus.select(under[:1])
+            object_selection.select(point[:1], point[1])
+        elif not set(under := self._boxes_at(pointer)) & set(object_selection.selected):
+            object_selection.select(under[:1])
         return False
 
     def abandon(self) -> bool:
@@ -159,19 +171,24 @@ class SelectTool(Tool):
 
     @property
     def _out_of_reach(self) -> frozenset[int]:
-        return self.session.focus.hidden | self.session.focus.locked
+        return self.session.object_selection.hidden | self.session.object_selection.locked
 
     def _boxes_at(self, pointer: Pointer) -> list[int]:
         return hits.boxes_at(pointer.annotation, pointer.at, pointer.placement, self._out_of_reach)
 
     def _gesture_at(self, pointer: Pointer) -> gestures.Reshape | None:
-        focus, annotation, at = self.session.focus, pointer.annotation, pointer.at
-        layout, movable = self.session.layout, focus.movable
+        object_selection, annotation, at = self.session.object_selection, pointer.annotation, pointer.at
+        layout, movable = self.session.layout, object_selection.movable
         if point := hits.point_at(annotation, at, pointer.placement, self._out_of_reach):
-            return gestures.MovePoints(annotation, layout, point[:1], at, None if pointer.frees else point[1])
+            return gestures.MovePoints(
+                annotation, layout, point[:1], at, None if pointer.detaches else point[1]
+            )
         under = self._boxes_at(pointer)
         # The selected box has the first claim; then an edge of any box can be grabbed at once.
-        for index in [*(movable if focus.only is not None else []), *(under[:1] if len(movable) < 2 else [])]:
+        for index in [
+            *(movable if object_selection.only is not None else []),
+            *(under[:1] if len(movable) < 2 else []),
+        ]:
             if index < len(annotation.boxes):
                 if handle := hits.handle_at(annotation.boxes[index], at, pointer.placement):
                     return gestures.Resize(annotation, layout, [index], at, handle)

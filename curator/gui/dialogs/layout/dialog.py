@@ -34,7 +34,7 @@ class LayoutDialog(FormDialog):
         super().__init__(parent, "Layout", "Use This Layout", width=1000)
         self.chosen = session.layout
         self._session, self._snapshot = session, session.snapshot
-        self._first = session.cursor.number or 0
+        self._first = session.record_selection.number or 0
         self.tasks = LatestTask(self, "layout")
         self._pause = QTimer(self, singleShot=True, interval=80)
         self._pause.timeout.connect(self._preview)
