@@ -36,7 +36,8 @@ def expected(data):
 @pytest.fixture(params=["same machine", "another machine"])
 def machine(request, expected, monkeypatch, tmp_path_factory):
     if request.param == "another machine":
-        monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("other")))
+        for name in ("XDG_DATA_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"):
+            monkeypatch.setenv(name, str(tmp_path_factory.mktemp("other")))
 
 
 @pytest.mark.parametrize("named", ["", LAST, "train-*"])
@@ -98,7 +99,8 @@ def test_tensorflow_reads_no_record_from_a_marker(tf, data, expected, compressio
 
 def test_an_unusable_home_blocks_neither_exporting_nor_saving(tmp_path, data, monkeypatch):
     (tmp_path / "home").write_text("not a folder")
-    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "home" / "share"))
+    for name in ("XDG_DATA_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"):
+        monkeypatch.setenv(name, str(tmp_path / "home" / "share"))
     before = tree(data).keys()
     with recovered(data) as document:
         document.apply(relabel(range(12), -2))
