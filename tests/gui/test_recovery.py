@@ -36,7 +36,7 @@ def test_edits_and_tags_are_offered_after_a_rename_and_a_new_shard(launch, data,
     write_examples(moved / "first", [mtcnn_record(seed, side=12) for seed in (50, 51)])
     ui = launch()
     ui.answer("Restore").drop(moved)
-    assert "1 unsaved edit" in ui.last_message and str(data) in ui.status_message
+    assert "1 unsaved edit" in ui.last_message and str(data) in ui.last_message
     assert ui.session.snapshot.dropped.tolist() == [3]
     assert ui.session.document.marks["reviewed"].tolist() == [2]
     assert "carried over" in banners(ui)
