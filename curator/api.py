@@ -102,7 +102,9 @@ class Records:
     """A dataset, or some of its records. Dropped records keep their place until `save`."""
 
     def __init__(self, shared: _Shared, numbers: Ints | None = None) -> None:
-        self._shared, self._numbers, self._renumberings = shared, numbers, shared.renumberings
+        self._shared = shared
+        self._numbers = numbers
+        self._renumberings = shared.renumberings
 
     @property
     def layout(self) -> Layout:
@@ -119,7 +121,8 @@ class Records:
         return len(self._shared.document.snapshot if self._chosen is None else self._chosen)
 
     def __getitem__(self, index: SupportsIndex) -> Item:
-        number, document = self._number(index), self._shared.document
+        number = self._number(index)
+        document = self._shared.document
         if not self._shared.is_confirmed and is_in_doubt(document.dataset, document.layout, number):
             self._shared.confirm_layout()
         snapshot = document.snapshot
@@ -151,7 +154,8 @@ class Records:
     @contextmanager
     def edit(self, index: SupportsIndex, frame: int = 0) -> Iterator[Editor]:
         """Change one record's objects, in pixels. The block is one undo step, and an exception voids it."""
-        number, document = self._number(index), self._shared.document
+        number = self._number(index)
+        document = self._shared.document
         self._shared.confirm_layout()
         editor = Editor(document.snapshot.frame(number, frame))
         yield editor
@@ -193,7 +197,9 @@ class Records:
     def export(self, out: PathLike, **options: Any) -> Report:
         """Write a copy of these records. The keywords are the fields of `Plan`, checked as a preset's are."""
         given = {name: schema.to_plain(value) for name, value in options.items() if value is not None}
-        plan, snapshot, groups = schema.from_plain(Plan, given), self._shared.document.snapshot, None
+        plan = schema.from_plain(Plan, given)
+        snapshot = self._shared.document.snapshot
+        groups = None
         if plan.group_duplicates:
             from curator.audit import duplicate_groups
 

@@ -69,7 +69,8 @@ class GrowingInts:
         return ints
 
     def extend(self, more: Array) -> None:
-        used, needed = len(self.values), len(self.values) + len(more)
+        used = len(self.values)
+        needed = len(self.values) + len(more)
         if needed > len(self._store):
             self._store = np.empty(max(needed, used * 3 // 2), np.int64)
             self._store[:used] = self.values

@@ -75,7 +75,8 @@ def store(key: object, buffers: Sequence[Buffer | Writing], shelf: str = _SCANS)
     try:
         path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
         with staged.open("wb", _BUFFER_BYTES) as file:
-            sink, ends = Sink(file), []
+            sink = Sink(file)
+            ends = []
             for buffer in buffers:
                 if callable(buffer):
                     buffer(sink)

@@ -81,7 +81,8 @@ def _default(field: dataclasses.Field[Any]) -> Any:
 
 
 def _build(kind: Any, value: Any, where: str) -> Any:
-    origin, arguments = get_origin(kind), get_args(kind)
+    origin = get_origin(kind)
+    arguments = get_args(kind)
     if origin in (Union, types.UnionType):
         errors = []
         for option in (option for option in arguments if option is not types.NoneType):

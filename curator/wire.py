@@ -12,7 +12,10 @@ import numpy as np
 from curator.arrays import Buffer
 from curator.errors import CuratorError
 
-VARINT, FIXED64, DELIMITED, FIXED32 = 0, 1, 2, 5
+VARINT = 0
+FIXED64 = 1
+DELIMITED = 2
+FIXED32 = 5
 FIXED_SIZES = {FIXED64: 8, FIXED32: 4}
 MAX_NESTING = 64
 _MAX_FIELD_NUMBER = (1 << 29) - 1
@@ -81,9 +84,12 @@ def fields(data: Buffer, at: int = 0, end: int | None = None) -> Iterator[Field]
     """The fields of the message that lies in `data[at:end]`."""
     end = len(data) if end is None else end
     while at < end:
-        start, key, count = at, data[at], 1
+        start = at
+        key = data[at]
+        count = 1
         key, at = (key, at + 1) if key < 0x80 else read_varint(data, at)
-        number, wire_type = key >> 3, key & 7
+        number = key >> 3
+        wire_type = key & 7
         if wire_type == DELIMITED:
             size, at = (data[at], at + 1) if at < end and data[at] < 0x80 else read_varint(data, at)
             stop = at + size
@@ -103,7 +109,8 @@ def fields(data: Buffer, at: int = 0, end: int | None = None) -> Iterator[Field]
 
 
 def _run_length(data: Buffer, start: int, stride: int, end: int) -> int:
-    available, window = (end - start) // stride, 64
+    available = (end - start) // stride
+    window = 64
     while True:
         seen = min(window, available)
         tags = np.frombuffer(data, np.uint8, seen * stride, start)[::stride]
@@ -124,7 +131,8 @@ def is_message(data: Buffer) -> bool:
 def spliced(data: Buffer, splices: Iterable[Splice]) -> bytes:
     """`data` with the splices made. Insertions at one position keep their order."""
     parts: list[Buffer] = []
-    view, at = memoryview(data), 0
+    view = memoryview(data)
+    at = 0
     for start, end, replacement in sorted(splices, key=lambda splice: splice[:2]):
         parts += view[at:start], replacement
         at = end

@@ -106,9 +106,11 @@ class Listing(Sequence[Finding]):
     def __getitem__(self, index: int | slice) -> Finding | list[Finding]:
         if isinstance(index, slice):
             return [self[each] for each in range(*index.indices(len(self)))]
-        row, part = int(self._order[index]), 0
+        row = int(self._order[index])
+        part = 0
         while row >= len(self.parts[part].records):
-            row, part = row - len(self.parts[part].records), part + 1
+            row = row - len(self.parts[part].records)
+            part = part + 1
         return self._finding(self.parts[part], row)
 
     def of_record(self, number: int) -> list[Finding]:
@@ -153,7 +155,8 @@ class Listing(Sequence[Finding]):
 
     def _finding(self, hits: Hits, row: int) -> Finding:
         values: dict[str, Any] = {name: column.item(row) for name, column in hits.columns.items()}
-        record, frame = int(hits.records[row]), values.get("frame", 0)
+        record = int(hits.records[row])
+        frame = values.get("frame", 0)
         return Finding(
             self.check,
             self.severity,

@@ -46,7 +46,8 @@ class Classes:
 
     @classmethod
     def of(cls, noun: str, owners: Places, ids: Column, texts: Column, names: Mapping[int, str]) -> Classes:
-        (id_codes, all_ids), (text_codes, all_texts) = coded(ids), coded(texts)
+        (id_codes, all_ids) = coded(ids)
+        (text_codes, all_texts) = coded(texts)
         pairs = id_codes * len(all_texts) + text_codes
         codes, all_pairs = coded(arrow.nullable(pairs, pairs != 0))
         places = (divmod(pair or 0, len(all_texts)) for pair in all_pairs)
@@ -142,13 +143,15 @@ class Landmarks(Objects):
 
     @classmethod
     def of(cls, columns: Columns, boxes: Boxes, layout: Layout) -> Landmarks:
-        table, spec = columns.landmarks, layout.landmarks
+        table = columns.landmarks
+        spec = layout.landmarks
         lengths = arrow.list_lengths(table["xy"]) // 2
         count = (spec and spec.count) or int(np.bincount(lengths, minlength=1).argmax())
         if not (usual := (lengths == count) & (arrow.numbers(table["frame"]) == 0)).all():
             table = table.filter(usual)
         owners, within = _places(table)
-        sizes, fractions = _sizes(columns.records, owners), spec is None or spec.units == "fractions"
+        sizes = _sizes(columns.records, owners)
+        fractions = spec is None or spec.units == "fractions"
         flat = arrow.numbers(arrow.whole(table["xy"]).flatten())
         points = np.ascontiguousarray(flat.reshape(len(table), count, 2).T, np.float32)
         minus_one = -sizes[:, None] if fractions else -1

@@ -57,7 +57,9 @@ class Pictures:
         due = np.intersect1d(records, edited[edited < len(self.signatures.facts)], assume_unique=True)
         signatures = self.signatures.with_rows(due, sign_records(snapshot, due, progress.part(0, 0.5)))
         changed = due[signatures.facts["digest"][due] != self.signatures.facts["digest"][due]]
-        families, leaks, rest = self.families, self.leaks, progress.part(0.5, 1)
+        families = self.families
+        leaks = self.leaks
+        rest = progress.part(0.5, 1)
         if families and len(changed) >= _REGROUP_FROM:
             families = Families.of(signatures, families.near, rest)
         elif families and len(changed):

@@ -19,7 +19,8 @@ from curator.layouts.shapes import box_conventions
 from curator.text import counted
 
 _SHOWN = 24
-_GROUPS_SHOWN, _MEMBERS_SHOWN = 12, 6
+_GROUPS_SHOWN = 12
+_MEMBERS_SHOWN = 6
 _OBJECTS_SHOWN = 200
 _SIDE = 200
 _BINS = 20
@@ -48,7 +49,8 @@ small { opacity: .7; }
 
 def summary(findings: Findings, records: int) -> str:
     """For example "2 errors and 1 warning in 3 of 48 records"."""
-    errors, warnings = findings.total("error"), findings.total("warning")
+    errors = findings.total("error")
+    warnings = findings.total("warning")
     if not errors + warnings:
         return f"Nothing found in {counted(records, 'record')}"
     totals = f"{counted(errors, 'error')} and {counted(warnings, 'warning')}"
@@ -64,7 +66,8 @@ def errors_first(findings: Findings) -> list[tuple[Check, int]]:
 
 
 def html_report(snapshot: Snapshot, findings: Findings, progress: Progress = SILENT) -> str:
-    name, found = escape(snapshot.dataset.name), errors_first(findings)
+    name = escape(snapshot.dataset.name)
+    found = errors_first(findings)
     parts = [
         '<!doctype html><html lang="en"><meta charset="utf-8">',
         f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">',
@@ -146,7 +149,8 @@ def _overlays(annotation: Annotation, named: int | None) -> Iterator[str]:
             continue
         style = ' class="named"' if index == named else ""
         for left, top, right, bottom in box_conventions.ordered(annotation.boxes[index : index + 1]).tolist():
-            width, height = max(right - left, 0.1), max(bottom - top, 0.1)
+            width = max(right - left, 0.1)
+            height = max(bottom - top, 0.1)
             if np.isfinite([left, top, right, bottom]).all():
                 yield f'<rect{style} x="{left:g}" y="{top:g}" width="{width:g}" height="{height:g}"/>'
         for points in annotation.points[index : index + 1]:

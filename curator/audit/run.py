@@ -21,7 +21,8 @@ from curator.errors import CuratorError
 from curator.jobs import SILENT, Progress
 from curator.jobs.executors import Executor
 
-_EXACT, _NEAR = "duplicate-exact", "duplicate-near"
+_EXACT = "duplicate-exact"
+_NEAR = "duplicate-near"
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +82,8 @@ def run_audit(
     stages = {check.stage for check in chosen}
     scanned = 0.1 if max(stages, default=0) >= Stage.IMAGES else 1.0
     query = _query(subject, progress.part(0, 0.7 * scanned), executor)
-    snapshot, columns = query.snapshot, query.current(progress.part(0.7 * scanned, 0.8 * scanned))
+    snapshot = query.snapshot
+    columns = query.current(progress.part(0.7 * scanned, 0.8 * scanned))
     evidence = Evidence(snapshot, columns, _kept(snapshot, np.arange(len(columns))), {})
     evidence.progress = progress.part(0.8 * scanned, scanned)
     listings: dict[str, Listing] = {}

@@ -76,7 +76,8 @@ def sign_records(snapshot: Snapshot, numbers: Ints, progress: Progress) -> Signa
 
 def with_edited_images(snapshot: Snapshot) -> Ints:
     """The records whose signatures may not be those on disk. Relabelling a million decodes none."""
-    history, names = snapshot.history, _image_features(snapshot.layout)
+    history = snapshot.history
+    names = _image_features(snapshot.layout)
     steps = (
         step for edit in history.edits for step in edit.steps if not names.isdisjoint(_named(step.operation))
     )

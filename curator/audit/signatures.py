@@ -92,7 +92,8 @@ def _with(array: Array, rows: Ints, values: Array) -> Array:
 
 def sign(layout: Layout, records: Iterable[Record | None], count: int) -> Signatures:
     """None stands for a damaged record. That, and a missing image, are for other checks to report."""
-    blank, problems = Signatures.empty(count), {}
+    blank = Signatures.empty(count)
+    problems = {}
     for row, record in enumerate(records):
         if record is None or not record.get(layout.image.feature):
             continue
@@ -110,7 +111,8 @@ def sign(layout: Layout, records: Iterable[Record | None], count: int) -> Signat
 
 def _identity(frame: Frame) -> dict[str, object]:
     """Further images in the record count towards its digest, and must decode too."""
-    digest, size = hashlib.sha256(), 0
+    digest = hashlib.sha256()
+    size = 0
     refusal = 0
     for number in range(frame.count):
         image = frame.at(number).image
@@ -132,7 +134,8 @@ def _identity(frame: Frame) -> dict[str, object]:
 
 def _stated(image: StoredImage) -> dict[str, object]:
     """What the record says of an encoded image. Raw pixels have no other shape than the stated one."""
-    spec, record = image.spec, image.record
+    spec = image.spec
+    record = image.record
     sizes = image.stated_shape if isinstance(image.content, bytes) else (None, None, None)
     facts: dict[str, object] = {
         f"stated_{name}": -1 if size is None else min(max(size, 0), 2**31 - 1)
@@ -140,7 +143,8 @@ def _stated(image: StoredImage) -> dict[str, object]:
     }
     if isinstance(stated := first(record, spec.format), bytes) and format_name(stated) in FORMATS:
         facts["stated_format"] = FORMATS.index(format_name(stated))
-    stored, digest = first(record, spec.feature), first(record, spec.digest)
+    stored = first(record, spec.feature)
+    digest = first(record, spec.digest)
     if isinstance(stored, bytes) and isinstance(digest, bytes) and digest and spec.encoding != "path":
         true = hashlib.sha256(stored)
         facts["stale_digest"] = digest != true.digest() and digest.lower() != true.hexdigest().encode()

@@ -102,7 +102,8 @@ def export(
     from curator.document.edits_file import read_edits
     from curator.jobs.cluster import cluster_at
 
-    plan, cluster = _plan(preset, context.params), cluster_at(scheduler)
+    plan = _plan(preset, context.params)
+    cluster = cluster_at(scheduler)
     with opened(paths, layout, label_map, proto, message) as document, progress_bar("Exporting") as progress:
         if cluster:  # Reading an edits file or previewing would do it here.
             index_dataset(document.dataset, progress.part(0, 0.1), cluster)

@@ -8,7 +8,8 @@ from crc32c import crc32c
 
 from curator.arrays import Array, Buffer, Ints, Mask, at_every_byte
 
-HEADER, FOOTER = 12, 4
+HEADER = 12
+FOOTER = 4
 _MASK_DELTA = 0xA282EAD8
 _POLYNOMIAL = 0x82F63B78
 _ONES = 0xFFFFFFFF
@@ -26,7 +27,8 @@ def is_header(data: Buffer) -> bool:
 def sound_headers(buffer: Buffer, offsets: Ints) -> Mask:
     """Which of the offsets hold a length under 4 GiB with its checksum."""
     words = at_every_byte(buffer, "<u4")
-    lengths, (low, high) = words[offsets], _length_tables()
+    lengths = words[offsets]
+    (low, high) = _length_tables()
     crcs = low[lengths & 0xFFFF] ^ high[lengths >> 16]
     sound: Mask = (words[offsets + 4] == 0) & (crcs == _unmasked(words[offsets + 8]))
     return sound
@@ -47,11 +49,14 @@ def sound_payloads(frames: memoryview, starts: Ints, sizes: Ints) -> Mask:
     a moment: each footer with the word that clears the CRC register after a sound payload, and each
     header with the words that start it afresh. One call over the buffer then checks every record.
     """
-    words, lengths = at_every_byte(frames, "<u4"), at_every_byte(frames, "<u8")
+    words = at_every_byte(frames, "<u4")
+    lengths = at_every_byte(frames, "<u8")
     ends = starts + sizes
     kept = lengths[starts - HEADER], words[starts - 4], words[ends]
     expected = _unmasked(kept[2])
-    lengths[starts - HEADER], words[starts - 4], words[ends] = 0, _restart_word(), ~expected
+    lengths[starts - HEADER] = 0
+    words[starts - 4] = _restart_word()
+    words[ends] = ~expected
     all_sound = crc32c(frames, _ONES) == _ONES
     lengths[starts - HEADER], words[starts - 4], words[ends] = kept
     if all_sound:
@@ -79,7 +84,8 @@ def _restart_word() -> int:
 def _length_tables() -> tuple[Array, Array]:
     """A CRC is linear, so that of a length is the XOR of an entry for each 16-bit half."""
     base = crc32c(bytes(8))
-    low, high = np.array([base], np.uint32), np.zeros(1, np.uint32)
+    low = np.array([base], np.uint32)
+    high = np.zeros(1, np.uint32)
     for bit in range(16):
         low = np.concatenate([low, low ^ np.uint32(crc32c(struct.pack("<Q", 1 << bit)) ^ base)])
         high = np.concatenate([high, high ^ np.uint32(crc32c(struct.pack("<Q", 1 << bit + 16)) ^ base)])

@@ -93,7 +93,8 @@ class FileStream:
 
     def close(self) -> None:
         self._closed = True
-        file, self._file = self._file, None
+        file = self._file
+        self._file = None
         if file is not None:
             file.close()
             self._handles.release()

@@ -34,7 +34,8 @@ class FramedSource(Source):
 
     def take_index(self, twin: Source) -> None:
         assert isinstance(twin, FramedSource)
-        self._starts, self._sizes = twin._starts, twin._sizes
+        self._starts = twin._starts
+        self._sizes = twin._sizes
         if isinstance(self._stream, InflatedStream) and isinstance(twin._stream, InflatedStream):
             self._stream.checkpoints = twin._stream.checkpoints
         super().take_index(twin)
@@ -64,8 +65,10 @@ class FramedSource(Source):
     def _read_frames(self, start: int, stop: int, header: int, footer: int) -> tuple[memoryview, Ints, Ints]:
         """A batch's worth of frames that lie end to end, and where their payloads are in the buffer."""
         stop = min(stop, start + BATCH_RECORDS)
-        starts, sizes = self._starts.values[start:stop], self._sizes.values[start:stop]
-        begin, ends = int(starts[0]) - header, starts + sizes + footer
+        starts = self._starts.values[start:stop]
+        sizes = self._sizes.values[start:stop]
+        begin = int(starts[0]) - header
+        ends = starts + sizes + footer
         breaks = np.flatnonzero((ends[:-1] != starts[1:] - header) | (ends[1:] - begin > self.batch_bytes))
         count = int(breaks[0]) + 1 if len(breaks) else len(starts)
         return self._read_exactly(begin, int(ends[count - 1]) - begin), starts[:count] - begin, sizes[:count]

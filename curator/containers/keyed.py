@@ -33,7 +33,8 @@ class KeyedSource(Source):
 
     def take_index(self, twin: Source) -> None:
         assert isinstance(twin, KeyedSource)
-        self._keys, self._key_ends = twin._keys, twin._key_ends
+        self._keys = twin._keys
+        self._key_ends = twin._key_ends
         super().take_index(twin)
 
     def _found(self, keys: Sequence[bytes]) -> None:

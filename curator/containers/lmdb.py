@@ -30,7 +30,8 @@ from curator.containers.wrong_files import name_accident
 from curator.errors import CuratorError
 from curator.text import first_few
 
-DATA_FILE, LOCK_FILE = "data.mdb", "lock.mdb"
+DATA_FILE = "data.mdb"
+LOCK_FILE = "lock.mdb"
 _PAGES_AT_ONCE = 512
 
 
@@ -72,7 +73,8 @@ class LmdbSource(KeyedSource):
         spans = self._spans.values[2 * start : 2 * min(stop, start + BATCH_RECORDS)].reshape(-1, 2)
         count = max(int(np.searchsorted(spans[:, 1].cumsum(), BATCH_BYTES)), 1)
         offsets, sizes = spans[:count].T.copy()
-        begin, end = int(offsets.min()), int((offsets + sizes).max())
+        begin = int(offsets.min())
+        end = int((offsets + sizes).max())
         numbers = range(start, start + count)
         keys = self._keys_of(numbers)
         if end - begin > 3 * BATCH_BYTES:  # The values are scattered over the file.
@@ -100,7 +102,8 @@ class LmdbSource(KeyedSource):
     def _restore(self, buffers: Sequence[Buffer]) -> None:
         spans, key_ends, keys, *unread = buffers
         self.unread = json.loads(bytes(unread[0])) if unread else []
-        self._spans, self._keys = GrowingInts.of(spans), bytearray(keys)
+        self._spans = GrowingInts.of(spans)
+        self._keys = bytearray(keys)
         self._key_ends = GrowingInts.of(key_ends)
 
     def _index_more(self) -> float | None:
@@ -174,7 +177,8 @@ class LmdbWriter(Writer):
                     self._environment.set_mapsize(self._environment.info()["map_size"] * 2)
         if added != len(self._pending):
             raise CuratorError(f"Cannot write {self.path.name}: its keys are repeated or out of order.")
-        self._pending, self._pending_bytes = [], 0
+        self._pending = []
+        self._pending_bytes = 0
 
     def _finish(self) -> None:
         self._commit()

@@ -13,10 +13,14 @@ from curator.containers.streams import FileStream
 from curator.errors import CuratorError
 
 _MAGIC = (0xBEEFC0DE).to_bytes(4, "little")
-_BRANCH, _LEAF = 1, 2
-_IN_OVERFLOW_PAGES, _NAMED_DATABASE, _SEVERAL_VALUES = 1, 2, 4
+_BRANCH = 1
+_LEAF = 2
+_IN_OVERFLOW_PAGES = 1
+_NAMED_DATABASE = 2
+_SEVERAL_VALUES = 4
 _NODE = struct.Struct("<IHH")
-_VERSION_0_9, _VERSION_1_0 = 1, 3
+_VERSION_0_9 = 1
+_VERSION_1_0 = 3
 
 
 class Page(NamedTuple):
@@ -55,7 +59,9 @@ class Tree:
         self._word = "I" if self._header == 12 else "Q"
         first = self._meta(0)
         meta = max(first, self._meta(first.page_size))
-        self.entries, self.page_size, self._root = meta.entries, meta.page_size, meta.root
+        self.entries = meta.entries
+        self.page_size = meta.page_size
+        self._root = meta.root
         self._is_old = meta.version == _VERSION_0_9
         self._pages = min(meta.last_page + 1, stream.size // self.page_size)
         # LMDB does not write the pages that one transaction took and freed, so a file may end early.
@@ -94,7 +100,8 @@ class Tree:
             except (ValueError, IndexError, struct.error) as error:
                 cause = error if isinstance(error, ValueError) else "it points outside itself or the file"
                 offset = min(number, self._pages) * self.page_size
-                page, children = Page(offset, [], [], [], f"a page cannot be read: {cause}"), []
+                page = Page(offset, [], [], [], f"a page cannot be read: {cause}")
+                children = []
             waiting += reversed(children)
             if not children:
                 yield page
@@ -116,13 +123,15 @@ class Tree:
 
     def _read(self, number: int) -> tuple[Page, list[int]]:
         """A leaf's entries, or a branch's children."""
-        origin, header = number * self.page_size, self._header
+        origin = number * self.page_size
+        header = self._header
         data = bytes(self._stream.read_at(origin, self.page_size))
         kind, lower = struct.unpack_from("<HH", data, header - 6)
         if kind & 0xFF not in (_BRANCH, _LEAF) or struct.unpack_from(f"<{self._word}", data)[0] != number:
             raise ValueError("its header is corrupt")
         base = 0 if self._is_old else header  # Version 1.0 counts from the end of the header.
-        page, children = Page(origin, [], [], []), []
+        page = Page(origin, [], [], [])
+        children = []
         for pointer in struct.unpack_from(f"<{max(lower + base - header, 0) // 2}H", data, header):
             size, flags, key_size = _NODE.unpack_from(data, base + pointer)
             if kind & _BRANCH:
@@ -141,7 +150,8 @@ class Tree:
             elif flags:
                 raise ValueError("an entry's flags are corrupt")
             else:
-                start, end = origin + start, origin + len(data)
+                start = origin + start
+                end = origin + len(data)
             if start + size > end:
                 raise ValueError("a value's size is corrupt")
             page.keys.append(data[key : key + key_size])

@@ -44,7 +44,9 @@ class PrefixedSource(FramedSource):
 
     def _walk_block(self) -> list[int]:
         """The ends of the messages that lie wholly in the next block."""
-        block, at, ends = bytes(self._stream.read_at(self._at, _BLOCK)), 0, []
+        block = bytes(self._stream.read_at(self._at, _BLOCK))
+        at = 0
+        ends = []
         while (start := at + self._width) <= len(block):
             at = start + int.from_bytes(block[at:start], "little")
             if at > len(block) or (at > start and not wire.is_message(block[start:at])):

@@ -69,7 +69,8 @@ class InflatedStream:
     def _inflate(
         self, start: _Checkpoint, size: int, careful_from: int | None = None
     ) -> tuple[bytes, _Checkpoint]:
-        at, inflater = start.offset, start.inflater and start.inflater.copy()
+        at = start.offset
+        inflater = start.inflater and start.inflater.copy()
         parts: list[bytes] = []
         wanted = size
         while wanted:

@@ -66,12 +66,15 @@ class TFRecordSource(FramedSource):
     def _index_more(self) -> float | None:
         offsets, sizes = self._hop() if self._mean_size > _LARGE_RECORD else self._walk_block()
         if len(too_long := np.flatnonzero(sizes > MAX_RECORD_BYTES)):
-            offsets, sizes = offsets[: too_long[0]], sizes[: too_long[0]]
+            offsets = offsets[: too_long[0]]
+            sizes = sizes[: too_long[0]]
         if len(sizes) and not self._reaches(int(offsets[-1] + sizes[-1]) + _FRAMING):
-            offsets, sizes = offsets[:-1], sizes[:-1]
+            offsets = offsets[:-1]
+            sizes = sizes[:-1]
         if len(sizes):
             self._found(offsets + HEADER, sizes)
-            self._at, self._mean_size = int(offsets[-1] + sizes[-1]) + _FRAMING, float(sizes.mean())
+            self._at = int(offsets[-1] + sizes[-1]) + _FRAMING
+            self._mean_size = float(sizes.mean())
         elif not self._resynchronise():
             return None
         return self._stream.fraction_at(self._at)
@@ -82,7 +85,10 @@ class TFRecordSource(FramedSource):
     def _walk_block(self) -> tuple[Ints, Ints]:
         """Follow the lengths through one block, then keep those that precede the first bad one."""
         block = self._stream.read_at(self._at, _BLOCK)
-        found, at, last, length = list[int](), 0, len(block) - HEADER, _LENGTH
+        found = list[int]()
+        at = 0
+        last = len(block) - HEADER
+        length = _LENGTH
         while at <= last:
             found.append(at)
             at += length(block, at)[0] + _FRAMING
@@ -93,21 +99,25 @@ class TFRecordSource(FramedSource):
 
     def _hop(self) -> tuple[Ints, Ints]:
         """Read the headers alone, which is quicker when the payloads are large."""
-        offsets, headers, at = list[int](), list[memoryview](), self._at
+        offsets = list[int]()
+        headers = list[memoryview]()
+        at = self._at
         while len(offsets) < 256 and (self._seeks_freely or at - self._at < _BLOCK):
             if len(header := self._stream.read_at(at, HEADER)) < HEADER:
                 break
             offsets.append(at)
             headers.append(header)
             at += _LENGTH(header)[0] + _FRAMING
-        joined, places = b"".join(headers), np.arange(len(headers)) * HEADER
+        joined = b"".join(headers)
+        places = np.arange(len(headers)) * HEADER
         count = int(np.r_[checksums.sound_headers(joined, places), False].argmin())
         sizes = at_every_byte(joined, "<u4")[places[:count]]
         return np.array(offsets[:count], np.int64), sizes.astype(np.int64)
 
     def _resynchronise(self) -> bool:
         """No whole record begins here. Note the damage, and move to the next record if there is one."""
-        at, header = self._at, self._stream.read_at(self._at, HEADER)
+        at = self._at
+        header = self._stream.read_at(self._at, HEADER)
         declared = _LENGTH(header)[0] if is_header(header) else None
         if declared is not None and declared > MAX_RECORD_BYTES:
             self._at = self._after_long_record(declared)
@@ -149,14 +159,16 @@ class TFRecordSource(FramedSource):
 
     def _search(self, start: int) -> tuple[int | None, int]:
         """The next header from `start` on, and where the search ended."""
-        at, window = start, 1 << 12
+        at = start
+        window = 1 << 12
         while True:
             block = self._stream.read_at(at, window + HEADER - 1)
             if (found := checksums.find_header(block)) is not None:
                 return at + found, at + found
             if len(block) < window + HEADER - 1:
                 return None, at + len(block)
-            at, window = at + window, min(window * 4, _BLOCK)
+            at = at + window
+            window = min(window * 4, _BLOCK)
             if self._is_past_gap(start, at):
                 return None, at
 

@@ -46,7 +46,8 @@ def line_endings(stream: Stream, lost: int = 0, among: int = 0) -> str:
     `lost` bytes are known to be missing from a record of `among` bytes.
     """
     sample = bytes(stream.read_at(0, 1 << 20))
-    pairs, feeds = sample.count(b"\r\n"), sample.count(b"\n")
+    pairs = sample.count(b"\r\n")
+    feeds = sample.count(b"\n")
     if pairs == feeds >= 3:
         change = "LF to CR LF"
     elif not pairs and 0 < lost <= min(feeds, 4 + among // 4096):

@@ -169,7 +169,8 @@ def missing_shards(paths: Sequence[Path]) -> list[str]:
             continue
         start = 1 if total in present and 0 not in present else 0
         absent = (index for index in range(start, min(total, 100_000) + start) if index not in present)
-        width, ending = len(shard["index"]), f"-of-{shard['total']}{shard['suffix']}"
+        width = len(shard["index"])
+        ending = f"-of-{shard['total']}{shard['suffix']}"
         missing += [f"{shard['stem']}{index:0{width}d}{ending}" for index in absent]
     return missing
 

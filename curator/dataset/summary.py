@@ -18,7 +18,8 @@ def describe_dataset(
         records, damage = dataset.verify(progress)
     else:
         dataset.index(progress)
-        records, damage = len(dataset), dataset.damage
+        records = len(dataset)
+        damage = dataset.damage
     form = dataset.form
     return {
         "container": form.container,
@@ -42,11 +43,14 @@ def unread_parts(dataset: Dataset) -> list[str]:
 
 
 def describe_frame(frame: Frame) -> dict[str, Any]:
-    annotation, size = frame.annotation, frame.image.size
+    annotation = frame.annotation
+    size = frame.image.size
     try:
-        channels, problem = frame.image.shape[2], None
+        channels = frame.image.shape[2]
+        problem = None
     except Undecodable as error:
-        channels, problem = None, str(error) if frame.layout.has_image else None
+        channels = None
+        problem = str(error) if frame.layout.has_image else None
     boxes = zip(annotation.boxes.tolist(), annotation.classes, annotation.names, strict=True)
     return {
         "image": size and {"width": size[0], "height": size[1], "channels": channels},

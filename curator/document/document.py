@@ -192,7 +192,8 @@ class Document:
 
     @property
     def next_redo(self) -> Edit | None:
-        edits, cursor = self.history.edits, self.history.cursor
+        edits = self.history.edits
+        cursor = self.history.cursor
         blocked = self._saving is not None and len(self._saving.dropped) > 0
         return edits[cursor] if cursor < len(edits) and not blocked else None
 

@@ -20,7 +20,8 @@ from curator.messages import OPAQUE, Changes, Message, first
 from curator.messages.opaque import PAYLOAD
 from curator.wire import Malformed
 
-_IMAGE, _DIGEST = "image/encoded", "image/key/sha256"
+_IMAGE = "image/encoded"
+_DIGEST = "image/key/sha256"
 
 
 @dataclass(frozen=True)
@@ -115,7 +116,8 @@ def rewritten(message: Message, payload: bytes, operation: Operation) -> bytes:
 def _with_true_digest(message: Message, before: bytes, after: bytes) -> bytes:
     """Every edit passes here, so the digest follows the image however that was changed."""
     record = message.decode(after)
-    image, digest = first(record, _IMAGE), first(record, _DIGEST)
+    image = first(record, _IMAGE)
+    digest = first(record, _DIGEST)
     if not isinstance(image, bytes) or not isinstance(digest, bytes) or len(record[_DIGEST]) > 1:
         return after
     if image == first(message.decode(before), _IMAGE):

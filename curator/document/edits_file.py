@@ -54,7 +54,8 @@ def write_edits(path: Path, snapshot: Snapshot, progress: Progress = SILENT) -> 
 def _pending_lines(snapshot: Snapshot, progress: Progress) -> Iterator[Line]:
     dataset = snapshot.dataset
     for number in progress.over(snapshot.changed.tolist()):
-        before, after = dataset.decode(dataset.payload(number)), snapshot.record(number)
+        before = dataset.decode(dataset.payload(number))
+        after = snapshot.record(number)
         yield from ({"record": number, **line} for line in _lines_between(before, after, dataset.message))
     yield from ({"record": number, "op": "drop"} for number in snapshot.dropped.tolist())
 
@@ -79,7 +80,8 @@ class _Reader:
     """Turns lines into steps, each on the record as the lines before it left it."""
 
     def __init__(self, path: Path, snapshot: Snapshot) -> None:
-        self._path, self._snapshot = path, snapshot
+        self._path = path
+        self._snapshot = snapshot
         self._message = snapshot.dataset.message
         self._operations: dict[int, list[Operation]] = {}
         self._payloads = RecentPayloads()
@@ -130,7 +132,8 @@ class _Reader:
             with naming(f"{self._path}, line {position}"):
                 if not text.strip() or _is_version(line := _parse(text)):
                     continue
-                number, op = _integer(line, "record"), _get(line, "op", str, "text")
+                number = _integer(line, "record")
+                op = _get(line, "op", str, "text")
                 if op not in _OPS:
                     raise CuratorError(f"“{op}” is no op. The ops are {', '.join(_OPS)}.")
                 dataset.index(until=number + 1 if number >= 0 else None)
@@ -151,7 +154,8 @@ class _Reader:
             return SetFeatures(editor.changes)
 
     def _naming(self, *entries: _Entry) -> AbstractContextManager[None]:
-        first, last = entries[0].position, entries[-1].position
+        first = entries[0].position
+        last = entries[-1].position
         lines = f"line {first}" if first == last else f"lines {first} to {last}"
         return naming(f"{self._path}, {lines}")
 
@@ -214,7 +218,8 @@ def _set_class(line: Line, editor: Editor) -> None:
 
 
 def _set(line: Line, record: Record) -> Operation:
-    name, values = _get(line, "feature", str, "text"), _get(line, "values", list, "a list")
+    name = _get(line, "feature", str, "text")
+    values = _get(line, "values", list, "a list")
     old = record.get(name)
     kind: Kind | None = old.kind if old is not None and old.kind is not Kind.NONE else None
     if "kind" in line:

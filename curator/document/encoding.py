@@ -37,7 +37,8 @@ def encode_edit(edit: Edit) -> str:
 
 
 def decode_edit(text: str) -> Edit:
-    stored, steps = json.loads(text), []
+    stored = json.loads(text)
+    steps = []
     for step in stored["steps"]:
         records = step.pop("records")
         if isinstance(records, str):

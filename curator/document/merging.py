@@ -60,7 +60,8 @@ def _common_layout(snapshots: Sequence[Snapshot]) -> Layout:
 
 def _in_use(snapshot: Snapshot) -> Layout:
     """The layout without the boxes or landmarks that no record has."""
-    layout, sample = snapshot.layout, snapshot.dataset.sample()
+    layout = snapshot.layout
+    sample = snapshot.dataset.sample()
     if snapshot.history.is_modified:
         return layout
     return replace(layout, boxes=if_held(layout.boxes, sample), landmarks=if_held(layout.landmarks, sample))

@@ -31,7 +31,8 @@ def revert(snapshot: Snapshot, edit: Edit, progress: Progress = SILENT) -> Edit:
     cancel = Edit(f"Revert {edit.title.lower()}", (Step(edit.records, Cancel(edit.id)),))
     before, after = around(snapshot, edit)
     later = distinct(*(each.records for each in snapshot.history.done[after.history.cursor :]))
-    without, steps = snapshot.plus(cancel), list(cancel.steps)
+    without = snapshot.plus(cancel)
+    steps = list(cancel.steps)
     for number in progress.over(np.intersect1d(edit.records, later, assume_unique=True).tolist()):
         wanted = _taken_back(before.record(number), after.record(number), snapshot.record(number))
         if changes := differences(without.record(number), wanted):
@@ -42,7 +43,9 @@ def revert(snapshot: Snapshot, edit: Edit, progress: Progress = SILENT) -> Edit:
 def _taken_back(before: Record, after: Record, now: Record) -> Record:
     changes: dict[str, Feature | None] = {}
     for name in differences(before, after):
-        old, new, current = before.get(name), after.get(name), now.get(name)
+        old = before.get(name)
+        new = after.get(name)
+        current = now.get(name)
         if current in (new, old):
             changes[name] = old
         elif old and new and current and len({(each.kind, len(each)) for each in (old, new, current)}) == 1:

@@ -47,7 +47,9 @@ class Origins:
 
 class OriginsBuilder:
     def __init__(self) -> None:
-        self._numbers, self._ends, self._deltas = array("q"), array("q"), bytearray()
+        self._numbers = array("q")
+        self._ends = array("q")
+        self._deltas = bytearray()
 
     def add(self, number: int, saved: bytes, origin: bytes) -> None:
         """Records must come in order."""
@@ -64,11 +66,14 @@ def difference(old: bytes, new: bytes, offset: int = 0, depth: int = 8) -> list[
     """Splices that turn `old` into `new`. A long stretch that both have, such as an image, is in none."""
     head = _shared_start(old, new)
     tail = _shared_start(old[head:][::-1], new[head:][::-1])
-    old, new, offset = old[head : len(old) - tail], new[head : len(new) - tail], offset + head
+    old = old[head : len(old) - tail]
+    new = new[head : len(new) - tail]
+    offset = offset + head
     if len(new) > 2 * _ANCHOR and depth:
         middle = len(new) // 2
         # In flat colour the anchor matches too early, so the place that keeps the alignment is tried first.
-        anchor, aligned = new[middle : middle + _ANCHOR], (middle + len(old) - len(new), middle)
+        anchor = new[middle : middle + _ANCHOR]
+        aligned = (middle + len(old) - len(new), middle)
         found = next((at for at in aligned if at >= 0 and old.startswith(anchor, at)), old.find(anchor))
         if found >= 0:
             before = difference(old[:found], new[:middle], offset, depth - 1)

@@ -62,7 +62,8 @@ def corners(x: float, y: float, width: float, height: float) -> list[float]:
 
 
 def around(points: Sequence[Sequence[float]]) -> list[float]:
-    xs, ys = [point[0] for point in points], [point[1] for point in points]
+    xs = [point[0] for point in points]
+    ys = [point[1] for point in points]
     return [min(xs), min(ys), max(xs), max(ys)]
 
 

@@ -29,7 +29,8 @@ class Examples:
     """Every record has the same features, so the whole set is looked over before the first is made."""
 
     def __init__(self, found: AnnotationSet, survey: Survey) -> None:
-        self._found, self._survey = found, survey
+        self._found = found
+        self._survey = survey
         shapes = [shape for entry in found.entries for shape in entry.shapes]
         labelled = [entry for entry in found.entries if entry.label is not None or entry.label_name]
         self._has_objects = found.are_crops or not labelled

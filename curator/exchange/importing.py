@@ -98,7 +98,8 @@ def _measure(found: AnnotationSet | bytes, survey: Survey) -> tuple[str, int]:
     """A digest of the set, and the bytes that its images take."""
     if isinstance(found, bytes):
         return hashlib.sha256(found).hexdigest(), len(found)
-    digest, size = hashlib.sha256(ascii((replace(found, entries=[]), survey.notes())).encode()), 0
+    digest = hashlib.sha256(ascii((replace(found, entries=[]), survey.notes())).encode())
+    size = 0
     for entry in found.entries:
         survey.progress.check()
         image = entry.image
@@ -125,7 +126,8 @@ def _locked(slot: Slot, progress: Progress) -> Iterator[None]:
 
 
 def _write(found: AnnotationSet | bytes, path: Path, slot: Slot, survey: Survey, progress: Progress) -> None:
-    staged, names = slot.folder / "staged", {}
+    staged = slot.folder / "staged"
+    names = {}
     try:
         with create(staged, Form("single" if isinstance(found, bytes) else "tfrecord")) as writer:
             if isinstance(found, bytes):

@@ -31,7 +31,8 @@ def is_mirrored(orientation: int) -> bool:
 
 def turned(points: Floats, orientation: int, *, upright: bool) -> Floats:
     """Fractions of shape (…, 2), from the stored picture to the upright one or else back."""
-    flips, step = _FLIPS.get(orientation, (0, 0)), -1 if exchanges_axes(orientation) else 1
+    flips = _FLIPS.get(orientation, (0, 0))
+    step = -1 if exchanges_axes(orientation) else 1
     if upright:
         return np.where(flips, 1 - points, points)[..., ::step]
     return np.where(flips, 1 - points[..., ::step], points[..., ::step])

@@ -51,7 +51,8 @@ def recognise(paths: Sequence[Path], survey: Survey) -> tuple[Reader, list[Path]
                 survey.folders.append(path)
                 reader, files = _in_folder(path, survey)
             else:
-                reader, files = _reader_of_named(path), [path]
+                reader = _reader_of_named(path)
+                files = [path]
         if reader is None and len(paths) > 1 and IMAGE_SUFFIX.search(path.name) and path.is_file():
             reader = photos.READER
         if reader is None:

@@ -79,7 +79,9 @@ class Survey:
 
     def walk(self, top: Path, depth: int | None = None) -> Iterator[Path]:
         """The files below a folder, in name order. Links are followed, but into no folder twice."""
-        pending, seen, count = [top], set(), 0
+        pending = [top]
+        seen = set()
+        count = 0
         while pending:
             if (real := (folder := pending.pop()).resolve()) in seen:
                 continue

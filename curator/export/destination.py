@@ -33,7 +33,8 @@ class Destination:
             raise CuratorError(f"Cannot write {out}: an export goes to this computer, s3:// or gs://.")
         if is_remote(out) and out.ends_in_slash and not is_folder:
             raise CuratorError(f"{out}/ names a folder. Add a name for the export, as in {out}/train.")
-        self.out, self._is_folder = out, is_folder
+        self.out = out
+        self._is_folder = is_folder
         self.inputs = Inputs(snapshot)
         digest = hashlib.sha256(bytes(out.parent.resolve() / out.name)).hexdigest()
         self._ledger = folders.data("exports", f"{digest[:32]}.json")

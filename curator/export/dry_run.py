@@ -30,7 +30,8 @@ from curator.jobs.executors import Executor
 from curator.layouts import Frame, Undecodable
 from curator.save.copying import Selection
 
-_SAMPLE_RECORDS, _SAMPLE_BYTES = 32, 16 << 20
+_SAMPLE_RECORDS = 32
+_SAMPLE_BYTES = 16 << 20
 _FRAMING = HEADER + FOOTER
 _PAGE = 4096
 
@@ -65,8 +66,10 @@ def preview(
     task = confirmed_task(snapshot, out, replace(plan, allow_loss=True), progress.part(0, 0.2), executor)
     snapshot = task.snapshot
     choice = choose(snapshot, task.recipe, progress.part(0.2, 0.3), records, groups, executor)
-    rewriter, selection = Rewriter(task.recipe), Selection.of(snapshot, choice.numbers, plan.skip_damaged)
-    copies, reading = np.ones(len(choice.numbers), np.int64), progress.part(0.3, 0.9)
+    rewriter = Rewriter(task.recipe)
+    selection = Selection.of(snapshot, choice.numbers, plan.skip_damaged)
+    copies = np.ones(len(choice.numbers), np.int64)
+    reading = progress.part(0.3, 0.9)
     if task.recipe.rewrites:
         copies = np.fromiter((rewriter.count(*record) for record in selection.records(reading)), np.int64)
     sample = _sample(task, choice.numbers[copies > 0], progress.part(0.9, 1))
@@ -75,7 +78,8 @@ def preview(
         payloads = (payload for _, payload, _ in selection.records(reading))
         sizes = np.fromiter(map(len, payloads), np.int64) + _FRAMING
     shards = task.shards(_places(choice, copies, plan), sizes)
-    files, tally = Counter[Path](), rewriter.tally
+    files = Counter[Path]()
+    tally = rewriter.tally
     for shard in shards:
         files[shard.path] += len(shard.rows)
     label_map = sidecars.label_map(out, task.recipe, tally.class_names if task.form else {})
@@ -100,14 +104,17 @@ def preview(
 
 
 def _places(choice: Choice, copies: Ints, plan: Plan) -> Ints:
-    numbers, splits = np.repeat(choice.numbers, copies), np.repeat(choice.splits, copies)
+    numbers = np.repeat(choice.numbers, copies)
+    splits = np.repeat(choice.splits, copies)
     which_copy = np.arange(len(numbers)) - np.repeat(copies.cumsum() - copies, copies)
     return places_of(numbers, which_copy, splits, plan)
 
 
 def _sample(task: Task, numbers: Ints, progress: Progress) -> list[bytes]:
     """Payloads as they would be written, from all over the dataset."""
-    snapshot, rewriter, payloads = task.snapshot, Rewriter(task.recipe), list[bytes]()
+    snapshot = task.snapshot
+    rewriter = Rewriter(task.recipe)
+    payloads = list[bytes]()
     spread = np.linspace(0, len(numbers) - 1, min(_SAMPLE_RECORDS, len(numbers)), dtype=int)
     for number, _ in progress.parts(numbers[spread].tolist()):
         payload = snapshot.payload(number)
@@ -130,7 +137,8 @@ def _estimate(task: Task, sample: list[bytes], total: int, count: int) -> int:
         return total
     if task.plan.format == "npy":
         return len(sample[0])
-    layout, dataset = Rewriter(task.recipe).layout, task.snapshot.dataset
+    layout = Rewriter(task.recipe).layout
+    dataset = task.snapshot.dataset
     frames = (Frame(layout, dataset.decode(payload)) for payload in sample)
     if task.plan.format == "mean":
         return 4 * _values_in_an_image(frames)

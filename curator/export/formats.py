@@ -14,7 +14,8 @@ FORMATS = {**RECORD_FORMATS, **{name: writer.title for name, writer in WRITERS.i
 
 def form_for(dataset: Dataset, recipe: Recipe) -> Form | None:
     """None for a format that does not hold records."""
-    plan, own = recipe.plan, dataset.form
+    plan = recipe.plan
+    own = dataset.form
     if plan.format in WRITERS or plan.format in ARRAY_FORMATS:
         return None
     container = plan.format or own.container

@@ -9,7 +9,8 @@ Dialect = Literal["bvlc", "tutorial"]
 DatumPixels = Literal["raw", "encoded"]
 ImageFormat = Literal["jpeg", "png"]
 
-MAX_SHARDS, MAX_SPLITS = 99_999, 100
+MAX_SHARDS = 99_999
+MAX_SPLITS = 100
 MTCNN_SIDES = (12, 24, 48)
 RECORD_FORMATS = {"tfrecord": "TFRecord", "prefixed": "Length-prefixed stream", "lmdb": "Caffe LMDB"}
 ARRAY_FORMATS = {"mean": "Caffe mean (BlobProto)", "npy": "NumPy array of a blob"}

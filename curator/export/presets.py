@@ -63,7 +63,8 @@ def command_line(paths: Sequence[str | Path], out: Path, plan: Plan, extra: Sequ
 def _options(plan: Plan) -> Iterator[str]:
     default = Plan()
     for field in dataclasses.fields(plan):
-        option, value = "--" + field.name.replace("_", "-"), getattr(plan, field.name)
+        option = "--" + field.name.replace("_", "-")
+        value = getattr(plan, field.name)
         if value == getattr(default, field.name):
             continue
         if isinstance(value, bool):

@@ -32,7 +32,8 @@ from curator.remote import is_remote
 from curator.save.staging import Staging
 
 _WORTH_PROCESSES = 16 << 20
-_SMALLEST_RANGE, _RANGES = 1 << 20, 32
+_SMALLEST_RANGE = 1 << 20
+_RANGES = 32
 
 
 @dataclass(frozen=True)
@@ -68,10 +69,14 @@ def quickest_executor(snapshot: Snapshot, plan: Plan) -> Executor:
 
 class _Run:
     def __init__(self, task: Task, staging: Staging, executor: Executor) -> None:
-        self._task, self._plan, self._staging, self._executor = task, task.plan, staging, executor
+        self._task = task
+        self._plan = task.plan
+        self._staging = staging
+        self._executor = executor
         self._staged: dict[Path, Path] = {}
         rewriter = Rewriter(task.recipe)
-        self._layout, self._tally = rewriter.layout, Tally(class_names=rewriter.tally.class_names)
+        self._layout = rewriter.layout
+        self._tally = Tally(class_names=rewriter.tally.class_names)
 
     def carry_out(self, choice: Choice, progress: Progress) -> Report:
         task = self._task
@@ -84,7 +89,8 @@ class _Run:
             middle = 0.8 if task.recipe.rewrites else 0.45
             contents = self._spooled(choice, progress.part(0, middle))
         else:
-            middle, contents = 0, self._copied(choice)
+            middle = 0
+            contents = self._copied(choice)
         notes = task.remarks(choice, self._tally)
         label_map = sidecars.label_map(task.out, task.recipe, self._tally.class_names if task.form else {})
         differing = [path for path, data in label_map.items() if not _holds(path, data)]
@@ -118,7 +124,8 @@ class _Run:
 
     def _spooled(self, choice: Choice, progress: Progress) -> dict[Shard, Content]:
         task = self._task
-        dataset, folder = task.snapshot.dataset, self._staging.scratch(task.out)
+        dataset = task.snapshot.dataset
+        folder = self._staging.scratch(task.out)
         share = RANGE_BYTES
         if task.recipe.rewrites:  # That is slow, so even a small dataset is divided among the workers.
             share = dataset.size // _RANGES
@@ -192,7 +199,8 @@ class _Run:
             self._write(sidecars.manifest_path(task.out), data)
 
     def _commit(self) -> None:
-        destination, files = self._task.destination, self._files()
+        destination = self._task.destination
+        files = self._files()
         for path in files:  # A set's file names are known only now.
             destination.inputs.require_other(path)
         leftovers = destination.leftovers(files) if self._plan.overwrite else []

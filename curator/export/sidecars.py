@@ -25,7 +25,8 @@ MANIFEST_VERSION = 1
 
 def label_map(out: Path, recipe: Recipe, names: Mapping[int, str]) -> dict[Path, bytes]:
     """Its path and content, if there is to be one. MTCNN's labels have names of their own."""
-    plan, target = recipe.plan, recipe.target
+    plan = recipe.plan
+    target = recipe.target
     is_new = recipe.is_imported and recipe.layout.name != "mtcnn"
     is_implied = (plan.remap_classes or target or is_new) and not (target and target.label.names)
     if not names or not (plan.write_label_map or is_implied):

@@ -30,7 +30,9 @@ class Task:
 
     def __init__(self, snapshot: Snapshot, out: Path, plan: Plan) -> None:
         check_plan(plan)
-        self.snapshot, self.out, self.plan = snapshot, out, plan
+        self.snapshot = snapshot
+        self.out = out
+        self.plan = plan
         self.recipe = Recipe.of(snapshot, plan)
         self.form = form_for(snapshot.dataset, self.recipe)
         check_recipe(self.recipe, self.form)
@@ -66,7 +68,8 @@ class Task:
 
     def remarks(self, choice: Choice, tally: Tally) -> list[str]:
         """What the user should know once every record has been seen. Names that met nothing may be slips."""
-        plan, notes = self.plan, [*self.snapshot.layout.gaps, *choice.notes]
+        plan = self.plan
+        notes = [*self.snapshot.layout.gaps, *choice.notes]
         if not len(choice.numbers):
             return [*notes, "No record was chosen."]
         for pattern in (*plan.keep_features, *plan.drop_features, *plan.rename_features):
@@ -125,7 +128,8 @@ def confirmed_task(
 
 
 def _depends_on_layout(task: Task) -> bool:
-    plan, recipe = task.plan, task.recipe
+    plan = task.plan
+    recipe = task.recipe
     converts = recipe.target or plan.format not in (None, task.snapshot.dataset.form.container)
     chooses = plan.where or plan.samples or plan.stratify or plan.group_duplicates
     reads_classes = plan.remap_classes or plan.write_label_map

@@ -98,7 +98,10 @@ def _combinations(plan: Plan) -> _Rules:
 
 
 def _for_dataset(recipe: Recipe, form: Form | None) -> _Rules:
-    plan, layout, name, message = recipe.plan, recipe.layout, recipe.name, recipe.new_message
+    plan = recipe.plan
+    layout = recipe.layout
+    name = recipe.name
+    message = recipe.new_message
     is_tfrecord = form is not None and form.container == "tfrecord"
     yield plan.compression not in (None, "none") and not is_tfrecord, "Only TFRecord files can be compressed."
     yield (

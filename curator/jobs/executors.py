@@ -57,7 +57,8 @@ class Threads:
     ) -> list[R]:
         if min(self.workers, len(items)) < 2:
             return Inline().map(job, items, progress)
-        stop, fractions = threading.Event(), [0.0] * len(items)
+        stop = threading.Event()
+        fractions = [0.0] * len(items)
         pool = futures.ThreadPoolExecutor(self.workers, "curator-job")
         try:
             parts = [Progress(partial(fractions.__setitem__, at), stop.is_set) for at in range(len(items))]

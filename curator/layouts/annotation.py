@@ -16,7 +16,9 @@ from curator.layouts.shapes.coordinates import Cells, box_index, point_index
 from curator.messages import Kind, Record, first
 from curator.messages.values import as_text
 
-UNLABELLED, HIDDEN, VISIBLE = 0, 1, 2
+UNLABELLED = 0
+HIDDEN = 1
+VISIBLE = 2
 Label = int | str
 
 
@@ -53,7 +55,8 @@ def read_annotation(layout: Layout, record: Record, size: Size) -> Annotation:
         stored = cells.values[box_index(layout.boxes, cells)]
         if _is_real(layout.boxes, stored, label):
             boxes = box_conventions.to_corners(layout.boxes, stored, size)
-    points, visibility = np.empty((0, 0, 2)), np.empty((0, 0), np.int8)
+    points = np.empty((0, 0, 2))
+    visibility = np.empty((0, 0), np.int8)
     if layout.landmarks:
         points, visibility = _read_points(layout.landmarks, record, size, len(boxes), label)
     classes, names = _read_classes(layout, record, len(boxes))

@@ -31,7 +31,8 @@ class CopiedObject:
 
 def copy_object(frame: Frame, index: int) -> CopiedObject:
     annotation = frame.annotation
-    boxed, pointed = index < len(annotation.boxes), index < len(annotation.points)
+    boxed = index < len(annotation.boxes)
+    pointed = index < len(annotation.points)
     names = parallel.attribute_names(frame.layout, frame.record, len(annotation))
     derived = areas.names(frame.layout, frame.record, len(annotation))
     placed = unmodelled.left_behind(frame.layout, frame.record, annotation.size, unmodelled.Motion.CROP)
@@ -57,7 +58,8 @@ def paste_object(editor: Editor, copied: CopiedObject) -> int:
         stale = [losses.of_geometry(name) for name in copied.geometry if name in editor.record]
         losses.refuse("Pasting into an image of another size", stale)
         copied = _fitted(copied, size)
-    boxes, landmarks = editor.layout.boxes, editor.layout.landmarks
+    boxes = editor.layout.boxes
+    landmarks = editor.layout.landmarks
     index = None
     if copied.box is not None and boxes:
         index = editor.put_box(copied.box, copied.class_id, copied.name)

@@ -58,7 +58,8 @@ class Editor:
 
     def place_boxes(self, indices: Sequence[int], corners: Array) -> None:
         """Store other corners for the same objects, as when their image moves. Areas are left alone."""
-        spec, size = self._boxes(), self.annotation.size
+        spec = self._boxes()
+        size = self.annotation.size
         _require(indices, len(self.annotation.boxes), "box")
         cells = Cells(self.record, spec)
         index = box_index(spec, cells)[list(indices)]
@@ -66,7 +67,8 @@ class Editor:
 
     def add_box(self, corners: ArrayLike, class_: Label | None = None, name: str | None = None) -> int:
         """Returns the new object's index, the last. `name` goes with a class id new to the layout."""
-        spec, size = self._boxes(), self.annotation.size
+        spec = self._boxes()
+        size = self.annotation.size
         corners = np.asarray(corners, float)
         if spec.single:
             index = 0
@@ -94,7 +96,8 @@ class Editor:
 
     def delete(self, indices: Iterable[int]) -> None:
         """Delete objects whole: box, landmarks, mask and attributes."""
-        doomed, count = set(indices), len(self.annotation)
+        doomed = set(indices)
+        count = len(self.annotation)
         _require(doomed, count, "box" if len(self.annotation.boxes) else "object")
         specs = [spec for spec in (self.layout.boxes, self.layout.landmarks) if spec]
         if not all(spec.single for spec in specs):
@@ -120,7 +123,8 @@ class Editor:
         return list(range(count, count + len(indices)))
 
     def set_class(self, indices: Sequence[int], class_: Label, name: str | None = None) -> None:
-        spec, count = self._boxes(), len(self.annotation.boxes)
+        spec = self._boxes()
+        count = len(self.annotation.boxes)
         _require(indices, count, "box")
         if not self.layout.has_box_classes:
             raise CuratorError("In this layout boxes have no class of their own.")
@@ -226,7 +230,8 @@ class Editor:
         self, spec: LandmarkSpec, index: int, where: Ints, states: Array, differ: Array
     ) -> None:
         flags = np.minimum(states, 1) if spec.two_states else states
-        start, end = index * len(states), (index + 1) * len(states)
+        start = index * len(states)
+        end = (index + 1) * len(states)
         if spec.order == "xyv" and where.shape[1] == 3:
             self._store(Cells(self.record, spec), where[differ, 2], flags[differ].astype(float))
         elif spec.visibility and len(self.record.get(spec.visibility, ())) >= end:
@@ -269,7 +274,8 @@ class Editor:
         for each in self.layout.objects.lists:
             if each.feature.startswith(folder) and each.stride == spec.count:
                 lists.append(each)
-        objects, size = len(self.annotation), self.annotation.size
+        objects = len(self.annotation)
+        size = self.annotation.size
         empty = {each.feature: each for each in lists if not self.record.get(each.feature)}
         for name, each in empty.items():
             self.set({name: attributes.started(self.layout, self.record, each, objects, size)})
@@ -304,7 +310,8 @@ def _id_of(class_: Label, names: Mapping[Any, str]) -> int | None:
 def carried(points: Array, old: Array, new: Array) -> Array:
     """Points that keep their place within a box as it goes from `old` to `new`."""
     old = box_conventions.ordered(old)
-    before, after = old[2:] - old[:2], new[2:] - new[:2]
+    before = old[2:] - old[:2]
+    after = new[2:] - new[:2]
     scale = np.divide(after, before, out=np.ones(2), where=before > 0)
     return np.asarray((points - old[:2]) * scale + new[:2])
 

@@ -94,7 +94,8 @@ def _parse_text(text: str) -> label_map_pb2.LabelMap:
     try:
         return text_format.Merge(text, label_map_pb2.LabelMap(), allow_unknown_field=True)
     except text_format.ParseError as error:
-        line, reason = error.GetLine() or 1, str(error).rpartition(": ")[2].rstrip(".")
+        line = error.GetLine() or 1
+        reason = str(error).rpartition(": ")[2].rstrip(".")
         raise CuratorError(f"line {line} of the label map cannot be read: {reason}.") from error
     except (RecursionError, ValueError) as error:
         raise CuratorError("the label map is corrupt.") from error

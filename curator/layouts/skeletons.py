@@ -33,7 +33,8 @@ class Skeleton:
     def mirror_order(self) -> list[int]:
         order = list(range(len(self.points)))
         for left, right in self.pairs:
-            order[left], order[right] = right, left
+            order[left] = right
+            order[right] = left
         return order
 
     @functools.cached_property
@@ -41,7 +42,8 @@ class Skeleton:
         """For each point, -1 on the left, 1 on the right and 0 in the middle."""
         sides = [0] * len(self.points)
         for left, right in self.pairs:
-            sides[left], sides[right] = -1, 1
+            sides[left] = -1
+            sides[right] = 1
         return sides
 
 

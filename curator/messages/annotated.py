@@ -28,7 +28,8 @@ _PATHS = {
 }
 """Where in an Annotation each list's value lies."""
 _INTEGERS = (_LABEL, "object/difficult", "object/box_label")
-_GROUPS, _ANNOTATIONS = 3, 2
+_GROUPS = 3
+_ANNOTATIONS = 2
 _GROUP = Described(caffe_bvlc_pb2.AnnotationGroup.DESCRIPTOR)
 _ANNOTATION = Described(caffe_bvlc_pb2.Annotation.DESCRIPTOR)
 
@@ -148,7 +149,8 @@ def _members(objects: list[_Object], rows: list[_Row], removed: Changes) -> list
     usual = {path for path in _PATHS.values() if objects and all(path in each.fields for each in objects)}
     members = []
     for row, origin in zip(rows, _origins(objects, rows), strict=True):
-        label, was = first(row, _LABEL), origin.row if origin else {}
+        label = first(row, _LABEL)
+        was = origin.row if origin else {}
         changes = {
             path: row[name]
             for name, path in _PATHS.items()
@@ -178,7 +180,9 @@ def _runs(members: list[_Member]) -> list[list[_Member]]:
 
 def _regrouped(payload: bytes, members: list[_Member]) -> list[bytes]:
     """Each run in the group that it came from, which keeps that group's unknown fields."""
-    homes, used, bodies = {member.home for member in members}, set(), []
+    homes = {member.home for member in members}
+    used = set()
+    bodies = []
     for run in _runs(members):
         sources = [member.home for member in run if member.home]
         sources += [m.origin.group for m in run if m.origin and m.origin.group not in homes]

@@ -10,8 +10,10 @@ from curator.messages.image import is_image_file
 from curator.messages.record import Changes, Feature, Record, first
 from curator.wire import DELIMITED, FIXED64, VARINT, Malformed
 
-IMAGE, TAG = "image", "tag"
-_WALL_TIME, _STEP = (1, FIXED64), (2, VARINT)
+IMAGE = "image"
+TAG = "tag"
+_WALL_TIME = (1, FIXED64)
+_STEP = (2, VARINT)
 _CONTENTS = {(number, DELIMITED) for number in range(3, 11)}
 
 

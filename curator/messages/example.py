@@ -13,8 +13,10 @@ from curator.messages.message import Message
 from curator.messages.record import Changes, Feature, Kind, Record
 from curator.wire import DELIMITED, FIXED32, Field, Malformed, delimited
 
-_FEATURES, _FEATURE_LISTS = 1, 2
-_KEY, _VALUE = 1, 2
+_FEATURES = 1
+_FEATURE_LISTS = 2
+_KEY = 1
+_VALUE = 2
 _KINDS = {1: Kind.BYTES, 2: Kind.FLOAT, 3: Kind.INT}
 _NUMBERS = {kind: number for number, kind in _KINDS.items()}
 _CLASH = "[]"

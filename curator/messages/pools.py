@@ -10,7 +10,9 @@ from curator.errors import CuratorError
 
 
 def build_pool(files: Iterable[FileDescriptorProto]) -> DescriptorPool:
-    pool, waiting, added = DescriptorPool(), {file.name: file for file in files}, set[str]()
+    pool = DescriptorPool()
+    waiting = {file.name: file for file in files}
+    added = set[str]()
     while waiting:
         ready = [file for file in waiting.values() if added.issuperset(file.dependency)]
         if not ready:

@@ -12,7 +12,9 @@ from curator.messages.image import BareImage
 from curator.messages.message import Message
 from curator.messages.opaque import Opaque
 
-EXAMPLE, SEQUENCE_EXAMPLE, OPAQUE = Example(), SequenceExample(), Opaque()
+EXAMPLE = Example()
+SEQUENCE_EXAMPLE = SequenceExample()
+OPAQUE = Opaque()
 
 # A tie goes to the earlier one. A legacy blob has the tags of a tutorial Datum, so blobs come first.
 MESSAGES: tuple[Message, ...] = (
@@ -51,10 +53,12 @@ def named_message(name: str, payloads: Sequence[bytes]) -> Message:
 
 
 def _most_fitting(messages: Sequence[Message], payloads: Sequence[bytes]) -> tuple[Message, int]:
-    best, most = messages[0], 0
+    best = messages[0]
+    most = 0
     for message in messages:
         if (votes := sum(map(message.fits, payloads))) > most:
-            best, most = message, votes
+            best = message
+            most = votes
         if most == len(payloads):
             break
     return best, most

@@ -65,7 +65,8 @@ def decode(known: F, payload: bytes, group: list[Field]) -> Feature:
             raise Malformed(f"{known.name} is cut short")
         values = np.frombuffer(data, _FIXED[known.type])[keep]
         return Feature(Kind.FLOAT, values) if kind_of(known) is Kind.FLOAT else Feature.of_ints(values)
-    numbers, at = [], 0
+    numbers = []
+    at = 0
     while at < len(data):
         number, at = wire.read_varint(data, at)
         numbers.append(number)

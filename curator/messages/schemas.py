@@ -74,7 +74,8 @@ def _descriptor_set(data: bytes) -> FileDescriptorSet | None:
 def _compiled(path: Path) -> FileDescriptorSet:
     """Compile a clean copy, since protoc reads only UTF-8. Imports are sought in every folder above."""
     with tempfile.TemporaryDirectory() as folder:
-        source, out = Path(folder, "schema given.proto"), Path(folder, "descriptors")
+        source = Path(folder, "schema given.proto")
+        out = Path(folder, "descriptors")
         source.write_text(read_text(path), encoding="utf-8")
         roots = [f"-I{root}" for root in (folder, *path.absolute().parents)]
         command = [sys.executable, "-P", "-m", "grpc_tools.protoc", *roots, "--include_imports", f"-o{out}"]

@@ -47,7 +47,8 @@ def assemble(
 ) -> Array | None:
     if dtype_number not in _DTYPES or len(shape) > 32 or not all(0 <= size < 1 << 31 for size in shape):
         return None
-    dtype, count = np.dtype(_DTYPES[dtype_number]), math.prod(shape)
+    dtype = np.dtype(_DTYPES[dtype_number])
+    count = math.prod(shape)
     try:
         if dtype.kind != "O" and len(content) == count * dtype.itemsize:
             return np.frombuffer(content, dtype).reshape(shape)
@@ -60,7 +61,8 @@ def assemble(
 
 def with_values(data: bytes, values: Array) -> bytes:
     """The same tensor with other values. Their number may change only along the first axis."""
-    old, tensor = decode(data), tensor_pb2.Tensor.FromString(data)
+    old = decode(data)
+    tensor = tensor_pb2.Tensor.FromString(data)
     if old is None or (values.size != old.size and not (old.ndim and math.prod(old.shape[1:]))):
         raise CuratorError("this serialized tensor cannot hold the new values.")
     for name in LISTS:

@@ -36,7 +36,8 @@ def children(data: bytes) -> list[Node]:
 
 
 def _node(field: Field, data: bytes) -> Node:
-    title, value = f"field {field.number}", field.value(data)
+    title = f"field {field.number}"
+    value = field.value(data)
     if field.wire_type == VARINT:
         (signed,) = struct.unpack("<q", struct.pack("<Q", wire.read_varint(value, 0)[0]))
         return Node(title, "varint", str(signed))

@@ -25,12 +25,14 @@ class RemoteStream:
     fault = None
 
     def __init__(self, path: RemotePath) -> None:
-        self._path, self._entry = path, path.entry
+        self._path = path
+        self._entry = path.entry
         self._fetching = threading.Lock()
         self._next = self._streak = 0
 
     def read_at(self, offset: int, size: int) -> memoryview:
-        stop, out = min(offset + size, self._entry.size), bytearray()
+        stop = min(offset + size, self._entry.size)
+        out = bytearray()
         while (at := offset + len(out)) < stop:
             number, skip = divmod(at, BLOCK_BYTES)
             out += _recent(self, number)[skip : skip + stop - at]

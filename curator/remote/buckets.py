@@ -164,7 +164,8 @@ class Gcs(_Bucket):
     def __init__(self, origin: Origin) -> None:
         super().__init__(origin)
         log = logging.getLogger("gcsfs")  # It logs tracebacks, and an upload's URL is a credential.
-        log.handlers, log.propagate = [logging.NullHandler()], False
+        log.handlers = [logging.NullHandler()]
+        log.propagate = False
         with _needing("gcs", origin):
             from gcsfs.core import GCSFileSystem
         is_emulated = os.environ.get("STORAGE_EMULATOR_HOST", "default") not in ("", "default")

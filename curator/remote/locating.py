@@ -39,7 +39,9 @@ def locate(name: str | Path) -> Path:
         return RemotePath(name.origin, name._key, spelling=name._spelling)
     if not isinstance(name, str) or not (url := _URL.fullmatch(name)):
         return Path(os.path.expanduser(name))  # noqa: PTH111 - `Path.expanduser` raises on “~backup”.
-    scheme, key, query = url["scheme"].lower(), url["rest"], ""
+    scheme = url["scheme"].lower()
+    key = url["rest"]
+    query = ""
     userinfo, _, host = url["authority"].rpartition("@")
     if scheme in WEB:
         key, _, query = key.partition("#")[0].partition("?")

@@ -228,7 +228,8 @@ class RemotePath(_LocalPath):
             return
         if first == "**":
             yield from self.glob(rest or "*")
-            first, rest = "*", pattern
+            first = "*"
+            rest = pattern
         for child in children:
             is_hidden = child.name.startswith(".") and not first.startswith(".")
             if is_hidden or not fnmatch.fnmatchcase(child.name, first):
@@ -301,7 +302,8 @@ class RemotePath(_LocalPath):
 
 class _Reader(io.RawIOBase):
     def __init__(self, path: RemotePath) -> None:
-        self._path, self._at = path, 0
+        self._path = path
+        self._at = 0
 
     def readable(self) -> bool:
         return True

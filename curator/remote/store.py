@@ -18,7 +18,8 @@ from curator.jobs import Progress
 
 T = TypeVar("T")
 _RETRIES = 5
-_FIRST_WAIT, _LONGEST_WAIT = 0.25, 30.0
+_FIRST_WAIT = 0.25
+_LONGEST_WAIT = 30.0
 MOST_ASKED_SECONDS = 120
 """How long one request waits in all at a server's own asking."""
 _thread = threading.local()

@@ -40,7 +40,9 @@ def _sky(pen: Pen, palette: Palette, horizon: int, random: Random) -> None:
     pen.canvas.fade(palette.sky, palette.haze, horizon)
     for _ in range(40 * palette.night):
         pen.disc(random.uniform(0, WIDTH), random.uniform(0, 220), random.uniform(0.8, 2), palette.light)
-    x, y, radius = random.uniform(60, 580), random.uniform(60, 130), random.uniform(26, 48)
+    x = random.uniform(60, 580)
+    y = random.uniform(60, 130)
+    radius = random.uniform(26, 48)
     pen.disc(x, y, radius * 1.45, mix(mix(palette.sky, palette.haze, y / horizon), palette.light, 0.25))
     pen.disc(x, y, radius, palette.light)
     for left in random.sample(range(0, WIDTH, 160), 0 if palette.night else 3):
@@ -53,7 +55,8 @@ def _sky(pen: Pen, palette: Palette, horizon: int, random: Random) -> None:
 
 
 def _ridge(pen: Pen, level: float, swell: float, colour: str, random: Random) -> None:
-    phase, length = random.uniform(0, math.tau), random.uniform(75, 140)
+    phase = random.uniform(0, math.tau)
+    length = random.uniform(75, 140)
     crest = [(x, level + swell * math.sin(phase + x / length)) for x in range(0, WIDTH + 1, 8)]
     pen.polygon([*crest, (WIDTH, HEIGHT), (0, HEIGHT)], colour)
 
@@ -62,7 +65,8 @@ def _meadow(pen: Pen, palette: Palette, horizon: int, random: Random) -> None:
     _ridge(pen, horizon, 8, palette.ground, random)
     grass = mix(palette.ground, palette.light, 0.3)
     for _ in range(14):
-        x, y = random.uniform(0, WIDTH), random.uniform(horizon + 25, HEIGHT)
+        x = random.uniform(0, WIDTH)
+        y = random.uniform(horizon + 25, HEIGHT)
         for lean in (-1, 0, 1):
             pen.stroke([(x + 3 * lean, y), (x + 7 * lean, y - 10 + 3 * abs(lean))], 2.2, grass)
 
@@ -110,7 +114,8 @@ def _city(pen: Pen, palette: Palette, horizon: int, random: Random) -> None:
     for near, wall in enumerate((mix(palette.far, palette.haze, 0.4), palette.at(0.35))):
         left = -random.randint(0, 40)
         while left < WIDTH:
-            columns, top = random.randint(3, 4), horizon - random.randint(90, 240) + 45 * near
+            columns = random.randint(3, 4)
+            top = horizon - random.randint(90, 240) + 45 * near
             right = left + 20 * columns + 12
             pen.slab((left, top, right, horizon + 10), 4, wall)
             for y in range(top + 14, horizon - 20, 26) if near else ():
@@ -129,7 +134,8 @@ def _shore(pen: Pen, palette: Palette, horizon: int, random: Random) -> None:
     pen.polygon(arc(island, level + 14, 150, 62, 180, 360), palette.far)
     pen.slab((0, level, WIDTH, HEIGHT), 0, sea)
     for _ in range(14):
-        x, y = random.uniform(-20, WIDTH), random.uniform(level + 10, horizon - 15)
+        x = random.uniform(-20, WIDTH)
+        y = random.uniform(level + 10, horizon - 15)
         pen.stroke([(x, y), (x + random.uniform(15, 50), y)], 2.5, mix(sea, palette.light, 0.45))
     boat = Pen(pen.canvas, ((island + WIDTH / 2) % WIDTH, level + 16), random.uniform(42, 62))
     boat.polygon([(0, -1.3), (0.6, -0.12), (0, -0.12)], "#fffaf0")
@@ -147,7 +153,8 @@ def _party(pen: Pen, palette: Palette, horizon: int, random: Random) -> None:
         pen.slab((stripe, 0, stripe + 32, horizon), 0, mix(wall, palette.haze, 0.25))
     x: float
     for x in random.sample(range(40, WIDTH, 70), 4):
-        y, colour = random.uniform(130, 230), random.choice(colours)
+        y = random.uniform(130, 230)
+        colour = random.choice(colours)
         pen.stroke([(x, y), (x + 6, horizon)], 1.3, palette.light)
         pen.ellipse(x, y, 25, 30, colour)
         pen.ellipse(x - 9, y - 12, 4, 7, mix(colour, "#ffffff", 0.55))

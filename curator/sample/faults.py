@@ -8,7 +8,8 @@ from curator.sample.figures import KINDS, Face
 from curator.sample.pen import WIDTH
 from curator.sample.scenes import Scene, draw_scene
 
-_ORIGINAL, _COPY = 16, 37
+_ORIGINAL = 16
+_COPY = 37
 
 # Record number to the check that reports it. Both members of the duplicate pair are listed.
 FAULTS = {
@@ -46,7 +47,8 @@ def _spoiled(face: Face, fault: str | None) -> list[Face]:
             return [face, face]
         case "box-displaced":
             # Far enough to look wrong, while the landmarks stay inside.
-            dx, dy = 0.22 * (right - left), 0.3 * (bottom - top)
+            dx = 0.22 * (right - left)
+            dy = 0.3 * (bottom - top)
             return [replace(face, box=(left - dx, top + dy, right - dx, bottom + dy))]
         case "landmarks-mirrored":
             return [replace(face, landmarks=(right_eye, left_eye, nose, right_mouth, left_mouth))]

@@ -32,7 +32,8 @@ class _Features:
     mouth: Point
 
     def points(self) -> list[Point]:
-        (eye_x, eye_y), (mouth_x, mouth_y) = self.eye, self.mouth
+        (eye_x, eye_y) = self.eye
+        (mouth_x, mouth_y) = self.mouth
         return [(-eye_x, eye_y), self.eye, (0, self.nose), (-mouth_x, mouth_y), self.mouth]
 
 

@@ -6,7 +6,8 @@ from itertools import pairwise
 
 from PIL import Image, ImageColor, ImageDraw
 
-WIDTH, HEIGHT = 640, 480
+WIDTH = 640
+HEIGHT = 480
 
 Point = tuple[float, float]
 Box = tuple[float, float, float, float]
@@ -57,7 +58,8 @@ class Pen:
         self._covered: list[Point] = []
 
     def to_pixels(self, point: Point) -> Point:
-        (x, y), (left, top) = point, self._origin
+        (x, y) = point
+        (left, top) = self._origin
         return left + x * self._cos - y * self._sin, top + x * self._sin + y * self._cos
 
     def extent(self) -> Box:
@@ -78,7 +80,10 @@ class Pen:
 
     def slab(self, box: Box, radius: float, colour: str) -> None:
         """A rectangle with round corners."""
-        left, top, right, bottom = box[0] + radius, box[1] + radius, box[2] - radius, box[3] - radius
+        left = box[0] + radius
+        top = box[1] + radius
+        right = box[2] - radius
+        bottom = box[3] - radius
         corners = [(right, bottom, 0), (left, bottom, 90), (left, top, 180), (right, top, 270)]
         steps = 8 if radius else 1
         self.polygon([p for x, y, a in corners for p in arc(x, y, radius, radius, a, a + 90, steps)], colour)

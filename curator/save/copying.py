@@ -42,13 +42,15 @@ class Selection:
 
     def batches(self, position: int, progress: Progress) -> Iterator[tuple[int, Batch, Ints]]:
         """One source's batches, each with the number of its first record and its selected rows."""
-        source, first = self.snapshot.dataset.sources[position], self.snapshot.dataset.firsts[position]
+        source = self.snapshot.dataset.sources[position]
+        first = self.snapshot.dataset.firsts[position]
         if source.damage and not self.skip_damaged:
             raise DamageFound.at(source.damage[0])
         wanted = self.wanted[first : first + len(source)]
         low = high = 0
         if wanted.any():
-            low, high = int(wanted.argmax()), len(wanted) - int(wanted[::-1].argmax())
+            low = int(wanted.argmax())
+            high = len(wanted) - int(wanted[::-1].argmax())
         for batch in _read_ahead(source.batches(low, high)):
             selected = wanted[batch.first : batch.first + len(batch)]
             if len(bad := np.flatnonzero(selected & ~batch.sound)) and not self.skip_damaged:
@@ -78,15 +80,18 @@ def copy_source(
     on_rewrite: Callable[[int, bytes, bytes], None] | None = None,
 ) -> None:
     """`on_rewrite` gets each rewritten record's number, new payload and origin."""
-    snapshot, source = selection.snapshot, selection.snapshot.dataset.sources[position]
+    snapshot = selection.snapshot
+    source = selection.snapshot.dataset.sources[position]
     if keep_keys and not selection.wanted.all():
         writer = keeping_positions(source, writer)
     for start, whole, rows in selection.batches(position, progress):
-        batch, done = whole if keep_keys else replace(whole, keys=None), 0
+        batch = whole if keep_keys else replace(whole, keys=None)
+        done = 0
         for count, at in enumerate(_positions(rows + start, snapshot.changed).tolist()):
             if at > done:
                 writer.copy(batch, rows[done:at])
-            row, done = int(rows[at]), at + 1
+            row = int(rows[at])
+            done = at + 1
             with naming(f"Record {start + row}"):
                 origin = snapshot.origin(start + row, batch.payload(row))
                 payload = snapshot.edited(start + row, origin)

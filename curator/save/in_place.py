@@ -97,7 +97,9 @@ def stage_save(snapshot: Snapshot, progress: Progress = SILENT) -> StagedSave:
     touched = snapshot.history.touched
     beyond = touched[touched >= len(dataset)]  # Recovered edits, of sources that have since become shorter.
     positions = np.searchsorted(dataset.firsts, touched[touched < len(dataset)], side="right") - 1
-    staging, origins, selection = Staging(), OriginsBuilder(), Selection.of(snapshot)
+    staging = Staging()
+    origins = OriginsBuilder()
+    selection = Selection.of(snapshot)
     written: dict[int, Source] = {}
     try:
         for position, part in progress.part(0.05, 1).parts(np.unique(positions).tolist()):

@@ -36,7 +36,8 @@ def outside(evidence: Evidence) -> Iterator[Hits]:
     boxes = evidence.boxes
     overhangs = boxes.overhang(boxes.corners[:2]) | boxes.overhang(boxes.corners[2:])
     stray = np.flatnonzero(overhangs & ~_padding(evidence))
-    corners, sizes = boxes.corners[:, stray].T, boxes.sizes[:, stray].T
+    corners = boxes.corners[:, stray].T
+    sizes = boxes.sizes[:, stray].T
     in_pixels = are_pixels(evidence.layout, corners, sizes)
     yield boxes.hits(stray[in_pixels], "Box {object} seems to be stored in pixels, and not as fractions.")
     yield boxes.hits(
@@ -49,8 +50,10 @@ def outside(evidence: Evidence) -> Iterator[Hits]:
 def duplicate(evidence: Evidence) -> Iterator[Hits]:
     """Sorted by record and left edge, a box need only be compared with the next few."""
     boxes = evidence.boxes
-    classes, frames = evidence.box_classes.codes, boxes.within["frame"]
-    left, slack = boxes.corners[0], np.abs(boxes.sides) * _SAME_PLACE
+    classes = evidence.box_classes.codes
+    frames = boxes.within["frame"]
+    left = boxes.corners[0]
+    slack = np.abs(boxes.sides) * _SAME_PLACE
     # The left edge as a rising fraction that stays within ±0.4, so that one sort key serves for both.
     under_half = np.nan_to_num(left / (np.abs(left) + 1000)).astype(float) / 2.5
     order = np.argsort(boxes.records + under_half, kind="stable")
@@ -82,7 +85,8 @@ def tiny(evidence: Evidence) -> Iterator[Hits]:
 
 def extreme(evidence: Evidence) -> Iterator[Hits]:
     """Lines of text are all long, so a box must also be far longer than is usual."""
-    boxes, aspects = evidence.boxes, _aspects(evidence)
+    boxes = evidence.boxes
+    aspects = _aspects(evidence)
     limit = max(_EXTREME_ASPECT, 5 * _usual_aspect(evidence))
     yield boxes.hits(
         (aspects > limit) & (boxes.sides.min(axis=0) >= _TINY_PIXELS),

@@ -71,7 +71,8 @@ def sorted_by_label(evidence: Evidence) -> Iterator[Hits]:
     codes = evidence.labels.codes
     codes = codes[codes != 0]
     shares = np.bincount(codes) / max(len(codes), 1)
-    expected, seen = (len(codes) - 1) * (1 - (shares**2).sum()), int((codes[1:] != codes[:-1]).sum())
+    expected = (len(codes) - 1) * (1 - (shares**2).sum())
+    seen = int((codes[1:] != codes[:-1]).sum())
     if expected >= 15 and seen < expected / 5 and not evidence.holds_crops:
         yield Hits.of_dataset(
             f"The label changes {seen:,} times from one record to the next. "

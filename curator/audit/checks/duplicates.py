@@ -29,7 +29,8 @@ def conflicting_labels(evidence: Evidence) -> Iterator[Hits]:
     twins = _families(evidence).twins
     members = _sharing(evidence, twins)
     labels, _ = coded(evidence.whole.records["label"].take(members))
-    members, labels = members[labels != 0], labels[labels != 0]
+    members = members[labels != 0]
+    labels = labels[labels != 0]
     members = _where_varied(members, twins[members], labels)
     template = "The same image as record {other}, and its copies differ in their labels."
     yield from _grouped(evidence, twins, members, template)

@@ -30,12 +30,14 @@ FEWEST = 10
 
 def undecodable(evidence: Evidence) -> Iterator[Hits]:
     """A database of bare image files often holds their labels too, as entries of text."""
-    problems, judged = evidence.pictures.signatures.problems, evidence.numbers
+    problems = evidence.pictures.signatures.problems
+    judged = evidence.numbers
     if _files_are_elsewhere(evidence):
         return
     if evidence.snapshot.dataset.message.name == "image":
         judged = judged[arrow.is_valid(evidence.columns.records["image_format"])]
-    numbers, reasons = np.array(list(problems), np.int64), np.array(list(problems.values()), object)
+    numbers = np.array(list(problems), np.int64)
+    reasons = np.array(list(problems.values()), object)
     yield Hits.at(np.isin(numbers, judged), numbers, "{reason}", reason=reasons)
 
 
@@ -130,12 +132,14 @@ def channels_mismatch(evidence: Evidence) -> Iterator[Hits]:
 
 def _contradicts(evidence: Evidence, side: str) -> Mask:
     """Caffe writes 0 for the sizes of an encoded image."""
-    facts, least = evidence.facts, int(evidence.snapshot.dataset.message.name.endswith("datum"))
+    facts = evidence.facts
+    least = int(evidence.snapshot.dataset.message.name.endswith("datum"))
     return np.asarray((facts[f"stated_{side}"] >= least) & (facts[f"stated_{side}"] != facts[side]))
 
 
 def format_mismatch(evidence: Evidence) -> Iterator[Hits]:
-    stated, true = evidence.facts["stated_format"], evidence.facts["format"]
+    stated = evidence.facts["stated_format"]
+    true = evidence.facts["format"]
     yield Hits.at(
         (stated != true) & (stated > 0) & (true > 0),
         evidence.numbers,
@@ -214,8 +218,10 @@ def dark(evidence: Evidence) -> Iterator[Hits]:
 
 def overexposed(evidence: Evidence) -> Iterator[Hits]:
     """A dark subject on white paper is not: its shadows are deep."""
-    usual, facts = _usual(evidence), evidence.facts
-    level, burnt = facts["shadows"], facts["burnt"].astype(np.float32)
+    usual = _usual(evidence)
+    facts = evidence.facts
+    level = facts["shadows"]
+    burnt = facts["burnt"].astype(np.float32)
     pale = (level > _WASHED_OUT) | ((level > _DARK) & (burnt > 0.5) & (burnt > usual["burnt"] + 0.4))
     yield Hits.at(
         pale & (level > usual["shadows"] + 30) & _judged(evidence),
@@ -229,7 +235,8 @@ def overexposed(evidence: Evidence) -> Iterator[Hits]:
 
 def odd_size(evidence: Evidence) -> Iterator[Hits]:
     """Where nearly all images have one size, any other is odd."""
-    facts, usual = evidence.facts, _usual(evidence)
+    facts = evidence.facts
+    usual = _usual(evidence)
     ratios = np.stack([_side(facts) / usual["side"], _aspect(facts) / usual["aspect"]])
     factor = np.maximum(ratios, 1 / ratios).max(axis=0)
     differs = (facts["width"] != usual["width"]) | (facts["height"] != usual["height"])

@@ -36,7 +36,8 @@ def far_from_box(evidence: Evidence) -> Iterator[Hits]:
     sets = evidence.landmarks
     if not sets.points.size:
         return
-    low, high = np.minimum(sets.boxes[:2], sets.boxes[2:]), np.maximum(sets.boxes[:2], sets.boxes[2:])
+    low = np.minimum(sets.boxes[:2], sets.boxes[2:])
+    high = np.maximum(sets.boxes[:2], sets.boxes[2:])
     gaps = np.maximum(low - np.fmin.reduce(sets.points, axis=1), np.fmax.reduce(sets.points, axis=1) - high)
     distance = gaps.max(axis=0) / (high - low).max(axis=0)
     yield sets.hits(
@@ -99,12 +100,14 @@ def _mean_shape(evidence: Evidence) -> Array:
 @remembered
 def _misfit(evidence: Evidence) -> _Misfit:
     """Sets with a point outside the image, or with under four labelled ones, are not judged."""
-    points, mean = evidence.landmarks.points, _mean_shape(evidence)
+    points = evidence.landmarks.points
+    mean = _mean_shape(evidence)
     fits = np.full((2, points.shape[2]), np.nan, np.float32)
     for start in range(0, points.shape[2] if len(mean) == points.shape[1] else 0, _CHUNK):
         x, y = points[..., start : start + _CHUNK]
         labelled = np.isfinite(x + y)
-        shapes, means = _normalised(x + 1j * y, labelled), _normalised(mean[:, None], labelled)
+        shapes = _normalised(x + 1j * y, labelled)
+        means = _normalised(mean[:, None], labelled)
         both = np.abs([(shapes * means.conj()).sum(axis=0), (shapes * means).sum(axis=0)])
         fits[:, start : start + _CHUNK] = np.where(labelled.sum(axis=0) >= 4, both, np.nan)
     fits[:, _stray(evidence).any(axis=0)] = np.nan

@@ -28,7 +28,9 @@ class _List(NamedTuple):
 
 
 def damaged(evidence: Evidence) -> Iterator[Hits]:
-    dataset, asked, table = evidence.snapshot.dataset, evidence.asked, evidence.whole.records
+    dataset = evidence.snapshot.dataset
+    asked = evidence.asked
+    table = evidence.whole.records
     yield from (Hits.of_dataset(f"{stretch}.") for stretch in dataset.damage)
     intact, sound = (arrow.numbers(table[name])[asked] for name in ("intact", "sound"))
     yield Hits.at(~intact, asked, "The record does not match its checksum.")
@@ -58,7 +60,8 @@ def _expected(evidence: Evidence) -> list[str]:
     if message == "event":
         return []
     names = list(holders) if message.endswith("example") else []
-    read, optional = features_read(layout), {*attributes.list_names(layout, names), *_placing(evidence)}
+    read = features_read(layout)
+    optional = {*attributes.list_names(layout, names), *_placing(evidence)}
     shares = {name: holders[name] / len(evidence.columns) for name in names if name not in optional}
     usual = [name for name, share in shares.items() if share >= _NEARLY_ALL or (name in read and share > 0.5)]
     image = [features.shown_name(layout.image.feature)] if layout.has_image else []
@@ -115,7 +118,8 @@ def _not_finite_in(evidence: Evidence, table: Table, name: str) -> Iterator[Hits
 
 def misaligned(evidence: Evidence) -> Iterator[Hits]:
     """Only a record's first such list is reported."""
-    objects, reported = _objects(evidence), np.zeros(len(evidence.numbers), bool)
+    objects = _objects(evidence)
+    reported = np.zeros(len(evidence.numbers), bool)
     expected = {name: (each.stride * objects, each.required) for name, each in _lists(evidence).items()}
     for name, (wanted, required) in (_slots(evidence) | expected).items():
         lengths = _lengths(evidence, name).clip(0)
@@ -127,7 +131,8 @@ def misaligned(evidence: Evidence) -> Iterator[Hits]:
 
 def _slots(evidence: Evidence) -> dict[str, tuple[Array, bool]]:
     """The lengths of a record's only box, and of its only set of landmarks."""
-    layout, lengths = evidence.layout, dict[str, int]()
+    layout = evidence.layout
+    lengths = dict[str, int]()
     if layout.objects.per_image or evidence.snapshot.dataset.message.name == "sequence_example":
         return {}
     if (boxes := layout.boxes) and boxes.single and boxes.packing == "list":
@@ -140,7 +145,8 @@ def _slots(evidence: Evidence) -> dict[str, tuple[Array, bool]]:
 
 def _objects(evidence: Evidence) -> Array:
     """How many each record has, by the middle one of its lists of coordinates."""
-    layout, known = evidence.layout, attributes.known_lists(evidence.layout)
+    layout = evidence.layout
+    known = attributes.known_lists(evidence.layout)
     for spec in (layout.boxes, layout.landmarks):
         if spec and spec.packing == "list" and spec.features[0] in known and not spec.single:
             counts = [_lengths(evidence, name).clip(0) // known[name].stride for name in spec.features[:3]]
@@ -153,13 +159,15 @@ def _objects(evidence: Evidence) -> Array:
 @norm
 def _lists(evidence: Evidence) -> dict[str, _List]:
     """The lists of coordinates, and any other that nearly always has so many values for each object."""
-    layout, known = evidence.layout, attributes.known_lists(evidence.layout)
+    layout = evidence.layout
+    known = attributes.known_lists(evidence.layout)
     specs = filter(None, (layout.boxes, layout.landmarks))
     packed = {name for spec in specs if spec.packing != "list" for name in spec.features}
     boxes = layout.boxes.features if layout.boxes else ()
     classes = (layout.boxes.label, layout.boxes.text) if layout.boxes else ()
     sample = slice(None, None, len(evidence.numbers) // _SAMPLE + 1)
-    objects, lists = _objects(evidence)[sample], {}
+    objects = _objects(evidence)[sample]
+    lists = {}
     names = [*known, *attributes.list_names(layout, evidence.columns.holders)]
     for name in (name for name in dict.fromkeys(names) if name not in packed):
         ratios = (_lengths(evidence, name)[sample] / objects)[objects > 0]

@@ -186,7 +186,8 @@ CHECKS = {check.name: check for check in _ALL}
 
 def choose_checks(only: Iterable[str] = (), skip: Iterable[str] = ()) -> list[str]:
     """Names, from patterns such as `box-*`. With nothing in `only`, every check that is not skipped."""
-    wanted, unwanted = _matching(only) or set(CHECKS), _matching(skip)
+    wanted = _matching(only) or set(CHECKS)
+    unwanted = _matching(skip)
     return [name for name in CHECKS if name in wanted - unwanted]
 
 

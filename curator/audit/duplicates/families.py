@@ -45,7 +45,9 @@ class Families:
 
     def with_images(self, signatures: Signatures, changed: Ints, progress: Progress) -> Families:
         """After these few records got other images. Each joins the family of a copy, if there is one."""
-        twins, kin, digests = self.twins.copy(), self.kin.copy(), signatures.facts["digest"]
+        twins = self.twins.copy()
+        kin = self.kin.copy()
+        digests = signatures.facts["digest"]
         fresh = max(twins.max(), kin.max()) + 1 + np.arange(len(changed))
         twins[changed] = kin[changed] = np.where(digests[changed] == 0, NONE, fresh)
         changed = changed[digests[changed] != 0]
@@ -59,14 +61,16 @@ class Families:
         for number in changed:
             same = np.flatnonzero(digests == digests[number])
             twin = next(iter(np.setdiff1d(same, changed)), same[0])
-            twins[number], kin[number] = twins[twin], kin[twin]
+            twins[number] = twins[twin]
+            kin[number] = kin[twin]
         return Families(twins, kin, self.near)
 
 
 def matches(signatures: Signatures, rows: Ints, other: Signatures, progress: Progress) -> Ints:
     """For each of `rows`, a row of `other` that holds the same image or a copy of it; or NONE."""
     found = np.full(len(signatures.facts), NONE)
-    asking, filed = rows[_has_detail(signatures.facts[rows])], np.flatnonzero(_has_detail(other.facts))
+    asking = rows[_has_detail(signatures.facts[rows])]
+    filed = np.flatnonzero(_has_detail(other.facts))
     if not len(filed):
         return found[rows]
     ours, theirs = _links(signatures, asking, other, filed, progress.part(0, 0.5))
@@ -74,7 +78,8 @@ def matches(signatures: Signatures, rows: Ints, other: Signatures, progress: Pro
     theirs, ours = _links(other, filed, signatures, asking, progress.part(0.5, 1))  # Ours may be the crop.
     found[ours] = theirs
     filed = filed[np.argsort(other.facts["digest"][filed], kind="stable")]
-    digests, wanted = other.facts["digest"][filed], signatures.facts["digest"][asking]
+    digests = other.facts["digest"][filed]
+    wanted = signatures.facts["digest"][asking]
     places = digests.searchsorted(wanted).clip(max=len(filed) - 1)
     same = digests[places] == wanted
     found[asking[same]] = filed[places[same]]
@@ -83,8 +88,10 @@ def matches(signatures: Signatures, rows: Ints, other: Signatures, progress: Pro
 
 def by_likeness(signatures: Signatures, number: int) -> Ints:
     """All rows, the most like this one first: its twins, its copies, and then by shapes and colour."""
-    facts, miniatures = signatures.facts, signatures.miniatures
-    own, known = descriptors(miniatures[[number]])[0, 0], descriptors(miniatures)[:, 0]
+    facts = signatures.facts
+    miniatures = signatures.miniatures
+    own = descriptors(miniatures[[number]])[0, 0]
+    known = descriptors(miniatures)[:, 0]
     colours = np.abs(facts["colour"].astype(np.float32) - facts["colour"][number]).mean(axis=1) / 255
     scores = np.maximum(known @ own, known @ (own * MIRROR)) - 2 * colours
     closest = np.argsort(-scores)[:500]
@@ -107,7 +114,8 @@ def _links(
     known = None if filed is None else theirs.miniatures[filed]
     with threadpool_limits(1, "blas"):  # On a busy machine, its threads mostly wait for each other.
         ones, others = candidates(ours.miniatures[asking], known, progress.part(0, 0.7))
-    ones, others = asking[ones], (asking if filed is None else filed)[others]
+    ones = asking[ones]
+    others = (asking if filed is None else filed)[others]
     same = np.zeros(len(ones), bool)
     for start, _ in progress.part(0.7, 1).parts(range(0, len(ones), _CHUNK)):
         chunk = slice(start, start + _CHUNK)
@@ -136,15 +144,18 @@ def _leaders(signatures: Signatures, ones: Ints, others: Ints, progress: Progres
     rank = np.argsort(by_rank)
     for _ in range(_ROUNDS):
         progress.check()
-        better, worse = np.minimum(rank[ones], rank[others]), np.maximum(rank[ones], rank[others])
+        better = np.minimum(rank[ones], rank[others])
+        worse = np.maximum(rank[ones], rank[others])
         worse, better = np.divmod(np.unique((worse * len(rank) + better)[better != worse]), max(len(rank), 1))
         if not len(worse):
             break
         offers = np.flatnonzero(~np.isin(better, worse))
         offers = offers[np.unique(worse[offers], return_index=True)[1]]
-        ones, others = by_rank[worse], by_rank[better]
+        ones = by_rank[worse]
+        others = by_rank[better]
         accepted = offers[_likeness(signatures, ones[offers], signatures, others[offers]) >= SAME]
         leaders[ones[accepted]] = others[accepted]
         leaders = leaders[leaders]
-        ones, others = leaders[np.delete(ones, offers)], leaders[np.delete(others, offers)]
+        ones = leaders[np.delete(ones, offers)]
+        others = leaders[np.delete(others, offers)]
     return leaders

@@ -96,12 +96,16 @@ def _aligned(ones: Array, others: Array) -> Array:
     """Lucas–Kanade over a shift and a stretch along each axis, from the best of the windows."""
     shading = _dot(*(_unit_images(each - each.mean(axis=(1, 2), keepdims=True)) for each in (ones, others)))
     others, warp = _first_guess(ones, others)
-    scores, rows = np.zeros(len(ones), np.float32), np.arange(len(ones))
+    scores = np.zeros(len(ones), np.float32)
+    rows = np.arange(len(ones))
     for floor in _STEPS:
-        one, other = _detail(ones[rows], warp / 2), _detail(others[rows], -warp / 2)
+        one = _detail(ones[rows], warp / 2)
+        other = _detail(others[rows], -warp / 2)
         hopeful = _dot(one, other) >= floor
-        rows, warp = rows[hopeful], warp[hopeful] + _correction(one[hopeful], other[hopeful])
-    one, other = _detail(ones[rows], warp / 2), _detail(others[rows], -warp / 2)
+        rows = rows[hopeful]
+        warp = warp[hopeful] + _correction(one[hopeful], other[hopeful])
+    one = _detail(ones[rows], warp / 2)
+    other = _detail(others[rows], -warp / 2)
     within_reach = np.abs(warp).sum(axis=2).max(axis=1, initial=0) <= _MAX_SHIFT
     scores[rows] = _dot(_evened(one), _evened(other)) * within_reach
     return np.asarray(np.minimum(scores + _SMOOTH_ALLOWANCE * (shading >= _SAME_SHADING), 1))
@@ -109,7 +113,8 @@ def _aligned(ones: Array, others: Array) -> Array:
 
 def _first_guess(ones: Array, others: Array) -> tuple[Array, Array]:
     """`others`, mirrored where that fits better; and for each axis a shift and a stretch, in pixels."""
-    one, other = descriptors(ones, slice(None)), descriptors(others, slice(None))
+    one = descriptors(ones, slice(None))
+    other = descriptors(others, slice(None))
     fits = [
         np.einsum("pwd,pd->pw", cropped, whole[:, 0])
         for turned in (other, other * MIRROR)
@@ -132,7 +137,8 @@ def _detail(miniatures: Array, warp: Array) -> Array:
 
 def _correction(one: Array, other: Array) -> Array:
     mean = (one + other) / 2
-    down, across = _SLOPE @ mean, mean @ _SLOPE.T
+    down = _SLOPE @ mean
+    across = mean @ _SLOPE.T
     slopes = np.stack([down, down * _GRID[:, None], across, across * _GRID], axis=1)
     slopes = slopes.reshape(len(one), 4, len(_GRID) ** 2)
     normal = slopes @ slopes.swapaxes(1, 2) + 1e-3 * np.eye(4, dtype=np.float32)

@@ -18,7 +18,8 @@ _COARSE = 16
 """The waves that choose a cell. A crop disturbs them least."""
 _BLOCK = 1 << 17
 """Similarities computed at a time. They should stay in the processor's cache."""
-_VERY_CLOSE, _DOUBTFUL_PAIRS = 0.95, 200_000
+_VERY_CLOSE = 0.95
+_DOUBTFUL_PAIRS = 200_000
 """Every pair that is this close is kept, and this many of the rest, the closest first."""
 
 
@@ -48,7 +49,8 @@ class _Cells:
     """Centre c has the mirror image c + half. What falls there is mirrored, and goes to cell c."""
 
     def __init__(self, known: Array, centres: Array | None, progress: Progress) -> None:
-        self._known, self._centres = known, centres
+        self._known = known
+        self._centres = centres
         if centres is None:
             rows = np.arange(len(known))
             self._members = [(np.r_[rows, rows], np.repeat([False, True], len(rows)))]
@@ -57,12 +59,14 @@ class _Cells:
 
     def nearest(self, queries: Array, are_filed: bool, progress: Progress) -> tuple[Ints, Ints, Array]:
         """The queries that have a close image in their cell, that image, and how close it is."""
-        best, closeness = np.zeros(len(queries), np.int64), np.zeros(len(queries), np.float32)
+        best = np.zeros(len(queries), np.int64)
+        closeness = np.zeros(len(queries), np.float32)
         cells = list(zip(self._sorted(queries, 1, progress.part(0, 0.4)), self._members, strict=True))
         for (rows, mirrored), (members, turned) in progress.part(0.4, 1).over(cells):
             if not len(members):
                 continue
-            asked, known = _turned(queries[rows], mirrored), _turned(self._known[members], turned).T.copy()
+            asked = _turned(queries[rows], mirrored)
+            known = _turned(self._known[members], turned).T.copy()
             step = max(_BLOCK // len(members), 1)
             for start in range(0, len(rows), step):
                 progress.check()
@@ -86,7 +90,8 @@ class _Cells:
 
 def _best(similar: Array, members: Ints, selves: Ints | None) -> tuple[Ints, Array]:
     """Each row's closest member other than itself. An image is in a cell twice at most: once mirrored."""
-    rows, best = np.arange(len(similar)), similar.argmax(axis=1)
+    rows = np.arange(len(similar))
+    best = similar.argmax(axis=1)
     for _ in range(0 if selves is None else 2):
         if (own := members[best] == selves).any():
             similar[rows[own], best[own]] = -1

@@ -27,7 +27,8 @@ def fix(
     """One of a check's fixes, for all records or some. It refuses if nothing would change."""
     if not 0 <= fix < len(CHECKS[check].fixes):
         raise CuratorError(f"“{CHECKS[check].title}” has no such fix.")
-    chosen, numbers = CHECKS[check].fixes[fix], findings.records(check)
+    chosen = CHECKS[check].fixes[fix]
+    numbers = findings.records(check)
     if records is not None:
         numbers = numbers[np.isin(numbers, records)]
     numbers = numbers[~np.isin(numbers, snapshot.dropped)]
@@ -49,7 +50,8 @@ def fix_all(
         (name, at) for name, check in CHECKS.items() for at, each in enumerate(check.fixes) if each.routine
     ]
     for (name, position), part in progress.parts(routine):
-        edit, findings = None, audit.findings.without(dismissed or {})
+        edit = None
+        findings = audit.findings.without(dismissed or {})
         with suppress(CuratorError):
             records = None
             if CHECKS[name].fixes[position] is KEEP_BEST:

@@ -32,7 +32,8 @@ def repairing(title: str, repair: Repair) -> Fix:
     """A record that refuses the repair keeps its finding. If all refuse, so does the fix."""
 
     def steps(snapshot: Snapshot, listing: Listing, records: Ints, progress: Progress) -> list[Step]:
-        made, refusal = [], None
+        made = []
+        refusal = None
         for number in progress.over(records.tolist()):
             try:
                 with naming(f"Record {number}"):
@@ -47,7 +48,8 @@ def repairing(title: str, repair: Repair) -> Fix:
 
 
 def _repaired(snapshot: Snapshot, listing: Listing, number: int, repair: Repair) -> list[Step]:
-    findings, before = listing.of_record(number), snapshot.record(number)
+    findings = listing.of_record(number)
+    before = snapshot.record(number)
     record = before
     for frame in {each.frame for each in findings}:
         editor = Editor(Frame(snapshot.layout, record, frame))
@@ -67,8 +69,10 @@ def _dropping(records: Ints) -> list[Step]:
 
 def _all_but_best(snapshot: Snapshot, listing: Listing, records: Ints, progress: Progress) -> list[Step]:
     """Of every group that one of the records is in. Its best member that is still kept stays."""
-    chosen, kept = np.zeros(len(snapshot), bool), np.ones(len(snapshot), bool)
-    chosen[records], kept[snapshot.dropped] = True, False
+    chosen = np.zeros(len(snapshot), bool)
+    kept = np.ones(len(snapshot), bool)
+    chosen[records] = True
+    kept[snapshot.dropped] = False
     groups = (group for group in progress.over(listing.groups) if chosen[group].any())
     return _dropping(distinct(*(group[kept[group]][1:] for group in groups)))
 

@@ -31,14 +31,16 @@ def swap_corners(editor: Editor, objects: Sequence[int]) -> None:
 
 def clip_boxes(editor: Editor, objects: Sequence[int]) -> None:
     """Boxes of which nothing would be left are passed over, as are those that need renormalising."""
-    size, boxes = np.array(editor.annotation.size), editor.annotation.boxes[list(objects)]
+    size = np.array(editor.annotation.size)
+    boxes = editor.annotation.boxes[list(objects)]
     clipped = boxes.clip(0, np.tile(size, 2))
     kept = (clipped[:, :2] != clipped[:, 2:]).all(axis=1) & ~are_pixels(editor.layout, boxes, size)
     editor.move_boxes(np.array(objects)[kept].tolist(), clipped[kept])
 
 
 def renormalise_boxes(editor: Editor, objects: Sequence[int]) -> None:
-    size, boxes = np.array(editor.annotation.size), editor.annotation.boxes[list(objects)]
+    size = np.array(editor.annotation.size)
+    boxes = editor.annotation.boxes[list(objects)]
     wrong = are_pixels(editor.layout, boxes, size)
     editor.place_boxes(np.array(objects)[wrong].tolist(), boxes[wrong] / np.tile(size, 2))
 

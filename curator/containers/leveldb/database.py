@@ -59,7 +59,8 @@ class LevelDbSource(KeyedSource):
         self.index()
 
     def _index_more(self) -> float | None:
-        entries, size = [], 0
+        entries = []
+        size = 0
         for entry in self._entries:
             entries.append(entry)
             size += entry.place.size + len(entry.key)

@@ -11,7 +11,8 @@ from curator.containers.source import Damage
 from curator.containers.streams import FileStream
 from curator.wire import Malformed
 
-DELETION, VALUE = 0, 1
+DELETION = 0
+VALUE = 1
 
 
 class Place(NamedTuple):

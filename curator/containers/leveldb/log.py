@@ -13,7 +13,9 @@ from curator.wire import Malformed
 _BLOCK = 1 << 15
 _HEADER = struct.Struct("<4sHB")
 _BATCH_HEADER = struct.Struct("<QI")
-_FULL, _FIRST, _LAST = 1, 2, 4
+_FULL = 1
+_FIRST = 2
+_LAST = 4
 
 
 class Log(EntryFile):
@@ -34,13 +36,16 @@ class Log(EntryFile):
         yield from sorted(found)
 
     def value(self, place: Place) -> bytes:
-        data, at, end = bytearray(), place.start, place.start + place.size
+        data = bytearray()
+        at = place.start
+        end = place.start + place.size
         fragment = bisect.bisect_right(self._positions, at) - 1
         while at < end:
             stop = min(end, self._positions[fragment + 1])
             offset = self._offsets[fragment] + at - self._positions[fragment]
             data += self.stream.read_exactly(offset, stop - at)
-            at, fragment = stop, fragment + 1
+            at = stop
+            fragment = fragment + 1
         return bytes(data)
 
     def records(self) -> Iterator[tuple[int, int, bytearray]]:
@@ -54,7 +59,9 @@ class Log(EntryFile):
             if kind in (_FULL, _FIRST):
                 if record:
                     self._damaged(start, offset, "a record has no end")
-                record, start, position = bytearray(), offset, self._positions[-1]
+                record = bytearray()
+                start = offset
+                position = self._positions[-1]
             elif record is None:
                 self._damaged(offset, offset + _HEADER.size + len(data), "a record has no beginning")
                 continue
@@ -73,13 +80,15 @@ class Log(EntryFile):
     def _fragments(self) -> Iterator[tuple[int, int, memoryview | None]]:
         """Each one's offset, kind and bytes. A bad one has no bytes, and costs the rest of its block."""
         for origin in range(0, self.stream.size, _BLOCK):
-            block, at = self.stream.read_at(origin, _BLOCK), 0
+            block = self.stream.read_at(origin, _BLOCK)
+            at = 0
             while at < len(block):
                 header = bytes(block[at : at + _HEADER.size])
                 if not any(header) and not bytes(block[at:]).strip(b"\0"):  # Padding.
                     break
                 crc, size, kind = _HEADER.unpack(header.ljust(_HEADER.size, b"\0"))
-                start, end = at + _HEADER.size, at + _HEADER.size + size
+                start = at + _HEADER.size
+                end = at + _HEADER.size + size
                 if end > len(block) or masked_crc(block[start - 1 : end]) != crc:
                     reason = CUT_SHORT if len(block) < end <= _BLOCK else BAD_CHECKSUM
                     self._damaged(origin + at, origin + len(block), reason)
@@ -91,7 +100,8 @@ class Log(EntryFile):
     def _batch_entries(self, batch: bytearray, position: int) -> Iterator[Entry]:
         if len(batch) < _BATCH_HEADER.size:
             raise Malformed("a batch of writes is cut short")
-        (sequence, count), at = _BATCH_HEADER.unpack_from(batch), _BATCH_HEADER.size
+        (sequence, count) = _BATCH_HEADER.unpack_from(batch)
+        at = _BATCH_HEADER.size
         for index in range(count):
             if at >= len(batch) or (kind := batch[at]) not in (DELETION, VALUE):
                 raise Malformed("a batch of writes is corrupt")

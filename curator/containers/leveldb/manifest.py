@@ -10,7 +10,11 @@ from curator.containers.source import Damage
 from curator.errors import CuratorError
 from curator.wire import Malformed
 
-_COMPARATOR, _LOG, _DELETED_TABLE, _NEW_TABLE, _PREVIOUS_LOG = 1, 2, 6, 7, 9
+_COMPARATOR = 1
+_LOG = 2
+_DELETED_TABLE = 6
+_NEW_TABLE = 7
+_PREVIOUS_LOG = 9
 _ARGUMENTS = {1: "s", 2: "n", 3: "n", 4: "n", 5: "ns", 6: "nn", 7: "nnnss", 9: "n"}
 """What follows each tag: numbers and strings."""
 
@@ -48,7 +52,8 @@ def _apply(manifest: Manifest, change: bytes) -> None:
         tag, at = wire.read_varint(change, at)
         if tag not in _ARGUMENTS:
             raise Malformed("it was written by another database, such as RocksDB")
-        numbers, strings = [], []
+        numbers = []
+        strings = []
         for kind in _ARGUMENTS[tag]:
             if kind == "n":
                 number, at = wire.read_varint(change, at)

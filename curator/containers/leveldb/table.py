@@ -13,8 +13,12 @@ from curator.containers.streams import FileStream
 from curator.wire import Malformed
 
 _MAGIC = (0xDB4775248B80FB57).to_bytes(8, "little")
-_FOOTER, _TRAILER, _KEY_TRAILER = 48, 5, 8
-_PLAIN, _SNAPPY, _ZSTD = 0, 1, 2
+_FOOTER = 48
+_TRAILER = 5
+_KEY_TRAILER = 8
+_PLAIN = 0
+_SNAPPY = 1
+_ZSTD = 2
 
 
 class Table(EntryFile):
@@ -68,7 +72,8 @@ def _items(block: bytes) -> Iterator[tuple[bytes, int, int]]:
     end = len(block) - 4 * (int.from_bytes(block[-4:], "little") + 1)
     if end < 0:
         raise Malformed("a block is corrupt")
-    key, at = b"", 0
+    key = b""
+    at = 0
     while at < end:
         (shared, own, size), at = _numbers(block, at, 3)
         if shared > len(key) or at + own + size > end:
@@ -94,9 +99,11 @@ def _inflated(data: bytes, compression: int) -> bytes:
     import cramjam
 
     if compression == _SNAPPY:
-        size, inflate = wire.read_varint(data, 0)[0], cramjam.snappy.decompress_raw_into
+        size = wire.read_varint(data, 0)[0]
+        inflate = cramjam.snappy.decompress_raw_into
     elif compression == _ZSTD:
-        size, inflate = _zstd_size(data), cramjam.zstd.decompress_into
+        size = _zstd_size(data)
+        inflate = cramjam.zstd.decompress_into
     else:
         raise Malformed(f"a block has the unknown compression {compression}")
     out = np.empty(_within_limit(size), np.uint8)

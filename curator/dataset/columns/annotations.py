@@ -32,7 +32,9 @@ def can_annotate(layout: Layout) -> bool:
 
 def features_read(layout: Layout) -> set[str]:
     """Those that have a say in a record's other columns."""
-    image, boxes, points = layout.image, layout.boxes or _NO_BOXES, layout.landmarks
+    image = layout.image
+    boxes = layout.boxes or _NO_BOXES
+    points = layout.landmarks
     names = [image.feature, *image.others, image.height, image.width, image.channels, image.shape]
     names += [layout.label.feature, layout.label.text, *boxes.features, boxes.label, boxes.text]
     names += [*points.features, points.visibility] if points else []
@@ -55,7 +57,8 @@ def annotated(
 
 
 def _labels(reader: Reader, layout: Layout) -> dict[str, Column]:
-    rows, labels = reader.rows, reader.lists(layout.label.feature, LISTED_KINDS)
+    rows = reader.rows
+    labels = reader.lists(layout.label.feature, LISTED_KINDS)
     label = labels._replace(lengths=labels.lengths * (labels.lengths == 1)).at(rows, 0)
     return {
         "label_number": pa.nulls(len(rows), pa.int64()) if labels.are_text else reader.integers(label, rows),
@@ -72,7 +75,8 @@ def _decided_by_label(spec: Coordinates, stored: dict[str, Column]) -> tuple[Mas
     """Where the label says whether the values are real, and where they may be so."""
     has_number = arrow.is_valid(stored["label_number"])
     decided = (has_number | arrow.is_valid(stored["label_text"])) & bool(spec.when_label)
-    labels, allowed = arrow.numbers(stored["label_number"]), np.zeros(len(decided), bool)
+    labels = arrow.numbers(stored["label_number"])
+    allowed = np.zeros(len(decided), bool)
     for label in spec.when_label:
         allowed |= labels == label
     return decided, ~decided | (allowed & has_number)
@@ -94,7 +98,10 @@ def _boxes(
         is_real = decided.copy()
         is_real[rows[(values != spec.placeholder).any(axis=0)]] = True
         kept = is_real[rows]
-        counts, rows, objects, values = counts * is_real, rows[kept], objects[kept], values[:, kept]
+        counts = counts * is_real
+        rows = rows[kept]
+        objects = objects[kept]
+        values = values[:, kept]
     labels = reader.integers(reader.lists(spec.label).at(rows, objects), rows)
     names = _unless_empty(reader.lists(spec.text, (Kind.BYTES,)).at(rows, objects))
     sizes = sizes.take(rows, axis=0)
@@ -110,16 +117,19 @@ def _landmarks(
     stored: dict[str, Column],
     boxes: Ints,
 ) -> tuple[Table, Array]:
-    tables, labelled = [], np.zeros(len(numbers), np.int32)
+    tables = []
+    labelled = np.zeros(len(numbers), np.int32)
     if spec:
-        parts, flags = [reader.lists(name) for name in spec.features], reader.lists(spec.visibility)
+        parts = [reader.lists(name) for name in spec.features]
+        flags = reader.lists(spec.visibility)
         decided, possible = _decided_by_label(spec, stored)
         shortest = np.minimum.reduce([part.lengths for part in parts]) * possible
         for rows in _alike(shortest, boxes * (not spec.count)):
             values = _point_values(spec, parts, rows, int(shortest[rows[0]]), int(boxes[rows[0]]))
             if spec.single and not decided.all():
                 is_real = decided[rows] | (values[..., :2] != spec.placeholder).any(axis=(1, 2, 3))
-                rows, values = rows[is_real], values[is_real]
+                rows = rows[is_real]
+                values = values[is_real]
             points = values[..., :2] * box_conventions.unit(spec.units, sizes[rows])[:, None, None]
             states = _states(spec, values, flags, rows)
             states[np.isnan(points[..., 0]) | np.isnan(points[..., 1])] = UNLABELLED
@@ -140,7 +150,8 @@ def _alike(lengths: Ints, boxes: Ints) -> Iterator[Ints]:
     while len(rows):
         same = keys == keys[0]
         yield rows[same]
-        rows, keys = rows[~same], keys[~same]
+        rows = rows[~same]
+        keys = keys[~same]
 
 
 def _point_values(spec: LandmarkSpec, parts: list[Lists], rows: Ints, length: int, boxes: int) -> Floats:

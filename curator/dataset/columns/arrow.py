@@ -65,7 +65,8 @@ def with_columns(table: Table, columns: dict[str, Column]) -> Table:
 
 def replaced(table: Table, records: Ints, rows: Table) -> Table:
     """`table`, which is ordered by its column `record`, with `rows` instead of those of these records."""
-    owners, new_owners = numbers(table["record"]), numbers(rows["record"])
+    owners = numbers(table["record"])
+    new_owners = numbers(rows["record"])
     both = joined([table, rows])
     if np.count_nonzero(np.diff(records) != 1) >= _MAX_SLICES:
         kept = np.flatnonzero(~np.isin(owners, records))

@@ -21,7 +21,8 @@ def decoded_columns(
 ) -> Columns:
     """None stands for a payload that fails its checksum."""
     layout = without_names(layout)
-    rows, records = [], []
+    rows = []
+    records = []
     annotations: list[tuple[int, int, Annotation]] = []
     for number, payload in zip(numbers.tolist(), payloads, strict=True):
         record = _decoded(payload, message)
@@ -51,7 +52,8 @@ def _decoded(payload: bytes | None, message: Message) -> Record | None:
 
 
 def _image(frame: Frame) -> dict[str, Any]:
-    image, stored = frame.image, first(frame.record, frame.image.spec.feature or None)
+    image = frame.image
+    stored = first(frame.record, frame.image.spec.feature or None)
     facts: dict[str, Any] = dict(zip(("width", "height"), map(_int64, image.size or ()), strict=False))
     if isinstance(stored, bytes):
         facts["image_bytes"] = len(stored)
@@ -67,7 +69,8 @@ def _image(frame: Frame) -> dict[str, Any]:
 
 
 def _label(frame: Frame) -> dict[str, Any]:
-    label, text = frame.annotation.label, first(frame.record, frame.layout.label.text)
+    label = frame.annotation.label
+    text = first(frame.record, frame.layout.label.text)
     number = _int64(label) if isinstance(label, int) else None
     return {
         "label_number": number,

@@ -13,7 +13,8 @@ from curator.layouts.image.pixels import MAX_PIXELS
 from curator.messages.image import SIGNATURES, format_of
 
 _JPEG_FRAMES = [0xC0, 0xC1, 0xC2]
-_JPEG_TABLES, _JPEG_SCAN = 0xDB, 0xDA
+_JPEG_TABLES = 0xDB
+_JPEG_SCAN = 0xDA
 _JPEG_SKIPPED = np.isin(np.arange(256), [0xC4, 0xDD, 0xFE, *range(0xE0, 0xF0)])
 _MAX_SEGMENTS = 64
 _PNG_START = np.frombuffer(b"\x89PNG\r\n\x1a\n\0\0\0\x0dIHDR", np.uint8)
@@ -44,7 +45,8 @@ def read_headers(data: Array, image: Found | None, count: int) -> Headers:
     rows, _, starts, ends = image.stretches
     headers.sizes[rows] = ends - starts
     likely = np.flatnonzero(_MAY_START[_big_endian(data, starts, 2)])
-    rows, starts = rows[likely], starts[likely]
+    rows = rows[likely]
+    starts = starts[likely]
     ends = np.where(image.cut[likely], starts + READABLE_BYTES, ends[likely])
     is_jpeg = (_big_endian(data, starts, 3) == 0xFFD8FF) & (ends - starts >= 3)
     is_png = (_big_endian(data, starts, 4) == 0x89504E47) & (ends - starts >= 4)
@@ -52,7 +54,8 @@ def read_headers(data: Array, image: Found | None, count: int) -> Headers:
         if which.any():
             shapes = read(data, starts[which], ends[which])
             usable = shapes.all(axis=0) & (shapes[0] * shapes[1].astype(float) <= MAX_PIXELS)
-            headers.formats[rows[which]], headers.shapes[:, rows[which]] = code, shapes * usable
+            headers.formats[rows[which]] = code
+            headers.shapes[:, rows[which]] = shapes * usable
     for at in np.flatnonzero(~is_jpeg & ~is_png).tolist():
         if name := format_of(data[starts[at] : min(ends[at], starts[at] + 32)].tobytes()):
             if name not in headers.names:
@@ -70,17 +73,21 @@ def _big_endian(data: Array, at: Ints, size: int) -> Ints:
 
 def _jpeg_shapes(data: Array, starts: Ints, ends: Ints) -> Ints:
     """Follow the segments as far as the first scan, as Pillow does."""
-    shapes, reached = np.zeros((3, len(starts)), np.int64), np.zeros(len(starts), bool)
-    rows, at = np.arange(len(starts)), starts + 2
+    shapes = np.zeros((3, len(starts)), np.int64)
+    reached = np.zeros(len(starts), bool)
+    rows = np.arange(len(starts))
+    at = starts + 2
     for _ in range(_MAX_SEGMENTS):
         word = _big_endian(data, at, 4)
-        marker, size = word >> 16 & 0xFF, word & 0xFFFF
+        marker = word >> 16 & 0xFF
+        size = word & 0xFFFF
         fits = (word >> 24 == 0xFF) & (size >= 2) & (at + 2 + size <= ends[rows])
         reached[rows[fits & (marker == _JPEG_SCAN)]] = True
         is_frame = fits & (marker >= _JPEG_FRAMES[0]) & (marker <= _JPEG_FRAMES[-1])
         if is_frame.any():
             frame = at[is_frame]
-            bits, channels = _big_endian(data, frame + 4, 1), _big_endian(data, frame + 9, 1)
+            bits = _big_endian(data, frame + 4, 1)
+            channels = _big_endian(data, frame + 9, 1)
             usual = (bits == 8) & np.isin(channels, (1, 3, 4)) & (size[is_frame] == 8 + 3 * channels)
             sides = _big_endian(data, frame + 5, 4)
             shapes[:, rows[is_frame]] = sides >> 16, sides & 0xFFFF, channels
@@ -88,7 +95,8 @@ def _jpeg_shapes(data: Array, starts: Ints, ends: Ints) -> Ints:
         goes_on = is_frame | fits & (_JPEG_SKIPPED[marker] | (marker == _JPEG_TABLES) & (size % 65 == 2))
         if not goes_on.any():
             break
-        rows, at = rows[goes_on], (at + 2 + size)[goes_on]
+        rows = rows[goes_on]
+        at = (at + 2 + size)[goes_on]
     return shapes * reached
 
 

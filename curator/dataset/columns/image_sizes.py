@@ -19,7 +19,8 @@ ENCODINGS = ("auto", "raw", "encoded")
 
 
 def image_columns(reader: Reader, spec: ImageSpec, headers: Headers) -> dict[str, Column]:
-    lengths, stated = reader.lengths(spec.feature), _stated(reader, spec)
+    lengths = reader.lengths(spec.feature)
+    stated = _stated(reader, spec)
     is_bytes = reader.has_kind(spec.feature, Kind.BYTES) & (lengths > 0)
     reader.odd |= is_bytes & (lengths > 1)
     is_file = is_bytes & (headers.sizes > 0) & (spec.encoding != "raw")
@@ -66,7 +67,8 @@ def _completed(counts: Ints, stated: Ints) -> Ints:
     """The shapes of raw pixels, or zeros. Few cases differ, so each is worked out once."""
     cases = np.vstack([counts, stated * (counts > 0)])
     if (cases == cases[:, :1]).all():
-        distinct, places = cases[:, :1], np.zeros(1, np.int64)
+        distinct = cases[:, :1]
+        places = np.zeros(1, np.int64)
     else:
         distinct, places = np.unique(cases, axis=1, return_inverse=True)
     shapes = [(case[0] and complete_shape(*case)) or (0, 0, 0) for case in distinct.T.tolist()]

@@ -42,7 +42,8 @@ class Reader:
     """Whatever cannot be read as asked counts as empty, and makes its record `odd`."""
 
     def __init__(self, table: Table, odd: Mask) -> None:
-        self.table, self.odd = table, odd
+        self.table = table
+        self.odd = odd
         self.rows = np.arange(len(odd))
 
     def lengths(self, name: str | None) -> Ints:
@@ -62,7 +63,8 @@ class Reader:
             none = np.zeros_like(lengths)
             return Lists(none, none, pa.nulls(0, pa.string() if kinds == (Kind.BYTES,) else pa.int64()))
         column = arrow.whole(column)
-        kept, values = arrow.list_lengths(column).astype(np.int64), column.flatten()
+        kept = arrow.list_lengths(column).astype(np.int64)
+        values = column.flatten()
         self.odd |= kept != lengths
         offsets = offsets_of(kept)
         if values.null_count:

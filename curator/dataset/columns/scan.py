@@ -33,7 +33,8 @@ _LARGE_RECORD = 16 << 10
 _DECODED_AT_ONCE = 512
 _READ_AT_ONCE = 30 << 20
 """Each array operation then covers more records. From 32 MiB, glibc would map every buffer afresh."""
-_RECORDS_IN_RANGE, _FEWEST_RANGES = 4000, 6
+_RECORDS_IN_RANGE = 4000
+_FEWEST_RANGES = 6
 
 
 def scan_columns(
@@ -96,7 +97,8 @@ class Scanner:
         progress: Progress = SILENT,
     ) -> Columns:
         """The batches hold the records with these numbers. `read` gets one of them again."""
-        parts, done = [], 0
+        parts = []
+        done = 0
         for group in self._groups(batches, progress):
             own = numbers[done : done + len(group.odd if isinstance(group, Located) else group)]
             rest = progress.part(done / len(numbers), (done + len(own)) / len(numbers))
@@ -117,7 +119,8 @@ class Scanner:
         self, numbers: Ints, payloads: Iterable[bytes | None], progress: Progress = SILENT
     ) -> Columns:
         """A few at a time, so that no single call holds the GIL for long."""
-        parts, waiting = [], iter(payloads)
+        parts = []
+        waiting = iter(payloads)
         for start in range(0, max(len(numbers), 1), _DECODED_AT_ONCE):
             progress.update(start, len(numbers))
             own = numbers[start : start + _DECODED_AT_ONCE]

@@ -139,7 +139,9 @@ class Columns:
 
     def named(self, layout: Layout) -> Columns:
         """With `label`, `label_name` and the boxes' `label` and `name` as this layout's names make them."""
-        records, boxes, known = self.records, self.boxes, layout.objects.names
+        records = self.records
+        boxes = self.boxes
+        known = layout.objects.names
         label_name = _or(records["stored_name"], _looked_up(records["label_number"], layout.label.names))
         label_name = _or(label_name, records["label_text"])
         name = _or(boxes["stored_name"], _looked_up(boxes["stored_label"], known))
@@ -184,7 +186,8 @@ class Columns:
 
 def without_names(layout: Layout) -> Layout:
     """All of a layout that a scan depends on."""
-    label, objects = replace(layout.label, names={}), replace(layout.objects, names={})
+    label = replace(layout.label, names={})
+    objects = replace(layout.objects, names={})
     return Layout("", "", (), layout.image, label, layout.boxes, layout.landmarks, objects, layout.masks)
 
 
@@ -192,7 +195,10 @@ def box_table(places: Sequence[Array], corners: Floats, sizes: Array, labels: Co
     """`places` is each box's record, frame and object, and `sizes` its image's width and height."""
     xmin, ymin, xmax, ymax = np.ascontiguousarray(corners.T)
     with np.errstate(all="ignore"):
-        width, height, cx, cy = xmax - xmin, ymax - ymin, (xmin + xmax) / 2, (ymin + ymax) / 2
+        width = xmax - xmin
+        height = ymax - ymin
+        cx = (xmin + xmax) / 2
+        cy = (ymin + ymax) / 2
         measures = xmin, ymin, xmax, ymax, width, height, width * height, width / height
         centres = cx, cy, cx / sizes[:, 0], cy / sizes[:, 1]
     geometry = dict(zip(BOX_COLUMNS[2:-2], (*measures, *centres), strict=True))
@@ -213,7 +219,8 @@ def _places(places: Sequence[Array]) -> dict[str, Array]:
 
 def _labels(records: Table) -> Column:
     """Integers, unless some label is text."""
-    numbers, texts = records["label_number"], records["label_text"]
+    numbers = records["label_number"]
+    texts = records["label_text"]
     return numbers if texts.null_count == len(texts) else _or(texts, numbers.cast(pa.string()))
 
 

@@ -106,7 +106,8 @@ def summarise(database: sqlite3.Connection) -> Summary | None:
 
 def store(database: sqlite3.Connection, old: Contents | None, new: Contents) -> None:
     """Write what differs between `old`, which the tables hold, and `new`."""
-    history, before = new.history, old or Contents()
+    history = new.history
+    before = old or Contents()
     kept = before.history.edits.shared_length(history.edits)
     database.execute("DELETE FROM edits WHERE position >= ?", [kept])
     edits = enumerate(map(encode_edit, history.edits[kept:]), kept)

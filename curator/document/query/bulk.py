@@ -26,7 +26,9 @@ _ROWS_AT_ONCE = 1 << 16
 
 def applied(columns: Columns, step: Step, snapshot: Snapshot, progress: Progress) -> tuple[Columns, Ints]:
     """The new columns, and the records in which they are not right, because only reading can tell."""
-    operation, layout, table = step.operation, snapshot.layout, columns.records
+    operation = step.operation
+    layout = snapshot.layout
+    table = columns.records
     assert isinstance(operation, SetFeatures | Rename)
     wanted = np.zeros(len(table), bool)
     wanted[step.records[step.records < len(table)]] = True
@@ -39,7 +41,8 @@ def applied(columns: Columns, step: Step, snapshot: Snapshot, progress: Progress
         table = _renamed(columns.records, chosen, operation)
     else:
         table = _set(columns.records, chosen, operation, layout)
-    columns, is_plain = replace(columns, records=table), arrow.numbers(table["plain"])
+    columns = replace(columns, records=table)
+    is_plain = arrow.numbers(table["plain"])
     # In a sequence or a blob, other features than the layout's own decide what the frames are.
     is_simple = snapshot.dataset.message.name not in ("sequence_example", "blob", "net")
     if not names & features_read(layout):
@@ -62,7 +65,8 @@ def _is_plain(operation: SetFeatures | Rename, snapshot: Snapshot, specimen: int
     changes: Changes = operation.changes
     if any(each is not None and (name in pixels or each.steps is not None) for name, each in changes.items()):
         return False
-    message, payload = snapshot.dataset.message, snapshot.dataset.payload(specimen)
+    message = snapshot.dataset.message
+    payload = snapshot.dataset.payload(specimen)
     try:
         after = message.decode(rewritten(message, payload, SetFeatures(changes)))
         return after == changed(message.decode(payload), changes)

@@ -98,7 +98,8 @@ def parse(text: str, features: Collection[str]) -> Condition:
 
 class _Parser:
     def __init__(self, tokens: list[str], features: Collection[str]) -> None:
-        self._tokens, self._features = tokens, features
+        self._tokens = tokens
+        self._features = features
         self._aliases: dict[Term, str] = {}
         self._at = self._depth = 0
 
@@ -123,7 +124,8 @@ class _Parser:
         return self._tokens[self._at + step] if 0 <= self._at + step < len(self._tokens) else ""
 
     def _next(self) -> str:
-        token, before = self._near(0), self._near(-1).lower()
+        token = self._near(0)
+        before = self._near(-1).lower()
         word = token.lower()
         self._depth += (word in ("(", "[", "case")) - (word in (")", "]", "end"))
         if self._depth > _MAX_DEPTH:
@@ -153,7 +155,8 @@ class _Parser:
         return self._call(word) if self._near(1) == "(" else self._name(token)
 
     def _call(self, function: str) -> str:
-        argument, is_simple = self._near(2), self._near(3) == ")"
+        argument = self._near(2)
+        is_simple = self._near(3) == ")"
         if _one_of(function, FUNCTIONS, "function") in _SET_FUNCTIONS:
             if not (is_simple and len(argument) > 1 and argument[0] == "'"):
                 raise CuratorError(f"{function} takes one name in single quotes, as in {function}('name').")

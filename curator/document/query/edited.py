@@ -72,7 +72,8 @@ def _names(columns: Columns) -> object:
 def _plan(state: _State, done: Sequence[Edit]) -> tuple[list[Step], Ints]:
     """The bulk steps to apply, and then the records to read again."""
     shared = shared_length(state.done, done)
-    bulk, stale = [], [state.stale, *(step.records for step in _rewrites(state.done[shared:]))]
+    bulk = []
+    stale = [state.stale, *(step.records for step in _rewrites(state.done[shared:]))]
     for step in _rewrites(done[shared:]):
         if len(step.records) >= BULK_RECORDS:
             bulk.append(step)
@@ -87,13 +88,15 @@ def _rewrites(edits: Sequence[Edit]) -> Iterator[Step]:
 
 def edited_batches(snapshot: Snapshot, numbers: Ints, progress: Progress) -> Iterator[Batch]:
     """Read these records with the edits in effect."""
-    payloads, size = list[bytes](), 0
+    payloads = list[bytes]()
+    size = 0
     for number in map(int, numbers):
         progress.check()
         payloads.append(snapshot.payload(number))
         size += len(payloads[-1])
         if size > BATCH_BYTES or len(payloads) == _BATCH_RECORDS:
             yield Batch.of(0, payloads)
-            payloads, size = [], 0
+            payloads = []
+            size = 0
     if payloads:
         yield Batch.of(0, payloads)

@@ -108,7 +108,8 @@ def _over(table: Table, progress: Progress) -> Iterator[Any]:
     import duckdb
 
     progress.check()
-    finished, deadline = threading.Event(), time.monotonic() + MAX_SECONDS
+    finished = threading.Event()
+    deadline = time.monotonic() + MAX_SECONDS
     with _database().cursor() as cursor:
 
         def watch() -> None:

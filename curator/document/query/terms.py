@@ -152,7 +152,8 @@ def sort_keys(values: Values, descending: bool) -> Column:
         column = pc.rank(coded.dictionary).take(coded.indices)
     if column.null_count:
         column, lengths = column.drop_null(), np.diff(offsets_of(arrow.is_valid(column))[offsets_of(lengths)])
-    numbers, has_any = arrow.numbers(column), lengths > 0
+    numbers = arrow.numbers(column)
+    has_any = lengths > 0
     keys = np.zeros(len(lengths), numbers.dtype)
     foremost = np.maximum if descending else np.minimum
     keys[has_any] = foremost.reduceat(numbers, offsets_of(lengths)[:-1][has_any])
@@ -166,8 +167,10 @@ def aligned(values: Mapping[str, Values], count: int) -> Items:
         columns = {alias: each.column for alias, each in values.items()}
         return Items(pa.table(columns or {"nothing": pa.nulls(count, pa.bool_())}), np.arange(count), 0)
     longest = np.maximum.reduce(plural)
-    owners, bare = np.repeat(np.arange(count), longest), np.flatnonzero(longest == 0)
-    records, columns = np.concatenate([owners, bare]), {}
+    owners = np.repeat(np.arange(count), longest)
+    bare = np.flatnonzero(longest == 0)
+    records = np.concatenate([owners, bare])
+    columns = {}
     for alias, (column, lengths) in values.items():
         if lengths is None:
             columns[alias] = column.take(records)

@@ -19,7 +19,9 @@ from curator.messages.generated import caffe_bvlc_pb2
 from curator.text import size_text
 
 MAX_BYTES = 1 << 30
-_GZIP, _IDX_LABELS, _IDX_IMAGES = b"\x1f\x8b", b"\0\0\x08\x01", b"\0\0\x08\x03"
+_GZIP = b"\x1f\x8b"
+_IDX_LABELS = b"\0\0\x08\x01"
+_IDX_IMAGES = b"\0\0\x08\x03"
 _CIFAR_RECORD = 1 + 3 * 32 * 32
 _CIFAR_NAMES = ("airplane", "automobile", "bird", "cat", "deer", "dog", "frog", "horse", "ship", "truck")
 

@@ -85,7 +85,8 @@ def _is_plain(row: list[str]) -> bool:
 
 
 def _read(files: list[Path], survey: Survey) -> AnnotationSet:
-    finder, entries = Finder(survey), []
+    finder = Finder(survey)
+    entries = []
     for path in files:
         text = survey.text(path)
         table = _table(text)
@@ -134,8 +135,10 @@ def _shape(cells: dict[str, str], roles: tuple[str, ...], commas: bool) -> Shape
             values.append(number(cells[role], commas))
     x, y, third, fourth = values
     if "centre x" in roles:
-        x, y = x - third / 2, y - fourth / 2
-    name, id_ = cells.get("name", ""), cells.get("id", "")
+        x = x - third / 2
+        y = y - fourth / 2
+    name = cells.get("name", "")
+    id_ = cells.get("id", "")
     if not id_ and re.fullmatch(r"-?[0-9]{1,9}", name):
         name, id_ = "", name
     box = [x, y, third, fourth] if "right" in roles else corners(x, y, third, fourth)

@@ -15,7 +15,8 @@ def _recognises(head: Head) -> bool:
 
 
 def _read(files: list[Path], survey: Survey) -> AnnotationSet:
-    finder, entries = Finder(survey), []
+    finder = Finder(survey)
+    entries = []
     for path in files:
         for position, line in enumerate(survey.progress.over(lines_of(survey.text(path)))):
             if position == 0 and not line.names_image and not line.count_after_path:

@@ -20,7 +20,9 @@ def _recognises(head: Head) -> bool:
 
 
 def _read(files: list[Path], survey: Survey) -> AnnotationSet:
-    found, finder, seen = AnnotationSet([]), Finder(survey), []
+    found = AnnotationSet([])
+    finder = Finder(survey)
+    seen = []
     for path in sorted(files, key=lambda each: "caption" in each.name):
         data = read_json(path, survey)
         with structured(path, "COCO"):
@@ -52,7 +54,8 @@ def _entries(data: Any, path: Path, finder: Finder, survey: Survey) -> dict[str,
     entries: dict[str, Entry | None] = {}
     split = path.parent.name if path.stem.startswith("_") else path.stem.rpartition("_")[2]
     for image in data["images"]:
-        id_, name = str(image["id"]), str(image.get("file_name", image.get("coco_url", "")))
+        id_ = str(image["id"])
+        name = str(image.get("file_name", image.get("coco_url", "")))
         if id_ in entries:
             survey.note("Images that repeat an earlier one's id were left out", name)
         elif file := finder.listed(name, path):
@@ -73,7 +76,8 @@ def _shape(annotation: Any, names: dict[int, str], survey: Survey) -> Shape | No
         raise CuratorError(
             f"“keypoints” has {len(values)} values, which are not threes of x, y and visibility."
         )
-    box, outlines = annotation.get("bbox"), annotation.get("segmentation")
+    box = annotation.get("bbox")
+    outlines = annotation.get("segmentation")
     if box and len(box) != 4:
         raise CuratorError(f"“bbox” has {len(box)} values, not x, y, width and height.")
     if box:

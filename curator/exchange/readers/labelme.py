@@ -26,11 +26,13 @@ def _recognises(head: Head) -> bool:
 
 
 def _read(files: list[Path], survey: Survey) -> AnnotationSet:
-    finder, drawn = Finder(survey), []
+    finder = Finder(survey)
+    drawn = []
     for path in survey.progress.over(files):
         data = read_json(path, survey)
         with structured(path, "labelme"):
-            stated, embedded = str(data.get("imagePath") or ""), data.get("imageData")
+            stated = str(data.get("imagePath") or "")
+            embedded = data.get("imageData")
             image = finder.twin(path, stated, required=not embedded) or base64.b64decode(embedded or "")
             if image:
                 name = image.name if isinstance(image, Path) else stated or path.stem
@@ -64,7 +66,8 @@ def _shapes(
             survey.note(f"Shapes of the type “{each.kind}” were left out", path.name)
         if each.kind != "point":
             continue
-        (x, y), slot = each.points[0], point_names.index(each.label)
+        (x, y) = each.points[0]
+        slot = point_names.index(each.label)
         if all(shape.box is None and group != each.group for group, shape in owners):
             owners.append((each.group, Shape(None)))
         fitting = [shape for group, shape in owners if group == each.group]

@@ -52,7 +52,8 @@ def _read_crops(files: list[Path], survey: Survey) -> AnnotationSet:
                     raise CuratorError(
                         "a crop's line is 0, or 1 or -1 and 4 offsets, or -2 and 10 landmark values."
                     )
-            label, values = int(values[0]), values[1:]
+            label = int(values[0])
+            values = values[1:]
             shapes = [Shape(None, "face", points=visible_points(values))] if label == -2 else []
             if label in (1, -1):
                 shapes = [Shape([values[0], values[1], 1 + values[2], 1 + values[3]], "face")]

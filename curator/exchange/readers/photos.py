@@ -17,7 +17,8 @@ def _recognises(head: Head) -> bool:
 
 
 def _read(files: list[Path], survey: Survey) -> AnnotationSet:
-    entries, below = [], []
+    entries = []
+    below = []
     for path in files:
         top = next((top for top in survey.folders if path.is_relative_to(top)), path.parent)
         entries.append(Entry(path, path.relative_to(top).as_posix()))
@@ -37,7 +38,8 @@ def _read(files: list[Path], survey: Survey) -> AnnotationSet:
             re.fullmatch(r"0|[1-9][0-9]{0,8}", name) for name in filter(None, classes)
         )
         for entry, name in zip(entries, classes, strict=True):
-            entry.label_name, entry.label = name, int(name) if name and are_ids else None
+            entry.label_name = name
+            entry.label = int(name) if name and are_ids else None
     return AnnotationSet(entries, names)
 
 

@@ -18,7 +18,8 @@ def _recognises(head: Head) -> bool:
 
 
 def _read(files: list[Path], survey: Survey) -> AnnotationSet:
-    finder, entries = Finder(survey), []
+    finder = Finder(survey)
+    entries = []
     for path in survey.progress.over(files):
         shape = Shape(None, "face", points=visible_points(_values(path, survey.text(path))))
         if image := finder.twin(path):
@@ -27,7 +28,8 @@ def _read(files: list[Path], survey: Survey) -> AnnotationSet:
 
 
 def _values(path: Path, text: str) -> list[float]:
-    values, stated = [], _COUNT.search(text)
+    values = []
+    stated = _COUNT.search(text)
     for line in lines_of(re.sub(r"[{}]", "", text)):
         if not line.words[0].lower().startswith(("version", "n_points", "image_size")):
             with line.of(path):

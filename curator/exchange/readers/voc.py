@@ -33,7 +33,8 @@ def _read(files: list[Path], survey: Survey) -> AnnotationSet:
         if path.stem in ("train", "val", "test") and path.parent.name == "Main"
         for line in lines_of(survey.text(path))
     }
-    found, finder = AnnotationSet([]), Finder(survey)
+    found = AnnotationSet([])
+    finder = Finder(survey)
     for path in survey.progress.over(documents):
         text = survey.text(path)
         with naming(path):
@@ -41,7 +42,8 @@ def _read(files: list[Path], survey: Survey) -> AnnotationSet:
             commas = has_decimal_commas(map(str.strip, root.itertext()))
             if image := finder.twin(path, _text(root, "filename")):
                 shapes = (_shape(each, commas, path, survey) for each in root.findall("object"))
-                width, height = _text(root, "size/width"), _text(root, "size/height")
+                width = _text(root, "size/width")
+                height = _text(root, "size/height")
                 size = (number(width), number(height)) if width and height else None
                 split = splits.get(path.stem)
                 found.entries.append(

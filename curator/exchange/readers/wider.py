@@ -21,14 +21,16 @@ def _recognises(head: Head) -> bool:
 
 
 def _read(files: list[Path], survey: Survey) -> AnnotationSet:
-    finder, entries = Finder(survey), []
+    finder = Finder(survey)
+    entries = []
     for path in files:
         split = next((word for word in ("train", "val", "test") if word in path.stem.lower()), path.stem)
         for name, *rest in survey.progress.over(_blocks(path, survey)):
             with name.of(path):
                 if not rest or len(rest[0].words) != 1:
                     raise CuratorError(f"the number of faces must follow “{name.path}”.")
-                count, faces = whole(rest[0].words[0]), rest[1:]
+                count = whole(rest[0].words[0])
+                faces = rest[1:]
                 has_placeholder = count == 0 and len(faces) == 1  # A row of zeros stands for no face.
                 if count != len(faces) and not has_placeholder:
                     raise CuratorError(f"“{name.path}” announces {count} faces, but {len(faces)} follow.")

@@ -62,7 +62,9 @@ def _is_list(head: Head) -> bool:
 
 
 def _read_descriptions(files: list[Path], survey: Survey) -> AnnotationSet:
-    found, finder, seen = AnnotationSet([]), Finder(survey), set()
+    found = AnnotationSet([])
+    finder = Finder(survey)
+    seen = set()
     for path in files:
         description = _describe(path, survey)
         found.names = description.names | found.names
@@ -78,7 +80,8 @@ def _read_descriptions(files: list[Path], survey: Survey) -> AnnotationSet:
 
 def _read_labels(files: list[Path], survey: Survey) -> AnnotationSet:
     """In a folder, images without a label file are backgrounds, and belong to the set."""
-    finder, description = Finder(survey), _description_near(files[0].parent, survey)
+    finder = Finder(survey)
+    description = _description_near(files[0].parent, survey)
     labels = {image: path for path in survey.progress.over(files) if (image := finder.twin(path))}
     places = {image.parent for image in labels} if survey.folders else set()
     images = sorted({*labels, *(image for place in places for image in survey.images(place, depth=0))})
@@ -90,7 +93,9 @@ def _read_labels(files: list[Path], survey: Survey) -> AnnotationSet:
 
 
 def _read_lists(files: list[Path], survey: Survey) -> AnnotationSet:
-    finder, description, entries = Finder(survey), _description_near(files[0].parent, survey), []
+    finder = Finder(survey)
+    description = _description_near(files[0].parent, survey)
+    entries = []
     for path in files:
         for image in _listed(path, finder, survey):
             entries.append(_entry(image, _labels_of(image, survey), description, survey))
@@ -205,10 +210,12 @@ def _entry(image: Path, labels: Path | None, description: _Description, survey: 
 
 
 def _shape(line: Line, point_shape: tuple[int, int] | None, path: Path, survey: Survey) -> Shape:
-    id_, values = whole(line.words[0]), line.numbers(1)
+    id_ = whole(line.words[0])
+    values = line.numbers(1)
     if len(values) < 4:
         raise CuratorError(f"a class and at least 4 numbers are needed, but there are {len(values)}.")
-    (x, y, width, height), rest = values[:4], values[4:]
+    (x, y, width, height) = values[:4]
+    rest = values[4:]
     shape = Shape(corners(x - width / 2, y - height / 2, width, height), class_id=id_)
     if min(width, height) > 2:
         raise CuratorError(

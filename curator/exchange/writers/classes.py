@@ -13,7 +13,8 @@ class Classes:
     def __init__(self, known: Mapping[int, str], losses: Losses, allowed: range = range(-(2**31), 2**31)):
         self.names = {id_: name for id_, name in known.items() if id_ in allowed}
         self._ids = {name: id_ for id_, name in reversed(self.names.items())}
-        self._losses, self._allowed = losses, allowed
+        self._losses = losses
+        self._allowed = allowed
         self._given: dict[int | str, int] = {}
         self._taken: set[int] = set()
         lowest = 0 if allowed.start == 0 else 1  # Only where ids are positions is 0 no background.
@@ -38,6 +39,7 @@ class Classes:
         if key not in self._given:
             new = self._next_id
             self._next_id += 1
-            self._given[key], self.names[new] = new, name
+            self._given[key] = new
+            self.names[new] = name
             self._taken.add(new)
         return self._given[key]

@@ -29,7 +29,8 @@ class Coco(PictureFormat):
         return super().leaves_out(layout, (name for name in feature_names if name != SOURCE_ID))
 
     def _write(self, out: Path, splits: Splits, layout: Layout, losses: Losses) -> None:
-        entries, paths = _Entries(layout, losses), []
+        entries = _Entries(layout, losses)
+        paths = []
         for split, items in splits.items():
             paths.append(out / (f"annotations/{split}.json" if split else "annotations.json"))
             paths[-1].parent.mkdir(exist_ok=True)
@@ -45,11 +46,13 @@ class Coco(PictureFormat):
 
 class _Entries:
     def __init__(self, layout: Layout, losses: Losses) -> None:
-        self._layout, self._losses = layout, losses
+        self._layout = layout
+        self._losses = losses
         self._classes = Classes(object_names(layout), losses)
         self._point_counts: dict[int, int] = {}
         self._image_ids: set[int] = set()
-        self._spare_ids, self._annotation_ids = itertools.count(1), itertools.count(1)
+        self._spare_ids = itertools.count(1)
+        self._annotation_ids = itertools.count(1)
 
     def annotations(
         self, found: Iterable[Picture], folder: Path, images: list[dict[str, Any]]
@@ -57,7 +60,8 @@ class _Entries:
         """On the way, each picture is saved and added to `images`."""
         for picture in found:
             picture.save(folder)
-            id_, (width, height) = self._image_id(picture), picture.frame.annotation.size
+            id_ = self._image_id(picture)
+            (width, height) = picture.frame.annotation.size
             images.append({"id": id_, "file_name": picture.name, "width": width, "height": height})
             for each in objects_of(picture.frame, self._classes, self._losses):
                 yield {"id": next(self._annotation_ids), "image_id": id_, **self._annotation(each)}

@@ -16,11 +16,13 @@ class ClassFolders(PictureFormat):
     holds_objects = False
 
     def _write(self, out: Path, splits: Splits, layout: Layout, losses: Losses) -> None:
-        classes, folder_names = Classes(layout.label.names, losses), FileNames(LABEL_MAP, UNLABELLED_FOLDER)
+        classes = Classes(layout.label.names, losses)
+        folder_names = FileNames(LABEL_MAP, UNLABELLED_FOLDER)
         folders: dict[int, str] = {}
         for split, items in splits.items():
             for picture in pictures(items, FileNames(), losses):
-                label, name = picture.frame.annotation.label, picture.frame.annotation.label_name
+                label = picture.frame.annotation.label
+                name = picture.frame.annotation.label_name
                 folder = UNLABELLED_FOLDER
                 if label is not None or name:
                     id_ = classes.id_of(label if isinstance(label, int) else None, name)

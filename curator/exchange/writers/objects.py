@@ -43,16 +43,20 @@ def object_names(layout: Layout) -> dict[int, str]:
 def objects_of(frame: Frame, classes: Classes, losses: Losses) -> Iterator[Object]:
     annotation = frame.annotation
     for index in range(len(annotation)):
-        points, visibility = np.empty((0, 2)), np.empty(0, np.int8)
+        points = np.empty((0, 2))
+        visibility = np.empty(0, np.int8)
         if index < len(annotation.points):
             points = annotation.points[index]
             visibility = np.where(np.isfinite(points).all(axis=1), annotation.visibility[index], UNLABELLED)
         labelled = visibility != UNLABELLED
         if index < len(annotation.boxes):
-            box, id_, name = annotation.boxes[index], annotation.classes[index], annotation.names[index]
+            box = annotation.boxes[index]
+            id_ = annotation.classes[index]
+            name = annotation.names[index]
         elif labelled.any():
             box = np.concatenate([points[labelled].min(axis=0), points[labelled].max(axis=0)])
-            id_, name = None, None
+            id_ = None
+            name = None
             losses.add("Landmarks without a box were given the box around them")
         else:
             continue
@@ -60,6 +64,7 @@ def objects_of(frame: Frame, classes: Classes, losses: Losses) -> Iterator[Objec
             losses.add("Objects whose box is not a finite number were left out")
             continue
         if label_is_class(frame.layout):
-            id_, name = annotation.label if isinstance(annotation.label, int) else None, annotation.label_name
+            id_ = annotation.label if isinstance(annotation.label, int) else None
+            name = annotation.label_name
         points = np.where(labelled[:, None], points, 0.0)
         yield Object(frame, index, classes.id_of(id_, name), box, points, visibility)

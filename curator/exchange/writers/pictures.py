@@ -53,7 +53,9 @@ class PictureFormat(SetFormat):
         return super().write(out, named, layout)
 
     def leaves_out(self, layout: Layout, feature_names: Iterable[str]) -> list[str]:
-        names, boxes, points = dict.fromkeys(feature_names), layout.boxes, layout.landmarks
+        names = dict.fromkeys(feature_names)
+        boxes = layout.boxes
+        points = layout.landmarks
         of_label = {layout.label.feature, layout.label.text}
         of_boxes = {*boxes.features, boxes.label, boxes.text} if boxes else set()
         of_points = {*points.features, points.visibility, points.labelled} if points else set()
@@ -87,7 +89,8 @@ def write_file(path: Path, data: bytes) -> None:
 def pictures(items: Iterable[Item], names: FileNames, losses: Losses) -> Iterator[Picture]:
     """Stems are unique, not only names, because annotation files are found by the stem."""
     for item in items:
-        frame, stated = item.frame, _stated_name(item)
+        frame = item.frame
+        stated = _stated_name(item)
         losses.next_record()
         data = _as_file(frame.image, losses)
         kind = pixels.format_of(data) or "img"

@@ -36,13 +36,15 @@ class Rows:
     def __init__(self, spool: IO[bytes]) -> None:
         self.columns: list[Column] = []
         self._positions: dict[tuple[str, Kind], int] = {}
-        self._spool, self._count = spool, 0
+        self._spool = spool
+        self._count = 0
 
     def add(self, features: dict[str, Feature], lists: set[str]) -> None:
         row = {}
         for name, feature in features.items():
             position = self._position(name, feature.kind)
-            column, row[position] = self.columns[position], feature.values.tolist()
+            column = self.columns[position]
+            row[position] = feature.values.tolist()
             column.is_list |= len(feature) != 1 or name in lists
             column.is_double |= feature.values.dtype.itemsize > 4
             if feature.kind is Kind.BYTES and column.is_text:
@@ -68,7 +70,8 @@ class Rows:
 
 @contextmanager
 def gathered(folder: Path, splits: Splits, layout: Layout, losses: Losses) -> Iterator[Rows]:
-    left_out, prefix = pixel_features(layout), layout.objects.prefix
+    left_out = pixel_features(layout)
+    prefix = layout.objects.prefix
     if layout.image.encoding == "path":
         left_out.discard(layout.image.feature)
     with tempfile.TemporaryFile(dir=folder) as spool:
@@ -90,7 +93,8 @@ def gathered(folder: Path, splits: Splits, layout: Layout, losses: Losses) -> It
 
 def _own_features(item: Item, split: str | None) -> dict[str, Feature]:
     """What the layout makes of the record, in pixels."""
-    frame, annotation = item.frame, item.frame.annotation
+    frame = item.frame
+    annotation = item.frame.annotation
     width, height = frame.image.size or (None, None)
     scalars = (item.number, split, item.key, width, height, annotation.label, annotation.label_name)
     features = {

@@ -63,7 +63,8 @@ class Parquet(_Table):
             for column in rows.columns or [Column("record", Kind.INT)]:
                 item = pa.type_for_alias(_arrow_type(column))
                 fields.append((column.name, pa.list_(item) if column.is_list else item))
-            schema, remaining = pa.schema(fields), iter(rows)
+            schema = pa.schema(fields)
+            remaining = iter(rows)
             with parquet.ParquetWriter(file, schema) as writer:
                 while group := list(itertools.islice(remaining, _ROWS_IN_GROUP)):
                     writer.write_table(pa.table(list(map(list, zip(*group, strict=True))), schema=schema))

@@ -25,7 +25,8 @@ class Voc(PictureFormat):
     attributes = (*VOC_FLAGS, "view")
 
     def _write(self, out: Path, splits: Splits, layout: Layout, losses: Losses) -> None:
-        classes, names = Classes(object_names(layout), losses), FileNames()
+        classes = Classes(object_names(layout), losses)
+        names = FileNames()
         for split, items in splits.items():
             stems = []
             for picture in pictures(items, names, losses):
@@ -42,7 +43,8 @@ class Voc(PictureFormat):
 
 
 def _document(picture: Picture, classes: Classes, losses: Losses) -> bytes:
-    root, (height, width, depth) = Element("annotation"), picture.frame.image.shape
+    root = Element("annotation")
+    (height, width, depth) = picture.frame.image.shape
     _add(root, folder="JPEGImages", filename=picture.name)
     _add(SubElement(root, "size"), width=width, height=height, depth=depth)
     _add(root, segmented=0)

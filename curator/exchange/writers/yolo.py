@@ -25,7 +25,8 @@ class Yolo(PictureFormat):
 
     def _write(self, out: Path, splits: Splits, layout: Layout, losses: Losses) -> None:
         classes = Classes(object_names(layout), losses, _IDS)
-        count, folders = layout.landmarks.count if layout.landmarks else 0, {}
+        count = layout.landmarks.count if layout.landmarks else 0
+        folders = {}
         for split, items in splits.items():
             folder = split or "train"
             folders[folder] = f"images/{folder}"

@@ -17,7 +17,8 @@ from curator.layouts.label_maps import with_class_names
 from curator.layouts.shapes import attributes
 from curator.messages import Feature, Kind, Message, Record, changed, encode_example, first
 
-_FILE_NAME, _SOURCE_ID = "image/filename", "image/source_id"
+_FILE_NAME = "image/filename"
+_SOURCE_ID = "image/source_id"
 CAFFE_KEY = re.compile(rb"\d{8}_(.+)", re.DOTALL)
 _MAX_KEY_BYTES = 511
 _CAFFE_PIXEL_FIELDS = ("data", "float_data", "double_data", "encoded", "shape/dim", "num")
@@ -90,7 +91,8 @@ class Converter:
         return Converted(frame, self.target, features, key, lost)
 
     def _annotation_features(self, frame: Frame, lost: list[str]) -> dict[str, Feature]:
-        before, target = frame.annotation, self.target
+        before = frame.annotation
+        target = self.target
         self._learn_names(before)
         annotation = objects.adapted(before, self._source, target)
         if len(before) and frame.image.size is None and _units(self._source) != _units(target):
@@ -111,7 +113,8 @@ class Converter:
                 self.names.setdefault(id_, name)
 
     def _label_features(self, frame: Frame, annotation: Annotation) -> dict[str, Feature]:
-        spec, label = self.target.label, annotation.label
+        spec = self.target.label
+        label = annotation.label
         if label is None or spec.feature is None:
             return {}
         if holds_datums(self.target):
@@ -127,7 +130,9 @@ class Converter:
 
     def _carried(self, frame: Frame, taken: set[str | int | None], lost: list[str]) -> dict[str, Feature]:
         """The features that the source's layout does not name. Those of objects go where the objects go."""
-        record, count, boxes = frame.record, len(frame.annotation), self.target.boxes
+        record = frame.record
+        count = len(frame.annotation)
+        boxes = self.target.boxes
         lists = set(attributes.list_names(self._source, record))
         if boxes and boxes.single and count > 1:
             with suppress(CuratorError):
@@ -188,7 +193,9 @@ def _units(layout: Layout) -> set[str]:
 
 
 def _named_by(layout: Layout) -> set[str | int | None]:
-    image, boxes, points = layout.image, layout.boxes, layout.landmarks
+    image = layout.image
+    boxes = layout.boxes
+    points = layout.landmarks
     return {
         *(image.feature, image.height, image.width, image.channels, image.shape, image.format, image.digest),
         *(layout.label.feature, layout.label.text),

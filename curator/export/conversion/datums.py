@@ -12,11 +12,13 @@ from curator.messages.annotated import AnnotatedDatum
 from curator.messages.caffe import DIALECTS, Datum
 from curator.messages.generated import caffe_bvlc_pb2
 
-DATUM, ANNOTATED = "datum", "annotated-datum"
+DATUM = "datum"
+ANNOTATED = "annotated-datum"
 OBJECT_FIELDS = ("object/difficult", "object/score", "object/size", "object/box_label")
 """What an AnnotatedDatum can say of an object, beside its box and class."""
 _ANNOTATED = AnnotatedDatum()
-_NO_LABEL, _ONLY_CLASS = -1, 1
+_NO_LABEL = -1
+_ONLY_CLASS = 1
 
 
 def holds_datums(target: Layout) -> bool:

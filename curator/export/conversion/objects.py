@@ -12,13 +12,16 @@ from curator.layouts.shapes import box_conventions
 from curator.layouts.shapes.coordinates import Cells
 from curator.messages import Feature
 
-_BOX_LABEL, _LANDMARK_LABEL, _EMPTY_LABEL = 1, -2, 0
+_BOX_LABEL = 1
+_LANDMARK_LABEL = -2
+_EMPTY_LABEL = 0
 """MTCNN's kinds of sample, for records that bring no label of their own."""
 
 
 def fitted(source: Layout, target: Layout) -> Layout:
     """The target with the source's number of landmarks, and without lists that the source cannot fill."""
-    boxes, points = target.boxes, target.landmarks
+    boxes = target.boxes
+    points = target.landmarks
     if points and source.landmarks:
         points = replace(points, count=source.landmarks.count)
     elif points and not points.single:
@@ -73,7 +76,8 @@ def object_losses(before: Annotation, after: Annotation) -> Iterator[str]:
 
 def unread_lists(frame: Frame) -> Iterator[str]:
     """Box and landmark lists with values that are in no object, and so are not converted."""
-    annotation, layout = frame.annotation, frame.layout
+    annotation = frame.annotation
+    layout = frame.layout
     each_point = 3 if layout.landmarks and layout.landmarks.order == "xyv" else 2
     used: list[tuple[Coordinates | None, int]] = [
         (layout.boxes, annotation.boxes.size),

@@ -23,7 +23,8 @@ def target_for(snapshot: Snapshot, plan: Plan) -> Layout | None:
     """None if records are copied as they are."""
     if plan.mtcnn_crops:  # They are made in their layout.
         return None
-    name, known = plan.to_layout or _implied(snapshot, plan), target_layouts()
+    name = plan.to_layout or _implied(snapshot, plan)
+    known = target_layouts()
     if name is None:
         return None
     if name not in known:
@@ -38,7 +39,8 @@ def target_for(snapshot: Snapshot, plan: Plan) -> Layout | None:
 
 def _implied(snapshot: Snapshot, plan: Plan) -> str | None:
     """Whoever asks for an LMDB wants it for Caffe, and a TFRecord file for TensorFlow."""
-    layout, dataset = snapshot.layout, snapshot.dataset
+    layout = snapshot.layout
+    dataset = snapshot.dataset
     if not layout.has_image or plan.format == dataset.form.container:
         return None
     if plan.format == "lmdb" and dataset.message.has_free_features:

@@ -38,7 +38,8 @@ def choose(
     groups: Groups | None,
     executor: Executor | None = None,
 ) -> Choice:
-    plan, dataset = recipe.plan, snapshot.dataset
+    plan = recipe.plan
+    dataset = snapshot.dataset
     if plan.group_duplicates and groups is None:
         raise CuratorError(
             "Keeping duplicates in one split needs the groups that the duplicate search finds."
@@ -110,7 +111,8 @@ def _leave_out_damaged(selection: Selection, progress: Progress) -> list[str]:
 
 
 def _leave_out_dragons_notes(selection: Selection) -> list[str]:
-    dataset, notes = selection.snapshot.dataset, []
+    dataset = selection.snapshot.dataset
+    notes = []
     for first, source in zip(dataset.firsts, dataset.sources, strict=True):
         if count := note_count(source):
             selection.wanted[first + len(source) - count : first + len(source)] = False

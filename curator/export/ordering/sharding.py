@@ -49,7 +49,8 @@ def stem(out: Path, split: str | None) -> str:
 
 def _cuts_by_size(sizes: Ints, limit: int) -> list[int]:
     """A record that is larger than the limit has a shard to itself."""
-    ends, cuts = np.r_[0, sizes.cumsum()], [0]
+    ends = np.r_[0, sizes.cumsum()]
+    cuts = [0]
     while cuts[-1] < len(sizes) or len(cuts) == 1:
         fitting = int(np.searchsorted(ends, int(ends[cuts[-1]]) + min(limit, int(ends[-1])), "right")) - 1
         cuts.append(min(max(fitting, cuts[-1] + 1), len(sizes)))

@@ -34,13 +34,16 @@ def splits_of(numbers: Ints, classes: Ints | None, leaders: Ints | None, plan: P
     Each class is laid along a line in an order drawn by lot, and the line is cut in the plan's ratios.
     """
     if leaders is None:
-        units, members, weights = numbers, np.arange(len(numbers)), np.ones(len(numbers), np.int64)
+        units = numbers
+        members = np.arange(len(numbers))
+        weights = np.ones(len(numbers), np.int64)
     else:
         units, members, weights = np.unique(leaders, return_inverse=True, return_counts=True)
     strata = np.zeros(len(units), np.int64) if classes is None else rarest(members, classes, len(units))
     order = np.argsort(draws(plan.seed, Purpose.SPLIT, units))
     order = order[np.argsort(strata[order], kind="stable")]
-    strata, weights = strata[order], weights[order]
+    strata = strata[order]
+    weights = weights[order]
     totals = np.bincount(strata, weights)
     lots = np.array([0.5])
     if classes is not None:

@@ -21,7 +21,8 @@ from curator.save.copying import Selection
 
 def classes_of(query: Query, plan: Plan) -> Ints:
     """Each record's label or, where boxes have classes, its rarest one. Merged classes count as one."""
-    layout, columns = query.snapshot.layout, query.current()
+    layout = query.snapshot.layout
+    columns = query.current()
     remapping = Remapping(layout, plan.remap_classes)
     if not layout.has_box_classes:
         return _numbered(columns.records["label"], columns.records["label_name"], remapping)
@@ -45,7 +46,8 @@ def firsts_sharing(selection: Selection, name: str, progress: Progress) -> Ints:
     The records are read, since the columns leave out long values and those that are not text.
     """
     dataset = selection.snapshot.dataset
-    firsts, seen = np.arange(len(dataset)), dict[bytes, int]()
+    firsts = np.arange(len(dataset))
+    seen = dict[bytes, int]()
     for number, payload, _ in selection.records(progress):
         if feature := dataset.decode(payload).get(name):
             values = feature.values.tobytes() if feature.is_numeric else b"\0".join(feature.values)

@@ -20,7 +20,8 @@ class Remapping:
     """All classes move at once, so two can change places."""
 
     def __init__(self, layout: Layout, wanted: Mapping[str, str]) -> None:
-        self._layout, self._wanted = layout, wanted
+        self._layout = layout
+        self._wanted = wanted
         self._known = dict(layout.class_names)
         self._ids = {name: id_ for id_, name in sorted(self._known.items(), reverse=True)}
         self._sources: dict[str, list[str]] = {}
@@ -52,7 +53,9 @@ class Remapping:
         return Class(old.id if new.id is None else new.id, new.name or old.name)
 
     def changes(self, frame: Frame) -> Changes:
-        layout, record, annotation = self._layout, frame.record, frame.annotation
+        layout = self._layout
+        record = frame.record
+        annotation = frame.annotation
         changes: dict[str, Feature] = {}
         if layout.boxes and layout.has_box_classes:
             classes = list(map(Class, annotation.classes, annotation.names))
@@ -79,7 +82,8 @@ class Remapping:
         return changes
 
     def _value(self, key: str, old: Class, kind: Kind, is_text: bool) -> bytes | int:
-        new, wanted = self.applied(old), self._wanted[key]
+        new = self.applied(old)
+        wanted = self._wanted[key]
         if kind is Kind.BYTES:
             is_named = self._new[key].name or (is_text and old.id is not None)
             return (new.name or wanted if is_named else wanted).encode()

@@ -22,7 +22,8 @@ def as_classified(layout: Layout) -> Layout:
 def object_crops(draft: Draft, layout: Layout, lost: list[str]) -> Iterator[Draft]:
     """`layout` is the draft's own, or `as_classified`. An object keeps its landmarks, mask and attributes."""
     frame = geometry.changeable(draft)
-    annotation, boxes = frame.annotation, frame.layout.boxes
+    annotation = frame.annotation
+    boxes = frame.layout.boxes
     assert boxes is not None
     if not len(annotation.boxes):
         return

@@ -20,7 +20,8 @@ class Draft:
 
     @cached_property
     def frame(self) -> Frame:
-        layout, record = self.layout, self.message.decode(self.payload)
+        layout = self.layout
+        record = self.message.decode(self.payload)
         if self.hidden:
             record = changed(record, dict.fromkeys(self.hidden))
         floats = layout.image.feature.removesuffix("data") + "float_data"

@@ -22,7 +22,8 @@ def chosen(draft: Draft, keep: Collection[str], drop: Collection[str]) -> Draft:
 
 def renamed(draft: Draft, names: Mapping[str, str]) -> Draft:
     """All at once, so that two features can change places."""
-    record, payload = draft.frame.whole, draft.payload
+    record = draft.frame.whole
+    payload = draft.payload
     moves = {old: new for old, new in names.items() if old in record}
     for old, new in moves.items():
         if new in record and new not in moves:

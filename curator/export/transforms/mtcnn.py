@@ -12,8 +12,13 @@ from curator.layouts.image import pixels
 from curator.layouts.shapes import box_conventions
 from curator.messages import Feature, encode_example
 
-POSITIVE, NEGATIVE, PART, LANDMARK = 1, 0, -1, -2
-_POSITIVE_FROM, _PART_FROM, _NEGATIVE_BELOW = 0.65, 0.4, 0.3
+POSITIVE = 1
+NEGATIVE = 0
+PART = -1
+LANDMARK = -2
+_POSITIVE_FROM = 0.65
+_PART_FROM = 0.4
+_NEGATIVE_BELOW = 0.3
 _EACH_FACE = {POSITIVE: 5, PART: 5, LANDMARK: 5, NEGATIVE: 5}
 _EACH_IMAGE = 10
 """Negatives from anywhere. With one face, the kinds come 1:1:1:3, as the trainer draws them."""
@@ -29,7 +34,8 @@ def crops(frame: Frame, side: int, seed: int, number: int, lost: list[str]) -> I
         lost.append("The values of pixels beyond 8 bits")
     shown = pixels.for_display(array, frame.image.spec.levels)
     image = Image.fromarray(np.broadcast_to(shown, (*shown.shape[:2], 3)).copy())
-    faces, points = box_conventions.ordered(frame.annotation.boxes), frame.annotation.points
+    faces = box_conventions.ordered(frame.annotation.boxes)
+    points = frame.annotation.points
     known = faces[np.isfinite(faces).all(axis=1)]
     chance = uniform(seed, number, (len(faces) + 1, _TRIES, 3))
     squares = _anywhere(chance[-1], image.size)
@@ -95,7 +101,8 @@ def _clear_of(squares: Array, faces: Floats) -> Mask:
 
 def _overlaps(squares: Array, faces: Floats) -> Floats:
     """Intersection over union, of each square with each face."""
-    one, other = squares[:, None], faces[None]
+    one = squares[:, None]
+    other = faces[None]
     shared = np.minimum(one[..., 2:], other[..., 2:]) - np.maximum(one[..., :2], other[..., :2])
     common = shared.clip(0).prod(axis=2)
     areas = [(boxes[..., 2:] - boxes[..., :2]).prod(axis=2) for boxes in (one, other)]
@@ -105,7 +112,8 @@ def _overlaps(squares: Array, faces: Floats) -> Floats:
 def _record(image: Image.Image, square: Array, side: int, label: int, truth: Floats | None = None) -> bytes:
     left, top, right, bottom = map(int, square)
     crop = image.crop((left, top, right, bottom)).resize((side, side), Image.Resampling.BILINEAR)
-    roi, marks = np.zeros(4), np.zeros((POINTS, 2))
+    roi = np.zeros(4)
+    marks = np.zeros((POINTS, 2))
     if truth is not None and label == LANDMARK:
         marks = (truth - square[:2]) / (right - left)
     elif truth is not None:

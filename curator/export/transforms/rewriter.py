@@ -26,7 +26,8 @@ class Rewriter:
     """One for each job. What it learns on the way is in `tally`."""
 
     def __init__(self, recipe: Recipe) -> None:
-        self._recipe, self._plan = recipe, recipe.plan
+        self._recipe = recipe
+        self._plan = recipe.plan
         self._remapping = Remapping(recipe.layout, self._plan.remap_classes)
         self._remapped = recipe.layout
         if self._plan.remap_classes:
@@ -123,7 +124,8 @@ class Rewriter:
             yield draft
 
     def _in_dialect(self, draft: Draft, lost: list[str]) -> Draft:
-        record, dialect = draft.frame.whole, self._recipe.dialect
+        record = draft.frame.whole
+        dialect = self._recipe.dialect
         beyond = datums.fields_beyond(record, dialect)
         lost += [f"The feature “{name}”" for name in beyond]
         payload = datums.encode_datum({name: record[name] for name in record if name not in beyond}, dialect)

@@ -112,9 +112,13 @@ class Gathered:
 
     def _batch(self, start: int, stop: int) -> Batch:
         """Runs are sorted as the shard is, so these records lie together in each, and few reads get them."""
-        files, offsets, sizes = self.files[start:stop], self.offsets[start:stop], self.sizes[start:stop]
+        files = self.files[start:stop]
+        offsets = self.offsets[start:stop]
+        sizes = self.sizes[start:stop]
         on_disk = np.argsort(files << 44 | offsets)
-        files, offsets, lengths = files[on_disk], offsets[on_disk], sizes[on_disk]
+        files = files[on_disk]
+        offsets = offsets[on_disk]
+        lengths = sizes[on_disk]
         starts = np.r_[0, lengths.cumsum()]
         is_apart = (files[1:] != files[:-1]) | (offsets[1:] != offsets[:-1] + lengths[:-1])
         buffer = np.empty(starts[-1], np.uint8).data

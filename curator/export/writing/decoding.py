@@ -17,7 +17,9 @@ class Decoder:
     """One for all the splits of an export. What it leaves out goes into the tally."""
 
     def __init__(self, recipe: Recipe, layout: Layout, tally: Tally) -> None:
-        self._recipe, self._layout, self._tally = recipe, layout, tally
+        self._recipe = recipe
+        self._layout = layout
+        self._tally = tally
         self.count = 0
         """Of the records given out so far."""
 

@@ -41,9 +41,11 @@ class Piece:
     def selected(self, progress: Progress) -> Iterator[Selection]:
         """Of a dataset whose only source holds the range."""
         with ExitStack() as stack:
-            source, offset = self.source, self.range.first - self.range.start
+            source = self.source
+            offset = self.range.first - self.range.start
             if source is None:
-                source, offset = stack.enter_context(self.range.opened(progress)), self.range.first
+                source = stack.enter_context(self.range.opened(progress))
+                offset = self.range.first
             wanted = np.zeros(len(source), bool)
             wanted[self.numbers - offset] = True
             snapshot = Snapshot(Dataset([source], self.message), self.layout, self.history, self.overlay)

@@ -55,7 +55,8 @@ def spool(job: SpoolJob, progress: Progress) -> Spool:
         job.piece.selected(progress) as selection,
         (path := own_path(job.path)).open("wb") as file,
     ):
-        runs, snapshot = _Runs(job, file), selection.snapshot
+        runs = _Runs(job, file)
+        snapshot = selection.snapshot
         edited = distinct(snapshot.changed, *(origins.numbers for origins in snapshot.history.origins))
         for start, batch, rows in selection.batches(0, progress):
             if not job.recipe.rewrites and batch.framing and batch.framing.container == "tfrecord":
@@ -64,7 +65,8 @@ def spool(job: SpoolJob, progress: Progress) -> Spool:
                 rows = rows[is_edited]
             for row in rows.tolist():
                 progress.check()
-                number, key = start + row, batch.key(row)
+                number = start + row
+                key = batch.key(row)
                 payload = snapshot.edited(number, snapshot.origin(number, batch.payload(row)))
                 made = rewriter.rewrite(number, payload, key) if job.recipe.rewrites else [(payload, key)]
                 runs.add(number, made)
@@ -77,8 +79,10 @@ class _Runs:
     """Frames wait in a buffer until there are enough to sort and write."""
 
     def __init__(self, job: SpoolJob, file: BinaryIO) -> None:
-        self._job, self._file = job, file
-        self._buffer, self._used = bytearray(), 0
+        self._job = job
+        self._file = file
+        self._buffer = bytearray()
+        self._used = 0
         self._waiting = array("q")
         """For each frame: its record's number, which copy it is, and its start and size in the buffer."""
         self._waiting_keys: list[bytes | None] = []
@@ -86,7 +90,8 @@ class _Runs:
         self.keys: list[bytes | None] = []
 
     def copy(self, start: int, batch: Batch, rows: Ints) -> None:
-        starts, sizes = batch.starts[rows] + (self._used - HEADER), batch.sizes[rows] + HEADER + FOOTER
+        starts = batch.starts[rows] + (self._used - HEADER)
+        sizes = batch.sizes[rows] + HEADER + FOOTER
         self._waiting.frombytes(np.column_stack([start + rows, 0 * rows, starts, sizes]).tobytes())
         if self._job.with_keys:
             self._waiting_keys += [None] * len(rows)
@@ -113,7 +118,9 @@ class _Runs:
             parts.append(values[order])
         if self._job.with_keys:
             self.keys += [self._waiting_keys[at] for at in order.tolist()]
-        self._used, self._waiting, self._waiting_keys = 0, array("q"), []
+        self._used = 0
+        self._waiting = array("q")
+        self._waiting_keys = []
 
     def _put(self, data: Buffer) -> None:
         """The buffer is used again, since fresh memory costs more than the copy."""

@@ -30,7 +30,9 @@ class Docks:
         audit_state: AuditState,
         state: QByteArray,
     ) -> None:
-        self._window, self._state, self._are_out = window, state, False
+        self._window = window
+        self._state = state
+        self._are_out = False
         self._objects_stood_aside = False
         self.outline = OutlinePanel(session, query_state)
         self.findings = FindingsPanel(session, query_state, audit_state)
@@ -71,7 +73,8 @@ class Docks:
         if out == self._are_out:
             return
         self.fit_to_layout(has_images=True)
-        self._state, self._are_out = self.state, out
+        self._state = self.state
+        self._are_out = out
         if not out:
             for dock in self.all.values():
                 dock.hide()

@@ -19,7 +19,8 @@ if TYPE_CHECKING:
 
 
 def after_opening(window: Window) -> None:
-    document, banners = window.session.document, window.banners
+    document = window.session.document
+    banners = window.banners
     paths = document.dataset.named_paths
     if document.read_only:
         banners.post(

@@ -75,7 +75,8 @@ class Pages(QStackedWidget):
 
     def show_best(self, remembered: str | None) -> None:
         """The page that suits the dataset that has just been opened."""
-        dataset, layout = self._session.document.dataset, self._session.layout
+        dataset = self._session.document.dataset
+        layout = self._session.layout
         has_images = layout.has_image or layout.boxes is not None
         if dataset.message.name in ("blob", "net"):
             self.show_page("blobs")

@@ -8,7 +8,8 @@ import sys
 from PySide6.QtCore import QObject, QTimer
 
 _THRESHOLDS = (2000, 10, 10)
-_M_MMAP_THRESHOLD, _M_ARENA_MAX = -3, -8
+_M_MMAP_THRESHOLD = -3
+_M_ARENA_MAX = -8
 
 
 def collect_from_timer(parent: QObject) -> None:

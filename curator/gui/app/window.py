@@ -130,7 +130,10 @@ class Window(QMainWindow):
             self.docks.changes.add_button(commands[id_])
 
     def _connect(self) -> None:
-        session, pages, docks, commands = self.session, self.pages, self.docks, self.commands
+        session = self.session
+        pages = self.pages
+        docks = self.docks
+        commands = self.commands
         for signal in (
             session.state_changed,
             pages.currentChanged,

@@ -32,7 +32,8 @@ class Banners(QWidget):
         close.clicked.connect(lambda: self.dismiss(topic))
         row.addWidget(close)
         self._column.addWidget(banner)
-        self._shown[topic], self.texts[topic] = banner, text
+        self._shown[topic] = banner
+        self.texts[topic] = text
 
     def dismiss(self, topic: str) -> None:
         if banner := self._shown.pop(topic, None):

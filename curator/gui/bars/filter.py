@@ -99,7 +99,9 @@ class FilterBar(QWidget):
 
     def __init__(self, session: Session, query_state: QueryState, settings: Settings) -> None:
         super().__init__()
-        self._session, self._query_state, self._settings = session, query_state, settings
+        self._session = session
+        self._query_state = query_state
+        self._settings = settings
         self._applied = ""
         self._is_entered = False
         self._names: list[str] = []
@@ -165,7 +167,8 @@ class FilterBar(QWidget):
         column.addWidget(self.problem)
 
     def _connect(self) -> None:
-        query_state, record_selection = self._query_state, self._session.record_selection
+        query_state = self._query_state
+        record_selection = self._session.record_selection
         self.condition.returnPressed.connect(self._enter)
         self.condition.textEdited.connect(lambda text: None if text.strip() else self.apply(""))
         self._menu.aboutToShow.connect(self._fill_menu)
@@ -207,7 +210,8 @@ class FilterBar(QWidget):
         self._refresh()
 
     def _refresh(self) -> None:
-        session, query_state = self._session, self._query_state
+        session = self._session
+        query_state = self._query_state
         filter_ = query_state.wanted or query_state.filter
         is_typing = self.condition.hasFocus() and self.condition.isModified()
         if filter_.where != self._applied and not query_state.problem and not is_typing:
@@ -231,7 +235,8 @@ class FilterBar(QWidget):
             self.condition.setPlaceholderText(f"Filter with an SQL condition, such as {example}")
 
     def _fill_menu(self) -> None:
-        menu, saved = self._menu, self._settings.get("filters", dict[str, str]())
+        menu = self._menu
+        saved = self._settings.get("filters", dict[str, str]())
         menu.clear()
         for group in (examples(self._session.layout, list(self._session.features)), saved):
             for title, where in group.items():

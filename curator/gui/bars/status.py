@@ -25,11 +25,9 @@ class StatusBar(QStatusBar):
         super().__init__(sizeGripEnabled=False)
         self._session = session
         self._readout = self._news = ""
-        self.place, self.unsaved, self._job = (
-            plain_text.ElidedLabel(),
-            plain_text.label(),
-            plain_text.label(muted=True),
-        )
+        self.place = plain_text.ElidedLabel()
+        self.unsaved = plain_text.label()
+        self._job = plain_text.label(muted=True)
         self.place.setContentsMargins(6, 0, 6, 0)
         self._bar = controls.named(QProgressBar(maximum=1000, textVisible=False), "Progress")
         self._bar.setFixedSize(110, 8)
@@ -55,16 +53,19 @@ class StatusBar(QStatusBar):
         self._refresh()
 
     def show_pixel(self, at: Floats | None) -> None:
-        shown, self._readout = self._session.shown, ""
+        shown = self._session.shown
+        self._readout = ""
         if at is not None and shown is not None:
             with suppress(CuratorError):
                 self._readout = _pixel_text(shown, math.floor(at[0]), math.floor(at[1]))
         self._refresh()
 
     def _refresh(self) -> None:
-        session, parts = self._session, []
+        session = self._session
+        parts = []
         if session.is_open:
-            record_selection, shown = session.record_selection, session.shown
+            record_selection = session.record_selection
+            shown = session.shown
             total = f"{len(record_selection.view):,}{'' if session.document.dataset.indexed else '+'}"
             if record_selection.position is not None:
                 place = f"{record_selection.position + 1:,} of {total}"
@@ -101,6 +102,7 @@ def _pixel_text(shown: LoadedRecord, x: int, y: int) -> str:
     """Raw pixels are given as stored, red first; those of an encoded image as displayed."""
     if shown.pixels is None or not (0 <= y < shown.pixels.shape[0] and 0 <= x < shown.pixels.shape[1]):
         return ""
-    image, spot = shown.frame.image, np.s_[y : y + 1, x : x + 1]
+    image = shown.frame.image
+    spot = np.s_[y : y + 1, x : x + 1]
     values = shown.pixels[spot] if isinstance(image.content, bytes) else image.reordered(image.content[spot])
     return f"x {x}, y {y} = ({', '.join(f'{value:.4g}' for value in values.ravel()[:4].tolist())})"

@@ -17,7 +17,8 @@ class Badge(NamedTuple):
 
 
 def badges(session: Session, number: int) -> list[Badge]:
-    snapshot, found = session.snapshot, []
+    snapshot = session.snapshot
+    found = []
     if snapshot.is_dropped(number):
         found.append(Badge("drop", theme.ERROR, "Dropped"))
     elif holds(snapshot.history.touched, number):

@@ -32,7 +32,10 @@ class RecordCache(QObject, Generic[T]):
         """A key is a record's number, shifted left by `key_shift` where a record has several items."""
         super().__init__(session)
         self._key_shift = key_shift
-        self._session, self._make, self._capacity, self._batch = session, make, capacity, batch
+        self._session = session
+        self._make = make
+        self._capacity = capacity
+        self._batch = batch
         self._items: OrderedDict[int, T] = OrderedDict()
         self._stale: set[int] = set()
         self._wanted: dict[int, None] = {}
@@ -58,7 +61,8 @@ class RecordCache(QObject, Generic[T]):
         return item
 
     def set_maker(self, make: Callable[[Snapshot, int], T], capacity: int) -> None:
-        self._make, self._capacity = make, capacity
+        self._make = make
+        self._capacity = capacity
         self._outdate(None)
 
     def clear(self) -> None:
@@ -80,12 +84,14 @@ class RecordCache(QObject, Generic[T]):
         self.filled.emit()
 
     def _dispatch(self) -> None:
-        wanted, self._wanted = list(self._wanted), {}
+        wanted = list(self._wanted)
+        self._wanted = {}
         if not self._session.is_open or self._session.is_paused:
             return
         self._session.downloads.reach(max(wanted, default=0) >> self._key_shift)
         while wanted and len(self._tasks) < 2 * _THREADS:
-            batch, wanted = wanted[: self._batch], wanted[self._batch :]
+            batch = wanted[: self._batch]
+            wanted = wanted[self._batch :]
             self._in_flight.update(batch)
             self._tasks.submit(partial(_make_all, self._make, self._session.snapshot, batch), self._store)
 

@@ -46,7 +46,8 @@ class ThumbnailModel(RecordsModel):
         number = self.number(index)
         if number is None or role not in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole):
             return None
-        thumbnail, number = self.thumbnail(number), number >> self.key_shift
+        thumbnail = self.thumbnail(number)
+        number = number >> self.key_shift
         lines = [f"Record {number}", *((thumbnail.caption, thumbnail.problem) if thumbnail else ())]
         text = "\n".join(filter(None, [*lines, *(badge.text for badge in badges(self.session, number))]))
         return plain_text.tooltip(text) if role == Qt.ItemDataRole.ToolTipRole else text
@@ -58,11 +59,14 @@ class _Tile(QStyledItemDelegate):
         self._view = view
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        view, session = self._view, self._view.session
+        view = self._view
+        session = self._view.session
         if (key := view.thumbnails.number(index)) is None:
             return
         number = key >> view.key_shift
-        cell, side, thumbnail = option.rect, view.side, view.thumbnails.thumbnail(key)
+        cell = option.rect
+        side = view.side
+        thumbnail = view.thumbnails.thumbnail(key)
         area = QRect(cell.center().x() - side // 2 + 1, cell.top() + _PADDING, side, side)
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -190,7 +194,8 @@ class Filmstrip(_Thumbnails):
         self._centre()
 
     def reveal(self) -> None:
-        position, records = self.place.position or 0, self.records
+        position = self.place.position or 0
+        records = self.records
         near_start = records.first > 0 and position < records.first + 50
         near_end = records.first + records.count < min(position + 50, len(self.place.view))
         if near_start or near_end:

@@ -18,7 +18,8 @@ class RecordsModel(QAbstractTableModel):
 
     def __init__(self, session: Session, place: RecordSelection) -> None:
         super().__init__(session)
-        self.session, self.place = session, place
+        self.session = session
+        self.place = place
         self.across = 1
         self.first = 0
         self.count = 0
@@ -40,11 +41,14 @@ class RecordsModel(QAbstractTableModel):
 
     def arrange(self, across: int, first: int, count: int) -> None:
         self.beginResetModel()
-        self.across, self.first, self.count = max(across, 1), first, count
+        self.across = max(across, 1)
+        self.first = first
+        self.count = count
         self.endResetModel()
 
     def grow(self, count: int) -> None:
-        rows, new_rows = self.rowCount(), -(-count // self.across)
+        rows = self.rowCount()
+        new_rows = -(-count // self.across)
         if new_rows > rows:
             self.beginInsertRows(ROOT, rows, new_rows - 1)
         self.count = count
@@ -59,7 +63,9 @@ class RecordsView(QTableView):
 
     def __init__(self, session: Session, model: RecordsModel, name: str) -> None:
         super().__init__()
-        self.session, self.records, self.place = session, model, model.place
+        self.session = session
+        self.records = model
+        self.place = model.place
         self.setModel(model)
         self.setAccessibleName(name)
         self.setShowGrid(False)
@@ -111,10 +117,8 @@ class RecordsView(QTableView):
         self.repaint_records()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        record_selection, position = (
-            self.place,
-            self.records.position(self.indexAt(event.position().toPoint())),
-        )
+        record_selection = self.place
+        position = self.records.position(self.indexAt(event.position().toPoint()))
         if position is None or (
             event.button() != Qt.MouseButton.LeftButton
             and record_selection.is_selected(record_selection.view[position])
@@ -139,7 +143,8 @@ class RecordsView(QTableView):
             self.opened.emit()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        record_selection, across = self.place, self.records.across
+        record_selection = self.place
+        across = self.records.across
         page = max(self.viewport().height() // self.verticalHeader().defaultSectionSize(), 1) * across
         steps: dict[int, int] = {_Key.Key_Up: -across, _Key.Key_Down: across, _Key.Key_PageUp: -page}
         steps |= {

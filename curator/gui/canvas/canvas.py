@@ -68,14 +68,17 @@ class Canvas(Viewport):
         if self._shown is None:
             return
         annotation = self._shown.frame.annotation
-        area, size = painting.extent(annotation, self._shown.frame.layout), np.array(annotation.size)
+        area = painting.extent(annotation, self._shown.frame.layout)
+        size = np.array(annotation.size)
         reached = np.vstack([annotation.boxes.reshape(-1, 2), annotation.points.reshape(-1, 2), [[0, 0]]])
         reached = np.clip(np.nan_to_num(reached), -_FARTHEST_FITTED * size, (1 + _FARTHEST_FITTED) * size)
         self.fit(area.united(QRectF(QPointF(*reached.min(axis=0)), QPointF(*reached.max(axis=0)))))
 
     def _on_shown(self) -> None:
-        old, new = self._shown, self.session.shown
-        self._shown, self._pointer = new, None
+        old = self._shown
+        new = self.session.shown
+        self._shown = new
+        self._pointer = None
         if old is None or new is None or old.pixels is not new.pixels:
             self.set_pixels(new.pixels if new else None)
         if old is None or new is None or old.tint is not new.tint:
@@ -96,11 +99,9 @@ class Canvas(Viewport):
     def paint_overlay(self, painter: QPainter) -> None:
         if (shown := self._shown) is None:
             return
-        object_selection, placement, annotation = (
-            self.session.object_selection,
-            self.placement,
-            shown.frame.annotation,
-        )
+        object_selection = self.session.object_selection
+        placement = self.placement
+        annotation = shown.frame.annotation
         hints.paint_backdrop(painter, shown, placement)
         if self.shows_objects:
             selected = [index for index in object_selection.selected if index not in object_selection.hidden]
@@ -133,7 +134,8 @@ class Canvas(Viewport):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if (pointer := self._pointer_at(event)) is None or event.buttons() != event.button():
             return
-        self._pressed_at, self._dragged = event.position(), False
+        self._pressed_at = event.position()
+        self._dragged = False
         usable = event.button() == _Button.LeftButton and (
             self.shows_objects or self.tool is not self._select
         )
@@ -162,7 +164,9 @@ class Canvas(Viewport):
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if self._pressed_at is None or event.buttons():
             return
-        dragged, self._pressed_at, self._dragged = self._dragged, None, False
+        dragged = self._dragged
+        self._pressed_at = None
+        self._dragged = False
         if (pointer := self._pointer_at(event)) is None:
             return
         if event.button() == _Button.LeftButton:

@@ -60,20 +60,23 @@ class Viewport(pg.GraphicsView):  # type: ignore[misc]
 
     def set_tone(self, brightness: float, contrast: float) -> None:
         """Each from -1 to 1. Only the display changes."""
-        middle, half = 127.5 * (1 - brightness), 127.5 * 4**-contrast
+        middle = 127.5 * (1 - brightness)
+        half = 127.5 * 4**-contrast
         # Any levels, even the full range, cost a pass over the pixels.
         self._image.setLevels((middle - half, middle + half) if brightness or contrast else None)
 
     def fit(self, area: QRectF) -> None:
         """Keep `area` in view, until the user zooms or pans."""
         margin = 22
-        width, height = max(self.width() - 2 * margin, 1), max(self.height() - 2 * margin, 1)
+        width = max(self.width() - 2 * margin, 1)
+        height = max(self.height() - 2 * margin, 1)
         fitting = Placement.fitting(area, width, height)
         self._place(Placement(fitting.x + margin, fitting.y + margin, fitting.scale))
         self._fitted = area
 
     def zoom(self, factor: float, about: QPointF | None = None) -> None:
-        old, about = self.placement, QRectF(self.rect()).center() if about is None else about
+        old = self.placement
+        about = QRectF(self.rect()).center() if about is None else about
         scale = float(np.clip(old.scale * factor, *_SCALES))
         x, y = old.to_image(about)
         self._place(Placement(about.x() - x * scale, about.y() - y * scale, scale))
@@ -84,7 +87,8 @@ class Viewport(pg.GraphicsView):  # type: ignore[misc]
 
     def cached_layer(self, key: object, paint: Callable[[QPainter], None]) -> QPixmap:
         """What `paint` draws, drawn again only when `key` or the view changes."""
-        key, ratio = (key, self.placement, self.size()), self.devicePixelRatioF()
+        key = (key, self.placement, self.size())
+        ratio = self.devicePixelRatioF()
         if self._layer is None or self._layer[0] != key:
             layer = QPixmap(self.size() * ratio)
             layer.setDevicePixelRatio(ratio)

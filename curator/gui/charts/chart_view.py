@@ -34,7 +34,8 @@ class _SelectingBox(pg.ViewBox):  # type: ignore[misc]
 
     def _select(self, event: Any, start: QPointF) -> None:
         event.accept()
-        one, other = self.mapToView(start), self.mapToView(event.pos())
+        one = self.mapToView(start)
+        other = self.mapToView(event.pos())
         self.selected.emit(
             ordered(np.array([one.x(), one.y(), other.x(), other.y()])), bool(event.modifiers())
         )
@@ -112,7 +113,8 @@ class ChartView(Plot):
         self.box.setRange(QRectF(*chart.area), padding=0.02)
 
     def _draw_cloud(self, chart: Cloud, sides: list[int]) -> None:
-        points, numbers = chart.points[chart.drawn], chart.numbers[chart.drawn]
+        points = chart.points[chart.drawn]
+        numbers = chart.numbers[chart.drawn]
         side_of = np.array([*sides, 0])[np.minimum(numbers, len(sides))]
         middle = theme.colour(theme.Role.PlaceholderText)
         for side, shade in ((0, middle), (-1, theme.LEFT), (1, theme.RIGHT)):
@@ -120,11 +122,13 @@ class ChartView(Plot):
             self.addItem(pg.ScatterPlotItem(pos=points[side_of == side], size=4, pen=None, brush=brush))
         self._outline(QRectF(0, 0, 1, 1))
         self._name_axes("", "")
-        low, high = np.clip(np.nanmin(points, axis=0), -1, 0), np.clip(np.nanmax(points, axis=0), 1, 2)
+        low = np.clip(np.nanmin(points, axis=0), -1, 0)
+        high = np.clip(np.nanmax(points, axis=0), 1, 2)
         self.box.setRange(QRectF(QPointF(*low), QPointF(*high)), padding=0.04)
 
     def _outline(self, area: QRectF) -> None:
-        xs, ys = [area.left(), area.right()], [area.top(), area.bottom()]
+        xs = [area.left(), area.right()]
+        ys = [area.top(), area.bottom()]
         self.plot(
             [xs[i] for i in (0, 1, 1, 0, 0)],
             [ys[i] for i in (0, 0, 1, 1, 0)],

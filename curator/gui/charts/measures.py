@@ -126,7 +126,8 @@ def histogram(column: str, query: Query, where: str) -> Bars | None:
     values = _finite(query.values(column))
     if not len(values):
         return None
-    low, high = float(values.min()), float(values.max())
+    low = float(values.min())
+    high = float(values.max())
     whole = high - low <= 2 * _BINS and max(-low, high) < 2**40 and bool((values == np.rint(values)).all())
     edges = np.arange(low - 0.5, high + 1) if whole else _round_edges(low, high)
     totals = np.histogram(values, edges)[0]
@@ -174,7 +175,8 @@ def cloud(query: Query, where: str) -> Cloud | None:
 
 def within_area(chart: Density, corners: Floats) -> str:
     """Snapped outward to the grid, so that a click selects one cell."""
-    origin, cell = np.array(chart.area[:2]), np.array(chart.area[2:]) / chart.counts.shape[::-1]
+    origin = np.array(chart.area[:2])
+    cell = np.array(chart.area[2:]) / chart.counts.shape[::-1]
     low = origin + np.floor((corners[:2] - origin) / cell) * cell
     high = origin + (np.floor((corners[2:] - origin) / cell) + 1) * cell
     return " and ".join(_within(column, a, b) for column, a, b in zip(chart.columns, low, high, strict=True))

@@ -206,7 +206,8 @@ def close_document(window: Window, ask: bool = True) -> None:
 
 
 def add_sources(window: Window, paths: Paths) -> None:
-    session, old = window.session, window.session.document.dataset
+    session = window.session
+    old = window.session.document.dataset
     layout = session.layout
 
     def work(progress: Progress) -> tuple[Dataset, Layout]:
@@ -241,7 +242,8 @@ def apply_edits(window: Window, path: Path) -> None:
 
 
 def export_edits(window: Window) -> None:
-    session, snapshot = window.session, window.session.snapshot
+    session = window.session
+    snapshot = window.session.snapshot
     is_within_reach = bool((snapshot.history.touched < len(snapshot)).all())
     if not is_within_reach and not session.downloads.permit(
         "Listing these edits", window.query_state.need_columns

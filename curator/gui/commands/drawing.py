@@ -47,13 +47,15 @@ def draw_box(window: Window) -> None:
 
 
 def _add_box(window: Window, corners: Floats) -> None:
-    session, object_selection = window.session, window.session.object_selection
+    session = window.session
+    object_selection = window.session.object_selection
     if (spec := session.layout.boxes) is None:
         _make_place(window, "boxes", then=partial(_add_box, window, corners))
         return
     if (relabel := _ask_to_relabel(window, spec, "a box")) is None:
         return
-    class_, known = None, classes.box_classes(session)
+    class_ = None
+    known = classes.box_classes(session)
     if session.layout.has_box_classes:
         usual = (
             each
@@ -74,7 +76,8 @@ def _add_box(window: Window, corners: Floats) -> None:
 
 def place_landmarks(window: Window) -> None:
     """Ask for the selected object's unlabelled points; or for all of them, if it has none such."""
-    session, spec = window.session, window.session.layout.landmarks
+    session = window.session
+    spec = window.session.layout.landmarks
     viewing.show_page(window, "editor")
     if spec is None:
         selected = session.object_selection.selected
@@ -103,7 +106,8 @@ def place_landmarks(window: Window) -> None:
 def _ask_to_relabel(window: Window, spec: Coordinates, noun: str) -> Callable[[Editor], None] | None:
     """The step that makes training use what is drawn, or None if the user would rather not."""
     session = window.session
-    label, names = session.shown.frame.annotation.label if session.shown else None, session.layout.label.names
+    label = session.shown.frame.annotation.label if session.shown else None
+    names = session.layout.label.names
     if not spec.when_label or label is None or label in spec.when_label:
         return lambda editor: None
     options = {f"Label {names.get(each, '')} ({each})": each for each in spec.when_label}
@@ -146,7 +150,8 @@ def _make_place(window: Window, needed: str, then: Then) -> None:
 
 
 def _convert_to_examples(window: Window, needed: str, then: Then) -> None:
-    session, snapshot = window.session, window.session.snapshot
+    session = window.session
+    snapshot = window.session.snapshot
     detail = (
         f"A {snapshot.dataset.message.title} has no place for {needed}. Curator can write the images "
         "and labels, with your edits, to a new TFRecord file, and carry on there. "
@@ -156,7 +161,8 @@ def _convert_to_examples(window: Window, needed: str, then: Then) -> None:
         window, "Convert to TensorFlow Examples?", detail, "Convert…"
     ):
         return
-    own, number = snapshot.dataset.named_paths[0], session.record_selection.number or 0
+    own = snapshot.dataset.named_paths[0]
+    number = session.record_selection.number or 0
     number -= int(snapshot.dropped.searchsorted(number))
     if (out := choosers.new_file(window, "Save the Examples", own.with_name(f"{own.stem}.tfrecord"))) is None:
         return

@@ -32,7 +32,8 @@ def add(window: Window) -> None:
 
 
 def edit(window: Window) -> None:
-    shown, name = window.session.shown, window.docks.features.chosen
+    shown = window.session.shown
+    name = window.docks.features.chosen
     if shown is None or name is None:
         return
     dialog = FeatureDialog(window, f"Edit Feature of Record {shown.number}", name, shown.frame.whole[name])
@@ -41,7 +42,8 @@ def edit(window: Window) -> None:
 
 
 def edit_one_value(window: Window, name: str, position: int) -> None:
-    session, shown = window.session, window.session.shown
+    session = window.session
+    shown = window.session.shown
     if shown is None or not session.can_edit:
         return
     feature = shown.frame.whole[name]
@@ -59,7 +61,8 @@ def edit_one_value(window: Window, name: str, position: int) -> None:
 
 
 def rename(window: Window) -> None:
-    session, old = window.session, window.docks.features.chosen or ""
+    session = window.session
+    old = window.docks.features.chosen or ""
     note = "" if _in_selection(window) else "To rename it everywhere, first select all records in the grid."
 
     def change(new: str) -> None:
@@ -77,7 +80,8 @@ def rename(window: Window) -> None:
 
 
 def remove(window: Window) -> None:
-    session, name = window.session, window.docks.features.chosen or ""
+    session = window.session
+    name = window.docks.features.chosen or ""
     session.apply(
         Edit.on(
             f"Remove {name}{_in_selection(window)}",

@@ -20,7 +20,8 @@ def dropped(window: Window, paths: Sequence[Path]) -> None:
     """Side files go to the dataset that they came with, or else to the open one."""
     session = window.session
     label_map = next((path for path in paths if _is_label_map(path)), None)
-    layout, edits = _ending(paths, ".toml"), _ending(paths, ".jsonl")
+    layout = _ending(paths, ".toml")
+    edits = _ending(paths, ".jsonl")
     schema = _ending(paths, *layouts.SCHEMA_SUFFIXES)
     data = [path for path in paths if path not in (label_map, layout, edits, schema)]
     mean = _ending(data, ".binaryproto")

@@ -55,18 +55,17 @@ def find_similar(window: Window) -> None:
 
 def findings_here(window: Window) -> list[Finding]:
     """Of the current record: those of the chosen check, if one is chosen and it has any."""
-    findings, number, check = (
-        window.session.findings,
-        window.session.record_selection.number,
-        window.docks.findings.check,
-    )
+    findings = window.session.findings
+    number = window.session.record_selection.number
+    check = window.docks.findings.check
     found = findings.of_record(number) if findings is not None and number is not None else []
     return [finding for finding in found if check and finding.check == check.name] or found
 
 
 def current_finding(window: Window) -> Finding | None:
     """The one that Fix and Dismiss act on."""
-    listed, here = window.docks.findings.finding, findings_here(window)
+    listed = window.docks.findings.finding
+    here = findings_here(window)
     if listed is not None and listed.record is None:
         return listed
     return window.visited if window.visited in here else next(iter(here), None)
@@ -81,7 +80,8 @@ def current_check(window: Window) -> Check | None:
 
 
 def visit(window: Window, finding: Finding) -> None:
-    session, number = window.session, finding.record
+    session = window.session
+    number = finding.record
     window.visited = finding
     if number is not None and session.record_selection.go_to_record(number):
         viewing.show_page(window, "editor")
@@ -94,9 +94,11 @@ def visit(window: Window, finding: Finding) -> None:
 
 def step(window: Window, by: int) -> None:
     """To the next finding among the records on show, and round again after the last."""
-    session, check = window.session, window.docks.findings.check
+    session = window.session
+    check = window.docks.findings.check
     assert session.findings is not None
-    here, record_selection = findings_here(window)[::by], session.record_selection
+    here = findings_here(window)[::by]
+    record_selection = session.record_selection
     rest = here[here.index(window.visited) + 1 :] if window.visited in here else here
     if not rest:
         flagged = np.isin(
@@ -120,8 +122,10 @@ def fix(window: Window) -> None:
 def _offer_fixes(window: Window) -> None:
     from curator import audit
 
-    finding, check = current_finding(window), current_check(window)
-    snapshot, findings = window.session.snapshot, window.session.findings
+    finding = current_finding(window)
+    check = current_check(window)
+    snapshot = window.session.snapshot
+    findings = window.session.findings
     if check is None or findings is None or not check.fixes:
         return
 
@@ -145,11 +149,9 @@ def fix_all(window: Window) -> None:
     def offer() -> None:
         from curator import audit
 
-        snapshot, current, dismissed = (
-            window.session.snapshot,
-            window.audit_state.audit,
-            window.audit_state.dismissed,
-        )
+        snapshot = window.session.snapshot
+        current = window.audit_state.audit
+        dismissed = window.audit_state.dismissed
         assert current is not None
 
         def make(records: Ints | None, progress: Progress) -> Edit:
@@ -166,7 +168,8 @@ def fix_all(window: Window) -> None:
 def _preview(
     window: Window, title: str, fixes: Mapping[str, MakeEdit], scopes: Mapping[str, Ints | None]
 ) -> None:
-    session, snapshot = window.session, window.session.snapshot
+    session = window.session
+    snapshot = window.session.snapshot
     dialog = FixDialog(window, title, snapshot, fixes, scopes)
     if dialog.run() and (edit := dialog.edit):
         if session.snapshot.history is not snapshot.history:
@@ -179,11 +182,9 @@ def dismiss(window: Window) -> None:
     """The finding in hand; with several records selected, the chosen check's findings in all of them."""
     from curator.audit import WHOLE_DATASET
 
-    check, selection, findings = (
-        window.docks.findings.check,
-        window.session.record_selection.selection,
-        window.session.findings,
-    )
+    check = window.docks.findings.check
+    selection = window.session.record_selection.selection
+    findings = window.session.findings
     if check and findings and len(selection) > 1:
         window.audit_state.dismiss(check.name, np.intersect1d(selection, findings.records(check.name)))
     elif finding := current_finding(window):
@@ -194,14 +195,16 @@ def dismiss(window: Window) -> None:
 
 def grouping_check(window: Window) -> str | None:
     """The check whose groups Compare would show."""
-    check, findings = window.docks.findings.check, window.session.findings
+    check = window.docks.findings.check
+    findings = window.session.findings
     if check and findings and len(listed := findings.of_check(check.name)):
         return check.name if listed[0].group is not None else None
     return next((finding.check for finding in findings_here(window) if finding.group is not None), None)
 
 
 def compare(window: Window) -> None:
-    session, name = window.session, grouping_check(window)
+    session = window.session
+    name = grouping_check(window)
     if name and session.findings and (groups := session.findings.groups(name)):
         at = next(
             (at for at, group in enumerate(groups[:10_000]) if session.record_selection.number in group), 0
@@ -213,7 +216,9 @@ def save_report(window: Window) -> None:
     from curator.audit.report import html_report
     from curator.export.inputs import require_not_input
 
-    session, snapshot, findings = window.session, window.session.snapshot, window.session.findings
+    session = window.session
+    snapshot = window.session.snapshot
+    findings = window.session.findings
     if findings is None or not (
         path := choosers.new_file(window, "Save a Report", "findings.html", "Web pages (*.html)")
     ):

@@ -23,7 +23,8 @@ if TYPE_CHECKING:
 
 def merge(window: Window) -> None:
     """The boxes' classes, unless they have none or a label is chosen in the outline."""
-    session, chosen = window.session, window.docks.outline.current
+    session = window.session
+    chosen = window.docks.outline.current
     if (query := window.query_state.query) is None:
         window.query_state.need_columns()
         raise CuratorError("Merging needs every record. Try again when the scan has ended.")
@@ -35,7 +36,8 @@ def merge(window: Window) -> None:
     dialog = MergeDialog(window, title, known, chosen.class_ if chosen else None)
     if not dialog.run():
         return
-    old, new = dialog.old, dialog.new
+    old = dialog.old
+    new = dialog.new
     title = f"Merge “{known[old]}” into “{known[new]}”"
     if of_boxes:
         prepare = partial(_merge_classes, title, query.on_disk, old, new, known[new])
@@ -53,7 +55,8 @@ def _merge_labels(
 def _merge_classes(
     title: str, columns: Columns, old: Label, new: Label, name: str, snapshot: Snapshot, progress: Progress
 ) -> Edit:
-    column, changes = "box.label" if isinstance(old, int) else "box.name", {}
+    column = "box.label" if isinstance(old, int) else "box.name"
+    changes = {}
     records = _holding(columns, snapshot, column, old, progress.part(0, 0.1))
     for number in progress.part(0.1, 1).over(records.tolist()):
         with naming(f"Record {number}"):

@@ -36,11 +36,14 @@ def _titled(verb: str, count: int) -> str:
 
 def delete(window: Window) -> None:
     """The selected landmark, which becomes unlabelled; or else the selected objects."""
-    session, object_selection = window.session, window.session.object_selection
+    session = window.session
+    object_selection = window.session.object_selection
     if isinstance(tool := window.canvas.tool, LandmarkTool):
         tool.back()
         return
-    indices, point, annotation = object_selection.movable, object_selection.point, _annotation(session)
+    indices = object_selection.movable
+    point = object_selection.point
+    annotation = _annotation(session)
     if (
         point is not None
         and annotation.visibility[indices[0], point] != UNLABELLED
@@ -70,7 +73,8 @@ def add(session: Session, title: str, change: Callable[[Editor], list[int]]) -> 
 
 
 def nudge(window: Window, x: float, y: float) -> None:
-    session, object_selection = window.session, window.session.object_selection
+    session = window.session
+    object_selection = window.session.object_selection
     arguments = _annotation(session), session.layout, object_selection.movable
     gesture = (
         gestures.Reshape(*arguments)
@@ -82,7 +86,8 @@ def nudge(window: Window, x: float, y: float) -> None:
 
 
 def duplicate(window: Window) -> None:
-    session, indices = window.session, window.session.object_selection.movable
+    session = window.session
+    indices = window.session.object_selection.movable
     shift = np.full(2, _DUPLICATE_SHIFT / window.canvas.placement.scale)
 
     def change(editor: Editor) -> list[int]:
@@ -119,7 +124,8 @@ def _boxes_to_classify(window: Window) -> list[int]:
 
 def ask_class(window: Window, title: str) -> Label | None:
     """Typing finds a class, or adds one."""
-    session, spec = window.session, window.session.layout.boxes
+    session = window.session
+    spec = window.session.layout.boxes
     needs_id = spec is not None and (spec.label is not None or bool(session.layout.objects.names))
     dialog = ClassDialog(window, title, classes.box_classes(session), needs_id)
     if not dialog.run():
@@ -137,7 +143,8 @@ def choose_class(window: Window) -> None:
 
 
 def press_digit(window: Window, digit: int) -> None:
-    session, indices = window.session, _boxes_to_classify(window)
+    session = window.session
+    indices = _boxes_to_classify(window)
     for_boxes = bool(indices) or (session.layout.has_box_classes and window.canvas.tool.name == "box")
     if not for_boxes and session.layout.label.feature is None:
         session.status_message.emit("Select a box first: the digits set its class.")
@@ -161,7 +168,8 @@ def _set_class(session: Session, indices: list[int], class_: Label) -> None:
 
 
 def toggle_visibility(window: Window) -> None:
-    index, point = window.session.object_selection.movable[0], window.session.object_selection.point
+    index = window.session.object_selection.movable[0]
+    point = window.session.object_selection.point
 
     def change(editor: Editor) -> None:
         if not editor.stores_visibility:
@@ -183,7 +191,8 @@ def swap_sides(window: Window) -> None:
 
 
 def step(window: Window, by: int) -> None:
-    object_selection, count = window.session.object_selection, len(_annotation(window.session))
+    object_selection = window.session.object_selection
+    count = len(_annotation(window.session))
     object_selection.select(
         [
             (object_selection.selected[-1] + by) % count
@@ -197,7 +206,8 @@ def step(window: Window, by: int) -> None:
 
 def next_landmark(window: Window) -> None:
     """After the last one, the object as a whole."""
-    object_selection, points = window.session.object_selection, _annotation(window.session).points
+    object_selection = window.session.object_selection
+    points = _annotation(window.session).points
     index = object_selection.selected[0] if object_selection.selected else 0
     following = 0 if object_selection.point is None else object_selection.point + 1
     object_selection.select(

@@ -60,7 +60,8 @@ def titled(window: Window, verb: str) -> str:
 
 
 def toggle_dropped(window: Window) -> None:
-    session, selection = window.session, window.session.record_selection.selection
+    session = window.session
+    selection = window.session.record_selection.selection
     drops = not np.isin(selection, session.snapshot.dropped, kind="table").all()
     session.apply(Edit.on(titled(window, "Drop" if drops else "Restore"), selection, Drop(drops)))
 
@@ -77,7 +78,8 @@ def choose_tag(window: Window) -> None:
 
 
 def _toggle_tag(window: Window, tag: str) -> None:
-    session, selection = window.session, window.session.record_selection.selection
+    session = window.session
+    selection = window.session.record_selection.selection
     tagged = session.document.marks.get(tag, selection[:0])
     session.mark(tag, selection, on=not np.isin(selection, tagged, kind="table").all())
 
@@ -105,8 +107,10 @@ def labelling(window: Window, label: Label) -> SetFeatures:
 
 
 def mirror(window: Window) -> None:
-    session, selection = window.session, window.session.record_selection.selection
-    title, shown = titled(window, "Mirror"), session.shown
+    session = window.session
+    selection = window.session.record_selection.selection
+    title = titled(window, "Mirror")
+    shown = session.shown
     frame_number = shown.frame.number if shown and len(selection) == 1 else 0
 
     def prepare(snapshot: Snapshot, progress: Progress) -> Edit:

@@ -75,7 +75,9 @@ class _Save:
     """Stages on the writer thread while editing goes on, then pauses editing for the renames alone."""
 
     def __init__(self, window: Window, then: Then) -> None:
-        self._window, self._session, self._then = window, window.session, then
+        self._window = window
+        self._session = window.session
+        self._then = then
         self._document = window.session.document
         self._title = f"Saving {self._document.dataset.name}"
         self._staged: StagedSave | None = None
@@ -118,7 +120,8 @@ class _Save:
         self._then()
 
     def _on_stopped(self, error: BaseException) -> bool:
-        window, staged = self._window, self._staged
+        window = self._window
+        staged = self._staged
         if (
             isinstance(error, RenameRefused)
             and staged
@@ -145,7 +148,8 @@ class _Save:
 
 def save_as(window: Window, then: Then = lambda: None) -> None:
     """Write one new source, and go on working in it."""
-    session, snapshot = window.session, window.session.snapshot
+    session = window.session
+    snapshot = window.session.snapshot
     if not session.downloads.permit("Save As", partial(save_as, window, then)):
         return
     own = snapshot.dataset.named_paths[0]
@@ -173,7 +177,8 @@ def _go_on_in(window: Window, out: Path, report: writing.Report, snapshot: Snaps
             f"Saved {out.name}. You have edited since, so this window stays with the original."
         )
         return
-    marks, number = session.document.marks, session.record_selection.number or 0
+    marks = session.document.marks
+    number = session.record_selection.number or 0
 
     def carry_over() -> None:
         if session.can_edit:

@@ -29,7 +29,8 @@ def show_page(window: Window, name: str) -> None:
 
 def escape(window: Window) -> None:
     """One step back at a time: the drag, the tool, the selection, then the editor itself."""
-    canvas, session = window.canvas, window.session
+    canvas = window.canvas
+    session = window.session
     if window.filter_bar.condition.hasFocus():
         window.pages.page.setFocus()
         clear_filter(window)

@@ -24,7 +24,8 @@ class SkeletonPicker(QWidget):
         """`nothing` names the choice of no skeleton, if that is allowed."""
         super().__init__()
         self._nothing = nothing
-        self.choice, new = controls.named(QComboBox(), "Skeleton"), QPushButton("New…", autoDefault=False)
+        self.choice = controls.named(QComboBox(), "Skeleton")
+        new = QPushButton("New…", autoDefault=False)
         row = QHBoxLayout(self)
         row.setContentsMargins(0, 0, 0, 0)
         row.addWidget(self.choice, 1)

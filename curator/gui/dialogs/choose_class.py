@@ -21,7 +21,8 @@ class ClassDialog(FormDialog):
         super().__init__(parent, title, width=340)
         self.chosen: Label = 0
         self.new_name = ""
-        self._known, self._needs_id = known, needs_id
+        self._known = known
+        self._needs_id = needs_id
         self._offered: list[Label | None] = []
         """None stands for adding what was typed."""
         self.search = QLineEdit(

@@ -17,7 +17,8 @@ from curator.gui.widgets.form_dialog import FormDialog
 from curator.gui.workers.tasks import LatestTask
 from curator.text import counted, size_text
 
-_COLUMNS, _SIDE = 4, 250
+_COLUMNS = 4
+_SIDE = 250
 
 
 class DuplicatesDialog(FormDialog):
@@ -30,7 +31,10 @@ class DuplicatesDialog(FormDialog):
         dismiss: Callable[[Ints], None],
     ) -> None:
         super().__init__(parent, "Duplicates", verb=None)
-        self._session, self._groups, self._at, self._dismiss = session, groups, at, dismiss
+        self._session = session
+        self._groups = groups
+        self._at = at
+        self._dismiss = dismiss
         self._task = LatestTask(self, "duplicates")
         self.heading = plain_text.label()
         self._columns = [
@@ -108,7 +112,8 @@ class DuplicatesDialog(FormDialog):
 
 def _describe(snapshot: Snapshot, number: int, ratio: float) -> tuple[Thumbnail, str]:
     shown = LoadedRecord.load(snapshot, number, at_most=round(_SIDE * ratio))
-    annotation, state = shown.frame.annotation, " (dropped)" if snapshot.is_dropped(number) else ""
+    annotation = shown.frame.annotation
+    state = " (dropped)" if snapshot.is_dropped(number) else ""
     image = (
         "" if shown.problem else f"{shown.frame.image.description()}, {size_text(len(shown.origin or b''))}"
     )

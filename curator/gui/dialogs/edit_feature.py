@@ -40,8 +40,10 @@ class FeatureDialog(FormDialog):
                 f"“{name}” is too large to edit as text. Expand it to edit one value, or use Replace Image."
             )
         super().__init__(parent, title, width=520)
-        self.name, self.feature = name, Feature(Kind.NONE) if old is None else old
-        self._old, self._taken = old, taken
+        self.name = name
+        self.feature = Feature(Kind.NONE) if old is None else old
+        self._old = old
+        self._taken = taken
         self.name_field = controls.named(QLineEdit(name, readOnly=old is not None), "Name")
         self.way = controls.named(QComboBox(), "Kind")
         self.way.addItems(list(_WAYS))
@@ -78,7 +80,8 @@ class FeatureDialog(FormDialog):
             )
 
     def _typed(self) -> Feature:
-        text, kind = self.values.toPlainText(), _WAYS[self._way][0]
+        text = self.values.toPlainText()
+        kind = _WAYS[self._way][0]
         if kind is Kind.FLOAT:
             dtype = self._old.values.dtype if self._old and self._old.kind is kind else np.float32
             return Feature.of_floats(parse_numbers(kind, text, dtype), dtype)

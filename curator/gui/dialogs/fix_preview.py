@@ -20,7 +20,8 @@ from curator.messages import differences
 from curator.messages.values import summary
 from curator.text import counted
 
-_COLUMNS, _SIDE = 4, 156
+_COLUMNS = 4
+_SIDE = 156
 MakeEdit = Callable[[Ints | None, Progress], Edit]
 
 
@@ -45,7 +46,9 @@ class FixDialog(FormDialog):
     ) -> None:
         super().__init__(parent, title, "Apply")
         self.edit: Edit | None = None
-        self._snapshot, self._fixes, self._scopes = snapshot, fixes, scopes
+        self._snapshot = snapshot
+        self._fixes = fixes
+        self._scopes = scopes
         self._task = LatestTask(self, "fix")
         self.fix = controls.choice("Fix", {name: name for name in fixes})
         self.scope = controls.choice("For", {name: name for name in scopes})
@@ -81,8 +84,10 @@ class FixDialog(FormDialog):
         return not len(self._task)
 
     def _prepare(self) -> None:
-        make, records = self._fixes[self.fix.currentData()], self._scopes[self.scope.currentData()]
-        snapshot, ratio = self._snapshot, self.devicePixelRatioF()
+        make = self._fixes[self.fix.currentData()]
+        records = self._scopes[self.scope.currentData()]
+        snapshot = self._snapshot
+        ratio = self.devicePixelRatioF()
         self._show(None)
         self.summary.setText("Working it out…")
         self._task.start(
@@ -115,7 +120,9 @@ class FixDialog(FormDialog):
 
 
 def _outcome(before: Snapshot, edit: Edit, ratio: float) -> _Outcome:
-    after, pairs, values = before.plus(edit), [], []
+    after = before.plus(edit)
+    pairs = []
+    values = []
     for number in edit.records[:_COLUMNS].tolist():
         kept = not after.is_dropped(number)
         fixed = make_thumbnail(after, number, _SIDE, ratio) if kept else None

@@ -19,7 +19,8 @@ class MergeDialog(FormDialog):
         self.old: Label = 0
         self.new: Label = 0
         options = {classes.with_id(each, name): each for each, name in known.items()}
-        self._old, self._new = controls.choice("Merge", options), controls.choice("Into", options)
+        self._old = controls.choice("Merge", options)
+        self._new = controls.choice("Into", options)
         controls.choose(self._old, first)
         self._new.setCurrentIndex(int(self._old.currentIndex() == 0))
         self.form.addRow("Merge", self._old)

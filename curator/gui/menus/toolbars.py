@@ -19,7 +19,8 @@ class Toolbar(QToolBar):
         super().__init__("Main", movable=False, iconSize=QSize(18, 18))
         self.setObjectName("main")
         self.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        self._session, self._commands = session, commands
+        self._session = session
+        self._commands = commands
         commands.fill(self, menu_bar.TOOLBAR)
         middle = QWidget()
         middle.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
@@ -31,7 +32,8 @@ class Toolbar(QToolBar):
             button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonIconOnly)
 
     def refresh(self) -> None:
-        session, commands = self._session, self._commands
+        session = self._session
+        commands = self._commands
         for id_ in _ONLY_WHEN_USABLE:
             commands[id_].setVisible(bool(commands.specs[id_].when(commands.window)))
         document = session.document if session.is_open else None

@@ -14,7 +14,8 @@ _PANEL_ICONS = {"charts": "chart"}
 
 def _panel(number: int, text: str) -> A:
     name = text.replace("&", "").lower()
-    toggle, icon = partial(viewing.toggle_panel, name=name), _PANEL_ICONS.get(name, "")
+    toggle = partial(viewing.toggle_panel, name=name)
+    icon = _PANEL_ICONS.get(name, "")
     return A(f"panel.{name}", text, toggle, f"Alt+{number}", can.browse, can.shows_panel(name), icon)
 
 

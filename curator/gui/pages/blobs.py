@@ -95,7 +95,8 @@ class BlobPage(QWidget):
         self.levels.gradient.showTicks(False)
 
     def _on_shown(self) -> None:
-        shown, old = self._session.shown, [(part.feature, part.values.shape) for part in self._parts]
+        shown = self._session.shown
+        old = [(part.feature, part.values.shape) for part in self._parts]
         is_blob = shown is not None and shown.snapshot.dataset.message.name in ("blob", "net")
         self._parts = blobs(shown.frame.whole) if shown and is_blob else []
         if old == [(part.feature, part.values.shape) for part in self._parts]:
@@ -147,7 +148,8 @@ class BlobPage(QWidget):
 
     def _position_at(self, scene_point: QPointF) -> int | None:
         point = self._box.mapSceneToView(scene_point)
-        row, column = math.floor(point.y()), math.floor(point.x())
+        row = math.floor(point.y())
+        column = math.floor(point.x())
         inside = (
             self._parts and 0 <= row < self._positions.shape[0] and 0 <= column < self._positions.shape[1]
         )

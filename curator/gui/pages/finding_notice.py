@@ -18,7 +18,8 @@ class FindingNotice(QFrame):
     def __init__(self) -> None:
         super().__init__()
         self.setObjectName("banner")
-        self._icon, self.text = QLabel(), plain_text.ElidedLabel()
+        self._icon = QLabel()
+        self.text = plain_text.ElidedLabel()
         self._row = QHBoxLayout(self)
         self._row.setContentsMargins(10, 3, 6, 3)
         self._row.addWidget(self._icon)

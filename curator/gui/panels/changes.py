@@ -52,10 +52,8 @@ class ChangesPanel(Panel):
         self._session = session
         self._edits: list[Edit] = []
         self.tasks = Tasks(self, "changes")
-        self._listed, self._compared = (
-            RowsModel("Edit", "Record"),
-            RowsModel("Record", "Feature", "Before", "After"),
-        )
+        self._listed = RowsModel("Edit", "Record")
+        self._compared = RowsModel("Record", "Feature", "Before", "After")
         self.list = ListTable(self._listed, "Unsaved edits", "No unsaved edits.")
         self.comparison = ListTable(
             self._compared, "Before and after", "Select an edit to see what it changed.", 2

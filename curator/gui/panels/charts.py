@@ -29,15 +29,14 @@ _HINT = "Click or drag to filter. Hold Shift to narrow the filter that is set."
 class ChartsPanel(Panel):
     def __init__(self, session: Session, query_state: QueryState) -> None:
         super().__init__(query_state.updated, query_state.filtered)
-        self._session, self._query_state = session, query_state
+        self._session = session
+        self._query_state = query_state
         self._measures: dict[str, Measure | None] = {}
         self._features: list[FeatureSchema] = []
         self._chosen = ""
         self._view: ChartView | None = None
-        self._titles, self._schema = (
-            RowsModel("Chart"),
-            RowsModel("Feature", "Kind", "Values in a record", "Missing in"),
-        )
+        self._titles = RowsModel("Chart")
+        self._schema = RowsModel("Feature", "Kind", "Values in a record", "Missing in")
         self.list = ListTable(self._titles, "Charts", "")
         self.list.horizontalHeader().hide()
         self.list.setFixedWidth(190)
@@ -110,7 +109,9 @@ class ChartsPanel(Panel):
             self._draw()
 
     def _draw(self) -> None:
-        measure, title, where = self._measures[self._chosen], self._chosen, self._query_state.filter.where
+        measure = self._measures[self._chosen]
+        title = self._chosen
+        where = self._query_state.filter.where
         self._stack.setCurrentWidget(self.view if measure else self.schema)
         if measure is None:
             self.note.setText("Click a missing count to see those records.")

@@ -50,7 +50,8 @@ class Node:
     def children(self) -> list[Node]:
         children = self.expand() if self.expand else []
         for row, child in enumerate(children):
-            child.parent, child.row = self, row
+            child.parent = self
+            child.row = row
         return children
 
 

@@ -62,20 +62,24 @@ class FeaturesPanel(Panel):
     @property
     def chosen(self) -> str | None:
         """The feature that the current row belongs to."""
-        name, shown = self.model.node(self.tree.currentIndex()).feature, self._session.shown
+        name = self.model.node(self.tree.currentIndex()).feature
+        shown = self._session.shown
         return name if shown and name in shown.frame.whole else None
 
     def refresh(self) -> None:
-        shown, top = self._session.shown, self.tree.verticalScrollBar().value()
+        shown = self._session.shown
+        top = self.tree.verticalScrollBar().value()
         is_typing = self.tree.state() == QTreeView.State.EditingState
         self._is_put_off = is_typing and shown is not None and shown.number == self._number
         if self._is_put_off:  # Closing the editor would turn the rest of the typing into commands.
             return
-        current, column = self._path(self.tree.currentIndex()), self.tree.currentIndex().column()
+        current = self._path(self.tree.currentIndex())
+        column = self.tree.currentIndex().column()
         if shown is None or shown.origin is None:
             self.model.show(Node(""))
             return
-        dataset, record = shown.snapshot.dataset, shown.frame.whole
+        dataset = shown.snapshot.dataset
+        record = shown.frame.whole
         is_edited = holds(shown.snapshot.changed, shown.number)
         changed = set(differences(dataset.decode(shown.on_disk), record)) if is_edited else set()
         self._number, self.model.is_editable = shown.number, self._session.can_edit
@@ -116,7 +120,8 @@ class FeaturesPanel(Panel):
             )
 
     def _on_typed(self, node: Node, text: str) -> None:
-        session, name = self._session, node.feature
+        session = self._session
+        name = node.feature
         if name is None or self._number is None or not session.is_open:
             return
         with session.reporting_errors():

@@ -33,11 +33,14 @@ class FindingsPanel(Panel):
 
     def __init__(self, session: Session, query_state: QueryState, audit_state: AuditState) -> None:
         super().__init__(audit_state.changed)
-        self._session, self._query_state, self._audit_state = session, query_state, audit_state
+        self._session = session
+        self._query_state = query_state
+        self._audit_state = audit_state
         self.check: Check | None = None
         self._checks: list[Check] = []
         self._findings: Sequence[Finding] = ()
-        self._check_rows, self._finding_rows = RowsModel("Check", "Count"), RowsModel("Record", "Finding")
+        self._check_rows = RowsModel("Check", "Count")
+        self._finding_rows = RowsModel("Record", "Finding")
         self.checks = ListTable(self._check_rows, "Checks", "")
         self.checks.setFixedWidth(290)
         self.checks.setColumnWidth(1, 64)
@@ -71,7 +74,8 @@ class FindingsPanel(Panel):
                 self._buttons.addStretch()
 
     def refresh(self) -> None:
-        findings, counted = self._session.findings, []
+        findings = self._session.findings
+        counted = []
         if findings is not None:
             from curator.audit.report import errors_first
 
@@ -104,7 +108,8 @@ class FindingsPanel(Panel):
         self.not_checked.setVisible(bool(gaps))
 
     def _arrange(self) -> None:
-        right, both = QVBoxLayout(), QHBoxLayout()
+        right = QVBoxLayout()
+        both = QHBoxLayout()
         right.addWidget(self.why)
         right.addWidget(self.list, 1)
         both.setSpacing(1)
@@ -118,7 +123,8 @@ class FindingsPanel(Panel):
             table.setMinimumHeight(110)
 
     def _show_chosen(self) -> None:
-        check, findings = self.check, self._session.findings
+        check = self.check
+        findings = self._session.findings
         listed = self._findings = findings.of_check(check.name) if check and findings else ()
         self.why.setText(check.why if check else "")
         self.why.setVisible(check is not None)

@@ -7,7 +7,8 @@ from curator.gui.widgets import message_boxes, theme
 from curator.gui.widgets.tables import Cell, ListTable, Panel, RowsModel
 from curator.gui.workers.job_queue import Job, JobQueue, State
 
-_RESULT, _BUTTON = 2, 3
+_RESULT = 2
+_BUTTON = 3
 
 
 def progress_text(job: Job) -> str:

@@ -72,7 +72,8 @@ def _coordinates(text: str, count: int) -> list[float]:
 
 
 def _box_rows(frame: Frame, index: int, editable: _Editable) -> list[list[Cell]]:
-    spec, annotation = frame.layout.boxes, frame.annotation
+    spec = frame.layout.boxes
+    annotation = frame.annotation
     if spec is None or index >= len(annotation.boxes):
         return []
     cells = Cells(frame.record, spec)
@@ -99,7 +100,8 @@ def _attribute_rows(frame: Frame, index: int, editable: _Editable) -> list[list[
 
     rows = []
     for name in attributes.attribute_names(frame.layout, frame.record, len(frame.annotation)):
-        value, leaf = frame.record[name].values[index], name.rpartition("/")[2]
+        value = frame.record[name].values[index]
+        leaf = name.rpartition("/")[2]
         is_text = not isinstance(value, bytes) or (len(value) < 200 and as_text(value) is not None)
         edit = editable(f"Set {leaf}", partial(change, name)) if is_text else None
         is_flag = frame.record[name].kind is Kind.INT and value in (0, 1) and leaf.startswith(_FLAGS)
@@ -111,10 +113,12 @@ def _attribute_rows(frame: Frame, index: int, editable: _Editable) -> list[list[
 
 
 def _point_rows(frame: Frame, index: int, editable: _Editable) -> list[list[Cell]]:
-    spec, annotation = frame.layout.landmarks, frame.annotation
+    spec = frame.layout.landmarks
+    annotation = frame.annotation
     if spec is None or index >= len(annotation.points):
         return []
-    cells, count = Cells(frame.record, spec), annotation.points.shape[1]
+    cells = Cells(frame.record, spec)
+    count = annotation.points.shape[1]
     stored = cells.values[point_index(spec, cells, len(annotation.boxes))[index]]
 
     def move(point: int, text: str, editor: Editor) -> None:

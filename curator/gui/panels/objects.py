@@ -32,7 +32,8 @@ class ObjectsPanel(Panel):
         row.addWidget(plain_text.label("Label"))
         row.addWidget(self.label, 1)
 
-        self._objects, self._details = RowsModel("Class", "Size", "", ""), RowsModel("", "Pixels", "Stored")
+        self._objects = RowsModel("Class", "Size", "", "")
+        self._details = RowsModel("", "Pixels", "Stored")
         self.list = ListTable(self._objects, "Objects", "")
         self.list.setSelectionMode(QTableView.SelectionMode.ExtendedSelection)
         self.list.horizontalHeader().hide()
@@ -62,7 +63,8 @@ class ObjectsPanel(Panel):
         self.list.activated.connect(self._on_activated)
 
     def refresh(self) -> None:
-        session, shown = self._session, self._session.shown
+        session = self._session
+        shown = self._session.shown
         self._label_row.setVisible(shown is not None and session.layout.label.feature is not None)
         self._following = True
         if shown is None:
@@ -85,8 +87,10 @@ class ObjectsPanel(Panel):
         self.details.setVisible(self._details.rowCount() > 0)
 
     def _row(self, annotation: Annotation, index: int) -> list[Cell]:
-        object_selection, has_box = self._session.object_selection, index < len(annotation.boxes)
-        hidden, locked = index in object_selection.hidden, index in object_selection.locked
+        object_selection = self._session.object_selection
+        has_box = index < len(annotation.boxes)
+        hidden = index in object_selection.hidden
+        locked = index in object_selection.locked
         size = (
             "{:.0f} × {:.0f}".format(*(annotation.boxes[index, 2:] - annotation.boxes[index, :2]))
             if has_box
@@ -104,7 +108,8 @@ class ObjectsPanel(Panel):
         ]
 
     def _follow_selection(self) -> None:
-        selection, model = QItemSelection(), self._objects
+        selection = QItemSelection()
+        model = self._objects
         for index in self._session.object_selection.selected:
             selection.select(model.index(index, 0), model.index(index, _LOCK))
         self.list.selectionModel().select(selection, QItemSelectionModel.SelectionFlag.ClearAndSelect)
@@ -130,5 +135,6 @@ class ObjectsPanel(Panel):
 
 
 def _label_text(annotation: Annotation) -> str:
-    label, name = annotation.label, annotation.label_name
+    label = annotation.label
+    name = annotation.label_name
     return f"{name} ({label})" if name and label is not None and name != label else str(label)

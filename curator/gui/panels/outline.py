@@ -85,7 +85,8 @@ class OutlinePanel(Panel):
         super().__init__(
             session.replaced, session.marked, session.edited, session.indexed, query_state.filtered
         )
-        self._session, self._query_state = session, query_state
+        self._session = session
+        self._query_state = query_state
         self._runs: list[_Run] = []
         self._counts: dict[str, dict[Any, int]] = {}
         self._folded: set[str] = set()
@@ -154,8 +155,11 @@ class OutlinePanel(Panel):
         self._query_state.ask(count, show)
 
     def _groups(self) -> dict[str, _Run]:
-        session, layout, snapshot = self._session, self._session.layout, self._session.snapshot
-        column, boxes = class_column(layout), classes.box_classes(session) if layout.has_box_classes else {}
+        session = self._session
+        layout = self._session.layout
+        snapshot = self._session.snapshot
+        column = class_column(layout)
+        boxes = classes.box_classes(session) if layout.has_box_classes else {}
         states = [("edited", "editor", snapshot.changed), ("dropped", "drop", snapshot.dropped)]
         states.append((REVIEWED, "reviewed", session.document.marks.get(REVIEWED, snapshot.dropped[:0])))
         tags = [

@@ -32,7 +32,8 @@ class Reshape:
 
     def preview(self, at: Floats, together: bool) -> Annotation:
         """`together` takes an object's landmarks along with its box."""
-        boxes, points = self.before.boxes.copy(), self.before.points.copy()
+        boxes = self.before.boxes.copy()
+        points = self.before.points.copy()
         boxed = [index for index in self.indices if index < len(boxes) and np.isfinite(boxes[index]).all()]
         shift = at - self.start
         if boxed:
@@ -63,7 +64,9 @@ class Resize(Reshape):
         return "Resize box"
 
     def preview(self, at: Floats, together: bool) -> Annotation:
-        (index,), boxes, points = self.indices, self.before.boxes.copy(), self.before.points.copy()
+        (index,) = self.indices
+        boxes = self.before.boxes.copy()
+        points = self.before.points.copy()
         corners = ordered(boxes[index])
         low, high = limits(self.before, self.layout, corners)
         for axis, side in enumerate(self.handle):

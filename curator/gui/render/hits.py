@@ -37,7 +37,8 @@ def handle_places(box: Array) -> Floats:
 
 def handle_at(box: Array, at: Floats, placement: Placement) -> Handle | None:
     """A handle, or any place along an edge. The inside of a small box is left for moving it."""
-    corners, reach = ordered(box), REACH / placement.scale
+    corners = ordered(box)
+    reach = REACH / placement.scale
     if not ((at >= corners[:2] - reach) & (at <= corners[2:] + reach)).all():
         return None
     inward = np.minimum(reach, (corners[2:] - corners[:2]) / 4)
@@ -59,7 +60,8 @@ def point_at(
 
 def boxes_at(annotation: Annotation, at: Floats, placement: Placement, skip: frozenset[int]) -> list[int]:
     """Smallest first: a small box inside a large one could not be reached otherwise."""
-    boxes, reach = ordered(annotation.boxes), 3 / placement.scale
+    boxes = ordered(annotation.boxes)
+    reach = 3 / placement.scale
     inside = np.flatnonzero(((at >= boxes[:, :2] - reach) & (at <= boxes[:, 2:] + reach)).all(axis=1))
     areas = (boxes[inside, 2:] - boxes[inside, :2]).prod(axis=1)
     return [index for index in inside[areas.argsort(kind="stable")].tolist() if index not in skip]

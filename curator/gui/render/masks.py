@@ -18,7 +18,8 @@ def mask_tint(frame: Frame, at_most: int | None = None) -> Pixels | None:
         return None
     step = max(max(indices.shape) // at_most, 1) if at_most else 1
     indices = np.clip(indices[::step, ::step], 0, 4095)
-    by_object, numbers = bool(frame.record.get(spec.instances or "")), range(1, int(indices.max()) + 1)
+    by_object = bool(frame.record.get(spec.instances or ""))
+    numbers = range(1, int(indices.max()) + 1)
     classes = [
         painting.object_class(frame.annotation, number - 1) if by_object else number for number in numbers
     ]

@@ -158,7 +158,8 @@ def _paint_points(
             painter.setPen(pen)
             painter.drawLines(lines)
     radius = (2.2 if small else 4.5) * (0.7 if points.shape[1] > 30 else 1)
-    sides, covered = np.array(skeleton.sides), annotation.visibility[sets] == HIDDEN
+    sides = np.array(skeleton.sides)
+    covered = annotation.visibility[sets] == HIDDEN
     for side, shade in ((0, theme.MIDDLE), (-1, theme.LEFT), (1, theme.RIGHT)):
         chosen = labelled & (sides == side)
         if crowded:

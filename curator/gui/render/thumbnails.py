@@ -54,7 +54,8 @@ def make_crop(snapshot: Snapshot, number: int, index: int, side: int, ratio: flo
     """One box with a little of what surrounds it."""
     shown = LoadedRecord.load(snapshot, number, at_most=_CROP_SOURCE)
     frame = shown.frame
-    boxes, area = frame.annotation.boxes, None
+    boxes = frame.annotation.boxes
+    area = None
     if index < len(boxes) and np.isfinite(boxes[index]).all():
         box = Placement(0, 0, 1).rect(boxes[index])
         margin = max(box.width(), box.height(), 1) * 0.1
@@ -70,7 +71,8 @@ def paint_thumbnail(
     part: QRectF | None = None,
     indices: Sequence[int] | None = None,
 ) -> QImage:
-    annotation, layout = shown.frame.annotation, shown.frame.layout
+    annotation = shown.frame.annotation
+    layout = shown.frame.layout
     image = QImage(round(side * ratio), round(side * ratio), QImage.Format.Format_ARGB32_Premultiplied)
     image.setDevicePixelRatio(ratio)
     image.fill(Qt.GlobalColor.transparent)

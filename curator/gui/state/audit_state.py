@@ -33,7 +33,9 @@ class AuditState(QObject):
         self.audit: Audit | None = None
         self.against: Path | None = None
         """The other dataset that leaks are sought in."""
-        self._session, self._query_state, self._settings = session, query_state, settings
+        self._session = session
+        self._query_state = query_state
+        self._settings = settings
         self._document: Document | None = None
         """The one that the user has asked to have checked."""
         self._subject: tuple[Dataset, Layout] | None = None
@@ -61,7 +63,9 @@ class AuditState(QObject):
         if not session.downloads.permit("Checking", lambda: self.run(against)):
             return
         self._forget()
-        self._document, self.against, snapshot = session.document, against, session.snapshot
+        self._document = session.document
+        self.against = against
+        snapshot = session.snapshot
         subject = self._subject = (snapshot.dataset, snapshot.layout)
         query = self._query_state.query if self._query_state.query_snapshot is snapshot else None
         scheduler = self._settings.scheduler
@@ -117,7 +121,8 @@ class AuditState(QObject):
         if self._job:
             self._job.cancel()
         self.audit = self._found = self._job = self._subject = None
-        self._outdated, self._waiting = NO_INTS, []
+        self._outdated = NO_INTS
+        self._waiting = []
         self._publish()
 
     def _on_replaced(self) -> None:
@@ -141,7 +146,9 @@ class AuditState(QObject):
         if self.is_running or (audit := self.audit) is None or self._session.is_paused:
             return
         if len(self._outdated):
-            snapshot, records, self._outdated = self._session.snapshot, self._outdated, NO_INTS
+            snapshot = self._session.snapshot
+            records = self._outdated
+            self._outdated = NO_INTS
             self._job = self._session.jobs.start(
                 "Checking again",
                 lambda progress: audit.rechecked(snapshot, records, progress),
@@ -149,7 +156,8 @@ class AuditState(QObject):
                 self._on_stopped,
             )
             return
-        waiting, self._waiting = self._waiting, []
+        waiting = self._waiting
+        self._waiting = []
         for then in waiting:
             with self._session.reporting_errors():
                 then()
@@ -159,7 +167,8 @@ class AuditState(QObject):
             dataset, sampled = self._subject
             self._subject = dataset, audit.snapshot.layout
             self._session.adopt_layout(sampled, audit.snapshot.layout)
-        self.audit, self._found = audit, audit.findings
+        self.audit = audit
+        self._found = audit.findings
         self._publish()
         self._recheck()
 

@@ -52,7 +52,8 @@ class LoadedRecord:
         return self._reread(snapshot, self.frame.number)
 
     def has_pixels_of(self, other: LoadedRecord) -> bool:
-        mine, theirs = self.frame.image, other.frame.image
+        mine = self.frame.image
+        theirs = other.frame.image
         masks = self.frame.layout.masks
         names = (mine.spec.feature, masks.classes or "", masks.instances or "")
         same_content = all(mine.record.get(name) == theirs.record.get(name) for name in names)

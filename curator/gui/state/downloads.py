@@ -55,7 +55,8 @@ class Downloads(QObject):
         paths = self._session.document.dataset.paths if self._is_remote else []
         for path in filter(is_remote, paths):
             if path.failure:
-                failure, path.failure = path.failure, None
+                failure = path.failure
+                path.failure = None
                 self.failed.emit(failure)
 
     @property
@@ -63,7 +64,9 @@ class Downloads(QObject):
         return self._session.is_open and self._session.document.dataset.is_remote
 
     def _reset(self) -> None:
-        self.is_agreed, self._wanted, self._job = not self._is_remote, 0, None
+        self.is_agreed = not self._is_remote
+        self._wanted = 0
+        self._job = None
 
     def _index(self) -> None:
         if not self._is_remote or (self._job and self._job.is_active):

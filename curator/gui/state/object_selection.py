@@ -31,7 +31,8 @@ class ObjectSelection(QObject):
     def select(self, indices: Iterable[int], point: int | None = None) -> None:
         selected = tuple(sorted(set(indices)))
         if (selected, point) != (self.selected, self.point):
-            self.selected, self.point = selected, point
+            self.selected = selected
+            self.point = point
             self.changed.emit()
 
     def toggle_hidden(self, indices: Iterable[int]) -> None:
@@ -43,14 +44,18 @@ class ObjectSelection(QObject):
         self.changed.emit()
 
     def reset(self) -> None:
-        self.selected, self.point, self.hidden, self.locked = (), None, frozenset(), frozenset()
+        self.selected = ()
+        self.point = None
+        self.hidden = frozenset()
+        self.locked = frozenset()
         self.changed.emit()
 
     def follow(self, old: Annotation, new: Annotation) -> None:
         """Stay with the same objects when others come or go, and their indices shift."""
         if len(old) == len(new):
             return
-        before, after = _identities(old), _identities(new)
+        before = _identities(old)
+        after = _identities(new)
         places: dict[bytes, list[int]] = {}
         for index, identity in enumerate(after):
             places.setdefault(identity, []).append(index)

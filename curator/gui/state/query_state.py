@@ -82,7 +82,8 @@ class QueryState(QObject):
         self.keeps_current: Callable[[], bool] = lambda: False
         """Whether the current record stays on show although an edit has made the filter pass it over."""
         self.is_screen_filled: Callable[[], bool] = lambda: True
-        self._session, self._settings = session, settings
+        self._session = session
+        self._settings = settings
         self._scan_due = 0.0
         self._columns: Columns | None = None
         self._scanned: tuple[Dataset, Layout] | None = None
@@ -123,7 +124,8 @@ class QueryState(QObject):
 
     def refine(self, **changes: Any) -> None:
         """Change parts of the filter. It takes effect when the scan has ended and the query has run."""
-        self.wanted, self.problem = replace(self.wanted or self.filter, **changes), ""
+        self.wanted = replace(self.wanted or self.filter, **changes)
+        self.problem = ""
         self.need_columns()
         self._select(from_top=True)
         self.filtered.emit()
@@ -144,7 +146,11 @@ class QueryState(QObject):
         self._tasks.stop()
 
     def _reset(self) -> None:
-        self.filter, self.wanted, self.problem, self._sets, self._scanned = Filter(), None, "", {}, None
+        self.filter = Filter()
+        self.wanted = None
+        self.problem = ""
+        self._sets = {}
+        self._scanned = None
         self.matches = None
         self.filtered.emit()
 
@@ -161,7 +167,9 @@ class QueryState(QObject):
             self._job.cancel()
         self._superseded.set()
         self._tasks.forget()
-        self._scanned, self._columns, self.query = subject, None, None
+        self._scanned = subject
+        self._columns = None
+        self.query = None
         self._scan_due = time.monotonic() + _HEAD_START
         if session.downloads.is_agreed:
             self._scan_timer.start(25)
@@ -177,7 +185,9 @@ class QueryState(QObject):
         session = self._session
         if not session.is_open or session.is_paused or not session.downloads.is_agreed:
             return
-        dataset, layout, scheduler = session.document.dataset, session.layout, self._settings.scheduler
+        dataset = session.document.dataset
+        layout = session.layout
+        scheduler = self._settings.scheduler
 
         def work(progress: Progress) -> tuple[Columns, Seen]:
             columns = confirmed_columns(dataset, layout, progress, cluster_at(scheduler))
@@ -208,7 +218,9 @@ class QueryState(QObject):
     def _rebuild(self) -> None:
         if (columns := self._columns) is None or not self._session.is_open or self._session.is_paused:
             return
-        snapshot, marks, sets = self._session.snapshot, self._session.document.marks, self._sets
+        snapshot = self._session.snapshot
+        marks = self._session.document.marks
+        sets = self._sets
 
         def work() -> Query:
             from curator.document.query import Query
@@ -216,7 +228,8 @@ class QueryState(QObject):
             return Query(columns, snapshot, marks, sets)
 
         def adopt(query: Query) -> None:
-            self.query, self.query_snapshot = query, snapshot
+            self.query = query
+            self.query_snapshot = snapshot
             if self.wanted is not None or self.filter != Filter():
                 self._select(from_top=False)
             self.updated.emit()
@@ -225,12 +238,14 @@ class QueryState(QObject):
 
     def _select(self, from_top: bool) -> None:
         self._superseded.set()
-        wanted, query = self.wanted or self.filter, self.query
+        wanted = self.wanted or self.filter
+        query = self.query
         if wanted == Filter():
             self._show(wanted, False, None, None)
         elif query is not None:
             self._superseded = threading.Event()
-            progress, superseded = Progress(cancelled=self._superseded.is_set), self._superseded
+            progress = Progress(cancelled=self._superseded.is_set)
+            superseded = self._superseded
             self._tasks.submit(
                 lambda: wanted.select(query, progress),
                 lambda records: None if superseded.is_set() else self._show(wanted, from_top, records, query),
@@ -263,7 +278,8 @@ class QueryState(QObject):
 
     def _on_failure(self, error: BaseException) -> None:
         if isinstance(error, CuratorError):
-            self.problem, self.wanted = str(error), None
+            self.problem = str(error)
+            self.wanted = None
             self.filtered.emit()
         elif not isinstance(error, Cancelled):
             raise error

@@ -40,7 +40,10 @@ class RecordSelection(QObject):
         return holds(self.selection, number)
 
     def reset(self, view: RecordOrder) -> None:
-        self.view, self.position, self.selection, self._awaited = view, None, NO_INTS, None
+        self.view = view
+        self.position = None
+        self.selection = NO_INTS
+        self._awaited = None
         self.steps_taken = 0
         self._held = None
         self.view_changed.emit()

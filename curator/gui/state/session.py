@@ -128,12 +128,16 @@ class Session(QObject):
     def set_document(self, document: Document | None, features: dict[str, Kind], record: int = 0) -> None:
         """Show this document. Closing the one before is the caller's business."""
         self.jobs.cancel_reading()
-        self._document, self.features, self.shown, self._when_shown = document, features, None, []
+        self._document = document
+        self.features = features
+        self.shown = None
+        self._when_shown = []
         if document is None:
             self.opened_with = OpenedWith()
         self._loader.clear()
         self.object_selection.reset()
-        self.seen, self.damage = Seen(), []
+        self.seen = Seen()
+        self.damage = []
         self.record_selection.reset(RecordOrder(len(document.dataset) if document else 0))
         self.opened.emit()
         self.replaced.emit()
@@ -142,7 +146,8 @@ class Session(QObject):
             self.record_selection.wait_for(record)
 
     def finish_indexing(self, damage: list[Damage], seen: Seen) -> None:
-        self.damage, self.seen = damage, seen
+        self.damage = damage
+        self.seen = seen
         if self.shown:
             seen.note_boxes(self.shown.frame.annotation)
         self._follow_index()
@@ -316,7 +321,8 @@ class Session(QObject):
     def _request(self) -> None:
         if self.is_paused or not self.is_open:
             return
-        view, position = self.record_selection.view, self.record_selection.position
+        view = self.record_selection.view
+        position = self.record_selection.position
         if position is None:
             self._loader.clear()
             self._set_shown(None)
@@ -327,7 +333,8 @@ class Session(QObject):
     def _on_loaded(self, shown: LoadedRecord) -> None:
         self._set_shown(shown)
         self._refresh_shown()
-        waiting, self._when_shown = self._when_shown, []
+        waiting = self._when_shown
+        self._when_shown = []
         for number, then in waiting:
             if number == shown.number:
                 then()
@@ -343,7 +350,8 @@ class Session(QObject):
                 self._request()
 
     def _set_shown(self, shown: LoadedRecord | None) -> None:
-        old, self.shown = self.shown, shown
+        old = self.shown
+        self.shown = shown
         if old and shown and (old.number, old.frame.number) == (shown.number, shown.frame.number):
             self.object_selection.follow(old.frame.annotation, shown.frame.annotation)
         else:

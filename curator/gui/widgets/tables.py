@@ -111,7 +111,9 @@ class RowsModel(QAbstractTableModel):
         resets = count != self._count
         if resets:
             self.beginResetModel()
-        self._count, self._make, self._made = count, make, {}
+        self._count = count
+        self._make = make
+        self._made = {}
         if resets:
             self.endResetModel()
         elif count:

@@ -114,7 +114,8 @@ class _TintedIcon(QIconEngine):
 
     def __init__(self, name: str, tint: str | None) -> None:
         super().__init__()
-        self._name, self._tint = name, tint
+        self._name = name
+        self._tint = tint
 
     def clone(self) -> QIconEngine:
         return _TintedIcon(self._name, self._tint)

@@ -57,7 +57,8 @@ class Job:
     def run(self, work: Callable[[Progress], T]) -> T:
         progress = Progress(lambda fraction: setattr(self, "fraction", fraction), lambda: self.cancelled)
         progress.check()
-        self.started, self.state = time.monotonic(), State.RUNNING
+        self.started = time.monotonic()
+        self.state = State.RUNNING
         return work(progress)
 
 
@@ -154,5 +155,6 @@ class JobQueue(QObject):
             self._ticker.stop()
         self.changed.emit()
         if self._after_writing and not self.writing and QApplication.activeModalWidget() is None:
-            then, self._after_writing = self._after_writing, None
+            then = self._after_writing
+            self._after_writing = None
             then()

@@ -46,7 +46,8 @@ class Tasks(QObject):
 
     def forget(self) -> None:
         """Drop the answers to everything asked so far: a held key outruns the decoder."""
-        waiting, self._waiting = self._waiting, {}
+        waiting = self._waiting
+        self._waiting = {}
         for future in waiting:
             future.cancel()
 

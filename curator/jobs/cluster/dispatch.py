@@ -30,7 +30,8 @@ FIRST_WORKER_SECONDS = 60
 """A cluster that scales from zero starts its first worker only once it has been given tasks."""
 SILENCE_SECONDS = 20
 """How long a job that has begun waits for the scheduler to answer, or for a worker to come back."""
-_POLL_SECONDS, _CENSUS_SECONDS = 0.05, 0.5
+_POLL_SECONDS = 0.05
+_CENSUS_SECONDS = 0.5
 _TASKS_PER_THREAD = 4
 """The scheduler holds each task's argument, and a worker its result, so only a few are out at a time."""
 _THREADS_TO_ASK_FOR = 8
@@ -49,7 +50,9 @@ def dispatch(address: str, job: Job, items: Sequence[Any], progress: Progress) -
 
 class _Dispatch:
     def __init__(self, address: str, job: Job, items: Sequence[Any]) -> None:
-        self._address, self._job, self._items = address, job, items
+        self._address = address
+        self._job = job
+        self._items = items
         self._prefix = f"{job.__name__}-{uuid.uuid4().hex}"
         self._results: dict[int, Any] = {}
         self._futures: dict[str, Future[bytes]] = {}
@@ -125,7 +128,8 @@ class _Dispatch:
         is_starting = not threads
         threads = threads or _THREADS_TO_ASK_FOR
         pending: set[asyncio.Task[None]] = set()
-        submitted, counted = 0, time.monotonic()
+        submitted = 0
+        counted = time.monotonic()
         try:
             while len(self._results) < len(self._items):
                 while submitted < len(self._items) and len(pending) < threads * _TASKS_PER_THREAD:

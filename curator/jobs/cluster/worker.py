@@ -48,7 +48,8 @@ async def until_stopped(prefix: str, dask_worker: Worker) -> None:
 
 class _Task:
     def __init__(self, worker: Worker) -> None:
-        self.worker, self._key = worker, worker.get_current_task()
+        self.worker = worker
+        self._key = worker.get_current_task()
         self._reported = time.monotonic()
 
     def run(self, job: Callable[[object, Progress], object], item: object) -> object:

@@ -45,7 +45,8 @@ _PLURAL_WORDS = vocabulary("object objects boxes bboxes boundingboxes rois rects
 _Y_FIRST_NAMES = ("objects/bbox", "faces/bbox", "groundtruth_boxes", "detection_boxes")
 _GUESSES: tuple[Convention, ...] = ("xyxy", "yxyx", "xywh", "cxcywh")
 LARGEST_FRACTION = 2.0
-_LEAST_FIT, _CLOSE_FIT = 0.3, 0.05
+_LEAST_FIT = 0.3
+_CLOSE_FIT = 0.05
 ROI_LAYOUTS = ("mtcnn", "roi-pixels", "roi-fractions")
 STATED_LAYOUT = "image/layout"
 """The feature in which a converted record names its layout."""
@@ -53,7 +54,8 @@ STATED_LAYOUT = "image/layout"
 
 def stored_boxes(sample: Sample, layout: Layout, spec: BoxSpec) -> tuple[Array, Array]:
     """The sample's boxes as stored, without placeholders, and each one's image size (NaN if unknown)."""
-    rows, sizes = [np.empty((0, 4))], [np.empty((0, 2))]
+    rows = [np.empty((0, 4))]
+    sizes = [np.empty((0, 2))]
     for frame in sample.frames(replace(layout, boxes=spec)):
         cells = Cells(frame.record, spec)
         stored = cells.values[box_index(spec, cells)]

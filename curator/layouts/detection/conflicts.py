@@ -117,7 +117,8 @@ class Traits:
     @cached_property
     def _own_layout(self) -> Layout:
         """The common layout's parts that these records have, and for the others what they suggest."""
-        layout, sample = self.layout, self.sample
+        layout = self.layout
+        sample = self.sample
         own = detect_layout(sample)
         return replace(
             own,
@@ -140,7 +141,8 @@ class Traits:
     @cached_property
     def _points(self) -> list[Array]:
         """For each record that has any, the stored points: shape (objects, points, 2)."""
-        spec, box_spec = self.layout.landmarks, self.layout.boxes
+        spec = self.layout.landmarks
+        box_spec = self.layout.boxes
         if spec is None:
             return []
         found = []
@@ -246,7 +248,8 @@ def _convention_conflicts(one: Traits, other: Traits) -> Iterator[str]:
     if one.layout.boxes is None:
         return
     usual = one.layout.boxes.convention
-    fit, other_fit = one.fit(usual), other.fit(usual)
+    fit = one.fit(usual)
+    other_fit = other.fit(usual)
     if fit is None or other_fit is None or fit < _NEARLY_ALL:
         return
     are_reversed = other.box_count >= _FEW_BOXES and other_fit < 0.3

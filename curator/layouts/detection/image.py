@@ -133,7 +133,8 @@ def _read_as_image(sample: Sample, spec: ImageSpec) -> ImageSpec | None:
 
 def _could_be_listed_pixels(sample: Sample, spec: ImageSpec) -> bool:
     """Under a vague name, integers beyond a byte are more likely to be tokens."""
-    name_words, features = words(spec.feature), sample.features(spec.feature)
+    name_words = words(spec.feature)
+    features = sample.features(spec.feature)
     if _NOT_IMAGE_WORDS.intersection(name_words) or min(sample.lengths(spec.feature), default=0) < 16:
         return False
     if is_image_name(spec.feature):
@@ -169,7 +170,8 @@ def _as_raw(sample: Sample, spec: ImageSpec) -> ImageSpec | None:
     record = next((record for record in sample.records if record.get(spec.feature)), None)
     if record is None:
         return None
-    stated, feature = StoredImage(spec, record).stated_shape, record[spec.feature]
+    stated = StoredImage(spec, record).stated_shape
+    feature = record[spec.feature]
     if not all(stated[:2]):
         name_words = set(words(spec.feature))
         smallest = 48 if name_words & _IMAGE_WORDS else 256
@@ -216,7 +218,10 @@ def _with_axis_order(sample: Sample, spec: ImageSpec) -> ImageSpec:
 
 def with_levels(sample: Sample, spec: ImageSpec) -> ImageSpec:
     """The range is decided for the dataset, so that a dark image stays dark."""
-    low, high, is_float, seen = math.inf, -math.inf, False, 0
+    low = math.inf
+    high = -math.inf
+    is_float = False
+    seen = 0
     for record in sample.records if spec.encoding not in ("auto", "path") else []:
         try:
             content = StoredImage(spec, record).content
@@ -225,7 +230,8 @@ def with_levels(sample: Sample, spec: ImageSpec) -> ImageSpec:
         if isinstance(content, bytes) or content.dtype == np.uint8 or seen > 1 << 22:
             break
         least, most = pixels.extremes(content)
-        low, high = min(low, least), max(high, most)
+        low = min(low, least)
+        high = max(high, most)
         is_float = content.dtype.kind == "f"
         seen += content.size
     return replace(spec, levels=pixels.levels_for(low, high, is_float)) if seen else spec

@@ -51,7 +51,8 @@ def find_landmarks(sample: Sample, layout: Layout) -> LandmarkSpec | None:
 
 def measured(sample: Sample, layout: Layout, spec: LandmarkSpec, trust_units: bool) -> LandmarkSpec:
     """With the count, skeleton, order and units that the sample shows."""
-    counts, stored = [], []
+    counts = []
+    stored = []
     for frame in sample.frames(layout):
         boxes = len(box_index(layout.boxes, Cells(frame.record, layout.boxes))) if layout.boxes else 0
         cells = Cells(frame.record, spec)
@@ -93,7 +94,8 @@ def _usual_count(counts: list[int]) -> int:
 
 
 def _face_likeness(faces: Array) -> float:
-    x, y = faces[..., 0].T, faces[..., 1].T
+    x = faces[..., 0].T
+    y = faces[..., 1].T
     return float(np.mean([x[0] < x[1], x[3] < x[4], y[0] < y[2], y[1] < y[2], y[2] < y[3], y[2] < y[4]]))
 
 

@@ -24,7 +24,8 @@ _Wanted = dict[str | int | None, list[int] | list[str]]
 
 def mirror(editor: Editor, allow_loss: bool = False) -> None:
     """Flip the image, its masks and its objects. A JPEG becomes a PNG, so that no pixel changes."""
-    layout, before = editor.layout, editor.annotation
+    layout = editor.layout
+    before = editor.annotation
     width = before.size[0]
     placed = [spec.features[0] for spec in (layout.boxes, layout.landmarks) if spec]
     if any(editor.record.get(name) and not editor.frame.owns(name) for name in placed):
@@ -52,7 +53,8 @@ def mirror(editor: Editor, allow_loss: bool = False) -> None:
 
 def swap_sides(editor: Editor, index: int) -> None:
     """Exchange an object's left and right landmarks, each with its visibility and depth."""
-    spec, annotation = editor.layout.landmarks, editor.annotation
+    spec = editor.layout.landmarks
+    annotation = editor.annotation
     assert spec is not None
     order = skeleton_of(spec, annotation.points.shape[1]).mirror_order
     cells = Cells(editor.record, spec)
@@ -103,10 +105,12 @@ def image_file(image: StoredImage) -> tuple[bytes, str]:
 
 def described(image: StoredImage) -> Changes:
     """The size, format and digest features that the record has, made true of its image."""
-    spec, record = image.spec, image.record
+    spec = image.spec
+    record = image.record
     wanted: _Wanted = {}
     if isinstance(image.content, bytes):
-        old, name = first(record, spec.format), pixels.format_of(image.content) or ""
+        old = first(record, spec.format)
+        name = pixels.format_of(image.content) or ""
         if isinstance(old, bytes) and format_name(old) != name:
             wanted[spec.format] = [name.upper() if old.isupper() else name]
     if isinstance(stored := first(record, spec.feature), bytes):

@@ -49,7 +49,8 @@ def of_flattening(image: StoredImage) -> list[str]:
 
 def of_moving(editor: Editor, motion: Motion) -> list[str]:
     """All that is lost when the editor's image moves together with its objects."""
-    layout, record = editor.layout, editor.record
+    layout = editor.layout
+    record = editor.record
     names = unmodelled.left_behind(layout, record, editor.annotation.size, motion)
     image = StoredImage(editor.frame.image.spec, record)
     further = of_further_images(layout, record, editor.annotation.size)

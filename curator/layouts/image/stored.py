@@ -35,7 +35,8 @@ class StoredImage:
     @cached_property
     def content(self) -> bytes | Array:
         """An encoded file, or the stored numbers as height × width × channels in their own channel order."""
-        spec, feature = self.spec, self.record.get(self.spec.feature)
+        spec = self.spec
+        feature = self.record.get(self.spec.feature)
         if not spec.feature:
             raise Undecodable("This dataset has no images.")
         if not feature:
@@ -70,7 +71,8 @@ class StoredImage:
     @property
     def stated_shape(self) -> tuple[int | None, int | None, int | None]:
         """What the record's size features, or the layout, say."""
-        spec, listed = self.spec, self.record.get(self.spec.shape or "")
+        spec = self.spec
+        listed = self.record.get(self.spec.shape or "")
         if listed and listed.is_numeric and np.isfinite(listed.values).all():
             sizes = [int(size) for size in listed.values[-3:]]
             if len(sizes) == 3:
@@ -199,7 +201,8 @@ class StoredImage:
 
     def with_content(self, content: bytes | Array) -> Feature:
         """The image feature holding other content of the same sort, stored in the same way."""
-        spec, feature = self.spec, self.record[self.spec.feature]
+        spec = self.spec
+        feature = self.record[self.spec.feature]
         if isinstance(content, bytes):
             data = _in_string_tensor(feature.values[0], content) if spec.encoding == "tensor" else content
         else:

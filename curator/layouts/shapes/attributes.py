@@ -222,7 +222,8 @@ def _values(layout: Layout, record: Record, name: str) -> Array:
 
 
 def _defaults(layout: Layout, spec: ListSpec, size: Size) -> Array:
-    points, leaf = layout.landmarks, spec.feature.rpartition("/")[2]
+    points = layout.landmarks
+    leaf = spec.feature.rpartition("/")[2]
     default = _DEFAULTS.get(leaf)
     if spec.feature == layout.masks.instances and size[0] * size[1] > pixels.MAX_PIXELS:
         raise CuratorError(pixels.TOO_LARGE)

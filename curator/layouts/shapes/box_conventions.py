@@ -69,5 +69,6 @@ def from_corners(spec: BoxSpec, corners: Array, size: Size | Array) -> Floats:
 
 def ordered(corners: Array) -> Floats:
     """The same boxes, with the smaller coordinates first."""
-    first, second = corners[..., :2], corners[..., 2:]
+    first = corners[..., :2]
+    second = corners[..., 2:]
     return _joined(np.minimum(first, second), np.maximum(first, second))

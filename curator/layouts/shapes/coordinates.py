@@ -42,7 +42,8 @@ class Cells:
     """The numbers of several features end to end, so that one index array addresses any arrangement."""
 
     def __init__(self, record: Record, spec: Coordinates) -> None:
-        self._record, self._spec = record, spec
+        self._record = record
+        self._spec = spec
         self._parts = [unpacked(record.get(name), spec.packing) for name in spec.features]
         self.lengths = [len(part) for part in self._parts]
         self.starts: Ints = np.cumsum([0, *self.lengths[:-1]])

@@ -19,7 +19,8 @@ def mask_indices(frame: Frame) -> Array | None:
 
     None if the frame has no mask that can be read.
     """
-    spec, size = frame.layout.masks, frame.image.size
+    spec = frame.layout.masks
+    size = frame.image.size
     if size is None or size[0] * size[1] > pixels.MAX_PIXELS:
         return None
     try:

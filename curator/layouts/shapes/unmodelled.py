@@ -126,7 +126,9 @@ def with_companions(layout: Layout, record: Record, names: list[str]) -> list[st
 
 
 def _modelled(layout: Layout) -> set[str | int | None]:
-    image, boxes, points = layout.image, layout.boxes, layout.landmarks
+    image = layout.image
+    boxes = layout.boxes
+    points = layout.landmarks
     return {
         *(image.feature, image.height, image.width, image.channels, image.shape, image.format, image.digest),
         *set(image.others).difference(attributes.list_names(layout, image.others)),

@@ -30,7 +30,8 @@ def index_files(rewrites: Sequence[Rewrite]) -> Iterator[tuple[Path, Rewrite]]:
 
 def updated_index(path: Path, rewrite: Rewrite) -> str | None:
     """None if no record moved. An index that did not describe the old file is someone else's."""
-    old, new = index_text(rewrite.old), index_text(rewrite.new)
+    old = index_text(rewrite.old)
+    new = index_text(rewrite.new)
     if old == new:
         return None
     if read_text(path).split() != old.split():

@@ -67,7 +67,8 @@ def _id_beyond(snapshot: Snapshot, leaf: Leaf) -> int | None:
 
 
 def _about_source(rewrite: Rewrite) -> Iterator[str]:
-    old, path = rewrite.old, rewrite.old.path
+    old = rewrite.old
+    path = rewrite.old.path
     numbers = re.findall(r"(?<![^\W_])[1-9]\d*(?![^\W_])", _SHARD_NUMBERS.sub("", path.name))
     if rewrite.changes_count and str(len(old)) in numbers:
         yield f"The name {path.name} says {len(old):,} records, and it now holds {len(rewrite.new):,}."

@@ -19,7 +19,9 @@ from curator.wire import DELIMITED, MAX_NESTING
 
 _HEAD_BYTES = 4096
 """How much of a large record's largest field is kept, to find the size of the image in it."""
-FIRST, SECOND, THIRD = 0x0A, 0x12, 0x1A
+FIRST = 0x0A
+SECOND = 0x12
+THIRD = 0x1A
 """The tags of delimited fields 1 to 3."""
 _MAX_NAME_BYTES = 200
 READABLE_BYTES = _HEAD_BYTES - _MAX_NAME_BYTES - 32
@@ -71,7 +73,8 @@ def can_read(message: Message) -> bool:
 
 def outline(batch: Batch, message: Message) -> Outline:
     data = np.frombuffer(batch.buffer or b"\0", np.uint8)
-    starts, ends = batch.starts, batch.starts + batch.sizes
+    starts = batch.starts
+    ends = batch.starts + batch.sizes
     odd = ~batch.sound
     if isinstance(message, Example):
         tags, starts, map_ends = lockstep.delimited(data, starts)
@@ -134,13 +137,17 @@ def _in_examples(records: Outline) -> Iterator[Found]:
     lists = Fields(entries.owners, kinds * has_list, starts, ends)
     if not usual.all():
         odd[entries.owners[~usual]] = True
-        lists, cut, key_starts, key_ends = lists.at(usual), cut[usual], key_starts[usual], key_ends[usual]
+        lists = lists.at(usual)
+        cut = cut[usual]
+        key_starts = key_starts[usual]
+        key_ends = key_ends[usual]
     names = lockstep.gathered(data, key_starts, key_ends).dictionary_encode()
     if len(names.dictionary) >= 1 << 12:
         odd[:] = True
         return
     codes = names.indices.to_numpy().astype(np.uint16)
-    order, edges = np.argsort(codes, kind="stable"), offsets_of(np.bincount(codes))
+    order = np.argsort(codes, kind="stable")
+    edges = offsets_of(np.bincount(codes))
     for code, name in enumerate(names.dictionary.to_pylist()):
         which = order[edges[code] : edges[code + 1]]
         own, own_cut = _without_repeats(lists.at(which), cut[which], odd)
@@ -176,7 +183,8 @@ def _in_fields(records: Outline, descriptor: Any, prefix: str) -> Iterator[Found
         if known.message_type is not None or scalars.kind_of(known) is Kind.INT:
             usual &= ~cut[which] & ((fields.tags[which] & 7 == DELIMITED) | (known.message_type is None))
         odd[fields.owners[which[~usual]]] = True
-        own, own_cut = fields.at(which[usual]), cut[which[usual]]
+        own = fields.at(which[usual])
+        own_cut = cut[which[usual]]
         if not scalars.is_repeated(known):
             own, own_cut = _without_repeats(own, own_cut, odd)
         if not len(own.owners):

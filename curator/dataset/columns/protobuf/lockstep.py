@@ -32,7 +32,8 @@ class Fields(NamedTuple):
 
 def delimited(data: Array, at: Ints) -> tuple[Array, Ints, Ints]:
     """The one-byte tag at each position, and the start and end of the value that its length delimits."""
-    tags, starts = data.take(at, mode="clip"), at + 1
+    tags = data.take(at, mode="clip")
+    starts = at + 1
     byte = data.take(starts, mode="clip")
     starts += 1
     sizes = (byte & 0x7F).astype(np.int64)
@@ -55,7 +56,8 @@ def _any_field(data: Array, at: Ints) -> tuple[Array, Ints, Ints]:
     tags, starts, ends = delimited(data, at)
     if not len(others := np.flatnonzero((tags & 0x87 != DELIMITED) | (tags < 8))):
         return tags, starts, ends
-    wire_types, first = np.where(tags[others] < 8, 0xFF, tags[others] & 0x87), at[others] + 1
+    wire_types = np.where(tags[others] < 8, 0xFF, tags[others] & 0x87)
+    first = at[others] + 1
     sizes = np.where(wire_types == FIXED32, 4, 1 << 40)
     unended = np.flatnonzero(wire_types == VARINT)
     for size in range(1, MAX_VARINT_BYTES + 1):
@@ -64,7 +66,8 @@ def _any_field(data: Array, at: Ints) -> tuple[Array, Ints, Ints]:
         goes_on = data.take(first[unended] + size - 1, mode="clip") > 0x7F
         sizes[unended[~goes_on]] = size
         unended = unended[goes_on]
-    starts[others], ends[others] = first, first + sizes
+    starts[others] = first
+    ends[others] = first + sizes
     return tags, starts, ends
 
 
@@ -74,10 +77,12 @@ def fields(data: Array, starts: Ints, ends: Ints, has_numbers: bool = False) -> 
     Without `has_numbers` every field is taken to be delimited, and the caller must check the tags.
     """
     read = _any_field if has_numbers else delimited
-    odd, counts = np.zeros(len(starts), bool), np.zeros(len(starts), np.int64)
+    odd = np.zeros(len(starts), bool)
+    counts = np.zeros(len(starts), np.int64)
     steps: list[Fields] = []
     owners = np.flatnonzero(starts < ends)
-    at, ends = starts[owners], ends[owners]
+    at = starts[owners]
+    ends = ends[owners]
     while len(owners) and len(steps) < _MAX_FIELDS:
         step = Fields(owners, *read(data, at))
         at = step.ends
@@ -87,9 +92,12 @@ def fields(data: Array, starts: Ints, ends: Ints, has_numbers: bool = False) -> 
                 odd[owners[overruns]] = True
                 counts[owners[overruns]] -= 1
                 step = step.at(~overruns)
-            owners, at, ends = owners[goes_on], at[goes_on], ends[goes_on]
+            owners = owners[goes_on]
+            at = at[goes_on]
+            ends = ends[goes_on]
         steps.append(step)
-    odd[owners], counts[owners] = True, len(steps)
+    odd[owners] = True
+    counts[owners] = len(steps)
     return _by_message(steps, counts), odd
 
 
@@ -113,7 +121,10 @@ def gathered(data: Array, starts: Ints, ends: Ints) -> Column:
     Arrow sees the buffer as alternate gaps and stretches, and never looks at the gaps.
     """
     edges = np.empty(2 * len(starts) + 2, np.int64)
-    edges[0], edges[1:-1:2], edges[2:-1:2], edges[-1] = 0, starts, ends, len(data)
+    edges[0] = 0
+    edges[1:-1:2] = starts
+    edges[2:-1:2] = ends
+    edges[-1] = len(data)
     buffers = [None, pa.py_buffer(edges), pa.py_buffer(data)]
     pieces = pa.Array.from_buffers(pa.large_binary(), len(edges) - 1, buffers)
     return pieces.take(np.arange(1, len(edges) - 1, 2))
@@ -139,9 +150,12 @@ def varints(data: Array) -> tuple[Ints, Ints]:
     ends = np.flatnonzero(data < 0x80) + 1
     if len(ends) == len(data):
         return data.astype(np.int64), ends
-    values, sizes = data[ends - 1].astype(np.int64), np.diff(ends, prepend=0)
+    values = data[ends - 1].astype(np.int64)
+    sizes = np.diff(ends, prepend=0)
     longer = np.flatnonzero(sizes > 1)
-    so_far, long_ends, sizes = values[longer], ends[longer], sizes[longer]
+    so_far = values[longer]
+    long_ends = ends[longer]
+    sizes = sizes[longer]
     for size in range(2, min(sizes.max(initial=0), MAX_VARINT_BYTES) + 1):
         earlier_bits = data.take(long_ends - size, mode="clip") & 0x7F
         so_far = np.where(sizes >= size, so_far << 7 | earlier_bits, so_far)

@@ -36,14 +36,17 @@ def locate(batch: Batch) -> Located | None:
     """None unless every record fits a few patterns."""
     if len(batch) < _MIN_RECORDS or not batch.sound.all() or not batch.sizes.all():
         return None
-    data, rows = np.frombuffer(batch.buffer, np.uint8), np.arange(len(batch))
+    data = np.frombuffer(batch.buffer, np.uint8)
+    rows = np.arange(len(batch))
     tags, at, ends = lockstep.delimited(data, batch.starts)
     if (tags != FIRST).any() or (ends != batch.starts + batch.sizes).any():
         return None
     pieces: dict[str, list[tuple[_Pattern, Ints, Ints]]] = {}
     while (goes_on := at < ends).any():
         if not goes_on.all():
-            rows, at, ends = rows[goes_on], at[goes_on], ends[goes_on]
+            rows = rows[goes_on]
+            at = at[goes_on]
+            ends = ends[goes_on]
         if len(rows) < _MIN_RECORDS or (groups := _groups(data, at)) is None:
             return None
         for pattern, which in groups:
@@ -56,7 +59,8 @@ def locate(batch: Batch) -> Located | None:
 
 
 def _groups(data: Array, at: Ints) -> list[tuple[_Pattern, Ints]] | None:
-    groups, waiting = list[tuple[_Pattern, Ints]](), np.arange(len(at))
+    groups = list[tuple[_Pattern, Ints]]()
+    waiting = np.arange(len(at))
     while len(waiting):
         start = at[waiting[0]]
         pattern = _pattern(data[start : start + _MAX_OPENING_BYTES].tobytes())
@@ -73,7 +77,8 @@ def _pattern(head: bytes) -> _Pattern | None:
     try:
         tag, at, size = _delimited(head, 0)
         key_tag, key_start, at = _delimited(head, at)
-        name, nested = head[key_start:at].decode(errors="surrogateescape"), []
+        name = head[key_start:at].decode(errors="surrogateescape")
+        nested = []
         for _ in range(3):
             inner_tag, at, end = _delimited(head, at)
             nested.append((inner_tag, end))

@@ -53,7 +53,9 @@ class BoxTool(Tool):
             self.abandon()
 
     def abandon(self) -> bool:
-        busy, self._start, self._end = self._start is not None, None, None
+        busy = self._start is not None
+        self._start = None
+        self._end = None
         return busy
 
     def paint(self, painter: QPainter, pointer: Pointer | None, placement: Placement) -> None:
@@ -62,7 +64,8 @@ class BoxTool(Tool):
             end = pointer.at
             _paint_crosshair(painter, placement.to_screen(end))
         if (corners := self._corners(end)) is not None:
-            area, (width, height) = placement.rect(corners), corners[2:] - corners[:2]
+            area = placement.rect(corners)
+            (width, height) = corners[2:] - corners[:2]
             painter.setPen(QPen(theme.class_colour(self.session.object_selection.last_class), 2))
             painter.setBrush(QColor(255, 255, 255, 25))
             painter.drawRect(area)
@@ -175,7 +178,8 @@ class LandmarkTool(Tool):
             painting.paint_caption(painter, self._skeleton.points[point], QPointF(x + 16, y - 10), shade)
 
     def _put(self, at: Floats, state: int) -> None:
-        self._points[self._due[self._done]], self._states[self._due[self._done]] = at, state
+        self._points[self._due[self._done]] = at
+        self._states[self._due[self._done]] = state
         self._done += 1
         self._taken_back = []
         if self._done == len(self._due):
@@ -184,7 +188,8 @@ class LandmarkTool(Tool):
 
 
 def _paint_crosshair(painter: QPainter, at: Floats) -> None:
-    view, (x, y) = painter.viewport(), at.round().tolist()
+    view = painter.viewport()
+    (x, y) = at.round().tolist()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
     for pen in (QPen(QColor(0, 0, 0, 150), 1), QPen(QColor(255, 255, 255, 220), 1, Qt.PenStyle.DashLine)):
         painter.setPen(pen)

@@ -94,11 +94,14 @@ class SelectTool(Tool):
         return Qt.CursorShape.SizeAllCursor if gesture else Qt.CursorShape.ArrowCursor
 
     def press(self, pointer: Pointer) -> bool:
-        object_selection, gesture = self.session.object_selection, self._gesture_at(pointer)
-        under, before = self._boxes_at(pointer), object_selection.selected
+        object_selection = self.session.object_selection
+        gesture = self._gesture_at(pointer)
+        under = self._boxes_at(pointer)
+        before = object_selection.selected
         self._on_click = lambda: None
         if pointer.modifiers & _Modifier.ShiftModifier:
-            self._band, gesture = np.tile(pointer.at, 2), None
+            self._band = np.tile(pointer.at, 2)
+            gesture = None
         if isinstance(gesture, gestures.MovePoints):
             object_selection.select(gesture.indices, gesture.point)
         elif pointer.adds:
@@ -126,12 +129,10 @@ class SelectTool(Tool):
             self.preview = gesture.preview(pointer.at, self._points_follow() != pointer.detaches)
 
     def release(self, pointer: Pointer, dragged: bool) -> None:
-        object_selection, gesture, band, after = (
-            self.session.object_selection,
-            self._gesture,
-            self._band,
-            self.preview,
-        )
+        object_selection = self.session.object_selection
+        gesture = self._gesture
+        band = self._band
+        after = self.preview
         on_click = self._on_click
         self.abandon()
         if not dragged:
@@ -177,8 +178,11 @@ class SelectTool(Tool):
         return hits.boxes_at(pointer.annotation, pointer.at, pointer.placement, self._out_of_reach)
 
     def _gesture_at(self, pointer: Pointer) -> gestures.Reshape | None:
-        object_selection, annotation, at = self.session.object_selection, pointer.annotation, pointer.at
-        layout, movable = self.session.layout, object_selection.movable
+        object_selection = self.session.object_selection
+        annotation = pointer.annotation
+        at = pointer.at
+        layout = self.session.layout
+        movable = object_selection.movable
         if point := hits.point_at(annotation, at, pointer.placement, self._out_of_reach):
             return gestures.MovePoints(
                 annotation, layout, point[:1], at, None if pointer.detaches else point[1]

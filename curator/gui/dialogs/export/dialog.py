@@ -43,7 +43,8 @@ class ExportDialog(FormDialog):
         super().__init__(parent, "Export", "Export", width=1040)
         self.orders: list[Order] = []
         self._previews: list[Preview] = []
-        self._suggested, self._last = "", last
+        self._suggested = ""
+        self._last = last
         self._tasks = LatestTask(self, "preview")
         self._pause = QTimer(self, singleShot=True, interval=200)
         self.queue = QueueEditor(first, where)
@@ -78,7 +79,8 @@ class ExportDialog(FormDialog):
             raise CuratorError("Something would be lost. Choose another target, or tick “Accept the losses”.")
 
     def _arrange(self) -> None:
-        left, right = QVBoxLayout(), QVBoxLayout()
+        left = QVBoxLayout()
+        right = QVBoxLayout()
         left.addWidget(self.queue)
         left.addWidget(self.merge)
         presets_row = controls.row(
@@ -128,7 +130,8 @@ class ExportDialog(FormDialog):
         """The name follows the format, until the user types one."""
         if self.target.text() != self._suggested or not self.queue.entries:
             return
-        first, plan = self.queue.entries[0], self.fields.entered_plan()
+        first = self.queue.entries[0]
+        plan = self.fields.entered_plan()
         apiece = len(self.queue.entries) > 1 and not self.merge.isChecked()
         several_files = plan.split or plan.shards > 1 or plan.shard_size
         suffix = suffix_for(first.snapshot, plan)

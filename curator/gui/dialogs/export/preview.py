@@ -39,7 +39,8 @@ def failures_html(reasons: Sequence[str]) -> str:
 
 
 def _room(previews: Sequence[Preview]) -> str:
-    size, free = sum(each.estimated_bytes for each in previews), min(each.free_bytes for each in previews)
+    size = sum(each.estimated_bytes for each in previews)
+    free = min(each.free_bytes for each in previews)
     lines = [f"About {size_text(size)}, of {size_text(free)} free"]
     if working := max(each.working_bytes for each in previews):
         lines.append(f"Working files take {size_text(working)} more, until it ends")

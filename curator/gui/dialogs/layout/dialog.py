@@ -26,14 +26,17 @@ from curator.gui.workers.tasks import LatestTask
 from curator.layouts import Layout, store
 from curator.layouts.detection import resolve_layout
 
-_ROWS, _COLUMNS, _SIDE = 2, 3, 168
+_ROWS = 2
+_COLUMNS = 3
+_SIDE = 168
 
 
 class LayoutDialog(FormDialog):
     def __init__(self, parent: QWidget, session: Session) -> None:
         super().__init__(parent, "Layout", "Use This Layout", width=1000)
         self.chosen = session.layout
-        self._session, self._snapshot = session, session.snapshot
+        self._session = session
+        self._snapshot = session.snapshot
         self._first = session.record_selection.number or 0
         self.tasks = LatestTask(self, "layout")
         self._pause = QTimer(self, singleShot=True, interval=80)

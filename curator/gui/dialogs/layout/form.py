@@ -144,7 +144,8 @@ class LayoutForm(TabbedForm):
 
     def _several(self, count: int) -> Control:
         """A longer list than there are boxes for stays as it is until one of them is changed."""
-        holder, parts = QWidget(), [self._feature() for _ in range(count)]
+        holder = QWidget()
+        parts = [self._feature() for _ in range(count)]
         column = QVBoxLayout(holder)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(2)
