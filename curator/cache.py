@@ -24,7 +24,7 @@ MAX_BYTES = 4 << 30
 WORTHWHILE_BYTES = 1 << 20
 """A smaller source is read as quickly as its entry."""
 _SCANS = "scans"
-"""The usual shelf. Each has a limit of its own."""
+"""The default shelf. A shelf is a subfolder with a size limit of its own."""
 _BUFFER_BYTES = 1 << 20
 _TAIL = struct.Struct("<II")
 """The number of buffers, whose ends come before it; and the checksum of the whole."""
@@ -34,7 +34,7 @@ _stores = itertools.count(1)
 
 
 class Sink:
-    """A file that sums what is written to it."""
+    """A file that keeps a checksum of what is written to it."""
 
     closed = False
     """Arrow asks before it writes."""
@@ -53,6 +53,7 @@ Writing = Callable[[Sink], None]
 
 
 def load(key: object, shelf: str = _SCANS) -> list[memoryview] | None:
+    """The buffers stored under a key, or None if they are missing or damaged."""
     path = _path(key, shelf)
     try:
         data = np.fromfile(path, np.uint8).data
@@ -70,6 +71,7 @@ def load(key: object, shelf: str = _SCANS) -> list[memoryview] | None:
 
 
 def store(key: object, buffers: Sequence[Buffer | Writing], shelf: str = _SCANS) -> None:
+    """Store buffers under a key, whole or not at all."""
     path = _path(key, shelf)
     staged = path.with_suffix(f".{secrets.token_hex(4)}")
     try:

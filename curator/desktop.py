@@ -29,20 +29,21 @@ def is_installed() -> bool:
 
 
 def install() -> Path:
-    """Returns the entry. It starts this very Python, which need not be on the desktop's PATH."""
+    """Add the menu entry, and return its path. It starts this Python, which need not be on the PATH."""
     home = _home()
     for target, source in _FILES.items():
         text = (folders.resources() / source).read_text("utf-8")
         with explaining(f"write {home / target}"):
             (home / target).parent.mkdir(parents=True, exist_ok=True)
             (home / target).write_text(
-                text.replace("Exec=curator", f"Exec={_quoted(sys.executable)} -P -m curator"), "utf-8"
+                text.replace("Exec=curator", f"Exec={_quote(sys.executable)} -P -m curator"), "utf-8"
             )
     _refresh_caches(home)
     return home / _ENTRY
 
 
 def remove() -> None:
+    """Remove the menu entry, the file types and the icon."""
     home = _home()
     for target in _FILES:
         with explaining(f"remove {home / target}"):
@@ -58,13 +59,13 @@ def _home() -> Path:
     return platformdirs.user_data_path()
 
 
-def _quoted(argument: str) -> str:
-    """An Exec key is unescaped twice: as a string, and then as a command line."""
+def _quote(argument: str) -> str:
+    """Quote an argument for an Exec key, which is unescaped twice: as a string, then as a command line."""
     return '"' + re.sub(r'["`$\\]', r"\\\g<0>", argument).replace("\\", "\\\\").replace("%", "%%") + '"'
 
 
 def _refresh_caches(home: Path) -> None:
-    """A desktop that lacks these tools reads the files themselves."""
+    """Tell the desktop of the change. One that lacks these tools reads the files themselves."""
     for tool, folder in _CACHES.items():
         if shutil.which(tool) and (home / folder).is_dir():
             subprocess.run([tool, home / folder], capture_output=True, check=False)

@@ -1,4 +1,4 @@
-"""A function of one shard or range runs here, in threads or in processes. See also `cluster`."""
+"""Executors run a job on many shards or ranges: inline, in threads or in processes. See also `cluster`."""
 
 import multiprocessing
 import os
@@ -22,23 +22,27 @@ _MOST_WINDOWS_WORKERS = 61  # Windows waits on at most 64 handles at once, and t
 
 
 class Executor(Protocol):
+    """Runs one job on many items."""
+
     def map(
         self, job: Callable[[T, Progress], R], items: Sequence[T], progress: Progress = SILENT
     ) -> list[R]:
-        """The results, in order. The first failure, or Cancel, stops the rest.
+        """Run the job on each item, and return the results in order.
 
+        The first failure, or Cancel, stops the rest.
         To run anywhere, `job` must be a top-level function, and the items and results must pickle.
         Progress is reported in the calling thread.
         """
 
 
 def cores() -> int:
+    """How many cores this process may use."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 @dataclass(frozen=True)
 class Inline:
-    """In the calling thread."""
+    """Runs jobs in the calling thread."""
 
     def map(
         self, job: Callable[[T, Progress], R], items: Sequence[T], progress: Progress = SILENT
@@ -48,7 +52,7 @@ class Inline:
 
 @dataclass(frozen=True)
 class Threads:
-    """For jobs that spend their time in reads and array operations. Many would only queue for the GIL."""
+    """Runs jobs that spend their time in reads and array operations. More threads would queue for the GIL."""
 
     workers: int = field(default_factory=lambda: min(cores(), 4))
 
@@ -63,7 +67,7 @@ class Threads:
         try:
             parts = [Progress(partial(fractions.__setitem__, at), stop.is_set) for at in range(len(items))]
             pending = [pool.submit(job, item, part) for item, part in zip(items, parts, strict=True)]
-            return _results(pending, fractions, progress)
+            return _wait_for_results(pending, fractions, progress)
         finally:
             stop.set()
             pool.shutdown(cancel_futures=True)
@@ -71,7 +75,7 @@ class Threads:
 
 @dataclass(frozen=True)
 class Processes:
-    """For jobs that run Python code. Workers are spawned, since forking Qt is unsafe, and end with us."""
+    """Runs jobs that spend their time in Python. Workers are spawned, as forking Qt is unsafe."""
 
     workers: int = field(default_factory=cores)
 
@@ -84,7 +88,7 @@ class Processes:
         pool = futures.ProcessPoolExecutor(workers, context, _start_worker, (stop,))
         try:
             pending = [pool.submit(_run_in_worker, job, item) for item in items]
-            return _results(pending, [0.0] * len(items), progress)
+            return _wait_for_results(pending, [0.0] * len(items), progress)
         except futures.BrokenExecutor as error:
             raise CuratorError("A worker process died. The machine may be short of memory.") from error
         finally:
@@ -92,7 +96,9 @@ class Processes:
             pool.shutdown(cancel_futures=True)
 
 
-def _results(pending: list[futures.Future[R]], fractions: list[float], progress: Progress) -> list[R]:
+def _wait_for_results(
+    pending: list[futures.Future[R]], fractions: list[float], progress: Progress
+) -> list[R]:
     positions = {future: at for at, future in enumerate(pending)}
     waiting = set(pending)
     while waiting:

@@ -21,6 +21,7 @@ class Progress:
     end: float = 1.0
 
     def check(self) -> None:
+        """Raise `Cancelled` if the user has asked to stop."""
         if self.cancelled():
             raise Cancelled
 
@@ -30,6 +31,7 @@ class Progress:
         self.report(self._at(min(done / total, 1.0) if total else 1.0))
 
     def part(self, start: float, end: float) -> Progress:
+        """The stretch between two fractions of this one."""
         return replace(self, start=self._at(start), end=self._at(end))
 
     def parts(self, items: Sequence[T]) -> Iterator[tuple[T, Progress]]:

@@ -129,7 +129,8 @@ def _city(pen: Pen, palette: Palette, horizon: int, random: Random) -> None:
 
 def _shore(pen: Pen, palette: Palette, horizon: int, random: Random) -> None:
     _sky(pen, palette, horizon, random)
-    level, sea = horizon - 100, mix(palette.sky, "#2a9fd0", 0.4 if palette.night else 0.82)
+    level = horizon - 100
+    sea = mix(palette.sky, "#2a9fd0", 0.4 if palette.night else 0.82)
     island = random.uniform(0, WIDTH)
     pen.polygon(arc(island, level + 14, 150, 62, 180, 360), palette.far)
     pen.slab((0, level, WIDTH, HEIGHT), 0, sea)

@@ -32,10 +32,10 @@ def faulty_scene(number: int) -> Scene:
     fault = (FAULTS | UNCHECKABLE_FAULTS).get(number)
     if fault == "image-blank":
         return Scene(Image.new("RGB", scene.picture.size, "#1c1c1c"), [])
-    return Scene(scene.picture, scene.faces[:-1] + _spoiled(scene.faces[-1], fault))
+    return Scene(scene.picture, scene.faces[:-1] + _plant_fault(scene.faces[-1], fault))
 
 
-def _spoiled(face: Face, fault: str | None) -> list[Face]:
+def _plant_fault(face: Face, fault: str | None) -> list[Face]:
     left, top, right, bottom = face.box
     left_eye, right_eye, nose, left_mouth, right_mouth = face.landmarks
     match fault:

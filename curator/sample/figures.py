@@ -9,7 +9,9 @@ from curator.sample.pen import Box, Canvas, Pen, Point, arc, mix
 LANDMARK_NAMES = ("left_eye", "right_eye", "nose", "left_mouth", "right_mouth")
 FEET = 2.75  # How far below the centre of its head a figure stands.
 
-_INK, _CREAM, _BLUSH = "#2d2640", "#fff4e4", "#f4777f"
+_INK = "#2d2640"
+_CREAM = "#fff4e4"
+_BLUSH = "#f4777f"
 _CLOTHES = ("#ef6351", "#f7b538", "#2a9d8f", "#3d7dd8", "#8661c1", "#f28fad", "#fdf3e1", "#5fb7d4")
 _SKINS = ("#ffdcc0", "#f5c39b", "#dfa273", "#b97a50", "#935c3c")
 _HAIRS = ("#2f2533", "#4d3028", "#7b4429", "#c8562d", "#e9b44c", "#3a3160")

@@ -58,8 +58,8 @@ class Pen:
         self._covered: list[Point] = []
 
     def to_pixels(self, point: Point) -> Point:
-        (x, y) = point
-        (left, top) = self._origin
+        x, y = point
+        left, top = self._origin
         return left + x * self._cos - y * self._sin, top + x * self._sin + y * self._cos
 
     def extent(self) -> Box:

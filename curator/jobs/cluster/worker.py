@@ -11,7 +11,7 @@ from collections.abc import Callable
 from distributed import Reschedule, Worker, get_worker
 
 from curator.errors import Cancelled, CuratorError
-from curator.jobs.cluster.executor import Unseen, on_cluster
+from curator.jobs.cluster.context import Unseen, on_cluster
 from curator.jobs.progress import Progress
 from curator.version import VERSION
 
@@ -19,13 +19,13 @@ PROGRESS_TOPIC = "curator-progress"
 _REPORT_SECONDS = 0.5
 
 
-def perform(version: str, parcel: bytes) -> bytes:
-    """The job's result or refusal, pickled. Every version must keep this signature."""
+def perform(version: str, pickled_job: bytes) -> bytes:
+    """Run a job, and return its result or refusal, pickled. Every version must keep this signature."""
     task = _Task(get_worker())
     outcome: object
     try:
         require_version(f"The worker {task.worker.address}", VERSION, version)
-        job, item = pickle.loads(parcel)
+        job, item = pickle.loads(pickled_job)
         outcome = task.run(job, item)
     except Cancelled:
         raise Reschedule from None  # Dask forgets the task, unless it has been asked for again meanwhile.
@@ -35,18 +35,24 @@ def perform(version: str, parcel: bytes) -> bytes:
 
 
 def require_version(who: str, theirs: object, ours: str) -> None:
+    """Refuse a worker that has another version of Curator, or none."""
     if theirs != ours:
         has = f"has Curator {theirs}" if isinstance(theirs, str) else "has no Curator"
         raise CuratorError(f"{who} {has}. Install record-curator[cluster]=={ours} on every worker.")
 
 
 async def until_stopped(prefix: str, dask_worker: Worker) -> None:
-    """Dask cannot interrupt a running task, and does not say when a cancelled one has ended."""
+    """Wait until this worker has no task whose key has the prefix.
+
+    Dask cannot interrupt a running task, and does not say when a cancelled one has ended.
+    """
     while any(str(key).startswith(prefix) for key in dask_worker.state.tasks):
         await asyncio.sleep(0.02)
 
 
 class _Task:
+    """The Dask task that this thread is running, as a job's `Progress`."""
+
     def __init__(self, worker: Worker) -> None:
         self.worker = worker
         self._key = worker.get_current_task()
@@ -70,6 +76,6 @@ class _Task:
             self.worker.log_event(PROGRESS_TOPIC, [self._key, fraction])
 
     def _is_cancelled(self) -> bool:
-        """The scheduler also cancels the tasks of a client that has died."""
+        """Whether the task was cancelled. The scheduler also cancels the tasks of a client that has died."""
         task = self.worker.state.tasks.get(self._key)
         return task is None or task.state == "cancelled"
