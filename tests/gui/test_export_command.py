@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 from PySide6.QtGui import QGuiApplication
 
+from curator.batch.command_line import numbers_condition
 from curator.containers.tfrecord import write_tfrecord
 from curator.errors import CuratorError
-from curator.gui.dialogs.export.command_line import numbers_condition
 from curator.layouts.image import pixels
 from tests.cli.conftest import curator  # noqa: F401
 from tests.gui.dialogs import fill, form, press_button

@@ -8,7 +8,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 
 from curator.arrays import Floats, distinct
-from curator.gui.charts.measures import Bars, Chart, Cloud, Density, within_area
+from curator.charts.measures import Bars, Chart, Cloud, Density, within_area
 from curator.gui.charts.plot import Plot
 from curator.gui.widgets import theme
 from curator.layouts.shapes.box_conventions import ordered

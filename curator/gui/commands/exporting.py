@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from curator.batch.jobs import ALL, Order, Queued
 from curator.export import Plan
-from curator.gui.dialogs.export.batch import ALL, Order, Queued
 from curator.gui.widgets import file_dialogs as choosers
 from curator.gui.widgets import message_boxes
 from curator.remote import is_remote
@@ -47,7 +47,7 @@ def export(window: Window) -> None:
 
 def _portable_condition(window: Window) -> str:
     """The filter's condition, if it means the same without this window's tags, marks and findings."""
-    from curator.gui.dialogs.export.command_line import is_portable
+    from curator.batch.command_line import is_portable
 
     where = window.query_state.filter.where
     return where if is_portable(where, window.session.features) else ""

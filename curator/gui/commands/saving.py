@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from curator import export as writing
+from curator.batch.jobs import suffix_for
 from curator.containers import WRITERS
 from curator.dataset import Dataset
 from curator.document import Snapshot
@@ -16,7 +17,6 @@ from curator.document.history import renumbered
 from curator.errors import Cancelled, CuratorError
 from curator.export import Plan
 from curator.gui.commands import documents, landmarks
-from curator.gui.dialogs.export.batch import suffix_for
 from curator.gui.widgets import file_dialogs as choosers
 from curator.gui.widgets import message_boxes
 from curator.opening import open_document

@@ -10,8 +10,8 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QStackedWidget, QVBoxLayout
 
 from curator.arrays import Ints
-from curator.gui.charts import measures
-from curator.gui.charts.measures import Chart, Measure
+from curator.charts import measures
+from curator.charts.measures import Chart, Measure
 from curator.gui.state.query_state import QueryState, Subset
 from curator.gui.state.session import Session
 from curator.gui.widgets import plain_text

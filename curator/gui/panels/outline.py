@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtGui import QIcon
 
+from curator.charts.measures import class_column
 from curator.document import REVIEWED
 from curator.document.quoting import quote_value
-from curator.gui.charts.measures import class_column
 from curator.gui.state import classes
 from curator.gui.state.query_state import QueryState
 from curator.gui.state.seen import MOST_CLASSES

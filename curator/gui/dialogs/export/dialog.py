@@ -4,12 +4,12 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QLineEdit, QTextBrowser, QVBoxLayout, QWidget
 
+from curator.batch.command_line import command_for
+from curator.batch.jobs import Order, Queued, orders, suffix_for
 from curator.errors import CuratorError
 from curator.exchange import WRITERS
 from curator.export import Plan, presets
 from curator.export.dry_run import Preview
-from curator.gui.dialogs.export.batch import Order, Queued, orders, suffix_for
-from curator.gui.dialogs.export.command_line import command_for
 from curator.gui.dialogs.export.form import PlanForm
 from curator.gui.dialogs.export.preview import failures_html, preview_html, refusal_html
 from curator.gui.dialogs.export.queue import QueueEditor

@@ -7,8 +7,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
+from curator.batch.jobs import ALL, Queued
 from curator.errors import CuratorError
-from curator.gui.dialogs.export.batch import ALL, Queued
 from curator.gui.widgets import controls, plain_text
 from curator.gui.widgets import file_dialogs as choosers
 from curator.gui.widgets.tables import Cell, ListTable, RowsModel

@@ -13,13 +13,13 @@ import numpy as np
 
 from curator import folders
 from curator.arrays import Ints
+from curator.batch.jobs import Order, Queued
 from curator.document import Snapshot
 from curator.document.merging import merged
 from curator.document.query.conditions import STATES, parse
 from curator.errors import CuratorError, explaining
 from curator.exchange.vocabulary import LABEL_MAP
 from curator.export.presets import command_line
-from curator.gui.dialogs.export.batch import Order, Queued
 from curator.layouts import Layout
 from curator.layouts.detection import resolve_layout
 from curator.layouts.store import write_layout
