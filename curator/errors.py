@@ -1,16 +1,67 @@
-"""Errors that are meant for the user."""
+"""Errors and notes that are meant for the user.
 
-from collections.abc import Iterator
+Their text names no flag, control or keyword, because every front end shows it. Where the user can do
+something, the last sentence says what, and a `Remedy` lets each front end add how.
+"""
+
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from enum import Enum, auto
 from pathlib import Path
+from typing import Self
+
+
+class Remedy(Enum):
+    """The setting or action that the last sentence of a message advises."""
+
+    ALLOW_LOSS = auto()
+    OVERWRITE = auto()
+    SKIP_DAMAGED = auto()
+    SPLIT = auto()
+    RESIZE = auto()
+    REMAP_CLASSES = auto()
+    CONVERT_LAYOUT = auto()
+    WRITE_DATUMS = auto()
+    MAKE_SOURCES_ALIKE = auto()
+    CHOOSE_LAYOUT = auto()
+    LABEL_MAP = auto()
+    IMAGE_FOLDER = auto()
+    SCHEMA = auto()
+    CHOOSE_MESSAGE = auto()
+    EDIT_FEATURE = auto()
+    LIST_CHECKS = auto()
 
 
 class CuratorError(Exception):
-    """A refusal. Its message is complete, and is shown to the user as it stands."""
+    """A refusal, with a complete message for the user."""
+
+    def __init__(self, *args: object, remedy: Remedy | None = None) -> None:
+        super().__init__(*args)
+        self.remedy = remedy
+
+
+class Note(str):
+    """A remark that has a remedy. It can stand wherever plain text does."""
+
+    remedy: Remedy | None
+
+    def __new__(cls, text: str, remedy: Remedy | None = None) -> Self:
+        note = super().__new__(cls, text)
+        note.remedy = remedy
+        return note
 
 
 class Cancelled(Exception):
     """Unwinds a job that the user stopped."""
+
+
+def explain(message: BaseException | str, hints: Mapping[Remedy, str]) -> str:
+    """The text of an error or a note, with a front end's hint for its remedy in brackets at the end."""
+    text = str(message)
+    remedy = message.remedy if isinstance(message, CuratorError | Note) else None
+    if remedy is None or remedy not in hints:
+        return text
+    return f"{text.removesuffix('.')} ({hints[remedy]})."
 
 
 @contextmanager
@@ -28,9 +79,12 @@ def naming(subject: object) -> Iterator[None]:
     try:
         yield
     except CuratorError as error:
-        raise type(error)(f"{subject}: {error}") from error
+        raise type(error)(f"{subject}: {error}", remedy=error.remedy) from error
 
 
 def require_file(path: Path) -> None:
+    """Refuse a path that is missing, or is not an ordinary file."""
+    if not path.exists():
+        raise CuratorError(f"{path} does not exist.")
     if not path.is_file():
-        raise CuratorError(f"{path} {'is not an ordinary file' if path.exists() else 'does not exist'}.")
+        raise CuratorError(f"{path} is not an ordinary file.")

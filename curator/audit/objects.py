@@ -9,7 +9,6 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,18 +18,10 @@ from curator.audit.findings import Hits
 from curator.dataset.columns import Columns, arrow
 from curator.dataset.columns.arrow import Column, Table
 from curator.layouts import Label, Layout
+from curator.object_class import ObjectClass
 
 _SLACK = 0.001
 """Of the image's side. Rounding puts many a sound box that far outside."""
-
-
-class Class(NamedTuple):
-    id: int | None
-    text: str | None
-
-    @property
-    def key(self) -> Label | None:
-        return self.text if self.id is None else self.id
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +32,7 @@ class Classes:
     owners: Places
     codes: Ints
     """Positions in `distinct`, whose first entry stands for no class."""
-    distinct: list[Class]
+    distinct: list[ObjectClass]
     names: Mapping[int, str]
 
     @classmethod
@@ -51,14 +42,14 @@ class Classes:
         pairs = id_codes * len(all_texts) + text_codes
         codes, all_pairs = coded(arrow.nullable(pairs, pairs != 0))
         places = (divmod(pair or 0, len(all_texts)) for pair in all_pairs)
-        return cls(noun, owners, codes, [Class(all_ids[i], all_texts[t]) for i, t in places], names)
+        return cls(noun, owners, codes, [ObjectClass(all_ids[i], all_texts[t]) for i, t in places], names)
 
     @cached_property
     def known_texts(self) -> set[str]:
         return set(self.names.values())
 
     @cached_property
-    def counts(self) -> dict[Class, int]:
+    def counts(self) -> dict[ObjectClass, int]:
         counts = np.bincount(self.codes, minlength=len(self.distinct)).tolist()
         return dict(zip(self.distinct[1:], counts[1:], strict=True))
 

@@ -123,7 +123,7 @@ def _identity(frame: Frame) -> dict[str, object]:
             if number:
                 image.array(at_least=1)
         except Undecodable as error:
-            raise Undecodable(f"Image {number + 1}: {error}") from error
+            raise Undecodable(f"Image {number + 1}: {error}", remedy=error.remedy) from error
         data = content if isinstance(content, bytes) else repr(content.shape).encode() + content.tobytes()
         if isinstance(content, bytes) and not refusal:
             refusal = tensorflow_images.refusal(content)

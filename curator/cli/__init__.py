@@ -25,8 +25,9 @@ def main() -> None:
         sys.stdout.flush()
     except CuratorError as error:
         from curator.cli.output import printable
+        from curator.cli.remedies import explain
 
-        print(f"curator: {printable(str(error))}", file=sys.stderr)
+        print(f"curator: {printable(explain(error))}", file=sys.stderr)
         sys.exit(REFUSED)
     except BrokenPipeError:  # As with `curator show … | head`.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -13,6 +13,7 @@ from typer import Context, Option
 from curator.cli.documents import opened
 from curator.cli.options import LabelMap, LayoutName, MessageName, Paths, Proto, Scheduler
 from curator.cli.output import printable, progress_bar
+from curator.cli.remedies import explain
 from curator.errors import CuratorError, naming
 from curator.remote import locate
 from curator.text import counted, size_text
@@ -128,7 +129,7 @@ def export(
             report = exporting.export(snapshot, out, plan, progress, groups=groups, executor=executor)
             lines = [*_file_lines(report.files), *report.notes]
     for line in lines:
-        print(printable(line))
+        print(printable(explain(line)))
 
 
 def _plan(preset: str | None, options: Mapping[str, Any]) -> Plan:

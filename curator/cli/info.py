@@ -7,6 +7,7 @@ from typer import Option
 from curator.cli.documents import opened
 from curator.cli.options import AsJson, LabelMap, LayoutName, MessageName, Paths, Proto
 from curator.cli.output import print_json, print_rows, progress_bar
+from curator.cli.remedies import explain
 
 
 def info(
@@ -40,7 +41,7 @@ def info(
         ("records", f"{facts['records']:,}"),
         ("layout", facts["layout"]),
     ]
-    rows += [("", reason) for reason in facts["evidence"]]
+    rows += [("", explain(reason)) for reason in facts["evidence"]]
     rows += [("not read", what) for what in facts["unread"]]
     rows += [("missing", name) for name in facts["missing_shards"][:20]]
     rows += [

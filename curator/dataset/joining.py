@@ -8,7 +8,7 @@ import numpy as np
 
 from curator.containers import Source
 from curator.dataset.dataset import Dataset
-from curator.errors import CuratorError
+from curator.errors import CuratorError, Remedy
 from curator.jobs import SILENT, Progress
 from curator.layouts import Layout
 from curator.layouts.detection import Sample
@@ -44,7 +44,8 @@ def require_alike(dataset: Dataset, layout: Layout, samples: Mapping[Source, Sam
         return layout if gap in layout.gaps else replace(layout, gaps=(*layout.gaps, gap))
     raise SourcesConflict(
         f"These cannot be one dataset: {conflict}. Open them one at a time, or first export each to the "
-        "same layout, size and classes (--to-layout, --resize, --remap-classes)."
+        "same layout, size and classes.",
+        remedy=Remedy.MAKE_SOURCES_ALIKE,
     )
 
 

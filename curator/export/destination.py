@@ -16,7 +16,7 @@ from curator.containers import stamp
 from curator.containers.identity import file_identity
 from curator.containers.lmdb import DATA_FILE, lock_file
 from curator.document import Snapshot
-from curator.errors import CuratorError, explaining
+from curator.errors import CuratorError, Remedy, explaining
 from curator.export.inputs import Inputs
 from curator.remote import is_remote
 
@@ -52,7 +52,7 @@ class Destination:
     def require_free(self, targets: Collection[Path], overwrite: bool) -> None:
         if (taken := self.overwrites(targets)) and not overwrite:
             raise CuratorError(
-                f"{taken[0]} exists already. Choose another name, or overwrite it (--overwrite)."
+                f"{taken[0]} exists already. Choose another name, or overwrite it.", remedy=Remedy.OVERWRITE
             )
 
     def leftovers(self, files: Collection[Path]) -> list[Path]:

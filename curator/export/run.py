@@ -12,7 +12,7 @@ from curator.containers.lmdb import lock_file
 from curator.dataset.ranges import RANGE_BYTES, Range, ranges_of
 from curator.dataset.summary import unread_parts
 from curator.document import Snapshot
-from curator.errors import explaining
+from curator.errors import Remedy, explaining
 from curator.export import sidecars
 from curator.export.destination import files_under
 from curator.export.ordering.choice import Choice, Groups, choose
@@ -83,7 +83,8 @@ class _Run:
         unread = unread_parts(task.snapshot.dataset)
         if unread and task.form and not self._plan.allow_loss:
             raise LossRefused(
-                f"Curator cannot copy {unread[0]}. To export only the records, allow the loss (--allow-loss)."
+                f"Curator cannot copy {unread[0]}. To export only the records, allow the loss.",
+                remedy=Remedy.ALLOW_LOSS,
             )
         if task.spools:
             middle = 0.8 if task.recipe.rewrites else 0.45
@@ -179,7 +180,8 @@ class _Run:
         if lost and not self._plan.allow_loss:
             raise LossRefused(
                 f"A .npy file holds one array, and {task.recipe.name} has {len(lost) + 1:,}. "
-                "To keep only the first, allow the loss (--allow-loss)."
+                "To keep only the first, allow the loss.",
+                remedy=Remedy.ALLOW_LOSS,
             )
         self._write(task.out, arrays.npy_file(blob))
         return [f"Lost: {loss}." for loss in lost]

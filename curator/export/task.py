@@ -9,7 +9,7 @@ from curator.dataset.joining import require_all_alike
 from curator.dataset.ranges import index_dataset
 from curator.document import Snapshot
 from curator.document.confirmation import confirmed, with_layout
-from curator.errors import CuratorError
+from curator.errors import CuratorError, Note, Remedy
 from curator.exchange import WRITERS
 from curator.export import sidecars
 from curator.export.destination import Destination
@@ -91,8 +91,11 @@ class Task:
             and (name := misnamed_background(layout, tally.class_names))
         ):
             notes.append(
-                f"“{name}” has id 0, which the Object Detection API and SSD keep for the background. "
-                "They will refuse it or not learn it. Give it another id (--remap-classes)."
+                Note(
+                    f"“{name}” has id 0, which the Object Detection API and SSD keep for the background. "
+                    "They will refuse it or not learn it. Give it another id.",
+                    Remedy.REMAP_CLASSES,
+                )
             )
         return notes
 

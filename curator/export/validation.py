@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from curator.containers import Form
-from curator.errors import CuratorError
+from curator.errors import CuratorError, Note, Remedy
 from curator.exchange import WRITERS
 from curator.export.formats import FORMATS
 from curator.export.plan import ARRAY_FORMATS, MAX_SHARDS, MAX_SPLITS, MTCNN_SIDES, Plan
@@ -37,7 +37,7 @@ def check_recipe(recipe: Recipe, form: Form | None) -> None:
 def _enforce(rules: _Rules) -> None:
     for is_broken, message in rules:
         if is_broken:
-            raise CuratorError(message)
+            raise CuratorError(str(message), remedy=message.remedy if isinstance(message, Note) else None)
 
 
 def _values(plan: Plan) -> _Rules:
@@ -74,8 +74,11 @@ def _combinations(plan: Plan) -> _Rules:
     title = FORMATS.get(plan.format or "")
     holds_no_records = plan.format in WRITERS or plan.format in ARRAY_FORMATS
     yield plan.shards > 1 and plan.shard_size, "Shard by count or by size, not both."
-    yield plan.stratify and not plan.split, "Stratifying needs a split (--split)."
-    yield (plan.group_by or plan.group_duplicates) and not plan.split, "Grouping needs a split (--split)."
+    yield plan.stratify and not plan.split, Note("Stratifying needs a split.", Remedy.SPLIT)
+    yield (
+        (plan.group_by or plan.group_duplicates) and not plan.split,
+        Note("Grouping needs a split.", Remedy.SPLIT),
+    )
     yield plan.datums == "raw" and plan.reencode, "Raw Datums hold no image files, so none can be re-encoded."
     yield (
         plan.mtcnn_crops and (plan.crop_objects or plan.resize or plan.reencode or plan.remap_classes),
@@ -91,7 +94,10 @@ def _combinations(plan: Plan) -> _Rules:
     yield plan.format in WRITERS and (plan.dialect or plan.datums), f"{title} holds no Datums."
     yield (
         holds_no_records and plan.to_layout,
-        f"{title} has a layout of its own. Leave out --to-layout, or convert in an export before this one.",
+        Note(
+            f"{title} has a layout of its own. Convert in an earlier export, or ask for no conversion.",
+            Remedy.CONVERT_LAYOUT,
+        ),
     )
     yield holds_no_records and plan.rename_features, f"Features cannot be renamed in {title}."
     yield plan.format in ARRAY_FORMATS and plan.split, f"{title} cannot be split. Export a split first."
@@ -115,7 +121,10 @@ def _for_dataset(recipe: Recipe, form: Form | None) -> _Rules:
     set_format = WRITERS.get(plan.format or "")
     writes_images = plan.format == "mean" or (set_format and set_format.is_folder)
     needs_image = recipe.changes_pixels or writes_images
-    yield needs_image and not layout.has_image, f"No image was found in {name}. Choose a layout (--layout)."
+    yield (
+        needs_image and not layout.has_image,
+        Note(f"No image was found in {name}. Choose a layout.", Remedy.CHOOSE_LAYOUT),
+    )
     yield (
         (plan.crop_objects or plan.mtcnn_crops) and not layout.boxes,
         f"No boxes were found in {name}, so there is nothing to crop.",
@@ -126,7 +135,7 @@ def _for_dataset(recipe: Recipe, form: Form | None) -> _Rules:
     )
     yield (
         plan.datums and not message.name.endswith("datum"),
-        "Only Datums are raw or encoded (--format lmdb).",
+        Note("Only Datums are raw or encoded.", Remedy.WRITE_DATUMS),
     )
     yield (
         plan.dialect not in (None, message.dialect) and plan.format != "mean",

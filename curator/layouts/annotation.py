@@ -15,11 +15,11 @@ from curator.layouts.shapes.box_conventions import Size
 from curator.layouts.shapes.coordinates import Cells, box_index, point_index
 from curator.messages import Kind, Record, first
 from curator.messages.values import as_text
+from curator.object_class import Label as Label
 
 UNLABELLED = 0
 HIDDEN = 1
 VISIBLE = 2
-Label = int | str
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from curator.arrays import Array, Ints
-from curator.errors import CuratorError
+from curator.errors import CuratorError, Remedy
 from curator.layouts.annotation import HIDDEN, UNLABELLED, VISIBLE, Annotation, Label, read_annotation
 from curator.layouts.frames import Frame
 from curator.layouts.layout import BoxSpec, Coordinates, LandmarkSpec, Layout
@@ -16,7 +16,7 @@ from curator.layouts.shapes.coordinates import Cells, box_index, point_index, se
 from curator.messages import Changes, Feature, Kind, Record, changed, differences
 from curator.text import counted
 
-_UNMATCHED = "The landmark lists do not match the boxes. Correct them under Features first."
+_UNMATCHED = "The landmark lists do not match the boxes. Correct them first."
 _UNSET = -1
 """The state of a placeholder point. It equals no other, so that the first real state is always stored."""
 _NOTHING_THERE = 0
@@ -74,7 +74,7 @@ class Editor:
             index = 0
             self._claim_single(spec, 4 // len(spec.features), "box")
         elif len(self.annotation.boxes) < len(self.annotation):
-            raise CuratorError(_UNMATCHED)
+            raise CuratorError(_UNMATCHED, remedy=Remedy.EDIT_FEATURE)
         else:
             index = self._append_object()
         cells = Cells(self.record, spec)
@@ -149,7 +149,8 @@ class Editor:
         feature = self.record[name]
         if np.max(index) >= len(feature) or isinstance(value, bytes) == feature.is_numeric:
             raise CuratorError(
-                f"“{name}” has no such value for this object. Correct that list under Features first."
+                f"“{name}” has no such value for this object. Correct that list first.",
+                remedy=Remedy.EDIT_FEATURE,
             )
         values = feature.values.copy()
         try:
@@ -176,7 +177,7 @@ class Editor:
         cells = Cells(self.record, spec)
         sets = point_index(spec, cells, len(self.annotation.boxes))
         if index >= len(sets):
-            raise CuratorError(_UNMATCHED)
+            raise CuratorError(_UNMATCHED, remedy=Remedy.EDIT_FEATURE)
         where = sets[index]
         if len(points) != len(where):
             raise CuratorError(f"An object here has {counted(len(where), 'landmark')}, not {len(points)}.")
@@ -260,7 +261,9 @@ class Editor:
         missing = [name for name in spec.features if not self.record.get(name)]
         self.set({name: Feature.of_floats([spec.placeholder] * length) for name in missing})
         if len(Cells(self.record, spec).values) < length * len(spec.features):
-            raise CuratorError(f"“{spec.features[0]}” has too few values. Correct it under Features first.")
+            raise CuratorError(
+                f"“{spec.features[0]}” has too few values. Correct it first.", remedy=Remedy.EDIT_FEATURE
+            )
 
     def _start_points(self, spec: LandmarkSpec, index: int, count: int) -> None:
         if spec.single:
@@ -268,7 +271,7 @@ class Editor:
             return
         _require([index], len(self.annotation), "object")
         if len(self.annotation.points) or not spec.count:
-            raise CuratorError(_UNMATCHED)
+            raise CuratorError(_UNMATCHED, remedy=Remedy.EDIT_FEATURE)
         folder = spec.features[0].rpartition("/")[0] + "/"
         lists = attributes.landmark_lists(self.layout)
         for each in self.layout.objects.lists:

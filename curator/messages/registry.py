@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from curator.errors import CuratorError
+from curator.errors import CuratorError, Remedy
 from curator.messages.annotated import AnnotatedDatum
 from curator.messages.caffe import Blobs, Datum, WrappedDatum
 from curator.messages.events import Event
@@ -48,7 +48,9 @@ def named_message(name: str, payloads: Sequence[bytes]) -> Message:
     known = (*MESSAGES, SEQUENCE_EXAMPLE, OPAQUE)
     if not (named := [message for message in known if message.name == name]):
         names = ", ".join(dict.fromkeys(message.name for message in known))
-        raise CuratorError(f"“{name}” is none of the messages {names}. Give its definition with --proto.")
+        raise CuratorError(
+            f"“{name}” is none of the messages {names}. Give its definition.", remedy=Remedy.SCHEMA
+        )
     return _most_fitting(named, payloads)[0]
 
 

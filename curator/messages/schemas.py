@@ -12,7 +12,7 @@ from google.protobuf.descriptor_pb2 import FileDescriptorSet
 from google.protobuf.message import DecodeError
 
 from curator import wire
-from curator.errors import CuratorError, explaining, naming, require_file
+from curator.errors import CuratorError, Remedy, explaining, naming, require_file
 from curator.messages.described import Described, declared
 from curator.messages.message import Message
 from curator.messages.pools import build_pool
@@ -57,7 +57,9 @@ def choose_message(payloads: Sequence[bytes], proto: Path | None, name: str | No
         names = ", ".join(each.descriptor.full_name for each in messages[:30])
         raise CuratorError(f"{proto} has no message “{name}”. It has {names}.")
     if (best := best_fit(named, payloads)) is None and name is None:
-        raise CuratorError(f"No message in {proto} fits these records. Name one with --message.")
+        raise CuratorError(
+            f"No message in {proto} fits these records. Name one.", remedy=Remedy.CHOOSE_MESSAGE
+        )
     return best or named[0]
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from curator.arrays import Ints, Mask
 from curator.containers import Batch, Damage, Writer
 from curator.document import Snapshot
-from curator.errors import CuratorError, naming
+from curator.errors import CuratorError, Remedy, naming
 from curator.jobs import Progress
 from curator.save.side_files import keeping_positions
 
@@ -17,7 +17,9 @@ from curator.save.side_files import keeping_positions
 class DamageFound(CuratorError):
     @classmethod
     def at(cls, damage: Damage) -> "DamageFound":
-        return cls(f"{damage}. Export a repaired copy, which leaves out what is damaged (--skip-damaged).")
+        return cls(
+            f"{damage}. Export a repaired copy, which leaves out what is damaged.", remedy=Remedy.SKIP_DAMAGED
+        )
 
 
 @dataclass

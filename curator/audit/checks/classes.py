@@ -7,25 +7,26 @@ import numpy as np
 
 from curator.audit.evidence import Evidence, norm
 from curator.audit.findings import Hits
-from curator.audit.objects import Class, Classes
+from curator.audit.objects import Classes
 from curator.layouts import Label, Layout
+from curator.object_class import ObjectClass
 
 _FIXED_CLASSES = ("tfds", "mtcnn")
 """Layouts that list every class without a label map. Others know only those of the first records."""
 _HIDDEN_LABEL = -1
 """What TensorFlow Datasets gives the records of a test split."""
 _RARE = 0.05
-_Judge = Callable[[Classes, Class], str | None]
+_Judge = Callable[[Classes, ObjectClass], str | None]
 
 
 def unknown(evidence: Evidence) -> Iterator[Hits]:
     layout = evidence.layout
 
-    def judge(classes: Classes, class_: Class) -> str | None:
+    def judge(classes: Classes, class_: ObjectClass) -> str | None:
         if not classes.names or (layout.name == "tfds" and class_.id == _HIDDEN_LABEL):
             return None
-        if class_.id is None and class_.text not in classes.known_texts:
-            return f"Class “{class_.text}” is not in the label map."
+        if class_.id is None and class_.name not in classes.known_texts:
+            return f"Class “{class_.name}” is not in the label map."
         if class_.id is not None and class_.id not in classes.names:
             return f"Class {class_.id} is not among the known classes."
         return None
@@ -43,14 +44,14 @@ def text_mismatch(evidence: Evidence) -> Iterator[Hits]:
     """The label map decides if it knows the text. Otherwise most of the records do."""
     usual = _usual_texts(evidence)
 
-    def judge(classes: Classes, class_: Class) -> str | None:
-        if class_.id is None or class_.text is None:
+    def judge(classes: Classes, class_: ObjectClass) -> str | None:
+        if class_.id is None or class_.name is None:
             return None
-        is_mapped = evidence.layout.label_map and class_.text in classes.known_texts
-        expected = (classes.names if is_mapped else usual[classes.noun]).get(class_.id, class_.text)
-        if class_.text == expected:
+        is_mapped = evidence.layout.label_map and class_.name in classes.known_texts
+        expected = (classes.names if is_mapped else usual[classes.noun]).get(class_.id, class_.name)
+        if class_.name == expected:
             return None
-        return f"The text is “{class_.text}”, and class {class_.id} is “{expected}”."
+        return f"The text is “{class_.name}”, and class {class_.id} is “{expected}”."
 
     yield from _judged(evidence, judge)
 
@@ -58,9 +59,9 @@ def text_mismatch(evidence: Evidence) -> Iterator[Hits]:
 def rare(evidence: Evidence) -> Iterator[Hits]:
     counts = _rare_counts(evidence)
 
-    def judge(classes: Classes, class_: Class) -> str | None:
+    def judge(classes: Classes, class_: ObjectClass) -> str | None:
         count, median = counts[classes.noun].get(class_.key, (0, 0))
-        name = class_.text or classes.names.get(class_.id or 0) or class_.id
+        name = class_.name or classes.names.get(class_.id or 0) or class_.id
         return f"Class “{name}” has {count:,} of its kind, where {median:,} is usual." if count else None
 
     yield from _judged(evidence, judge)
@@ -100,9 +101,9 @@ def _usual_texts(evidence: Evidence) -> dict[str, Mapping[int, str]]:
     for classes in _both(evidence):
         totals = classes.totals()
         usual[classes.noun] = {
-            class_.id: class_.text
+            class_.id: class_.name
             for class_, count in classes.counts.items()
-            if class_.id is not None and class_.text and 2 * count > totals[class_.key]
+            if class_.id is not None and class_.name and 2 * count > totals[class_.key]
         }
     return usual
 

@@ -18,7 +18,7 @@ from curator.audit.checks import (
 from curator.audit.checks.check import Check, Stage
 from curator.audit.fixes import repairs
 from curator.audit.fixes.kinds import DROP, KEEP_BEST, repairing
-from curator.errors import CuratorError
+from curator.errors import CuratorError, Remedy
 
 _BAKE = repairing("Bake in the rotation (re-encodes)", repairs.bake_rotation)
 _BAKE_ALONE = repairing("Turn the pixels alone (re-encodes)", repairs.bake_rotation_alone).by_choice
@@ -198,6 +198,8 @@ def _matching(patterns: Iterable[str]) -> set[str]:
             hint = "".join(
                 f" Did you mean “{name}”?" for name in difflib.get_close_matches(pattern, CHECKS, 1)
             )
-            raise CuratorError(f"There is no check “{pattern}”.{hint} `curator check --list` names them all.")
+            raise CuratorError(
+                f"There is no check “{pattern}”.{hint} See the list of checks.", remedy=Remedy.LIST_CHECKS
+            )
         names |= found
     return names

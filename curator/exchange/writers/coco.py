@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from curator.exchange.vocabulary import SOURCE_ID
-from curator.exchange.writers.classes import Classes
+from curator.exchange.writers.class_ids import ClassIds
 from curator.exchange.writers.file_names import FileNames
 from curator.exchange.writers.objects import Object, object_names, objects_of
 from curator.exchange.writers.pictures import Picture, PictureFormat, pictures
@@ -48,7 +48,7 @@ class _Entries:
     def __init__(self, layout: Layout, losses: Losses) -> None:
         self._layout = layout
         self._losses = losses
-        self._classes = Classes(object_names(layout), losses)
+        self._classes = ClassIds(object_names(layout), losses)
         self._point_counts: dict[int, int] = {}
         self._image_ids: set[int] = set()
         self._spare_ids = itertools.count(1)

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from curator.exchange.vocabulary import LABEL_MAP, UNLABELLED_FOLDER
-from curator.exchange.writers.classes import Classes
+from curator.exchange.writers.class_ids import ClassIds
 from curator.exchange.writers.file_names import FileNames
 from curator.exchange.writers.pictures import PictureFormat, pictures, write_file
 from curator.exchange.writers.set_format import Losses, Splits
@@ -16,7 +16,7 @@ class ClassFolders(PictureFormat):
     holds_objects = False
 
     def _write(self, out: Path, splits: Splits, layout: Layout, losses: Losses) -> None:
-        classes = Classes(layout.label.names, losses)
+        classes = ClassIds(layout.label.names, losses)
         folder_names = FileNames(LABEL_MAP, UNLABELLED_FOLDER)
         folders: dict[int, str] = {}
         for split, items in splits.items():

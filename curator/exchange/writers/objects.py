@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from curator.arrays import Array, Floats
-from curator.exchange.writers.classes import Classes
+from curator.exchange.writers.class_ids import ClassIds
 from curator.exchange.writers.pictures import attribute_feature, label_is_class
 from curator.exchange.writers.set_format import Losses
 from curator.layouts import UNLABELLED, Frame, Layout
@@ -40,7 +40,7 @@ def object_names(layout: Layout) -> dict[int, str]:
     return dict(layout.label.names if label_is_class(layout) else layout.objects.names)
 
 
-def objects_of(frame: Frame, classes: Classes, losses: Losses) -> Iterator[Object]:
+def objects_of(frame: Frame, classes: ClassIds, losses: Losses) -> Iterator[Object]:
     annotation = frame.annotation
     for index in range(len(annotation)):
         points = np.empty((0, 2))

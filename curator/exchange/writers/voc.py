@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 import numpy as np
 
 from curator.exchange.vocabulary import LABEL_MAP, VOC_FLAGS
-from curator.exchange.writers.classes import Classes
+from curator.exchange.writers.class_ids import ClassIds
 from curator.exchange.writers.file_names import FileNames
 from curator.exchange.writers.objects import Object, object_names, objects_of
 from curator.exchange.writers.pictures import Picture, PictureFormat, pictures, write_file
@@ -25,7 +25,7 @@ class Voc(PictureFormat):
     attributes = (*VOC_FLAGS, "view")
 
     def _write(self, out: Path, splits: Splits, layout: Layout, losses: Losses) -> None:
-        classes = Classes(object_names(layout), losses)
+        classes = ClassIds(object_names(layout), losses)
         names = FileNames()
         for split, items in splits.items():
             stems = []
@@ -42,7 +42,7 @@ class Voc(PictureFormat):
             write_file(out / LABEL_MAP, label_map_text(cleaned).encode())
 
 
-def _document(picture: Picture, classes: Classes, losses: Losses) -> bytes:
+def _document(picture: Picture, classes: ClassIds, losses: Losses) -> bytes:
     root = Element("annotation")
     (height, width, depth) = picture.frame.image.shape
     _add(root, folder="JPEGImages", filename=picture.name)

@@ -7,7 +7,7 @@ import numpy as np
 
 from curator.exchange.orientation import orientation_of, turned, turned_box
 from curator.exchange.vocabulary import UNUSED_CLASS
-from curator.exchange.writers.classes import Classes
+from curator.exchange.writers.class_ids import ClassIds
 from curator.exchange.writers.file_names import FileNames
 from curator.exchange.writers.objects import Object, object_names, objects_of
 from curator.exchange.writers.pictures import PictureFormat, pictures, write_file
@@ -24,7 +24,7 @@ class Yolo(PictureFormat):
     title = "YOLO"
 
     def _write(self, out: Path, splits: Splits, layout: Layout, losses: Losses) -> None:
-        classes = Classes(object_names(layout), losses, _IDS)
+        classes = ClassIds(object_names(layout), losses, _IDS)
         count = layout.landmarks.count if layout.landmarks else 0
         folders = {}
         for split, items in splits.items():
@@ -58,7 +58,7 @@ def _line(each: Object, count: int, orientation: int, losses: Losses) -> str:
     return f"{each.class_id} {' '.join(words)}\n"
 
 
-def _description(folders: dict[str, str], classes: Classes, layout: Layout, count: int) -> bytes:
+def _description(folders: dict[str, str], classes: ClassIds, layout: Layout, count: int) -> bytes:
     """Ultralytics insists on `train` and `val`, and on names for all ids from 0."""
     import yaml
 

@@ -12,10 +12,12 @@ from curator.export.conversion.images import image_features, image_losses, size_
 from curator.layouts import Annotation, Frame, Layout
 from curator.layouts.annotation import read_annotation
 from curator.layouts.annotation_features import ROI_LAYOUT_FEATURE
+from curator.layouts.class_table import ClassTable
 from curator.layouts.detection.boxes import STATED_LAYOUT
 from curator.layouts.label_maps import with_class_names
 from curator.layouts.shapes import attributes
 from curator.messages import Feature, Kind, Message, Record, changed, encode_example, first
+from curator.object_class import ObjectClass
 
 _FILE_NAME = "image/filename"
 _SOURCE_ID = "image/source_id"
@@ -52,7 +54,7 @@ class Converter:
         self.target = objects.fitted(self._source, target)
         self._of_boxes = self._source.has_box_classes and self.target.boxes is not None
         self._of_boxes &= self.target.has_box_classes or not self._source.label.feature
-        self.names = dict(self._source.objects.names if self._of_boxes else self._source.label.names)
+        self.classes = ClassTable(self._source.objects.names if self._of_boxes else self._source.label.names)
         self._replaced = _named_by(self._source) | {STATED_LAYOUT, ROI_LAYOUT_FEATURE}
         if not message.has_free_features:
             folder = self._source.image.feature[: self._source.image.feature.rfind("/") + 1]
@@ -100,7 +102,7 @@ class Converter:
         features = self._label_features(frame, annotation) | objects.object_features(annotation, target)
         if target.boxes and target.boxes.single:  # Placeholders alone would not tell these layouts apart.
             features[STATED_LAYOUT] = Feature.of_bytes([target.name])
-        named = target if target.label.names else with_class_names(target, self.names)
+        named = target if target.label.names else with_class_names(target, self.classes.names)
         if target.label.feature not in features:
             named = replace(named, label=replace(named.label, feature=named.label.text))
         lost += objects.object_losses(before, read_annotation(named, features, before.size))
@@ -110,7 +112,7 @@ class Converter:
         of_boxes = zip(annotation.classes, annotation.names, strict=True)
         for id_, name in of_boxes if self._of_boxes else [(annotation.label, annotation.label_name)]:
             if isinstance(id_, int) and name and abs(id_) < 2**31:
-                self.names.setdefault(id_, name)
+                self.classes.add(ObjectClass(id_, name))
 
     def _label_features(self, frame: Frame, annotation: Annotation) -> dict[str, Feature]:
         spec = self.target.label

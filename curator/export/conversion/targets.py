@@ -1,7 +1,7 @@
 """Which layout a plan converts to, if any."""
 
 from curator.document import Snapshot
-from curator.errors import CuratorError
+from curator.errors import CuratorError, Remedy
 from curator.export.conversion.datums import DATUM, holds_datums
 from curator.export.plan import Plan
 from curator.layouts import Layout
@@ -32,7 +32,8 @@ def target_for(snapshot: Snapshot, plan: Plan) -> Layout | None:
     if not snapshot.layout.has_image:
         raise CuratorError(
             f"No image was found in {snapshot.dataset.name}, so it cannot be converted. "
-            "Choose a layout that names its image (--layout)."
+            "Choose a layout that names its image.",
+            remedy=Remedy.CHOOSE_LAYOUT,
         )
     return known[name]
 

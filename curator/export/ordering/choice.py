@@ -8,7 +8,7 @@ import numpy as np
 from curator.arrays import Ints
 from curator.dataset.ranges import index_dataset
 from curator.document import Snapshot
-from curator.errors import CuratorError
+from curator.errors import CuratorError, Remedy
 from curator.export.ordering import splitting
 from curator.export.transforms import Recipe
 from curator.jobs import Progress
@@ -95,7 +95,8 @@ def _ask_columns(
     if (plan.stratify or plan.balance or plan.per_class) and len(classes) and not classes.any():
         raise CuratorError(
             f"No record of {recipe.name} has a class, so it cannot be stratified or balanced. "
-            "Choose a layout that names its label (--layout)."
+            "Choose a layout that names its label.",
+            remedy=Remedy.CHOOSE_LAYOUT,
         )
     return classes
 

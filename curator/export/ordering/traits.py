@@ -14,8 +14,9 @@ from curator.document.query import Query
 from curator.errors import CuratorError
 from curator.export.ordering.splitting import NO_CLASS, rarest
 from curator.export.plan import Plan
-from curator.export.transforms.classes import Remapping
 from curator.jobs import Progress
+from curator.layouts.class_remapping import ClassRemapping
+from curator.object_class import ObjectClass
 from curator.save.copying import Selection
 
 
@@ -23,20 +24,21 @@ def classes_of(query: Query, plan: Plan) -> Ints:
     """Each record's label or, where boxes have classes, its rarest one. Merged classes count as one."""
     layout = query.snapshot.layout
     columns = query.current()
-    remapping = Remapping(layout, plan.remap_classes)
+    remapping = ClassRemapping(layout, plan.remap_classes)
     if not layout.has_box_classes:
         return _numbered(columns.records["label"], columns.records["label_name"], remapping)
     classes = _numbered(columns.boxes["label"], columns.boxes["name"], remapping)
     return rarest(arrow.numbers(columns.boxes["record"]), classes, len(columns))
 
 
-def _numbered(labels: Column, names: Column, remapping: Remapping) -> Ints:
+def _numbered(labels: Column, names: Column, remapping: ClassRemapping) -> Ints:
     codes = arrow.whole(pc.coalesce(labels.cast(pa.string()), names)).dictionary_encode()
     indices = arrow.numbers(codes.indices, len(codes.dictionary))
     rows = np.unique(indices, return_index=True)[1][: len(codes.dictionary)]
     known: dict[Hashable, int] = {None: NO_CLASS}
     pairs = zip(labels.take(rows).to_pylist(), names.take(rows).to_pylist(), strict=True)
-    numbers = [known.setdefault(remapping.merged(label, name), len(known)) for label, name in pairs]
+    remapped = (remapping.remap(ObjectClass.of_label(label, name)) for label, name in pairs)
+    numbers = [known.setdefault(class_.key, len(known)) for class_ in remapped]
     return np.array([*numbers, NO_CLASS])[indices]
 
 

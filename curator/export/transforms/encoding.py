@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from curator.errors import CuratorError
+from curator.errors import CuratorError, Remedy
 from curator.export.conversion import datums
 from curator.export.plan import Plan
 from curator.export.transforms.draft import Draft
@@ -27,7 +27,9 @@ def encoded(draft: Draft, plan: Plan, changed_format: str | None) -> Draft:
     if not (plan.reencode or plan.datums):
         return draft
     if not draft.message.name.endswith("datum"):
-        raise CuratorError("This layout holds raw pixels. To encode them, convert it too (--to-layout).")
+        raise CuratorError(
+            "This layout holds raw pixels. To encode them, convert it too.", remedy=Remedy.CONVERT_LAYOUT
+        )
     return draft.patched(datums.as_encoded(image, _file(image, plan.reencode or "png", plan.quality)))
 
 

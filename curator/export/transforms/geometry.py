@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from curator.arrays import Array
-from curator.errors import CuratorError
+from curator.errors import CuratorError, Remedy
 from curator.export.transforms.draft import Draft
 from curator.export.transforms.resampling import Picture, Window
 from curator.layouts import Annotation, Editor, Frame, Layout
@@ -28,7 +28,9 @@ def changeable(draft: Draft) -> Frame:
     if frame.is_divided:
         raise CuratorError("Curator cannot transform the images of a sequence.")
     if frame.image.spec.encoding == "path":
-        raise CuratorError("The record holds only the path of its image. Convert it too (--to-layout).")
+        raise CuratorError(
+            "The record holds only the path of its image. Convert it too.", remedy=Remedy.CONVERT_LAYOUT
+        )
     return frame
 
 
@@ -103,7 +105,8 @@ def reframe(editor: Editor, shared: dict[str, list[Picture]], window: Window, si
     if (image := StoredImage(new_spec, editor.record)).size != size:
         raise CuratorError(
             f"These records hold raw pixels without their size, so they cannot be {size[0]}×{size[1]}. "
-            "Convert them to a layout that stores it (--to-layout)."
+            "Convert them to a layout that stores it.",
+            remedy=Remedy.CONVERT_LAYOUT,
         )
     editor.set(described(image))
     editor.annotation = replace(editor.annotation, size=size)

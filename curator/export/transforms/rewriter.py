@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from curator.errors import naming
+from curator.errors import Remedy, naming
 from curator.export.conversion import Converted, Converter, datums
 from curator.export.transforms import carrying, crops, encoding, features, geometry, mtcnn
-from curator.export.transforms.classes import Remapping
 from curator.export.transforms.draft import Draft
 from curator.export.transforms.recipe import Recipe
 from curator.export.transforms.tally import LossRefused, Tally
 from curator.layouts import Editor, Layout
+from curator.layouts.class_remapping import ClassRemapping
 from curator.layouts.image import losses
 from curator.layouts.image.image_edits import mirror
 from curator.layouts.image.stored import StoredImage
@@ -28,7 +28,7 @@ class Rewriter:
     def __init__(self, recipe: Recipe) -> None:
         self._recipe = recipe
         self._plan = recipe.plan
-        self._remapping = Remapping(recipe.layout, self._plan.remap_classes)
+        self._remapping = ClassRemapping(recipe.layout, self._plan.remap_classes)
         self._remapped = recipe.layout
         if self._plan.remap_classes:
             self._remapped = with_class_names(recipe.layout, self._remapping.names)
@@ -40,8 +40,8 @@ class Rewriter:
         if self._plan.resize:
             self.layout = geometry.of_any_size(self.layout)
         self._message = recipe.new_message
-        names = self._converter.names if self._converter else dict(self.layout.class_names)
-        self.tally = Tally(class_names=names, remapped=self._remapping.used)
+        names = self._converter.classes.names if self._converter else dict(self.layout.class_names)
+        self.tally = Tally(class_names=names, remapped=self._remapping.used_rules)
 
     def rewrite(self, number: int, payload: bytes, key: bytes | None) -> list[tuple[bytes, bytes | None]]:
         """The payloads that a record becomes, each with its key."""
@@ -76,7 +76,7 @@ class Rewriter:
                 listed = losses.listed(lost)
                 advice = "Choose another layout" if self._converter else "Change the plan"
                 raise LossRefused(
-                    f"{holder} cannot hold: {listed}. {advice}, or allow the loss (--allow-loss)."
+                    f"{holder} cannot hold: {listed}. {advice}, or allow the loss.", remedy=Remedy.ALLOW_LOSS
                 )
 
     def _begun(

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from curator.errors import CuratorError
+from curator.errors import CuratorError, Remedy
 from curator.layouts import Undecodable
 from curator.text import counted
 
@@ -40,7 +40,9 @@ class Tally:
             yield
         except Undecodable as error:
             if not allowed:
-                raise Undecodable(f"{error} Correct it, or leave it out (--skip-damaged).") from error
+                raise Undecodable(
+                    f"{error} Correct it, or leave it out.", remedy=Remedy.SKIP_DAMAGED
+                ) from error
             self.undecodable += 1
 
     def omissions(self) -> list[str]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from curator.arrays import Array
-from curator.errors import CuratorError
+from curator.errors import CuratorError, Remedy
 from curator.export.conversion.datums import planes_of
 from curator.messages import Record, caffe
 
@@ -21,7 +21,8 @@ def mean_blob(images: Iterable[tuple[int, Array]], dialect: str) -> bytes:
         if array.shape != total.shape:
             raise CuratorError(
                 f"Record {number}: its image is {_size(array)}, and those before it are {_size(total)}. "
-                "A mean needs one size (--resize WIDTHxHEIGHT) and one number of channels."
+                "A mean needs one number of channels and one size.",
+                remedy=Remedy.RESIZE,
             )
         total += array
         count += 1

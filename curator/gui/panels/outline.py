@@ -15,11 +15,11 @@ from curator.document import REVIEWED
 from curator.document.quoting import quote_value
 from curator.gui.state import classes
 from curator.gui.state.query_state import QueryState
-from curator.gui.state.seen import MOST_CLASSES
 from curator.gui.state.session import Session
 from curator.gui.widgets import theme
 from curator.gui.widgets.tables import Cell, ListTable, Panel, RowsModel
 from curator.layouts import Label
+from curator.layouts.class_table import MOST_CLASSES
 
 if TYPE_CHECKING:
     from curator.document.query import Query

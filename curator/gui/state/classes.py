@@ -10,17 +10,11 @@ _DIGITS = (1, 2, 3, 4, 5, 6, 7, 8, 9, 0)
 
 
 def box_classes(session: Session) -> dict[Label, str]:
-    return _together(session.layout.objects.names, session.seen.box_classes)
+    return session.seen_box_classes.under(session.layout.objects.names)
 
 
 def labels(session: Session) -> dict[Label, str]:
-    return _together(session.layout.label.names, session.seen.labels)
-
-
-def _together(named: Mapping[int, str], seen: Mapping[Label, str]) -> dict[Label, str]:
-    """Those that the layout names, then any others that the records hold."""
-    known: dict[Label, str] = dict(sorted(named.items()))
-    return known | {class_: name for class_, name in seen.items() if class_ not in known}
+    return session.seen_labels.under(session.layout.label.names)
 
 
 def with_id(class_: Label, name: str) -> str:

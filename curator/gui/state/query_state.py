@@ -17,7 +17,6 @@ from curator.dataset.confirming import confirmed_columns
 from curator.document import REVIEWED, Snapshot
 from curator.errors import Cancelled, CuratorError
 from curator.gui.state.record_order import RecordOrder
-from curator.gui.state.seen import Seen
 from curator.gui.state.session import Session
 from curator.gui.state.settings import Settings
 from curator.gui.workers.job_queue import Job
@@ -25,6 +24,7 @@ from curator.gui.workers.tasks import Tasks
 from curator.jobs import Progress
 from curator.jobs.cluster import cluster_at
 from curator.layouts import Layout
+from curator.layouts.class_table import ClassTable
 
 if TYPE_CHECKING:  # Importing these takes longer than showing the first thumbnails.
     from curator.dataset.columns import Columns
@@ -189,22 +189,24 @@ class QueryState(QObject):
         layout = session.layout
         scheduler = self._settings.scheduler
 
-        def work(progress: Progress) -> tuple[Columns, Seen]:
+        def work(progress: Progress) -> tuple[Columns, ClassTable, ClassTable]:
+            from curator.dataset.columns.classes import box_class_table, label_table
+
             columns = confirmed_columns(dataset, layout, progress, cluster_at(scheduler))
-            return columns, Seen.in_columns(columns)
+            return columns, label_table(columns), box_class_table(columns)
 
         self._job = session.jobs.start(f"Scanning {dataset.name}", work, self._on_scanned, self._on_no_scan)
 
     def _on_no_scan(self, error: BaseException) -> None:
         self.updated.emit()
 
-    def _on_scanned(self, result: tuple[Columns, Seen]) -> None:
-        self._columns, seen = result
+    def _on_scanned(self, result: tuple[Columns, ClassTable, ClassTable]) -> None:
+        self._columns, labels, box_classes = result
         if self._scanned is not None and (layout := self._columns.layout) is not None:
             dataset, sampled = self._scanned
             self._scanned = dataset, layout
             self._session.adopt_layout(sampled, layout)
-        self._session.finish_indexing(list(self._columns.damage), seen)
+        self._session.finish_indexing(list(self._columns.damage), labels, box_classes)
         self._rebuild()
 
     def _on_edited(self, records: Ints) -> None:

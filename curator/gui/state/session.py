@@ -22,10 +22,10 @@ from curator.gui.state.downloads import Downloads
 from curator.gui.state.object_selection import ObjectSelection
 from curator.gui.state.record_order import RecordOrder
 from curator.gui.state.record_selection import RecordSelection
-from curator.gui.state.seen import Seen
 from curator.gui.workers.job_queue import JobQueue
 from curator.jobs import Progress
 from curator.layouts import Editor, Layout
+from curator.layouts.class_table import ClassTable
 from curator.layouts.detection.widening import reading_of
 from curator.messages import Kind
 
@@ -68,7 +68,8 @@ class Session(QObject):
         self.shown: LoadedRecord | None = None
         self.features: dict[str, Kind] = {}
         """The names that records have been seen to hold."""
-        self.seen = Seen()
+        self.seen_labels = ClassTable()
+        self.seen_box_classes = ClassTable()
         self.opened_with = OpenedWith()
         self.damage: list[Damage] = []
         self.findings: Findings | None = None
@@ -136,7 +137,8 @@ class Session(QObject):
             self.opened_with = OpenedWith()
         self._loader.clear()
         self.object_selection.reset()
-        self.seen = Seen()
+        self.seen_labels = ClassTable()
+        self.seen_box_classes = ClassTable()
         self.damage = []
         self.record_selection.reset(RecordOrder(len(document.dataset) if document else 0))
         self.opened.emit()
@@ -145,11 +147,12 @@ class Session(QObject):
         if document:
             self.record_selection.wait_for(record)
 
-    def finish_indexing(self, damage: list[Damage], seen: Seen) -> None:
+    def finish_indexing(self, damage: list[Damage], labels: ClassTable, box_classes: ClassTable) -> None:
         self.damage = damage
-        self.seen = seen
+        self.seen_labels = labels
+        self.seen_box_classes = box_classes
         if self.shown:
-            seen.note_boxes(self.shown.frame.annotation)
+            box_classes.add_boxes(self.shown.frame.annotation)
         self._follow_index()
         self.indexed.emit()
 
@@ -357,7 +360,7 @@ class Session(QObject):
         else:
             self.object_selection.reset()
         if shown:
-            self.seen.note_boxes(shown.frame.annotation)
+            self.seen_box_classes.add_boxes(shown.frame.annotation)
             self.features |= {
                 name: f.kind for name, f in shown.frame.whole.items() if name not in self.features
             }

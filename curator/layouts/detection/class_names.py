@@ -3,7 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
-from curator.errors import CuratorError
+from curator.errors import CuratorError, Note, Remedy
 from curator.layouts.detection.sample import Sample
 from curator.layouts.label_maps import LabelMap, could_be_label_map, read_label_map, with_class_names
 from curator.layouts.layout import Layout
@@ -76,6 +76,8 @@ def _label_map_beside(sample: Sample, pairs: _Pairs) -> LabelMap | None:
     most = max(overlaps, default=0)
     best = [each for each, overlap in zip(found, overlaps, strict=True) if overlap == most]
     if len({tuple(each.names.items()) for each in best}) > 1 and not most:
-        sample.note(f"{len(best)} label maps lie beside the data. Drop the right one on the window.")
+        sample.note(
+            Note(f"{len(best)} label maps lie beside the data. Choose the right one.", Remedy.LABEL_MAP)
+        )
         return None
     return best[0] if best and (most or not texts) else None

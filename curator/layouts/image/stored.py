@@ -13,6 +13,7 @@ from pathlib import Path, PureWindowsPath
 import numpy as np
 
 from curator.arrays import Array, Pixels
+from curator.errors import Remedy
 from curator.layouts.image import pixels
 from curator.layouts.image.pixels import Undecodable
 from curator.layouts.layout import Dimension, ImageSpec
@@ -277,7 +278,9 @@ def find_file(name: str, root: Path) -> Path | None:
 def _read_file(name: str, root: Path) -> bytes:
     path = find_file(name, root)
     if path is None:
-        raise Undecodable(f"The file “{name}” is not under {root}. Choose its folder in the layout editor.")
+        raise Undecodable(
+            f"The file “{name}” is not under {root}. Choose its folder.", remedy=Remedy.IMAGE_FOLDER
+        )
     try:
         with path.open("rb") as file:
             head = file.read(32)

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from curator.arrays import Array, Ints
-from curator.errors import CuratorError
+from curator.errors import CuratorError, Remedy
 from curator.layouts.image import pixels
 from curator.layouts.layout import Coordinates, LandmarkSpec, Layout, ListSpec, Packing
 from curator.layouts.shapes.box_conventions import Size
@@ -202,7 +202,8 @@ def _required_bounds(layout: Layout, record: Record, name: str, count: int) -> I
 def _misaligned(record: Record, name: str, count: int) -> CuratorError:
     return CuratorError(
         f"“{name}” holds {counted(len(record[name]), 'value')} for {counted(count, 'object')}, so which "
-        "belong to which cannot be told. Correct that list under Features first."
+        "belong to which cannot be told. Correct that list first.",
+        remedy=Remedy.EDIT_FEATURE,
     )
 
 
