@@ -51,6 +51,10 @@ class Note(str):
         return note
 
 
+class Malformed(CuratorError):
+    """Bytes that are not the message they were taken for."""
+
+
 class Cancelled(Exception):
     """Unwinds a job that the user stopped."""
 

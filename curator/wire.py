@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from curator.arrays import Buffer
-from curator.errors import CuratorError
+from curator.errors import Malformed as Malformed
 
 VARINT = 0
 FIXED64 = 1
@@ -20,10 +20,6 @@ FIXED_SIZES = {FIXED64: 8, FIXED32: 4}
 MAX_NESTING = 64
 _MAX_FIELD_NUMBER = (1 << 29) - 1
 _MASK64 = (1 << 64) - 1
-
-
-class Malformed(CuratorError):
-    """Bytes that are not the message they were taken for."""
 
 
 class Field(NamedTuple):

@@ -1,7 +1,24 @@
 """Bytes on disk to and from numbered payloads."""
 
 from curator.containers.files import SourceChanged
-from curator.containers.registry import WRITERS, Unrecognised, create, open_database, open_source
+from curator.containers.format import ContainerFormat, Framework
+from curator.containers.keyed import numbered_key
+from curator.containers.registry import (
+    CONTAINERS,
+    DEFAULT_CONTAINER,
+    ONE_RECORD_CONTAINER,
+    Unrecognised,
+    container_named,
+    container_of,
+    create,
+    create_replacement,
+    export_containers,
+    is_named_like_records,
+    is_named_like_side_file,
+    open_database,
+    open_source,
+    usual_container,
+)
 from curator.containers.revisions import Checksum, Revision, Stamp
 from curator.containers.source import (
     Batch,
@@ -16,24 +33,39 @@ from curator.containers.source import (
 from curator.containers.tfrecord import write_tfrecord
 from curator.containers.writer import Writer
 
+WRITERS = {container.name for container in CONTAINERS if container.is_writable}
+
 __all__ = [
+    "CONTAINERS",
+    "DEFAULT_CONTAINER",
+    "ONE_RECORD_CONTAINER",
     "WRITERS",
     "Batch",
     "Checksum",
+    "ContainerFormat",
     "Damage",
     "DamagedRecord",
     "Form",
+    "Framework",
     "Revision",
     "Source",
     "SourceChanged",
     "Stamp",
     "Unrecognised",
     "Writer",
+    "container_named",
+    "container_of",
     "create",
+    "create_replacement",
+    "export_containers",
+    "is_named_like_records",
+    "is_named_like_side_file",
+    "numbered_key",
     "open_database",
     "open_source",
     "stamp",
     "sum_in_background",
     "take_checksums",
+    "usual_container",
     "write_tfrecord",
 ]

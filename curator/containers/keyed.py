@@ -41,3 +41,8 @@ class KeyedSource(Source):
         ends = np.fromiter(map(len, keys), np.int64, len(keys)).cumsum() + len(self._keys)
         self._keys += b"".join(keys)
         self._key_ends.extend(ends)
+
+
+def numbered_key(number: int) -> bytes:
+    """Return eight digits, as Caffe's tools write them. Later keys get a prefix that keeps them in order."""
+    return b"%08d" % number if number < 10**8 else b"99999999_%012d" % number

@@ -3,7 +3,7 @@
 import errno
 import itertools
 import json
-import os
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,7 +12,8 @@ import lmdb
 import numpy as np
 
 from curator.arrays import Buffer, GrowingInts
-from curator.containers.keyed import KeyedSource
+from curator.containers.format import ContainerFormat, Framework
+from curator.containers.keyed import KeyedSource, numbered_key
 from curator.containers.lmdb_pages import Tree, header_size
 from curator.containers.source import (
     BATCH_BYTES,
@@ -26,8 +27,9 @@ from curator.containers.source import (
 )
 from curator.containers.streams import FileStream, Stream
 from curator.containers.writer import Writer
-from curator.containers.wrong_files import name_accident
+from curator.containers.wrong_files import describe_wrong_file
 from curator.errors import CuratorError
+from curator.syncing import sync_file, sync_folders
 from curator.text import first_few
 
 DATA_FILE = "data.mdb"
@@ -39,11 +41,11 @@ class LmdbSource(KeyedSource):
     def __init__(self, path: Path) -> None:
         folder = path.is_dir()
         self._stream = FileStream(path / DATA_FILE if folder else path)
-        super().__init__(path, Form("lmdb", folder=folder), [self._stream.path], [self._stream])
+        super().__init__(path, Form(FORMAT.name, folder=folder), [self._stream.path], [self._stream])
         self._spans = GrowingInts()
         try:
             head = bytes(self._stream.read_at(0, 512))
-            accident = name_accident(head) if head else "empty. The copy or download did not finish"
+            accident = describe_wrong_file(head) if head else "empty. The copy or download did not finish"
             if accident:
                 raise CuratorError(f"{self.files[0]} is {accident}.")
             self._tree = Tree(self._stream)
@@ -143,11 +145,6 @@ def recognise_folder(path: Path) -> LmdbSource | None:
     return LmdbSource(path) if (path / DATA_FILE).is_file() else None
 
 
-def numbered_key(number: int) -> bytes:
-    """Eight digits, as Caffe's tools write them. Later keys get a prefix that keeps them in order."""
-    return b"%08d" % number if number < 10**8 else b"99999999_%012d" % number
-
-
 class LmdbWriter(Writer):
     def __init__(self, path: Path, form: Form) -> None:
         super().__init__(path, form)
@@ -183,13 +180,16 @@ class LmdbWriter(Writer):
     def _finish(self) -> None:
         self._commit()
         with self._as_system_errors():
-            self._environment.sync(True)
             pages = self._environment.info()["last_pgno"] + 1
             used_bytes = pages * self._environment.stat()["psize"]
             self._environment.close()
         file = self.path / DATA_FILE if self.form.folder else self.path
-        if file.stat().st_size > used_bytes:  # On Windows, LMDB gives the file the size of the whole map.
-            os.truncate(file, used_bytes)
+        with file.open("r+b") as data:
+            if file.stat().st_size > used_bytes:  # On Windows, LMDB gives the file the size of the whole map.
+                data.truncate(used_bytes)
+            sync_file(data.fileno())
+        if self.form.folder:
+            sync_folders([self.path])
 
     def _close(self) -> None:
         self._environment.close()
@@ -204,3 +204,21 @@ class LmdbWriter(Writer):
 
 def lock_file(database: Path) -> Path:
     return database / LOCK_FILE if database.is_dir() else database.with_name(database.name + "-lock")
+
+
+FORMAT = ContainerFormat(
+    name="lmdb",
+    title="Caffe LMDB",
+    suffix="_lmdb",
+    framework=Framework.CAFFE,
+    recognise=recognise,
+    recognise_folder=recognise_folder,
+    is_shard_name=lambda name: name == DATA_FILE,
+    writer=LmdbWriter,
+    keyed=True,
+    page_bytes=4096,
+    data_file=DATA_FILE,
+    companions=lambda path: [lock_file(path)],
+    companion_names=re.compile(re.escape(LOCK_FILE)),
+    lock_file=lock_file,
+)

@@ -6,6 +6,7 @@ import numpy as np
 
 from curator import wire
 from curator.arrays import at_every_byte
+from curator.containers.format import ContainerFormat
 from curator.containers.framed import FramedSource
 from curator.containers.single import holds_message
 from curator.containers.source import BAD_LENGTH, CUT_SHORT, MAX_RECORD_BYTES, Batch, Form
@@ -22,7 +23,7 @@ class PrefixedSource(FramedSource):
     """With no checksum, a length is believed if a message fills it, or if one follows it."""
 
     def __init__(self, path: Path, stream: Stream, width: int) -> None:
-        super().__init__(path, Form("prefixed", prefix_bytes=width), stream)
+        super().__init__(path, Form(FORMAT.name, prefix_bytes=width), stream)
         self._width = width
         self._at = 0
         self._first_tag = bytes(stream.read_at(width, 1))
@@ -115,3 +116,12 @@ class PrefixedWriter(FileWriter):
             )
         self._put(len(payload).to_bytes(width, "little") + payload)
         self.count += 1
+
+
+FORMAT = ContainerFormat(
+    name="prefixed",
+    title="Length-prefixed stream",
+    suffix=".bin",
+    recognise=recognise,
+    writer=PrefixedWriter,
+)

@@ -1,43 +1,94 @@
-"""Which container a source is, by its content, and which writer makes another like it."""
+"""Every container, and the ways to find the right one: by name, by content or by purpose."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from curator.containers import leveldb, lmdb, prefixed, single, tfrecord
+from curator.containers.format import ContainerFormat, Framework
+from curator.containers.side_names import is_common_side_name
 from curator.containers.source import Form, Source
 from curator.containers.streams import FileStream, InflatedStream, Stream, compression_of
 from curator.containers.writer import Writer
-from curator.containers.wrong_files import line_endings, name_accident
+from curator.containers.wrong_files import describe_wrong_file, line_ending_hint
 from curator.errors import CuratorError, require_file
 from curator.remote import is_remote
 from curator.remote.blocks import RemoteStream
 
-Recogniser = Callable[[Path, Stream, bytes], Source | None]
+# A file goes to the first that recognises it, so one with weak proof comes last. LevelDB is first
+# because its folders have empty files, and an empty file is a TFRecord.
+CONTAINERS: tuple[ContainerFormat, ...] = (
+    leveldb.FORMAT,
+    single.FORMAT,
+    tfrecord.FORMAT,
+    lmdb.FORMAT,
+    prefixed.FORMAT,
+)
+DEFAULT_CONTAINER = tfrecord.FORMAT
+"""For new records that have no reason to be in another."""
+ONE_RECORD_CONTAINER = single.FORMAT
+"""For a message that is a file by itself, such as a mean image."""
 
-# Containers that prove themselves, then those that only a lack of contradiction identifies.
-_CERTAIN: tuple[Recogniser, ...] = (leveldb.recognise, tfrecord.recognise, lmdb.recognise, prefixed.recognise)
-_LIKELY: tuple[Recogniser, ...] = (single.recognise, tfrecord.salvage)
-_DATABASES: tuple[Callable[[Path], Source | None], ...] = (lmdb.recognise_folder, leveldb.recognise_folder)
-WRITERS: dict[str, Callable[[Path, Form], Writer]] = {
-    "tfrecord": tfrecord.TFRecordWriter,
-    "prefixed": prefixed.PrefixedWriter,
-    "lmdb": lmdb.LmdbWriter,
-    "single": single.SingleWriter,
-}
+_BY_NAME = {container.name: container for container in CONTAINERS}
+_HEAD_BYTES = 512
 
 
 class Unrecognised(CuratorError):
     """A file that is no container at all, as opposed to a broken one."""
 
 
+def container_named(name: str | None) -> ContainerFormat | None:
+    """Return the container of this name, or None if there is none."""
+    return _BY_NAME.get(name or "")
+
+
+def container_of(form: Form) -> ContainerFormat:
+    """Return the container that a form belongs to."""
+    return _BY_NAME[form.container]
+
+
+def export_containers() -> list[ContainerFormat]:
+    """Return the containers to which any number of records can be written."""
+    return [container for container in CONTAINERS if container.is_writable and container.holds_many]
+
+
+def usual_container(framework: Framework | None) -> ContainerFormat:
+    """Return the container in which a framework's readers expect their records."""
+    for container in export_containers():
+        if framework is not None and container.framework is framework:
+            return container
+    return DEFAULT_CONTAINER
+
+
+def is_named_like_records(path: Path) -> bool:
+    """Tell whether any container takes this file's name for a promise of records."""
+    name = path.name.lower()
+    return any(container.is_shard_name(name) for container in CONTAINERS)
+
+
+def is_named_like_side_file(path: Path) -> bool:
+    """Tell whether this file is to be passed over when records are sought in its folder."""
+    if is_named_like_records(path):
+        return False
+    name = path.name.lower()
+    patterns = [container.companion_names for container in CONTAINERS if container.companion_names]
+    return is_common_side_name(name) or any(pattern.fullmatch(name) for pattern in patterns)
+
+
 def open_database(folder: Path) -> Source | None:
-    return next((source for recognise in _DATABASES if (source := recognise(folder)) is not None), None)
+    """Open a folder that is one source. Return None for any other folder."""
+    for container in CONTAINERS:
+        source = container.recognise_folder(folder) if container.recognise_folder else None
+        if source is not None:
+            return source
+    return None
 
 
 def open_source(path: Path) -> Source:
     """Open one file or database folder. Nothing is indexed yet."""
     if path.is_dir():
-        if (database := open_database(path)) is None:
+        database = open_database(path)
+        if database is None:
             raise Unrecognised(f"{path} is a folder, but not a database.")
         return database
     require_file(path)
@@ -50,23 +101,45 @@ def open_source(path: Path) -> Source:
 
 
 def _recognise(path: Path, stream: Stream) -> Source:
-    head = bytes(stream.read_at(0, 512))
-    for recognise in _CERTAIN:
-        if (source := recognise(path, stream, head)) is not None:
+    head = bytes(stream.read_at(0, _HEAD_BYTES))
+    for container in CONTAINERS:
+        source = container.recognise(path, stream, head) if container.recognise else None
+        if source is not None:
             return source
-    compression = compression_of(head)
-    inflated = InflatedStream(stream, compression).peek(512) if compression else b""
-    # Two bytes look like ZLIB by chance, and what follows them then inflates to a little noise.
-    if accident := name_accident(inflated if compression == "gzip" or len(inflated) == 512 else head):
-        raise Unrecognised(f"{path} is {accident}.")
-    for recognise in _LIKELY:
-        if (source := recognise(path, stream, head)) is not None:
+    _refuse_wrong_file(path, stream, head)
+    for container in CONTAINERS:
+        source = container.guess(path, stream, head) if container.guess else None
+        if source is not None:
             return source
-    hint = line_endings(stream)
-    if compression == "gzip":
+    hint = line_ending_hint(stream)
+    if compression_of(head) == "gzip":
         raise Unrecognised(f"{path} is compressed with GZIP, but no TFRecord can be read from it{hint}.")
     raise Unrecognised(f"{path} is not a TFRecord file, a Caffe database or a protobuf message{hint}.")
 
 
+def _refuse_wrong_file(path: Path, stream: Stream, head: bytes) -> None:
+    compression = compression_of(head)
+    inflated = InflatedStream(stream, compression).peek(_HEAD_BYTES) if compression else b""
+    # Two bytes look like ZLIB by chance, and what follows them then inflates to a little noise.
+    is_compressed = compression == "gzip" or len(inflated) == _HEAD_BYTES
+    description = describe_wrong_file(inflated if is_compressed else head)
+    if description:
+        raise Unrecognised(f"{path} is {description}.")
+
+
 def create(path: Path, form: Form) -> Writer:
-    return WRITERS[form.container](path, form)
+    """Begin a new source."""
+    container = container_of(form)
+    if container.writer is None:
+        raise CuratorError(f"Curator reads {container.title}, but cannot write it.")
+    return container.writer(path, form)
+
+
+def create_replacement(source: Source, stage: Callable[[Sequence[Path]], Sequence[Path]]) -> Writer:
+    """Begin the files that will replace all of a source's own.
+
+    `stage` takes those, and says where to write each: in one folder, under the same names. The writer
+    is given the first path, and writes any other files beside it.
+    """
+    staged = stage(source.files)
+    return create(staged[0], replace(source.form, folder=False))

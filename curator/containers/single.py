@@ -5,11 +5,12 @@ from pathlib import Path
 import numpy as np
 
 from curator import wire
+from curator.containers.format import ContainerFormat
 from curator.containers.framed import FramedSource
-from curator.containers.source import MAX_RECORD_BYTES, Batch, Form, stamp
+from curator.containers.source import MAX_RECORD_BYTES, Batch, stamp
 from curator.containers.streams import Stream
 from curator.containers.writer import FileWriter
-from curator.errors import CuratorError
+from curator.errors import CuratorError, Malformed
 from curator.text import size_text
 
 _MAX_FIELDS_CHECKED = 4096
@@ -17,7 +18,7 @@ _MAX_FIELDS_CHECKED = 4096
 
 class SingleSource(FramedSource):
     def __init__(self, path: Path, stream: Stream) -> None:
-        super().__init__(path, Form("single"), stream)
+        super().__init__(path, FORMAT.new_form(), stream)
         if self.size > MAX_RECORD_BYTES:
             limit = size_text(MAX_RECORD_BYTES)
             raise CuratorError(f"{path} is one message, larger than the limit of {limit}.")
@@ -51,7 +52,7 @@ def holds_message(stream: Stream, start: int, end: int) -> bool:
                 after += number if key & 7 == wire.DELIMITED else 0
             else:
                 return False
-        except wire.Malformed:
+        except Malformed:
             return False
         if not 0 < key >> 3 < 1 << 29:
             return False
@@ -70,3 +71,13 @@ class SingleWriter(FileWriter):
         if not self.count:
             raise CuratorError("A single-message file holds one record, and none is left.")
         super()._finish()
+
+
+FORMAT = ContainerFormat(
+    name="single",
+    title="Single message",
+    suffix=".bin",
+    guess=recognise,
+    writer=SingleWriter,
+    holds_many=False,
+)

@@ -1,5 +1,6 @@
 """TFRecord: each payload between a checksummed length and its own checksum."""
 
+import re
 import struct
 from collections.abc import Iterable
 from pathlib import Path
@@ -9,7 +10,9 @@ import numpy as np
 from curator.arrays import Ints, Mask, at_every_byte, runs
 from curator.containers import checksums
 from curator.containers.checksums import FOOTER, HEADER, is_header, masked_crc
+from curator.containers.format import ContainerFormat, Framework
 from curator.containers.framed import FramedSource
+from curator.containers.side_names import is_common_side_name
 from curator.containers.source import (
     BAD_CHECKSUM,
     BAD_LENGTH,
@@ -19,11 +22,12 @@ from curator.containers.source import (
     Damage,
     DamagedRecord,
     Form,
+    Source,
     past_limit,
 )
 from curator.containers.streams import InflatedStream, Stream, compression_of
 from curator.containers.writer import FileWriter
-from curator.containers.wrong_files import line_endings
+from curator.containers.wrong_files import line_ending_hint
 from curator.errors import CuratorError
 from curator.remote import is_remote
 from curator.text import size_text
@@ -31,6 +35,7 @@ from curator.text import size_text
 MAX_INFLATED_GAP = 64 << 20
 """How much a compressed file may inflate to without holding a record."""
 _GAP = f"it inflates past the limit of {size_text(MAX_INFLATED_GAP)} with no record, so the rest is not read"
+_SHARD_NAME = re.compile(r".*(\.(tfrecords?|tfrec|tfr|records?)\b.*|\d-of-\d+(\.gz)?)")
 _FRAMING = HEADER + FOOTER
 _BLOCK = 1 << 20
 _LARGE_RECORD = 16 << 10
@@ -40,7 +45,7 @@ _LENGTH = struct.Struct("<Q").unpack_from
 class TFRecordSource(FramedSource):
     def __init__(self, path: Path, stream: Stream, compression: str = "none") -> None:
         inflated = stream if compression == "none" else InflatedStream(stream, compression)
-        super().__init__(path, Form("tfrecord", compression), inflated)
+        super().__init__(path, Form(FORMAT.name, compression), inflated)
         self._file = stream
         self._accident: str | None = None
         self._at = 0
@@ -136,7 +141,7 @@ class TFRecordSource(FramedSource):
                 cut_short = declared is not None or len(header) < HEADER
                 reason = self._stream.fault or (CUT_SHORT if cut_short else BAD_LENGTH)
             if self._accident is None:
-                self._accident = line_endings(self._file, at - end if found else 0, at - search_from)
+                self._accident = line_ending_hint(self._file, at - end if found else 0, at - search_from)
             self._damaged(min(at, end), max(at, end), reason + self._accident)
         if found is not None:
             self._at = found
@@ -209,7 +214,7 @@ class TFRecordWriter(FileWriter):
         self.count += 1
 
     def copy(self, batch: Batch, rows: Ints) -> None:
-        if batch.framing is None or batch.framing.container != "tfrecord":
+        if batch.framing is None or batch.framing.container != FORMAT.name:
             super().copy(batch, rows)
             return
         frames = memoryview(batch.buffer)
@@ -220,6 +225,34 @@ class TFRecordWriter(FileWriter):
 
 
 def write_tfrecord(path: Path, payloads: Iterable[bytes], compression: str = "none") -> None:
-    with TFRecordWriter(path, Form("tfrecord", compression)) as writer:
+    with TFRecordWriter(path, Form(FORMAT.name, compression)) as writer:
         for payload in payloads:
             writer.write(payload)
+
+
+def _is_shard_name(name: str) -> bool:
+    return _SHARD_NAME.fullmatch(name) is not None and not is_common_side_name(name)
+
+
+def _offset_index(source: Source) -> str:
+    """Return the index of NVIDIA DALI and the `tfrecord` package: each frame's offset and size."""
+    assert isinstance(source, FramedSource)
+    starts, sizes = source.spans
+    rows = zip((starts - HEADER).tolist(), (sizes + _FRAMING).tolist(), strict=True)
+    return "".join(f"{offset} {size}\n" for offset, size in rows)
+
+
+FORMAT = ContainerFormat(
+    name="tfrecord",
+    title="TFRecord",
+    suffix=".tfrecord",
+    framework=Framework.TENSORFLOW,
+    recognise=recognise,
+    guess=salvage,
+    is_shard_name=_is_shard_name,
+    can_defer=True,
+    writer=TFRecordWriter,
+    compressions=("gzip", "zlib"),
+    has_checksums=True,
+    offset_index=_offset_index,
+)

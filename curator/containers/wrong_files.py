@@ -24,7 +24,7 @@ _BINARY = re.compile(rb"[\x00-\x08\x0b\x0e-\x19\x1b-\x1f]")
 _PICKLE = re.compile(rb"\x80[\x02-\x05][]}(c\x95)]")
 
 
-def name_accident(head: bytes) -> str | None:
+def describe_wrong_file(head: bytes) -> str | None:
     """Complete "The file is …" from its first 512 bytes, if they show that it holds no records."""
     for signature, name in _SIGNATURES:
         if head.startswith(signature):
@@ -40,7 +40,7 @@ def name_accident(head: bytes) -> str | None:
     return None
 
 
-def line_endings(stream: Stream, lost: int = 0, among: int = 0) -> str:
+def line_ending_hint(stream: Stream, lost: int = 0, among: int = 0) -> str:
     """What to add to a reason if the damaged file was converted as text, which Git and FTP can do.
 
     `lost` bytes are known to be missing from a record of `among` bytes.

@@ -13,11 +13,13 @@ from typing import Self
 from curator.containers import (
     Batch,
     Checksum,
+    ContainerFormat,
     Damage,
     DamagedRecord,
     Form,
     Source,
     Stamp,
+    container_of,
     open_source,
     take_checksums,
 )
@@ -116,6 +118,11 @@ class Dataset:
     def form(self) -> Form:
         """That of the first source with any content."""
         return next((source for source in self.sources if source.size), self.sources[0]).form
+
+    @property
+    def container(self) -> ContainerFormat:
+        """The format that `form` belongs to."""
+        return container_of(self.form)
 
     @property
     def fingerprint(self) -> list[Stamp]:
@@ -250,7 +257,7 @@ class Dataset:
         """Examples go with SequenceExamples, which are then the dataset's message."""
         sampled = {source: payloads[:24] for source, payloads in self._sampled.items() if payloads}
         found = {source: detect_message(payloads) for source, payloads in sampled.items()}
-        kinds = {(each.name.removeprefix("sequence_"), each.dialect): s for s, each in found.items()}
+        kinds = {each.family: s for s, each in found.items()}
         if len(kinds) > 1:
             one, other = (f"{s.path.name} holds {_describe(found[s])}" for s in list(kinds.values())[:2])
             raise CuratorError(f"These cannot be one dataset: {one}, but {other}. Open them one at a time.")

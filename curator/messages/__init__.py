@@ -1,7 +1,7 @@
 """Payloads to and from records."""
 
 from curator.messages.example import encode_example
-from curator.messages.message import Message
+from curator.messages.message import Message, WireLayout
 from curator.messages.record import Changes, Feature, Kind, Record, changed, differences, first
 from curator.messages.registry import EXAMPLE, OPAQUE, detect_message
 
@@ -13,6 +13,7 @@ __all__ = [
     "Kind",
     "Message",
     "Record",
+    "WireLayout",
     "changed",
     "detect_message",
     "differences",

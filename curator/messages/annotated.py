@@ -63,12 +63,23 @@ class _Member(NamedTuple):
 
 
 class AnnotatedDatum(WrappedDatum):
+    """An image and its boxes, as SSD trains on them."""
+
+    wire_layout = None
+    resizes_images = True
+    states_encoded_size = True
+
     def __init__(self) -> None:
         super().__init__(caffe_bvlc_pb2.AnnotatedDatum.DESCRIPTOR, "annotated_datum", "SSD AnnotatedDatum")
 
     def decode(self, payload: bytes) -> Record:
         own = {n: f for n, f in super().decode(payload).items() if not n.startswith("annotation_group[")}
         return {**own, **_lists(_objects(payload))}
+
+    def encode(self, record: Record) -> bytes:
+        own = {name: feature for name, feature in record.items() if not name.startswith(_PREFIX)}
+        lists = {name: feature for name, feature in record.items() if name not in own}
+        return self.patch(super().encode(own), lists)
 
     def patch(self, payload: bytes, changes: Changes) -> bytes:
         listed = {name: feature for name, feature in changes.items() if name.startswith(_PREFIX)}

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from curator.arrays import Array
+from curator.containers import Framework
 from curator.messages.described import AnyDescriptor, Described
 from curator.messages.generated import caffe_bvlc_pb2, caffe_tutorial_pb2
 from curator.messages.image import is_image_file
@@ -24,6 +25,12 @@ _WEIGHTED_LAYERS = {b"Convolution", b"Deconvolution", b"InnerProduct", b"conv", 
 
 
 class Datum(Described):
+    """One image and its label."""
+
+    framework = Framework.CAFFE
+    holds_datum = True
+    can_change_dialect = True
+    needs_one_image_size = True
     telltales = ("channels", "height", "width", "data", "float_data")
 
     def __init__(self, dialect: str) -> None:
@@ -47,6 +54,8 @@ def is_datum(record: Record, prefix: str = "") -> bool:
 class WrappedDatum(Described):
     """A fork's message that holds a Datum beside its annotations."""
 
+    framework = Framework.CAFFE
+    holds_datum = True
     telltales = ("datum",)
 
     def __init__(self, descriptor: AnyDescriptor, name: str, title: str) -> None:
@@ -58,7 +67,10 @@ class WrappedDatum(Described):
 
 
 class Blobs(Described):
-    """A BlobProto, a vector of them, or a model."""
+    """A BlobProto, or a vector of them."""
+
+    framework = Framework.CAFFE
+    holds_blobs = True
 
     def __init__(self, descriptor: AnyDescriptor, name: str = "blob", dialect: str = "bvlc") -> None:
         super().__init__(descriptor, name, dialect)
@@ -66,6 +78,22 @@ class Blobs(Described):
 
     def _is_plausible(self, record: Record) -> bool:
         return bool(blobs(record))
+
+
+class Net(Blobs):
+    """A trained model, whose layers hold blobs."""
+
+    is_model = True
+
+    def __init__(self) -> None:
+        super().__init__(caffe_bvlc_pb2.NetParameter.DESCRIPTOR, "net")
+
+
+class MtcnnDatum(WrappedDatum):
+    """A face crop with the offsets of its box and its landmarks."""
+
+    def __init__(self) -> None:
+        super().__init__(caffe_bvlc_pb2.MTCNNDatum.DESCRIPTOR, "mtcnn_datum", "MTCNN Datum")
 
 
 @dataclass(frozen=True)

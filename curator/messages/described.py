@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from typing import Any
 
 from google.protobuf.descriptor import Descriptor, FieldDescriptor
@@ -11,7 +11,7 @@ from google.protobuf.descriptor import Descriptor, FieldDescriptor
 from curator import wire
 from curator.errors import CuratorError, naming
 from curator.messages import pools, scalars
-from curator.messages.message import Message
+from curator.messages.message import Message, WireLayout
 from curator.messages.record import Changes, Feature, Record
 from curator.wire import DELIMITED, Field, Malformed
 
@@ -21,6 +21,10 @@ _STEP = re.compile(r"([^/\[]+)(?:\[(\d+)\])?(?:/(.+))?")
 
 
 class Described(Message):
+    """A protobuf message that is read and patched by its descriptor."""
+
+    is_nested = True
+    wire_layout: WireLayout | None = WireLayout.FIELDS
     telltales: tuple[str, ...] = ()
     """A payload with none of these fields is something else, such as a database's note of its size."""
 
@@ -29,6 +33,10 @@ class Described(Message):
         self.name = name
         self.title = descriptor.name
         self.dialect = dialect
+
+    @property
+    def cache_key(self) -> Hashable:
+        return self.name, self.title, self.descriptor.full_name, self.descriptor.file.serialized_pb
 
     def __getstate__(self) -> dict[str, Any]:
         """Jobs take their message to other processes, where a descriptor cannot go as it is."""
@@ -53,6 +61,9 @@ class Described(Message):
 
     def decode(self, payload: bytes) -> Record:
         return dict(_flatten(self.descriptor, payload, self._own_fields(payload), "", 0))
+
+    def encode(self, record: Record) -> bytes:
+        return wire.spliced(b"", _splices(self.descriptor, b"", 0, 0, record))
 
     def patch(self, payload: bytes, changes: Changes) -> bytes:
         self._own_fields(payload)

@@ -21,6 +21,9 @@ class Event(Described):
     """Beside its own fields, a record has `tag` and `image`, gathered from all its summary's values."""
 
     derived = (TAG, IMAGE)
+    has_mixed_records = True
+    wire_layout = None
+    holds_scalars = True
 
     def __init__(self) -> None:
         super().__init__(tensor_pb2.Event.DESCRIPTOR, "event")
@@ -46,6 +49,9 @@ class Event(Described):
             IMAGE: [image for value in values for image in _images(record, value)],
         }
         return {**{name: Feature.of_bytes(items) for name, items in gathered.items() if items}, **record}
+
+    def encode(self, record: Record) -> bytes:
+        return super().encode({name: record[name] for name in record if name not in self.derived})
 
     def patch(self, payload: bytes, changes: Changes) -> bytes:
         if name := next((name for name in self.derived if name in changes), None):

@@ -1,15 +1,16 @@
 """TensorFlow's Example and SequenceExample."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 from google.protobuf.message import DecodeError
 
 from curator import wire
+from curator.containers import Framework
 from curator.errors import CuratorError
 from curator.messages.generated import example_pb2
-from curator.messages.message import Message
+from curator.messages.message import Message, WireLayout
 from curator.messages.record import Changes, Feature, Kind, Record
 from curator.wire import DELIMITED, FIXED32, Field, Malformed, delimited
 
@@ -19,6 +20,7 @@ _KEY = 1
 _VALUE = 2
 _KINDS = {1: Kind.BYTES, 2: Kind.FLOAT, 3: Kind.INT}
 _NUMBERS = {kind: number for number, kind in _KINDS.items()}
+_NO_FEATURES = b"\x0a\x00"
 _CLASH = "[]"
 """Ends the name of a feature list that the context also has."""
 
@@ -36,8 +38,15 @@ class _Entry(NamedTuple):
 class Example(Message):
     name = "example"
     title = "TensorFlow Example"
+    framework = Framework.TENSORFLOW
     has_free_features = True
+    wire_layout = WireLayout.FEATURE_MAP
     _maps: tuple[int, ...] = (_FEATURES,)
+
+    @property
+    def family(self) -> Hashable:
+        """A SequenceExample with no feature lists is an Example, so the two go together."""
+        return Example.name
 
     def fits(self, payload: bytes) -> bool:
         try:
@@ -51,10 +60,13 @@ class Example(Message):
         return are_named and self._is_marked(payload, entries, present)
 
     def _is_marked(self, payload: bytes, entries: list[_Entry], present: set[int]) -> bool:
-        return any(entry.values for entry in entries) or payload == b"\x0a\x00"
+        return any(entry.values for entry in entries) or payload == _NO_FEATURES
 
     def decode(self, payload: bytes) -> Record:
         return {entry.name: _decode_entry(payload, entry) for entry in self._entries(payload)}
+
+    def encode(self, record: Record) -> bytes:
+        return self.patch(_NO_FEATURES, record)
 
     def patch(self, payload: bytes, changes: Changes) -> bytes:
         found: dict[str, list[_Entry]] = {}
@@ -114,6 +126,7 @@ class SequenceExample(Example):
 
     name = "sequence_example"
     title = "TensorFlow SequenceExample"
+    has_steps = True
     _maps = (_FEATURES, _FEATURE_LISTS)
 
     def _is_marked(self, payload: bytes, entries: list[_Entry], present: set[int]) -> bool:
@@ -121,7 +134,7 @@ class SequenceExample(Example):
 
 
 def encode_example(record: Record) -> bytes:
-    return Example().patch(b"\x0a\x00", record)
+    return Example().encode(record)
 
 
 def _members(payload: bytes, field: Field) -> Iterator[Field]:

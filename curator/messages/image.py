@@ -30,6 +30,8 @@ def is_image_file(data: bytes) -> bool:
 class BareImage(Opaque):
     name = "image"
     title = "Image file"
+    is_understood = True
+    has_mixed_records = True
 
     def fits(self, payload: bytes) -> bool:
         return is_image_file(payload)

@@ -1,31 +1,90 @@
-"""What every kind of payload offers."""
+"""What every kind of payload offers, and the traits by which other code tells the kinds apart."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Hashable
+from enum import Enum, auto
 
+from curator.containers import Framework
 from curator.errors import CuratorError
 from curator.messages.record import Changes, Record
 
 
+class WireLayout(Enum):
+    """How features lie in a payload, for a scan that reads many payloads without decoding them."""
+
+    FEATURE_MAP = auto()
+    """As the entries of one map, like an Example's."""
+    FIELDS = auto()
+    """As the fields that the message's descriptor declares."""
+
+
 class Message(ABC):
+    """One kind of payload. A subclass sets the traits in which it differs from these."""
+
     name: str
+    """As in `--message`, in layouts and in JSON. It never changes once it is released."""
     title: str
     dialect: str | None = None
+    framework: Framework | None = None
+    """Whose readers it is made for."""
+
+    is_understood = True
+    """False if nothing is known of a payload but its bytes."""
     has_free_features = False
-    """Whether features of any name can be added and renamed."""
+    """Whether features of any name can be added, removed and renamed."""
+    is_nested = False
+    """Whether a feature's name is a path through nested messages."""
+    has_steps = False
+    """Whether a feature can be a list for each step of a sequence."""
+    has_mixed_records = False
+    """Whether it is normal for records to lack what the others have, even the image."""
     derived: tuple[str, ...] = ()
     """Features that only repeat others, and so cannot be changed themselves."""
+    wire_layout: WireLayout | None = None
+    """None if only `decode` can tell the features."""
+
+    holds_datum = False
+    """Whether the image is in the fields of a Caffe Datum, at the top or nested."""
+    holds_blobs = False
+    """Whether records hold arrays for `caffe.blobs` to find."""
+    holds_scalars = False
+    """Whether records hold the points of curves for `events.scalars` to find."""
+    is_model = False
+    """Whether its blobs are weights, and so never images."""
+    can_change_dialect = False
+    needs_one_image_size = False
+    """Whether its reader batches images as they are."""
+    resizes_images = False
+    """Whether its reader brings each image to one size."""
+    states_encoded_size = False
+    """Whether its writers state the size even of an image that is stored as a file."""
+
+    @property
+    def family(self) -> Hashable:
+        """What two messages share if their sources can be read as one dataset."""
+        return self.name, self.dialect
+
+    @property
+    def cache_key(self) -> Hashable:
+        """What two messages share if they decode every payload alike. It is the same in every process."""
+        return self.name, self.title, self.dialect
 
     @abstractmethod
     def fits(self, payload: bytes) -> bool:
-        """Judge by the fields present. That a parser accepts a payload proves nothing."""
+        """Tell by its fields whether a payload is this message. That a parser accepts it proves nothing."""
 
     @abstractmethod
     def decode(self, payload: bytes) -> Record:
-        """Raises `wire.Malformed` if the payload is something else."""
+        """Return a payload's features. Raises `Malformed` if the payload is something else."""
+
+    @abstractmethod
+    def encode(self, record: Record) -> bytes:
+        """Make a new payload. To change one, use `patch`, which keeps what a record does not show."""
 
     @abstractmethod
     def patch(self, payload: bytes, changes: Changes) -> bytes:
-        """The payload with these features changed. Every other byte keeps its value and its order."""
+        """Return the payload with these features changed. Every other byte keeps its value and its order."""
 
     def rename(self, payload: bytes, old: str, new: str) -> bytes:
+        """Return the payload with one feature renamed, in its place."""
         raise CuratorError(f"The features of a {self.title} have fixed names.")

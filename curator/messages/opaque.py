@@ -12,12 +12,16 @@ class Opaque(Message):
 
     name = "other"
     title = "Unknown payload"
+    is_understood = False
 
     def fits(self, payload: bytes) -> bool:
         return True
 
     def decode(self, payload: bytes) -> Record:
         return {PAYLOAD: Feature.of_bytes([payload])}
+
+    def encode(self, record: Record) -> bytes:
+        return self.patch(b"", record)
 
     def patch(self, payload: bytes, changes: Changes) -> bytes:
         if not changes:

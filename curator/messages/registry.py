@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from curator.errors import CuratorError, Remedy
 from curator.messages.annotated import AnnotatedDatum
-from curator.messages.caffe import Blobs, Datum, WrappedDatum
+from curator.messages.caffe import Blobs, Datum, MtcnnDatum, Net
 from curator.messages.events import Event
 from curator.messages.example import Example, SequenceExample
 from curator.messages.generated import caffe_bvlc_pb2, caffe_tutorial_pb2
@@ -22,11 +22,11 @@ MESSAGES: tuple[Message, ...] = (
     Blobs(caffe_bvlc_pb2.BlobProto.DESCRIPTOR),
     Blobs(caffe_tutorial_pb2.BlobProto.DESCRIPTOR, dialect="tutorial"),
     Blobs(caffe_bvlc_pb2.BlobProtoVector.DESCRIPTOR),
-    Blobs(caffe_bvlc_pb2.NetParameter.DESCRIPTOR, "net"),
+    Net(),
     Datum("bvlc"),
     Datum("tutorial"),
     AnnotatedDatum(),
-    WrappedDatum(caffe_bvlc_pb2.MTCNNDatum.DESCRIPTOR, "mtcnn_datum", "MTCNN Datum"),
+    MtcnnDatum(),
     Event(),
     BareImage(),
 )

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from curator.arrays import GrowingInts
+from curator.containers.format import ContainerFormat, Framework
 from curator.containers.keyed import KeyedSource
 from curator.containers.leveldb.entries import Entry, EntryFile, Place
 from curator.containers.leveldb.log import Log
@@ -36,7 +37,7 @@ class LevelDbSource(KeyedSource):
         runs = self._sorted_runs(path, manifest)
         streams = [part.stream for part in self._parts]
         files = [path / _CURRENT, manifest_path, *(stream.path for stream in streams)]
-        super().__init__(path, Form("leveldb", folder=True), files, streams)
+        super().__init__(path, Form(FORMAT.name, folder=True), files, streams)
         self.damage = manifest.damage
         self._entries = _newest(runs)
 
@@ -121,3 +122,16 @@ def recognise(path: Path, stream: Stream, head: bytes) -> LevelDbSource | None:
     if source is not None:
         stream.close()
     return source
+
+
+FORMAT = ContainerFormat(
+    name="leveldb",
+    title="Caffe LevelDB",
+    suffix="_leveldb",
+    framework=Framework.CAFFE,
+    recognise=recognise,
+    recognise_folder=recognise_folder,
+    keyed=True,
+    has_checksums=True,
+    companions=lambda path: path.glob("*"),
+)

@@ -1,0 +1,75 @@
+"""What a container says about itself, so that no other code needs to know it by name."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from enum import Enum, auto
+from pathlib import Path
+
+from curator.containers.source import Form, Source
+from curator.containers.streams import Stream
+from curator.containers.writer import Writer
+
+Recogniser = Callable[[Path, Stream, bytes], Source | None]
+"""Takes a file, its stream and its first bytes. A source that it returns owns the stream."""
+
+
+class Framework(Enum):
+    """Whose readers a container or a message is made for."""
+
+    TENSORFLOW = auto()
+    CAFFE = auto()
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ContainerFormat:
+    """One kind of container. Its module defines one of these, and `registry.py` lists it."""
+
+    name: str
+    """As in `--format` and in JSON. It never changes once it is released."""
+    title: str
+    suffix: str
+    """The usual ending of a new source's name."""
+    framework: Framework | None = None
+
+    recognise: Recogniser | None = None
+    """Opens a file that proves to be of this format."""
+    guess: Recogniser | None = None
+    """Opens a file that may be of this format. It is tried only when no format has proof."""
+    recognise_folder: Callable[[Path], Source | None] | None = None
+    is_shard_name: Callable[[str], bool] = lambda name: False
+    """Whether a file name, in lower case, promises records. Such a file is never passed over."""
+    can_defer: bool = False
+    """Whether remote shards can be taken at their names, once one of them has been recognised."""
+
+    writer: Callable[[Path, Form], Writer] | None = None
+    """None for a format that Curator only reads."""
+    compressions: tuple[str, ...] = ()
+    """Those that it can be written with, apart from "none"."""
+    keyed: bool = False
+    """Whether each record has a key."""
+    holds_many: bool = True
+    """False if a source is exactly one record."""
+    has_checksums: bool = False
+    """Whether a changed byte of a payload is always noticed."""
+    page_bytes: int = 0
+    """A large payload takes up whole pages of this size, if it is not 0."""
+    offset_index: Callable[[Source], str] | None = None
+    """Gives the text of the index with which other readers seek in an uncompressed source."""
+
+    data_file: str | None = None
+    """Set if a new source is a folder: the name of the file in it that holds the records."""
+    companions: Callable[[Path], Iterable[Path]] = lambda path: ()
+    """Gives the files that belong to a source without holding its records. They may not exist."""
+    companion_names: re.Pattern[str] | None = None
+    """Their names in lower case, by which they are passed over in a folder."""
+    lock_file: Callable[[Path], Path | None] = lambda path: None
+    """Gives the file that other readers share, which must be reset when the source is replaced."""
+
+    @property
+    def is_writable(self) -> bool:
+        return self.writer is not None
+
+    def new_form(self) -> Form:
+        """Return the form that a new source has unless the user asks for another."""
+        return Form(self.name, folder=self.data_file is not None)
