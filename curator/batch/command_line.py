@@ -1,4 +1,4 @@
-"""An export as a command line that writes the same records, or the reason why there is none. No Qt here."""
+"""An export as a command line that writes the same records, or the reason why there is none."""
 
 from __future__ import annotations
 
@@ -13,7 +13,8 @@ import numpy as np
 
 from curator import folders
 from curator.arrays import Ints
-from curator.batch.jobs import Order, Queued
+from curator.batch.jobs import ExportJob
+from curator.batch.queue import QueuedDataset
 from curator.document import Snapshot
 from curator.document.merging import merged
 from curator.document.query.conditions import STATES, parse
@@ -29,19 +30,19 @@ _LONGEST_LIST = 6000
 """In characters. Windows takes a command of 8,191."""
 
 
-def command_for(order: Order) -> str:
-    """Raises `CuratorError` if no command would write what the order does."""
-    if any(part.snapshot.history.is_modified for part in order.parts):
+def command_for(job: ExportJob) -> str:
+    """Return the command that writes what the job does. Raises `CuratorError` if there is none."""
+    if any(part.snapshot.history.is_modified for part in job.parts):
         raise CuratorError("A command would not see the unsaved edits. Save them first.")
-    if len(order.parts) > 1 and any(part.snapshot.dataset.imported for part in order.parts):
+    if len(job.parts) > 1 and any(part.snapshot.dataset.imported for part in job.parts):
         raise CuratorError("A command cannot merge imported sets one by one, as this export does.")
-    snapshot, _ = merged([(part.snapshot, None) for part in order.parts])
-    conditions = [where for where in (order.plan.where, _condition(order)) if where]
+    snapshot, _ = merged([(part.snapshot, None) for part in job.parts])
+    conditions = [where for where in (job.plan.where, _records_condition(job)) if where]
     if len(conditions) > 1:
-        conditions = [f"({where}\n)" if "--" in where else f"({where})" for where in conditions]
-    plan = replace(order.plan, where=" and ".join(conditions) or None)
-    paths = [path for part in order.parts for path in part.paths]
-    return command_line(paths, order.out, plan, _opening_options(snapshot, order.parts[0]))
+        conditions = [_bracket(where) for where in conditions]
+    plan = replace(job.plan, where=" and ".join(conditions) or None)
+    paths = [path for part in job.parts for path in part.paths]
+    return command_line(paths, job.out, plan, _opening_options(snapshot, job.parts[0]))
 
 
 def is_portable(where: str, features: Collection[str]) -> bool:
@@ -57,7 +58,7 @@ def is_portable(where: str, features: Collection[str]) -> bool:
 
 
 def numbers_condition(records: Ints) -> str:
-    """For example "record between 0 and 9 or record in (12, 15)"."""
+    """Return a condition for sorted records, such as "record between 0 and 9 or record in (12, 15)"."""
     breaks = np.flatnonzero(np.diff(records) != 1) + 1
     terms = []
     singles = []
@@ -77,25 +78,27 @@ def numbers_condition(records: Ints) -> str:
     return condition
 
 
-def _condition(order: Order) -> str:
-    """What selects the chosen records: the user's own condition if possible, or else their numbers."""
-    conditions = {part.condition for part in order.parts}
+def _bracket(where: str) -> str:
+    has_comment = "--" in where
+    return f"({where}\n)" if has_comment else f"({where})"
+
+
+def _records_condition(job: ExportJob) -> str:
+    """Return what selects the chosen records: the user's own condition if possible, or their numbers."""
+    conditions = {part.scope.condition for part in job.parts}
     shared = conditions.pop() if len(conditions) == 1 else None
-    counts_anew = len(order.parts) > 1 and "record" in (shared or "").lower()
-    if shared is not None and not counts_anew:
-        return shared
-    chosen = []
-    for part in order.parts:
-        records = part.scopes[part.scope]
-        if isinstance(records, str):
-            raise CuratorError("A command cannot filter each of the merged datasets in its own way.")
-        chosen.append((part.snapshot, records))
-    _, numbers = merged(chosen)
+    if shared is not None:
+        is_upset_by_renumbering = len(job.parts) > 1 and "record" in shared.lower()
+        if not is_upset_by_renumbering:
+            return shared
+    if any(part.scope.records is None and part.scope.condition for part in job.parts):
+        raise CuratorError("A command cannot filter each of the merged datasets in its own way.")
+    _, numbers = merged([(part.snapshot, part.scope.records) for part in job.parts])
     return "" if numbers is None else numbers_condition(np.sort(numbers))
 
 
-def _opening_options(snapshot: Snapshot, first: Queued) -> list[str]:
-    """The fewest options with which the command line reads the records as the snapshot does."""
+def _opening_options(snapshot: Snapshot, first: QueuedDataset) -> list[str]:
+    """Return the fewest options with which the command line reads the records as the snapshot does."""
     for layout in _layout_arguments(snapshot.layout):
         for argument, in_effect in _label_maps(snapshot, first):
             with suppress(CuratorError):
@@ -106,19 +109,20 @@ def _opening_options(snapshot: Snapshot, first: Queued) -> list[str]:
 
 
 def _layout_arguments(layout: Layout) -> Iterator[str | None]:
-    """None, which detects it; its name; and lastly a file that is written for the purpose."""
+    """Yield each possible `--layout`: none, the name, and lastly a file written for the purpose."""
     yield None
     yield layout.name
     bare = replace(layout, evidence=(), label_map=None)
-    path = folders.data("command-layouts", f"{hashlib.sha256(repr(bare).encode()).hexdigest()[:16]}.toml")
+    digest = hashlib.sha256(repr(bare).encode()).hexdigest()[:16]
+    path = folders.data("command-layouts", f"{digest}.toml")
     with explaining(f"write {path}"):
         path.parent.mkdir(parents=True, exist_ok=True)
     write_layout(path, bare)
     yield str(path)
 
 
-def _label_maps(snapshot: Snapshot, first: Queued) -> Iterator[tuple[Path | None, Path | None]]:
-    """Each possible `--label-map`, with the map that it puts into effect. An import makes its own."""
+def _label_maps(snapshot: Snapshot, first: QueuedDataset) -> Iterator[tuple[Path | None, Path | None]]:
+    """Yield each possible `--label-map`, with the map that it puts into effect. An import makes its own."""
     if snapshot.dataset.imported:
         own = snapshot.dataset.paths[0].with_name(LABEL_MAP)
         yield first.label_map, own if own.exists() else None

@@ -9,6 +9,8 @@ pg.setConfigOption("mouseRateLimit", 0)  # By default, a quick drag loses most o
 
 
 class Plot(pg.PlotWidget):  # type: ignore[misc]
+    """An empty plot that follows the theme. `name` is for screen readers."""
+
     def __init__(self, name: str, view: pg.ViewBox | None = None) -> None:
         self._is_built = False
         super().__init__(background=None, viewBox=view, enableMenu=False)

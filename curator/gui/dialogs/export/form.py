@@ -1,6 +1,7 @@
 """The export dialog's form: one control for each setting of a plan."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from curator.errors import CuratorError
@@ -14,70 +15,19 @@ from curator.layouts.store import built_in
 from curator.messages import Kind
 from curator.messages.values import parse_value
 
-_SAME = {"As the source": None}
+_AS_SOURCE = {"As the source": None}
 _MEGABYTE = 10**6
 
 
 class PlanForm(TabbedForm):
+    """Tabs of controls, each named after the field of `Plan` that it sets."""
+
     def __init__(self, features: Sequence[str]) -> None:
         super().__init__(features)
-        layouts = {built_in()[name].title: name for name in target_layouts()}
-        crops = {"No": None} | {f"{side} × {side}": side for side in MTCNN_SIDES}
-        tabs = {
-            "Format": (
-                ("format", "Format", self._choice(_SAME | {title: name for name, title in FORMATS.items()})),
-                ("to_layout", "Layout", self._choice(_SAME | layouts)),
-                (
-                    "compression",
-                    "Compression",
-                    self._choice(_SAME | {"None": "none", "GZIP": "gzip", "ZLIB": "zlib"}),
-                ),
-                ("dialect", "Caffe dialect", self._choice(_SAME | {"BVLC": "bvlc", "Tutorial": "tutorial"})),
-                (
-                    "datums",
-                    "Datums hold",
-                    self._choice(_SAME | {"Raw pixels": "raw", "Image files": "encoded"}),
-                ),
-                ("write_label_map", "", self._check("Write a label map")),
-                ("index_files", "", self._check("Write index files (DALI)")),
-                ("manifest", "", self._check("Write a manifest with hashes")),
-            ),
-            "Split and Shard": (
-                (
-                    "split",
-                    "Split",
-                    self._pairs("train=0.8, val=0.2", lambda text: parse_value(Kind.FLOAT, text)),
-                ),
-                ("stratify", "", self._check("Give each split its share of every class")),
-                ("group_duplicates", "", self._check("Keep duplicate images in one split")),
-                ("group_by", "Keep together by", self._feature()),
-                ("shuffle", "", self._check("Shuffle")),
-                ("seed", "Seed", self._optional(Kind.INT, 0)),
-                ("shards", "Shards of each split", self._optional(Kind.INT, 1)),
-                ("shard_size", "Or megabytes a shard", self._megabytes()),
-            ),
-            "Classes and Features": (
-                ("where", "Only where", self._text("An SQL condition")),
-                ("balance", "", self._check("Cut every class down to the rarest")),
-                ("per_class", "Most of a class", self._optional(Kind.INT, None, "No limit")),
-                ("sample", "Fraction to keep", self._optional(Kind.FLOAT, None, "All")),
-                ("remap_classes", "Remap or merge", self._pairs("kitten=cat, 7=2", str)),
-                ("keep_features", "Keep only features", self._words("image/*, label")),
-                ("drop_features", "Drop features", self._words("image/object/mask")),
-                ("rename_features", "Rename features", self._pairs("old=new", str)),
-            ),
-            "Images": (
-                ("resize", "Resize", self._text("640x480, or the longer side")),
-                ("reencode", "Re-encode", self._choice({"No": None, "JPEG": "jpeg", "PNG": "png"})),
-                ("quality", "JPEG quality", self._optional(Kind.INT, Plan().quality)),
-                ("mirror", "", self._check("Add a mirrored copy of each record")),
-                ("crop_objects", "", self._check("Crop each object to a record")),
-                ("mtcnn_crops", "MTCNN training crops", self._choice(crops)),
-            ),
-        }
-        for tab, rows in tabs.items():
-            for name, title, control in rows:
-                self._add(tab, name, title, control)
+        self._add_format_tab()
+        self._add_split_tab()
+        self._add_content_tab()
+        self._add_images_tab()
         self.consents = {
             "overwrite": self._check("Overwrite existing files"),
             "allow_loss": self._check("Accept the losses"),
@@ -87,13 +37,64 @@ class PlanForm(TabbedForm):
         self._controls |= self.consents
 
     def show_plan(self, plan: Plan) -> None:
+        """Set every control from a plan."""
         for name, control in self._controls.items():
             control.set(getattr(plan, name))
 
     def entered_plan(self) -> Plan:
+        """Return the plan that the controls describe. Raises `CuratorError` for a bad entry."""
         return Plan(**self._entered())
 
+    def _add_format_tab(self) -> None:
+        add = partial(self._add, "Format")
+        formats = {title: name for name, title in FORMATS.items()}
+        layouts = {built_in()[name].title: name for name in target_layouts()}
+        compressions = {"None": "none", "GZIP": "gzip", "ZLIB": "zlib"}
+        dialects = {"BVLC": "bvlc", "Tutorial": "tutorial"}
+        datum_contents = {"Raw pixels": "raw", "Image files": "encoded"}
+        add("format", "Format", self._choice(_AS_SOURCE | formats))
+        add("to_layout", "Layout", self._choice(_AS_SOURCE | layouts))
+        add("compression", "Compression", self._choice(_AS_SOURCE | compressions))
+        add("dialect", "Caffe dialect", self._choice(_AS_SOURCE | dialects))
+        add("datums", "Datums hold", self._choice(_AS_SOURCE | datum_contents))
+        add("write_label_map", "", self._check("Write a label map"))
+        add("index_files", "", self._check("Write index files (DALI)"))
+        add("manifest", "", self._check("Write a manifest with hashes"))
+
+    def _add_split_tab(self) -> None:
+        add = partial(self._add, "Split and Shard")
+        add("split", "Split", self._pairs("train=0.8, val=0.2", partial(parse_value, Kind.FLOAT)))
+        add("stratify", "", self._check("Give each split its share of every class"))
+        add("group_duplicates", "", self._check("Keep duplicate images in one split"))
+        add("group_by", "Keep together by", self._feature())
+        add("shuffle", "", self._check("Shuffle"))
+        add("seed", "Seed", self._optional(Kind.INT, 0))
+        add("shards", "Shards of each split", self._optional(Kind.INT, 1))
+        add("shard_size", "Or megabytes a shard", self._megabytes())
+
+    def _add_content_tab(self) -> None:
+        add = partial(self._add, "Classes and Features")
+        add("where", "Only where", self._text("An SQL condition"))
+        add("balance", "", self._check("Cut every class down to the rarest"))
+        add("per_class", "Most of a class", self._optional(Kind.INT, None, "No limit"))
+        add("sample", "Fraction to keep", self._optional(Kind.FLOAT, None, "All"))
+        add("remap_classes", "Remap or merge", self._pairs("kitten=cat, 7=2", str))
+        add("keep_features", "Keep only features", self._words("image/*, label"))
+        add("drop_features", "Drop features", self._words("image/object/mask"))
+        add("rename_features", "Rename features", self._pairs("old=new", str))
+
+    def _add_images_tab(self) -> None:
+        add = partial(self._add, "Images")
+        crops = {"No": None} | {f"{side} × {side}": side for side in MTCNN_SIDES}
+        add("resize", "Resize", self._text("640x480, or the longer side"))
+        add("reencode", "Re-encode", self._choice({"No": None, "JPEG": "jpeg", "PNG": "png"}))
+        add("quality", "JPEG quality", self._optional(Kind.INT, Plan().quality))
+        add("mirror", "", self._check("Add a mirrored copy of each record"))
+        add("crop_objects", "", self._check("Crop each object to a record"))
+        add("mtcnn_crops", "MTCNN training crops", self._choice(crops))
+
     def _optional(self, kind: Kind, default: float | None, hint: str = "") -> Control:
+        """Make a field for a number, which is the default while it is empty."""
         text = self._text(hint or str(default))
         return Control(
             text.widget,
@@ -102,12 +103,16 @@ class PlanForm(TabbedForm):
         )
 
     def _megabytes(self) -> Control:
+        """Make a field that shows a number of bytes as megabytes."""
         number = self._optional(Kind.FLOAT, None, "Any size")
 
         def get() -> int | None:
-            if (megabytes := number.get()) is not None and not 0 < megabytes < 1e9:
+            megabytes: float | None = number.get()
+            if megabytes is None:
+                return None
+            if not 0 < megabytes < 1e9:
                 raise CuratorError("give a size above zero.")
-            return None if megabytes is None else round(megabytes * _MEGABYTE)
+            return round(megabytes * _MEGABYTE)
 
         return Control(number.widget, get, lambda size: number.set(size and size / _MEGABYTE))
 

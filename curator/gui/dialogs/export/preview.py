@@ -13,15 +13,16 @@ _MOST_FILES_LISTED = 8
 
 
 def preview_html(previews: Sequence[Preview]) -> str:
+    """Describe what the jobs would write, replace and lose."""
     files = {path: count for each in previews for path, count in each.files.items()}
-    names = _abridged([f"{path.name}: {count:,}" for path, count in files.items()])
-    companions = _abridged([path.name for each in previews for path in each.companions])
-    replaced = _abridged([path.name for each in previews for path in each.overwrites])
+    names = _abridge([f"{path.name}: {count:,}" for path, count in files.items()])
+    companions = _abridge([path.name for each in previews for path in each.companions])
+    replaced = _abridge([path.name for each in previews for path in each.overwrites])
     losses = dict.fromkeys(loss for each in previews for loss in each.losses)
     return "".join(
         [
             _section(f"Writes {counted(sum(files.values()), 'record')}", [*names, *companions]),
-            _room(previews),
+            _space_section(previews),
             _section("Replaces", replaced, theme.WARNING),
             _section("Note", dict.fromkeys(note for each in previews for note in each.notes)),
             _section("The target cannot hold", losses, theme.WARNING) or "<p>Nothing is lost.</p>",
@@ -30,15 +31,17 @@ def preview_html(previews: Sequence[Preview]) -> str:
 
 
 def refusal_html(reason: str) -> str:
+    """Say why nothing can be exported."""
     return _section("This cannot be exported", [reason], theme.ERROR)
 
 
 def failures_html(reasons: Sequence[str]) -> str:
+    """Say why some jobs of a batch would fail."""
     title = f"{counted(len(reasons), 'job')} would fail, and the rest go on"
     return _section(title, reasons, theme.ERROR)
 
 
-def _room(previews: Sequence[Preview]) -> str:
+def _space_section(previews: Sequence[Preview]) -> str:
     size = sum(each.estimated_bytes for each in previews)
     free = min(each.free_bytes for each in previews)
     lines = [f"About {size_text(size)}, of {size_text(free)} free"]
@@ -51,10 +54,14 @@ def _room(previews: Sequence[Preview]) -> str:
 
 def _section(title: str, lines: Iterable[str], colour: QColor | None = None) -> str:
     items = "".join(f"<li>{html.escape(line)}</li>" for line in lines)
+    if not items:
+        return ""
     style = f"color:{colour.name()}" if colour else ""
-    return f"<p style='{style}'><b>{title}</b></p><ul style='margin-left:-20px'>{items}</ul>" if items else ""
+    return f"<p style='{style}'><b>{title}</b></p><ul style='margin-left:-20px'>{items}</ul>"
 
 
-def _abridged(lines: list[str]) -> list[str]:
+def _abridge(lines: list[str]) -> list[str]:
     rest = len(lines) - _MOST_FILES_LISTED
-    return lines if rest <= 1 else [*lines[: _MOST_FILES_LISTED - 1], f"… {rest:,} more …", lines[-1]]
+    if rest <= 1:
+        return lines
+    return [*lines[: _MOST_FILES_LISTED - 1], f"… {rest:,} more …", lines[-1]]

@@ -5,22 +5,25 @@ from pathlib import Path
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QVBoxLayout, QWidget
 
-from curator.batch.jobs import ALL, Queued
+from curator.batch.queue import ALL, QueuedDataset, Scope
 from curator.errors import CuratorError
 from curator.gui.widgets import controls, plain_text
-from curator.gui.widgets import file_dialogs as choosers
+from curator.gui.widgets import file_dialogs
 from curator.gui.widgets.tables import Cell, ListTable, RowsModel
 from curator.gui.workers.tasks import Tasks
 from curator.opening import open_document
 
 
 class QueueEditor(QWidget):
+    """The datasets to export, each with a choice of its records."""
+
     changed = Signal()
     refused = Signal(str)
 
-    def __init__(self, first: Queued | None, where: str) -> None:
+    def __init__(self, first: QueuedDataset | None, where: str) -> None:
+        """`where` is a condition that added datasets can be filtered by."""
         super().__init__()
         self.entries = [first] if first else []
         self.tasks = Tasks(self, "queue")
@@ -31,9 +34,7 @@ class QueueEditor(QWidget):
         self.list.setFixedHeight(self.list.verticalHeader().defaultSectionSize() * 5 + 4)
         buttons = controls.row(
             plain_text.label("Drop more datasets on the list.", muted=True),
-            controls.push_button(
-                "Add Files…", lambda: self.add(choosers.existing_files(self, "Add to the Queue"))
-            ),
+            controls.push_button("Add Files…", self._add_files),
             controls.push_button("Add Folder…", self._add_folder),
             controls.push_button("Remove", self._remove),
         )
@@ -42,10 +43,10 @@ class QueueEditor(QWidget):
         column.addWidget(self.list)
         column.addWidget(buttons)
         self.setAcceptDrops(True)
-        self._show()
+        self._show_entries()
 
     def add(self, paths: list[Path]) -> None:
-        """Each path is a dataset of its own."""
+        """Open each path as a dataset of its own, and queue it."""
         for path in paths:
             self.tasks.submit(partial(self._open, path), self._append, self._on_failure)
 
@@ -55,45 +56,52 @@ class QueueEditor(QWidget):
     def dropEvent(self, event: QDropEvent) -> None:
         self.add(controls.accept_files(event))
 
-    def _open(self, path: Path) -> Queued:
-        scopes = {"Those that pass the filter": self._where} if self._where else {}
-        return Queued(open_document([path]).snapshot, [path], {ALL: None, **scopes})
+    def _open(self, path: Path) -> QueuedDataset:
+        scopes = [ALL]
+        if self._where:
+            scopes.append(Scope("Those that pass the filter", condition=self._where))
+        return QueuedDataset(open_document([path]).snapshot, [path], scopes=scopes)
 
-    def _append(self, entry: Queued) -> None:
+    def _append(self, entry: QueuedDataset) -> None:
         if any(entry.snapshot.dataset.paths == other.snapshot.dataset.paths for other in self.entries):
             entry.release()
             self.refused.emit(f"{entry.snapshot.dataset.name} is in the queue already.")
             return
         self.entries.append(entry)
-        self._show()
+        self._show_entries()
 
     def _on_failure(self, error: BaseException) -> None:
         if not isinstance(error, CuratorError):
             raise error
         self.refused.emit(str(error))
 
+    def _add_files(self) -> None:
+        self.add(file_dialogs.existing_files(self, "Add to the Queue"))
+
     def _add_folder(self) -> None:
-        if folder := choosers.folder(self, "Add to the Queue"):
+        if folder := file_dialogs.folder(self, "Add to the Queue"):
             self.add([folder])
 
     def _remove(self) -> None:
         if self.entries:
             self.entries.pop(self.list.currentIndex().row()).release()
-            self._show()
+            self._show_entries()
 
-    def _show(self) -> None:
+    def _show_entries(self) -> None:
         self._model.show_rows(
-            [[Cell(each.snapshot.dataset.name, tip=str(each.paths[0])), Cell()] for each in self.entries]
+            [[Cell(entry.snapshot.dataset.name, tip=str(entry.paths[0])), Cell()] for entry in self.entries]
         )
         for row, entry in enumerate(self.entries):
-            scope = controls.choice(
-                f"Records of {entry.snapshot.dataset.name}", {title: title for title in entry.scopes}
-            )
-            controls.choose(scope, entry.scope)
-            scope.currentTextChanged.connect(partial(self._set_scope, entry))
-            self.list.setIndexWidget(self._model.index(row, 1), scope)
+            self.list.setIndexWidget(self._model.index(row, 1), self._scope_choice(entry))
         self.changed.emit()
 
-    def _set_scope(self, entry: Queued, scope: str) -> None:
-        entry.scope = scope
+    def _scope_choice(self, entry: QueuedDataset) -> QComboBox:
+        titles = {scope.title: scope.title for scope in entry.scopes}
+        choice = controls.choice(f"Records of {entry.snapshot.dataset.name}", titles)
+        choice.setCurrentIndex(entry.scopes.index(entry.scope))
+        choice.currentIndexChanged.connect(partial(self._set_scope, entry))
+        return choice
+
+    def _set_scope(self, entry: QueuedDataset, position: int) -> None:
+        entry.scope = entry.scopes[position]
         self.changed.emit()

@@ -1,0 +1,50 @@
+"""Which charts a dataset has, by title."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from curator.charts.bars import class_balance, histogram
+from curator.charts.chart import Measure
+from curator.charts.cloud import landmark_cloud
+from curator.charts.density import density
+from curator.layouts import Layout
+
+if TYPE_CHECKING:
+    from curator.document.query import FeatureSchema
+
+
+def layout_charts(layout: Layout) -> dict[str, Measure]:
+    """Return the charts of the images and annotations that a layout has."""
+    charts: dict[str, Measure] = {}
+    if layout.has_box_classes:
+        charts["Class balance"] = partial(class_balance, class_column(layout), layout.objects.names, "box")
+    if layout.label.feature:
+        charts["Label balance"] = partial(class_balance, "label", layout.label.names, "record")
+    if layout.boxes:
+        charts["Objects per image"] = partial(histogram, "boxes", "record")
+    if layout.has_image:
+        charts["Image sizes"] = partial(density, "width", "height")
+    if layout.boxes:
+        charts["Box sizes"] = partial(density, "box.width", "box.height")
+        charts["Box aspect"] = partial(histogram, "box.aspect", "box")
+        charts["Box centres"] = partial(density, "box.rel_x", "box.rel_y", is_in_image=True)
+    if layout.landmarks:
+        charts["Landmarks"] = landmark_cloud
+    return charts
+
+
+def feature_charts(features: Iterable[FeatureSchema]) -> dict[str, Measure]:
+    """Return a histogram for each feature that holds numbers, under the feature's name."""
+    return {
+        feature.name: partial(histogram, feature.sql, "value")
+        for feature in features
+        if feature.kind in ("float", "int64")
+    }
+
+
+def class_column(layout: Layout) -> str:
+    """Name the column of the boxes' classes. Where the records hold names, those win over ids."""
+    return "box.name" if layout.boxes and layout.boxes.text else "box.label"
