@@ -8,20 +8,23 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any, Self, SupportsIndex
+from typing import TYPE_CHECKING, Any, Self, SupportsIndex
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from curator import schema
 from curator.arrays import Array, Ints, Pixels
+from curator.batch.jobs import ExportJob, plan_jobs
+from curator.batch.queue import ALL, QueuedDataset, Scope
+from curator.charts import Chart, Measure, feature_charts, layout_charts
 from curator.containers import Revision
 from curator.dataset.confirming import is_in_doubt
 from curator.document import Document, Drop, Edit, SetFeatures
 from curator.document.confirmation import confirmed
 from curator.document.history import History
 from curator.errors import CuratorError, naming
-from curator.export import Plan, Report, export
+from curator.export import Plan, Report
 from curator.layouts import Annotation, Editor, Frame, Label, Layout
 from curator.layouts.editor import label_changes
 from curator.messages import Feature, Kind
@@ -29,6 +32,9 @@ from curator.messages.values import from_json
 from curator.opening import open_document
 from curator.remote import locate
 from curator.save.in_place import save
+
+if TYPE_CHECKING:
+    from curator.document.query import Query
 
 PathLike = str | Path
 
@@ -72,6 +78,7 @@ class _Shared:
     ) -> None:
         self.document: Document = open_document(paths, layout, label_map, proto)
         self.document.dataset.index()
+        self.label_map = label_map
         self.proto = proto
         self.is_confirmed = False
         self.renumberings = 0
@@ -196,15 +203,26 @@ class Records:
 
     def export(self, out: PathLike, **options: Any) -> Report:
         """Write a copy of these records. The keywords are the fields of `Plan`, checked as a preset's are."""
-        given = {name: schema.to_plain(value) for name, value in options.items() if value is not None}
-        plan = schema.from_plain(Plan, given)
-        snapshot = self._shared.document.snapshot
-        groups = None
-        if plan.group_duplicates:
-            from curator.audit import duplicate_groups
+        return ExportJob([self._queued()], locate(out), _plan_of(options)).run()
 
-            groups = duplicate_groups(snapshot)
-        return export(snapshot, locate(out), plan, records=self._chosen, groups=groups)
+    def export_command(self, out: PathLike, **options: Any) -> str:
+        """Return the shell command that would write what `export` does. Nothing is exported."""
+        from curator.batch.command_line import command_for
+
+        self._shared.confirm_layout()
+        return command_for(ExportJob([self._queued()], locate(out), _plan_of(options)))
+
+    def charts(self) -> list[str]:
+        """List the titles that `chart` takes."""
+        return list(_measures(self._query()))
+
+    def chart(self, title: str) -> Chart | None:
+        """Return the numbers behind one of the window's charts, or None if there are no values."""
+        query = self._query()
+        measures = _measures(query)
+        if title not in measures:
+            raise CuratorError(f"No chart is called “{title}”. There are: {', '.join(measures)}.")
+        return measures[title](query, "" if self._chosen is None else "finding('these')")
 
     def close(self) -> None:
         self._shared.document.close()
@@ -220,6 +238,24 @@ class Records:
         if self._numbers is not None and self._renumberings != self._shared.renumberings:
             raise CuratorError("A save has dropped records and renumbered the rest. Filter again.")
         return self._numbers
+
+    def _query(self) -> Query:
+        """Scan the dataset. In the query, `finding('these')` selects these records."""
+        from curator.document.query import Query, query_for
+
+        whole = query_for(self._shared.document.snapshot)
+        return Query(whole.on_disk, whole.snapshot, sets={"these": self.numbers})
+
+    def _queued(self) -> QueuedDataset:
+        shared = self._shared
+        return QueuedDataset(
+            shared.document.snapshot,
+            shared.document.dataset.named_paths,
+            scope=ALL if self._chosen is None else Scope("These", self._chosen),
+            is_borrowed=True,
+            label_map=shared.label_map,
+            schema=shared.proto,
+        )
 
     def _number(self, index: SupportsIndex) -> int:
         position = range(len(self))[operator.index(index)]
@@ -240,3 +276,26 @@ def open(
     return Records(
         _Shared(paths, layout, locate(label_map) if label_map else None, Path(proto) if proto else None)
     )
+
+
+def export_all(
+    datasets: Sequence[Records], out: PathLike, merge: bool = False, **options: Any
+) -> list[Report]:
+    """Export each dataset into the folder `out`, under its own name. With `merge`, write all to `out`."""
+    if not datasets:
+        raise CuratorError("There are no datasets to export.")
+    queue = [records._queued() for records in datasets]
+    return [job.run() for job in plan_jobs(queue, locate(out), _plan_of(options), merge)]
+
+
+def _plan_of(options: dict[str, Any]) -> Plan:
+    given = {name: schema.to_plain(value) for name, value in options.items() if value is not None}
+    return schema.from_plain(Plan, given)
+
+
+def _measures(query: Query) -> dict[str, Measure]:
+    """Return every chart by title. A feature gives way to a chart of the same name."""
+    measures = layout_charts(query.snapshot.layout)
+    for title, measure in feature_charts(query.schema()).items():
+        measures.setdefault(title, measure)
+    return measures

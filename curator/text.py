@@ -134,7 +134,12 @@ def counted(count: int, noun: str) -> str:
     """For example "1 record", "1,200 records" or "2 boxes"."""
     if count == 1:
         return f"1 {noun}"
-    return f"{count:,} {noun}{'es' if noun.endswith(('x', 's')) else 's'}"
+    return f"{count:,} {plural(noun)}"
+
+
+def plural(noun: str) -> str:
+    """Return the plural of a regular noun, such as "records" or "boxes"."""
+    return noun + ("es" if noun.endswith(("x", "s")) else "s")
 
 
 def size_text(size: float) -> str:

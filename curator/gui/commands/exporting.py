@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from curator.batch.jobs import ALL, Order, Queued
+from curator.batch.jobs import ExportJob
+from curator.batch.queue import ALL, QueuedDataset, Scope
 from curator.export import Plan
 from curator.gui.widgets import file_dialogs as choosers
 from curator.gui.widgets import message_boxes
@@ -35,10 +36,10 @@ def export(window: Window) -> None:
         window, first, list(session.features), _portable_condition(window), window.last_plan
     )
     if dialog.run():
-        window.last_plan = replace(dialog.orders[0].plan, overwrite=False)
-        for order in dialog.orders:
-            _start(window, order)
-        if len(dialog.orders) > 1 or not session.is_open:
+        window.last_plan = replace(dialog.jobs[0].plan, overwrite=False)
+        for export_job in dialog.jobs:
+            _start(window, export_job)
+        if len(dialog.jobs) > 1 or not session.is_open:
             window.docks.show("jobs")
     else:
         for entry in dialog.queue.entries:
@@ -53,19 +54,21 @@ def _portable_condition(window: Window) -> str:
     return where if is_portable(where, window.session.features) else ""
 
 
-def _own_dataset(window: Window) -> Queued:
+def _own_dataset(window: Window) -> QueuedDataset:
     session = window.session
     record_selection = session.record_selection
     query_state = window.query_state
-    own = Queued(session.snapshot, session.document.dataset.named_paths, is_borrowed=True)
+    own = QueuedDataset(session.snapshot, session.document.dataset.named_paths, is_borrowed=True)
     own.label_map = session.opened_with.label_map
     own.schema = session.opened_with.schema
+    scopes = [ALL]
     if query_state.filter.narrows and query_state.matches is not None:
-        own.scope = f"The {len(query_state.matches):,} filtered"
-        own.scopes[own.scope] = np.sort(query_state.matches)
-        if query_state.filter.subset is None and (where := _portable_condition(window)):
-            own.conditions[own.scope] = where
-    own.scopes[f"The {len(record_selection.selection):,} selected"] = record_selection.selection
+        where = _portable_condition(window) if query_state.filter.subset is None else ""
+        matches = np.sort(query_state.matches)
+        own.scope = Scope(f"The {len(matches):,} filtered", matches, where or None)
+        scopes.append(own.scope)
+    selection = record_selection.selection
+    own.scopes = [*scopes, Scope(f"The {len(selection):,} selected", selection)]
     return own
 
 
@@ -75,16 +78,16 @@ def start(window: Window, out: Path, plan: Plan, then: Callable[[], None] = lamb
         return
     own = _own_dataset(window)
     own.scope = ALL
-    _start(window, Order([own], out, plan), then)
+    _start(window, ExportJob([own], out, plan), then)
 
 
-def _start(window: Window, order: Order, then: Callable[[], None] = lambda: None) -> None:
+def _start(window: Window, export_job: ExportJob, then: Callable[[], None] = lambda: None) -> None:
     session = window.session
 
     def report(result: Report) -> None:
-        order.release()
+        export_job.release()
         job.outcome = " ".join([_written(result), *result.notes])
-        job.folder = None if is_remote(order.out) else order.out.parent
+        job.folder = None if is_remote(export_job.out) else export_job.out.parent
         session.status_message.emit(job.outcome)
         if result.notes:
             window.docks.show("jobs")
@@ -92,13 +95,13 @@ def _start(window: Window, order: Order, then: Callable[[], None] = lambda: None
 
     def stopped(error: BaseException) -> bool:
         """With more to come, a failure is listed and the queue goes on."""
-        order.release()
+        export_job.release()
         if session.jobs.writing:
             window.docks.show("jobs")
         return bool(session.jobs.writing)
 
-    work = partial(order.run, window.settings.scheduler)
-    job = session.jobs.start(f"Exporting {order.out.name}", work, report, stopped, writes=True)
+    work = partial(export_job.run, window.settings.scheduler)
+    job = session.jobs.start(f"Exporting {export_job.out.name}", work, report, stopped, writes=True)
 
 
 def _written(report: Report) -> str:

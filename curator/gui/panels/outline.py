@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtGui import QIcon
 
-from curator.charts.measures import class_column
+from curator.charts import class_column
 from curator.document import REVIEWED
 from curator.document.quoting import quote_value
 from curator.gui.state import classes

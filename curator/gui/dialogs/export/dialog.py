@@ -14,8 +14,7 @@ from curator.export.dry_run import Preview
 from curator.gui.dialogs.export.form import PlanForm
 from curator.gui.dialogs.export.preview import failures_html, preview_html, refusal_html
 from curator.gui.dialogs.export.queue import QueueEditor
-from curator.gui.widgets import controls, plain_text, prompts
-from curator.gui.widgets import file_dialogs
+from curator.gui.widgets import controls, file_dialogs, plain_text, prompts
 from curator.gui.widgets.form_dialog import FormDialog
 from curator.gui.workers.tasks import LatestTask
 from curator.jobs import Progress
@@ -153,7 +152,9 @@ class ExportDialog(FormDialog):
         self.complain("")
         self.ok.setEnabled(True)
         self.preview.setPlainText("Working out what would be written…")
-        self._tasks.start(lambda progress: _preview_each(jobs, progress), self._show_previews, self._on_refusal)
+        self._tasks.start(
+            lambda progress: _preview_each(jobs, progress), self._show_previews, self._on_refusal
+        )
 
     def _on_refusal(self, error: CuratorError) -> None:
         self.preview.setHtml(refusal_html(str(error)))
