@@ -4,7 +4,7 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QApplication
 
-from curator.gui.render.hits import HANDLES, handle_places
+from curator.gui.render.boxes import HANDLES, handle_places
 from tests.gui.dialogs import form
 from tests.gui.driver import RIGHT, SHIFT
 from tests.gui.saved import CAT, DOG, OBJECT, boxes, near, points, write_pets

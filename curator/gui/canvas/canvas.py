@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+from functools import partial
+
 import numpy as np
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter, QWheelEvent
 
 from curator.gui.canvas import hints
-from curator.gui.canvas.tools.select import Pointer, SelectTool, Tool
+from curator.gui.canvas.tools.select import SelectTool
+from curator.gui.canvas.tools.tool import CanvasTool, Pointer
 from curator.gui.canvas.viewport import Viewport
-from curator.gui.render import painting
+from curator.gui.render import objects
+from curator.gui.render.layer import Layer, image_extent
+from curator.gui.render.registry import SHAPE_VIEWS
 from curator.gui.state.current_record import LoadedRecord
 from curator.gui.state.session import Session
-from curator.layouts import Annotation
 
 _Button = Qt.MouseButton
 _DRAG_DISTANCE = 4
@@ -33,7 +38,7 @@ class Canvas(Viewport):
         self.points_follow = True
         self.shows_objects = True
         self._select = SelectTool(session, lambda: self.points_follow)
-        self.tool: Tool = self._select
+        self.tool: CanvasTool = self._select
         self._shown: LoadedRecord | None = None
         self._pointer: Pointer | None = None
         self._pressed_at: QPointF | None = None
@@ -46,7 +51,7 @@ class Canvas(Viewport):
         session.object_selection.changed.connect(self.refresh)
         session.state_changed.connect(self._refresh_landmarks)
 
-    def use(self, tool: Tool | None) -> None:
+    def use(self, tool: CanvasTool | None) -> None:
         """None is the selecting tool."""
         old = self.tool
         self.tool = tool or self._select
@@ -68,9 +73,9 @@ class Canvas(Viewport):
         if self._shown is None:
             return
         annotation = self._shown.frame.annotation
-        area = painting.extent(annotation, self._shown.frame.layout)
+        area = image_extent(annotation, self._shown.frame.layout)
         size = np.array(annotation.size)
-        reached = np.vstack([annotation.boxes.reshape(-1, 2), annotation.points.reshape(-1, 2), [[0, 0]]])
+        reached = np.vstack([np.zeros(2), *(view.extreme_points(annotation) for view in SHAPE_VIEWS)])
         reached = np.clip(np.nan_to_num(reached), -_FARTHEST_FITTED * size, (1 + _FARTHEST_FITTED) * size)
         self.fit(area.united(QRectF(QPointF(*reached.min(axis=0)), QPointF(*reached.max(axis=0)))))
 
@@ -81,8 +86,6 @@ class Canvas(Viewport):
         self._pointer = None
         if old is None or new is None or old.pixels is not new.pixels:
             self.set_pixels(new.pixels if new else None)
-        if old is None or new is None or old.tint is not new.tint:
-            self.set_tint(new.tint if new else None, new.frame.annotation.size if new else (1, 1))
         self.tool.abandon()
         moved_on = not (old and new) or (old.number, old.frame.number) != (new.number, new.frame.number)
         resized = not (old and new) or old.frame.annotation.size != new.frame.annotation.size
@@ -99,35 +102,38 @@ class Canvas(Viewport):
     def paint_overlay(self, painter: QPainter) -> None:
         if (shown := self._shown) is None:
             return
-        object_selection = self.session.object_selection
-        placement = self.placement
-        annotation = shown.frame.annotation
-        hints.paint_backdrop(painter, shown, placement)
+        selection = self.session.object_selection
+        layer = self._layer_of(shown)
+        if shown.pixels is None:
+            hints.paint_missing_image(painter, layer, shown.problem)
+        key = (shown, self.shows_objects, selection.hidden, selection.selected)
+        painter.drawPixmap(0, 0, self.cached_layer(key, partial(self._paint_still, layer)))
         if self.shows_objects:
-            selected = [index for index in object_selection.selected if index not in object_selection.hidden]
+            live = layer if self.tool.preview is None else replace(layer, annotation=self.tool.preview)
+            objects.paint_selection(painter, live, selection)
+        self.tool.paint(painter, layer, self._pointer)
+        is_dropped = self.session.is_open and self.session.snapshot.is_dropped(shown.number)
+        pointer = self._pointer.on_screen if self._pointer else QPointF()
+        hints.paint_notice(painter, QRectF(self.rect()), self.tool.hint, is_dropped, pointer)
 
-            def paint_others(layer: QPainter) -> None:
-                others = sorted(set(range(len(annotation))) - object_selection.hidden - set(selected))
-                painting.paint_objects(layer, annotation, shown.frame.layout, placement, others)
+    def _paint_still(self, layer: Layer, painter: QPainter) -> None:
+        objects.paint_underlays(painter, layer)
+        if self.shows_objects:
+            selection = self.session.object_selection
+            left_out = selection.hidden.union(selection.selected)
+            indices = [index for index in range(len(layer.annotation)) if index not in left_out]
+            objects.paint_objects(painter, layer, indices)
 
-            painter.drawPixmap(
-                0, 0, self.cached_layer((annotation, object_selection.hidden, selected), paint_others)
-            )
-            live = annotation if self.tool.preview is None else self.tool.preview
-            hints.paint_selection(painter, live, shown.frame.layout, placement, selected, object_selection)
-        self.tool.paint(painter, self._pointer, placement)
-        dropped = self.session.is_open and self.session.snapshot.is_dropped(shown.number)
-        pointer = QPointF(*placement.to_screen(self._pointer.at)) if self._pointer else QPointF()
-        hints.paint_notices(painter, QRectF(self.rect()), self.tool.hint, dropped, pointer)
+    def _layer_of(self, shown: LoadedRecord) -> Layer:
+        return Layer(shown.frame.annotation, shown.frame.layout, self.placement, shown.tint)
 
     # The mouse
 
     def _pointer_at(self, event: QMouseEvent) -> Pointer | None:
         if self._shown is None or not self.session.is_open:
             return None
-        annotation: Annotation = self._shown.frame.annotation
         self._pointer = Pointer(
-            self.placement.to_image(event.position()), self.placement, event.modifiers(), annotation
+            self.placement.to_image(event.position()), self._layer_of(self._shown), event.modifiers()
         )
         return self._pointer
 

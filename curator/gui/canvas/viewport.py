@@ -10,7 +10,7 @@ from PySide6.QtCore import QEvent, QPointF, QRect, QRectF
 from PySide6.QtGui import QColor, QPainter, QPixmap, QResizeEvent, QTransform
 
 from curator.arrays import Pixels
-from curator.gui.render.painting import Placement
+from curator.gui.render.placement import Placement
 from curator.gui.widgets import theme
 
 _SCALES = (1e-3, 2000.0)
@@ -26,9 +26,7 @@ class Viewport(pg.GraphicsView):  # type: ignore[misc]
             lockAspect=True, invertY=True, enableMenu=False, enableMouse=False, defaultPadding=0
         )
         self._image = pg.ImageItem(axisOrder="row-major")
-        self._tint = pg.ImageItem(axisOrder="row-major")
         self._box.addItem(self._image)
-        self._box.addItem(self._tint)
         self._box.disableAutoRange()
         self.setCentralItem(self._box)
         self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
@@ -49,14 +47,6 @@ class Viewport(pg.GraphicsView):  # type: ignore[misc]
             self._image.clear()
         else:  # pyqtgraph would otherwise stretch each image's contrast.
             self._image.setImage(pixels[..., 0] if pixels.shape[2] == 1 else pixels, autoLevels=False)
-
-    def set_tint(self, rgba: Pixels | None, size: tuple[int, int]) -> None:
-        """A translucent picture over the image, such as its masks."""
-        if rgba is None:
-            self._tint.clear()
-        else:
-            self._tint.setImage(rgba, autoLevels=False, levels=(0, 255))
-            self._tint.setRect(QRectF(0, 0, *size))
 
     def set_tone(self, brightness: float, contrast: float) -> None:
         """Each from -1 to 1. Only the display changes."""
@@ -127,6 +117,5 @@ class Viewport(pg.GraphicsView):  # type: ignore[misc]
             padding=0,
         )
         self._box.updateMatrix()
-        # Enlarged pixels stay square, and a reduced image is smoothed.
-        self.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, placement.scale < 2)
+        self.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, placement.is_smoothed)
         self.viewport().update()

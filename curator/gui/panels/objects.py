@@ -4,7 +4,7 @@ from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, Qt,
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QSizePolicy, QSplitter, QTableView, QWidget
 
 from curator.gui.panels.object_details import detail_rows
-from curator.gui.render import painting
+from curator.gui.state.colouring import object_class
 from curator.gui.state.session import Session
 from curator.gui.widgets import controls, plain_text, theme
 from curator.gui.widgets.tables import Cell, ListTable, Panel, RowsModel
@@ -99,7 +99,7 @@ class ObjectsPanel(Panel):
         name = annotation.caption(index) or ("box" if has_box else "landmarks")
         faint = theme.colour(theme.Role.PlaceholderText).name()
         return [
-            Cell(name, theme.class_swatch(painting.object_class(annotation, index)), muted=hidden),
+            Cell(name, theme.class_swatch(object_class(annotation, index)), muted=hidden),
             Cell(size, muted=True),
             Cell(icon=theme.icon("eye-off") if hidden else theme.icon("eye", faint), tip="Hide or show (H)"),
             Cell(

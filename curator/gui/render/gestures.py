@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from curator.arrays import Array, Floats
-from curator.gui.render.hits import Handle
+from curator.gui.render.boxes import Handle
 from curator.layouts import Annotation, Editor, Layout
 from curator.layouts.editor import carried
 from curator.layouts.shapes.box_conventions import ordered

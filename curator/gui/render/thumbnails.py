@@ -1,100 +1,111 @@
-"""A record as a small picture with its overlays, painted off the GUI thread."""
+"""A record as a small picture with its objects, painted off the GUI thread."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter
 
 from curator.document import Snapshot
-from curator.gui.render import painting
-from curator.gui.render.painting import Placement
+from curator.geometry import Box
+from curator.gui.render import objects
+from curator.gui.render.layer import Layer, image_extent
+from curator.gui.render.painting import as_qimage
+from curator.gui.render.placement import Placement
 from curator.gui.state.current_record import LoadedRecord
 from curator.layouts import Annotation
 from curator.messages.events import scalars
 from curator.messages.opaque import PAYLOAD
 from curator.messages.values import summary
 
-_CROP_SOURCE = 1600
+_CROP_SOURCE_SIDE = 1600
 """Crops are cut from an image no larger than this."""
+_CROP_MARGIN = 0.1
+_MOST_CAPTIONED_BOXES = 50
 
 
 @dataclass(frozen=True)
 class Thumbnail:
+    """A square picture of a record or an object, and the words that go with it."""
+
     image: QImage
     caption: str
     problem: str
+    """Why the image cannot be shown, if it cannot."""
     stand_in: str = ""
-    """A few words in the place of the picture."""
+    """A few words to paint in the place of such an image."""
 
 
 def make_thumbnail(snapshot: Snapshot, number: int, side: int, ratio: float) -> Thumbnail:
-    shown = LoadedRecord.load(snapshot, number, at_most=round(side * ratio))
-    caption = caption_of(shown.frame.annotation)
-    return Thumbnail(paint_thumbnail(shown, side, ratio), caption, shown.problem, _stand_in(shown))
-
-
-def _stand_in(shown: LoadedRecord) -> str:
-    record = shown.frame.whole
-    if not shown.problem:
-        return ""
-    if shown.origin is None:
-        return "Not downloaded" if shown.is_unfetched else "Damaged record"
-    if shown.snapshot.dataset.message.name == "event":
-        return "\n".join(f"step {step}: {value:.5g}" for _, step, value in scalars(record)[:4]) or "No image"
-    if record.keys() == {PAYLOAD}:
-        return summary(record[PAYLOAD])[:60]
-    if shown.frame.image.spec.encoding == "path":
-        return "Image file not found"
-    return shown.problem if len(shown.problem) < 90 else shown.problem[:88] + "…"
+    """Read a record and paint it, `side` points wide at `ratio` device pixels to a point."""
+    record = LoadedRecord.load(snapshot, number, at_most=round(side * ratio))
+    image = paint_thumbnail(record, side, ratio)
+    return Thumbnail(image, caption_of(record.frame.annotation), record.problem, _placeholder(record))
 
 
 def make_crop(snapshot: Snapshot, number: int, index: int, side: int, ratio: float) -> Thumbnail:
-    """One box with a little of what surrounds it."""
-    shown = LoadedRecord.load(snapshot, number, at_most=_CROP_SOURCE)
-    frame = shown.frame
-    boxes = frame.annotation.boxes
-    area = None
-    if index < len(boxes) and np.isfinite(boxes[index]).all():
-        box = Placement(0, 0, 1).rect(boxes[index])
-        margin = max(box.width(), box.height(), 1) * 0.1
-        area = box.adjusted(-margin, -margin, margin, margin)
-    image = paint_thumbnail(shown, side, ratio, area, [index])
-    return Thumbnail(image, frame.annotation.caption(index) or "", shown.problem, _stand_in(shown))
+    """Read a record and paint one of its objects, with a little of what surrounds it."""
+    record = LoadedRecord.load(snapshot, number, at_most=_CROP_SOURCE_SIDE)
+    annotation = record.frame.annotation
+    image = paint_thumbnail(record, side, ratio, _crop_area(annotation, index), [index])
+    return Thumbnail(image, annotation.caption(index) or "", record.problem, _placeholder(record))
 
 
 def paint_thumbnail(
-    shown: LoadedRecord,
+    record: LoadedRecord,
     side: int,
     ratio: float,
     part: QRectF | None = None,
     indices: Sequence[int] | None = None,
 ) -> QImage:
-    annotation = shown.frame.annotation
-    layout = shown.frame.layout
+    """Paint a record; or only a `part` of its image, and only the objects with these `indices`."""
+    annotation = record.frame.annotation
+    layout = record.frame.layout
+    placement = Placement.fitting(part or image_extent(annotation, layout), side, side)
+    layer = Layer(annotation, layout, placement, record.tint, is_thumbnail=True)
+    area = placement.rect([0, 0, *annotation.size])
     image = QImage(round(side * ratio), round(side * ratio), QImage.Format.Format_ARGB32_Premultiplied)
     image.setDevicePixelRatio(ratio)
     image.fill(Qt.GlobalColor.transparent)
-    placement = Placement.fitting(part or painting.extent(annotation, layout), side, side)
-    area: QRectF = placement.rect([0, 0, *annotation.size])
     with QPainter(image) as painter:
-        if shown.pixels is None:
+        if record.pixels is None:
             painter.fillRect(area, QColor(128, 128, 128, 50))
         else:
-            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, placement.scale < 2)
-            painter.drawImage(area, painting.to_image(shown.pixels))
-        if shown.tint is not None:
-            painter.drawImage(area, painting.to_image(shown.tint))
-        painting.paint_objects(
-            painter, annotation, layout, placement, indices or range(len(annotation)), small=True
-        )
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, placement.is_smoothed)
+            painter.drawImage(area, as_qimage(record.pixels))
+        objects.paint_underlays(painter, layer)
+        objects.paint_objects(painter, layer, indices or range(len(annotation)))
     return image
 
 
 def caption_of(annotation: Annotation) -> str:
+    """Return a record's label, or else the classes of its boxes."""
     if annotation.label is not None:
         return annotation.label_name or str(annotation.label)
-    return ", ".join(
-        dict.fromkeys(filter(None, map(annotation.caption, range(min(len(annotation.boxes), 50)))))
-    )
+    count = min(len(annotation.boxes), _MOST_CAPTIONED_BOXES)
+    captions = dict.fromkeys(annotation.caption(index) for index in range(count))
+    return ", ".join(caption for caption in captions if caption)
+
+
+def _crop_area(annotation: Annotation, index: int) -> QRectF | None:
+    box = Box.of(annotation.boxes[index]).bounds() if index < len(annotation.boxes) else None
+    if box is None:
+        return None
+    margin = max(box.width, box.height, 1) * _CROP_MARGIN
+    return QRectF(box.left, box.top, box.width, box.height).adjusted(-margin, -margin, margin, margin)
+
+
+def _placeholder(record: LoadedRecord) -> str:
+    if not record.problem:
+        return ""
+    if record.origin is None:
+        return "Not downloaded" if record.is_unfetched else "Damaged record"
+    features = record.frame.whole
+    if record.snapshot.dataset.message.holds_scalars:
+        lines = [f"step {step}: {value:.5g}" for _, step, value in scalars(features)[:4]]
+        return "\n".join(lines) or "No image"
+    if features.keys() == {PAYLOAD}:
+        return summary(features[PAYLOAD])[:60]
+    if record.frame.image.spec.encoding == "path":
+        return "Image file not found"
+    return record.problem if len(record.problem) < 90 else record.problem[:88] + "…"

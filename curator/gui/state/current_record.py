@@ -11,7 +11,7 @@ from PySide6.QtCore import QObject, Signal
 from curator.arrays import Pixels
 from curator.document import Snapshot
 from curator.errors import CuratorError
-from curator.gui.render.masks import mask_tint
+from curator.gui.state.colouring import mask_tint
 from curator.gui.workers.tasks import Tasks
 from curator.layouts import Frame
 from curator.remote import RemoteError

@@ -1,7 +1,6 @@
 """Colours, icons and the style sheet, in light and dark."""
 
 import functools
-import zlib
 
 from PySide6.QtCore import QByteArray, QRect, QSize, Qt
 from PySide6.QtGui import QColor, QIcon, QIconEngine, QPainter, QPalette, QPen, QPixmap
@@ -9,24 +8,16 @@ from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication
 
 from curator import folders
+from curator.gui.class_colours import class_rgb
 
 Role = QPalette.ColorRole
 
-# Okabe and Ito's colours, then Tol's: both sets stay distinct for colour-blind people.
-# The last two go to MTCNN's labels -2 and -1, so they are unlike the first two.
-_CLASS_COLOURS = (
-    "#56B4E9",
-    "#F0E442",
-    "#E69F00",
-    "#00C896",
-    "#9C8CFF",
-    "#BBCC33",
-    "#99DDFF",
-    "#E88CC0",
-    "#FF6E3A",
-)
-LEFT, MIDDLE, RIGHT = QColor("#2FA8FF"), QColor("#FFFFFF"), QColor("#FF9F1C")
-ERROR, WARNING, GOOD = QColor("#E5484D"), QColor("#E08A00"), QColor("#1F9D6B")
+LEFT = QColor("#2FA8FF")
+MIDDLE = QColor("#FFFFFF")
+RIGHT = QColor("#FF9F1C")
+ERROR = QColor("#E5484D")
+WARNING = QColor("#E08A00")
+GOOD = QColor("#1F9D6B")
 
 _PALETTES = {  # Light, then dark.
     Role.Window: ("#F3F4F6", "#23262B"),
@@ -105,8 +96,8 @@ def with_alpha(base: QColor, alpha: int) -> QColor:
 
 
 def class_colour(class_: int | str | None) -> QColor:
-    number = zlib.crc32(class_.encode(errors="replace")) if isinstance(class_, str) else class_
-    return QColor(_CLASS_COLOURS[(1 if number is None else number) % len(_CLASS_COLOURS)])
+    """Return the colour of a class, given by its id or name."""
+    return QColor(*class_rgb(class_))
 
 
 class _TintedIcon(QIconEngine):

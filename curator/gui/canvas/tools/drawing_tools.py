@@ -10,9 +10,9 @@ from PySide6.QtCore import QLineF, QPointF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from curator.arrays import Array, Floats
-from curator.gui.canvas.tools.select import Pointer, Tool
-from curator.gui.render import gestures, painting
-from curator.gui.render.painting import Placement
+from curator.gui.canvas.tools.tool import CanvasTool, Pointer
+from curator.gui.render import objects, painting
+from curator.gui.render.layer import Layer, drag_limits
 from curator.gui.state.session import Session
 from curator.gui.widgets import theme
 from curator.layouts import HIDDEN, UNLABELLED, VISIBLE
@@ -23,7 +23,7 @@ _SMALLEST_BOX = 3
 """In screen pixels. Anything less was a click."""
 
 
-class BoxTool(Tool):
+class BoxTool(CanvasTool):
     """Drag, or click one corner and then the other."""
 
     name = "box"
@@ -46,7 +46,7 @@ class BoxTool(Tool):
     def release(self, pointer: Pointer, dragged: bool) -> None:
         if (corners := self._corners(pointer.at)) is None:
             return
-        if (corners[2:] - corners[:2]).min() * pointer.placement.scale >= _SMALLEST_BOX:
+        if (corners[2:] - corners[:2]).min() * pointer.layer.placement.scale >= _SMALLEST_BOX:
             self._end = pointer.at
             self._drawn(corners)
         elif dragged:
@@ -58,7 +58,8 @@ class BoxTool(Tool):
         self._end = None
         return busy
 
-    def paint(self, painter: QPainter, pointer: Pointer | None, placement: Placement) -> None:
+    def paint(self, painter: QPainter, layer: Layer, pointer: Pointer | None) -> None:
+        placement = layer.placement
         end = self._end
         if end is None and pointer is not None:
             end = pointer.at
@@ -76,11 +77,11 @@ class BoxTool(Tool):
     def _corners(self, end: Floats | None) -> Floats | None:
         if self._start is None or end is None or self.session.shown is None:
             return None
-        low, high = gestures.limits(self.session.shown.frame.annotation, self.session.layout)
+        low, high = drag_limits(self.session.shown.frame.annotation, self.session.layout)
         return ordered(np.clip([self._start, end], low, high).ravel())
 
 
-class LandmarkTool(Tool):
+class LandmarkTool(CanvasTool):
     """Asks for a skeleton's points in turn."""
 
     name = "landmarks"
@@ -162,7 +163,8 @@ class LandmarkTool(Tool):
         """Store the points."""
         raise NotImplementedError
 
-    def paint(self, painter: QPainter, pointer: Pointer | None, placement: Placement) -> None:
+    def paint(self, painter: QPainter, layer: Layer, pointer: Pointer | None) -> None:
+        placement = layer.placement
         if shown := self.session.shown:
             so_far = replace(
                 shown.frame.annotation,
@@ -170,7 +172,7 @@ class LandmarkTool(Tool):
                 points=self._points[None],
                 visibility=self._states[None],
             )
-            painting.paint_objects(painter, so_far, self.session.layout, placement, [0])
+            objects.paint_objects(painter, replace(layer, annotation=so_far), [0])
         if pointer is not None and self._done < len(self._due):
             x, y = placement.to_screen(pointer.at)
             point = self._due[self._done]
