@@ -20,6 +20,8 @@ _MANIFEST = "import.json"
 
 @dataclass(frozen=True)
 class Manifest:
+    """What an import read and wrote, stored beside its records."""
+
     title: str
     notes: list[str]
     digest: str
@@ -32,8 +34,8 @@ class Manifest:
     """What was said of files that are not Unicode. None if that was not recorded, so they are read again."""
 
 
-class Slot:
-    """The place of one set. It depends on the set's paths alone, so the journal finds it again."""
+class CacheSlot:
+    """The cache folder of one set. It depends on the set's paths alone, so the journal finds it again."""
 
     def __init__(self, paths: Sequence[Path], label_map: Path | None) -> None:
         identity = json.dumps([str(path.resolve()) for path in (*paths, *filter(None, [label_map]))])
@@ -42,7 +44,7 @@ class Slot:
         self.label_map = self.folder / LABEL_MAP
 
     def manifest(self) -> Manifest | None:
-        """None unless the slot is whole and of this version."""
+        """Read the manifest. There is none unless the slot is whole and of this version."""
         with suppress(OSError, ValueError, TypeError, AttributeError):
             manifest = Manifest(**json.loads((self.folder / _MANIFEST).read_bytes()))
             if manifest.version == VERSION and manifest.outputs == self.outputs():
@@ -51,6 +53,7 @@ class Slot:
         return None
 
     def outputs(self) -> dict[str, list[int]]:
+        """The stamps of the files that the import wrote."""
         return {path.name: stamp_of(path) for path in (self.records, self.label_map)}
 
     def store(self, manifest: Manifest) -> None:
@@ -67,6 +70,7 @@ class Slot:
 
 
 def is_current(manifest: Manifest, progress: Progress) -> bool:
+    """Whether all that the import looked at is unchanged."""
     if manifest.guesses is None:
         return False
     return all(stamp_of(path) == stamp for path, stamp in progress.over(list(manifest.inputs.items())))

@@ -8,10 +8,12 @@ from pathlib import Path
 
 import numpy as np
 
-from curator.exchange.entries import NO_POINT, AnnotationSet, Entry, Shape, around
+from curator.arrays import Floats
+from curator.exchange.entries import AnnotationSet, ImageEntry
 from curator.exchange.orientation import exchanges_axes, orientation_of, turned, turned_box
 from curator.exchange.survey import Survey
 from curator.exchange.vocabulary import FILE_NAME, SOURCE_ID, SPLIT
+from curator.geometry import Instance
 from curator.jobs import Progress
 from curator.layouts import Undecodable
 from curator.layouts.annotation_features import SKELETON_FEATURE
@@ -31,11 +33,11 @@ class Examples:
     def __init__(self, found: AnnotationSet, survey: Survey) -> None:
         self._found = found
         self._survey = survey
-        shapes = [shape for entry in found.entries for shape in entry.shapes]
+        shapes = [shape for entry in found.entries for shape in entry.instances]
         labelled = [entry for entry in found.entries if entry.label is not None or entry.label_name]
         self._has_objects = found.are_crops or not labelled
         self._has_splits = len({entry.split for entry in found.entries}) > 1
-        self._point_count = max((len(shape.points) for shape in shapes), default=0)
+        self._point_count = max((len(shape.keypoints or ()) for shape in shapes), default=0)
         self._attributes = {word: type(value) for shape in shapes for word, value in shape.attributes.items()}
         self._are_crops = found.are_crops and self._crops_fit()
         if self._has_objects:
@@ -64,9 +66,9 @@ class Examples:
         new = sorted({name or "object" for id_, name in classes if id_ is None} - set(names.values()))
         for name in new if self._found.names else ():
             self._survey.note("Classes that the label map lacks were added to it", name)
-        spellings = Counter(map(_plainly, [*names.values(), *new]))
+        spellings = Counter(map(_fold_spelling, [*names.values(), *new]))
         for name in new:
-            if spellings[_plainly(name)] > 1:
+            if spellings[_fold_spelling(name)] > 1:
                 self._survey.note("Classes that differ only in spelling were kept apart", f"“{name}”")
         if self._has_objects and any(id_ == 0 for id_, _ in classes):
             self._survey.note(
@@ -88,7 +90,7 @@ class Examples:
             return False
         return True
 
-    def _example(self, entry: Entry, data: bytes) -> Record:
+    def _example(self, entry: ImageEntry, data: bytes) -> Record:
         with pixels.opened(data) as image:
             width, height = image.size
         name = entry.name.replace("\\", "/")
@@ -110,9 +112,9 @@ class Examples:
                 record["image/class/text"] = _texts(self.names.get(label, ""))
         return record | (self._objects(entry, data, (width, height)) if self._has_objects else {})
 
-    def _objects(self, entry: Entry, data: bytes, size: tuple[int, int]) -> dict[str, Feature]:
-        shapes = [shape for shape in entry.shapes if shape.box or any(point[2] for point in shape.points)]
-        if len(shapes) < len(entry.shapes):
+    def _objects(self, entry: ImageEntry, data: bytes, size: tuple[int, int]) -> dict[str, Feature]:
+        shapes = [shape for shape in entry.instances if shape.box or shape.bounds()]
+        if len(shapes) < len(entry.instances):
             self._survey.note("Objects with neither a box nor a labelled point were left out", entry.name)
         unit, orientation = self._space(entry, data, size)
         boxes = np.array([self._box(shape) for shape in shapes], float).reshape(-1, 4) / np.tile(unit, 2)
@@ -130,8 +132,7 @@ class Examples:
             values = [shape.attributes.get(word, type_()) for shape in shapes]
             lists[word] = Feature.of(_KINDS[type_], values)
         if count := self._point_count:
-            padded = [[*shape.points, *[NO_POINT] * (count - len(shape.points))] for shape in shapes]
-            points = np.array(padded, float).reshape(-1, 3)
+            points = np.array([_point_rows(shape, count) for shape in shapes], float).reshape(-1, 3)
             places = turned(points[:, :2] / unit, orientation, upright=False) * (points[:, 2:] > 0)
             lists["keypoint/x"], lists["keypoint/y"] = map(Feature.of_floats, places.T)
             lists["keypoint/visibility"] = Feature.of_ints(points[:, 2])
@@ -142,17 +143,19 @@ class Examples:
         stated = {SKELETON_FEATURE: _texts(skeleton)} if skeleton else {}
         return {_OBJECT + name: feature for name, feature in lists.items()} | stated
 
-    def _box(self, shape: Shape) -> list[float]:
+    def _box(self, shape: Instance) -> list[float]:
         if shape.box:
             return list(shape.box)
         self._survey.note("Landmarks without a box were given the box around them")
-        return around([point for point in shape.points if point[2]])
+        return list(shape.bounds() or ())
 
-    def _space(self, entry: Entry, data: bytes, size: tuple[int, int]) -> tuple[tuple[float, float], int]:
+    def _space(
+        self, entry: ImageEntry, data: bytes, size: tuple[int, int]
+    ) -> tuple[tuple[float, float], int]:
         """The size of the picture that was annotated, and how it was turned."""
         stated = entry.stated_size if entry.stated_size and min(entry.stated_size) > 0 else size
         upright = entry.upright or stated == size[::-1] != size
-        orientation = orientation_of(data) if upright and entry.shapes else 1
+        orientation = orientation_of(data) if upright and entry.instances else 1
         seen = (size[1], size[0]) if exchanges_axes(orientation) else size
         if orientation != 1:
             self._survey.note("Objects were turned with their image's EXIF rotation undone", entry.name)
@@ -161,11 +164,19 @@ class Examples:
         return (1, 1) if entry.in_fractions else seen, orientation
 
 
-def _crop(entry: Entry, data: bytes) -> Record:
+def _point_rows(instance: Instance, count: int) -> Floats:
+    rows = np.zeros((count, 3))
+    if keypoints := instance.keypoints:
+        rows[: len(keypoints), :2] = np.nan_to_num(keypoints.points)
+        rows[: len(keypoints), 2] = keypoints.visibility
+    return rows
+
+
+def _crop(entry: ImageEntry, data: bytes) -> Record:
     shown = pixels.for_display(pixels.decode(data))
     bgr = np.broadcast_to(shown, (*shown.shape[:2], 3))[..., ::-1]
-    box = next((shape.box for shape in entry.shapes if shape.box), (0, 0, 1, 1))
-    points = [point[:2] for shape in entry.shapes for point in shape.points]
+    box = next((shape.box for shape in entry.instances if shape.box), (0, 0, 1, 1))
+    points = [point for each in entry.instances if each.keypoints for point in each.keypoints.points.tolist()]
     return {
         "image/encoded": Feature.of_bytes([bgr.tobytes()]),
         "image/label": Feature.of_ints([entry.label or 0]),
@@ -175,7 +186,7 @@ def _crop(entry: Entry, data: bytes) -> Record:
     }
 
 
-def _plainly(name: str) -> str:
+def _fold_spelling(name: str) -> str:
     return unicodedata.normalize("NFKC", name).casefold().strip(" .")
 
 

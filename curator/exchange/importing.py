@@ -14,11 +14,12 @@ from filelock import FileLock, Timeout
 from curator.containers import Form, create, open_source
 from curator.dataset import Dataset, Imported
 from curator.errors import CuratorError, explaining
-from curator.exchange.cache import Manifest, Slot, is_current
+from curator.exchange.cache import CacheSlot, Manifest, is_current
 from curator.exchange.entries import AnnotationSet
 from curator.exchange.examples import Examples
-from curator.exchange.recognition import expanded, recognise
+from curator.exchange.recognition import expand_paths, recognise
 from curator.exchange.survey import MISSING, Survey
+from curator.geometry import Instance
 from curator.jobs import SILENT, Progress
 from curator.layouts.label_maps import label_map_text
 from curator.messages import encode_example
@@ -30,9 +31,9 @@ _GUESSES_NAMED = 3
 def import_set(
     paths: Sequence[str | Path], label_map: Path | None = None, progress: Progress = SILENT
 ) -> tuple[Dataset, Path | None] | None:
-    """The dataset and its label map, or None if the paths are no annotation set."""
-    named = expanded(paths)
-    slot = Slot(named, label_map)
+    """Import or reopen a set. Returns its dataset and label map, or None if the paths are no set."""
+    named = expand_paths(paths)
+    slot = CacheSlot(named, label_map)
     manifest = slot.manifest()
     if manifest is None or not is_current(manifest, progress.part(0, 0.05)):
         survey = Survey(progress.part(0.05, 0.3), label_map)
@@ -48,7 +49,7 @@ def import_set(
 
 
 def _refresh(
-    paths: list[Path], slot: Slot, survey: Survey, guesses: list[str], progress: Progress
+    paths: list[Path], slot: CacheSlot, survey: Survey, guesses: list[str], progress: Progress
 ) -> Manifest | None:
     """Read the set again. `guesses` fills meanwhile, and is kept so that every opening can repeat them."""
     if (recognised := recognise(paths, survey)) is None:
@@ -61,7 +62,7 @@ def _refresh(
                 raise CuratorError(_why_empty(paths[0], survey))
             _note_unused_images(found, survey)
         digest, size = _measure(found, survey)
-        with _locked(slot, progress):
+        with _lock_slot(slot, progress):
             manifest = slot.manifest()
             if manifest is None or manifest.digest != digest:
                 slot.make_room()
@@ -72,12 +73,12 @@ def _refresh(
                     )
                 _write(found, paths[0], slot, survey, progress)
                 manifest = Manifest(reader.title, survey.notes(), digest, slot.outputs(), {})
-            manifest = replace(manifest, inputs=survey.stamps, guesses=_abridged(guesses))
+            manifest = replace(manifest, inputs=survey.stamps, guesses=_abridge(guesses))
             slot.store(manifest)
     return manifest
 
 
-def _abridged(guesses: list[str]) -> list[str]:
+def _abridge(guesses: list[str]) -> list[str]:
     more = len(guesses) - _GUESSES_NAMED
     if more <= 0:
         return list(guesses)
@@ -104,14 +105,23 @@ def _measure(found: AnnotationSet | bytes, survey: Survey) -> tuple[str, int]:
         survey.progress.check()
         image = entry.image
         stamp = survey.stamps[str(survey.watch(image))] if isinstance(image, Path) else [len(image)]
-        digest.update(ascii((entry, stamp)).encode())
+        digest.update(ascii((replace(entry, instances=[]), stamp)).encode())
+        for instance in entry.instances:
+            digest.update(_instance_bytes(instance))
         size += sum(stamp[:1])
     return digest.hexdigest(), size
 
 
+def _instance_bytes(instance: Instance) -> bytes:
+    """All that an object holds. An array's `repr` would round its values."""
+    points = instance.keypoints
+    landmarks = points and (points.points.tobytes().hex(), points.visibility.tobytes().hex())
+    return ascii((instance.box, landmarks, instance.class_id, instance.name, instance.attributes)).encode()
+
+
 @contextmanager
-def _locked(slot: Slot, progress: Progress) -> Iterator[None]:
-    """Another window may be importing the same set."""
+def _lock_slot(slot: CacheSlot, progress: Progress) -> Iterator[None]:
+    """Wait for the slot's lock, and hold it. Another window may be importing the same set."""
     slot.folder.mkdir(parents=True, exist_ok=True)
     lock = FileLock(slot.folder / "lock")
     while not lock.is_locked:
@@ -125,7 +135,10 @@ def _locked(slot: Slot, progress: Progress) -> Iterator[None]:
         lock.release()
 
 
-def _write(found: AnnotationSet | bytes, path: Path, slot: Slot, survey: Survey, progress: Progress) -> None:
+def _write(
+    found: AnnotationSet | bytes, path: Path, slot: CacheSlot, survey: Survey, progress: Progress
+) -> None:
+    """Write the set's records and label map into its slot."""
     staged = slot.folder / "staged"
     names = {}
     try:
@@ -150,8 +163,11 @@ def _write(found: AnnotationSet | bytes, path: Path, slot: Slot, survey: Survey,
         slot.label_map.write_text(label_map_text(names), "utf-8")
 
 
-def _replace_records(slot: Slot, staged: Path) -> None:
-    """Windows replaces no file that a window has open, but lets it be renamed and then deleted."""
+def _replace_records(slot: CacheSlot, staged: Path) -> None:
+    """Put the staged records in place.
+
+    Windows replaces no file that a window has open, but lets it be renamed and then deleted.
+    """
     try:
         staged.replace(slot.records)
     except PermissionError:

@@ -19,16 +19,20 @@ _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b"))
 
 @dataclass(frozen=True, slots=True)
 class Line:
+    """The words on one line of a text file."""
+
     number: int
     words: Sequence[str]
     decimal_commas: bool = False
     """Other numbers in the file show that a comma is the decimal mark."""
 
-    def of(self, path: Path) -> AbstractContextManager[None]:
+    def naming(self, path: Path) -> AbstractContextManager[None]:
+        """Put the file and the line's number in front of any refusal."""
         return naming(f"{path}, line {self.number}")
 
     def numbers(self, start: int = 0) -> list[float]:
-        return [number(word, self.decimal_commas) for word in self.words[start:]]
+        """Parse the words from `start` on."""
+        return [parse_number(word, self.decimal_commas) for word in self.words[start:]]
 
     @property
     def is_numeric(self) -> bool:
@@ -54,14 +58,18 @@ class Line:
         return len(rest) if all(map(is_number, rest)) else None
 
 
-def lines_of(text: str) -> list[Line]:
-    """Without blank lines and comments. Spaces, tabs, semicolons or commas may part the words."""
+def split_lines(text: str) -> list[Line]:
+    """Split text into lines of words.
+
+    Without blank lines and comments. Spaces, tabs, semicolons or commas may part the words.
+    """
     rows = []
     for position, line in enumerate(text.translate(_INVISIBLE).split("\n"), 1):
         words = re.split(r"[\s;]+|,\s+", line.strip())
         if len(words) == 1 or '","' in line or re.search(r",[^,\s]*,|[A-Za-z],", words[-1]):
             words = re.split(r"[\s;,]+", line)
-        words = [word for each in words if (word := each.strip('",'))]
+        stripped = (word.strip('",') for word in words)
+        words = [word for word in stripped if word]
         if words and not words[0].startswith("#") and not line.lower().startswith("sep="):
             rows.append((position, words))
     commas = "," in text and has_decimal_commas(word for _, words in rows for word in words)
@@ -69,6 +77,7 @@ def lines_of(text: str) -> list[Line]:
 
 
 def has_decimal_commas(words: Iterable[str]) -> bool:
+    """Whether any of the words is a number whose comma can only be a decimal mark."""
     return any("," in word and is_number(word) and not _ONE_GROUP.fullmatch(word) for word in words)
 
 
@@ -76,32 +85,34 @@ def is_number(word: str) -> bool:
     return _NUMBER.fullmatch(word) is not None
 
 
-def number(value: object, decimal_commas: bool = False) -> float:
-    """From a word, or from a JSON value."""
+def parse_number(value: object, decimal_commas: bool = False) -> float:
+    """Parse a word or a JSON value as a finite number, or refuse it."""
     word = str(value).strip()
     if not is_number(word):
-        word = _ungrouped(unicodedata.normalize("NFKC", word))
+        word = _strip_thousands_marks(unicodedata.normalize("NFKC", word))
     if not is_number(word):
         raise CuratorError(f"“{str(value)[:40]}” is not a number." if word else "a number is missing.")
-    if (mark := "." if decimal_commas else ",") in word and _ONE_GROUP.fullmatch(word):
+    mark = "." if decimal_commas else ","  # The one that might group thousands.
+    if mark in word and _ONE_GROUP.fullmatch(word):
         raise CuratorError(
             f"“{word}” could be {word.replace(mark, '')} or {word.replace(',', '.')} in this file. "
             "Use one decimal mark, and none for thousands."
         )
-    if not math.isfinite(result := float(word.replace(",", ".").replace("−", "-"))):
+    result = float(word.replace(",", ".").replace("−", "-"))
+    if not math.isfinite(result):
         raise CuratorError(f"“{word[:40]}” is too large.")
     return result
 
 
-def _ungrouped(word: str) -> str:
-    """As in 1,240.5, 1.240,5 and 1 240, where the mark for thousands is beyond doubt."""
+def _strip_thousands_marks(word: str) -> str:
+    """Take out a mark for thousands that is beyond doubt, as in 1,240.5, 1.240,5 and 1 240."""
     found = _GROUPS.fullmatch(word)
     return word.replace(found["mark"], "") if found else word
 
 
-def whole(value: object) -> int:
-    """An id or a count."""
-    result = number(value)
+def parse_integer(value: object) -> int:
+    """Parse an id or a count, or refuse it."""
+    result = parse_number(value)
     if not result.is_integer() or abs(result) >= 2**31:
         raise CuratorError(f"“{value}” is not a whole number of at most 31 bits.")
     return int(result)

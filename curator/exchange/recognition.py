@@ -10,8 +10,9 @@ from pathlib import Path
 
 from curator.dataset.paths import is_named_like_records
 from curator.errors import CuratorError, explaining
-from curator.exchange.readers import READERS, photos
-from curator.exchange.readers.reader import Head, Reader
+from curator.exchange.readers import photos
+from curator.exchange.readers.reader import FileHead, SetReader
+from curator.exchange.registry import READERS
 from curator.exchange.survey import Survey
 from curator.exchange.vocabulary import IMAGE_SUFFIX
 
@@ -28,12 +29,12 @@ def is_annotation_set(path: Path) -> bool:
         if not path.is_dir():
             return path.is_file() and not is_named_like_records(path) and _reader_of(path) is not None
         files = list(itertools.islice(Survey().walk(path, depth=4), _FILES_GLANCED_AT))
-        return not any(map(is_named_like_records, files)) and bool(_sorted_out(files, Survey()))
+        return not any(map(is_named_like_records, files)) and bool(_group_by_reader(files, Survey()))
     except (OSError, CuratorError):
         return False
 
 
-def expanded(paths: Sequence[str | Path]) -> list[Path]:
+def expand_paths(paths: Sequence[str | Path]) -> list[Path]:
     """Absolute paths, with the matches of a pattern in its place."""
     found: list[str] = []
     for path in (os.path.abspath(Path(each).expanduser()) for each in paths):  # noqa: PTH100 - keeps a link's name.
@@ -42,14 +43,14 @@ def expanded(paths: Sequence[str | Path]) -> list[Path]:
     return list(map(Path, dict.fromkeys(found)))
 
 
-def recognise(paths: Sequence[Path], survey: Survey) -> tuple[Reader, list[Path]] | None:
+def recognise(paths: Sequence[Path], survey: Survey) -> tuple[SetReader, list[Path]] | None:
     """The reader and its files, or None unless every path is part of an annotation set."""
-    chosen: dict[Reader, list[Path]] = defaultdict(list)
+    chosen: dict[SetReader, list[Path]] = defaultdict(list)
     for path in paths:
         with explaining(f"read {path}"):
             if path.is_dir():
                 survey.folders.append(path)
-                reader, files = _in_folder(path, survey)
+                reader, files = _recognise_folder(path, survey)
             else:
                 reader = _reader_of_named(path)
                 files = [path]
@@ -67,31 +68,38 @@ def recognise(paths: Sequence[Path], survey: Survey) -> tuple[Reader, list[Path]
     return next(((reader, list(dict.fromkeys(files))) for reader, files in chosen.items()), None)
 
 
-def _reader_of(path: Path) -> Reader | None:
-    head = Head(path)
+def _reader_of(path: Path) -> SetReader | None:
+    head = FileHead(path)
     return next((reader for reader in READERS if reader.recognises(head)), None)
 
 
-def _reader_of_named(path: Path) -> Reader | None:
-    """A list of another kind is refused with the cause. In a folder, it would be passed over."""
+def _reader_of_named(path: Path) -> SetReader | None:
+    """Find the reader for a file that the user named.
+
+    A list of another kind is refused with the cause. In a folder, it would be passed over.
+    """
     if not path.is_file() or is_named_like_records(path):
         return None
-    if _CANDIDATE.fullmatch(path.name) and Head(path).is_blank:
+    if _CANDIDATE.fullmatch(path.name) and FileHead(path).is_blank:
         raise CuratorError(f"{path} is empty.")
-    if (reader := _reader_of(path)) is None and (head := Head(path)).mostly(lambda line: line.names_image):
+    if reader := _reader_of(path):
+        return reader
+    head = FileHead(path)
+    if head.mostly(lambda line: line.names_image):
         line = next(line for line in head.lines if line.names_image)
         raise CuratorError(
             f"{path}, line {line.number}: this fits none of the lists that Curator reads. The image's name "
             "must be followed by one label, by boxes of 4 numbers, or by MTCNN's offsets or landmarks."
         )
-    return reader
+    return None
 
 
-def _in_folder(folder: Path, survey: Survey) -> tuple[Reader | None, list[Path]]:
+def _recognise_folder(folder: Path, survey: Survey) -> tuple[SetReader | None, list[Path]]:
+    """Find a folder's preferred reader and its files, and note what that leaves out."""
     if any(is_named_like_records(folder / name) for name in survey.listing(folder).files):
         return None, []
     files = list(survey.walk(folder))
-    found = _sorted_out(survey.progress.over(files), survey)
+    found = _group_by_reader(survey.progress.over(files), survey)
     reader = next((reader for reader in READERS if reader in found), None)
     if reader is None or (reader is photos.READER and any(map(is_named_like_records, files))):
         return None, []
@@ -112,12 +120,12 @@ def _in_folder(folder: Path, survey: Survey) -> tuple[Reader | None, list[Path]]
 
 
 def _is_empty_annotation_file(path: Path) -> bool:
-    """An empty .txt file is how YOLO says that an image has no objects."""
-    return path.suffix.lower() != ".txt" and Head(path).is_blank
+    """Whether a file is blank by mistake. A blank .txt is how YOLO says that there are no objects."""
+    return path.suffix.lower() != ".txt" and FileHead(path).is_blank
 
 
-def _sorted_out(files: Iterable[Path], survey: Survey) -> dict[Reader, list[Path]]:
-    """In a folder, names decide which files are looked into."""
+def _group_by_reader(files: Iterable[Path], survey: Survey) -> dict[SetReader, list[Path]]:
+    """Sort a folder's files by their readers. Names decide which files are looked into."""
     found = defaultdict(list)
     for path in files:
         if IMAGE_SUFFIX.search(path.name):

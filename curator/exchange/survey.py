@@ -24,6 +24,8 @@ _PASSED_OVER = (".", "__MACOSX", "@eaDir")
 
 @dataclass
 class Listing:
+    """The contents of one folder."""
+
     files: list[str] = field(default_factory=list)
     folders: list[str] = field(default_factory=list)
     spellings: dict[str, str] = field(default_factory=dict)
@@ -33,6 +35,8 @@ class Listing:
 
 
 class Survey:
+    """Reads files and folders for a reader, keeping their stamps and the reader's notes."""
+
     def __init__(self, progress: Progress = SILENT, label_map: Path | None = None) -> None:
         self.progress = progress
         self.stamps: dict[str, list[int]] = {}
@@ -43,20 +47,25 @@ class Survey:
         self._listings: dict[Path, Listing] = {}
 
     def note(self, clause: str, subject: object = None) -> None:
+        """Remark on something that was left out or assumed. Remarks with one clause become one sentence."""
         self.remarks.setdefault(clause, []).extend([] if subject is None else [str(subject)])
 
     def notes(self) -> list[str]:
+        """The remarks, as sentences with examples."""
         return [_sentence(clause, subjects) for clause, subjects in self.remarks.items()]
 
     def watch(self, path: Path) -> Path:
+        """Keep a path's stamp, so that a change to it makes the import stale. Returns the path."""
         self.stamps.setdefault(str(path), stamp_of(path))
         return path
 
     def text(self, path: Path) -> str:
+        """Read and watch a text file."""
         self.progress.check()
         return read_text(self.watch(path))
 
     def listing(self, folder: Path) -> Listing:
+        """List and watch a folder. One that cannot be read is empty."""
         if folder not in self._listings:
             self.progress.check()
             try:
@@ -72,7 +81,7 @@ class Survey:
                 folder = folder.parent
             elif part not in ("", "."):
                 spellings = self.listing(folder).spellings
-                if (name := spellings.get(part) or spellings.get(folded(part))) is None:
+                if (name := spellings.get(part) or spellings.get(fold_name(part))) is None:
                     return None
                 folder /= name
         return folder
@@ -83,19 +92,23 @@ class Survey:
         seen = set()
         count = 0
         while pending:
-            if (real := (folder := pending.pop()).resolve()) in seen:
+            folder = pending.pop()
+            real = folder.resolve()
+            if real in seen:
                 continue
             seen.add(real)
             if depth is None and not os.access(folder, os.R_OK):
                 self.note("Folders that cannot be read were left out", folder)
             listing = self.listing(folder)
-            if (count := count + len(listing.files)) > MAX_FILES:
+            count += len(listing.files)
+            if count > MAX_FILES:
                 raise CuratorError(f"{top} holds more than the limit of {MAX_FILES:,} files.")
             yield from (folder / name for name in listing.files)
             if depth is None or len(folder.parts) - len(top.parts) < depth:
                 pending += [folder / name for name in reversed(listing.folders)]
 
     def images(self, top: Path, depth: int | None = None) -> list[Path]:
+        """The image files below a folder."""
         return [path for path in self.walk(top, depth) if IMAGE_SUFFIX.search(path.name)]
 
     def _label_map_for(self, near: Path, levels: int, named: Path | None) -> LabelMap | None:
@@ -129,8 +142,8 @@ class Survey:
         return sorted(names, key=lambda name: not name.lower().endswith((".pbtxt", ".names")))
 
 
-def folded(name: str) -> str:
-    """The same for names that differ in letter case, or in how accents are encoded, as on macOS."""
+def fold_name(name: str) -> str:
+    """A form that is the same for names that differ only in case or in the encoding of accents."""
     return unicodedata.normalize("NFC", name).lower()
 
 
@@ -155,11 +168,11 @@ def _list(folder: Path) -> Listing:
         else:
             continue
         listing.spellings[entry.name] = entry.name
-        listing.spellings.setdefault(folded(entry.name), entry.name)
+        listing.spellings.setdefault(fold_name(entry.name), entry.name)
     stems = {
         name: IMAGE_SUFFIX.sub("", name) for name in reversed(listing.files) if IMAGE_SUFFIX.search(name)
     }
-    listing.images = {folded(stem): name for name, stem in stems.items()}
+    listing.images = {fold_name(stem): name for name, stem in stems.items()}
     listing.images |= {stem: name for name, stem in stems.items()}
     return listing
 

@@ -7,7 +7,7 @@ from PIL import Image
 
 import curator
 from curator.cli import main
-from curator.exchange.readers.reader import Head
+from curator.exchange.readers.reader import FileHead
 from curator.text import GuessedEncodingWarning
 
 
@@ -42,5 +42,5 @@ def test_a_command_names_the_guess_once_on_stderr(coco, monkeypatch, capsys):
 def test_the_head_of_a_long_file_is_cut_between_characters(tmp_path, encoding, padding):
     text = '{"names": "' + " " * padding + "🐈" * 40_000 + '"}'
     (tmp_path / "a.json").write_bytes(text.encode(encoding))
-    head = Head(tmp_path / "a.json")
+    head = FileHead(tmp_path / "a.json")
     assert head.is_json_object and text.startswith(head.text)

@@ -125,7 +125,7 @@ def test_separators_and_decimal_commas(lay_out, line):
         ("a.txt", YOLO + "0 0.5 0.5 x 0.1\n", "a.txt, line 2: “x” is not a number"),
         ("a.txt", YOLO + "0 50 50 20 10\n", "line 2: YOLO's sizes are fractions"),
         ("a.csv", TABLE + 'a.jpg,1,1,face,"1,234",2,3,4\n', "line 3: .*“1,234” could be 1234 or 1.234"),
-        ("a.json", json.dumps(COCO)[:-9], "a.json is not valid JSON"),
+        ("a.json", json.dumps(COCO)[:-9], "a.json: this is not valid JSON"),
         (
             "a.json",
             json.dumps({**COCO, "annotations": [{"bbox": BOX}]}),

@@ -1,4 +1,4 @@
-from curator.exchange import WRITERS, Item
+from curator.exchange import WRITERS, OutputRecord
 from curator.opening import open_document
 
 
@@ -18,5 +18,8 @@ def write_set(name, source, out, splits=None):
     """`splits` maps each split to its record numbers. Returns what was left out."""
     frames, document = opened(source)
     splits = splits or {None: range(len(frames))}
-    items = {split: (Item(number, frames[number]) for number in numbers) for split, numbers in splits.items()}
+    items = {
+        split: (OutputRecord(number, frames[number]) for number in numbers)
+        for split, numbers in splits.items()
+    }
     return WRITERS[name].write(out, items, document.layout)

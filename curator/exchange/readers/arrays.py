@@ -11,8 +11,8 @@ import numpy as np
 
 from curator.arrays import Array
 from curator.errors import CuratorError, explaining
-from curator.exchange.entries import AnnotationSet, Entry
-from curator.exchange.readers.reader import Head, Reader
+from curator.exchange.entries import AnnotationSet, ImageEntry
+from curator.exchange.readers.reader import FileHead, SetReader
 from curator.exchange.survey import Survey
 from curator.layouts.image import pixels
 from curator.messages.generated import caffe_bvlc_pb2
@@ -26,7 +26,7 @@ _CIFAR_RECORD = 1 + 3 * 32 * 32
 _CIFAR_NAMES = ("airplane", "automobile", "bird", "cat", "deer", "dog", "frog", "horse", "ship", "truck")
 
 
-def _magic(head: Head) -> bytes:
+def _magic(head: FileHead) -> bytes:
     try:
         return zlib.decompressobj(31).decompress(head.data, 4) if head.data[:2] == _GZIP else head.data[:4]
     except zlib.error:
@@ -34,12 +34,15 @@ def _magic(head: Head) -> bytes:
 
 
 def _read_mnist(files: list[Path], survey: Survey) -> AnnotationSet:
-    """Either file of a pair stands for both, and a pair that is also there unpacked counts once."""
+    """Read pairs of image and label files.
+
+    Either file of a pair stands for both, and a pair that is also there unpacked counts once.
+    """
     entries = []
     for folder, pair in dict.fromkeys((path.parent, _pair_name(path.name)) for path in files):
         names = [name for name in reversed(survey.listing(folder).files) if _pair_name(name) == pair]
         with explaining(f"read {folder / names[0]}"):
-            found = {_magic(Head(folder / name)): survey.watch(folder / name) for name in names}
+            found = {_magic(FileHead(folder / name)): survey.watch(folder / name) for name in names}
         if _IDX_IMAGES not in found:
             raise CuratorError(f"{folder / names[0]} holds labels only. Put its file of images beside it.")
         images = _idx(found[_IDX_IMAGES])
@@ -59,7 +62,7 @@ def _pair_name(name: str) -> str:
 def _idx(path: Path) -> Array:
     with explaining(f"read {path}"):
         try:
-            with gzip.open(path) if Head(path).data[:2] == _GZIP else path.open("rb") as file:
+            with gzip.open(path) if FileHead(path).data[:2] == _GZIP else path.open("rb") as file:
                 dimensions = file.read(4)[3]
                 shape = struct.unpack(f">{dimensions}I", file.read(4 * dimensions))
                 _require_small(path, math.prod(shape))
@@ -70,8 +73,11 @@ def _idx(path: Path) -> Array:
             raise CuratorError(f"{path} is cut short or corrupt.") from error
 
 
-def _is_cifar(head: Head) -> bool:
-    """It has no signature: only its length, and a small label before every image."""
+def _is_cifar(head: FileHead) -> bool:
+    """Whether a file is a CIFAR-10 batch.
+
+    It has no signature: only its length, and a small label before every image.
+    """
     is_whole = head.path.stat().st_size % _CIFAR_RECORD == 0
     is_named = re.fullmatch(r"(data_batch_\d+|test_batch)\.bin", head.path.name.lower()) is not None
     return bool(head.data) and (is_whole or is_named) and max(head.data[::_CIFAR_RECORD]) < 10
@@ -93,9 +99,9 @@ def _read_cifar(files: list[Path], survey: Survey) -> AnnotationSet:
     return AnnotationSet(entries, names or dict(enumerate(_CIFAR_NAMES)))
 
 
-def _entries(images: Array, labels: list[int | None], split: str, survey: Survey) -> list[Entry]:
+def _entries(images: Array, labels: list[int | None], split: str, survey: Survey) -> list[ImageEntry]:
     return [
-        Entry(pixels.encode(images[at]), f"{split}-{at:05d}.png", label=labels[at], split=split)
+        ImageEntry(pixels.encode(images[at]), f"{split}-{at:05d}.png", label=labels[at], split=split)
         for at in survey.progress.over(range(len(images)))
     ]
 
@@ -125,6 +131,6 @@ def _require_small(path: Path, size: int) -> None:
         raise CuratorError(f"{path} holds more than the limit of {size_text(MAX_BYTES)} for such a file.")
 
 
-MNIST = Reader("MNIST", lambda head: _magic(head) in (_IDX_IMAGES, _IDX_LABELS), _read_mnist)
-CIFAR = Reader("CIFAR-10", _is_cifar, _read_cifar)
-NPY = Reader("NumPy array", lambda head: head.data.startswith(b"\x93NUMPY"), _read_npy)
+MNIST = SetReader("MNIST", lambda head: _magic(head) in (_IDX_IMAGES, _IDX_LABELS), _read_mnist)
+CIFAR = SetReader("CIFAR-10", _is_cifar, _read_cifar)
+NPY = SetReader("NumPy array", lambda head: head.data.startswith(b"\x93NUMPY"), _read_npy)

@@ -8,12 +8,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from curator.errors import CuratorError, naming
-from curator.exchange.entries import AnnotationSet, Entry, Shape, corners
-from curator.exchange.finder import Finder
-from curator.exchange.lines import has_decimal_commas, is_number, number, whole
-from curator.exchange.readers.reader import Head, Reader
+from curator.exchange.entries import AnnotationSet, ImageEntry, make_instance
+from curator.exchange.finder import ImageFinder
+from curator.exchange.lines import has_decimal_commas, is_number, parse_integer, parse_number
+from curator.exchange.readers.reader import FileHead, SetReader
 from curator.exchange.survey import Survey
 from curator.exchange.vocabulary import IMAGE_SUFFIX
+from curator.geometry import Box, Instance
 
 _HEADINGS = {
     "file": "filename file imagepath filepath path imagename imagefile image img frame imageid",
@@ -38,7 +39,7 @@ _TITLE_ROWS = 10
 
 
 @dataclass(frozen=True)
-class _Table:
+class _Columns:
     delimiter: str
     columns: dict[str, int]
     headings: list[str]
@@ -49,7 +50,7 @@ class _Table:
         return next((roles for roles in _BOXES if set(roles) <= self.columns.keys()), ())
 
 
-def _rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+def _split_rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
     rows = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
     for row in rows:
         cells = [cell.strip().strip("\ufeff\u200b") for cell in row]
@@ -57,10 +58,10 @@ def _rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
             yield rows.line_num, cells
 
 
-def _table(text: str) -> _Table | None:
+def _find_columns(text: str) -> _Columns | None:
     start = "\n".join(text[:8192].split("\n")[: 2 * _TITLE_ROWS])
     for delimiter in filter(start.__contains__, ",;\t|"):
-        for position, (line, row) in enumerate(_rows(start, delimiter)):
+        for position, (line, row) in enumerate(_split_rows(start, delimiter)):
             words = [re.sub(r"\(.*\)|[\W_]", "", cell.lower()) for cell in row]
             columns = {
                 role: words.index(word)
@@ -68,14 +69,15 @@ def _table(text: str) -> _Table | None:
                 for word in reversed(known.split())
                 if word in words
             }
-            if "file" in columns and (table := _Table(delimiter, columns, row, line + 1)).box:
+            table = _Columns(delimiter, columns, row, line + 1)
+            if "file" in columns and table.box:
                 return table
-            if position < _TITLE_ROWS and _is_plain(row):
-                return _Table(delimiter, _WITHOUT_HEADINGS, [], 1)
+            if position < _TITLE_ROWS and _is_row_without_headings(row):
+                return _Columns(delimiter, _WITHOUT_HEADINGS, [], 1)
     return None
 
 
-def _is_plain(row: list[str]) -> bool:
+def _is_row_without_headings(row: list[str]) -> bool:
     """Whether it is `path,x1,y1,x2,y2,class`, perhaps with a spreadsheet's empty cells after it."""
     if len(row) < len(_WITHOUT_HEADINGS) or any(row[len(_WITHOUT_HEADINGS) :]):
         return False
@@ -85,31 +87,37 @@ def _is_plain(row: list[str]) -> bool:
 
 
 def _read(files: list[Path], survey: Survey) -> AnnotationSet:
-    finder = Finder(survey)
+    finder = ImageFinder(survey)
     entries = []
     for path in files:
         text = survey.text(path)
-        table = _table(text)
+        table = _find_columns(text)
         assert table is not None
         try:
-            images = _shapes(path, text, table, survey)
+            images = _read_instances(path, text, table, survey)
         except csv.Error as error:
             raise CuratorError(f"{path} is not valid CSV: {error}.") from error
-        values = [value for shapes in images.values() for shape in shapes for value in shape.box or ()]
-        if in_fractions := bool(values) and sorted(values)[len(values) * 9 // 10] <= 1.01:
+        in_fractions = _are_fractions([each for instances in images.values() for each in instances])
+        if in_fractions:
             survey.note("Coordinates between 0 and 1 were taken as fractions of the image", path.name)
-        for name, shapes in images.items():
-            if image := finder.listed(name, path):
-                entries.append(Entry(image, name, shapes, in_fractions=in_fractions, split=path.stem))
+        for name, instances in images.items():
+            if image := finder.find_listed(name, path):
+                entries.append(ImageEntry(image, name, instances, in_fractions=in_fractions, split=path.stem))
         for at, heading in enumerate(table.headings):
             if heading and at not in table.columns.values():
                 survey.note("Columns that records cannot hold were left out", heading)
     return AnnotationSet(entries, survey.class_names(files[0].parent, first=1, levels=1))
 
 
-def _shapes(path: Path, text: str, table: _Table, survey: Survey) -> dict[str, list[Shape]]:
-    images: dict[str, list[Shape]] = {}
-    rows = [(line, row) for line, row in _rows(text, table.delimiter) if line >= table.first_line]
+def _are_fractions(instances: list[Instance]) -> bool:
+    """Whether nine in ten of the coordinates are at most 1."""
+    values = sorted(value for instance in instances for value in instance.box or ())
+    return bool(values) and values[len(values) * 9 // 10] <= 1.01
+
+
+def _read_instances(path: Path, text: str, table: _Columns, survey: Survey) -> dict[str, list[Instance]]:
+    images: dict[str, list[Instance]] = {}
+    rows = [(line, row) for line, row in _split_rows(text, table.delimiter) if line >= table.first_line]
     commas = has_decimal_commas(cell for _, row in rows for cell in row)
     for line, row in survey.progress.over(rows):
         if row == table.headings:
@@ -122,17 +130,17 @@ def _shapes(path: Path, text: str, table: _Table, survey: Survey) -> dict[str, l
                 )
             if not cells["file"]:
                 raise CuratorError("the row names no image.")
-            shapes = images.setdefault(cells["file"], [])
+            instances = images.setdefault(cells["file"], [])
             if any(cells[role] for role in table.box):
-                shapes.append(_shape(cells, table.box, commas))
+                instances.append(_read_instance(cells, table.box, commas))
     return images
 
 
-def _shape(cells: dict[str, str], roles: tuple[str, ...], commas: bool) -> Shape:
+def _read_instance(cells: dict[str, str], roles: tuple[str, ...], commas: bool) -> Instance:
     values = []
     for role in roles:
         with naming(f"the box's {role}"):
-            values.append(number(cells[role], commas))
+            values.append(parse_number(cells[role], commas))
     x, y, third, fourth = values
     if "centre x" in roles:
         x = x - third / 2
@@ -140,13 +148,14 @@ def _shape(cells: dict[str, str], roles: tuple[str, ...], commas: bool) -> Shape
     name = cells.get("name", "")
     id_ = cells.get("id", "")
     if not id_ and re.fullmatch(r"-?[0-9]{1,9}", name):
-        name, id_ = "", name
-    box = [x, y, third, fourth] if "right" in roles else corners(x, y, third, fourth)
-    return Shape(box, name or None, whole(id_) if id_ else None)
+        id_ = name
+        name = ""
+    box = Box(x, y, third, fourth) if "right" in roles else Box.from_xywh(x, y, third, fourth)
+    return make_instance(box, name or None, parse_integer(id_) if id_ else None)
 
 
-def _recognises(head: Head) -> bool:
-    return _table(head.text) is not None
+def _recognises(head: FileHead) -> bool:
+    return _find_columns(head.text) is not None
 
 
-READER = Reader("CSV of boxes", _recognises, _read)
+READER = SetReader("CSV of boxes", _recognises, _read)

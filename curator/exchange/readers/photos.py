@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
-from curator.exchange.entries import AnnotationSet, Entry, class_name
-from curator.exchange.readers.reader import Head, Reader
+from curator.exchange.entries import AnnotationSet, ImageEntry, class_name
+from curator.exchange.readers.reader import FileHead, SetReader
 from curator.exchange.survey import Survey
 from curator.exchange.vocabulary import LABEL_MAP, UNLABELLED_FOLDER
 from curator.layouts.image import pixels
@@ -12,8 +12,15 @@ from curator.layouts.image import pixels
 _SPLIT = re.compile(r"(train|training|val|valid|validation|dev|test|testing|eval)\d*", re.IGNORECASE)
 
 
-def _recognises(head: Head) -> bool:
+def _recognises(head: FileHead) -> bool:
     return pixels.format_of(head.data) is not None
+
+
+def _strip_common_folders(folders: list[tuple[str, ...]]) -> list[tuple[str, ...]]:
+    """Take off the leading folders that all paths share, leaving each path at least one."""
+    while len({parts[:1] for parts in folders}) == 1 and all(len(parts) > 1 for parts in folders):
+        folders = [parts[1:] for parts in folders]
+    return folders
 
 
 def _read(files: list[Path], survey: Survey) -> AnnotationSet:
@@ -21,13 +28,12 @@ def _read(files: list[Path], survey: Survey) -> AnnotationSet:
     below = []
     for path in files:
         top = next((top for top in survey.folders if path.is_relative_to(top)), path.parent)
-        entries.append(Entry(path, path.relative_to(top).as_posix()))
+        entries.append(ImageEntry(path, path.relative_to(top).as_posix()))
         below.append(path.relative_to(top).parts[:-1])
     top = survey.folders[0] if survey.folders else files[0].parent
     label_map = survey.child(top, LABEL_MAP)
-    while len(tops := {parts[:1] for parts in below}) == 1 and all(len(parts) > 1 for parts in below):
-        below = [parts[1:] for parts in below]
-    if all(parts and _SPLIT.fullmatch(parts[0]) for parts in tops):
+    below = _strip_common_folders(below)
+    if all(parts and _SPLIT.fullmatch(parts[0]) for parts in below):
         for entry, parts in zip(entries, below, strict=True):
             entry.split = parts[0]
         below = [parts[1:] for parts in below]
@@ -43,4 +49,4 @@ def _read(files: list[Path], survey: Survey) -> AnnotationSet:
     return AnnotationSet(entries, names)
 
 
-READER = Reader("Images", _recognises, _read)
+READER = SetReader("Images", _recognises, _read)

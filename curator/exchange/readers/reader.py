@@ -1,6 +1,5 @@
 """What every reader of annotation sets offers."""
 
-import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -10,15 +9,16 @@ from typing import Any
 
 from curator.errors import CuratorError, naming
 from curator.exchange.entries import AnnotationSet
-from curator.exchange.lines import Line, lines_of
+from curator.exchange.lines import Line, split_lines
 from curator.exchange.survey import Survey
+from curator.schema import parse_json
 from curator.text import decode_text
 
 _HEAD_BYTES = 1 << 16
 _HEAD_LINES = 40
 
 
-class Head:
+class FileHead:
     """The beginning of a file, which is all that recognising it may cost."""
 
     def __init__(self, path: Path) -> None:
@@ -28,16 +28,17 @@ class Head:
 
     @cached_property
     def text(self) -> str:
-        """Empty for a binary file."""
+        """The head as text, or nothing for a binary file."""
         is_cut = len(self.data) == _HEAD_BYTES
         text = decode_text(_whole_characters(self.data) if is_cut else self.data).text
         return "" if "\0" in text else text
 
     @cached_property
     def lines(self) -> list[Line]:
+        """The first whole lines."""
         text = self.text.rpartition("\n")[0] if len(self.data) == _HEAD_BYTES else self.text
         leading_blanks = text.count("\n") - text.lstrip().count("\n")
-        return lines_of("\n".join(text.split("\n")[: leading_blanks + _HEAD_LINES]))
+        return split_lines("\n".join(text.split("\n")[: leading_blanks + _HEAD_LINES]))
 
     @property
     def is_blank(self) -> bool:
@@ -45,12 +46,12 @@ class Head:
 
     @property
     def is_json_object(self) -> bool:
-        """One that begins with a comment counts, so that reading it will name that line."""
+        """Whether it begins like a JSON object, or with a comment that reading will refuse by line."""
         starts = ("{", "//", "/*") if self.path.suffix.lower() == ".json" else ("{",)
         return self.text.lstrip().startswith(starts)
 
     def mostly(self, fits: Callable[[Line], object]) -> bool:
-        """One odd line does not disown a file: reading it will name that line."""
+        """Whether at least half the lines fit. Reading the file will name those that do not."""
         return bool(self.lines) and 2 * sum(bool(fits(line)) for line in self.lines) >= len(self.lines)
 
 
@@ -63,22 +64,24 @@ def _whole_characters(data: bytes) -> bytes:
 
 
 @dataclass(frozen=True)
-class Reader:
+class SetReader:
+    """How to recognise and read one annotation format."""
+
     title: str
-    recognises: Callable[[Head], bool]
+    recognises: Callable[[FileHead], bool]
     read: Callable[[list[Path], Survey], AnnotationSet | bytes]
     """Bytes are one message, which is no set of images."""
 
 
 def read_json(path: Path, survey: Survey) -> Any:
-    try:
-        return json.loads(survey.text(path))
-    except (ValueError, RecursionError) as error:
-        raise CuratorError(f"{path} is not valid JSON: {error}.") from error
+    """Parse a JSON file, or refuse it by name."""
+    text = survey.text(path)
+    with naming(path):
+        return parse_json(text)
 
 
 @contextmanager
-def structured(subject: object, title: str) -> Iterator[None]:
+def parsing_as(subject: object, title: str) -> Iterator[None]:
     """Turn a surprise in parsed JSON or YAML into a refusal."""
     with naming(subject):
         try:

@@ -5,18 +5,19 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, ParseError
 
 from curator.errors import CuratorError, naming
-from curator.exchange.entries import NO_POINT, AnnotationSet, Entry, Point, Shape
-from curator.exchange.finder import Finder
-from curator.exchange.lines import has_decimal_commas, lines_of, number
-from curator.exchange.readers.reader import Head, Reader
+from curator.exchange.entries import AnnotationSet, ImageEntry, flagged_keypoints, make_instance
+from curator.exchange.finder import ImageFinder
+from curator.exchange.lines import has_decimal_commas, parse_number, split_lines
+from curator.exchange.readers.reader import FileHead, SetReader
 from curator.exchange.survey import Survey
 from curator.exchange.vocabulary import VOC_FLAGS
+from curator.geometry import HIDDEN, UNLABELLED, VISIBLE, Box, Instance
 
 _ROOT = re.compile(r"<(\w+:)?annotation[\s>]", re.IGNORECASE)
 _DECLARATION = re.compile(r"^\s*<\?xml.*?\?>", re.DOTALL)
 
 
-def _recognises(head: Head) -> bool:
+def _recognises(head: FileHead) -> bool:
     return _is_list(head.path) or (head.text.lstrip().startswith("<") and bool(_ROOT.search(head.text)))
 
 
@@ -31,23 +32,23 @@ def _read(files: list[Path], survey: Survey) -> AnnotationSet:
         line.words[0]: path.stem
         for path in lists
         if path.stem in ("train", "val", "test") and path.parent.name == "Main"
-        for line in lines_of(survey.text(path))
+        for line in split_lines(survey.text(path))
     }
     found = AnnotationSet([])
-    finder = Finder(survey)
+    finder = ImageFinder(survey)
     for path in survey.progress.over(documents):
         text = survey.text(path)
         with naming(path):
             root = _parse(text)
             commas = has_decimal_commas(map(str.strip, root.itertext()))
-            if image := finder.twin(path, _text(root, "filename")):
-                shapes = (_shape(each, commas, path, survey) for each in root.findall("object"))
+            if image := finder.find_paired(path, _text(root, "filename")):
+                instances = (_read_instance(each, commas, path, survey) for each in root.findall("object"))
                 width = _text(root, "size/width")
                 height = _text(root, "size/height")
-                size = (number(width), number(height)) if width and height else None
+                size = (parse_number(width), parse_number(height)) if width and height else None
                 split = splits.get(path.stem)
                 found.entries.append(
-                    Entry(image, image.name, [*filter(None, shapes)], stated_size=size, split=split)
+                    ImageEntry(image, image.name, [*filter(None, instances)], stated_size=size, split=split)
                 )
     found.names = survey.class_names(documents[0].parent, first=1) if documents else {}
     return found
@@ -56,7 +57,7 @@ def _read(files: list[Path], survey: Survey) -> AnnotationSet:
 def _listed(lists: list[Path], survey: Survey) -> list[Path]:
     documents: dict[Path, None] = {}
     for path in lists:
-        for line in lines_of(survey.text(path)):
+        for line in split_lines(survey.text(path)):
             if found := survey.child(path.parents[2], "Annotations", f"{line.words[0]}.xml"):
                 documents[found] = None
             else:
@@ -65,7 +66,10 @@ def _listed(lists: list[Path], survey: Survey) -> list[Path]:
 
 
 def _parse(text: str) -> Element:
-    """The text is decoded already, so the encoding that it declares no longer applies."""
+    """Parse XML, with tags in lower case and without namespaces.
+
+    The text is decoded already, so the encoding that it declares no longer applies.
+    """
     from defusedxml import DefusedXmlException, ElementTree
 
     try:
@@ -83,7 +87,7 @@ def _text(element: Element, path: str) -> str:
     return (element.findtext(path) or "").strip()
 
 
-def _shape(element: Element, commas: bool, path: Path, survey: Survey) -> Shape | None:
+def _read_instance(element: Element, commas: bool, path: Path, survey: Survey) -> Instance | None:
     for tag in ("part", "polygon", "robndbox"):
         if element.find(tag) is not None:
             survey.note(f"“{tag}” elements were left out", path.name)
@@ -93,22 +97,22 @@ def _shape(element: Element, commas: bool, path: Path, survey: Survey) -> Shape 
     box = []
     for side in ("xmin", "ymin", "xmax", "ymax"):
         with naming(f"“{side}” of “{_text(element, 'name')}”"):
-            box.append(number(_text(element, f"bndbox/{side}"), commas))
+            box.append(parse_number(_text(element, f"bndbox/{side}"), commas))
     attributes: dict[str, int | float | str] = {"view": _text(element, "pose") or "Unspecified"}
     for flag in VOC_FLAGS:
         attributes[flag] = int(_text(element, flag).lower() in ("1", "1.0", "true", "yes"))
-    points = [_point(each, commas) for each in element.findall("keypoints/keypoint")]
-    return Shape(box, _text(element, "name") or None, points=points, attributes=attributes)
-
-
-def _point(element: Element, commas: bool) -> Point:
-    if element.get("x") is None:
-        return NO_POINT
-    return (
-        number(element.get("x"), commas),
-        number(element.get("y"), commas),
-        1 + (element.get("visible") != "0"),
+    values = [value for each in element.findall("keypoints/keypoint") for value in _read_point(each, commas)]
+    return make_instance(
+        Box(*box), _text(element, "name"), keypoints=flagged_keypoints(values), attributes=attributes
     )
 
 
-READER = Reader("Pascal VOC", _recognises, _read)
+def _read_point(element: Element, commas: bool) -> tuple[float, float, int]:
+    """A landmark's x, y and visibility."""
+    if element.get("x") is None:
+        return 0.0, 0.0, UNLABELLED
+    visibility = HIDDEN if element.get("visible") == "0" else VISIBLE
+    return parse_number(element.get("x"), commas), parse_number(element.get("y"), commas), visibility
+
+
+READER = SetReader("Pascal VOC", _recognises, _read)

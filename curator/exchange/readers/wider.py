@@ -4,16 +4,17 @@ import itertools
 from pathlib import Path
 
 from curator.errors import CuratorError
-from curator.exchange.entries import AnnotationSet, Entry, Shape, corners
-from curator.exchange.finder import Finder
-from curator.exchange.lines import Line, lines_of, whole
-from curator.exchange.readers.reader import Head, Reader
+from curator.exchange.entries import AnnotationSet, ImageEntry, make_instance
+from curator.exchange.finder import ImageFinder
+from curator.exchange.lines import Line, parse_integer, split_lines
+from curator.exchange.readers.reader import FileHead, SetReader
 from curator.exchange.survey import Survey
+from curator.geometry import Box, Instance
 
 _FLAGS = ("blur", "expression", "illumination", "invalid", "occlusion", "pose")
 
 
-def _recognises(head: Head) -> bool:
+def _recognises(head: FileHead) -> bool:
     return any(
         name.names_image and not name.count_after_path and len(count.words) == 1 and count.is_numeric
         for name, count in itertools.pairwise(head.lines[:4])
@@ -21,41 +22,41 @@ def _recognises(head: Head) -> bool:
 
 
 def _read(files: list[Path], survey: Survey) -> AnnotationSet:
-    finder = Finder(survey)
+    finder = ImageFinder(survey)
     entries = []
     for path in files:
         split = next((word for word in ("train", "val", "test") if word in path.stem.lower()), path.stem)
         for name, *rest in survey.progress.over(_blocks(path, survey)):
-            with name.of(path):
+            with name.naming(path):
                 if not rest or len(rest[0].words) != 1:
                     raise CuratorError(f"the number of faces must follow “{name.path}”.")
-                count = whole(rest[0].words[0])
+                count = parse_integer(rest[0].words[0])
                 faces = rest[1:]
                 has_placeholder = count == 0 and len(faces) == 1  # A row of zeros stands for no face.
                 if count != len(faces) and not has_placeholder:
                     raise CuratorError(f"“{name.path}” announces {count} faces, but {len(faces)} follow.")
-            if image := finder.listed(name.path, path):
-                shapes = [_shape(line, path) for line in faces[:count]]
-                entries.append(Entry(image, name.path, shapes, split=split))
+            if image := finder.find_listed(name.path, path):
+                instances = [_read_instance(line, path) for line in faces[:count]]
+                entries.append(ImageEntry(image, name.path, instances, split=split))
     return AnnotationSet(entries)
 
 
 def _blocks(path: Path, survey: Survey) -> list[list[Line]]:
     blocks: list[list[Line]] = []
-    for line in lines_of(survey.text(path)):
+    for line in split_lines(survey.text(path)):
         if line.names_image or not blocks:
             blocks.append([])
         blocks[-1].append(line)
     return blocks
 
 
-def _shape(line: Line, path: Path) -> Shape:
-    with line.of(path):
+def _read_instance(line: Line, path: Path) -> Instance:
+    with line.naming(path):
         if len(line.words) < 4:
             raise CuratorError(f"a face is x, y, width and height, but there are {len(line.words)} values.")
-        box = corners(*Line(line.number, line.words[:4], line.decimal_commas).numbers())
-        flags = zip(_FLAGS, map(whole, line.words[4:10]), strict=False)
-        return Shape(box, " ".join(line.words[10:]) or "face", attributes=dict(flags))
+        box = Box.from_xywh(*Line(line.number, line.words[:4], line.decimal_commas).numbers())
+        flags = zip(_FLAGS, map(parse_integer, line.words[4:10]), strict=False)
+        return make_instance(box, " ".join(line.words[10:]) or "face", attributes=dict(flags))
 
 
-READER = Reader("WIDER FACE", _recognises, _read)
+READER = SetReader("WIDER FACE", _recognises, _read)

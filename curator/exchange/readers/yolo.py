@@ -7,21 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from curator.errors import CuratorError
-from curator.exchange.entries import (
-    AnnotationSet,
-    Entry,
-    Shape,
-    around,
-    class_name,
-    corners,
-    flagged_points,
-    visible_points,
-)
-from curator.exchange.finder import Finder
-from curator.exchange.lines import Line, lines_of, whole
-from curator.exchange.readers.reader import Head, Reader, structured
+from curator.exchange.entries import AnnotationSet, ImageEntry, class_name, flagged_keypoints, make_instance
+from curator.exchange.finder import ImageFinder
+from curator.exchange.lines import Line, parse_integer, split_lines
+from curator.exchange.readers.reader import FileHead, SetReader, parsing_as
 from curator.exchange.survey import Survey
 from curator.exchange.vocabulary import UNUSED_CLASS
+from curator.geometry import HIDDEN, UNLABELLED, VISIBLE, Box, Instance, Keypoints
 
 _SPLITS = ("train", "val", "valid", "validation", "test")
 _SPLIT_KEY = re.compile(
@@ -34,6 +26,8 @@ _MAX_DESCRIPTION = 4 << 20
 
 @dataclass
 class _Description:
+    """What a data.yaml or a .data file says of a set."""
+
     names: dict[int, str] = field(default_factory=dict)
     point_shape: tuple[int, int] | None = None
     places: dict[str, list[str]] = field(default_factory=dict)
@@ -41,81 +35,89 @@ class _Description:
     root: str = ""
 
 
-def _is_description(head: Head) -> bool:
+def _is_description(head: FileHead) -> bool:
     is_code = head.path.suffix.lower() in (".py", ".md", ".json")
     return not is_code and bool(_SPLIT_KEY.search(head.text) and _NAMES_KEY.search(head.text))
 
 
-def _is_labels(head: Head) -> bool:
+def _is_labels(head: FileHead) -> bool:
     return head.mostly(lambda line: len(line.words) >= 5 and line.is_numeric and _is_object(line))
 
 
 def _is_object(line: Line) -> bool:
-    """A class, and then a fraction: other tables of numbers are not labels."""
+    """Whether a line begins with a class and a fraction. Other tables of numbers are not labels."""
     is_class = re.fullmatch(r"\d+([.,]0*(e\+0+)?)?", line.words[0])
     is_too_large = re.match(r"[+-]?(\d\d|[2-9]$)", line.words[1])
     return bool(is_class and not is_too_large)
 
 
-def _is_list(head: Head) -> bool:
+def _is_list(head: FileHead) -> bool:
     return bool(head.lines) and all(line.names_image and line.count_after_path == 0 for line in head.lines)
 
 
 def _read_descriptions(files: list[Path], survey: Survey) -> AnnotationSet:
     found = AnnotationSet([])
-    finder = Finder(survey)
+    finder = ImageFinder(survey)
     seen = set()
     for path in files:
-        description = _describe(path, survey)
+        description = _read_description(path, survey)
         found.names = description.names | found.names
         for split, places in description.places.items():
-            listed = (_images(place, path, description, finder, survey) for place in places)
+            listed = (_images_at(place, path, description, finder, survey) for place in places)
             for image in itertools.chain.from_iterable(listed):
                 if image not in seen:
                     seen.add(image)
-                    found.entries.append(_entry(image, _labels_of(image, survey), description, survey))
+                    found.entries.append(
+                        _read_entry(image, _find_label_file(image, survey), description, survey)
+                    )
                     found.entries[-1].split = split
     return found
 
 
 def _read_labels(files: list[Path], survey: Survey) -> AnnotationSet:
-    """In a folder, images without a label file are backgrounds, and belong to the set."""
-    finder = Finder(survey)
+    """Read label files and find their images.
+
+    In a folder, images without a label file are backgrounds, and belong to the set.
+    """
+    finder = ImageFinder(survey)
     description = _description_near(files[0].parent, survey)
-    labels = {image: path for path in survey.progress.over(files) if (image := finder.twin(path))}
+    labels = {}
+    for path in survey.progress.over(files):
+        if image := finder.find_paired(path):
+            labels[image] = path
     places = {image.parent for image in labels} if survey.folders else set()
     images = sorted({*labels, *(image for place in places for image in survey.images(place, depth=0))})
     entries = [
-        _entry(image, labels.get(image) or _labels_of(image, survey), description, survey)
+        _read_entry(image, labels.get(image) or _find_label_file(image, survey), description, survey)
         for image in survey.progress.over(images)
     ]
     return AnnotationSet(entries, description.names)
 
 
 def _read_lists(files: list[Path], survey: Survey) -> AnnotationSet:
-    finder = Finder(survey)
+    finder = ImageFinder(survey)
     description = _description_near(files[0].parent, survey)
     entries = []
     for path in files:
-        for image in _listed(path, finder, survey):
-            entries.append(_entry(image, _labels_of(image, survey), description, survey))
+        for image in _listed_images(path, finder, survey):
+            entries.append(_read_entry(image, _find_label_file(image, survey), description, survey))
             entries[-1].split = path.stem
     return AnnotationSet(entries, description.names)
 
 
-def _describe(path: Path, survey: Survey) -> _Description:
+def _read_description(path: Path, survey: Survey) -> _Description:
     text = survey.text(path)
     is_darknet = path.suffix.lower() not in (".yaml", ".yml") and _SETTING.search(text)
     parsed = dict(_SETTING.findall(text)) if is_darknet else _load_yaml(text, path)
-    with structured(path, "YOLO"):
+    with parsing_as(path, "YOLO"):
         data = {str(key).lower(): value for key, value in parsed.items()}
         names = data.get("names") or {}
         if isinstance(names, str):
-            file = _place(names, path.parent, survey)
+            file = _find_path(names, path.parent, survey)
             names = survey.class_names(file.parent if file else path.parent, first=0, levels=1, named=file)
         pairs = names.items() if isinstance(names, dict) else enumerate(names)
-        named = {whole(_word(id_)): class_name(_word(name)) or "" for id_, name in pairs}
-        count, values = (whole(_word(each)) for each in data.get("kpt_shape") or (0, 0))
+        named = {parse_integer(_as_text(id_)): class_name(_as_text(name)) or "" for id_, name in pairs}
+        count, values = (parse_integer(_as_text(each)) for each in data.get("kpt_shape") or (0, 0))
         listed = {
             key: each for key, each in data.items() if each and (key in _SPLITS or each == f"images/{key}")
         }
@@ -123,15 +125,15 @@ def _describe(path: Path, survey: Survey) -> _Description:
             {id_: name for id_, name in named.items() if name != UNUSED_CLASS.format(id_)},
             (count, values) if count else None,
             {
-                split: [*map(_word, each if isinstance(each, list) else [each])]
+                split: [*map(_as_text, each if isinstance(each, list) else [each])]
                 for split, each in listed.items()
             },
-            _word(data.get("path") or ""),
+            _as_text(data.get("path") or ""),
         )
 
 
 def _load_yaml(text: str, path: Path) -> Any:
-    """This loader builds only text, lists and tables, so a class called `no` or `007` keeps its name."""
+    """Parse YAML into text, lists and tables only, so that a class called `no` or `007` keeps its name."""
     import yaml
 
     if len(text) > _MAX_DESCRIPTION:
@@ -144,7 +146,7 @@ def _load_yaml(text: str, path: Path) -> Any:
         raise CuratorError(f"{path} is not valid YAML: {' '.join(str(error).split())}.") from error
 
 
-def _word(value: object) -> str:
+def _as_text(value: object) -> str:
     if not isinstance(value, str | int):
         raise TypeError("a list or table stands where a word belongs")
     return "" if value in ("null", "~") else str(value)
@@ -153,13 +155,16 @@ def _word(value: object) -> str:
 def _description_near(folder: Path, survey: Survey) -> _Description:
     for above in [folder, *folder.parents][:3]:
         for name in survey.listing(above).files:
-            if name.lower().endswith((".yaml", ".yml", ".data")) and _is_description(Head(above / name)):
-                return _describe(above / name, survey)
+            if name.lower().endswith((".yaml", ".yml", ".data")) and _is_description(FileHead(above / name)):
+                return _read_description(above / name, survey)
     return _Description(survey.class_names(folder, first=0, levels=3))
 
 
-def _place(name: str, folder: Path, survey: Survey) -> Path | None:
-    """Paths here are often relative to where training ran, so ever shorter ends of them are tried."""
+def _find_path(name: str, folder: Path, survey: Survey) -> Path | None:
+    """Find a file or folder that a description names.
+
+    Paths here are often relative to where training ran, so ever shorter ends of them are tried.
+    """
     parts = re.split(r"[/\\]+", name)
     if Path(name).is_absolute() and not re.match(r"[/\\]{2}", name):
         tried = [survey.child(Path(Path(name).anchor), *Path(name).parts[1:])]
@@ -171,20 +176,23 @@ def _place(name: str, folder: Path, survey: Survey) -> Path | None:
     return next(filter(None, tried), None)
 
 
-def _images(place: str, path: Path, description: _Description, finder: Finder, survey: Survey) -> list[Path]:
+def _images_at(
+    place: str, path: Path, description: _Description, finder: ImageFinder, survey: Survey
+) -> list[Path]:
     names = [f"{description.root}/{place}", place] if description.root else [place]
-    found = next(filter(None, (_place(name, path.parent, survey) for name in names if name)), None)
+    found = next(filter(None, (_find_path(name, path.parent, survey) for name in names if name)), None)
     if found is None:
         survey.note("Folders and lists that were not found were left out", place or None)
         return []
-    return survey.images(found) if found.is_dir() else _listed(found, finder, survey)
+    return survey.images(found) if found.is_dir() else _listed_images(found, finder, survey)
 
 
-def _listed(path: Path, finder: Finder, survey: Survey) -> list[Path]:
-    return [image for line in lines_of(survey.text(path)) if (image := finder.listed(line.path, path))]
+def _listed_images(path: Path, finder: ImageFinder, survey: Survey) -> list[Path]:
+    images = (finder.find_listed(line.path, path) for line in split_lines(survey.text(path)))
+    return [image for image in images if image]
 
 
-def _labels_of(image: Path, survey: Survey) -> Path | None:
+def _find_label_file(image: Path, survey: Survey) -> Path | None:
     name = f"{image.stem}.txt"
     mirrors = (
         survey.child(above.parent, "labels", *image.parent.relative_to(above).parts, name)
@@ -194,51 +202,60 @@ def _labels_of(image: Path, survey: Survey) -> Path | None:
     return next(filter(None, mirrors), None) or survey.child(image.parent, name)
 
 
-def _entry(image: Path, labels: Path | None, description: _Description, survey: Survey) -> Entry:
-    entry = Entry(image, image.name, in_fractions=True, upright=True)
+def _read_entry(image: Path, labels: Path | None, description: _Description, survey: Survey) -> ImageEntry:
+    entry = ImageEntry(image, image.name, in_fractions=True, upright=True)
     if labels is None:
         survey.note("Images without a label file were kept without objects", image.name)
         return entry
-    for line in lines_of(survey.text(labels)):
-        with line.of(labels):
-            shape = _shape(line, description.point_shape, labels, survey)
-        shape.name = description.names.get(id_ := shape.class_id or 0)
-        if description.names and shape.name is None:
-            survey.note("Objects of class ids that are not listed were kept without a name", id_)
-        entry.shapes.append(shape)
+    for line in split_lines(survey.text(labels)):
+        with line.naming(labels):
+            instance = _read_instance(line, description, labels, survey)
+        if description.names and instance.class_id not in description.names:
+            survey.note(
+                "Objects of class ids that are not listed were kept without a name", instance.class_id
+            )
+        entry.instances.append(instance)
     return entry
 
 
-def _shape(line: Line, point_shape: tuple[int, int] | None, path: Path, survey: Survey) -> Shape:
-    id_ = whole(line.words[0])
+def _read_instance(line: Line, description: _Description, path: Path, survey: Survey) -> Instance:
+    """Read a class and a box, perhaps with a score or a pose after it; or a class and an outline."""
+    id_ = parse_integer(line.words[0])
     values = line.numbers(1)
     if len(values) < 4:
         raise CuratorError(f"a class and at least 4 numbers are needed, but there are {len(values)}.")
-    (x, y, width, height) = values[:4]
-    rest = values[4:]
-    shape = Shape(corners(x - width / 2, y - height / 2, width, height), class_id=id_)
+    x, y, width, height = values[:4]
     if min(width, height) > 2:
         raise CuratorError(
             f"YOLO's sizes are fractions of the image, but these are {width:g} and {height:g}."
         )
-    if point_shape and rest:
-        if len(rest) != point_shape[0] * point_shape[1] or point_shape[1] not in (2, 3):
-            raise CuratorError(
-                f"{len(rest)} numbers follow the box, which does not fit kpt_shape {list(point_shape)}."
-            )
-        shape.points = flagged_points(rest) if point_shape[1] == 3 else visible_points(rest)
+    box = Box.from_xywh(x - width / 2, y - height / 2, width, height)
+    rest = values[4:]
+    keypoints = None
+    attributes = {}
+    if description.point_shape and rest:
+        keypoints = _read_pose(rest, description.point_shape)
     elif len(rest) == 1:
-        shape.attributes["score"] = rest[0]
-    elif rest and len(rest) % 3 == 0 and set(rest[2::3]) <= {0, 1, 2}:
-        shape.points = flagged_points(rest)
+        attributes["score"] = rest[0]
+    elif rest and len(rest) % 3 == 0 and set(rest[2::3]) <= {UNLABELLED, HIDDEN, VISIBLE}:
+        keypoints = flagged_keypoints(rest)
     elif len(rest) % 2:
         raise CuratorError(f"{len(values)} numbers are no box, pose or outline. For a pose, give kpt_shape.")
     elif rest:
-        shape.box = around(visible_points(values))
+        box = Box.around(values)
         survey.note("Outlines became the boxes around them", path.name)
-    return shape
+    return make_instance(box, description.names.get(id_), id_, keypoints, attributes)
 
 
-DESCRIPTIONS = Reader("YOLO", _is_description, _read_descriptions)
-LABELS = Reader("YOLO", _is_labels, _read_labels)
-LISTS = Reader("YOLO", _is_list, _read_lists)
+def _read_pose(values: list[float], point_shape: tuple[int, int]) -> Keypoints | None:
+    count, values_a_point = point_shape
+    if len(values) != count * values_a_point or values_a_point not in (2, 3):
+        raise CuratorError(
+            f"{len(values)} numbers follow the box, which does not fit kpt_shape {list(point_shape)}."
+        )
+    return flagged_keypoints(values) if values_a_point == 3 else Keypoints.of(values)
+
+
+DESCRIPTIONS = SetReader("YOLO", _is_description, _read_descriptions)
+LABELS = SetReader("YOLO", _is_labels, _read_labels)
+LISTS = SetReader("YOLO", _is_list, _read_lists)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from curator.exchange.writers.set_format import Losses
+from curator.exchange.losses import Losses
 from curator.layouts.class_table import ClassTable
 from curator.object_class import Label, ObjectClass
 

@@ -8,12 +8,14 @@ from typing import Any
 
 import numpy as np
 
+from curator.exchange.losses import Losses
 from curator.exchange.vocabulary import SOURCE_ID
 from curator.exchange.writers.class_ids import ClassIds
 from curator.exchange.writers.file_names import FileNames
-from curator.exchange.writers.objects import Object, object_names, objects_of
-from curator.exchange.writers.pictures import Picture, PictureFormat, pictures
-from curator.exchange.writers.set_format import Losses, Splits
+from curator.exchange.writers.objects import boxed_instances, numeric_attribute, object_names
+from curator.exchange.writers.pictures import Picture, PictureFormat, extract_pictures
+from curator.exchange.writers.set_format import Splits
+from curator.geometry import Box, Instance
 from curator.layouts import Layout
 from curator.layouts.skeletons import skeleton_of
 from curator.messages import first
@@ -29,27 +31,29 @@ class Coco(PictureFormat):
         return super().leaves_out(layout, (name for name in feature_names if name != SOURCE_ID))
 
     def _write(self, out: Path, splits: Splits, layout: Layout, losses: Losses) -> None:
-        entries = _Entries(layout, losses)
+        entries = _CocoLists(layout, losses)
         paths = []
         for split, items in splits.items():
             paths.append(out / (f"annotations/{split}.json" if split else "annotations.json"))
             paths[-1].parent.mkdir(exist_ok=True)
             images: list[dict[str, Any]] = []
             annotations = entries.annotations(
-                pictures(items, FileNames(), losses), out / "images" / (split or ""), images
+                extract_pictures(items, FileNames(), losses), out / "images" / (split or ""), images
             )
-            _append(paths[-1], '{"info": {}, "licenses": [],\n"annotations": ', annotations, ",\n")
-            _append(paths[-1], '"images": ', images, ",\n")
+            _append_list(paths[-1], '{"info": {}, "licenses": [],\n"annotations": ', annotations, ",\n")
+            _append_list(paths[-1], '"images": ', images, ",\n")
         for path in paths:  # Every split lists the classes of all.
-            _append(path, '"categories": ', entries.categories(), "}\n")
+            _append_list(path, '"categories": ', entries.categories(), "}\n")
 
 
-class _Entries:
+class _CocoLists:
+    """Makes the entries of COCO's lists, with ids that are distinct across the splits."""
+
     def __init__(self, layout: Layout, losses: Losses) -> None:
         self._layout = layout
         self._losses = losses
         self._classes = ClassIds(object_names(layout), losses)
-        self._point_counts: dict[int, int] = {}
+        self._point_counts: dict[int | None, int] = {}
         self._image_ids: set[int] = set()
         self._spare_ids = itertools.count(1)
         self._annotation_ids = itertools.count(1)
@@ -57,14 +61,14 @@ class _Entries:
     def annotations(
         self, found: Iterable[Picture], folder: Path, images: list[dict[str, Any]]
     ) -> Iterator[dict[str, Any]]:
-        """On the way, each picture is saved and added to `images`."""
+        """Yield an entry for each object. On the way, each picture is saved and added to `images`."""
         for picture in found:
             picture.save(folder)
             id_ = self._image_id(picture)
             (width, height) = picture.frame.annotation.size
             images.append({"id": id_, "file_name": picture.name, "width": width, "height": height})
-            for each in objects_of(picture.frame, self._classes, self._losses):
-                yield {"id": next(self._annotation_ids), "image_id": id_, **self._annotation(each)}
+            for box, instance in boxed_instances(picture.frame, self._classes, self._losses, Coco.attributes):
+                yield {"id": next(self._annotation_ids), "image_id": id_, **self._annotation(box, instance)}
 
     def categories(self) -> Iterator[dict[str, Any]]:
         for id_, name in sorted(self._classes.names.items()):
@@ -86,24 +90,24 @@ class _Entries:
         self._image_ids.add(id_)
         return id_
 
-    def _annotation(self, each: Object) -> dict[str, Any]:
-        size = each.box[2:] - each.box[:2]
+    def _annotation(self, box: Box, instance: Instance) -> dict[str, Any]:
         entry = {
-            "category_id": each.class_id,
-            "bbox": np.round([*each.box[:2], *size], _DECIMALS).tolist(),
-            "area": round(each.number("area") or abs(float(size.prod())), _DECIMALS),
-            "iscrowd": int(each.number("is_crowd")),
+            "category_id": instance.class_id,
+            "bbox": np.round([box.left, box.top, box.width, box.height], _DECIMALS).tolist(),
+            "area": round(numeric_attribute(instance, "area") or box.area(), _DECIMALS),
+            "iscrowd": int(numeric_attribute(instance, "is_crowd")),
         }
-        if len(each.points):
-            self._point_counts[each.class_id] = len(each.points)
-            points = zip(np.round(each.points, _DECIMALS).tolist(), each.visibility.tolist(), strict=True)
-            entry["keypoints"] = [value for point, state in points for value in (*point, state)]
-            entry["num_keypoints"] = int(np.count_nonzero(each.visibility))
+        if keypoints := instance.keypoints:
+            self._point_counts[instance.class_id] = len(keypoints)
+            places = np.round(np.nan_to_num(keypoints.points), _DECIMALS).tolist()
+            points = zip(places, keypoints.visibility.tolist(), strict=True)
+            entry["keypoints"] = [value for place, state in points for value in (*place, state)]
+            entry["num_keypoints"] = int(np.count_nonzero(keypoints.visibility))
         return entry
 
 
-def _append(path: Path, before: str, entries: Iterable[dict[str, Any]], after: str) -> None:
-    """A JSON list, an entry to a line. It is ASCII, because pycocotools reads in the system's encoding."""
+def _append_list(path: Path, before: str, entries: Iterable[dict[str, Any]], after: str) -> None:
+    """Append a JSON list, an entry to a line. It is ASCII, since pycocotools uses the system's encoding."""
     with path.open("a", encoding="ascii", newline="\n") as file:
         file.write(f"{before}[")
         for position, entry in enumerate(entries):

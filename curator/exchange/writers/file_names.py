@@ -12,23 +12,24 @@ class FileNames:
     """The names given out in one folder."""
 
     def __init__(self, *reserved: str) -> None:
-        self._next_suffix = dict.fromkeys(map(_folded, reserved), 2)
+        self._next_suffix = dict.fromkeys(map(_fold_name, reserved), 2)
 
     def claim(self, wanted: str) -> str:
-        name = base = _safe(wanted)
-        key = _folded(base)
-        while _folded(name) in self._next_suffix:
+        """Give out the safe and unused name that is nearest to `wanted`."""
+        name = base = _make_safe(wanted)
+        key = _fold_name(base)
+        while _fold_name(name) in self._next_suffix:
             name = f"{base}-{self._next_suffix[key]}"
             self._next_suffix[key] += 1
-        self._next_suffix[_folded(name)] = 2
+        self._next_suffix[_fold_name(name)] = 2
         return name
 
 
-def _safe(name: str) -> str:
+def _make_safe(name: str) -> str:
     name = _FORBIDDEN.sub("_", name).encode()[:_MAX_BYTES].decode(errors="ignore")
     name = re.sub(r"^[.\s]+|[.\s]+$", "", name)
     return f"_{name}" if not name or _DEVICE.fullmatch(name) else name
 
 
-def _folded(name: str) -> str:
+def _fold_name(name: str) -> str:
     return unicodedata.normalize("NFD", name.upper().casefold())

@@ -2,11 +2,12 @@
 
 from pathlib import Path
 
+from curator.exchange.losses import Losses
 from curator.exchange.vocabulary import LABEL_MAP, UNLABELLED_FOLDER
 from curator.exchange.writers.class_ids import ClassIds
 from curator.exchange.writers.file_names import FileNames
-from curator.exchange.writers.pictures import PictureFormat, pictures, write_file
-from curator.exchange.writers.set_format import Losses, Splits
+from curator.exchange.writers.pictures import PictureFormat, extract_pictures, write_file
+from curator.exchange.writers.set_format import Splits
 from curator.layouts import Layout
 from curator.layouts.label_maps import label_map_text
 
@@ -20,7 +21,7 @@ class ClassFolders(PictureFormat):
         folder_names = FileNames(LABEL_MAP, UNLABELLED_FOLDER)
         folders: dict[int, str] = {}
         for split, items in splits.items():
-            for picture in pictures(items, FileNames(), losses):
+            for picture in extract_pictures(items, FileNames(), losses):
                 label = picture.frame.annotation.label
                 name = picture.frame.annotation.label_name
                 folder = UNLABELLED_FOLDER

@@ -1,70 +1,77 @@
 """A frame's objects as detection formats want them: each with a box and a class."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any
+import math
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from curator.arrays import Array, Floats
+from curator.exchange.losses import Losses
 from curator.exchange.writers.class_ids import ClassIds
 from curator.exchange.writers.pictures import attribute_feature, label_is_class
-from curator.exchange.writers.set_format import Losses
-from curator.layouts import UNLABELLED, Frame, Layout
-
-
-@dataclass(frozen=True)
-class Object:
-    frame: Frame
-    index: int
-    class_id: int
-    box: Floats
-    points: Floats
-    """Shape (points, 2), with zeros for an unlabelled point."""
-    visibility: Array
-
-    def attribute(self, word: str) -> Any:
-        """Its value in a list that runs parallel to the objects, or None."""
-        feature = self.frame.record.get(attribute_feature(self.frame.layout, word))
-        if feature is None or len(feature) != len(self.frame.annotation):
-            return None
-        value = feature.values[self.index : self.index + 1].tolist()[0]
-        return value if isinstance(value, bytes) or np.isfinite(value) else None
-
-    def number(self, word: str, default: float = 0) -> float:
-        value = self.attribute(word)
-        return value if isinstance(value, int | float) else default
+from curator.geometry import UNLABELLED, Box, Instance, Keypoints
+from curator.layouts import Annotation, Frame, Layout
+from curator.object_class import ObjectClass
 
 
 def object_names(layout: Layout) -> dict[int, str]:
+    """The layout's names for the classes that objects are written with."""
     return dict(layout.label.names if label_is_class(layout) else layout.objects.names)
 
 
-def objects_of(frame: Frame, classes: ClassIds, losses: Losses) -> Iterator[Object]:
+def boxed_instances(
+    frame: Frame, classes: ClassIds, losses: Losses, attributes: Iterable[str] = ()
+) -> Iterator[tuple[Box, Instance]]:
+    """Each object that can be written, with its box, the id and name from `classes`, and these attributes."""
     annotation = frame.annotation
+    lists = _attribute_lists(frame, attributes)
     for index in range(len(annotation)):
-        points = np.empty((0, 2))
-        visibility = np.empty(0, np.int8)
-        if index < len(annotation.points):
-            points = annotation.points[index]
-            visibility = np.where(np.isfinite(points).all(axis=1), annotation.visibility[index], UNLABELLED)
-        labelled = visibility != UNLABELLED
+        keypoints = _finite_keypoints(annotation, index)
         if index < len(annotation.boxes):
-            box = annotation.boxes[index]
-            id_ = annotation.classes[index]
-            name = annotation.names[index]
-        elif labelled.any():
-            box = np.concatenate([points[labelled].min(axis=0), points[labelled].max(axis=0)])
-            id_ = None
-            name = None
-            losses.add("Landmarks without a box were given the box around them")
+            box = Box(*annotation.boxes[index].tolist())
+            class_ = ObjectClass(annotation.classes[index], annotation.names[index])
         else:
-            continue
-        if not np.isfinite(box).all():
+            bounds = keypoints.bounds() if keypoints else None
+            if bounds is None:
+                continue
+            box = bounds
+            class_ = ObjectClass(None, None)
+            losses.add("Landmarks without a box were given the box around them")
+        if not all(map(math.isfinite, box)):
             losses.add("Objects whose box is not a finite number were left out")
             continue
         if label_is_class(frame.layout):
-            id_ = annotation.label if isinstance(annotation.label, int) else None
-            name = annotation.label_name
-        points = np.where(labelled[:, None], points, 0.0)
-        yield Object(frame, index, classes.id_of(id_, name), box, points, visibility)
+            label_id = annotation.label if isinstance(annotation.label, int) else None
+            class_ = ObjectClass(label_id, annotation.label_name)
+        id_ = classes.id_of(*class_)
+        shapes = (box, keypoints) if keypoints else (box,)
+        own = {word: values[index] for word, values in lists.items() if _is_usable(values[index])}
+        yield box, Instance(shapes, id_, classes.names[id_], own)
+
+
+def numeric_attribute(instance: Instance, word: str) -> float:
+    """An attribute's value, or 0 if it is missing or is not a number."""
+    value = instance.attributes.get(word)
+    return value if isinstance(value, int | float) else 0
+
+
+def _attribute_lists(frame: Frame, words: Iterable[str]) -> dict[str, list[bytes | float]]:
+    """Those of the lists that have one value for each object."""
+    lists = {}
+    for word in words:
+        feature = frame.record.get(attribute_feature(frame.layout, word))
+        if feature is not None and len(feature) == len(frame.annotation):
+            lists[word] = feature.values.tolist()
+    return lists
+
+
+def _is_usable(value: bytes | float) -> bool:
+    return isinstance(value, bytes) or math.isfinite(value)
+
+
+def _finite_keypoints(annotation: Annotation, index: int) -> Keypoints | None:
+    """An object's landmarks, of which those that are not finite count as unlabelled."""
+    if index >= len(annotation.points):
+        return None
+    points = annotation.points[index]
+    is_finite = np.isfinite(points).all(axis=1)
+    return Keypoints.of(points, np.where(is_finite, annotation.visibility[index], UNLABELLED))

@@ -7,9 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
+from curator.exchange.losses import Losses
 from curator.exchange.vocabulary import FILE_NAME, IMAGE_SUFFIX, SOURCE_ID
 from curator.exchange.writers.file_names import FileNames
-from curator.exchange.writers.set_format import Item, Losses, SetFormat, Splits
+from curator.exchange.writers.set_format import OutputRecord, SetFormat, Splits
 from curator.layouts import Frame, Layout
 from curator.layouts.annotation_features import ROI_LAYOUT_FEATURE, SKELETON_FEATURE
 from curator.layouts.detection.boxes import STATED_LAYOUT
@@ -24,6 +25,8 @@ _NAME_FEATURES = (FILE_NAME, "filename", "file_name")
 
 @dataclass(frozen=True)
 class Picture:
+    """A record's image as a file, with the name that it is saved under."""
+
     frame: Frame
     stem: str
     suffix: str
@@ -38,7 +41,7 @@ class Picture:
 
 
 class PictureFormat(SetFormat):
-    """Give it only items whose images can be read."""
+    """A format that is a folder of image files. Give it only records whose images can be read."""
 
     is_folder = True
     holds_objects = True
@@ -71,23 +74,28 @@ class PictureFormat(SetFormat):
 
 
 def attribute_feature(layout: Layout, word: str) -> str:
+    """The name of the feature that holds one of the objects' attributes."""
     return f"{layout.objects.prefix or ''}{word}"
 
 
 def label_is_class(layout: Layout) -> bool:
-    """Where a record is one object, its label is that object's class."""
+    """Whether each record is one object, whose class is the record's label."""
     spec = layout.boxes or layout.landmarks
     return spec is not None and spec.single and not spec.when_label and not layout.has_box_classes
 
 
 def write_file(path: Path, data: bytes) -> None:
+    """Write a new file, making its folders. It is an error if the file exists."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("xb") as file:
         file.write(data)
 
 
-def pictures(items: Iterable[Item], names: FileNames, losses: Losses) -> Iterator[Picture]:
-    """Stems are unique, not only names, because annotation files are found by the stem."""
+def extract_pictures(items: Iterable[OutputRecord], names: FileNames, losses: Losses) -> Iterator[Picture]:
+    """Turn each record's image into a named file.
+
+    Stems are unique, not only names, because annotation files are found by the stem.
+    """
     for item in items:
         frame = item.frame
         stated = _stated_name(item)
@@ -115,7 +123,7 @@ def pictures(items: Iterable[Item], names: FileNames, losses: Losses) -> Iterato
         yield picture
 
 
-def _stated_name(item: Item) -> str:
+def _stated_name(item: OutputRecord) -> str:
     spec = item.frame.layout.image
     features = (*_NAME_FEATURES, spec.feature if spec.encoding == "path" else None)
     numbered = _NUMBERED_KEY.fullmatch(item.key or b"")
@@ -124,6 +132,7 @@ def _stated_name(item: Item) -> str:
 
 
 def _as_file(image: StoredImage, losses: Losses) -> bytes:
+    """The stored image file, or a PNG of raw pixels."""
     channels = image.shape[2]
     if isinstance(image.content, bytes):
         return image.content

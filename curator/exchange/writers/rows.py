@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
-from curator.exchange.writers.set_format import Item, Losses, Splits, pixel_features
+from curator.exchange.losses import Losses
+from curator.exchange.writers.set_format import OutputRecord, Splits, pixel_features
 from curator.layouts import Layout
 from curator.messages import Feature, Kind
 
@@ -16,7 +17,9 @@ _OWN = ("record", "split", "key", "width", "height", "label", "label_name", "box
 
 
 @dataclass
-class Column:
+class TableColumn:
+    """A column's name and type, as far as the rows so far show it."""
+
     name: str
     kind: Kind
     is_list: bool = False
@@ -25,21 +28,28 @@ class Column:
     is_double: bool = False
 
     def cell(self, values: list[Any] | None) -> Any:
+        """Turn a feature's values into this column's cell."""
         if values is not None and self.kind is Kind.BYTES and self.is_text:
             values = [value.decode() for value in values]
-        return values if self.is_list else values[0] if values else None
+        if self.is_list:
+            return values
+        return values[0] if values else None
 
 
 class Rows:
-    """A table's columns are known only after its last record, so the rows wait in a temporary file."""
+    """A table that is being filled.
+
+    A table's columns are known only after its last record, so the rows wait in a temporary file.
+    """
 
     def __init__(self, spool: IO[bytes]) -> None:
-        self.columns: list[Column] = []
+        self.columns: list[TableColumn] = []
         self._positions: dict[tuple[str, Kind], int] = {}
         self._spool = spool
         self._count = 0
 
     def add(self, features: dict[str, Feature], lists: set[str]) -> None:
+        """Add a row. The features named in `lists` are lists even where they hold one value."""
         row = {}
         for name, feature in features.items():
             position = self._position(name, feature.kind)
@@ -59,17 +69,23 @@ class Rows:
             yield [column.cell(row.get(position)) for position, column in enumerate(self.columns)]
 
     def _position(self, name: str, kind: Kind) -> int:
-        """A feature of two kinds has two columns. Names differ in more than case, which SQL ignores."""
+        """Find or add a feature's column.
+
+        A feature of two kinds has two columns. Names differ in more than case, which SQL ignores.
+        """
         if (name, kind) not in self._positions:
             taken = {column.name.casefold() for column in self.columns}
             options = (f"{name} ({n + 1})" if n else name for n in range(len(taken) + 1))
             self._positions[name, kind] = len(self.columns)
-            self.columns.append(Column(next(each for each in options if each.casefold() not in taken), kind))
+            self.columns.append(
+                TableColumn(next(each for each in options if each.casefold() not in taken), kind)
+            )
         return self._positions[name, kind]
 
 
 @contextmanager
-def gathered(folder: Path, splits: Splits, layout: Layout, losses: Losses) -> Iterator[Rows]:
+def spool_rows(folder: Path, splits: Splits, layout: Layout, losses: Losses) -> Iterator[Rows]:
+    """Collect a row for each record, in a temporary file in `folder`."""
     left_out = pixel_features(layout)
     prefix = layout.objects.prefix
     if layout.image.encoding == "path":
@@ -91,7 +107,7 @@ def gathered(folder: Path, splits: Splits, layout: Layout, losses: Losses) -> It
         yield rows
 
 
-def _own_features(item: Item, split: str | None) -> dict[str, Feature]:
+def _own_features(item: OutputRecord, split: str | None) -> dict[str, Feature]:
     """What the layout makes of the record, in pixels."""
     frame = item.frame
     annotation = item.frame.annotation

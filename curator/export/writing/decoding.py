@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from curator.arrays import Array
 from curator.errors import naming
-from curator.exchange import Item
+from curator.exchange import OutputRecord
 from curator.export.transforms import Recipe, Tally
 from curator.export.transforms.draft import Draft
 from curator.export.writing.contents import Content
@@ -23,7 +23,9 @@ class Decoder:
         self.count = 0
         """Of the records given out so far."""
 
-    def items(self, content: Content, progress: Progress, *, need_images: bool = False) -> Iterator[Item]:
+    def items(
+        self, content: Content, progress: Progress, *, need_images: bool = False
+    ) -> Iterator[OutputRecord]:
         """Annotation sets list what they leave out, so an image that cannot be read is no refusal."""
         for item in self._decoded(content, progress):
             with self._tally.skipping_undecodable(allowed=True):
@@ -43,7 +45,7 @@ class Decoder:
                 self.count += 1
                 yield item.number, array
 
-    def _decoded(self, content: Content, progress: Progress) -> Iterator[Item]:
+    def _decoded(self, content: Content, progress: Progress) -> Iterator[OutputRecord]:
         """Records that were made from one cannot share its number, so then all are numbered afresh."""
         recipe = self._recipe
         for number, payload, key in content.records(progress):
@@ -52,4 +54,4 @@ class Decoder:
             except Malformed:
                 self._tally.lost[f"Entries that are no {recipe.message.title}"] += 1
             else:
-                yield Item(self.count if recipe.multiplies else number, frame, key)
+                yield OutputRecord(self.count if recipe.multiplies else number, frame, key)

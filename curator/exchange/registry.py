@@ -1,0 +1,53 @@
+"""Every annotation format. A new one is a module in `readers`, in `writers` or in both, and a line here."""
+
+from collections.abc import Mapping
+
+from curator.exchange.readers import (
+    arrays,
+    box_table,
+    caffe_list,
+    coco,
+    labelme,
+    mtcnn,
+    photos,
+    pts,
+    voc,
+    wider,
+    yolo,
+)
+from curator.exchange.writers.coco import Coco
+from curator.exchange.writers.folders import ClassFolders
+from curator.exchange.writers.set_format import SetFormat
+from curator.exchange.writers.tables import Csv, Parquet
+from curator.exchange.writers.voc import Voc
+from curator.exchange.writers.yolo import Yolo
+
+READERS = (
+    coco.READER,
+    labelme.READER,
+    voc.READER,
+    yolo.DESCRIPTIONS,
+    pts.READER,
+    wider.READER,
+    yolo.LABELS,
+    box_table.READER,
+    mtcnn.CROPS,
+    mtcnn.FACES,
+    caffe_list.READER,
+    arrays.MNIST,
+    arrays.CIFAR,
+    yolo.LISTS,
+    photos.READER,
+    arrays.NPY,
+)
+"""In order of preference, both for a file and among the files of a folder."""
+
+WRITERS: Mapping[str, SetFormat] = {
+    "coco": Coco(),
+    "voc": Voc(),
+    "yolo": Yolo(),
+    "folders": ClassFolders(),
+    "csv": Csv(),
+    "parquet": Parquet(),
+}
+"""By the name that a plan's `format` gives."""
