@@ -18,7 +18,7 @@ DELIMITED = 2
 FIXED32 = 5
 FIXED_SIZES = {FIXED64: 8, FIXED32: 4}
 MAX_NESTING = 64
-_MAX_FIELD_NUMBER = (1 << 29) - 1
+MAX_FIELD_NUMBER = (1 << 29) - 1
 _MASK64 = (1 << 64) - 1
 
 
@@ -33,7 +33,7 @@ class Field(NamedTuple):
     count_: int = 1
 
     def value(self, data: Buffer) -> bytes:
-        """The value's bytes; for a run of numbers, as if they had been packed."""
+        """Return the value's bytes. A run of numbers is returned as if it had been packed."""
         if self.count_ == 1:
             return bytes(data[self.value_start : self.end])
         rows = np.frombuffer(data, np.uint8, self.end - self.start, self.start).reshape(self.count_, -1)
@@ -45,7 +45,7 @@ Splice = tuple[int, int, bytes]
 
 
 def read_varint(data: Buffer, at: int) -> tuple[int, int]:
-    """The unsigned number at `at`, and the position after it."""
+    """Return the unsigned number at `at`, and the position after it."""
     value = 0
     for shift in range(0, 70, 7):
         if at >= len(data):
@@ -59,6 +59,7 @@ def read_varint(data: Buffer, at: int) -> tuple[int, int]:
 
 
 def varint(value: int) -> bytes:
+    """Encode a number, a negative one as its two's complement."""
     value &= _MASK64
     out = bytearray()
     while value > 0x7F:
@@ -69,25 +70,34 @@ def varint(value: int) -> bytes:
 
 
 def tag(number: int, wire_type: int) -> bytes:
+    """Encode the key that begins a field."""
     return varint(number << 3 | wire_type)
 
 
 def delimited(number: int, body: bytes) -> bytes:
+    """Encode a whole field of bytes or of a nested message."""
     return tag(number, DELIMITED) + varint(len(body)) + body
 
 
 def fields(data: Buffer, at: int = 0, end: int | None = None) -> Iterator[Field]:
-    """The fields of the message that lies in `data[at:end]`."""
+    """Yield the fields of the message that lies in `data[at:end]`."""
     end = len(data) if end is None else end
     while at < end:
         start = at
         key = data[at]
         count = 1
-        key, at = (key, at + 1) if key < 0x80 else read_varint(data, at)
+        if key < 0x80:  # Most keys and sizes are one byte, and a call for each would be slow.
+            at += 1
+        else:
+            key, at = read_varint(data, at)
         number = key >> 3
         wire_type = key & 7
         if wire_type == DELIMITED:
-            size, at = (data[at], at + 1) if at < end and data[at] < 0x80 else read_varint(data, at)
+            if at < end and data[at] < 0x80:
+                size = data[at]
+                at += 1
+            else:
+                size, at = read_varint(data, at)
             stop = at + size
         elif wire_type == VARINT:
             stop = read_varint(data, at)[1]
@@ -98,13 +108,14 @@ def fields(data: Buffer, at: int = 0, end: int | None = None) -> Iterator[Field]
                 stop = start + count * (stop - start)
         else:
             raise Malformed(f"byte {start} does not begin a field")
-        if stop > end or not 0 < number <= _MAX_FIELD_NUMBER:
+        if stop > end or not 0 < number <= MAX_FIELD_NUMBER:
             raise Malformed(f"the field at byte {start} does not fit its message")
         yield Field(number, wire_type, start, at, stop, count)
         at = stop
 
 
 def _run_length(data: Buffer, start: int, stride: int, end: int) -> int:
+    """Count the fixed-size fields with one tag that follow each other from `start`."""
     available = (end - start) // stride
     window = 64
     while True:
@@ -125,7 +136,7 @@ def is_message(data: Buffer) -> bool:
 
 
 def spliced(data: Buffer, splices: Iterable[Splice]) -> bytes:
-    """`data` with the splices made. Insertions at one position keep their order."""
+    """Return `data` with the splices made. Insertions at one position keep their order."""
     parts: list[Buffer] = []
     view = memoryview(data)
     at = 0
@@ -136,7 +147,7 @@ def spliced(data: Buffer, splices: Iterable[Splice]) -> bytes:
 
 
 def respliced(data: Buffer, holder: Field, splices: Iterable[Splice]) -> bytes:
-    """The whole field `holder`, with splices made inside it and its length corrected."""
+    """Return the whole field `holder`, with splices made inside it and its length corrected."""
     origin = holder.value_start
     shifted = [(start - origin, end - origin, replacement) for start, end, replacement in splices]
     return delimited(holder.number, spliced(memoryview(data)[origin : holder.end], shifted))

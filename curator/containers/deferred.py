@@ -9,7 +9,7 @@ from curator.containers.source import Batch, Damage, Form, Source
 
 
 class DeferredSource(Source):
-    """Until then, `form` is that of its siblings."""
+    """Stands in for a source, and opens it on first use. Until then, `form` is that of its siblings."""
 
     def __init__(self, path: Path, form: Form, opener: Callable[[Path], Source]) -> None:
         super().__init__(path, form, [path])
@@ -22,7 +22,8 @@ class DeferredSource(Source):
         with self._opening:
             if self._opened is None:
                 self._opened = self._opener(self.path)
-                self.form, self.damage = self._opened.form, self._opened.damage
+                self.form = self._opened.form
+                self.damage = self._opened.damage
             return self._opened
 
     def __len__(self) -> int:

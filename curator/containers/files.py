@@ -37,7 +37,7 @@ class FileStream:
         self._closed = False
         self._lock = threading.Lock()
         self._whole: Checksum | None = None
-        """Of every byte, where the revision has only samples. It is too slow to compare routinely."""
+        """The checksum of every byte, if the revision has only samples. Comparing it is slow."""
         self._refused: object = None
         """The key of the last revision that was found to differ, so that it is compared only once."""
         with explaining(f"read {path}"):
@@ -52,10 +52,11 @@ class FileStream:
             file.close()
 
     def read_at(self, offset: int, size: int) -> memoryview:
+        """Read up to `size` bytes. Raises `SourceChanged` if another program has written to the file."""
         return self._using_file(self._read_checked, offset, max(min(size, self.size - offset), 0))
 
     def read_exactly(self, offset: int, size: int) -> memoryview:
-        """For bytes that were there when the file was opened."""
+        """Read bytes that were there when the file was opened, and raise if they are gone."""
         data = self.read_at(offset, size)
         if len(data) < size:
             raise CuratorError(f"{self.path} has been cut short since it was opened.")

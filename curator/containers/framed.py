@@ -12,6 +12,8 @@ from curator.errors import CuratorError
 
 
 class FramedSource(Source):
+    """A source whose index is the offset and size of each payload."""
+
     def __init__(self, path: Path, form: Form, stream: Stream) -> None:
         super().__init__(path, form, [path], local_files(stream))
         self._stream = stream
@@ -32,13 +34,13 @@ class FramedSource(Source):
     def close(self) -> None:
         self._stream.close()
 
-    def take_index(self, twin: Source) -> None:
-        assert isinstance(twin, FramedSource)
-        self._starts = twin._starts
-        self._sizes = twin._sizes
-        if isinstance(self._stream, InflatedStream) and isinstance(twin._stream, InflatedStream):
-            self._stream.checkpoints = twin._stream.checkpoints
-        super().take_index(twin)
+    def take_index(self, earlier: Source) -> None:
+        assert isinstance(earlier, FramedSource)
+        self._starts = earlier._starts
+        self._sizes = earlier._sizes
+        if isinstance(self._stream, InflatedStream) and isinstance(earlier._stream, InflatedStream):
+            self._stream.checkpoints = earlier._stream.checkpoints
+        super().take_index(earlier)
 
     def index_buffers(self, start: int, stop: int) -> list[bytes]:
         return [part[start:stop].tobytes() for part in self.spans]
@@ -46,11 +48,11 @@ class FramedSource(Source):
     def _restore(self, buffers: Sequence[Buffer]) -> None:
         self._starts, self._sizes = map(GrowingInts.of, buffers)
 
-    def _found(self, starts: Array, sizes: Array) -> None:
+    def _add_records(self, starts: Array, sizes: Array) -> None:
         self._starts.extend(starts)
-        self._sizes.extend(sizes)  # Last, because it publishes the records.
+        self._sizes.extend(sizes)  # Last, because other threads count the records by it.
 
-    def _damaged(self, offset: int, end: int, reason: str) -> None:
+    def _note_damage(self, offset: int, end: int, reason: str) -> None:
         self.damage.append(Damage(self.path, offset, end, reason))
 
     def _span(self, number: int) -> tuple[int, int]:
@@ -63,12 +65,15 @@ class FramedSource(Source):
         return data
 
     def _read_frames(self, start: int, stop: int, header: int, footer: int) -> tuple[memoryview, Ints, Ints]:
-        """A batch's worth of frames that lie end to end, and where their payloads are in the buffer."""
+        """Read a batch of adjacent frames. Return them, and their payloads' starts and sizes there."""
         stop = min(stop, start + BATCH_RECORDS)
         starts = self._starts.values[start:stop]
         sizes = self._sizes.values[start:stop]
         begin = int(starts[0]) - header
         ends = starts + sizes + footer
-        breaks = np.flatnonzero((ends[:-1] != starts[1:] - header) | (ends[1:] - begin > self.batch_bytes))
+        follows_gap = starts[1:] - header != ends[:-1]
+        is_past_batch = ends[1:] - begin > self.batch_bytes
+        breaks = np.flatnonzero(follows_gap | is_past_batch)
         count = int(breaks[0]) + 1 if len(breaks) else len(starts)
-        return self._read_exactly(begin, int(ends[count - 1]) - begin), starts[:count] - begin, sizes[:count]
+        frames = self._read_exactly(begin, int(ends[count - 1]) - begin)
+        return frames, starts[:count] - begin, sizes[:count]

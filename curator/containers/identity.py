@@ -7,7 +7,7 @@ Identity = tuple[int, int] | str
 
 
 def file_identity(path: Path | str) -> Identity:
-    """What all the names of one file or folder share, through links and whatever their letter case.
+    """Return what all the names of one file or folder share, through links and in any letter case.
 
     A URL, a missing file and a file on a system without inode numbers are known by their full name.
     """

@@ -12,6 +12,8 @@ from curator.containers.source import Form, Source
 
 
 class KeyedSource(Source):
+    """A source that keeps the key of each record in memory."""
+
     def __init__(self, path: Path, form: Form, files: Sequence[Path], streams: Sequence[FileStream]) -> None:
         super().__init__(path, form, files, streams)
         self._keys = bytearray()  # A list of bytes objects would take five times the memory.
@@ -21,23 +23,25 @@ class KeyedSource(Source):
         return len(self._key_ends.values)
 
     def key(self, number: int) -> bytes:
-        ends = self._key_ends.values
-        return bytes(self._keys[ends[number - 1] if number else 0 : ends[number]])
+        return bytes(self._keys[self._key_start(number) : self._key_ends.values[number]])
+
+    def _key_start(self, number: int) -> int:
+        return int(self._key_ends.values[number - 1]) if number else 0
 
     def _keys_of(self, numbers: range) -> list[bytes]:
         ends = self._key_ends.values
-        begin = int(ends[numbers.start - 1]) if numbers.start else 0
+        begin = self._key_start(numbers.start)
         edges = [0, *(ends[numbers.start : numbers.stop] - begin).tolist()]
         keys = bytes(self._keys[begin : begin + edges[-1]])
         return [keys[start:end] for start, end in itertools.pairwise(edges)]
 
-    def take_index(self, twin: Source) -> None:
-        assert isinstance(twin, KeyedSource)
-        self._keys = twin._keys
-        self._key_ends = twin._key_ends
-        super().take_index(twin)
+    def take_index(self, earlier: Source) -> None:
+        assert isinstance(earlier, KeyedSource)
+        self._keys = earlier._keys
+        self._key_ends = earlier._key_ends
+        super().take_index(earlier)
 
-    def _found(self, keys: Sequence[bytes]) -> None:
+    def _add_records(self, keys: Sequence[bytes]) -> None:
         ends = np.fromiter(map(len, keys), np.int64, len(keys)).cumsum() + len(self._keys)
         self._keys += b"".join(keys)
         self._key_ends.extend(ends)

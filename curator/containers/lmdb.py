@@ -14,7 +14,7 @@ import numpy as np
 from curator.arrays import Buffer, GrowingInts
 from curator.containers.format import ContainerFormat, Framework
 from curator.containers.keyed import KeyedSource, numbered_key
-from curator.containers.lmdb_pages import Tree, header_size
+from curator.containers.lmdb_pages import PageTree, header_size
 from curator.containers.source import (
     BATCH_BYTES,
     BATCH_RECORDS,
@@ -38,17 +38,20 @@ _PAGES_AT_ONCE = 512
 
 
 class LmdbSource(KeyedSource):
+    """An LMDB's main database. It is read from the pages, without the library or its lock."""
+
     def __init__(self, path: Path) -> None:
         folder = path.is_dir()
         self._stream = FileStream(path / DATA_FILE if folder else path)
         super().__init__(path, Form(FORMAT.name, folder=folder), [self._stream.path], [self._stream])
         self._spans = GrowingInts()
+        """Two numbers for each record: the offset of its value, and the size."""
         try:
             head = bytes(self._stream.read_at(0, 512))
-            accident = describe_wrong_file(head) if head else "empty. The copy or download did not finish"
-            if accident:
-                raise CuratorError(f"{self.files[0]} is {accident}.")
-            self._tree = Tree(self._stream)
+            problem = describe_wrong_file(head) if head else "empty. The copy or download did not finish"
+            if problem:
+                raise CuratorError(f"{self.files[0]} is {problem}.")
+            self._tree = PageTree(self._stream)
             self._require_records()
         except BaseException:
             self.close()
@@ -69,7 +72,8 @@ class LmdbSource(KeyedSource):
             )
 
     def read(self, number: int) -> bytes:
-        return bytes(self._stream.read_exactly(*self._spans.values[2 * number : 2 * number + 2].tolist()))
+        offset, size = self._spans.values[2 * number : 2 * number + 2].tolist()
+        return bytes(self._stream.read_exactly(offset, size))
 
     def batch(self, start: int, stop: int) -> Batch:
         spans = self._spans.values[2 * start : 2 * min(stop, start + BATCH_RECORDS)].reshape(-1, 2)
@@ -87,14 +91,15 @@ class LmdbSource(KeyedSource):
     def close(self) -> None:
         self._stream.close()
 
-    def take_index(self, twin: Source) -> None:
-        assert isinstance(twin, LmdbSource)
-        self._spans = twin._spans
-        super().take_index(twin)
+    def take_index(self, earlier: Source) -> None:
+        assert isinstance(earlier, LmdbSource)
+        self._spans = earlier._spans
+        super().take_index(earlier)
 
     def index_buffers(self, start: int, stop: int) -> list[bytes]:
         ends = self._key_ends.values
-        begin, end = (int(ends[number - 1]) if number else 0 for number in (start, stop))
+        begin = self._key_start(start)
+        end = self._key_start(stop)
         spans = self._spans.values[2 * start : 2 * stop]
         buffers = [spans.tobytes(), (ends[start:stop] - begin).tobytes(), bytes(self._keys[begin:end])]
         if self.unread:
@@ -115,26 +120,27 @@ class LmdbSource(KeyedSource):
         for page in pages:
             self.unread += page.unread
             if page.fault:
-                self._damaged(page.offset, self._tree.page_size, page.fault)
+                self._note_damage(page.offset, self._tree.page_size, page.fault)
             for key, span in zip(page.keys, page.spans, strict=True):
                 if span[1] > MAX_RECORD_BYTES:
-                    self._damaged(*span, past_limit(span[1]))
+                    self._note_damage(*span, past_limit(span[1]))
                 else:
                     keys.append(key)
                     spans += span
         self._spans.extend(np.array(spans, np.int64))
-        self._found(keys)
+        self._add_records(keys)
         if len(pages) == _PAGES_AT_ONCE:
             return min(len(self) / self._tree.entries, 1.0)
         if len(self) != self._tree.entries and not self.damage and not self.unread:
-            self._damaged(0, 0, f"it counts {self._tree.entries:,} entries, but holds {len(self):,}")
+            self._note_damage(0, 0, f"it counts {self._tree.entries:,} entries, but holds {len(self):,}")
         return None
 
-    def _damaged(self, offset: int, size: int, reason: str) -> None:
+    def _note_damage(self, offset: int, size: int, reason: str) -> None:
         self.damage.append(Damage(self.files[0], offset, offset + size, reason))
 
 
 def recognise(path: Path, stream: Stream, head: bytes) -> LmdbSource | None:
+    """Open a file that has the magic number. The data file of a folder stands for the folder."""
     if header_size(head) is None:
         return None
     stream.close()
@@ -142,10 +148,13 @@ def recognise(path: Path, stream: Stream, head: bytes) -> LmdbSource | None:
 
 
 def recognise_folder(path: Path) -> LmdbSource | None:
+    """Open a folder that has a data file."""
     return LmdbSource(path) if (path / DATA_FILE).is_file() else None
 
 
 class LmdbWriter(Writer):
+    """Writes through the library, in large transactions. Keys must come in order."""
+
     def __init__(self, path: Path, form: Form) -> None:
         super().__init__(path, form)
         self._pending: list[tuple[bytes, bytes]] = []
@@ -203,6 +212,7 @@ class LmdbWriter(Writer):
 
 
 def lock_file(database: Path) -> Path:
+    """Return where the library keeps the lock of this database."""
     return database / LOCK_FILE if database.is_dir() else database.with_name(database.name + "-lock")
 
 

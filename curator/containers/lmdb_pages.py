@@ -21,6 +21,7 @@ _SEVERAL_VALUES = 4
 _NODE = struct.Struct("<IHH")
 _VERSION_0_9 = 1
 _VERSION_1_0 = 3
+_PAGE_SIZES = [1 << bits for bits in range(8, 17)]
 
 
 class Page(NamedTuple):
@@ -46,11 +47,14 @@ class _Meta(NamedTuple):
 
 
 def header_size(head: bytes) -> int | None:
-    """The magic number follows a page's header, whose size depends on the version and the word size."""
+    """Return the size of a page's header, or None if these are not an LMDB's first bytes.
+
+    The magic number follows a page's header, whose size depends on the version and the word size.
+    """
     return next((size for size in (12, 16, 24) if head[size : size + 4] == _MAGIC), None)
 
 
-class Tree:
+class PageTree:
     """The main database, as its latest transaction left it."""
 
     def __init__(self, stream: FileStream) -> None:
@@ -73,14 +77,16 @@ class Tree:
             )
 
     def leaves(self) -> Iterator[Page]:
-        """In key order. A page that is corrupt takes the place of all that lay under it."""
+        """Yield the leaves in key order. A corrupt page takes the place of all that lay under it."""
         return self._leaves(self._root) if self.entries else iter(())
 
     def _free_pages_past_end(self, meta: _Meta) -> int:
-        """Count them in the tree of free pages. Each value there is a length, then page numbers."""
+        """Count the free pages past the end. Each value in their tree is a length, then page numbers."""
         word = np.dtype(f"<{self._word}")
         found: set[int] = set()
-        for page in self._leaves(meta.free_root) if meta.free_entries else ():
+        if not meta.free_entries:
+            return 0
+        for page in self._leaves(meta.free_root):
             for start, size in page.spans:
                 value = np.frombuffer(self._stream.read_exactly(start, size), word, size // word.itemsize)
                 numbers = value[1 : 1 + int(value[0])] if len(value) else value
@@ -117,12 +123,12 @@ class Tree:
         fields = shape.unpack(data)
         _, version, _, _, page_size, *_, free_entries, free_root = fields[:12]
         *_, entries, root, last_page, transaction = fields[12:]
-        if version not in (_VERSION_0_9, _VERSION_1_0) or page_size not in (1 << n for n in range(8, 17)):
+        if version not in (_VERSION_0_9, _VERSION_1_0) or page_size not in _PAGE_SIZES:
             raise CuratorError(f"{self._stream.path} is an LMDB of an unknown version, or is corrupt.")
         return _Meta(transaction, version, page_size, entries, root, free_entries, free_root, last_page)
 
     def _read(self, number: int) -> tuple[Page, list[int]]:
-        """A leaf's entries, or a branch's children."""
+        """Read a page. Return a leaf's entries, and a branch's children."""
         origin = number * self.page_size
         header = self._header
         data = bytes(self._stream.read_at(origin, self.page_size))
@@ -132,13 +138,15 @@ class Tree:
         base = 0 if self._is_old else header  # Version 1.0 counts from the end of the header.
         page = Page(origin, [], [], [])
         children = []
-        for pointer in struct.unpack_from(f"<{max(lower + base - header, 0) // 2}H", data, header):
+        node_count = max(lower + base - header, 0) // 2
+        for pointer in struct.unpack_from(f"<{node_count}H", data, header):
             size, flags, key_size = _NODE.unpack_from(data, base + pointer)
             if kind & _BRANCH:
                 children.append(size | flags << 32 if self._word == "Q" else size)
                 continue
             key = base + pointer + _NODE.size
-            start = key + key_size + (0 if self._is_old else key_size & 1)
+            padding = 0 if self._is_old else key_size & 1
+            start = key + key_size + padding
             if flags in (_NAMED_DATABASE, _SEVERAL_VALUES, _SEVERAL_VALUES | _NAMED_DATABASE):
                 what = "the named database" if flags == _NAMED_DATABASE else "the several values of the key"
                 name = data[key : key + key_size].rstrip(b"\0").decode(errors="backslashreplace")

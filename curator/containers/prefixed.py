@@ -20,7 +20,10 @@ _CONVINCING_RECORDS = 3
 
 
 class PrefixedSource(FramedSource):
-    """With no checksum, a length is believed if a message fills it, or if one follows it."""
+    """A file of length-prefixed messages.
+
+    With no checksum, a length is believed if a message fills it, or if one follows it.
+    """
 
     def __init__(self, path: Path, stream: Stream, width: int) -> None:
         super().__init__(path, Form(FORMAT.name, prefix_bytes=width), stream)
@@ -33,22 +36,24 @@ class PrefixedSource(FramedSource):
         return Batch(start, frames, starts, sizes, np.ones(len(starts), bool))
 
     def _index_more(self) -> float | None:
-        if ends := self._walk_block() or self._step():
+        ends = self._walk_block() or self._step()
+        if ends:
             starts = np.array([self._at, *ends[:-1]]) + self._width
-            self._found(starts, np.array(ends) - starts)
+            self._add_records(starts, np.array(ends) - starts)
             self._at = ends[-1]
         elif self._at < self.size:
             found = self._search(self._at + 1)
-            self._damaged(self._at, found, CUT_SHORT if found == self.size else BAD_LENGTH)
+            self._note_damage(self._at, found, CUT_SHORT if found == self.size else BAD_LENGTH)
             self._at = found
         return self._at / self.size if self._at < self.size else None
 
     def _walk_block(self) -> list[int]:
-        """The ends of the messages that lie wholly in the next block."""
+        """Return the ends of the messages that lie wholly in the next block."""
         block = bytes(self._stream.read_at(self._at, _BLOCK))
         at = 0
         ends = []
-        while (start := at + self._width) <= len(block):
+        while at + self._width <= len(block):
+            start = at + self._width
             at = start + int.from_bytes(block[at:start], "little")
             if at > len(block) or (at > start and not wire.is_message(block[start:at])):
                 break
@@ -56,7 +61,7 @@ class PrefixedSource(FramedSource):
         return ends
 
     def _step(self) -> list[int]:
-        """The end of one record that is large, or whose payload is bad."""
+        """Return the end of the next record, which is large or has a bad payload, if it can be believed."""
         end = _record_end(self._stream, self._at, self._width)
         if end and (_message_end(self._stream, self._at, self._width) or self._resumes(end)):
             return [end]
@@ -66,14 +71,15 @@ class PrefixedSource(FramedSource):
         return at == self.size or _message_end(self._stream, at, self._width) is not None
 
     def _search(self, start: int) -> int:
-        """Where two messages in a row begin, the first with the usual tag; or else the file's end."""
+        """Find two messages in a row, the first with the usual tag. Return where, or else the file's end."""
         for origin in range(start, self.size, _BLOCK):
             block = self._stream.read_at(origin, _BLOCK + self._width)
             tags = np.frombuffer(block, np.uint8)[self._width :]
             sizes = at_every_byte(block, f"<u{self._width}")[: len(tags)].astype(np.uint64)
             likely = (tags == self._first_tag[0]) & (sizes > 0) & (sizes <= self.size - origin)
             for at in (np.flatnonzero(likely) + origin).tolist():
-                if (end := _message_end(self._stream, at, self._width)) and self._resumes(end):
+                end = _message_end(self._stream, at, self._width)
+                if end and self._resumes(end):
                     return int(at)
         return self.size
 
@@ -102,11 +108,14 @@ def _fits(stream: Stream, width: int) -> bool:
 
 
 def recognise(path: Path, stream: Stream, head: bytes) -> PrefixedSource | None:
+    """Open a file whose first few lengths, of any one width, each frame a message."""
     width = next((width for width in WIDTHS if _fits(stream, width)), None)
     return None if width is None else PrefixedSource(path, stream, width)
 
 
 class PrefixedWriter(FileWriter):
+    """Writes each payload after its length, in the width that the form gives."""
+
     def write(self, payload: bytes, key: bytes | None = None) -> None:
         width = self.form.prefix_bytes
         if len(payload) >> 8 * width:
@@ -114,7 +123,7 @@ class PrefixedWriter(FileWriter):
                 f"A record of {len(payload):,} bytes outgrows this file's {width}-byte lengths. "
                 "Export it as TFRecord instead."
             )
-        self._put(len(payload).to_bytes(width, "little") + payload)
+        self._append(len(payload).to_bytes(width, "little") + payload)
         self.count += 1
 
 

@@ -44,6 +44,7 @@ class Checksum(NamedTuple):
         return cls(size, samples, _crc(read, size, samples))
 
     def matches(self, read: Reader) -> bool:
+        """Tell whether the bytes that `read` gives have this checksum."""
         return _crc(read, self.size, self.samples) == self.value
 
 
@@ -87,11 +88,12 @@ class Revision:
 
 
 def stamp_in(status: os.stat_result) -> Stamp:
+    """Take the stamp from a file's status."""
     return status.st_size, status.st_mtime_ns, status.st_ino
 
 
 def revision_of(descriptor: int, path: Path) -> Revision:
-    """The present revision of an open file, which was opened at `path`."""
+    """Return the present revision of an open file, which was opened at `path`."""
     status = os.fstat(descriptor)
     try:
         is_at_path = path.stat().st_ino == status.st_ino
@@ -102,7 +104,7 @@ def revision_of(descriptor: int, path: Path) -> Revision:
 
 
 def change_time(file: int | str | Path, status: os.stat_result) -> int:
-    """When the content or the attributes of a file last changed. `file` is a path or a descriptor."""
+    """Return when a file's content or attributes last changed. `file` is a path or a descriptor."""
     if sys.platform == "win32":
         from curator.containers import windows_times
 

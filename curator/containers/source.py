@@ -33,6 +33,7 @@ CUT_SHORT = "the last record is cut short"
 
 
 def past_limit(size: int) -> str:
+    """Return the reason for refusing a record of this size."""
     return f"a record declares {size_text(size)}, past the limit of {size_text(MAX_RECORD_BYTES)}"
 
 
@@ -41,6 +42,7 @@ class Form:
     """All that is needed to write another source of the same kind."""
 
     container: str
+    """The name of its `ContainerFormat`."""
     compression: str = "none"
     prefix_bytes: int = 8
     folder: bool = False
@@ -72,27 +74,33 @@ class Batch:
     starts: Ints
     sizes: Ints
     sound: Mask
+    """Which payloads match their checksums."""
     keys: Sequence[bytes] | None = None
     framing: Form | None = None
     """Set when the buffer holds whole frames of this form, end to end, so that runs can be copied."""
 
     @classmethod
     def of(cls, first: int, payloads: Sequence[bytes], keys: Sequence[bytes] | None = None) -> Batch:
+        """Make a batch of payloads that are all sound."""
         sizes = np.fromiter(map(len, payloads), np.int64, len(payloads))
-        return cls(first, b"".join(payloads), sizes.cumsum() - sizes, sizes, np.ones(len(sizes), bool), keys)
+        starts = sizes.cumsum() - sizes
+        return cls(first, b"".join(payloads), starts, sizes, np.ones(len(sizes), bool), keys)
 
     def __len__(self) -> int:
         return len(self.starts)
 
     def payload(self, row: int) -> bytes:
+        """Return a copy of one payload."""
         start = int(self.starts[row])
         return bytes(memoryview(self.buffer)[start : start + int(self.sizes[row])])
 
     def key(self, row: int) -> bytes | None:
+        """Return one key, or None if the container has no keys."""
         return None if self.keys is None else self.keys[row]
 
 
 def stamp(file: Path) -> Stamp:
+    """Return a file's size, modification time and inode."""
     with explaining(f"read {file}"):
         return stamp_in(file.stat())
 
@@ -122,6 +130,7 @@ class Source(ABC):
 
     @property
     def size(self) -> int:
+        """The bytes in all its files."""
         return sum(size for size, _, _ in self.stamps)
 
     @abstractmethod
@@ -130,24 +139,26 @@ class Source(ABC):
 
     @abstractmethod
     def read(self, number: int) -> bytes:
-        """One payload. Raises `DamagedRecord` if it fails its checksum."""
+        """Return one payload. Raises `DamagedRecord` if it fails its checksum."""
 
     @abstractmethod
     def batch(self, start: int, stop: int) -> Batch:
-        """The records from `start` on, as many as make a batch but none from `stop` on."""
+        """Read records from `start` on: as many as make a batch, but none from `stop` on."""
 
     @abstractmethod
-    def close(self) -> None: ...
+    def close(self) -> None:
+        """Release its files. Closing twice does no harm."""
 
     @abstractmethod
     def _index_more(self) -> float | None:
         """Find some more records. Return the fraction that is done, or None at the end."""
 
     def key(self, number: int) -> bytes | None:
+        """Return a record's key, or None if the container has no keys."""
         return None
 
     def payload_damage(self, number: int) -> Damage:
-        """Where the record lies that a batch called unsound."""
+        """Return the place of a record that a batch marked as unsound."""
         return Damage(self.path, 0, 0, BAD_CHECKSUM)
 
     def index(self, progress: Progress = SILENT, until: int | None = None) -> None:
@@ -156,11 +167,12 @@ class Source(ABC):
             with self._indexing:
                 done = None if self.indexed else self._index_more()
                 if done is None and not self.indexed:
-                    self.require_unchanged()  # A walk that a change has broken off must not pass for whole.
+                    self.require_unchanged()  # A change to the file may be what ended the walk.
                 self.indexed = done is None
             progress.update(1.0 if done is None else done)
 
     def batches(self, start: int = 0, stop: int | None = None) -> Iterator[Batch]:
+        """Read the records from `start` to `stop`, or to the last one found so far."""
         stop = len(self) if stop is None else stop
         while start < stop:
             batch = self.batch(start, stop)
@@ -174,20 +186,20 @@ class Source(ABC):
         for batch in self.batches():
             bad += (np.flatnonzero(~batch.sound) + batch.first).tolist()
             progress.part(0.3, 1).update(batch.first + len(batch), len(self))
-        return len(self) - len(bad), merged([*self.damage, *map(self.payload_damage, bad)])
+        return len(self) - len(bad), merge_damage([*self.damage, *map(self.payload_damage, bad)])
 
-    def take_index(self, twin: Source) -> None:
-        """Skip indexing: `twin` is this same source, wholly indexed before it was closed or renamed."""
-        self.damage = twin.damage
-        self.unread = twin.unread
+    def take_index(self, earlier: Source) -> None:
+        """Copy the index of `earlier`, which is this same source before it was closed or renamed."""
+        self.damage = earlier.damage
+        self.unread = earlier.unread
         self.indexed = True
 
     def index_buffers(self, start: int, stop: int) -> list[bytes] | None:
-        """Where these records are, for `restore_index`; None if the container cannot say."""
+        """Return where these records are, for `restore_index`, or None if the container cannot say."""
         return None
 
     def restore_index(self, buffers: Sequence[Buffer]) -> None:
-        """Skip indexing: the source now consists of the records that `index_buffers` described."""
+        """Make the source consist of the records that `index_buffers` described, with no indexing."""
         with self._indexing:
             if not self.indexed:
                 self._restore(buffers)
@@ -201,13 +213,13 @@ class Source(ABC):
         for stream in self.streams.values():
             stream.require_unchanged()
 
-    def take_checksums_of(self, twin: Source) -> None:
-        """Skip summing: `twin` is this same source, as it was before it was closed or renamed."""
-        for stream, earlier in zip(self.streams.values(), twin.streams.values(), strict=True):
-            stream.revision = replace(stream.revision, checksum=earlier.revision.checksum)
+    def take_checksums_of(self, earlier: Source) -> None:
+        """Copy the checksums of `earlier`, which is this same source before it was closed or renamed."""
+        for stream, old in zip(self.streams.values(), earlier.streams.values(), strict=True):
+            stream.revision = replace(stream.revision, checksum=old.revision.checksum)
 
     def revisions(self) -> tuple[Revision, ...]:
-        """Each file's revision, as of now. Raises `SourceChanged` as `require_unchanged` does."""
+        """Return each file's present revision. Raises `SourceChanged` as `require_unchanged` does."""
         self.require_unchanged()
         return tuple(
             self.streams[file].revision if file in self.streams else Revision(opened)
@@ -242,7 +254,7 @@ class Source(ABC):
 
 
 def take_checksums(sources: Sequence[Source], share: float = 1.0) -> None:
-    """Sum the content of newly opened sources: all of it if there is little, and otherwise samples.
+    """Checksum newly opened sources: all their bytes if they are small, and otherwise samples.
 
     `share` is the part of their dataset that they make up.
     """
@@ -254,7 +266,7 @@ def take_checksums(sources: Sequence[Source], share: float = 1.0) -> None:
 
 
 def sum_in_background(sources: Sequence[Source]) -> None:
-    """Have every byte summed, unless there are too many. Closing the sources ends the work."""
+    """Checksum every byte on another thread, unless there are too many. Closing the sources ends it."""
     streams = [stream for source in sources for stream in source.streams.values()]
 
     def sum_all() -> None:
@@ -266,12 +278,13 @@ def sum_in_background(sources: Sequence[Source]) -> None:
         threading.Thread(target=sum_all, name="curator-checksums", daemon=True).start()
 
 
-def merged(damage: Iterable[Damage]) -> list[Damage]:
-    """Damage in file order, with stretches that touch made one."""
+def merge_damage(damage: Iterable[Damage]) -> list[Damage]:
+    """Sort damage into file order, and join stretches that touch."""
     stretches: list[Damage] = []
-    for next_ in sorted(damage, key=lambda stretch: (stretch.file, stretch.offset)):
-        if stretches and next_.file == stretches[-1].file and next_.offset <= stretches[-1].end:
-            stretches[-1] = replace(stretches[-1], end=max(next_.end, stretches[-1].end))
+    for stretch in sorted(damage, key=lambda each: (each.file, each.offset)):
+        last = stretches[-1] if stretches else None
+        if last and stretch.file == last.file and stretch.offset <= last.end:
+            stretches[-1] = replace(last, end=max(stretch.end, last.end))
         else:
-            stretches.append(next_)
+            stretches.append(stretch)
     return stretches

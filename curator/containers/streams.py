@@ -15,16 +15,20 @@ _FEED = 1 << 16
 
 
 class Stream(Protocol):
+    """Bytes that can be read at any offset, from any thread."""
+
     @property
     def fault(self) -> str | None:
         """Why the stream ended early, once reading has got that far."""
 
     def read_at(self, offset: int, size: int) -> memoryview:
-        """A fresh, writable buffer. It is short only at the end of the stream."""
+        """Read into a fresh, writable buffer. It is short only at the end of the stream."""
 
-    def fraction_at(self, offset: int) -> float: ...
+    def fraction_at(self, offset: int) -> float:
+        """Return how much of the stored file lies before this offset, for progress."""
 
-    def close(self) -> None: ...
+    def close(self) -> None:
+        """Release the file."""
 
 
 class _Checkpoint(NamedTuple):
@@ -57,27 +61,29 @@ class InflatedStream:
         return memoryview(out)
 
     def peek(self, size: int) -> bytes:
-        """The first bytes, without inflating a whole chunk."""
+        """Return the first bytes, without inflating a whole chunk."""
         return self._inflate(self.checkpoints[0], size)[0]
 
     def inflate_chunk(self, number: int) -> bytes:
+        """Inflate one chunk from its checkpoint, and keep the checkpoint of the next."""
         data, after = self._inflate(self.checkpoints[number], _CHUNK)
         if len(data) == _CHUNK:
             self.checkpoints.setdefault(number + 1, after)
         return data
 
     def _inflate(
-        self, start: _Checkpoint, size: int, careful_from: int | None = None
+        self, start: _Checkpoint, size: int, bytewise_from: int | None = None
     ) -> tuple[bytes, _Checkpoint]:
         at = start.offset
         inflater = start.inflater and start.inflater.copy()
         parts: list[bytes] = []
         wanted = size
         while wanted:
-            careful = careful_from is not None and at >= careful_from
-            feed = self._packed.read_at(at, 1 if careful else _FEED)
+            is_bytewise = bytewise_from is not None and at >= bytewise_from
+            feed = self._packed.read_at(at, 1 if is_bytewise else _FEED)
             if inflater is None:
-                if padding := len(feed) - len(bytes(feed).lstrip(b"\0")):
+                padding = len(feed) - len(bytes(feed).lstrip(b"\0"))
+                if padding:
                     at += padding
                     continue
                 if not feed:
@@ -86,8 +92,8 @@ class InflatedStream:
             try:
                 part = inflater.decompress(feed, wanted)
             except zlib_ng.error:  # type: ignore[misc]  # Its stub declares an instance.
-                if not careful:  # The failed call took sound bytes with it. Go again, a byte at a time.
-                    return self._inflate(start, size, careful_from=at)
+                if not is_bytewise:  # The failed call took sound bytes with it. Go again, a byte at a time.
+                    return self._inflate(start, size, bytewise_from=at)
                 self.fault = f"the compressed data is corrupt at byte {at:,} of the file"
                 break
             parts.append(part)
@@ -114,14 +120,14 @@ def _chunk(stream: InflatedStream, number: int) -> bytes:
 
 
 def local_files(stream: Stream) -> list[FileStream]:
-    """The file on this computer from which a stream reads, if there is one."""
+    """Return the file on this computer from which a stream reads, if there is one."""
     if isinstance(stream, InflatedStream):
         return local_files(stream._packed)
     return [stream] if isinstance(stream, FileStream) else []
 
 
 def compression_of(head: bytes) -> str | None:
-    """What the first bytes suggest. A plain TFRecord can begin with the same ones."""
+    """Return the compression that the first bytes suggest. A plain TFRecord can begin with the same ones."""
     if head[:3] == b"\x1f\x8b\x08":
         return "gzip"
     if len(head) >= 2 and head[0] & 0x8F == 0x08 and int.from_bytes(head[:2], "big") % 31 == 0:

@@ -34,20 +34,27 @@ from curator.text import size_text
 
 MAX_INFLATED_GAP = 64 << 20
 """How much a compressed file may inflate to without holding a record."""
-_GAP = f"it inflates past the limit of {size_text(MAX_INFLATED_GAP)} with no record, so the rest is not read"
+_GAP_REASON = (
+    f"it inflates past the limit of {size_text(MAX_INFLATED_GAP)} with no record, so the rest is not read"
+)
 _SHARD_NAME = re.compile(r".*(\.(tfrecords?|tfrec|tfr|records?)\b.*|\d-of-\d+(\.gz)?)")
 _FRAMING = HEADER + FOOTER
 _BLOCK = 1 << 20
+_HEADERS_AT_ONCE = 256
+_SEARCHED_FOR_HEADER = 16 << 20
 _LARGE_RECORD = 16 << 10
-_LENGTH = struct.Struct("<Q").unpack_from
+_unpack_length = struct.Struct("<Q").unpack_from
 
 
 class TFRecordSource(FramedSource):
+    """A TFRecord file, plain or compressed. Damage is noted, and reading goes on at the next record."""
+
     def __init__(self, path: Path, stream: Stream, compression: str = "none") -> None:
         inflated = stream if compression == "none" else InflatedStream(stream, compression)
         super().__init__(path, Form(FORMAT.name, compression), inflated)
         self._file = stream
-        self._accident: str | None = None
+        self._hint: str | None = None
+        """What to add to each reason for damage. It is None until the first damage is met."""
         self._at = 0
         self._mean_size = 0.0
         self._seeks_freely = compression == "none" and not is_remote(path)
@@ -66,18 +73,19 @@ class TFRecordSource(FramedSource):
 
     def payload_damage(self, number: int) -> Damage:
         start, size = self._span(number)
-        return Damage(self.path, start - HEADER, start + size + FOOTER, BAD_CHECKSUM + (self._accident or ""))
+        return Damage(self.path, start - HEADER, start + size + FOOTER, BAD_CHECKSUM + (self._hint or ""))
 
     def _index_more(self) -> float | None:
-        offsets, sizes = self._hop() if self._mean_size > _LARGE_RECORD else self._walk_block()
-        if len(too_long := np.flatnonzero(sizes > MAX_RECORD_BYTES)):
+        offsets, sizes = self._walk_headers() if self._mean_size > _LARGE_RECORD else self._walk_block()
+        too_long = np.flatnonzero(sizes > MAX_RECORD_BYTES)
+        if len(too_long):
             offsets = offsets[: too_long[0]]
             sizes = sizes[: too_long[0]]
         if len(sizes) and not self._reaches(int(offsets[-1] + sizes[-1]) + _FRAMING):
             offsets = offsets[:-1]
             sizes = sizes[:-1]
         if len(sizes):
-            self._found(offsets + HEADER, sizes)
+            self._add_records(offsets + HEADER, sizes)
             self._at = int(offsets[-1] + sizes[-1]) + _FRAMING
             self._mean_size = float(sizes.mean())
         elif not self._resynchronise():
@@ -85,7 +93,9 @@ class TFRecordSource(FramedSource):
         return self._stream.fraction_at(self._at)
 
     def _reaches(self, end: int) -> bool:
-        return end <= self.size if self._stream is self._file else bool(self._stream.read_at(end - 1, 1))
+        if self._stream is self._file:
+            return end <= self.size
+        return bool(self._stream.read_at(end - 1, 1))
 
     def _walk_block(self) -> tuple[Ints, Ints]:
         """Follow the lengths through one block, then keep those that precede the first bad one."""
@@ -93,40 +103,42 @@ class TFRecordSource(FramedSource):
         found = list[int]()
         at = 0
         last = len(block) - HEADER
-        length = _LENGTH
+        unpack_length = _unpack_length  # A local name is quicker in this loop.
         while at <= last:
             found.append(at)
-            at += length(block, at)[0] + _FRAMING
+            at += unpack_length(block, at)[0] + _FRAMING
         offsets = np.fromiter(found, np.int64, len(found))
         sound: Mask = checksums.sound_headers(block, offsets)
         offsets = offsets if sound.all() else offsets[: sound.argmin()]
         return offsets + self._at, at_every_byte(block, "<u4")[offsets].astype(np.int64)
 
-    def _hop(self) -> tuple[Ints, Ints]:
+    def _walk_headers(self) -> tuple[Ints, Ints]:
         """Read the headers alone, which is quicker when the payloads are large."""
         offsets = list[int]()
         headers = list[memoryview]()
         at = self._at
-        while len(offsets) < 256 and (self._seeks_freely or at - self._at < _BLOCK):
-            if len(header := self._stream.read_at(at, HEADER)) < HEADER:
+        while len(offsets) < _HEADERS_AT_ONCE and (self._seeks_freely or at - self._at < _BLOCK):
+            header = self._stream.read_at(at, HEADER)
+            if len(header) < HEADER:
                 break
             offsets.append(at)
             headers.append(header)
-            at += _LENGTH(header)[0] + _FRAMING
+            at += _unpack_length(header)[0] + _FRAMING
         joined = b"".join(headers)
         places = np.arange(len(headers)) * HEADER
-        count = int(np.r_[checksums.sound_headers(joined, places), False].argmin())
+        sound = checksums.sound_headers(joined, places)
+        count = len(sound) if sound.all() else int(sound.argmin())
         sizes = at_every_byte(joined, "<u4")[places[:count]]
         return np.array(offsets[:count], np.int64), sizes.astype(np.int64)
 
     def _resynchronise(self) -> bool:
-        """No whole record begins here. Note the damage, and move to the next record if there is one."""
+        """Note the damage here, and move to the next record. Return False if there is none."""
         at = self._at
         header = self._stream.read_at(self._at, HEADER)
-        declared = _LENGTH(header)[0] if is_header(header) else None
+        declared = _unpack_length(header)[0] if is_header(header) else None
         if declared is not None and declared > MAX_RECORD_BYTES:
             self._at = self._after_long_record(declared)
-            self._damaged(at, self._at, past_limit(declared))
+            self._note_damage(at, self._at, past_limit(declared))
             return True
         # If bytes are missing from the previous record, this one began inside it.
         looks_back = declared is None and self._follows_bad_payload()
@@ -136,19 +148,22 @@ class TFRecordSource(FramedSource):
             if found is not None:
                 reason = BAD_LENGTH if declared is None and found > at else "bytes are missing from a record"
             elif self._is_past_gap(search_from, end):
-                reason = _GAP
+                reason = _GAP_REASON
             else:
                 cut_short = declared is not None or len(header) < HEADER
                 reason = self._stream.fault or (CUT_SHORT if cut_short else BAD_LENGTH)
-            if self._accident is None:
-                self._accident = line_ending_hint(self._file, at - end if found else 0, at - search_from)
-            self._damaged(min(at, end), max(at, end), reason + self._accident)
+            if self._hint is None:
+                self._hint = line_ending_hint(self._file, at - end if found else 0, at - search_from)
+            self._note_damage(min(at, end), max(at, end), reason + self._hint)
         if found is not None:
             self._at = found
         return found is not None
 
     def _after_long_record(self, size: int) -> int:
-        """A record that really is this long is stepped over unread. Otherwise the next one is sought."""
+        """Return where to go on after a record that declares too large a size.
+
+        A record that really is this long is stepped over unread. Otherwise the next one is sought.
+        """
         end = self._at + size + _FRAMING
         if self._stream is self._file and (end == self.size or is_header(self._file.read_at(end, HEADER))):
             return end
@@ -163,7 +178,7 @@ class TFRecordSource(FramedSource):
         return not self.batch(len(self) - 1, len(self)).sound[0]
 
     def _search(self, start: int) -> tuple[int | None, int]:
-        """The next header from `start` on, and where the search ended."""
+        """Find the next header from `start` on. Return its offset or None, and where the search ended."""
         at = start
         window = 1 << 12
         while True:
@@ -182,7 +197,10 @@ class TFRecordSource(FramedSource):
 
 
 def recognise(path: Path, stream: Stream, head: bytes) -> TFRecordSource | None:
-    """The header's checksum comes first: some lengths spell a compression signature."""
+    """Open a file that is empty or begins with a sound header.
+
+    The header's checksum comes first: some lengths spell a compression signature.
+    """
     if not head or is_header(head):
         return TFRecordSource(path, stream)
     if compression := compression_of(head):
@@ -193,24 +211,30 @@ def recognise(path: Path, stream: Stream, head: bytes) -> TFRecordSource | None:
     return None
 
 
-def salvage(path: Path, stream: Stream, head: bytes) -> TFRecordSource | None:
-    """A TFRecord whose first header is damaged, known by a later one."""
+def recognise_damaged(path: Path, stream: Stream, head: bytes) -> TFRecordSource | None:
+    """Open a file whose first header is damaged, if a later one is sound."""
     compression = compression_of(head)
-    tries = [(InflatedStream(stream, compression), compression)] if compression else []
-    for candidate, name in [*tries, (stream, "none")]:
-        if checksums.find_header(candidate.read_at(0, 16 << 20)) is not None:
+    candidates: dict[str, Stream] = {}
+    if compression:
+        candidates[compression] = InflatedStream(stream, compression)
+    candidates["none"] = stream
+    for name, candidate in candidates.items():
+        if checksums.find_header(candidate.read_at(0, _SEARCHED_FOR_HEADER)) is not None:
             return TFRecordSource(path, stream, name)
     return None
 
 
 def frame(payload: bytes) -> bytes:
+    """Put the length and the checksums around a payload."""
     length = struct.pack("<Q", len(payload))
     return b"".join((length, masked_crc(length), payload, masked_crc(payload)))
 
 
 class TFRecordWriter(FileWriter):
+    """Writes frames. Records from another TFRecord are copied in runs, with their checksums."""
+
     def write(self, payload: bytes, key: bytes | None = None) -> None:
-        self._put(frame(payload))
+        self._append(frame(payload))
         self.count += 1
 
     def copy(self, batch: Batch, rows: Ints) -> None:
@@ -220,11 +244,12 @@ class TFRecordWriter(FileWriter):
         frames = memoryview(batch.buffer)
         for first, stop in runs(rows):
             end = batch.starts[stop - 1] + batch.sizes[stop - 1] + FOOTER
-            self._put(frames[batch.starts[first] - HEADER : end])
+            self._append(frames[batch.starts[first] - HEADER : end])
         self.count += len(rows)
 
 
 def write_tfrecord(path: Path, payloads: Iterable[bytes], compression: str = "none") -> None:
+    """Write these payloads as one TFRecord file."""
     with TFRecordWriter(path, Form(FORMAT.name, compression)) as writer:
         for payload in payloads:
             writer.write(payload)
@@ -248,7 +273,7 @@ FORMAT = ContainerFormat(
     suffix=".tfrecord",
     framework=Framework.TENSORFLOW,
     recognise=recognise,
-    guess=salvage,
+    guess=recognise_damaged,
     is_shard_name=_is_shard_name,
     can_defer=True,
     writer=TFRecordWriter,

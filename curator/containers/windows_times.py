@@ -27,7 +27,7 @@ class _BasicInfo(ctypes.Structure):
 
 
 def change_time(file: int | str | Path) -> int:
-    """`file` is a path or a descriptor. The time is zero on a file system that keeps none."""
+    """Return the change time of a path or a descriptor. It is zero on a file system that keeps none."""
     if isinstance(file, int):
         return _of_handle(msvcrt.get_osfhandle(file))
     handle = open_handle(file, access=0, flags=_ALLOW_FOLDERS)

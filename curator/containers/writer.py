@@ -19,7 +19,7 @@ _WRITE_BEHIND_BYTES = 16 << 20
 
 
 class Writer(ABC):
-    """A context manager. Leaving it without an error makes the source complete and durable."""
+    """Writes one new source. Leaving its `with` block without an error makes that complete and durable."""
 
     def __init__(self, path: Path, form: Form) -> None:
         self.path = path
@@ -36,10 +36,12 @@ class Writer(ABC):
             self.write(batch.payload(row), batch.key(row))
 
     @abstractmethod
-    def _finish(self) -> None: ...
+    def _finish(self) -> None:
+        """Write what is held back, and wait until it is on the drive."""
 
     @abstractmethod
-    def _close(self) -> None: ...
+    def _close(self) -> None:
+        """Release the files, whether or not they are complete."""
 
     def __enter__(self) -> Self:
         return self
@@ -53,26 +55,28 @@ class Writer(ABC):
 
 
 class FileWriter(Writer):
+    """A writer that appends to one file, which it compresses as its form asks."""
+
     def __init__(self, path: Path, form: Form) -> None:
         super().__init__(path, form)
         self._file = path.open("wb", buffering=1 << 18)
         bits = WINDOW_BITS.get(form.compression)
         self._deflater = zlib_ng.compressobj(wbits=bits) if bits else None
-        self._unsent = 0
+        self._unflushed_bytes = 0
 
-    def _put(self, data: Buffer) -> None:
-        self._unsent += self._file.write(self._deflater.compress(data) if self._deflater else data)
-        if self._unsent > _WRITE_BEHIND_BYTES:
+    def _append(self, data: Buffer) -> None:
+        self._unflushed_bytes += self._file.write(self._deflater.compress(data) if self._deflater else data)
+        if self._unflushed_bytes > _WRITE_BEHIND_BYTES:
             self._write_behind()
 
     def _write_behind(self) -> None:
         """Have the disk start on what is written, so that it works while we do, and the fsync is short."""
         self._file.flush()
         if hasattr(os, "posix_fadvise"):
-            start = self._file.tell() - self._unsent
+            start = self._file.tell() - self._unflushed_bytes
             with suppress(OSError):  # On Linux this starts the write, and evicts no page that is still dirty.
                 os.posix_fadvise(self._file.fileno(), start, 0, os.POSIX_FADV_DONTNEED)
-        self._unsent = 0
+        self._unflushed_bytes = 0
 
     def _finish(self) -> None:
         if self._deflater:

@@ -1,4 +1,4 @@
-"""Names for the things that people open in the belief that they are datasets, and for what spoils one."""
+"""Explaining why a file holds no records: it is of another kind, or was spoilt by copying as text."""
 
 import re
 
@@ -41,7 +41,7 @@ def describe_wrong_file(head: bytes) -> str | None:
 
 
 def line_ending_hint(stream: Stream, lost: int = 0, among: int = 0) -> str:
-    """What to add to a reason if the damaged file was converted as text, which Git and FTP can do.
+    """Return what to add to a reason if the file was converted as text, as Git and FTP can do.
 
     `lost` bytes are known to be missing from a record of `among` bytes.
     """

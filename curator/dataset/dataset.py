@@ -28,7 +28,7 @@ from curator.dataset.paths import open_sources
 from curator.errors import CuratorError
 from curator.jobs import SILENT, Progress
 from curator.layouts.detection import Sample
-from curator.messages import EXAMPLE, OPAQUE, Message, Record, detect_message
+from curator.messages import OPAQUE, Message, Record, detect_message
 from curator.messages.opaque import PAYLOAD
 from curator.remote import is_remote, locate
 from curator.text import counted
@@ -39,10 +39,17 @@ _FEWEST_RECORDS = 3
 _SAMPLE_BYTES = 8 << 20
 _SAMPLED_SOURCES = 4
 _MOST_SHARES = 12
+_DETECTED_PAYLOADS = 24
+_EMPTY_SHARD_BYTES = 24
+"""A compressed shard with no records is no larger than this."""
 
 
 class Dataset:
-    """Its content never changes, but its length grows until `index` has run to the end."""
+    """Sources read as one numbered sequence.
+
+    A number gives the same payload for as long as the dataset is open.
+    The length grows until `index` has run to the end.
+    """
 
     def __init__(
         self,
@@ -62,6 +69,7 @@ class Dataset:
 
     @classmethod
     def open(cls, paths: Sequence[str | Path]) -> Dataset:
+        """Open files, folders, patterns and URLs. Only the first records are indexed."""
         sources = open_sources(paths)
         try:
             take_checksums(sources)
@@ -72,11 +80,15 @@ class Dataset:
             raise
 
     def close(self) -> None:
+        """Close every source."""
         for source in self.sources:
             source.close()
 
     def reopen(self, positions: Iterable[int]) -> None:
-        """Open again the sources that were closed for a rename, where that did not happen."""
+        """Undo the closing of these sources, after a save could not replace them.
+
+        Each gets a new `Source` only if its files are still the same, so no record changes.
+        """
         again = {at for at in positions if self.sources[at].is_unchanged()}
         self.sources = tuple(
             reopened(source.path, source) if at in again else source for at, source in enumerate(self.sources)
@@ -90,6 +102,7 @@ class Dataset:
 
     @property
     def paths(self) -> list[Path]:
+        """The path of each source."""
         return [source.path for source in self.sources]
 
     @property
@@ -103,6 +116,7 @@ class Dataset:
 
     @property
     def name(self) -> str:
+        """A short name to show."""
         if self.imported:
             return self.imported.name
         if len(self.sources) == 1:
@@ -112,11 +126,12 @@ class Dataset:
 
     @property
     def size(self) -> int:
+        """The bytes in all its sources."""
         return sum(source.size for source in self.sources)
 
     @property
     def form(self) -> Form:
-        """That of the first source with any content."""
+        """The form of the first source that has any content."""
         return next((source for source in self.sources if source.size), self.sources[0]).form
 
     @property
@@ -126,11 +141,12 @@ class Dataset:
 
     @property
     def fingerprint(self) -> list[Stamp]:
+        """The stamp of each file as it was opened."""
         return [stamp for source in self.sources for stamp in source.stamps]
 
     @property
     def checksums(self) -> list[Checksum | None]:
-        """Of each local file as it was opened. They tell a rewrite that kept the fingerprint."""
+        """The checksum of each local file as it was opened. They tell a rewrite that kept the fingerprint."""
         return [stream.revision.checksum for source in self.sources for stream in source.streams.values()]
 
     def has_checksums(self, checksums: Sequence[Sequence[int] | None]) -> bool:
@@ -156,6 +172,7 @@ class Dataset:
 
     @property
     def indexed(self) -> bool:
+        """Whether all records have been found."""
         return len(self.firsts) == len(self.sources) and self.sources[-1].indexed
 
     def __len__(self) -> int:
@@ -170,7 +187,7 @@ class Dataset:
             source.index(part, None if until is None else until - self.firsts[position])
 
     def locate(self, number: int) -> tuple[Source, int]:
-        """A record's source, and its number there."""
+        """Return a record's source, and its number there."""
         if not 0 <= number < len(self):
             raise CuratorError(
                 f"There is no record {number}: {self.name} has {counted(len(self), 'record')}."
@@ -180,28 +197,31 @@ class Dataset:
         return self.sources[position], number - firsts[position]
 
     def payload(self, number: int) -> bytes:
+        """Read one record as it is on disk."""
         source, local = self.locate(number)
         return source.read(local)
 
     def key(self, number: int) -> bytes | None:
+        """Return a record's key, or None if its container has no keys."""
         source, local = self.locate(number)
         return source.key(local)
 
     def decode(self, payload: bytes) -> Record:
-        """A payload that is not the dataset's message is one opaque feature."""
+        """Decode a payload. One that is not the dataset's message becomes one opaque feature."""
         try:
             return self.message.decode(payload)
         except Malformed:
             return OPAQUE.decode(payload)
 
     def batches(self) -> Iterator[tuple[int, Batch]]:
-        """Each batch with the number of its first record."""
+        """Yield each batch, after the number of its first record."""
         for first, source in zip(self.firsts, self.sources, strict=False):
             for batch in source.batches():
                 yield first + batch.first, batch
 
     @property
     def damage(self) -> list[Damage]:
+        """The damage that indexing has met."""
         return [stretch for source in self.sources for stretch in source.damage]
 
     def verify(self, progress: Progress = SILENT) -> tuple[int, list[Damage]]:
@@ -210,18 +230,20 @@ class Dataset:
         return sum(sound for sound, _ in results), [stretch for _, damage in results for stretch in damage]
 
     def sample_payloads(self) -> list[bytes]:
+        """Return the payloads from which the message and the layout are detected."""
         return [payload for payloads in self._sampled.values() for payload in payloads]
 
     def sample(self) -> Sample:
-        """A new one each time, because detection writes its evidence into it."""
+        """Return the records for detection, as a new sample: detection writes its evidence into it."""
         return Sample([*self._sample_records, *self.later_records], self.message.name, self.paths[0].parent)
 
     @property
     def is_all_sampled(self) -> bool:
+        """Whether the sample has every record."""
         return self.indexed and len(self.sample_payloads()) == len(self)
 
     def sample_of(self, source: Source, numbers: Iterable[int] | None = None) -> Sample:
-        """The readable ones of these records of one source, or of its first records."""
+        """Return a sample of these records of one source, or of its first ones. Damaged ones are left out."""
         if numbers is None:
             payloads = self._sampled.get(source) or _first_payloads(source, _MOST_SHARES)
         else:
@@ -234,6 +256,7 @@ class Dataset:
 
     @property
     def sampled_sources(self) -> list[Source]:
+        """The sources that the sample comes from."""
         return list(self._sampled)
 
     @cached_property
@@ -248,35 +271,38 @@ class Dataset:
 
         Of a remote set, only what the first screen fetches anyway.
         """
-        filled = [source for source in self.sources if source.size > 24] or list(self.sources)
+        filled = [source for source in self.sources if source.size > _EMPTY_SHARD_BYTES] or list(self.sources)
         count = 1 if self.is_remote else min(len(filled), _SAMPLED_SOURCES)
         chosen = [filled[(len(filled) - 1) * step // max(count - 1, 1)] for step in range(count)]
         return {source: _first_payloads(source, count) for source in chosen}
 
     def _detect_message(self) -> Message:
-        """Examples go with SequenceExamples, which are then the dataset's message."""
-        sampled = {source: payloads[:24] for source, payloads in self._sampled.items() if payloads}
+        """Return the message that the sampled sources hold. Raises if they differ."""
+        sampled = {
+            source: payloads[:_DETECTED_PAYLOADS] for source, payloads in self._sampled.items() if payloads
+        }
         found = {source: detect_message(payloads) for source, payloads in sampled.items()}
-        kinds = {each.family: s for s, each in found.items()}
-        if len(kinds) > 1:
-            one, other = (f"{s.path.name} holds {_describe(found[s])}" for s in list(kinds.values())[:2])
+        by_family = {message.family: _describe(source, message) for source, message in found.items()}
+        if len(by_family) > 1:
+            one, other, *_ = by_family.values()
             raise CuratorError(f"These cannot be one dataset: {one}, but {other}. Open them one at a time.")
-        return next((message for message in found.values() if message is not EXAMPLE), EXAMPLE)
+        # A message with steps also reads the records of its family that have none.
+        return max(found.values(), key=lambda message: message.has_steps, default=detect_message([]))
 
 
-def reopened(path: Path, twin: Source) -> Source:
-    """The source at `path`, which needs no indexing if it is the same file as `twin`."""
+def reopened(path: Path, earlier: Source) -> Source:
+    """Open the source at `path`. It needs no indexing if it is the same file as `earlier`."""
     source = open_source(path)
-    if source.stamps == twin.stamps:
-        source.take_checksums_of(twin)
-    if twin.indexed and source.stamps == twin.stamps and source.form == twin.form:
-        source.take_index(twin)
+    if source.stamps == earlier.stamps:
+        source.take_checksums_of(earlier)
+        if earlier.indexed and source.form == earlier.form:
+            source.take_index(earlier)
     return source
 
 
-def _describe(message: Message) -> str:
+def _describe(source: Source, message: Message) -> str:
     dialect = f" in the {message.dialect} dialect" if message.dialect else ""
-    return f"the message “{message.title}”{dialect}"
+    return f"{source.path.name} holds the message “{message.title}”{dialect}"
 
 
 def _first_payloads(source: Source, shares: int) -> list[bytes]:

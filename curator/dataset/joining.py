@@ -29,12 +29,12 @@ class SourcesConflict(CuratorError):
 
 
 def require_alike(dataset: Dataset, layout: Layout, samples: Mapping[Source, Sample]) -> Layout:
-    """Raise if the sources conflict. With a layout that the user gave in full, that is one of its gaps."""
+    """Raise if the sources conflict. A layout that the user gave in full is returned with that as a gap."""
     if len(samples) < 2 or dataset.imported:
         return layout
-    has_twins = len({source.path.name for source in samples}) < len(samples)
-    names = [str(source.path) if has_twins else source.path.name for source in samples]
-    trial = _suiting(dataset, layout, samples.values())
+    has_namesakes = len({source.path.name for source in samples}) < len(samples)
+    names = [str(source.path) if has_namesakes else source.path.name for source in samples]
+    trial = _widen_to_fit(dataset, layout, samples.values())
     traits = [Traits(name, sample, trial) for name, sample in zip(names, samples.values(), strict=True)]
     conflict = find_conflict(traits)
     if conflict is None:
@@ -52,7 +52,7 @@ def require_alike(dataset: Dataset, layout: Layout, samples: Mapping[Source, Sam
 def extended(
     dataset: Dataset, sources: Sequence[Source], layout: Layout, progress: Progress = SILENT
 ) -> tuple[Dataset, Layout]:
-    """The dataset with more sources, and the layout with what they add. Raises if they do not fit."""
+    """Add sources to a dataset. Return it, and the layout widened to fit them. Raises if they conflict."""
     Dataset([dataset.sources[0], *sources])  # Refuses sources of another message.
     joint = Dataset([*dataset.sources, *sources], dataset.message)
     joint.later_records = list(dataset.later_records)
@@ -81,35 +81,35 @@ def require_all_alike(
     telling: Mapping[Source, list[int]] | None = None,
     progress: Progress = SILENT,
 ) -> Layout:
-    """Glance at every source of an indexed dataset, and compare those that seem to differ.
+    """Read a few records of every source of an indexed dataset, and compare those that seem to differ.
 
     `telling` has, by source, the numbers of its annotated records, if a scan has found them.
     """
     if len(dataset.sources) < 2:
         return layout
-    glanced = max(COMPARED_RECORDS * _COMPARED_ON_OPENING // len(dataset.sources), 1)
+    per_source = max(COMPARED_RECORDS * _COMPARED_ON_OPENING // len(dataset.sources), 1)
     outlines: Counter[object] = Counter()
-    namers: dict[tuple[int, str], Source] = {}
+    first_to_name: dict[tuple[int, str], Source] = {}
     compared: dict[Source, None] = {}
-    numbers = {source: (telling or {}).get(source) or _within_reach(source) for source in dataset.sources}
+    numbers = {source: (telling or {}).get(source) or _cheap_sample(source) for source in dataset.sources}
     for source, _ in progress.parts(dataset.sources):
-        sample = dataset.sample_of(source, numbers[source][: min(glanced, 4)])
+        sample = dataset.sample_of(source, numbers[source][: min(per_source, 4)])
         traits = Traits(source.path.name, sample, layout)
         outline = traits.outline
         outlines[outline] += 1
         if outlines[outline] <= _COMPARED_PER_OUTLINE:
             compared[source] = None
         for pair in traits.class_pairs:
-            namers.setdefault(pair, source)
-    ids = Counter(id_ for id_, _ in namers)
-    names = Counter(name for _, name in namers)
-    disputing = [source for (id_, name), source in namers.items() if ids[id_] > 1 or names[name] > 1]
+            first_to_name.setdefault(pair, source)
+    ids = Counter(id_ for id_, _ in first_to_name)
+    names = Counter(name for _, name in first_to_name)
+    disputing = [source for (id_, name), source in first_to_name.items() if ids[id_] > 1 or names[name] > 1]
     chosen = dict.fromkeys([*list(compared)[:_MOST_COMPARED], *disputing[:_MOST_COMPARED]])
     return require_alike(dataset, layout, {each: dataset.sample_of(each, numbers[each]) for each in chosen})
 
 
-def _within_reach(source: Source) -> list[int]:
-    """Records from all over the source where seeking is cheap, and otherwise its first ones."""
+def _cheap_sample(source: Source) -> list[int]:
+    """Choose records from all over the source where seeking is cheap, and otherwise its first ones."""
     count = min(len(source), COMPARED_RECORDS)
     if is_remote(source.path) or source.form.compression != "none":
         return list(range(count))
@@ -117,12 +117,14 @@ def _within_reach(source: Source) -> list[int]:
     return list(dict.fromkeys([*spread[:1], *spread[::-1]]))
 
 
-def _suiting(dataset: Dataset, layout: Layout, samples: Iterable[Sample]) -> Layout:
-    """The layout, widened by those of these records that hold features which the dataset's sample lacks."""
+def _widen_to_fit(dataset: Dataset, layout: Layout, samples: Iterable[Sample]) -> Layout:
+    """Widen the layout by those of these records that have features which the dataset's sample lacks."""
     whole = dataset.sample()
     coverage = Coverage(whole, layout)
     records = [record for sample in samples for record in sample.records]
-    news = [record for record in records if any(not coverage.of(n).filled for n in coverage.news_in(record))]
-    if not news:
+    novel = [
+        record for record in records if any(not coverage.of(name).filled for name in coverage.news_in(record))
+    ]
+    if not novel:
         return layout
-    return widened(layout, Sample([*whole.records, *news], whole.message, whole.folder))
+    return widened(layout, Sample([*whole.records, *novel], whole.message, whole.folder))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import math
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
@@ -44,8 +45,8 @@ class Range:
 
     @contextmanager
     def opened(self, progress: Progress = SILENT) -> Iterator[Source]:
-        """A source of these records alone, numbered from 0."""
-        with _opened_again(self.path, self.revisions) as source:
+        """Open a source of these records alone, numbered from 0."""
+        with _open_again(self.path, self.revisions) as source:
             if self.index is not None:
                 source.restore_index(self.index)
             source.index(progress.part(0, 0))
@@ -53,13 +54,14 @@ class Range:
 
 
 def ranges_of(dataset: Dataset, size: int = RANGE_BYTES) -> list[Range]:
-    """About `size` bytes each. A compressed source is one range. The dataset must be indexed."""
+    """Divide an indexed dataset into ranges of about `size` bytes. A compressed source is one range."""
     ranges = []
     for first, source in zip(dataset.firsts, dataset.sources, strict=True):
-        divides = source.form.compression == "none" and source.index_buffers(0, 0) is not None
-        shares = -(-source.size // size) if divides else 1
+        can_divide = source.form.compression == "none" and source.index_buffers(0, 0) is not None
+        shares = math.ceil(source.size / size) if can_divide else 1
         revisions = source.revisions()
-        for start, stop in itertools.pairwise(np.linspace(0, len(source), shares + 1, dtype=int).tolist()):
+        edges = np.linspace(0, len(source), shares + 1, dtype=int).tolist()
+        for start, stop in itertools.pairwise(edges):
             if stop > start:
                 index = source.index_buffers(start, stop)
                 ranges.append(Range(source.path, revisions, first + start, start, stop - start, index))
@@ -67,42 +69,42 @@ def ranges_of(dataset: Dataset, size: int = RANGE_BYTES) -> list[Range]:
 
 
 def index_dataset(dataset: Dataset, progress: Progress = SILENT, executor: Executor | None = None) -> None:
-    """`Dataset.index` through the cache.
+    """Index a dataset, using and filling the cache.
 
     It reads every source, so a cluster is worth asking. Otherwise it is done in this process, where the
     dataset's length grows meanwhile.
     """
     if isinstance(executor, Cluster):
-        _index_elsewhere(dataset, executor, progress)
+        _index_on_cluster(dataset, executor, progress)
         progress = progress.part(1, 1)
     here = Inline() if dataset.form.compression == "none" and not dataset.is_remote else Threads()
     here.map(_index_source, dataset.sources, progress)
 
 
 def _index_source(source: Source, progress: Progress) -> None:
-    if not _recall_index(source):
+    if not _load_cached_index(source):
         source.index(progress)
-        _remember_index(source)
+        _cache_index(source)
 
 
-def _index_elsewhere(dataset: Dataset, executor: Executor, progress: Progress) -> None:
+def _index_on_cluster(dataset: Dataset, executor: Executor, progress: Progress) -> None:
     due = [
         source
         for source in dataset.sources
-        if not (source.indexed or source.index_buffers(0, 0) is None or _recall_index(source))
+        if not (source.indexed or source.index_buffers(0, 0) is None or _load_cached_index(source))
     ]
     jobs = [(source.path, source.revisions()) for source in due]
     for source, (index, damage) in zip(due, executor.map(find_records, jobs, progress), strict=True):
         source.restore_index(index)
         source.damage = damage
-        _remember_index(source)
+        _cache_index(source)
 
 
 def find_records(
     job: tuple[Path, tuple[Revision, ...]], progress: Progress
 ) -> tuple[list[bytes], list[Damage]]:
-    """A source's index, and the damage that making it met."""
-    with _opened_again(*job) as source:
+    """Index one source on a worker. Return the index, and the damage that was met."""
+    with _open_again(*job) as source:
         _index_source(source, progress)
         return source.index_buffers(0, len(source)) or [], source.damage
 
@@ -115,20 +117,21 @@ def _index_key(source: Source) -> object:
     return "index", _content_key(source.path, source.revisions())
 
 
-def _recall_index(source: Source) -> bool:
+def _load_cached_index(source: Source) -> bool:
     if (buffers := cache.load(_index_key(source))) is not None:
         source.restore_index(buffers)
     return buffers is not None
 
 
-def _remember_index(source: Source) -> None:
+def _cache_index(source: Source) -> None:
     worthwhile = source.size >= cache.WORTHWHILE_BYTES and not source.damage
-    if worthwhile and (index := source.index_buffers(0, len(source))) is not None:
+    index = source.index_buffers(0, len(source)) if worthwhile else None
+    if index is not None:
         cache.store(_index_key(source), index)
 
 
 @contextmanager
-def _opened_again(path: Path, revisions: tuple[Revision, ...]) -> Iterator[Source]:
+def _open_again(path: Path, revisions: tuple[Revision, ...]) -> Iterator[Source]:
     try:
         source = open_source(path)
     except CuratorError as error:

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from curator.dataset.paths import is_named_like_records
+from curator.containers import is_named_like_records
 from curator.errors import CuratorError, explaining
 from curator.exchange.readers import photos
 from curator.exchange.readers.reader import FileHead, SetReader

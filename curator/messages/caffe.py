@@ -31,7 +31,7 @@ class Datum(Described):
     holds_datum = True
     can_change_dialect = True
     needs_one_image_size = True
-    telltales = ("channels", "height", "width", "data", "float_data")
+    required_fields = ("channels", "height", "width", "data", "float_data")
 
     def __init__(self, dialect: str) -> None:
         super().__init__(DIALECTS[dialect].Datum.DESCRIPTOR, "datum", dialect)
@@ -42,6 +42,7 @@ class Datum(Described):
 
 
 def is_datum(record: Record, prefix: str = "") -> bool:
+    """Tell whether the fields under `prefix` hold pixels that agree with their dimensions."""
     size = math.prod(first(record, prefix + name) or 0 for name in ("channels", "height", "width"))
     if data := first(record, prefix + "data"):
         # Some writers store encoded images, or wider items, without saying so.
@@ -56,7 +57,7 @@ class WrappedDatum(Described):
 
     framework = Framework.CAFFE
     holds_datum = True
-    telltales = ("datum",)
+    required_fields = ("datum",)
 
     def __init__(self, descriptor: AnyDescriptor, name: str, title: str) -> None:
         super().__init__(descriptor, name, "bvlc")
@@ -106,18 +107,22 @@ class BlobPart:
 
 
 def blobs(record: Record) -> list[BlobPart]:
-    """Every blob in a record: a BlobProto's own, or those of a vector or a model."""
+    """Return every blob in a record: a BlobProto's own, or those of a vector or a model."""
     prefixes = dict.fromkeys(
         name.removesuffix(leaf)
         for name in record
         for leaf in ("shape/dim", "width")
         if name == leaf or name.endswith("/" + leaf)
     )
-    return [part for prefix in prefixes for name in _BLOB_PARTS if (part := _part(record, prefix, name))]
+    parts = [_part(record, prefix, name) for prefix in prefixes for name in _BLOB_PARTS]
+    return [part for part in parts if part is not None]
 
 
 def _part(record: Record, prefix: str, name: str) -> BlobPart | None:
-    """As in Caffe, legacy dimensions win over the shape, and doubles over floats."""
+    """Read a blob's `data` or `diff`.
+
+    As in Caffe, legacy dimensions win over the shape, and doubles over floats.
+    """
     legacy = [first(record, prefix + dimension) for dimension in _LEGACY_DIMENSIONS]
     if any(size is not None for size in legacy):
         shape = [size or 0 for size in legacy]
@@ -138,7 +143,7 @@ def _part(record: Record, prefix: str, name: str) -> BlobPart | None:
 
 
 def _title(record: Record, prefix: str, name: str) -> str:
-    """For example "data" for a blob alone, "blob 2 diff" in a vector, and "conv1 weights" in a model."""
+    """Name a part: "data" for a blob alone, "blob 2 diff" in a vector, "conv1 weights" in a model."""
     if not prefix:
         return name
     owner, _, blob = prefix.rstrip("/").rpartition("/")

@@ -4,20 +4,27 @@ from __future__ import annotations
 
 import re
 from collections.abc import Hashable, Iterator, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from google.protobuf.descriptor import Descriptor, FieldDescriptor
 
 from curator import wire
-from curator.errors import CuratorError, naming
+from curator.errors import CuratorError, Malformed, naming
 from curator.messages import pools, scalars
 from curator.messages.message import Message, WireLayout
 from curator.messages.record import Changes, Feature, Record
-from curator.wire import DELIMITED, Field, Malformed
+from curator.wire import DELIMITED, Field
 
 AnyDescriptor = Any
 """Generated classes declare theirs as a union with a private type."""
-_STEP = re.compile(r"([^/\[]+)(?:\[(\d+)\])?(?:/(.+))?")
+_PATH = re.compile(r"(?P<field>[^/\[]+)(?:\[(?P<index>\d+)\])?(?:/(?P<rest>.+))?")
+
+
+class _Step(NamedTuple):
+    """One part of a feature's name: a field, and which item if it is a repeated message."""
+
+    field: FieldDescriptor
+    index_: int | None
 
 
 class Described(Message):
@@ -25,8 +32,8 @@ class Described(Message):
 
     is_nested = True
     wire_layout: WireLayout | None = WireLayout.FIELDS
-    telltales: tuple[str, ...] = ()
-    """A payload with none of these fields is something else, such as a database's note of its size."""
+    required_fields: tuple[str, ...] = ()
+    """A payload needs one of these. Otherwise it is something else, such as a database's note of its size."""
 
     def __init__(self, descriptor: AnyDescriptor, name: str = "other", dialect: str | None = None) -> None:
         self.descriptor: Descriptor = descriptor
@@ -47,7 +54,7 @@ class Described(Message):
 
     def fits(self, payload: bytes) -> bool:
         try:
-            unknown = [field for field in wire.fields(payload) if not declared(self.descriptor, field)]
+            unknown = [field for field in wire.fields(payload) if not declaration_of(self.descriptor, field)]
             if any(field.number in self.descriptor.fields_by_number for field in unknown):
                 return False
             # Forks add fields of their own, but those are the smaller part.
@@ -60,33 +67,33 @@ class Described(Message):
         return bool(record)
 
     def decode(self, payload: bytes) -> Record:
-        return dict(_flatten(self.descriptor, payload, self._own_fields(payload), "", 0))
+        return dict(_flatten(self.descriptor, payload, self._require_own_fields(payload), "", 0))
 
     def encode(self, record: Record) -> bytes:
         return wire.spliced(b"", _splices(self.descriptor, b"", 0, 0, record))
 
     def patch(self, payload: bytes, changes: Changes) -> bytes:
-        self._own_fields(payload)
+        self._require_own_fields(payload)
         return wire.spliced(payload, _splices(self.descriptor, payload, 0, len(payload), changes))
 
-    def _own_fields(self, payload: bytes) -> list[Field]:
+    def _require_own_fields(self, payload: bytes) -> list[Field]:
         fields = list(wire.fields(payload))
-        present = {known.name for field in fields if (known := declared(self.descriptor, field))}
-        if self.telltales and not present.intersection(self.telltales):
+        present = {known.name for known in _group_fields(self.descriptor, fields)}
+        if self.required_fields and not present.intersection(self.required_fields):
             raise Malformed(f"this is not a {self.title}")
         return fields
 
 
-def declared(descriptor: Descriptor, field: Field) -> FieldDescriptor | None:
-    """What the field is, unless protobuf would treat it as unknown."""
+def declaration_of(descriptor: Descriptor, field: Field) -> FieldDescriptor | None:
+    """Return a field's declaration, or None if protobuf would treat the field as unknown."""
     known = descriptor.fields_by_number.get(field.number)
     return known if known is not None and scalars.accepts(known, field.wire_type) else None
 
 
-def _grouped(descriptor: Descriptor, fields: list[Field]) -> dict[FieldDescriptor, list[Field]]:
+def _group_fields(descriptor: Descriptor, fields: list[Field]) -> dict[FieldDescriptor, list[Field]]:
     groups: dict[FieldDescriptor, list[Field]] = {}
     for field in fields:
-        if known := declared(descriptor, field):
+        if known := declaration_of(descriptor, field):
             groups.setdefault(known, []).append(field)
     return groups
 
@@ -96,7 +103,7 @@ def _flatten(
 ) -> Iterator[tuple[str, Feature]]:
     if depth > wire.MAX_NESTING:
         raise Malformed(f"messages are nested deeper than the limit of {wire.MAX_NESTING}")
-    for known, group in _grouped(descriptor, fields).items():
+    for known, group in _group_fields(descriptor, fields).items():
         if known.message_type is None:
             yield prefix + known.name, scalars.decode(known, payload, group)
             continue
@@ -112,51 +119,64 @@ def _flatten(
 def _splices(
     descriptor: Descriptor, payload: bytes, start: int, end: int, changes: Changes
 ) -> list[wire.Splice]:
+    """Return the splices that make these changes to the message in `payload[start:end]`."""
     fields = list(wire.fields(payload, start, end))
-    groups = _grouped(descriptor, fields)
+    groups = _group_fields(descriptor, fields)
     splices: list[wire.Splice] = []
-    by_field = _by_field(descriptor, changes)
+    by_field = _group_changes(descriptor, changes)
     for (known, index), inner in by_field.items():
         group = groups.get(known, [])
         # A new field goes where protobuf would write it: before the first with a higher number.
         gap = next((field.start for field in fields if field.number > known.number), end)
         if known.message_type is None:
             splices += _scalar_splices(known, payload, group, gap, inner[""])
-        elif index is None and len(group) > 1:  # Protobuf merges the parts, so they are patched as one.
-            whole = b"".join(field.value(payload) for field in group)
-            whole = wire.spliced(whole, _splices(known.message_type, whole, 0, len(whole), inner))
-            splices += _in_place_of(group, wire.delimited(known.number, whole))
-        elif index is not None and index > len(group) and (known, index - 1) not in by_field:
+            continue
+        if index is not None and index > len(group) and (known, index - 1) not in by_field:
             raise CuratorError(f"{known.name} has no item {index}.")
-        elif targets := group if index is None else group[index : index + 1]:
-            target = targets[-1]
-            inside = _splices(known.message_type, payload, target.value_start, target.end, inner)
-            splices.append((target.start, target.end, wire.respliced(payload, target, inside)))
-        elif body := wire.spliced(b"", _splices(known.message_type, b"", 0, 0, inner)):
-            at = group[-1].end if group else gap
-            splices.append((at, at, wire.delimited(known.number, body)))
+        targets = group if index is None else group[index : index + 1]
+        after_group = group[-1].end if group else gap
+        splices += _message_splices(known, payload, targets, after_group, inner)
     return splices
 
 
-def _by_field(
-    descriptor: Descriptor, changes: Changes
-) -> Mapping[tuple[FieldDescriptor, int | None], Changes]:
-    """The changes by the first step of their paths, in field order."""
-    sorted_out: dict[tuple[FieldDescriptor, int | None], dict[str, Feature | None]] = {}
+def _message_splices(
+    known: FieldDescriptor, payload: bytes, parts: list[Field], gap: int, changes: Changes
+) -> list[wire.Splice]:
+    """Patch the nested message that is stored in `parts`. If there are none, make it at `gap`."""
+    if len(parts) == 1:
+        field = parts[0]
+        inside = _splices(known.message_type, payload, field.value_start, field.end, changes)
+        return [(field.start, field.end, wire.respliced(payload, field, inside))]
+    # Protobuf merges the parts of one message, so they are patched as one.
+    body = b"".join(field.value(payload) for field in parts)
+    body = wire.spliced(body, _splices(known.message_type, body, 0, len(body), changes))
+    if parts:
+        return _replace_fields(parts, wire.delimited(known.number, body))
+    return [(gap, gap, wire.delimited(known.number, body))] if body else []
+
+
+def _group_changes(descriptor: Descriptor, changes: Changes) -> Mapping[_Step, Changes]:
+    """Group the changes by the first step of their paths, in field order."""
+    groups: dict[_Step, dict[str, Feature | None]] = {}
     for path, feature in changes.items():
-        step = _STEP.fullmatch(path)
-        known = descriptor.fields_by_name.get(step[1]) if step else None
-        is_message = known is not None and known.message_type is not None
-        if (
-            not step
-            or known is None
-            or is_message != bool(step[3])
-            or bool(step[2]) != (is_message and scalars.is_repeated(known))
-        ):
-            names = ", ".join(field.name for field in descriptor.fields)
-            raise CuratorError(f"A {descriptor.name} has no field “{path}”. Its fields are {names}.")
-        sorted_out.setdefault((known, int(step[2]) if step[2] else None), {})[step[3] or ""] = feature
-    return dict(sorted(sorted_out.items(), key=lambda item: (item[0][0].number, item[0][1] or 0)))
+        step, rest = _split_path(descriptor, path)
+        groups.setdefault(step, {})[rest] = feature
+    steps = sorted(groups, key=lambda step: (step.field.number, step.index_ or 0))
+    return {step: groups[step] for step in steps}
+
+
+def _split_path(descriptor: Descriptor, path: str) -> tuple[_Step, str]:
+    """Return the first step of a feature's name, and the rest. Raises if the message has no such field."""
+    match = _PATH.fullmatch(path)
+    known = descriptor.fields_by_name.get(match["field"]) if match else None
+    if match and known is not None:
+        is_message = known.message_type is not None
+        needs_index = is_message and scalars.is_repeated(known)
+        if bool(match["rest"]) == is_message and bool(match["index"]) == needs_index:
+            index = int(match["index"]) if needs_index else None
+            return _Step(known, index), match["rest"] or ""
+    names = ", ".join(field.name for field in descriptor.fields)
+    raise CuratorError(f"A {descriptor.name} has no field “{path}”. Its fields are {names}.")
 
 
 def _scalar_splices(
@@ -167,8 +187,9 @@ def _scalar_splices(
     packed = group[0].wire_type == DELIMITED if group else scalars.is_packed(known)
     with naming(known.name):
         data = b"" if feature is None else scalars.encode(known, feature, packed)
-    return _in_place_of(group, data) if group else [(gap, gap, data)]
+    return _replace_fields(group, data) if group else [(gap, gap, data)]
 
 
-def _in_place_of(group: list[Field], data: bytes) -> list[wire.Splice]:
+def _replace_fields(group: list[Field], data: bytes) -> list[wire.Splice]:
+    """Put `data` in the place of the first field, and remove the others."""
     return [(field.start, field.end, data if field is group[0] else b"") for field in group]

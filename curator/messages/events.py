@@ -2,13 +2,13 @@
 
 from curator import wire
 from curator.arrays import Array
-from curator.errors import CuratorError
+from curator.errors import CuratorError, Malformed
 from curator.messages import tensors
 from curator.messages.described import Described
 from curator.messages.generated import tensor_pb2
 from curator.messages.image import is_image_file
 from curator.messages.record import Changes, Feature, Record, first
-from curator.wire import DELIMITED, FIXED64, VARINT, Malformed
+from curator.wire import DELIMITED, FIXED64, VARINT
 
 IMAGE = "image"
 TAG = "tag"
@@ -18,7 +18,10 @@ _CONTENTS = {(number, DELIMITED) for number in range(3, 11)}
 
 
 class Event(Described):
-    """Beside its own fields, a record has `tag` and `image`, gathered from all its summary's values."""
+    """One entry of a TensorBoard log.
+
+    Beside its own fields, a record has `tag` and `image`, gathered from all its summary's values.
+    """
 
     derived = (TAG, IMAGE)
     has_mixed_records = True
@@ -32,7 +35,9 @@ class Event(Described):
     def fits(self, payload: bytes) -> bool:
         try:
             present = {(field.number, field.wire_type) for field in wire.fields(payload)}
-            record = self.decode(payload) if present - _CONTENTS - {_STEP} == {_WALL_TIME} else {}
+            if present - _CONTENTS - {_STEP} != {_WALL_TIME}:
+                return False
+            record = self.decode(payload)
         except Malformed:
             return False
         version = first(record, "file_version")
@@ -43,7 +48,7 @@ class Event(Described):
 
     def decode(self, payload: bytes) -> Record:
         record = super().decode(payload)
-        values = _values(record)
+        values = _value_prefixes(record)
         gathered = {
             TAG: [first(record, value + "tag") for value in values],
             IMAGE: [image for value in values for image in _images(record, value)],
@@ -54,17 +59,20 @@ class Event(Described):
         return super().encode({name: record[name] for name in record if name not in self.derived})
 
     def patch(self, payload: bytes, changes: Changes) -> bytes:
-        if name := next((name for name in self.derived if name in changes), None):
-            raise CuratorError(f"An event's “{name}” is read-only. Change the field under “summary” instead.")
+        for name in self.derived:
+            if name in changes:
+                raise CuratorError(
+                    f"An event's “{name}” is read-only. Change the field under “summary” instead."
+                )
         return super().patch(payload, changes)
 
 
 def scalars(record: Record) -> list[tuple[str, int, float]]:
-    """The tag, step and value of each scalar in an event."""
+    """Return the tag, step and value of each scalar in an event."""
     found = []
-    for value in _values(record):
+    for value in _value_prefixes(record):
         number = first(record, value + "simple_value")
-        tensor = _tensor(record, value + "tensor/")
+        tensor = _scalar_tensor(record, value + "tensor/")
         if tensor is not None and tensor.dtype.kind != "O":
             number = tensor.item()
         if number is not None:
@@ -73,21 +81,24 @@ def scalars(record: Record) -> list[tuple[str, int, float]]:
     return found
 
 
-def _values(record: Record) -> list[str]:
+def _value_prefixes(record: Record) -> list[str]:
     """The prefix of each of the summary's values."""
     return [name.removesuffix("tag") for name in record if name.endswith("]/tag")]
 
 
 def _images(record: Record, value: str) -> list[bytes]:
-    """TensorFlow 1 has a field for an image. TensorFlow 2 lists a width, a height and the images."""
+    """Return a value's images.
+
+    TensorFlow 1 has a field for an image. TensorFlow 2 lists a width, a height and the images.
+    """
     if encoded := first(record, value + "image/encoded_image_string"):
         return [encoded]
     strings = record.get(value + "tensor/string_val")
     return [item for item in strings.values if is_image_file(item)] if strings else []
 
 
-def _tensor(record: Record, prefix: str) -> Array | None:
-    """A tensor that has no dimensions."""
+def _scalar_tensor(record: Record, prefix: str) -> Array | None:
+    """Read a tensor, or return None if it has dimensions."""
     if any(name.startswith(prefix + "tensor_shape/") for name in record):
         return None
     lists = [record[prefix + name] for name in tensors.LISTS if prefix + name in record]

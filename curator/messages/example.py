@@ -8,11 +8,11 @@ from google.protobuf.message import DecodeError
 
 from curator import wire
 from curator.containers import Framework
-from curator.errors import CuratorError
+from curator.errors import CuratorError, Malformed
 from curator.messages.generated import example_pb2
 from curator.messages.message import Message, WireLayout
 from curator.messages.record import Changes, Feature, Kind, Record
-from curator.wire import DELIMITED, FIXED32, Field, Malformed, delimited
+from curator.wire import DELIMITED, FIXED32, Field, delimited
 
 _FEATURES = 1
 _FEATURE_LISTS = 2
@@ -21,11 +21,11 @@ _VALUE = 2
 _KINDS = {1: Kind.BYTES, 2: Kind.FLOAT, 3: Kind.INT}
 _NUMBERS = {kind: number for number, kind in _KINDS.items()}
 _NO_FEATURES = b"\x0a\x00"
-_CLASH = "[]"
+_LIST_SUFFIX = "[]"
 """Ends the name of a feature list that the context also has."""
 
 
-class _Entry(NamedTuple):
+class _MapEntry(NamedTuple):
     """One entry of a map, and the top-level field that holds the map."""
 
     name: str
@@ -36,6 +36,8 @@ class _Entry(NamedTuple):
 
 
 class Example(Message):
+    """A map from names to lists of bytes, floats or integers."""
+
     name = "example"
     title = "TensorFlow Example"
     framework = Framework.TENSORFLOW
@@ -57,9 +59,10 @@ class Example(Message):
         except Malformed:
             return False
         are_named = all(entry.key and entry.name.isprintable() for entry in entries)
-        return are_named and self._is_marked(payload, entries, present)
+        return are_named and self._has_proof(payload, entries, present)
 
-    def _is_marked(self, payload: bytes, entries: list[_Entry], present: set[int]) -> bool:
+    def _has_proof(self, payload: bytes, entries: list[_MapEntry], present: set[int]) -> bool:
+        """Tell whether a payload that parses has something that only this message would have."""
         return any(entry.values for entry in entries) or payload == _NO_FEATURES
 
     def decode(self, payload: bytes) -> Record:
@@ -69,10 +72,10 @@ class Example(Message):
         return self.patch(_NO_FEATURES, record)
 
     def patch(self, payload: bytes, changes: Changes) -> bytes:
-        found: dict[str, list[_Entry]] = {}
+        found: dict[str, list[_MapEntry]] = {}
         for entry in self._entries(payload):
             found.setdefault(entry.name, []).append(entry)
-        replaced: list[tuple[_Entry, bytes]] = []
+        replaced: list[tuple[_MapEntry, bytes]] = []
         added = dict.fromkeys(self._maps, b"")
         for name, feature in changes.items():
             entries = found.get(name, [])
@@ -80,12 +83,12 @@ class Example(Message):
                 replaced += [(entry, b"") for entry in entries]
             elif entries and entries[-1].holder.number == self._map_for(feature):
                 winner = entries[-1]
-                replaced.append((winner, _with_value(payload, winner, feature)))
+                replaced.append((winner, _set_value(payload, winner, feature)))
             else:
                 replaced += [(entry, b"") for entry in entries]
                 body = delimited(_KEY, _name_bytes(name)) + delimited(_VALUE, _encode_value(feature))
                 added[self._map_for(feature)] += delimited(1, body)
-        return _rebuilt(payload, replaced, added)
+        return _rebuild(payload, replaced, added)
 
     def rename(self, payload: bytes, old: str, new: str) -> bytes:
         entries = list(self._entries(payload))
@@ -95,8 +98,10 @@ class Example(Message):
         replaced = [(entry, b"") for entry in entries if entry.name == new]
         for entry in entries:
             if entry.name == old:
-                replaced.append((entry, _with_parts(payload, entry, [entry.key] if entry.key else [], key)))
-        return _rebuilt(payload, replaced, {})
+                replaced.append(
+                    (entry, _replace_parts(payload, entry, [entry.key] if entry.key else [], key))
+                )
+        return _rebuild(payload, replaced, {})
 
     def _map_for(self, feature: Feature) -> int:
         number = _FEATURES if feature.steps is None else _FEATURE_LISTS
@@ -104,7 +109,7 @@ class Example(Message):
             raise CuratorError("An Example cannot hold a feature list.")
         return number
 
-    def _entries(self, payload: bytes) -> Iterator[_Entry]:
+    def _entries(self, payload: bytes) -> Iterator[_MapEntry]:
         context: set[str] = set()
         holders = [field for field in wire.fields(payload) if field.number in self._maps]
         for holder in sorted(holders, key=lambda field: field.number):
@@ -117,8 +122,8 @@ class Example(Message):
                 if holder.number == _FEATURES:
                     context.add(name)
                 elif name in context:
-                    name += _CLASH
-                yield _Entry(name, holder, field, key, [part for part in parts if part.number == _VALUE])
+                    name += _LIST_SUFFIX
+                yield _MapEntry(name, holder, field, key, [part for part in parts if part.number == _VALUE])
 
 
 class SequenceExample(Example):
@@ -129,11 +134,12 @@ class SequenceExample(Example):
     has_steps = True
     _maps = (_FEATURES, _FEATURE_LISTS)
 
-    def _is_marked(self, payload: bytes, entries: list[_Entry], present: set[int]) -> bool:
+    def _has_proof(self, payload: bytes, entries: list[_MapEntry], present: set[int]) -> bool:
         return present <= set(self._maps) and any(entry.holder.number == _FEATURE_LISTS for entry in entries)
 
 
 def encode_example(record: Record) -> bytes:
+    """Make a new Example of these features."""
     return Example().encode(record)
 
 
@@ -147,11 +153,12 @@ def _name_bytes(name: str) -> bytes:
     return name.encode(errors="surrogateescape")
 
 
-def _decode_entry(payload: bytes, entry: _Entry, strict: bool = False) -> Feature:
+def _decode_entry(payload: bytes, entry: _MapEntry, strict: bool = False) -> Feature:
     members = [member for value in entry.values for member in _members(payload, value)]
     if entry.holder.number == _FEATURES:
         return _decode_feature(payload, members, strict)
-    steps = [_decode_feature(payload, list(_members(payload, m)), strict) for m in members if m.number == 1]
+    stored_steps = [list(_members(payload, member)) for member in members if member.number == 1]
+    steps = [_decode_feature(payload, step, strict) for step in stored_steps]
     try:
         return Feature.of_steps(steps)
     except CuratorError as error:
@@ -205,20 +212,21 @@ def _encode_value(feature: Feature) -> bytes:
     return delimited(_NUMBERS[feature.kind], body)
 
 
-def _with_value(payload: bytes, entry: _Entry, feature: Feature) -> bytes:
+def _set_value(payload: bytes, entry: _MapEntry, feature: Feature) -> bytes:
     if _decode_entry(payload, entry) == feature:  # Keep its encoding, packed or not.
         return payload[entry.field.start : entry.field.end]
-    return _with_parts(payload, entry, entry.values, delimited(_VALUE, _encode_value(feature)))
+    return _replace_parts(payload, entry, entry.values, delimited(_VALUE, _encode_value(feature)))
 
 
-def _with_parts(payload: bytes, entry: _Entry, old: list[Field], new: bytes) -> bytes:
-    """The entry with `new` in the place of its fields `old`."""
+def _replace_parts(payload: bytes, entry: _MapEntry, old: list[Field], new: bytes) -> bytes:
+    """Return the entry with `new` in the place of its fields `old`."""
     places = [(part.start, part.end) for part in old] or [(entry.field.end, entry.field.end)]
     splices = [(*places[0], new), *((*place, b"") for place in places[1:])]
     return wire.respliced(payload, entry.field, splices)
 
 
-def _rebuilt(payload: bytes, replaced: list[tuple[_Entry, bytes]], added: dict[int, bytes]) -> bytes:
+def _rebuild(payload: bytes, replaced: list[tuple[_MapEntry, bytes]], added: dict[int, bytes]) -> bytes:
+    """Return the payload with these entries replaced, and with `added` at the end of each numbered map."""
     inner: dict[Field, list[wire.Splice]] = {}
     for entry, data in replaced:
         inner.setdefault(entry.holder, []).append((entry.field.start, entry.field.end, data))

@@ -15,7 +15,7 @@ SIGNATURES = {
 
 
 def format_of(data: bytes) -> str | None:
-    """The image format that the first bytes announce."""
+    """Return the image format that the first bytes announce."""
     if data[:4] == b"RIFF" and data[8:12] == b"WEBP":
         return "webp"
     if data[:2] == b"BM" and data[6:10] == bytes(4) and data[15:18] == bytes(3):
@@ -24,10 +24,13 @@ def format_of(data: bytes) -> str | None:
 
 
 def is_image_file(data: bytes) -> bool:
+    """Tell whether the bytes begin like an image file."""
     return format_of(data) is not None
 
 
 class BareImage(Opaque):
+    """A payload that is an image file, with no message around it."""
+
     name = "image"
     title = "Image file"
     is_understood = True

@@ -10,6 +10,7 @@ from curator.errors import CuratorError
 
 
 def build_pool(files: Iterable[FileDescriptorProto]) -> DescriptorPool:
+    """Add the files to a new pool, each after those that it imports."""
     pool = DescriptorPool()
     waiting = {file.name: file for file in files}
     added = set[str]()
@@ -29,7 +30,7 @@ def build_pool(files: Iterable[FileDescriptorProto]) -> DescriptorPool:
 
 
 def pack(descriptor: Descriptor) -> tuple[str, list[bytes]]:
-    """A descriptor as plain values that can be sent to another process."""
+    """Turn a descriptor into plain values that can be sent to another process."""
     files: dict[str, bytes] = {}
     waiting: list[FileDescriptor] = [descriptor.file]
     while waiting:
@@ -41,6 +42,7 @@ def pack(descriptor: Descriptor) -> tuple[str, list[bytes]]:
 
 
 def unpack(name: str, files: list[bytes]) -> Descriptor:
+    """Make a descriptor again from what `pack` gave."""
     pool = build_pool(map(FileDescriptorProto.FromString, files))
     descriptor: Descriptor = pool.FindMessageTypeByName(name)
     return descriptor

@@ -15,6 +15,8 @@ from curator.errors import CuratorError
 
 
 class Kind(StrEnum):
+    """The type of a feature's values."""
+
     BYTES = "bytes"
     FLOAT = "float"
     INT = "int64"
@@ -33,6 +35,7 @@ class Feature:
 
     @classmethod
     def of_bytes(cls, values: Iterable[bytes | str]) -> Feature:
+        """Make a feature of bytes. Text is stored as UTF-8."""
         items = [value.encode() if isinstance(value, str) else value for value in values]
         array = np.empty(len(items), object)
         array[:] = items
@@ -40,15 +43,18 @@ class Feature:
 
     @classmethod
     def of_floats(cls, values: ArrayLike, dtype: Any = np.float32) -> Feature:
+        """Make a feature of floats. One that is too large becomes infinite."""
         with np.errstate(over="ignore"):
             return cls(Kind.FLOAT, np.asarray(values, dtype).ravel())
 
     @classmethod
     def of_ints(cls, values: ArrayLike) -> Feature:
+        """Make a feature of 64-bit integers."""
         return cls(Kind.INT, np.asarray(values, np.int64).ravel())
 
     @classmethod
     def of(cls, kind: Kind, values: Any) -> Feature:
+        """Make a feature of any kind."""
         if kind is Kind.BYTES:
             return cls.of_bytes(values)
         if kind is Kind.FLOAT:
@@ -57,6 +63,7 @@ class Feature:
 
     @classmethod
     def of_steps(cls, steps: Sequence[Feature]) -> Feature:
+        """Join one feature for each step into a feature list."""
         typed = [step for step in steps if step.kind is not Kind.NONE]
         if len({step.kind for step in typed}) > 1:
             raise CuratorError("the steps of a feature list are of different kinds")
@@ -85,7 +92,7 @@ class Feature:
         return self.kind in (Kind.FLOAT, Kind.INT)
 
     def with_values(self, values: Any) -> Feature:
-        """Other values of the same kind and precision."""
+        """Return a feature of the same kind and precision, with other values."""
         if self.kind is Kind.FLOAT:
             other = self.of_floats(values, self.values.dtype)
         else:
@@ -97,6 +104,7 @@ class Feature:
         return replace(other, steps=self.steps)
 
     def split_steps(self) -> list[Feature]:
+        """Divide a feature list into one feature for each step."""
         assert self.steps is not None
         ends = np.cumsum(self.steps, dtype=np.int64).tolist()
         return [
@@ -111,15 +119,16 @@ Changes = Mapping[str, Feature | None]
 
 
 def changed(record: Record, changes: Changes) -> Record:
+    """Return the record with these changes made."""
     return {name: feature for name, feature in {**record, **changes}.items() if feature is not None}
 
 
 def differences(before: Record, after: Record) -> dict[str, Feature | None]:
-    """The changes that turn `before` into `after`."""
+    """Return the changes that turn `before` into `after`."""
     return {name: after.get(name) for name in {**before, **after} if before.get(name) != after.get(name)}
 
 
 def first(record: Record, name: str | None) -> Any:
-    """A feature's first value as a Python object, or None if there is none."""
+    """Return a feature's first value as a Python object, or None if there is none."""
     feature = record.get(name) if name else None
     return feature.values[:1].tolist()[0] if feature else None

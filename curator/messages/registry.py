@@ -17,7 +17,7 @@ SEQUENCE_EXAMPLE = SequenceExample()
 OPAQUE = Opaque()
 
 # A tie goes to the earlier one. A legacy blob has the tags of a tutorial Datum, so blobs come first.
-MESSAGES: tuple[Message, ...] = (
+_CANDIDATES: tuple[Message, ...] = (
     EXAMPLE,
     Blobs(caffe_bvlc_pb2.BlobProto.DESCRIPTOR),
     Blobs(caffe_tutorial_pb2.BlobProto.DESCRIPTOR, dialect="tutorial"),
@@ -30,24 +30,25 @@ MESSAGES: tuple[Message, ...] = (
     Event(),
     BareImage(),
 )
+MESSAGES = (*_CANDIDATES, SEQUENCE_EXAMPLE, OPAQUE)
 
 
 def detect_message(payloads: Sequence[bytes]) -> Message:
-    """The message that most payloads fit. Databases often hold entries of another kind too."""
+    """Return the message that most payloads fit. Databases often hold entries of another kind too."""
     payloads = [payload for payload in payloads if payload]  # An empty one is any message.
     if not payloads:
         return EXAMPLE
     if any(map(SEQUENCE_EXAMPLE.fits, payloads)):  # One with no feature lists is just an Example.
         return SEQUENCE_EXAMPLE
-    best, votes = _most_fitting(MESSAGES, payloads)
+    best, votes = _most_fitting(_CANDIDATES, payloads)
     return best if votes * 3 >= len(payloads) else OPAQUE
 
 
 def named_message(name: str, payloads: Sequence[bytes]) -> Message:
-    """The built-in message of this name. The payloads decide the dialect."""
-    known = (*MESSAGES, SEQUENCE_EXAMPLE, OPAQUE)
-    if not (named := [message for message in known if message.name == name]):
-        names = ", ".join(dict.fromkeys(message.name for message in known))
+    """Return the built-in message of this name. The payloads decide the dialect."""
+    named = [message for message in MESSAGES if message.name == name]
+    if not named:
+        names = ", ".join(dict.fromkeys(message.name for message in MESSAGES))
         raise CuratorError(
             f"“{name}” is none of the messages {names}. Give its definition.", remedy=Remedy.SCHEMA
         )
@@ -58,7 +59,8 @@ def _most_fitting(messages: Sequence[Message], payloads: Sequence[bytes]) -> tup
     best = messages[0]
     most = 0
     for message in messages:
-        if (votes := sum(map(message.fits, payloads))) > most:
+        votes = sum(map(message.fits, payloads))
+        if votes > most:
             best = message
             most = votes
         if most == len(payloads):

@@ -6,9 +6,9 @@ import numpy as np
 from google.protobuf.descriptor import FieldDescriptor as F
 
 from curator import wire
-from curator.errors import CuratorError
+from curator.errors import CuratorError, Malformed
 from curator.messages.record import Feature, Kind
-from curator.wire import DELIMITED, FIXED32, FIXED64, VARINT, Field, Malformed
+from curator.wire import DELIMITED, FIXED32, FIXED64, VARINT, Field
 
 _FIXED = {
     F.TYPE_FLOAT: "<f4",
@@ -28,15 +28,20 @@ _RANGES = {
 
 
 def is_repeated(known: Any) -> bool:
-    """Protobuf 7 has only `is_repeated`, and those before 6.32 only `label`."""
+    """Tell whether a field is repeated.
+
+    Protobuf 7 has only `is_repeated`, and those before 6.32 only `label`.
+    """
     return bool(known.is_repeated if hasattr(known, "is_repeated") else known.label == F.LABEL_REPEATED)
 
 
 def is_packed(known: Any) -> bool:
+    """Tell whether protobuf would write a field's numbers packed."""
     return bool(known.is_packed)
 
 
 def kind_of(known: F) -> Kind:
+    """Return the kind of feature that a field becomes."""
     if known.type in _DELIMITED:
         return Kind.BYTES
     return Kind.FLOAT if known.type in (F.TYPE_FLOAT, F.TYPE_DOUBLE) else Kind.INT
@@ -49,12 +54,14 @@ def _wire_type(known: F) -> int:
 
 
 def accepts(known: F, wire_type: int) -> bool:
+    """Tell whether protobuf would read this wire type as the declared field."""
     if known.type == F.TYPE_GROUP:
         return False
     return wire_type == _wire_type(known) or (wire_type == DELIMITED and is_repeated(known))
 
 
 def decode(known: F, payload: bytes, group: list[Field]) -> Feature:
+    """Read every occurrence of a field as one feature. If it is not repeated, the last one wins."""
     chunks = [field.value(payload) for field in group]
     keep = slice(None) if is_repeated(known) else slice(-1, None)
     if known.type in _DELIMITED:
@@ -81,7 +88,7 @@ def decode(known: F, payload: bytes, group: list[Field]) -> Feature:
 
 
 def encode(known: F, feature: Feature, packed: bool) -> bytes:
-    """Whole fields, tags included."""
+    """Write a feature as whole fields, tags included."""
     _check(known, feature)
     if known.type in _DELIMITED:
         return b"".join(wire.delimited(known.number, value) for value in feature.values)
@@ -94,7 +101,9 @@ def encode(known: F, feature: Feature, packed: bool) -> bytes:
             return np.hstack([np.tile(np.frombuffer(tag, np.uint8), (len(rows), 1)), rows]).tobytes()
     else:
         numbers = feature.values.tolist()
-        items = [wire.varint(n << 1 ^ n >> 63 if known.type in _ZIGZAG else n) for n in numbers]
+        if known.type in _ZIGZAG:
+            numbers = [(number << 1) ^ (number >> 63) for number in numbers]
+        items = [wire.varint(number) for number in numbers]
         if not packed:
             return b"".join(tag + item for item in items)
         data = b"".join(items)

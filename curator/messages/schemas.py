@@ -12,13 +12,12 @@ from google.protobuf.descriptor_pb2 import FileDescriptorSet
 from google.protobuf.message import DecodeError
 
 from curator import wire
-from curator.errors import CuratorError, Remedy, explaining, naming, require_file
-from curator.messages.described import Described, declared
+from curator.errors import CuratorError, Malformed, Remedy, explaining, naming, require_file
+from curator.messages.described import Described, declaration_of
 from curator.messages.message import Message
 from curator.messages.pools import build_pool
 from curator.messages.registry import named_message
 from curator.text import read_bytes, read_text
-from curator.wire import Malformed
 
 MAX_SCHEMA_BYTES = 16 << 20
 _PROTOC_SECONDS = 30
@@ -26,10 +25,11 @@ _COMPLAINT = re.compile(r"^(?P<file>.+?):(?P<line>\d+):\d+: (?!warning)(?P<cause
 
 
 def load_schema(path: Path) -> list[Described]:
-    """Every message that the file defines or imports, its own first."""
+    """Read every message that the file defines or imports, its own first."""
     with explaining(f"read {path}"):
         require_file(path)
-        files = (_descriptor_set(read_bytes(path, MAX_SCHEMA_BYTES)) or _compiled(path)).file
+        descriptors = _descriptor_set(read_bytes(path, MAX_SCHEMA_BYTES)) or _compile(path)
+    files = descriptors.file
     with naming(path):
         pool = build_pool(files)
     own = [file.name for file in reversed(files) if not file.name.startswith("google/protobuf/")]
@@ -40,7 +40,7 @@ def load_schema(path: Path) -> list[Described]:
 
 
 def best_fit(messages: Sequence[Described], payloads: Sequence[bytes]) -> Described | None:
-    """The message that explains most fields, at any depth. None if each leaves more unexplained."""
+    """Return the message that explains most fields, at any depth. None if each leaves more unexplained."""
     scores = [sum(_score(message.descriptor, payload) for payload in payloads) for message in messages]
     if not scores or (max(scores) <= 0 and any(payloads)):
         return None
@@ -48,7 +48,7 @@ def best_fit(messages: Sequence[Described], payloads: Sequence[bytes]) -> Descri
 
 
 def choose_message(payloads: Sequence[bytes], proto: Path | None, name: str | None) -> Message:
-    """The message that the user asked for: one from their schema, or else a built-in one."""
+    """Return the message that the user asked for: one from their schema, or else a built-in one."""
     if proto is None:
         return named_message(name or "", payloads)
     messages = load_schema(proto)
@@ -56,7 +56,8 @@ def choose_message(payloads: Sequence[bytes], proto: Path | None, name: str | No
     if not named:
         names = ", ".join(each.descriptor.full_name for each in messages[:30])
         raise CuratorError(f"{proto} has no message “{name}”. It has {names}.")
-    if (best := best_fit(named, payloads)) is None and name is None:
+    best = best_fit(named, payloads)
+    if best is None and name is None:
         raise CuratorError(
             f"No message in {proto} fits these records. Name one.", remedy=Remedy.CHOOSE_MESSAGE
         )
@@ -73,7 +74,7 @@ def _descriptor_set(data: bytes) -> FileDescriptorSet | None:
     return found if is_set else None
 
 
-def _compiled(path: Path) -> FileDescriptorSet:
+def _compile(path: Path) -> FileDescriptorSet:
     """Compile a clean copy, since protoc reads only UTF-8. Imports are sought in every folder above."""
     with tempfile.TemporaryDirectory() as folder:
         source = Path(folder, "schema given.proto")
@@ -109,7 +110,7 @@ def _score(descriptor: Descriptor, data: bytes, depth: int = 0) -> int:
         return -2
     score = 0
     for field in fields:
-        known = declared(descriptor, field)
+        known = declaration_of(descriptor, field)
         score += 1 if known else -1
         if known and known.message_type and depth < wire.MAX_NESTING:
             score += _score(known.message_type, field.value(data), depth + 1)

@@ -28,7 +28,7 @@ _MAX_FILLED = 1 << 24
 
 
 def decode(data: bytes) -> Array | None:
-    """The tensor, or None if the bytes are not one."""
+    """Return the tensor, or None if the bytes are not one."""
     if data[:1] != b"\x08":
         return None
     try:
@@ -38,13 +38,15 @@ def decode(data: bytes) -> Array | None:
     if not tensor.HasField("tensor_shape"):
         return None
     shape = [dim.size for dim in tensor.tensor_shape.dim]
-    values = next((list(listed) for name in LISTS if (listed := getattr(tensor, name))), [])
+    lists = (getattr(tensor, name) for name in LISTS)
+    values = list(next(filter(None, lists), []))
     return assemble(tensor.dtype, shape, tensor.tensor_content, values)
 
 
 def assemble(
     dtype_number: int, shape: Sequence[int], content: bytes, values: Sequence[object]
 ) -> Array | None:
+    """Make an array of a tensor's fields, or return None if they contradict each other."""
     if dtype_number not in _DTYPES or len(shape) > 32 or not all(0 <= size < 1 << 31 for size in shape):
         return None
     dtype = np.dtype(_DTYPES[dtype_number])
@@ -60,7 +62,7 @@ def assemble(
 
 
 def with_values(data: bytes, values: Array) -> bytes:
-    """The same tensor with other values. Their number may change only along the first axis."""
+    """Serialize the same tensor with other values. Their number may change only along the first axis."""
     old = decode(data)
     tensor = tensor_pb2.Tensor.FromString(data)
     if old is None or (values.size != old.size and not (old.ndim and math.prod(old.shape[1:]))):

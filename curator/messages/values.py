@@ -14,10 +14,12 @@ from curator.messages.record import Feature, Kind
 from curator.text import counted, size_text
 
 _FLOAT_WORDS = ("nan", "inf", "-inf")
+_EXAMINED_BYTES = 4096
+_LAST_WIDE_CHARACTER = re.compile(rb"[\xc0-\xff][\x80-\xbf]*\Z")
 
 
 def as_text(value: bytes) -> str | None:
-    """The value as text, if that is what it is."""
+    """Return the value as text, or None if it is binary."""
     try:
         text = value.decode()
     except UnicodeDecodeError:
@@ -26,17 +28,20 @@ def as_text(value: bytes) -> str | None:
 
 
 def value_text(value: Any, limit: int = 200) -> str:
-    """One value for display. A float gets the fewest digits that identify it."""
+    """Format one value for display. A float gets the fewest digits that identify it."""
     if not isinstance(value, bytes):
         return str(value)
-    # Only the start is looked at, cut where no character is split.
-    text = as_text(re.sub(rb"[\xc0-\xff][\x80-\xbf]*\Z", b"", value[:4096]) if len(value) > 4096 else value)
+    start = value[:_EXAMINED_BYTES]
+    if len(start) < len(value):
+        start = _LAST_WIDE_CHARACTER.sub(b"", start)  # The cut may have split it.
+    text = as_text(start)
     if text is None:
         return value.hex(" ") if len(value) <= 8 else f"‹{size_text(len(value))}›"
     return text if len(text) <= limit else text[:limit] + "…"
 
 
 def summary(feature: Feature | None, most: int = 12) -> str:
+    """Format a feature's first values on one line."""
     if feature is None:
         return "(absent)"
     if not len(feature):
@@ -46,6 +51,7 @@ def summary(feature: Feature | None, most: int = 12) -> str:
 
 
 def parse_value(kind: Kind, text: str, dtype: Any = np.float32) -> int | float | bytes:
+    """Read one value that a person typed."""
     if kind is Kind.BYTES:
         return text.encode()
     try:
@@ -57,10 +63,12 @@ def parse_value(kind: Kind, text: str, dtype: Any = np.float32) -> int | float |
 
 
 def parse_numbers(kind: Kind, text: str, dtype: Any = np.float32) -> list[Any]:
+    """Read numbers that are separated by spaces, commas or semicolons."""
     return [parse_value(kind, word, dtype) for word in re.split(r"[\s,;]+", text.strip("[] \n")) if word]
 
 
 def parse_hex(text: str) -> bytes:
+    """Read bytes that are typed as hexadecimal digits."""
     try:
         return bytes.fromhex(text)
     except ValueError:
@@ -80,7 +88,7 @@ def _in_range(kind: Kind, number: int | float, dtype: Any) -> int | float:
 
 
 def to_json(feature: Feature) -> list[Any]:
-    """Values that `from_json` reads back. Bytes that are not text become {"base64": …}."""
+    """Return values that `from_json` reads back. Bytes that are not text become {"base64": …}."""
     if feature.kind is Kind.FLOAT:
         return [float(str(value)) if np.isfinite(value) else str(value) for value in feature.values]
     if feature.kind is Kind.INT:
@@ -93,7 +101,7 @@ def to_json(feature: Feature) -> list[Any]:
 
 
 def from_json(values: Sequence[Any], kind: Kind | None = None, dtype: Any = np.float32) -> Feature:
-    """A feature of `kind`, or of the kind that the values suggest."""
+    """Make a feature of `kind`, or of the kind that the values suggest."""
     kind = kind or _suggested_kind(values)
     items = [_from_json(kind, value, dtype) for value in values]
     return Feature.of_floats(items, dtype) if kind is Kind.FLOAT else Feature.of(kind, items)

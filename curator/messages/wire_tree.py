@@ -17,6 +17,8 @@ MAX_CHILDREN = 10_000
 
 @dataclass(frozen=True)
 class Node:
+    """One field, as a row of the tree."""
+
     title: str
     type: str
     text: str
@@ -25,7 +27,7 @@ class Node:
 
 
 def children(data: bytes) -> list[Node]:
-    """The fields of a message. Bytes that are no message are one node."""
+    """Return the fields of a message. Bytes that are no message are one node."""
     if not wire.is_message(data):
         return [_leaf("value", data)] if data else []
     fields = wire.fields(data)
@@ -46,7 +48,8 @@ def _node(field: Field, data: bytes) -> Node:
     if not wire.is_message(value):
         return _leaf(title, value)
     # Short words often parse as a message too, so both readings are offered.
-    if (text := as_text(value)) is not None and text.isprintable():
+    text = as_text(value)
+    if text is not None and text.isprintable():
         return Node(title, "text", value_text(value), value)
     return Node(title, "message", size_text(len(value)), value)
 
@@ -56,7 +59,7 @@ def _leaf(title: str, value: bytes) -> Node:
 
 
 def _fixed(title: str, value: bytes, size: int) -> Node:
-    """The wire does not say whether these are floats or integers."""
+    """Show fixed-size numbers as both floats and integers, since the wire does not say which they are."""
     floats = Feature.of_floats(np.frombuffer(value, f"<f{size}"), f"<f{size}")
     integers = Feature.of_ints(np.frombuffer(value, f"<i{size}"))
     return Node(title, f"fixed{size * 8}", f"{summary(floats)} (or {summary(integers, 3)})")

@@ -13,7 +13,7 @@ from typing import Any
 
 from curator.errors import CuratorError
 from curator.jobs import Progress
-from curator.remote.store import Changed, Entry, Origin, Store
+from curator.remote.store import FileInfo, Origin, Store, VersionChanged
 
 _GCS_TIMEOUT = 300
 """For one request, which may carry 50 MiB."""
@@ -23,6 +23,8 @@ _DENIAL_HINT = (
 
 
 class _Bucket(Store):
+    """What S3 and Google Cloud Storage have in common."""
+
     _files: Any
     _writer: Any
 
@@ -37,22 +39,22 @@ class _Bucket(Store):
     @abstractmethod
     def _version(self, info: dict[str, Any]) -> str: ...
 
-    def entry(self, key: str) -> Entry:
-        """An empty object with a folder's name only marks that folder."""
+    def entry(self, key: str) -> FileInfo:
+        """Ask what the key names. An empty object with a folder's name only marks that folder."""
         if key.endswith("/"):  # It ends in the empty name between two slashes, which the libraries drop.
             if not self.is_folder(key):
                 raise FileNotFoundError
-            return Entry(is_folder=True)
+            return FileInfo(is_folder=True)
         entry = self._entry(self._files.info(self._name(key)))
         if not entry.is_folder and not entry.size:
             with suppress(PermissionError):
                 if self.is_folder(key):
-                    return Entry(is_folder=True)
+                    return FileInfo(is_folder=True)
         return entry
 
-    def entries(self, key: str) -> dict[str, Entry | None]:
+    def entries(self, key: str) -> dict[str, FileInfo | None]:
         folder = f"{self._bucket}/{_prefix(key)}"
-        listed: dict[str, Entry | None] = {}
+        listed: dict[str, FileInfo | None] = {}
         for info in self._list(key):
             name = info["name"].removeprefix(folder).rstrip("/")
             if not name or not info["name"].startswith(folder):  # Consoles mark a folder with "".
@@ -75,16 +77,20 @@ class _Bucket(Store):
     def _name(self, key: str) -> str:
         return f"{self._bucket}/{key}".rstrip("/")
 
-    def _entry(self, info: dict[str, Any]) -> Entry:
+    def _entry(self, info: dict[str, Any]) -> FileInfo:
         if info["type"] == "directory":
-            return Entry(is_folder=True)
-        return Entry(info["size"], self._version(info), is_transcoded=info.get("contentEncoding") == "gzip")
+            return FileInfo(is_folder=True)
+        return FileInfo(
+            info["size"], self._version(info), is_transcoded=info.get("contentEncoding") == "gzip"
+        )
 
 
 class S3(_Bucket):
+    """A bucket in Amazon S3 or a service like it."""
+
     def __init__(self, origin: Origin) -> None:
         super().__init__(origin)
-        with _needing("s3", origin):
+        with _requiring_extra("s3", origin):
             from botocore.exceptions import BotoCoreError
             from botocore.session import get_session
             from s3fs import S3FileSystem
@@ -114,7 +120,7 @@ class S3(_Bucket):
         # `ls` would strip slashes from the key.
         return list(sync(self._files.loop, self._files._lsdir, self._bucket, prefix=_prefix(key)))
 
-    def read(self, key: str, entry: Entry, start: int, stop: int) -> bytes:
+    def read(self, key: str, entry: FileInfo, start: int, stop: int) -> bytes:
         from fsspec.asyn import sync
 
         async def fetch() -> bytes:
@@ -128,14 +134,14 @@ class S3(_Bucket):
             )
             async with answer["Body"]:
                 if self._version(answer) != entry.version:
-                    raise Changed
+                    raise VersionChanged
                 return bytes(await answer["Body"].read())
 
         try:
             return bytes(sync(self._files.loop, fetch))
         except OSError as error:
             if _status(error) == 416:  # It has become shorter.
-                raise Changed from None
+                raise VersionChanged from None
             raise
 
     def is_transient(self, error: Exception) -> bool:
@@ -159,19 +165,22 @@ class S3(_Bucket):
 
 
 class Gcs(_Bucket):
-    """gcsfs retries by itself, with back-off."""
+    """A bucket in Google Cloud Storage. gcsfs retries by itself, with back-off."""
 
     def __init__(self, origin: Origin) -> None:
         super().__init__(origin)
         log = logging.getLogger("gcsfs")  # It logs tracebacks, and an upload's URL is a credential.
         log.handlers = [logging.NullHandler()]
         log.propagate = False
-        with _needing("gcs", origin):
+        with _requiring_extra("gcs", origin):
             from gcsfs.core import GCSFileSystem
         is_emulated = os.environ.get("STORAGE_EMULATOR_HOST", "default") not in ("", "default")
+        requester_pays: bool | str = self._payer or False  # A value other than 1 names a project.
+        if requester_pays == "1":
+            requester_pays = True
         self._files = self._writer = GCSFileSystem(
             token="anon" if is_emulated or self._is_anonymous else None,
-            requester_pays=self._payer == "1" or self._payer or False,  # Any other value names a project.
+            requester_pays=requester_pays,
             use_listings_cache=False,
             requests_timeout=_GCS_TIMEOUT,
             skip_instance_cache=True,
@@ -184,7 +193,7 @@ class Gcs(_Bucket):
             )
         return not key or bool(page.get("items") or page.get("prefixes"))
 
-    def read(self, key: str, entry: Entry, start: int, stop: int) -> bytes:
+    def read(self, key: str, entry: FileInfo, start: int, stop: int) -> bytes:
         if entry.is_transcoded:
             raise OSError(
                 "it is stored with Content-Encoding: gzip, for which Google sends no ranges. "
@@ -225,13 +234,16 @@ def _setting(name: str) -> str | None:
 
 
 def _status(error: Exception) -> int | None:
-    """s3fs turns botocore's error into an `OSError`, and keeps it as the cause or the context."""
+    """Return the HTTP status behind an error.
+
+    s3fs turns botocore's error into an `OSError`, and keeps it as the cause or the context.
+    """
     response = getattr(error.__cause__ or error.__context__, "response", None)
     return response.get("ResponseMetadata", {}).get("HTTPStatusCode") if isinstance(response, dict) else None
 
 
 @contextmanager
-def _needing(extra: str, origin: Origin) -> Iterator[None]:
+def _requiring_extra(extra: str, origin: Origin) -> Iterator[None]:
     try:
         yield
     except ImportError as error:

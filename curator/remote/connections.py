@@ -20,7 +20,7 @@ _WORTH_DRAINING = 64 << 10
 
 
 def get(url: str, headers: dict[str, str], userinfo: str, home: str) -> tuple[BaseHTTPResponse, str]:
-    """The answer at the end of any redirects, with its body unread, and the URL that gave it.
+    """Make a GET and follow redirects. Return the last answer with its body unread, and its URL.
 
     The name and password in `userinfo` go only to the server of the URL `home`.
     """
@@ -80,7 +80,10 @@ def _pool_for(url: str) -> urllib3.PoolManager:
 
 @functools.lru_cache(maxsize=8)
 def _pool(proxy: str | None, is_secure: bool, trusted: str | None, process: int) -> urllib3.PoolManager:
-    """`process` only tells the pools apart: a forked process must not share its parent's connections."""
+    """Make the connections for one proxy and one set of certificates.
+
+    `process` only tells the pools apart: a forked process must not share its parent's connections.
+    """
     context = _certificates(trusted) if is_secure else None
     if proxy is None:
         return urllib3.PoolManager(maxsize=_CONNECTIONS, ssl_context=context)
@@ -91,7 +94,7 @@ def _pool(proxy: str | None, is_secure: bool, trusted: str | None, process: int)
 
 
 def _certificates(trusted: str | None) -> ssl.SSLContext:
-    """Those that the user names; or else the system's and certifi's, since some Pythons come with none."""
+    """Trust the user's certificates, or else the system's and certifi's: some Pythons come with none."""
     context = ssl.create_default_context()
     if not trusted:
         context.load_verify_locations(certifi.where())

@@ -10,27 +10,28 @@ _ESCAPED_SLASH = re.compile(r"(%2[fF])")
 
 
 def tidy_key(spelling: str) -> PurePosixPath:
-    """The key with doubled slashes made single, as they are mostly a slip."""
+    """Make a key with doubled slashes made single, as they are mostly a slip."""
     return PurePosixPath("/", spelling.lstrip("/"))
 
 
 def literal_key(spelling: str) -> PurePosixPath:
-    """The key with its doubled slashes kept."""
+    """Make a key that keeps its doubled slashes."""
     names = spelling.removeprefix("/").rstrip("/").split("/")
     return PurePosixPath("/", *(name or _EMPTY for name in names)) if any(names) else PurePosixPath("/")
 
 
 def key_text(key: PurePosixPath) -> str:
+    """Spell a key as it is in the URL."""
     return str(key).replace(_EMPTY, "")
 
 
-def unescaped(text: str) -> str:
-    """What a web address's percent signs stand for. An escaped slash stays, since no name can hold one."""
+def unescape(text: str) -> str:
+    """Decode a web address's percent signs. An escaped slash stays, since no name can hold one."""
     pieces = _ESCAPED_SLASH.split(text)
     pieces[::2] = [unquote(piece, errors="surrogateescape") for piece in pieces[::2]]
     return "".join(pieces)
 
 
-def escaped(text: str) -> str:
-    """Names as part of a web address. Only what would otherwise be misread there is escaped."""
+def escape(text: str) -> str:
+    """Encode names for a web address. Only what would otherwise be misread there is escaped."""
     return re.sub(r"%(?!2[fF])|[?#]", lambda found: quote(found[0]), text)

@@ -19,7 +19,7 @@ _LOOKUPS_AT_ONCE = 16
 
 
 def identity(path: Path, with_signature: bool = False) -> str:
-    """A name for what a path leads to, fit to be stored: a URL's query is part of it, but only as a hash.
+    """Return a name that can be stored for what a path leads to. A URL's query is in it only as a hash.
 
     A signature is new each time that the same file is signed, so it is left out unless it is asked for.
     """
@@ -34,10 +34,11 @@ def identity(path: Path, with_signature: bool = False) -> str:
 
 
 def locate(name: str | Path) -> Path:
-    """What a user named, as a path that has yet to look at its file. A refusal never quotes the URL."""
+    """Turn what a user named into a path, without looking at its file. A refusal never quotes the URL."""
     if is_remote(name):
         return RemotePath(name.origin, name._key, spelling=name._spelling)
-    if not isinstance(name, str) or not (url := _URL.fullmatch(name)):
+    url = _URL.fullmatch(name) if isinstance(name, str) else None
+    if url is None:
         return Path(os.path.expanduser(name))  # noqa: PTH111 - `Path.expanduser` raises on “~backup”.
     scheme = url["scheme"].lower()
     key = url["rest"]
@@ -55,7 +56,7 @@ def locate(name: str | Path) -> Path:
 
 
 def look_up(paths: Iterable[Path]) -> None:
-    """Have the remote ones look at their files together, which saves a round trip for each."""
+    """Fetch the sizes and versions of the remote paths at once, which saves a round trip for each."""
     if unknown := [path for path in paths if is_remote(path) and path._entry is None]:
         unknown[0].exists()  # A server that is down then fails once.
         with ThreadPoolExecutor(_LOOKUPS_AT_ONCE) as pool:

@@ -18,7 +18,15 @@ from typing import TYPE_CHECKING, Any, Self, TypeGuard, TypeVar
 from curator.errors import CuratorError
 from curator.jobs import Progress
 from curator.remote import keys
-from curator.remote.store import Denied, Entry, Origin, RemoteError, Store, require_waiting, retrying
+from curator.remote.store import (
+    Denied,
+    FileInfo,
+    Origin,
+    RemoteError,
+    Store,
+    call_with_retries,
+    require_waiting,
+)
 
 T = TypeVar("T")
 BUCKETS = ("s3", "gs")
@@ -28,21 +36,23 @@ _READ_BYTES = 8 << 20
 if TYPE_CHECKING:
     _LocalPath = Path
 else:
-    _LocalPath = type(Path())  # As a subclass of this one, it has the first say in `==`, `<` and `/`.
+    _LocalPath = type(Path())  # As a subclass of this one, its own `==`, `<` and `/` are tried first.
 
 
 class RemotePath(_LocalPath):
-    """It shares no state with `Path`, whose insides differ in every version of Python.
+    """A file or folder in a bucket or on a web server.
 
-    Like `os.DirEntry`, it keeps what it first learnt of its file, so all reads are of one version.
-    Its text never holds credentials.
+    It shares no state with `Path`, whose insides differ in every version of Python.
+
+    Like `os.DirEntry`, it keeps what it first learnt of its file, so all reads are of one version. Its text
+    never holds credentials.
     """
 
     def __new__(cls, *_: object, **__: object) -> Self:
         return object.__new__(cls)
 
     def __init__(
-        self, origin: Origin, key: PurePosixPath, entry: Entry | None = None, spelling: str = ""
+        self, origin: Origin, key: PurePosixPath, entry: FileInfo | None = None, spelling: str = ""
     ) -> None:
         """`spelling` is the key as a user wrote it, with any doubled or final slashes."""
         self.origin = origin
@@ -89,7 +99,7 @@ class RemotePath(_LocalPath):
 
     def joinpath(self, *names: str | os.PathLike[str]) -> Self:
         texts = [os.fspath(name) for name in names]
-        return self._at(self._key.joinpath(*(map(keys.escaped, texts) if self._is_web else texts)))
+        return self._at(self._key.joinpath(*(map(keys.escape, texts) if self._is_web else texts)))
 
     @property
     def name(self) -> str:
@@ -158,16 +168,16 @@ class RemotePath(_LocalPath):
     def _is_web(self) -> bool:
         return self.origin.scheme in WEB
 
-    def _at(self, key: PurePosixPath, entry: Entry | None = None) -> Self:
+    def _at(self, key: PurePosixPath, entry: FileInfo | None = None) -> Self:
         return type(self)(self.origin, key, entry)
 
     def _plain(self, name: str) -> str:
-        return keys.unescaped(name) if self._is_web else name
+        return keys.unescape(name) if self._is_web else name
 
     # As a file
 
     def as_meant(self) -> Self:
-        """The source that the user's spelling names, where doubled or final slashes make a difference."""
+        """Return the path that the user meant, where doubled or final slashes make a difference."""
         path = self
         literal = self._at(keys.literal_key(self._spelling))
         if self._spelling and literal != self:
@@ -175,18 +185,19 @@ class RemotePath(_LocalPath):
                 if literal.exists() or (not self.exists() and literal.parent._is_folder()):
                     path = literal
         if self.ends_in_slash and path._is_folder():
-            return self._at(path._key, Entry(is_folder=True))
+            return self._at(path._key, FileInfo(is_folder=True))
         return path
 
     def _is_folder(self) -> bool:
         try:
-            return self._ask("read", lambda store, key: store.is_folder(key))
+            return self._request("read", lambda store, key: store.is_folder(key))
         except (FileNotFoundError, Denied):
             return False
 
     @property
-    def entry(self) -> Entry:
-        self._entry = self._entry or self._ask("read", lambda store, key: store.entry(key))
+    def entry(self) -> FileInfo:
+        """What the server says of this path. It is asked once."""
+        self._entry = self._entry or self._request("read", lambda store, key: store.entry(key))
         return self._entry
 
     def exists(self, **_: bool) -> bool:
@@ -202,7 +213,7 @@ class RemotePath(_LocalPath):
         return self.exists() and not self.entry.is_folder
 
     def stat(self, **_: bool) -> os.stat_result:
-        """The version stands in for the inode, and there is no time."""
+        """Return a status in which the version stands in for the inode, and there is no time."""
         entry = self.entry
         mode = stat.S_IFDIR if entry.is_folder else stat.S_IFREG
         inode = int.from_bytes(hashlib.sha256(entry.version.encode()).digest()[:7])
@@ -210,7 +221,7 @@ class RemotePath(_LocalPath):
 
     def iterdir(self) -> Generator[Self]:
         try:
-            entries = self._ask("list", lambda store, key: store.entries(key))
+            entries = self._request("list", lambda store, key: store.entries(key))
         except Denied as error:
             raise PermissionError(errno.EACCES, "its files cannot be listed") from error
         for name, entry in entries.items():
@@ -242,12 +253,13 @@ class RemotePath(_LocalPath):
     def open(self, mode: str = "r", *_: object, **__: object) -> io.BufferedReader:  # type: ignore[override]
         if mode != "rb":
             raise CuratorError(f"Cannot write {self}: only an export can go to a URL.")
-        return io.BufferedReader(_Reader(self), _READ_BYTES)
+        return io.BufferedReader(_RangeReader(self), _READ_BYTES)
 
     def read_bytes(self) -> bytes:
         return self.read_range(0, self.entry.size)
 
     def read_range(self, start: int, stop: int) -> bytes:
+        """Fetch the bytes from `start` to `stop`, of the version that was first seen."""
         entry = self.entry
         stop = min(stop, entry.size)
         if start >= stop:
@@ -260,7 +272,7 @@ class RemotePath(_LocalPath):
             return data
 
         try:
-            return self._ask("read", read)
+            return self._request("read", read)
         except FileNotFoundError:
             self.failure = f"Cannot read {self}: it has changed or gone since it was opened. Open it again."
             raise RemoteError(self.failure) from None
@@ -276,31 +288,34 @@ class RemotePath(_LocalPath):
         """Refuse a bucket that does not exist. One that merely cannot be listed may still take an upload."""
         try:
             with suppress(RemoteError):
-                self._ask("list", lambda store, _: store.is_folder(""))
+                self._request("list", lambda store, _: store.is_folder(""))
         except FileNotFoundError:
             raise CuratorError(f"Cannot write {self}: there is no bucket “{self.origin.host}”.") from None
 
     def upload(self, file: Path, progress: Progress) -> None:
+        """Store a local file at this path."""
         self._entry = None
-        self._ask("write", lambda store, key: store.upload(file, key, progress))
+        self._request("write", lambda store, key: store.upload(file, key, progress))
 
     def unlink(self, missing_ok: bool = False) -> None:
         self._entry = None
-        self._ask("remove", lambda store, key: store.remove(key))
+        self._request("remove", lambda store, key: store.remove(key))
 
     def rmdir(self) -> None:
-        """A bucket's folder goes with its last object."""
+        """Do nothing: a bucket's folder goes with its last object."""
 
-    def _ask(self, verb: str, request: Callable[[Store, str], T]) -> T:
+    def _request(self, verb: str, request: Callable[[Store, str], T]) -> T:
         require_waiting(self)
         store = _store(self.origin)
         try:
-            return retrying(store, f"{verb} {self}", lambda: request(store, keys.key_text(self._key)[1:]))
+            return call_with_retries(
+                store, f"{verb} {self}", lambda: request(store, keys.key_text(self._key)[1:])
+            )
         except FileNotFoundError:
             raise FileNotFoundError(errno.ENOENT, "there is no such file or bucket") from None
 
 
-class _Reader(io.RawIOBase):
+class _RangeReader(io.RawIOBase):
     def __init__(self, path: RemotePath) -> None:
         self._path = path
         self._at = 0
@@ -326,4 +341,5 @@ def _store(origin: Origin) -> Store:
 
 
 def is_remote(path: object) -> TypeGuard[RemotePath]:
+    """Tell whether a path is a URL."""
     return isinstance(path, RemotePath)

@@ -10,7 +10,7 @@ _BESIDE_A_SIGNATURE = {
 
 
 def without_signature(parameters: list[str]) -> list[str]:
-    """Of a query's `name=value` parts, those that are no part of a signature in one of the usual schemes."""
+    """Return those of a query's `name=value` parts that are no part of a usual kind of signature."""
     names = [parameter.partition("=")[0].lower() for parameter in parameters]
     left_out = _SIGNATURES | _BESIDE_A_SIGNATURE if _SIGNATURES.intersection(names) else set()
     return [

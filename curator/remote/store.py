@@ -37,7 +37,7 @@ class NotFetched(RemoteError):
     """The bytes are not in the cache, and this thread must not wait for them."""
 
 
-class Changed(Exception):
+class VersionChanged(Exception):
     """The object is no longer the version that was asked for."""
 
 
@@ -52,7 +52,9 @@ class Origin:
 
 
 @dataclass(frozen=True)
-class Entry:
+class FileInfo:
+    """What a server says of a file or a folder."""
+
     size: int = 0
     version: str = ""
     """An ETag or a generation."""
@@ -62,53 +64,60 @@ class Entry:
 
 
 class Store(ABC):
-    """A key is a path from the origin's root. What is absent raises `FileNotFoundError`."""
+    """The files of one bucket or web server.
+
+    A key is a path from the origin's root. What is absent raises `FileNotFoundError`.
+    """
 
     @abstractmethod
-    def entry(self, key: str) -> Entry: ...
+    def entry(self, key: str) -> FileInfo:
+        """Ask what the key names."""
 
     @abstractmethod
     def is_folder(self, key: str) -> bool:
         """Whether the key names a folder, even if it names a file too."""
 
     @abstractmethod
-    def entries(self, key: str) -> dict[str, Entry | None]:
-        """A folder's contents by name, as a URL spells it. None is for a name that is listed alone."""
+    def entries(self, key: str) -> dict[str, FileInfo | None]:
+        """List a folder by name, as a URL spells it. None is for a name that is listed with no details."""
 
     @abstractmethod
-    def read(self, key: str, entry: Entry, start: int, stop: int) -> bytes:
-        """Raises `Changed` unless the bytes are of the entry's version."""
+    def read(self, key: str, entry: FileInfo, start: int, stop: int) -> bytes:
+        """Fetch a range of bytes. Raises `VersionChanged` unless they are of the version in `entry`."""
 
     def upload(self, file: Path, key: str, progress: Progress) -> None:
-        """The object appears whole or not at all."""
+        """Store a local file under the key. The object appears whole or not at all."""
         raise NotImplementedError
 
     def remove(self, key: str) -> None:
+        """Delete an object."""
         raise NotImplementedError
 
     def is_transient(self, error: Exception) -> bool:
+        """Tell whether the request that failed is worth repeating."""
         return False
 
     def asked_wait(self, error: Exception) -> float:
-        """The seconds for which the server has asked to be left alone."""
+        """Return how many seconds the server has asked us to wait."""
         return 0.0
 
     def cause(self, error: Exception) -> str:
-        """In words that hold no credentials."""
+        """Describe a failure in words that hold no credentials."""
         return str(getattr(error, "strerror", None) or error) or type(error).__name__
 
 
 def allow_waiting(allowed: bool) -> None:
     """Say whether the calling thread may use the network. If not, it reads only what is cached."""
-    _thread.is_barred = not allowed
+    _thread.must_not_wait = not allowed
 
 
 def require_waiting(subject: object) -> None:
-    if getattr(_thread, "is_barred", False):
+    """Raise `NotFetched` if the calling thread may not use the network."""
+    if getattr(_thread, "must_not_wait", False):
         raise NotFetched(f"That part of {subject} has not been downloaded. Show the record, and try again.")
 
 
-def retrying(store: Store, action: str, request: Callable[[], T]) -> T:
+def call_with_retries(store: Store, action: str, request: Callable[[], T]) -> T:
     """Repeat a request after a transient failure, waiting as the server asks or twice as long each time.
 
     A lasting failure becomes "Cannot <action>: <cause>".
@@ -122,7 +131,7 @@ def retrying(store: Store, action: str, request: Callable[[], T]) -> T:
             return request()
         except (FileNotFoundError, Cancelled):
             raise
-        except Changed:
+        except VersionChanged:
             raise RemoteError(
                 f"Cannot {action}: it has changed since it was opened. Open it again."
             ) from None

@@ -14,14 +14,14 @@ from urllib.parse import quote, unquote, urljoin
 from urllib3 import BaseHTTPResponse, Retry, exceptions
 
 from curator.remote import connections
-from curator.remote.store import Changed, Entry, Origin, Store
+from curator.remote.store import FileInfo, Origin, Store, VersionChanged
 from curator.text import size_text
 
 MAX_UNRANGED_BYTES = 16 << 20
 """A server that ignores ranges sends the file from its start every time."""
 _MAX_PAGE_BYTES = 16 << 20
 _LINK = re.compile(r"""href=(?:"([^"?#]+)"|'([^'?#]+)')""", re.IGNORECASE)
-_KEPT = "/%:@!$&'()*+,;="
+_SAFE_CHARACTERS = "/%:@!$&'()*+,;="
 """A key keeps the spelling that it has in the URL, because a signature covers that."""
 _UNVERSIONED = "unversioned "
 _ABSENT = (404, 410)
@@ -30,7 +30,7 @@ _BUSY = (408, 429, 500, 502, 503, 504)
 _PAST_THE_END = 416
 
 
-class Refusal(Exception):
+class StatusError(Exception):
     """An answer whose status is no success."""
 
     def __init__(self, answer: BaseHTTPResponse) -> None:
@@ -41,39 +41,41 @@ class Refusal(Exception):
 
 
 class Web(Store):
+    """The files of an HTTP server."""
+
     def __init__(self, origin: Origin) -> None:
         self._origin = origin
-        self._locations: dict[tuple[str, Entry], str] = {}
+        self._locations: dict[tuple[str, FileInfo], str] = {}
         """Where redirects led. Hosts limit the requests to the address that redirects, not to the data."""
 
-    def entry(self, key: str) -> Entry:
+    def entry(self, key: str) -> FileInfo:
         try:
             return self._file_entry(key)
-        except (FileNotFoundError, Refusal) as error:
+        except (FileNotFoundError, StatusError) as error:
             # Not every server redirects a folder's name to the one that ends in a slash.
             if key and not self.is_transient(error) and self.is_folder(key):
-                return Entry(is_folder=True)
+                return FileInfo(is_folder=True)
             raise
 
     def is_folder(self, key: str) -> bool:
         try:
             with self._get(self._url(f"{key}/".lstrip("/"))) as (answer, url):
                 return _is_listing(answer, url)
-        except (FileNotFoundError, Refusal) as error:
+        except (FileNotFoundError, StatusError) as error:
             if self.is_transient(error):
                 raise
             return False
 
-    def entries(self, key: str) -> dict[str, Entry | None]:
+    def entries(self, key: str) -> dict[str, FileInfo | None]:
         try:
             with self._get(self._url(f"{key}/".lstrip("/"))) as (answer, url):
                 page = answer.read(_MAX_PAGE_BYTES).decode(errors="replace") if _is_page(answer) else ""
-        except (FileNotFoundError, Refusal) as error:
+        except (FileNotFoundError, StatusError) as error:
             if self.is_transient(error):
                 raise
             raise PermissionError("the server does not list its files") from None
         base = url.partition("?")[0]
-        names: dict[str, Entry | None] = {}
+        names: dict[str, FileInfo | None] = {}
         for double_quoted, single_quoted in _LINK.findall(page):
             link = urljoin(base, html.unescape(double_quoted or single_quoted))
             folder, _, name = link.removesuffix("/").rpartition("/")
@@ -81,24 +83,24 @@ class Web(Store):
                 names[name] = None
         return names
 
-    def read(self, key: str, entry: Entry, start: int, stop: int) -> bytes:
+    def read(self, key: str, entry: FileInfo, start: int, stop: int) -> bytes:
         data = b""
         while start + len(data) < stop:  # A server may send less of a range than was asked for.
             data += self._read_some(key, entry, start + len(data), stop)
         return data
 
     def is_transient(self, error: Exception) -> bool:
-        if isinstance(error, Refusal):
+        if isinstance(error, StatusError):
             return error.status in _BUSY
-        if isinstance(error, ValueError) or isinstance(_root(error), ssl.SSLCertVerificationError):
+        if isinstance(error, ValueError) or isinstance(_root_cause(error), ssl.SSLCertVerificationError):
             return False
         return isinstance(error, exceptions.HTTPError | ConnectionError | TimeoutError)
 
     def asked_wait(self, error: Exception) -> float:
-        return error.retry_after if isinstance(error, Refusal) else 0.0
+        return error.retry_after if isinstance(error, StatusError) else 0.0
 
     def cause(self, error: Exception) -> str:
-        if isinstance(error, Refusal):
+        if isinstance(error, StatusError):
             hint = ". If it needs a password or a signature, give the whole URL: Curator stores neither"
             answer = f"{error.status} {responses.get(error.status, '')}".strip()
             return f"the server answered {answer}{hint if error.status in _DENIED else ''}"
@@ -106,29 +108,29 @@ class Web(Store):
             return "the proxy is not one for http:// or https://"
         if isinstance(error, ValueError):
             return "the URL is not valid"
-        root = _root(error)
+        root = _root_cause(error)
         if isinstance(error, exceptions.ProxyError):
             return f"the proxy failed: {super().cause(root)}"
         if isinstance(root, exceptions.HTTPError) or not isinstance(root, OSError):
             return "the server's answer broke off"  # The library's own words may quote a signed URL.
         return super().cause(root)
 
-    def _file_entry(self, key: str) -> Entry:
-        """By a GET, because a signed URL allows no HEAD."""
+    def _file_entry(self, key: str) -> FileInfo:
+        """Ask for a file's size and version with a GET, because a signed URL allows no HEAD."""
         try:
             with self._get(self._url(key), "0-0") as (answer, url):
                 if _is_listing(answer, url):
-                    return Entry(is_folder=True)
+                    return FileInfo(is_folder=True)
                 # Without a version, nothing that an earlier run cached can be trusted.
-                entry = Entry(_size(answer), _version(answer) or _UNVERSIONED + uuid.uuid4().hex)
-        except Refusal as error:
+                entry = FileInfo(_size(answer), _version(answer) or _UNVERSIONED + uuid.uuid4().hex)
+        except StatusError as error:
             if error.status == _PAST_THE_END:  # Not even the first byte exists.
-                return Entry()
+                return FileInfo()
             raise
         self._remember(key, entry, url)
         return entry
 
-    def _read_some(self, key: str, entry: Entry, start: int, stop: int) -> bytes:
+    def _read_some(self, key: str, entry: FileInfo, start: int, stop: int) -> bytes:
         if location := self._locations.get((key, entry)):
             try:
                 return self._read_from(location, key, entry, start, stop)
@@ -138,41 +140,42 @@ class Web(Store):
                     raise
         return self._read_from(self._url(key), key, entry, start, stop)
 
-    def _read_from(self, url: str, key: str, entry: Entry, start: int, stop: int) -> bytes:
+    def _read_from(self, url: str, key: str, entry: FileInfo, start: int, stop: int) -> bytes:
         version = "" if entry.version.startswith(_UNVERSIONED) else entry.version
         try:
             with self._get(url, f"{start}-{stop - 1}") as (answer, location):
                 if (_size(answer), _version(answer)) != (entry.size, version):
-                    raise Changed
+                    raise VersionChanged
                 data = _range_in(answer, start, stop)
-        except Refusal as error:
+        except StatusError as error:
             if error.status == _PAST_THE_END:
-                raise Changed from None
+                raise VersionChanged from None
             raise
         if not data:
             raise ConnectionError("the server's answer broke off")
         self._remember(key, entry, location)
         return data
 
-    def _remember(self, key: str, entry: Entry, location: str) -> None:
+    def _remember(self, key: str, entry: FileInfo, location: str) -> None:
         if location != self._url(key):
             self._locations[key, entry] = location
 
     def _url(self, key: str) -> str:
         origin = self._origin
         query = f"?{origin.query}" if origin.query else ""
-        return f"{origin.scheme}://{origin.host}/{quote(key, safe=_KEPT, errors='surrogateescape')}{query}"
+        path = quote(key, safe=_SAFE_CHARACTERS, errors="surrogateescape")
+        return f"{origin.scheme}://{origin.host}/{path}{query}"
 
     @contextmanager
     def _get(self, url: str, span: str | None = None) -> Iterator[tuple[BaseHTTPResponse, str]]:
-        """A successful answer, and the URL at which redirects ended."""
+        """Make a request. Yield the successful answer, and the URL at which redirects ended."""
         headers = {"Range": f"bytes={span}"} if span else {}
         answer, location = connections.get(url, headers, self._origin.userinfo, self._url(""))
         try:
             if answer.status in _ABSENT:
                 raise FileNotFoundError
             if answer.status >= 300:
-                raise Refusal(answer)
+                raise StatusError(answer)
             yield answer, location
         finally:
             connections.release(answer)
@@ -192,7 +195,7 @@ def _range_in(answer: BaseHTTPResponse, start: int, stop: int) -> bytes:
     return answer.read(stop - first)[start - first :]
 
 
-def _root(error: Exception) -> Exception:
+def _root_cause(error: Exception) -> Exception:
     """The system's error that the library's errors wrap, or else the innermost of them."""
     while isinstance(error, exceptions.HTTPError):
         inner = [each for each in (*error.args, error.__cause__) if isinstance(each, Exception)]

@@ -11,52 +11,56 @@ import numpy as np
 from curator.arrays import GrowingInts
 from curator.containers.format import ContainerFormat, Framework
 from curator.containers.keyed import KeyedSource
-from curator.containers.leveldb.entries import Entry, EntryFile, Place
-from curator.containers.leveldb.log import Log
+from curator.containers.leveldb.entries import EntryFile, KeyVersion, ValueLocation
+from curator.containers.leveldb.log import LogFile
 from curator.containers.leveldb.manifest import Manifest, read_manifest
-from curator.containers.leveldb.table import Table
+from curator.containers.leveldb.table import TableFile
 from curator.containers.source import BATCH_BYTES, BATCH_RECORDS, Batch, Damage, Form, Source
 from curator.containers.streams import Stream
 from curator.errors import CuratorError, explaining
 
 _CURRENT = "CURRENT"
 _MANIFEST_NAME = re.compile(rb"MANIFEST-\d+")
-_MEMBER_NAME = re.compile(r"CURRENT|LOCK|LOG(\.old)?|MANIFEST-\d+|\d{6,}\.(ldb|sst|log)")
-_PLACE = len(Place._fields)
+_DATABASE_FILE = re.compile(r"CURRENT|LOCK|LOG(\.old)?|MANIFEST-\d+|\d{6,}\.(ldb|sst|log)")
+_LOCATION_FIELDS = len(ValueLocation._fields)
 _ENTRIES_AT_ONCE = 2048
 
 
 class LevelDbSource(KeyedSource):
-    """Only keys and the places of values are held in memory."""
+    """A LevelDB folder. Only keys and the locations of values are held in memory."""
 
     def __init__(self, path: Path, manifest_path: Path) -> None:
         manifest = read_manifest(manifest_path)
-        self._parts: list[EntryFile] = []
-        self._places = GrowingInts()
+        self._files: list[EntryFile] = []
+        self._locations = GrowingInts()
         self._bytes_found = 0
         runs = self._sorted_runs(path, manifest)
-        streams = [part.stream for part in self._parts]
+        streams = [part.stream for part in self._files]
         files = [path / _CURRENT, manifest_path, *(stream.path for stream in streams)]
         super().__init__(path, Form(FORMAT.name, folder=True), files, streams)
         self.damage = manifest.damage
-        self._entries = _newest(runs)
+        self._entries = _newest_values(runs)
 
     def read(self, number: int) -> bytes:
-        place = Place(*self._places.values[number * _PLACE : (number + 1) * _PLACE].tolist())
-        return self._parts[place.file].value(place)
+        location = ValueLocation(
+            *self._locations.values[number * _LOCATION_FIELDS : (number + 1) * _LOCATION_FIELDS].tolist()
+        )
+        return self._files[location.file].value(location)
 
     def batch(self, start: int, stop: int) -> Batch:
-        places = self._places.values[start * _PLACE : min(stop, start + BATCH_RECORDS) * _PLACE]
-        ends = places.reshape(-1, _PLACE)[:, -1].cumsum()
+        locations = self._locations.values[
+            start * _LOCATION_FIELDS : min(stop, start + BATCH_RECORDS) * _LOCATION_FIELDS
+        ]
+        ends = locations.reshape(-1, _LOCATION_FIELDS)[:, -1].cumsum()
         numbers = range(start, start + max(int(np.searchsorted(ends, BATCH_BYTES)), 1))
         return Batch.of(start, list(map(self.read, numbers)), list(map(self.key, numbers)))
 
     def close(self) -> None:
-        for part in self._parts:
+        for part in self._files:
             part.stream.close()
 
-    def take_index(self, twin: Source) -> None:
-        """A place means nothing to another reader, whose logs have not been read."""
+    def take_index(self, earlier: Source) -> None:
+        """Index afresh: a location means nothing to a source that has not read the logs itself."""
         self.index()
 
     def _index_more(self) -> float | None:
@@ -64,31 +68,36 @@ class LevelDbSource(KeyedSource):
         size = 0
         for entry in self._entries:
             entries.append(entry)
-            size += entry.place.size + len(entry.key)
+            size += entry.location.size + len(entry.key)
             if size >= BATCH_BYTES or len(entries) >= _ENTRIES_AT_ONCE:
                 break
-        self._places.extend(np.array([entry.place for entry in entries], np.int64).ravel())
-        self._found([entry.key for entry in entries])
+        self._locations.extend(np.array([entry.location for entry in entries], np.int64).ravel())
+        self._add_records([entry.key for entry in entries])
         self._bytes_found += size
         return min(self._bytes_found / self.size, 0.99) if entries else None
 
     def _sorted_runs(self, folder: Path, manifest: Manifest) -> list[list[EntryFile]]:
-        """Above level 0, a level's tables do not overlap, so they are read one after another."""
+        """Open the files in use, and group them into runs that are each in key order.
+
+        Above level 0, a level's tables do not overlap, so they are read one after another.
+        """
         with explaining(f"read {folder}"):
-            names = {file.name for file in folder.iterdir() if _MEMBER_NAME.fullmatch(file.name)}
+            names = {file.name for file in folder.iterdir() if _DATABASE_FILE.fullmatch(file.name)}
         runs: dict[tuple[int, int], list[EntryFile]] = {}
-        for (level, number), _ in sorted(manifest.tables.items(), key=lambda table: _key_order(table[1])):
+        for level, number in sorted(manifest.tables, key=lambda table: _key_order(manifest.tables[table])):
             candidates = f"{number:06d}.ldb", f"{number:06d}.sst"
             if name := next((name for name in candidates if name in names), None):
-                self._parts.append(Table(folder / name, len(self._parts), manifest.damage))
-                runs.setdefault((level, 0 if level else number), []).append(self._parts[-1])
+                self._files.append(TableFile(folder / name, len(self._files), manifest.damage))
+                run = (level, 0) if level else (level, number)
+                runs.setdefault(run, []).append(self._files[-1])
             else:
                 manifest.damage.append(Damage(folder / candidates[0], 0, 0, "this table is missing"))
         logs = [folder / name for name in sorted(names) if name.endswith(".log")]
         for log in logs:
-            if manifest.uses_log(number := int(log.stem)):
-                self._parts.append(Log(log, len(self._parts), manifest.damage))
-                runs[-1, number] = [self._parts[-1]]
+            number = int(log.stem)
+            if manifest.uses_log(number):
+                self._files.append(LogFile(log, len(self._files), manifest.damage))
+                runs[-1, number] = [self._files[-1]]
         return list(runs.values())
 
 
@@ -96,14 +105,16 @@ def _key_order(stored: bytes) -> tuple[bytes, int]:
     return stored[:-8], -int.from_bytes(stored[-8:], "little")
 
 
-def _newest(runs: list[list[EntryFile]]) -> Iterator[Entry]:
+def _newest_values(runs: list[list[EntryFile]]) -> Iterator[KeyVersion]:
     merged = heapq.merge(*((entry for part in run for entry in part.entries()) for run in runs))
     for _, versions in itertools.groupby(merged, key=lambda entry: entry.key):
-        if (entry := next(versions)).is_value:
-            yield entry
+        newest = next(versions)
+        if newest.is_value:
+            yield newest
 
 
 def recognise_folder(path: Path) -> LevelDbSource | None:
+    """Open a folder whose CURRENT file names a manifest."""
     current = path / _CURRENT
     if not current.is_file():
         return None
@@ -117,8 +128,8 @@ def recognise_folder(path: Path) -> LevelDbSource | None:
 
 
 def recognise(path: Path, stream: Stream, head: bytes) -> LevelDbSource | None:
-    """Any one of a database's files stands for the database."""
-    source = recognise_folder(path.parent) if _MEMBER_NAME.fullmatch(path.name) else None
+    """Open the database that a file belongs to. Any one of its files stands for it."""
+    source = recognise_folder(path.parent) if _DATABASE_FILE.fullmatch(path.name) else None
     if source is not None:
         stream.close()
     return source

@@ -9,13 +9,13 @@ from curator import wire
 from curator.arrays import Buffer
 from curator.containers.source import Damage
 from curator.containers.streams import FileStream
-from curator.wire import Malformed
+from curator.errors import Malformed
 
 DELETION = 0
 VALUE = 1
 
 
-class Place(NamedTuple):
+class ValueLocation(NamedTuple):
     """A value's file, its block there if that is a table, and its span in the block or log."""
 
     file: int
@@ -25,14 +25,14 @@ class Place(NamedTuple):
     size: int
 
 
-class Entry(NamedTuple):
-    """Entries sort by key, and the newest of a key comes first."""
+class KeyVersion(NamedTuple):
+    """One write or deletion of a key. These sort by key, with the newest first."""
 
     key: bytes
     age: int
     """Minus the sequence number."""
     is_value: bool
-    place: Place
+    location: ValueLocation
 
 
 class EntryFile(ABC):
@@ -44,18 +44,19 @@ class EntryFile(ABC):
         self._damage = damage
 
     @abstractmethod
-    def entries(self) -> Iterator[Entry]:
-        """In order."""
+    def entries(self) -> Iterator[KeyVersion]:
+        """Yield every version of every key in the file, sorted."""
 
     @abstractmethod
-    def value(self, place: Place) -> bytes: ...
+    def value(self, location: ValueLocation) -> bytes:
+        """Read one value."""
 
-    def _damaged(self, offset: int, end: int, reason: object) -> None:
+    def _note_damage(self, offset: int, end: int, reason: object) -> None:
         self._damage.append(Damage(self.stream.path, offset, end, str(reason)))
 
 
-def sized(data: Buffer, at: int) -> tuple[int, int]:
-    """The start and end of the bytes that follow their length."""
+def read_span(data: Buffer, at: int) -> tuple[int, int]:
+    """Read the length at `at`. Return the start and end of the bytes that it counts."""
     size, start = wire.read_varint(data, at)
     if start + size > len(data):
         raise Malformed("an entry is cut short")

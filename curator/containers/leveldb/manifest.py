@@ -4,11 +4,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from curator import wire
-from curator.containers.leveldb.entries import sized
-from curator.containers.leveldb.log import Log
+from curator.containers.leveldb.entries import read_span
+from curator.containers.leveldb.log import LogFile
 from curator.containers.source import Damage
-from curator.errors import CuratorError
-from curator.wire import Malformed
+from curator.errors import CuratorError, Malformed
 
 _COMPARATOR = 1
 _LOG = 2
@@ -21,6 +20,8 @@ _ARGUMENTS = {1: "s", 2: "n", 3: "n", 4: "n", 5: "ns", 6: "nn", 7: "nnnss", 9: "
 
 @dataclass
 class Manifest:
+    """The tables and logs that make up the database now."""
+
     tables: dict[tuple[int, int], bytes] = field(default_factory=dict)
     """Each table's first key, by level and file number."""
     log: int | None = None
@@ -28,12 +29,14 @@ class Manifest:
     damage: list[Damage] = field(default_factory=list)
 
     def uses_log(self, number: int) -> bool:
+        """Tell whether the log of this number holds writes that are in no table yet."""
         return number >= (self.log or 0) or number == self.previous_log
 
 
 def read_manifest(path: Path) -> Manifest:
+    """Replay every change that a manifest lists."""
     manifest = Manifest()
-    log = Log(path, 0, manifest.damage)
+    log = LogFile(path, 0, manifest.damage)
     try:
         for _, _, change in log.records():
             _apply(manifest, bytes(change))
@@ -59,7 +62,7 @@ def _apply(manifest: Manifest, change: bytes) -> None:
                 number, at = wire.read_varint(change, at)
                 numbers.append(number)
             else:
-                start, at = sized(change, at)
+                start, at = read_span(change, at)
                 strings.append(change[start:at])
         if tag == _COMPARATOR and strings != [b"leveldb.BytewiseComparator"]:
             raise Malformed("its keys are in an order of its own")

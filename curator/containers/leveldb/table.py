@@ -7,10 +7,10 @@ import numpy as np
 
 from curator import wire
 from curator.containers.checksums import masked_crc
-from curator.containers.leveldb.entries import VALUE, Entry, EntryFile, Place
+from curator.containers.leveldb.entries import VALUE, EntryFile, KeyVersion, ValueLocation
 from curator.containers.source import MAX_RECORD_BYTES, DamagedRecord, past_limit
 from curator.containers.streams import FileStream
-from curator.wire import Malformed
+from curator.errors import Malformed
 
 _MAGIC = (0xDB4775248B80FB57).to_bytes(8, "little")
 _FOOTER = 48
@@ -21,45 +21,49 @@ _SNAPPY = 1
 _ZSTD = 2
 
 
-class Table(EntryFile):
-    def entries(self) -> Iterator[Entry]:
+class TableFile(EntryFile):
+    """One sorted table."""
+
+    def entries(self) -> Iterator[KeyVersion]:
         try:
             handles = self._handles()
         except Malformed as error:
-            self._damaged(0, self.stream.size, error)
+            self._note_damage(0, self.stream.size, error)
             return
         for offset, size in handles:
             try:
                 yield from list(self._block_entries(offset, size))
             except Malformed as error:
-                self._damaged(offset, offset + size + _TRAILER, error)
+                self._note_damage(offset, offset + size + _TRAILER, error)
 
-    def value(self, place: Place) -> bytes:
+    def value(self, location: ValueLocation) -> bytes:
         try:
-            block = _recent_block(self.stream, place.block_start, place.block_size)
+            block = _recent_block(self.stream, location.block_start, location.block_size)
         except Malformed as error:
             raise DamagedRecord(f"{self.stream.path} has changed since it was opened: {error}.") from error
-        return block[place.start : place.start + place.size]
+        return block[location.start : location.start + location.size]
 
     def _handles(self) -> list[tuple[int, int]]:
+        """Return the offset and size of each block of entries."""
         footer = bytes(self.stream.read_at(max(self.stream.size - _FOOTER, 0), _FOOTER))
         if len(footer) < _FOOTER or not footer.endswith(_MAGIC):
             raise Malformed("the table is cut short, and its index is lost")
-        *_, offset, size = _numbers(footer, 0, 4)[0]
-        index = _block(self.stream, offset, size)
-        pairs = (_numbers(index, start, 2)[0] for _, start, _ in _items(index))
+        footer_numbers, _ = _read_varints(footer, 0, 4)
+        offset, size = footer_numbers[2:]  # The first two locate the metadata.
+        index = _read_block(self.stream, offset, size)
+        pairs = (_read_varints(index, start, 2)[0] for _, start, _ in _items(index))
         return [(offset, size) for offset, size in pairs]
 
-    def _block_entries(self, offset: int, size: int) -> Iterator[Entry]:
-        for key, start, end in _items(_block(self.stream, offset, size)):
+    def _block_entries(self, offset: int, size: int) -> Iterator[KeyVersion]:
+        for key, start, end in _items(_read_block(self.stream, offset, size)):
             if len(key) < _KEY_TRAILER:
                 raise Malformed("a key is cut short")
             sequence, kind = divmod(int.from_bytes(key[-_KEY_TRAILER:], "little"), 256)
-            place = Place(self.number, offset, size, start, end - start)
-            yield Entry(key[:-_KEY_TRAILER], -sequence, kind == VALUE, place)
+            location = ValueLocation(self.number, offset, size, start, end - start)
+            yield KeyVersion(key[:-_KEY_TRAILER], -sequence, kind == VALUE, location)
 
 
-def _numbers(data: bytes, at: int, count: int) -> tuple[list[int], int]:
+def _read_varints(data: bytes, at: int, count: int) -> tuple[list[int], int]:
     numbers = []
     for _ in range(count):
         number, at = wire.read_varint(data, at)
@@ -75,7 +79,7 @@ def _items(block: bytes) -> Iterator[tuple[bytes, int, int]]:
     key = b""
     at = 0
     while at < end:
-        (shared, own, size), at = _numbers(block, at, 3)
+        (shared, own, size), at = _read_varints(block, at, 3)
         if shared > len(key) or at + own + size > end:
             raise Malformed("a block is corrupt")
         key = key[:shared] + block[at : at + own]
@@ -83,19 +87,19 @@ def _items(block: bytes) -> Iterator[tuple[bytes, int, int]]:
         yield key, at - size, at
 
 
-def _block(stream: FileStream, offset: int, size: int) -> bytes:
+def _read_block(stream: FileStream, offset: int, size: int) -> bytes:
     if offset + size + _TRAILER > stream.size:
         raise Malformed("a block lies outside its table")
     data = stream.read_at(offset, _within_limit(size) + _TRAILER)
     if masked_crc(data[: size + 1]) != data[size + 1 :]:
         raise Malformed("a block of records does not match its checksum")
-    return bytes(data[:size]) if data[size] == _PLAIN else _inflated(bytes(data[:size]), data[size])
+    return bytes(data[:size]) if data[size] == _PLAIN else _inflate(bytes(data[:size]), data[size])
 
 
-_recent_block = functools.lru_cache(maxsize=4)(_block)
+_recent_block = functools.lru_cache(maxsize=4)(_read_block)
 
 
-def _inflated(data: bytes, compression: int) -> bytes:
+def _inflate(data: bytes, compression: int) -> bytes:
     import cramjam
 
     if compression == _SNAPPY:

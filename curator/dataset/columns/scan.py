@@ -12,7 +12,7 @@ import pyarrow as pa
 from curator import cache
 from curator.arrays import NO_INTS, Ints
 from curator.containers import Batch, DamagedRecord
-from curator.containers.source import BATCH_BYTES, merged
+from curator.containers.source import BATCH_BYTES, merge_damage
 from curator.dataset.columns import arrow, features, rare
 from curator.dataset.columns.annotations import annotated, can_annotate, features_read
 from curator.dataset.columns.decoded import decoded_columns
@@ -51,7 +51,7 @@ def scan_columns(
     names = pa.array([features.shown_name(path.name) for path in dataset.paths])
     sources = names.dictionary_encode().take(np.repeat(np.arange(len(counts), dtype=np.int32), counts))
     broken = map(dataset.locate, np.flatnonzero(~arrow.numbers(columns.records["intact"])).tolist())
-    damage = merged([*dataset.damage, *(source.payload_damage(number) for source, number in broken)])
+    damage = merge_damage([*dataset.damage, *(source.payload_damage(number) for source, number in broken)])
     records = columns.records.append_column("source", sources)
     return replace(columns, records=records, damage=tuple(damage)).named(layout)
 

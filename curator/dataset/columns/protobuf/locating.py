@@ -116,8 +116,8 @@ def combined(outlines: Sequence[Outline]) -> Outline:
 def locate(records: Outline, message: Message) -> Located:
     if not isinstance(message, Described):
         return Located(records.data, list(_in_examples(records)), records.odd)
-    if message.telltales:
-        numbers = [message.descriptor.fields_by_name[name].number for name in message.telltales]
+    if message.required_fields:
+        numbers = [message.descriptor.fields_by_name[name].number for name in message.required_fields]
         told = np.zeros(len(records.odd), bool)
         told[records.fields.owners[np.isin(records.fields.tags >> 3, numbers)]] = True
         records.odd[~told] = True
