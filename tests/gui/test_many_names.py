@@ -1,5 +1,7 @@
 """Thousands of classes or features: only the rows in sight are worked out, and they are right."""
 
+from PySide6.QtCore import Qt
+
 from tests.gui.test_filtering import enter
 from tests.support.datasets import detection_record, write_examples
 
@@ -14,10 +16,33 @@ def test_the_outline_lists_and_counts_more_than_five_thousand_labels(ui, tmp_pat
     assert ui.docks.outline.current.title == "17"
 
 
-def test_only_the_features_in_sight_are_described(ui, tmp_path):
-    record = detection_record() | {f"extra/{number:04}": [number] for number in range(500)}
-    ui.edit(write_examples(tmp_path / "wide.tfrecord", [record]))
+def wide_record(count):
+    return detection_record() | {f"extra/{number:04}": [number] for number in range(count)}
+
+
+def test_an_edit_changes_the_features_values_without_making_their_rows_anew(ui, tmp_path):
+    ui.edit(write_examples(tmp_path / "wide.tfrecord", [wide_record(500)]))
     model = ui.docks.features.model
-    nodes = model.node(model.index(0, 0).parent()).children
-    assert 0 < sum(bool(node.text) for node in nodes) < 100
     assert model.index(432, 1).data() == "432"
+    resets = []
+    model.modelReset.connect(lambda: resets.append(True))
+    left_edges = model.find(("image/object/bbox/xmin",)).siblingAtColumn(1)
+    before = left_edges.data()
+    ui.session.object_selection.select([0])
+    ui.press("Right")
+    assert not resets
+    assert left_edges.data() != before
+    assert left_edges.data(Qt.ItemDataRole.ForegroundRole) is not None
+    assert model.index(432, 1).data(Qt.ItemDataRole.ForegroundRole) is None
+    ui.press("Ctrl+Z")
+    assert left_edges.data() == before
+
+
+def test_the_table_has_a_column_for_every_feature(ui, tmp_path):
+    record = wide_record(500)
+    ui.drop(write_examples(tmp_path / "wide.tfrecord", [record, record]))
+    ui.choose("page.table")
+    model = ui.window.pages.table.model()
+    headings = [model.headerData(column, Qt.Orientation.Horizontal) for column in range(model.columnCount())]
+    assert headings == ["Record", *sorted(record)]
+    assert model.index(1, headings.index("extra/0499")).data() == "499"

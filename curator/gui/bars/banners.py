@@ -8,16 +8,18 @@ from curator.gui.widgets import controls, plain_text
 
 
 class Banners(QWidget):
+    """A stack of banners, at most one for each topic."""
+
     def __init__(self) -> None:
         super().__init__()
         self._column = QVBoxLayout(self)
         self._column.setContentsMargins(0, 0, 0, 0)
         self._column.setSpacing(0)
-        self._shown: dict[str, QFrame] = {}
+        self._frames: dict[str, QFrame] = {}
         self.texts: dict[str, str] = {}
 
     def post(self, topic: str, text: str, offers: Mapping[str, Callable[[], object]] | None = None) -> None:
-        """It takes the place of an earlier one on the same topic."""
+        """Show a banner, with a button for each offer. It replaces an earlier one on the same topic."""
         if self.texts.get(topic) == text:
             return
         self.dismiss(topic)
@@ -32,15 +34,17 @@ class Banners(QWidget):
         close.clicked.connect(lambda: self.dismiss(topic))
         row.addWidget(close)
         self._column.addWidget(banner)
-        self._shown[topic] = banner
+        self._frames[topic] = banner
         self.texts[topic] = text
 
     def dismiss(self, topic: str) -> None:
-        if banner := self._shown.pop(topic, None):
+        """Remove a topic's banner, if there is one."""
+        if banner := self._frames.pop(topic, None):
             del self.texts[topic]
             banner.hide()
             banner.deleteLater()
 
     def clear(self) -> None:
-        for topic in list(self._shown):
+        """Remove every banner."""
+        for topic in list(self._frames):
             self.dismiss(topic)

@@ -7,14 +7,16 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel
 
-from curator.gui.panels.findings import severity_icon
 from curator.gui.widgets import controls, plain_text
+from curator.gui.widgets.severity import severity_icon
 
 if TYPE_CHECKING:
     from curator.audit import Finding
 
 
 class FindingNotice(QFrame):
+    """One finding's message, with the buttons that deal with it."""
+
     def __init__(self) -> None:
         super().__init__()
         self.setObjectName("banner")
@@ -27,10 +29,12 @@ class FindingNotice(QFrame):
         self.hide()
 
     def add_buttons(self, actions: list[QAction]) -> None:
+        """Put a button for each action after the message."""
         for action in actions:
             self._row.addWidget(controls.action_button(action))
 
     def show_finding(self, finding: Finding | None, count: int) -> None:
+        """Show one of the record's `count` findings. With none, the notice hides."""
         self.setVisible(finding is not None and finding.record is not None)
         if finding is not None:
             self._icon.setPixmap(severity_icon(finding.severity).pixmap(16, 16))

@@ -14,9 +14,11 @@ from curator.gui.widgets.tables import Panel
 from curator.jobs import Progress
 from curator.messages.events import scalars
 
+_MOST_MARKED_POINTS = 200
+
 
 def read_series(dataset: Dataset, progress: Progress) -> dict[str, Floats]:
-    """For each tag, rows of step and value."""
+    """Read every event, and return each tag's rows of step and value."""
     dataset.index(progress.part(0, 0.1))
     series: dict[str, list[tuple[int, float]]] = {}
     for first, batch in dataset.batches():
@@ -28,10 +30,12 @@ def read_series(dataset: Dataset, progress: Progress) -> dict[str, Floats]:
 
 
 class ScalarsPage(Panel):
+    """One tag's values by step. The file is read when the page is first shown."""
+
     def __init__(self, session: Session) -> None:
         super().__init__(session.replaced)
         self._session = session
-        self._read: Dataset | None = None
+        self._dataset: Dataset | None = None
         self._series: dict[str, Floats] = {}
         self.tag = controls.choice("Scalar", {})
         self._note = plain_text.label(muted=True)
@@ -45,11 +49,14 @@ class ScalarsPage(Panel):
         self.tag.currentTextChanged.connect(self._draw)
 
     def refresh(self) -> None:
-        if self._session.is_open and (dataset := self._session.document.dataset) is not self._read:
-            self._read = dataset
-            self._session.jobs.start("Reading scalars", partial(read_series, dataset), self._show)
+        if not self._session.is_open:
+            return
+        dataset = self._session.document.dataset
+        if dataset is not self._dataset:
+            self._dataset = dataset
+            self._session.jobs.start("Reading scalars", partial(read_series, dataset), self._list_tags)
 
-    def _show(self, series: dict[str, Floats]) -> None:
+    def _list_tags(self, series: dict[str, Floats]) -> None:
         self._series = series
         self._note.setText("" if series else "These events hold no scalars.")
         self.tag.clear()
@@ -57,17 +64,18 @@ class ScalarsPage(Panel):
 
     def _draw(self, tag: str) -> None:
         self.plot.clear()
-        if (points := self._series.get(tag)) is not None:
-            accent = theme.colour(theme.Role.Highlight)
-            few = len(points) <= 200
-            pen = pg.mkPen(accent, width=2 if few else 1)
-            self.plot.plot(
-                points,
-                pen=pen,
-                connect="finite",
-                symbol="o" if few else None,
-                symbolSize=6,
-                symbolBrush=accent,
-                symbolPen=None,
-            )
-            self.plot.enableAutoRange()
+        points = self._series.get(tag)
+        if points is None:
+            return
+        accent = theme.colour(theme.Role.Highlight)
+        are_few = len(points) <= _MOST_MARKED_POINTS
+        self.plot.plot(
+            points,
+            pen=pg.mkPen(accent, width=2 if are_few else 1),
+            connect="finite",
+            symbol="o" if are_few else None,
+            symbolSize=6,
+            symbolBrush=accent,
+            symbolPen=None,
+        )
+        self.plot.enableAutoRange()

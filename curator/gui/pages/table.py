@@ -1,9 +1,11 @@
 """Records as rows, and features as columns."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 from PySide6.QtCore import QItemSelectionModel, Qt
-from PySide6.QtGui import QShowEvent
+from PySide6.QtGui import QColor, QIcon, QShowEvent
 
 from curator.document import Snapshot
 from curator.errors import CuratorError
@@ -14,23 +16,42 @@ from curator.gui.state.session import Session
 from curator.gui.widgets import plain_text, theme
 from curator.messages.values import summary
 
-_MOST_COLUMNS = 300
-_PROBLEM = "\0"
 _Role = Qt.ItemDataRole
+_NARROWEST_COLUMN = 130
+_WIDEST_COLUMN = 240
+_MOST_CACHED_ROWS = 2000
+_FEWEST_CACHED_ROWS = 200
+_CACHED_CELLS = 600_000
 
 
-def _row(snapshot: Snapshot, number: int) -> dict[str, str]:
+@dataclass(frozen=True)
+class _Row:
+    """A record's features as text, or why it cannot be read."""
+
+    cells: dict[str, str]
+    problem: str = ""
+
+
+def _read_row(snapshot: Snapshot, number: int) -> _Row:
     try:
-        return {name: summary(feature, most=6) for name, feature in snapshot.record(number).items()}
+        return _Row({name: summary(feature, most=6) for name, feature in snapshot.record(number).items()})
     except CuratorError as error:
-        return {_PROBLEM: str(error)}
+        return _Row({}, str(error))
 
 
 class TableModel(RecordsModel):
+    """The record's number in the first column, then a column for each of `names`."""
+
     def __init__(self, session: Session) -> None:
         super().__init__(session, session.record_selection)
-        self.cache = RecordCache(session, _row, capacity=2000, batch=24)
+        self.cache = RecordCache(session, _read_row, capacity=_MOST_CACHED_ROWS, batch=24)
         self.names: list[str] = []
+
+    def set_names(self, names: list[str]) -> None:
+        """Choose the features to show. The wider the rows, the fewer are cached."""
+        self.names = names
+        affordable = _CACHED_CELLS // max(len(names), 1)
+        self.cache.set_maker(_read_row, min(max(affordable, _FEWEST_CACHED_ROWS), _MOST_CACHED_ROWS))
 
     def columnCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else 1 + len(self.names)
@@ -42,35 +63,45 @@ class TableModel(RecordsModel):
         return name if role == _Role.DisplayRole else plain_text.tooltip(name)
 
     def data(self, index: Index, role: int = _Role.DisplayRole) -> Any:
-        if role not in _ROLES or (number := self.number(index)) is None:
+        answer = _ANSWERS.get(role)
+        if answer is None:
             return None
-        if role == _Role.BackgroundRole:
-            selected = self.session.record_selection.is_selected(number)
-            return theme.with_alpha(theme.colour(theme.Role.Highlight), 70) if selected else None
-        if role == _Role.ForegroundRole:
-            return (
-                theme.colour(theme.Role.PlaceholderText) if self.session.snapshot.is_dropped(number) else None
-            )
-        if role == _Role.DecorationRole:
-            marks = [] if index.column() else badges(self.session, number)
-            return theme.icon(marks[0].icon, marks[0].colour.name()) if marks else None
-        row = self.cache.get(number) or {}
-        text = (
-            row.get(self.names[index.column() - 1], row.get(_PROBLEM, "")) if index.column() else str(number)
-        )
-        return text if role == _Role.DisplayRole else plain_text.tooltip(text)
+        number = self.number(index)
+        return None if number is None else answer(self, number, index.column())
+
+    def _text(self, number: int, column: int) -> str:
+        if column == 0:
+            return str(number)
+        row = self.cache.get(number)
+        return "" if row is None else row.cells.get(self.names[column - 1], row.problem)
+
+    def _tooltip(self, number: int, column: int) -> str | None:
+        return plain_text.tooltip(self._text(number, column))
+
+    def _background(self, number: int, column: int) -> QColor | None:
+        is_selected = self.session.record_selection.is_selected(number)
+        return theme.with_alpha(theme.colour(theme.Role.Highlight), 70) if is_selected else None
+
+    def _foreground(self, number: int, column: int) -> QColor | None:
+        return theme.colour(theme.Role.PlaceholderText) if self.session.snapshot.is_dropped(number) else None
+
+    def _badge(self, number: int, column: int) -> QIcon | None:
+        found = badges(self.session, number) if column == 0 else []
+        return theme.icon(found[0].icon, found[0].colour.name()) if found else None
 
 
-_ROLES = {
-    _Role.DisplayRole,
-    _Role.ToolTipRole,
-    _Role.BackgroundRole,
-    _Role.ForegroundRole,
-    _Role.DecorationRole,
+_ANSWERS: dict[int, Callable[[TableModel, int, int], Any]] = {
+    _Role.DisplayRole: TableModel._text,
+    _Role.ToolTipRole: TableModel._tooltip,
+    _Role.BackgroundRole: TableModel._background,
+    _Role.ForegroundRole: TableModel._foreground,
+    _Role.DecorationRole: TableModel._badge,
 }
 
 
 class Table(RecordsView):
+    """The table page. It has a column for every feature that is known."""
+
     def __init__(self, session: Session) -> None:
         self.rows = TableModel(session)
         super().__init__(session, self.rows, "Table of records")
@@ -91,12 +122,15 @@ class Table(RecordsView):
         self.reveal()
 
     def _update_columns(self) -> None:
-        names = sorted(self.session.features)[:_MOST_COLUMNS]
-        if names != self.rows.names and self.isVisible():
-            self.rows.names = names
-            self.rearrange()
-            self.setColumnWidth(0, self.fontMetrics().horizontalAdvance("0" * 8) + 28)
-            for column, name in enumerate(names, 1):
-                self.setColumnWidth(
-                    column, min(max(self.fontMetrics().horizontalAdvance(name) + 24, 130), 240)
-                )
+        if not self.isVisible():
+            return
+        names = sorted(self.session.features)
+        if names == self.rows.names:
+            return
+        self.rows.set_names(names)
+        self.rearrange()
+        metrics = self.fontMetrics()
+        self.setColumnWidth(0, metrics.horizontalAdvance("0" * 8) + 28)
+        for column, name in enumerate(names, 1):
+            width = metrics.horizontalAdvance(name) + 24
+            self.setColumnWidth(column, min(max(width, _NARROWEST_COLUMN), _WIDEST_COLUMN))

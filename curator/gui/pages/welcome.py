@@ -14,21 +14,15 @@ _MOST_RECENT = 6
 
 
 class Welcome(Panel):
+    """The first page. The window around it takes the drops."""
+
     recent_chosen = Signal(object)
+    """The paths of a recent dataset."""
 
     def __init__(self, settings: Settings) -> None:
         super().__init__()
         self._settings = settings
-        self._paths: list[list[str]] = []
-        logo = QLabel(pixmap=theme.icon("curator").pixmap(84, 84), alignment=_CENTRE)
-        title = plain_text.label("Drop a dataset here")
-        font = title.font()
-        font.setPointSizeF(font.pointSizeF() * 1.8)
-        title.setFont(font)
-        kinds = plain_text.label(
-            "TFRecord, Caffe, COCO, VOC, YOLO, or a folder of images",
-            muted=True,
-        )
+        self._recent_paths: list[list[str]] = []
         self._buttons = QHBoxLayout()
         self._buttons.setAlignment(_CENTRE)
         self._model = RowsModel("Recent", "")
@@ -36,6 +30,36 @@ class Welcome(Panel):
         self.recent.setColumnWidth(0, 250)
         self.recent.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.recent.setCursor(Qt.CursorShape.PointingHandCursor)
+        self._arrange()
+        self.recent.clicked.connect(self._on_chosen)
+        self.recent.activated.connect(self._on_chosen)
+
+    def add_button(self, action: QAction) -> None:
+        """Offer an action as a large button."""
+        button = QPushButton(action.icon(), " " + action.text().replace("&", ""))
+        button.setMinimumSize(150, 34)
+        button.clicked.connect(action.trigger)
+        self._buttons.addWidget(button)
+
+    def refresh(self) -> None:
+        places = self._settings.places()[:_MOST_RECENT]
+        self._recent_paths = [place["paths"] for place in places]
+        rows = []
+        for place in places:
+            folder = locate(place["paths"][0]).parent
+            rows.append([Cell(place["name"]), Cell(str(folder), muted=True)])
+        self._model.show_rows(rows)
+        rows_height = self.recent.verticalHeader().defaultSectionSize() * len(rows)
+        self.recent.setFixedHeight(rows_height + self.recent.horizontalHeader().sizeHint().height() + 4)
+        self.recent.setVisible(bool(rows))
+
+    def _arrange(self) -> None:
+        logo = QLabel(pixmap=theme.icon("curator").pixmap(84, 84))
+        title = plain_text.label("Drop a dataset here")
+        font = title.font()
+        font.setPointSizeF(font.pointSizeF() * 1.8)
+        title.setFont(font)
+        kinds = plain_text.label("TFRecord, Caffe, COCO, VOC, YOLO, or a folder of images", muted=True)
 
         target = QFrame()
         target.setObjectName("dropTarget")
@@ -52,24 +76,6 @@ class Welcome(Panel):
         around = QGridLayout()
         around.addWidget(target, 0, 0, _CENTRE)
         self.column.addLayout(around)
-        self.recent.clicked.connect(self._on_chosen)
-        self.recent.activated.connect(self._on_chosen)
-
-    def add_button(self, action: QAction) -> None:
-        button = QPushButton(action.icon(), " " + action.text().replace("&", ""))
-        button.setMinimumSize(150, 34)
-        button.clicked.connect(action.trigger)
-        self._buttons.addWidget(button)
-
-    def refresh(self) -> None:
-        places = self._settings.places()[:_MOST_RECENT]
-        self._paths = [place["paths"] for place in places]
-        self._model.show_rows(
-            [[Cell(p["name"]), Cell(str(locate(p["paths"][0]).parent), muted=True)] for p in places]
-        )
-        rows = self.recent.verticalHeader().defaultSectionSize() * len(places)
-        self.recent.setFixedHeight(rows + self.recent.horizontalHeader().sizeHint().height() + 4)
-        self.recent.setVisible(bool(places))
 
     def _on_chosen(self, index: QModelIndex) -> None:
-        self.recent_chosen.emit(self._paths[index.row()])
+        self.recent_chosen.emit(self._recent_paths[index.row()])

@@ -6,12 +6,13 @@ from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionView
 
 from curator.arrays import holds
 from curator.document import Edit, SetFeatures
-from curator.gui.browse.records_view import Index
-from curator.gui.panels.feature_tree import FeatureTreeModel, Node, record_tree
+from curator.gui.panels.feature_nodes import PAYLOAD, Node
+from curator.gui.panels.feature_tree import FeatureTreeModel, TreeContent
+from curator.gui.state.current_record import LoadedRecord
 from curator.gui.state.session import Session
 from curator.gui.widgets import controls
-from curator.gui.widgets.tables import Panel, paint_if_empty
-from curator.messages import Kind, differences
+from curator.gui.widgets.tables import Index, Panel, paint_if_empty
+from curator.messages import Feature, Kind, Record
 from curator.messages.values import parse_numbers, parse_value
 
 
@@ -21,9 +22,9 @@ class _Tree(QTreeView):
         paint_if_empty(self, "No features to show.")
 
 
-class _Rows(QStyledItemDelegate):
+class _RowDelegate(QStyledItemDelegate):
     def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
-        """Names differ at their ends, and values are read from their start."""
+        """Shorten names in the middle, as they differ at their ends, and values on the right."""
         super().initStyleOption(option, index)
         elide = Qt.TextElideMode
         option.textElideMode = elide.ElideRight if index.column() else elide.ElideMiddle
@@ -33,6 +34,8 @@ class _Rows(QStyledItemDelegate):
 
 
 class FeaturesPanel(Panel):
+    """The record as a tree. Features that an unsaved edit has changed are coloured."""
+
     chosen_changed = Signal()
     dialog_wanted = Signal()
     """The chosen feature was opened, and is too large or too raw to edit in place."""
@@ -42,19 +45,21 @@ class FeaturesPanel(Panel):
         self._session = session
         self._expanded: set[tuple[str, ...]] = set()
         self._number: int | None = None
+        self._decoded_payload = b""
         self._is_put_off = False
+        """Whether a refresh is waiting for the user to finish typing."""
         self.model = FeatureTreeModel(self._on_typed)
         self.tree = controls.named(_Tree(uniformRowHeights=True, indentation=14), "Features")
         self.tree.setModel(self.model)
-        self.tree.setItemDelegate(_Rows(self.tree))
+        self.tree.setItemDelegate(_RowDelegate(self.tree))
         self.tree.setEditTriggers(self.tree.editTriggers() | QTreeView.EditTrigger.AnyKeyPressed)
         self.tree.setExpandsOnDoubleClick(False)
         self.tree.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.tree.header().setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
         self.tree.setColumnWidth(0, 160)
         self.column.addWidget(self.tree)
-        self.tree.expanded.connect(lambda index: self._expanded.add(self._path(index)))
-        self.tree.collapsed.connect(lambda index: self._expanded.discard(self._path(index)))
+        self.tree.expanded.connect(lambda index: self._expanded.add(self.model.path(index)))
+        self.tree.collapsed.connect(lambda index: self._expanded.discard(self.model.path(index)))
         self.tree.itemDelegate().closeEditor.connect(self._refresh_if_put_off)
         self.tree.activated.connect(self._on_activated)
         self.tree.selectionModel().currentChanged.connect(self.chosen_changed)
@@ -68,56 +73,72 @@ class FeaturesPanel(Panel):
 
     def refresh(self) -> None:
         shown = self._session.shown
-        top = self.tree.verticalScrollBar().value()
-        is_typing = self.tree.state() == QTreeView.State.EditingState
-        self._is_put_off = is_typing and shown is not None and shown.number == self._number
+        self._is_put_off = self._is_typing and shown is not None and shown.number == self._number
         if self._is_put_off:  # Closing the editor would turn the rest of the typing into commands.
             return
-        current = self._path(self.tree.currentIndex())
-        column = self.tree.currentIndex().column()
         if shown is None or shown.origin is None:
-            self.model.show(Node(""))
+            self.model.show(TreeContent({}))
             return
-        dataset = shown.snapshot.dataset
-        record = shown.frame.whole
-        is_edited = holds(shown.snapshot.changed, shown.number)
-        changed = set(differences(dataset.decode(shown.on_disk), record)) if is_edited else set()
-        self._number, self.model.is_editable = shown.number, self._session.can_edit
-        self.model.show(record_tree(record, changed, nested=not dataset.message.has_free_features))
-        for path in sorted(self._expanded | {("payload",)}, key=len):
-            self.tree.expand(self._find(path))
-        if (index := self._find(current)).isValid():
-            self.tree.setCurrentIndex(index.siblingAtColumn(column))
-        self.tree.doItemsLayout()
+        self._number = shown.number
+        self.model.is_editable = self._session.can_edit
+        is_nested = shown.snapshot.dataset.message.is_nested
+        self._show(TreeContent(shown.frame.whole, self._read_unedited(shown), is_nested))
+        self._announce_chosen()
+
+    @property
+    def _is_typing(self) -> bool:
+        return self.tree.state() == QTreeView.State.EditingState
+
+    def _read_unedited(self, shown: LoadedRecord) -> Record | None:
+        """Decode an edited record as it is on disk, once for any number of edits."""
+        if not holds(shown.snapshot.changed, shown.number):
+            return None
+        previous = self.model.content.on_disk
+        if previous is not None and shown.on_disk is self._decoded_payload:
+            return previous
+        self._decoded_payload = shown.on_disk
+        return shown.snapshot.dataset.decode(shown.on_disk)
+
+    def _show(self, content: TreeContent) -> None:
+        """Show a record, with the same rows unfolded, current and in sight as before."""
+        top = self.tree.verticalScrollBar().value()
+        current_path = self.model.path(self.tree.currentIndex())
+        current_column = self.tree.currentIndex().column()
+        if self._is_typing:  # The text is for another record. A reset closes the editor, and discards it.
+            self.model.show(TreeContent({}))
+        has_new_rows = self.model.show(content)
+        if not has_new_rows:
+            self.tree.viewport().update()
+            return
+        for path in sorted(self._expanded | {(PAYLOAD,)}, key=len):
+            self.tree.expand(self.model.find(path))
+        current = self.model.find(current_path)
+        if current.isValid():
+            self.tree.setCurrentIndex(current.siblingAtColumn(current_column))
+        self.tree.executeDelayedItemsLayout()
+        self.tree.updateGeometries()
         self.tree.verticalScrollBar().setValue(top)
+
+    def _announce_chosen(self) -> None:
         self.chosen_changed.emit()
 
     def _refresh_if_put_off(self) -> None:
         if self._is_put_off:
             self.refresh_soon()
 
-    def _path(self, index: QModelIndex) -> tuple[str, ...]:
-        return (*self._path(index.parent()), self.model.node(index).title) if index.isValid() else ()
-
-    def _find(self, path: tuple[str, ...]) -> QModelIndex:
-        index = QModelIndex()
-        for title in path:
-            row = next((child.row for child in self.model.node(index).children if child.title == title), -1)
-            if not (index := self.model.index(row, 0, index)).isValid():
-                break
-        return index
-
     def _on_activated(self, index: QModelIndex) -> None:
+        """Edit the row in place or in a dialog, or else fold or unfold it."""
         node = self.model.node(index)
-        if node.typed is not None and self.model.is_editable:
-            if self.tree.state() != QTreeView.State.EditingState:
-                self.tree.edit(index.siblingAtColumn(1))
-        elif node.feature and self.model.is_editable and (index.column() or not node.expand):
+        name_index = index.siblingAtColumn(0)
+        value_index = index.siblingAtColumn(1)
+        wants_value = index == value_index or not self.model.hasChildren(name_index)
+        if value_index.flags() & Qt.ItemFlag.ItemIsEditable:
+            if not self._is_typing:
+                self.tree.edit(value_index)
+        elif node.feature and self.model.is_editable and wants_value:
             self.dialog_wanted.emit()
         else:
-            self.tree.setExpanded(
-                index.siblingAtColumn(0), not self.tree.isExpanded(index.siblingAtColumn(0))
-            )
+            self.tree.setExpanded(name_index, not self.tree.isExpanded(name_index))
 
     def _on_typed(self, node: Node, text: str) -> None:
         session = self._session
@@ -126,9 +147,14 @@ class FeaturesPanel(Panel):
             return
         with session.reporting_errors():
             old = session.snapshot.record(self._number)[name]
-            if node.position is None and old.kind is not Kind.BYTES:
-                values = parse_numbers(old.kind, text, old.values.dtype)
-            else:
-                values = old.values.copy()  # type: ignore[assignment]
-                values[node.position or 0] = parse_value(old.kind, text, old.values.dtype)
-            session.apply(Edit.on(f"Set {name}", self._number, SetFeatures({name: old.with_values(values)})))
+            new = _parse_typed(old, node.position, text)
+            session.apply(Edit.on(f"Set {name}", self._number, SetFeatures({name: new})))
+
+
+def _parse_typed(old: Feature, position: int | None, text: str) -> Feature:
+    """Return a feature with the text in place of one value, or of all if there is no position."""
+    if position is None and old.kind is not Kind.BYTES:
+        return old.with_values(parse_numbers(old.kind, text, old.values.dtype))
+    values = old.values.copy()
+    values[position or 0] = parse_value(old.kind, text, old.values.dtype)
+    return old.with_values(values)

@@ -4,34 +4,26 @@ from PySide6.QtCore import QModelIndex, QUrl
 from PySide6.QtGui import QDesktopServices
 
 from curator.gui.widgets import message_boxes, theme
+from curator.gui.widgets.severity import severity_icon
 from curator.gui.widgets.tables import Cell, ListTable, Panel, RowsModel
 from curator.gui.workers.job_queue import Job, JobQueue, State
 
-_RESULT = 2
-_BUTTON = 3
-
-
-def progress_text(job: Job) -> str:
-    if job.state is not State.RUNNING:
-        return str(job.state.value)
-    if job.cancelled:
-        return "Stopping…"
-    if (left := job.seconds_left) is None:
-        return f"{job.fraction:.0%}"
-    return f"{job.fraction:.0%}, " + (f"{left + 1:.0f} s left" if left < 90 else f"{left / 60:.0f} min left")
+_TITLE, _PROGRESS, _RESULT, _BUTTON = range(4)
 
 
 class JobsPanel(Panel):
+    """A row for each job, the newest first. Its last cell cancels it, or shows its output."""
+
     def __init__(self, jobs: JobQueue) -> None:
         super().__init__(jobs.changed)
         self._jobs = jobs
         self._listed: list[Job] = []
         self._model = RowsModel("Job", "Progress", "Result", "")
-        self.list = ListTable(
-            self._model, "Jobs", "Saves, exports and scans appear here while they run.", stretched=_RESULT
-        )
-        for column, width in ((0, 240), (1, 120), (_BUTTON, 120)):
-            self.list.setColumnWidth(column, width)
+        empty_text = "Saves, exports and scans appear here while they run."
+        self.list = ListTable(self._model, "Jobs", empty_text, stretched=_RESULT)
+        self.list.setColumnWidth(_TITLE, 240)
+        self.list.setColumnWidth(_PROGRESS, 120)
+        self.list.setColumnWidth(_BUTTON, 120)
         self.column.addWidget(self.list)
         self.list.clicked.connect(self._on_chosen)
         self.list.activated.connect(self._on_chosen)
@@ -51,8 +43,13 @@ class JobsPanel(Panel):
 
 
 def _row(job: Job) -> list[Cell]:
-    warning = theme.icon("error", theme.ERROR.name()) if job.state is State.FAILED else None
-    button = Cell("Show Folder", theme.icon("folder")) if job.folder else Cell()
+    icon = severity_icon("error") if job.state is State.FAILED else None
+    return [Cell(job.title), Cell(job.progress_text, icon), Cell(job.outcome), _button(job)]
+
+
+def _button(job: Job) -> Cell:
     if job.is_active and job.can_cancel:
-        button = Cell("Cancel", theme.icon("close"))
-    return [Cell(job.title), Cell(progress_text(job), warning), Cell(job.outcome), button]
+        return Cell("Cancel", theme.icon("close"))
+    if job.folder:
+        return Cell("Show Folder", theme.icon("folder"))
+    return Cell()

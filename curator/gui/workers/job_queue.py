@@ -51,6 +51,19 @@ class Job:
         known = self.state is State.RUNNING and elapsed > 1 and self.fraction > 0.01
         return elapsed * (1 - self.fraction) / self.fraction if known else None
 
+    @property
+    def progress_text(self) -> str:
+        """How far it is, such as "Waiting" or "40%, 12 s left"."""
+        if self.state is not State.RUNNING:
+            return str(self.state.value)
+        if self.cancelled:
+            return "Stopping…"
+        seconds = self.seconds_left
+        if seconds is None:
+            return f"{self.fraction:.0%}"
+        time_left = f"{seconds + 1:.0f} s" if seconds < 90 else f"{seconds / 60:.0f} min"
+        return f"{self.fraction:.0%}, {time_left} left"
+
     def cancel(self) -> None:
         self.cancelled = self.can_cancel
 
