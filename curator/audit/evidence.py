@@ -58,7 +58,7 @@ class Evidence:
             return self.whole
         chosen = np.zeros(len(self.whole), bool)
         chosen[self.numbers] = True
-        return Columns(*(_of_records(table, chosen) for table in self.whole.tables))
+        return self.whole.map_tables(lambda table: _of_records(table, chosen))
 
     @cached_property
     def labels(self) -> Classes:

@@ -68,7 +68,7 @@ def coded(column: Column) -> tuple[Ints, list]:  # type: ignore[type-arg]
     """Each value's position in a list of the distinct ones. Null is at position 0."""
     if column.null_count == len(column):
         return np.zeros(len(column), np.int64), [None]
-    encoded = arrow.whole(column).dictionary_encode()
+    encoded = arrow.unchunk(column).dictionary_encode()
     return arrow.numbers(encoded.indices, -1).astype(np.int64) + 1, [None, *encoded.dictionary.to_pylist()]
 
 
@@ -143,7 +143,7 @@ class Landmarks(Objects):
         owners, within = _places(table)
         sizes = _sizes(columns.records, owners)
         fractions = spec is None or spec.units == "fractions"
-        flat = arrow.numbers(arrow.whole(table["xy"]).flatten())
+        flat = arrow.numbers(arrow.unchunk(table["xy"]).flatten())
         points = np.ascontiguousarray(flat.reshape(len(table), count, 2).T, np.float32)
         minus_one = -sizes[:, None] if fractions else -1
         points[:, (points == 0).all(axis=0) | (points == minus_one).all(axis=0)] = np.nan

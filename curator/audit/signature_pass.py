@@ -10,7 +10,7 @@ from curator.arrays import Ints, distinct
 from curator.audit.duplicates.likeness import SIDE
 from curator.audit.signatures import FACTS, Signatures, sign
 from curator.containers import DamagedRecord, Source
-from curator.dataset.columns.scan import Scanner
+from curator.dataset.columns.scanner import Scanner
 from curator.dataset.columns.tables import without_names
 from curator.dataset.ranges import Range, index_dataset, ranges_of
 from curator.document import Rename, SetFeatures, Snapshot

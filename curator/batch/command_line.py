@@ -17,7 +17,7 @@ from curator.batch.jobs import ExportJob
 from curator.batch.queue import QueuedDataset
 from curator.document import Snapshot
 from curator.document.merging import merged
-from curator.document.query.conditions import STATES, parse
+from curator.document.query.conditions import STATES, Vocabulary, parse
 from curator.errors import CuratorError, explaining
 from curator.exchange.vocabulary import LABEL_MAP
 from curator.export.presets import command_line
@@ -48,7 +48,7 @@ def command_for(job: ExportJob) -> str:
 def is_portable(where: str, features: Collection[str]) -> bool:
     """Whether the files alone decide a condition, without tags, marks, findings, edits or chance."""
     try:
-        condition = parse(where, features)
+        condition = parse(where, Vocabulary(features))
     except CuratorError:
         return False
     terms = condition.terms.values()

@@ -142,7 +142,9 @@ def _scan(
     if columns is None or columns.layout is None or _scanned_part(columns.layout) != _scanned_part(layout):
         columns = scan_columns(dataset, layout, progress, executor)
     elif columns.layout is not layout:
-        columns = replace(columns, layout=layout) if columns.layout == layout else columns.named(layout)
+        columns = (
+            replace(columns, layout=layout) if columns.layout == layout else columns.with_class_names(layout)
+        )
     survey.columns = columns
     return columns
 

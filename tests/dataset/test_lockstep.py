@@ -12,7 +12,7 @@ from PIL import Image
 from curator import wire
 from curator.containers import Batch
 from curator.dataset.columns.protobuf import uniform
-from curator.dataset.columns.scan import Scanner
+from curator.dataset.columns.scanner import Scanner
 from curator.dataset.columns.tables import without_names
 from curator.layouts.image import pixels
 from curator.layouts.layout import BoxSpec, ImageSpec, LabelSpec, LandmarkSpec, Layout, ObjectSpec
@@ -128,13 +128,13 @@ def mutated(payload, random):
 
 def compared(payloads, message, layout):
     scanner, numbers = Scanner(message, without_names(layout)), np.arange(len(payloads))
-    quick = scanner.scan([Batch.of(0, payloads)], numbers, payloads.__getitem__).named(layout)
-    assert plain(quick) == plain(scanner.decoded(numbers, payloads).named(layout))
+    quick = scanner.scan([Batch.of(0, payloads)], numbers, payloads.__getitem__).with_class_names(layout)
+    assert plain(quick) == plain(scanner.decode(numbers, payloads).with_class_names(layout))
     return quick
 
 
 def in_lockstep(columns):
-    return columns.records["plain"].to_pylist()
+    return columns.records["vectorised"].to_pylist()
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)

@@ -96,11 +96,10 @@ def test_the_cache_answers_again_even_under_new_class_names(big):
         renamed = replace(document.layout, label=replace(document.layout.label, names={1: "one"}))
         again = scan_columns(document.dataset, renamed)
         assert document.dataset.payload(399) == payloads(big)[399]
-        assert first.suits(renamed)
     assert len(stored) == 2
     assert entries() == stored
     assert set(again.records["label_name"].to_pylist()) == {"one", None}
-    assert plain(again.named(first.layout)) == plain(first)
+    assert plain(again.with_class_names(first.layout)) == plain(first)
 
 
 def test_another_layout_or_file_is_scanned_again(tmp_path):
@@ -148,5 +147,5 @@ def test_cancel_leaves_a_dataset_that_can_be_scanned(big):
 
 def test_rare_features_take_no_room_in_other_records(tmp_path):
     columns = scanned(write_examples(tmp_path / "data", [{f"word{at}": 1} for at in range(1050)]))
-    assert len(columns.holders) == 1050
+    assert len(columns.feature_counts) == 1050
     assert len(feature_names(columns.records)) == ALWAYS_WIDE

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from curator.dataset.columns import scan_columns
-from curator.dataset.columns.scan import Scanner
+from curator.dataset.columns.scanner import Scanner
 from curator.document import Edit, Rename, SetFeatures
 from curator.document.edits import Cancel
 from curator.document.query import Query
@@ -22,8 +22,8 @@ ALL, EVEN = np.arange(COUNT), np.arange(0, COUNT, 2)
 def check(columns, document):
     snapshot = document.snapshot
     payloads = list(map(snapshot.payload, range(len(snapshot))))
-    expected = Scanner(snapshot.dataset.message, snapshot.layout).decoded(np.arange(len(payloads)), payloads)
-    assert plain(Query(columns, snapshot).current()) == plain(expected.named(snapshot.layout))
+    expected = Scanner(snapshot.dataset.message, snapshot.layout).decode(np.arange(len(payloads)), payloads)
+    assert plain(Query(columns, snapshot).current()) == plain(expected.with_class_names(snapshot.layout))
 
 
 def renaming(records, old, new):

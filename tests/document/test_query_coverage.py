@@ -74,7 +74,7 @@ def test_generated_conditions_agree_with_python_on_many_chunks_with_edits(tmp_pa
     with open_document([tmp_path / "data"]) as document:
         scanned = query_for(document.snapshot).on_disk
         chunked = pa.Table.from_batches(scanned.records.to_batches(9000))
-        columns = Columns(chunked, *scanned.tables[1:], layout=scanned.layout)
+        columns = Columns(chunked, scanned.shapes, scanned.rare, layout=scanned.layout)
         kinds.append(kinds[0] | {"ids": [3] * 600})
         for records, kind in [(np.arange(5, 280_000, 900), 7), (np.array([0, 131_072, 279_999]), 120)]:
             document.apply(setting(records, kinds[kind]))

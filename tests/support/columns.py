@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from curator.dataset.columns.tables import RECORD_COLUMNS
+from curator.dataset.columns.tables import record_columns
 from curator.layouts import Frame
 from curator.wire import Malformed
 
@@ -13,10 +13,10 @@ def plain(columns):
         {
             name: repr(table[name].to_pylist()).replace("[None]", "[]")  # Either way, no value is kept.
             for name in table.column_names
-            if name not in ("plain", "source", "from_header")
-            and (name in RECORD_COLUMNS or table[name].null_count < len(table))
+            if name not in ("vectorised", "source", "from_header")
+            and (name in record_columns() or table[name].null_count < len(table))
         }
-        for table in columns.widened(columns.holders).tables[:3]
+        for table in columns.with_wide(columns.feature_counts).tables[:3]
     ]
 
 

@@ -55,7 +55,7 @@ def missing(evidence: Evidence) -> Iterator[Hits]:
 def _expected(evidence: Evidence) -> list[str]:
     """Events are of many kinds, and a record with no objects needs none of their lists."""
     layout = evidence.layout
-    holders = evidence.columns.holders
+    holders = evidence.columns.feature_counts
     message = evidence.snapshot.dataset.message.name
     if message == "event":
         return []
@@ -86,7 +86,7 @@ def type_mismatch(evidence: Evidence) -> Iterator[Hits]:
 @norm
 def _usual_kinds(evidence: Evidence) -> dict[str, Kind]:
     columns = evidence.columns
-    kinds = {name: features.lists_by_kind(columns.feature(name), name) for name in columns.holders}
+    kinds = {name: features.lists_by_kind(columns.feature(name), name) for name in columns.feature_counts}
     return {name: next(iter(held)) for name, held in kinds.items() if held}
 
 
@@ -94,7 +94,7 @@ def not_finite(evidence: Evidence) -> Iterator[Hits]:
     """Lists that the columns leave out are read from the records. The image has a check of its own."""
     image = features.shown_name(evidence.layout.image.feature)
     cut_short: dict[str, Ints] = {}
-    for name in evidence.columns.holders:
+    for name in evidence.columns.feature_counts:
         table = evidence.columns.feature(name)
         yield from _not_finite_in(evidence, table, name)
         if name != image and len(numbers := features.cut_short(table, name, [Kind.FLOAT])):
@@ -168,7 +168,7 @@ def _lists(evidence: Evidence) -> dict[str, _List]:
     sample = slice(None, None, len(evidence.numbers) // _SAMPLE + 1)
     objects = _objects(evidence)[sample]
     lists = {}
-    names = [*known, *attributes.list_names(layout, evidence.columns.holders)]
+    names = [*known, *attributes.list_names(layout, evidence.columns.feature_counts)]
     for name in (name for name in dict.fromkeys(names) if name not in packed):
         ratios = (_lengths(evidence, name)[sample] / objects)[objects > 0]
         filled = ratios[ratios > 0]

@@ -17,6 +17,7 @@ _MAX_CHUNKS = 1024
 
 
 def nullable(values: Array, valid: Mask) -> Column:
+    """Make an Arrow array that is null where `valid` is false."""
     values = np.ascontiguousarray(values)
     return pa.Array.from_buffers(
         pa.from_numpy_dtype(values.dtype), len(values), [_bitmap(valid), pa.py_buffer(values)]
@@ -24,6 +25,7 @@ def nullable(values: Array, valid: Mask) -> Column:
 
 
 def lists_of(values: Column, lengths: Array, valid: Mask | None = None) -> Column:
+    """Cut values into lists of these lengths."""
     buffers = [None if valid is None else _bitmap(valid), pa.py_buffer(offsets_of(lengths).astype(np.int32))]
     return pa.Array.from_buffers(pa.list_(values.type), len(lengths), buffers, children=[values])
 
@@ -32,46 +34,56 @@ def _bitmap(valid: Mask) -> Any:
     return None if valid.all() else pa.py_buffer(np.packbits(valid, bitorder="little"))
 
 
-def whole(column: Column) -> Column:
-    """One array, whatever the chunks."""
+def unchunk(column: Column) -> Column:
+    """Return a column as one array, whatever its chunks."""
     if not isinstance(column, pa.ChunkedArray):
         return column
     return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
 
 
 def numbers(column: Column, null: object = 0) -> Array:
-    filled: Array = whole(column.fill_null(null) if column.null_count else column).to_numpy(False)
+    """Return a column as a numpy array, with `null` in place of nulls."""
+    filled: Array = unchunk(column.fill_null(null) if column.null_count else column).to_numpy(False)
     return filled
 
 
 def is_valid(column: Column) -> Mask:
+    """Say which values are not null."""
     if column.null_count in (0, len(column)):
         return np.full(len(column), not column.null_count)
     return numbers(column.is_valid())
 
 
 def list_lengths(column: Column) -> Array:
+    """Return each list's length. A null list has none."""
     return numbers(pc.list_value_length(column))
 
 
-def joined(tables: Sequence[Table]) -> Table:
-    """The tables end to end. A column that some lack is null there."""
+def int64_or_none(number: int | None) -> int | None:
+    """Return a number if it fits a column of integers."""
+    return number if number is not None and -(1 << 63) <= number < 1 << 63 else None
+
+
+def concatenate(tables: Sequence[Table]) -> Table:
+    """Put tables end to end. A column that some lack is null there."""
     return pa.concat_tables(tables, promote_options="permissive")
 
 
 def with_columns(table: Table, columns: dict[str, Column]) -> Table:
+    """Return a table with these columns added or replaced."""
     return pa.table({**dict(zip(table.column_names, table.columns, strict=True)), **columns})
 
 
-def replaced(table: Table, records: Ints, rows: Table) -> Table:
-    """`table`, which is ordered by its column `record`, with `rows` instead of those of these records."""
+def replace_records(table: Table, records: Ints, rows: Table) -> Table:
+    """Return `table`, which is ordered by `record`, with `rows` instead of the rows of these records."""
     owners = numbers(table["record"])
     new_owners = numbers(rows["record"])
-    both = joined([table, rows])
+    both = concatenate([table, rows])
     if np.count_nonzero(np.diff(records) != 1) >= _MAX_SLICES:
         kept = np.flatnonzero(~np.isin(owners, records))
         order = np.argsort(np.concatenate([owners[kept], new_owners]), kind="stable")
         return both.take(np.concatenate([kept, np.arange(len(table), len(both))])[order])
+    # A few runs of records are spliced in, which copies nothing.
     slices: list[pa.Table] = []
     done = 0
     for stretch in runs(records):

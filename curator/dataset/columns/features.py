@@ -13,11 +13,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from curator.arrays import NO_INTS, Array, Ints, Mask, offsets_of
+from curator.arrays import NO_INTS, Ints
 from curator.dataset.columns import arrow
-from curator.dataset.columns.arrow import Column, Table, lists_of, nullable
-from curator.dataset.columns.protobuf import lockstep
-from curator.dataset.columns.protobuf.locating import Found, Located
+from curator.dataset.columns.arrow import Column, Table, lists_of
 from curator.layouts import Layout
 from curator.messages import Feature, Kind, Record
 from curator.messages.values import as_text
@@ -27,32 +25,35 @@ MAX_TEXT_BYTES = 1024
 _NO_LIMIT = (1 << 31) - 1
 LISTED_KINDS = (Kind.INT, Kind.FLOAT, Kind.BYTES)
 _LENGTH = "length:"
-_IS_CONTROL = np.array([as_text(bytes([byte & 0x7F])) is None and byte < 0x80 for byte in range(256)])
 
 
 def shown_name(name: str) -> str:
-    """Arrow wants valid UTF-8 and no NUL, which a feature's name need not be."""
+    """Spell a feature's name as Arrow wants it: as valid UTF-8, with no NUL."""
     return name.encode(errors="surrogateescape").decode(errors="backslashreplace").replace("\0", "\\x00")
 
 
 def length_column(name: str) -> str:
+    """Name the column that holds a feature's lengths."""
     return _LENGTH + shown_name(name)
 
 
 def values_column(name: str, kind: Kind) -> str:
+    """Name the column that holds a feature's values of one kind."""
     return f"{kind}:{shown_name(name)}"
 
 
 def columns_of(name: str) -> list[str]:
+    """Name every column that a feature may have."""
     return [length_column(name), *(values_column(name, kind) for kind in LISTED_KINDS)]
 
 
 def feature_columns(table: Table) -> list[str]:
-    """The names of all the columns that belong to features. No other has a colon."""
+    """Name a table's columns that belong to features. No other has a colon."""
     return [name for name in table.column_names if ":" in name]
 
 
 def feature_names(table: Table) -> list[str]:
+    """Name the features that have columns in a table."""
     return [name.removeprefix(_LENGTH) for name in table.column_names if name.startswith(_LENGTH)]
 
 
@@ -61,7 +62,7 @@ def column_or_none(table: Table, name: str) -> Column | None:
 
 
 def lists_by_kind(table: Table, name: str) -> dict[Kind, Column]:
-    """The kinds that some record has, the commonest first."""
+    """Return a feature's column for each kind that some record has, the commonest first."""
     columns = {kind: column_or_none(table, values_column(name, kind)) for kind in LISTED_KINDS}
     present = [(kind, column) for kind, column in columns.items() if column is not None]
     held = [(kind, column) for kind, column in present if column.null_count < len(column)]
@@ -92,7 +93,10 @@ def incomplete(table: Table, name: str) -> Ints:
     """Find the records of which any value was left out: those cut short, and those with long bytes."""
     numbers = cut_short(table, name)
     texts = column_or_none(table, values_column(name, Kind.BYTES))
-    if texts is None or not (values := pc.list_flatten(texts)).null_count:
+    if texts is None:
+        return numbers
+    values = pc.list_flatten(texts)
+    if not values.null_count:
         return numbers
     owners = np.repeat(arrow.numbers(table["record"]), arrow.list_lengths(texts))
     return np.union1d(numbers, owners[~arrow.is_valid(values)])
@@ -102,7 +106,8 @@ def pixel_features(layout: Layout) -> set[str]:
     return set() if layout.image.encoding == "path" else {layout.image.feature, *layout.image.others}
 
 
-def _limit(name: str, layout: Layout | None) -> int:
+def max_values(name: str, layout: Layout | None) -> int:
+    """Return the length above which a feature's lists are left out. Without a layout, none is."""
     if layout is None:
         return _NO_LIMIT
     return 0 if name in pixel_features(layout) else MAX_VALUES
@@ -115,14 +120,15 @@ def from_records(
     columns = {}
     for name in dict.fromkeys(name for record in records for name in record if name in names):
         features = [record.get(name) for record in records]
-        columns[length_column(name)] = pa.array([f if f is None else len(f) for f in features], pa.int32())
-        limits = [_limit(name, layout)] * len(features)
+        lengths = [None if feature is None else len(feature) for feature in features]
+        columns[length_column(name)] = pa.array(lengths, pa.int32())
+        limits = [max_values(name, layout)] * len(features)
         for kind in {feature.kind for feature in features if feature is not None} - {Kind.NONE}:
-            columns[values_column(name, kind)] = listed(features, kind, limits, layout is None)
+            columns[values_column(name, kind)] = list_column(features, kind, limits, layout is None)
     return columns
 
 
-def listed(
+def list_column(
     features: Sequence[Feature | None], kind: Kind, limits: Sequence[int], all_bytes: bool = False
 ) -> Column:
     """Make a column of the features of one kind. A list that is longer than its limit is left empty."""
@@ -150,80 +156,3 @@ def _short_text(value: bytes) -> str | None:
 def _any_text(value: bytes) -> str:
     """Bytes that are not text become one character each, so that they can be compared and counted."""
     return as_text(value) or value.decode("latin-1")
-
-
-def from_wire(located: Located, layout: Layout | None) -> dict[str, Column]:
-    """Make the columns of located features. Without a layout, lists of any length are kept.
-
-    Records whose values are malformed are added to `odd`.
-    """
-    data, features, odd = located
-    columns: dict[str, Column] = {}
-    totals: dict[str, tuple[Array, Mask]] = {}
-    for found in features:
-        held = np.zeros(len(odd), bool)
-        held[found.holders] = True
-        limit = _limit(found.name, layout)
-        lengths, values = _READERS[found.kind](data, found, odd, limit)
-        before, held_before = totals.get(found.name, (0, False))
-        totals[found.name] = lengths + before, held | held_before
-        columns[length_column(found.name)] = nullable(*totals[found.name])
-        if found.kind is not Kind.NONE:
-            kept = lengths * (lengths <= limit)
-            columns[values_column(found.name, found.kind)] = lists_of(values, kept, held)
-    return columns
-
-
-def _lengths(found: Found, counts: Array | None, records: int) -> Array:
-    return np.bincount(found.stretches.owners, counts, records).astype(np.int32)
-
-
-def _floats(data: Array, found: Found, odd: Mask, limit: int) -> tuple[Array, Column]:
-    owners, _, starts, ends = found.stretches
-    sizes = ends - starts
-    odd[owners[sizes & 3 != 0]] = True
-    lengths = _lengths(found, sizes >> 2, len(odd))
-    kept = (sizes & ~3) * (lengths[owners] <= limit)
-    return lengths, pa.array(lockstep.packed(data, starts, kept).view("<f4"))
-
-
-def _integers(data: Array, found: Found, odd: Mask, limit: int) -> tuple[Array, Column]:
-    owners, _, starts, ends = found.stretches
-    if (unended := (ends > starts) & (data.take(ends - 1, mode="clip") > 0x7F)).any():
-        odd[owners[unended]] = True
-        ends = np.where(unended, starts, ends)
-    values, value_ends = lockstep.varints(lockstep.packed(data, starts, ends - starts))
-    edges = offsets_of(ends - starts)
-    too_long = value_ends[np.diff(value_ends, prepend=0) > lockstep.MAX_VARINT_BYTES]
-    odd[owners[np.searchsorted(edges, too_long) - 1]] = True
-    one_each = np.array_equal(value_ends, edges[1:])
-    counts = None if one_each else np.diff(np.searchsorted(value_ends, edges, "right"))
-    lengths = _lengths(found, counts, len(odd))
-    if lengths.max() > limit:
-        values = values[np.repeat(lengths <= limit, lengths)]
-    return lengths, pa.array(values.astype(found.width, copy=False).astype(np.int64, copy=False))
-
-
-def _texts(data: Array, found: Found, odd: Mask, limit: int) -> tuple[Array, Column]:
-    lengths = _lengths(found, None, len(odd))
-    _, _, starts, ends = found.stretches.at(lengths[found.stretches.owners] <= limit)
-    if not len(starts):
-        return lengths, pa.array([], pa.string())
-    is_text = ends - starts <= MAX_TEXT_BYTES
-    ends = np.where(is_text, ends, starts)
-    values = lockstep.gathered(data, starts, ends)
-    controls = np.flatnonzero(_IS_CONTROL.take(lockstep.bytes_of(values)))
-    is_text[np.searchsorted(offsets_of(ends - starts), controls, "right") - 1] = False
-    if not is_text.all():
-        values = pc.if_else(is_text, values, None)
-    try:
-        return lengths, values.cast(pa.string())
-    except pa.ArrowInvalid:
-        return lengths, pa.array([None if v is None else as_text(v) for v in values.to_pylist()], pa.string())
-
-
-def _nothing(data: Array, found: Found, odd: Mask, limit: int) -> tuple[Array, Column]:
-    return np.zeros(len(odd), np.int32), None
-
-
-_READERS = {Kind.FLOAT: _floats, Kind.INT: _integers, Kind.BYTES: _texts, Kind.NONE: _nothing}

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from curator.arrays import Array, Ints, Mask, offsets_of
 from curator.dataset.columns import arrow, features
@@ -13,14 +14,18 @@ from curator.dataset.columns.arrow import Column, Table
 from curator.messages import Kind
 
 NUMERIC = (Kind.INT, Kind.FLOAT)
+TEXT = (Kind.BYTES,)
+_LARGEST_EXACT_DOUBLE = 1 << 53
 
 
 class Lists(NamedTuple):
-    """One feature of many records."""
+    """One feature of many records, with their values end to end."""
 
     lengths: Ints
     starts: Ints
     values: Column
+    needs_decoding: Mask
+    """The records whose values are not all here: they are of another kind, or were left out."""
 
     @property
     def numbers(self) -> Array:
@@ -31,52 +36,69 @@ class Lists(NamedTuple):
         return bool(self.values.type == pa.string())
 
     def at(self, rows: Ints, positions: Ints | int) -> Column:
-        """Null where a list is too short."""
-        there = positions < self.lengths[rows]
-        if not there.any():
+        """Return one value of each of these lists, or null where the list is too short."""
+        exists = positions < self.lengths[rows]
+        if not exists.any():
             return pa.nulls(len(rows), self.values.type)
-        return self.values.take(arrow.nullable(self.starts[rows] + positions, there))
+        return self.values.take(arrow.nullable(self.starts[rows] + positions, exists))
 
+    def texts_at(self, rows: Ints, positions: Ints | int) -> Column:
+        """Do as `at` does, with null for an empty text."""
+        texts = self.at(rows, positions)
+        if texts.null_count == len(texts):
+            return texts
+        return pc.if_else(pc.equal(texts, ""), None, texts)
 
-class Reader:
-    """Whatever cannot be read as asked counts as empty, and makes its record `odd`."""
-
-    def __init__(self, table: Table, odd: Mask) -> None:
-        self.table = table
-        self.odd = odd
-        self.rows = np.arange(len(odd))
-
-    def lengths(self, name: str | None) -> Ints:
-        column = features.column_or_none(self.table, features.length_column(name)) if name else None
-        return np.zeros(len(self.odd), np.int64) if column is None else arrow.numbers(column).astype(np.int64)
-
-    def has_kind(self, name: str, kind: Kind) -> Mask:
-        column = features.column_or_none(self.table, features.values_column(name, kind))
-        return np.zeros(len(self.odd), bool) if column is None else arrow.is_valid(column)
-
-    def lists(self, name: str | None, kinds: tuple[Kind, ...] = NUMERIC) -> Lists:
-        """Of the commonest of these kinds."""
-        lengths = self.lengths(name)
-        held = features.lists_by_kind(self.table, name) if name else {}
-        if (column := next((held[kind] for kind in held if kind in kinds), None)) is None:
-            self.odd |= lengths > 0
-            none = np.zeros_like(lengths)
-            return Lists(none, none, pa.nulls(0, pa.string() if kinds == (Kind.BYTES,) else pa.int64()))
-        column = arrow.whole(column)
-        kept = arrow.list_lengths(column).astype(np.int64)
-        values = column.flatten()
-        self.odd |= kept != lengths
-        offsets = offsets_of(kept)
-        if values.null_count:
-            self.odd[np.searchsorted(offsets, np.flatnonzero(~arrow.is_valid(values)), "right") - 1] = True
-        return Lists(kept, offsets[:-1], values)
-
-    def integers(self, values: Column, rows: Ints) -> Column:
-        """A record is odd if its value is a float that is no ordinary integer."""
+    def integers_at(self, rows: Ints, positions: Ints | int) -> tuple[Column, Mask]:
+        """Do as `at` does, as integers. Return too `needs_decoding`, with the records that hold fractions."""
+        values = self.at(rows, positions)
         if values.type == pa.int64():
-            return values
+            return values, self.needs_decoding
         floats = arrow.numbers(values)
         with np.errstate(invalid="ignore"):
-            whole = (np.abs(floats) < 1 << 53) & (floats == np.rint(floats))
-        self.odd[rows[~whole]] = True
-        return arrow.nullable(np.where(whole, floats, 0).astype(np.int64), arrow.is_valid(values))
+            is_integer = (np.abs(floats) < _LARGEST_EXACT_DOUBLE) & (floats == np.rint(floats))
+        needs_decoding = self.needs_decoding.copy()
+        needs_decoding[rows[~is_integer]] = True
+        integers = np.where(is_integer, floats, 0).astype(np.int64)
+        return arrow.nullable(integers, arrow.is_valid(values)), needs_decoding
+
+
+class FeatureTable:
+    """Reads features by name from a table that has their columns. A name of None is a feature of nobody."""
+
+    def __init__(self, table: Table) -> None:
+        self._table = table
+        self.rows = np.arange(len(table))
+
+    def lengths(self, name: str | None) -> Ints:
+        """Return how many values each record has."""
+        column = features.column_or_none(self._table, features.length_column(name)) if name else None
+        if column is None:
+            return np.zeros(len(self.rows), np.int64)
+        return arrow.numbers(column).astype(np.int64)
+
+    def has_kind(self, name: str, kind: Kind) -> Mask:
+        """Return which records have the feature, of this kind."""
+        column = features.column_or_none(self._table, features.values_column(name, kind))
+        if column is None:
+            return np.zeros(len(self.rows), bool)
+        return arrow.is_valid(column)
+
+    def lists(self, name: str | None, kinds: tuple[Kind, ...] = NUMERIC) -> Lists:
+        """Return the values of the commonest of these kinds. A list of any other kind counts as empty."""
+        true_lengths = self.lengths(name)
+        by_kind = features.lists_by_kind(self._table, name) if name else {}
+        columns = [column for kind, column in by_kind.items() if kind in kinds]
+        if not columns:
+            zeros = np.zeros_like(true_lengths)
+            no_values = pa.nulls(0, pa.string() if kinds == TEXT else pa.int64())
+            return Lists(zeros, zeros, no_values, true_lengths > 0)
+        column = arrow.unchunk(columns[0])
+        lengths = arrow.list_lengths(column).astype(np.int64)
+        offsets = offsets_of(lengths)
+        values = column.flatten()
+        needs_decoding = lengths != true_lengths
+        if values.null_count:
+            left_out = np.flatnonzero(~arrow.is_valid(values))
+            needs_decoding[np.searchsorted(offsets, left_out, "right") - 1] = True
+        return Lists(lengths, offsets[:-1], values, needs_decoding)

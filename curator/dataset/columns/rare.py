@@ -1,6 +1,6 @@
 """Features that few records have, in a table with a row for each record and feature.
 
-A column takes room in every record, whether it has the feature or not. So only common features get columns
+A column takes room in values record, whether it has the feature or not. So only common features get columns
 of their own, which makes them *wide*. A feature is wide or rare in all the rows of one `Columns`.
 """
 
@@ -15,7 +15,6 @@ import pyarrow as pa
 from curator.arrays import Ints, offsets_of
 from curator.dataset.columns import arrow, features
 from curator.dataset.columns.arrow import Column, Table
-from curator.dataset.columns.protobuf.locating import Found, Located
 from curator.layouts import Layout
 from curator.messages import Kind, Record
 
@@ -37,19 +36,19 @@ _PARTS = NO_ROWS.column_names[2:]
 """In the order of `features.columns_of`."""
 
 
-def wide_names(holders: Mapping[str, int], records: int) -> set[str]:
+def wide_names(feature_counts: Mapping[str, int], records: int) -> set[str]:
     """Choose the features that get columns, given how many of the records have each."""
-    ranked = Counter(holders).most_common(MAX_WIDE)
+    ranked = Counter(feature_counts).most_common(MAX_WIDE)
     common = {name for name, count in ranked if count >= _COMMON_SHARE * records}
     return common | {name for name, _ in ranked[:ALWAYS_WIDE]}
 
 
-def joined(tables: Sequence[Table]) -> Table:
+def merge(tables: Sequence[Table]) -> Table:
     """Join rows of different features, in the order of their records."""
     filled = [table for table in tables if len(table)]
     if not filled:
         return NO_ROWS
-    return arrow.joined([NO_ROWS, *filled]).sort_by("record")
+    return arrow.concatenate([NO_ROWS, *filled]).sort_by("record")
 
 
 def from_records(numbers: Ints, records: Sequence[Record], wide: Collection[str], layout: Layout) -> Table:
@@ -62,28 +61,17 @@ def from_records(numbers: Ints, records: Sequence[Record], wide: Collection[str]
     ]
     if not entries:
         return NO_ROWS
-    owners, names, every = zip(*entries, strict=True)
+    owners, names, values = zip(*entries, strict=True)
     pixels = features.pixel_features(layout)
     limits = [0 if name in pixels else features.MAX_VALUES for name in names]
     columns = {
         "record": pa.array(owners, pa.int64()),
         "name": pa.array(map(features.shown_name, names), pa.string()),
-        "length": pa.array(map(len, every), pa.int32()),
+        "length": pa.array(map(len, values), pa.int32()),
     }
     for kind in features.LISTED_KINDS:
-        columns[kind.value] = features.listed(every, kind, limits)
+        columns[kind.value] = features.list_column(values, kind, limits)
     return pa.table(columns)
-
-
-def from_wire(numbers: Ints, located: Located, found: Found, layout: Layout) -> Table:
-    """Make rows of one located feature. Records whose values are malformed are added to `odd`."""
-    holders = np.unique(found.holders)
-    stretches = found.stretches._replace(owners=np.searchsorted(holders, found.stretches.owners))
-    own = found._replace(holders=np.arange(len(holders)), stretches=stretches)
-    odd = np.zeros(len(holders), bool)
-    columns = features.from_wire(Located(located.data, [own], odd), layout)
-    located.odd[holders[odd]] = True
-    return from_wide(pa.table({"record": numbers[holders], **columns}), found.name)
 
 
 def from_wide(table: Table, name: str) -> Table:
@@ -114,7 +102,7 @@ def by_name(table: Table) -> dict[str, Table]:
     """Divide rows by their feature."""
     if not len(table):
         return {}
-    coded = arrow.whole(table["name"].dictionary_encode())
+    coded = arrow.unchunk(table["name"].dictionary_encode())
     codes = arrow.numbers(coded.indices)
     ordered = table.drop_columns(["name"]).take(np.argsort(codes, kind="stable"))
     edges = offsets_of(np.bincount(codes)).tolist()

@@ -2,39 +2,34 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+import itertools
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
 
 from curator import cache
-from curator.arrays import NO_INTS, Ints
-from curator.containers import Batch, DamagedRecord
+from curator.arrays import NO_INTS
+from curator.containers import Batch
 from curator.containers.source import BATCH_BYTES, merge_damage
-from curator.dataset.columns import arrow, features, rare
-from curator.dataset.columns.annotations import annotated, can_annotate, features_read
-from curator.dataset.columns.decoded import decoded_columns
-from curator.dataset.columns.headers import read_headers
-from curator.dataset.columns.protobuf import locating, uniform
-from curator.dataset.columns.protobuf.locating import Located
+from curator.dataset.columns import arrow, features
+from curator.dataset.columns.scanner import Scanner
+from curator.dataset.columns.shapes import SHAPE_KINDS
 from curator.dataset.columns.tables import Columns, without_names
 from curator.dataset.dataset import Dataset
 from curator.dataset.ranges import RANGE_BYTES, Range, index_dataset, ranges_of
 from curator.jobs import SILENT, Progress
 from curator.jobs.executors import Executor, Threads
 from curator.layouts import Layout
-from curator.messages import Kind, Message
-from curator.messages.example import Example
 
-_CACHE_VERSION = 2
-_LARGE_RECORD = 16 << 10
-_DECODED_AT_ONCE = 512
+_CACHE_VERSION = 3
 _READ_AT_ONCE = 30 << 20
 """Each array operation then covers more records. From 32 MiB, glibc would map every buffer afresh."""
 _RECORDS_IN_RANGE = 4000
 _FEWEST_RANGES = 6
+_MOST_SOURCES_IN_JOB = 64
+_FEWEST_JOBS = 16
 
 
 def scan_columns(
@@ -43,141 +38,99 @@ def scan_columns(
     """Index, verify and scan whatever the cache does not know. `len(dataset)` grows meanwhile."""
     index_dataset(dataset, progress.part(0, 0.25), executor)
     scanner = Scanner(dataset.message, without_names(layout))
-    jobs = [(scanner, part) for part in ranges_of(dataset, _range_bytes(dataset))]
-    parts = (executor or Threads()).map(scan_range, jobs, progress.part(0.25, 1))
+    jobs = [(scanner, ranges) for ranges in _divide_among_jobs(dataset)]
+    parts = (executor or Threads()).map(scan_ranges, jobs, progress.part(0.25, 1))
     cache.trim()
-    columns = Columns.joined(parts or [scanner.decoded(NO_INTS, [])])
-    counts = [len(source) for source in dataset.sources]
-    names = pa.array([features.shown_name(path.name) for path in dataset.paths])
-    sources = names.dictionary_encode().take(np.repeat(np.arange(len(counts), dtype=np.int32), counts))
-    broken = map(dataset.locate, np.flatnonzero(~arrow.numbers(columns.records["intact"])).tolist())
-    damage = merge_damage([*dataset.damage, *(source.payload_damage(number) for source, number in broken)])
-    records = columns.records.append_column("source", sources)
-    return replace(columns, records=records, damage=tuple(damage)).named(layout)
+    columns = Columns.concatenate(parts or [scanner.decode(NO_INTS, [])])
+
+    damage = list(dataset.damage)
+    for number in np.flatnonzero(~arrow.numbers(columns.records["intact"])).tolist():
+        source, number_in_source = dataset.locate(number)
+        damage.append(source.payload_damage(number_in_source))
+    records = columns.records.append_column("source", _source_names(dataset))
+    return replace(columns, records=records, damage=tuple(merge_damage(damage))).with_class_names(layout)
+
+
+def scan_ranges(job: tuple[Scanner, Sequence[Range]], progress: Progress) -> Columns:
+    """Do one job: scan one range, or several small sources that follow one another."""
+    scanner, ranges = job
+    if len(ranges) == 1:
+        return _scan_range(scanner, ranges[0], progress).shift_numbers(ranges[0].first)
+    parts = []
+    first = ranges[0].first
+    for payloads in _pooled_payloads(ranges, progress):
+        batch = Batch.of(0, [payload or b"" for payload in payloads])
+        batch.sound[:] = [payload is not None for payload in payloads]
+        columns = scanner.scan([batch], np.arange(len(batch)), payloads.__getitem__, progress.part(1, 1))
+        parts.append(columns.shift_numbers(first))
+        first += len(batch)
+    return Columns.concatenate(parts)
+
+
+def _divide_among_jobs(dataset: Dataset) -> Iterator[list[Range]]:
+    """Yield the ranges of each job.
+
+    Starting on a batch costs as much as reading a thousand records. So sources that are too small to be
+    cached share a job and a batch, as long as that leaves enough jobs to run side by side.
+    """
+    ranges = ranges_of(dataset, _range_bytes(dataset))
+    small = {source.path for source in dataset.sources if source.size < cache.WORTHWHILE_BYTES}
+    sources_in_job = min(max(len(ranges) // _FEWEST_JOBS, 1), _MOST_SOURCES_IN_JOB)
+    for are_small, group in itertools.groupby(ranges, lambda part: part.path in small):
+        neighbours = list(group)
+        step = sources_in_job if are_small else 1
+        for start in range(0, len(neighbours), step):
+            yield neighbours[start : start + step]
 
 
 def _range_bytes(dataset: Dataset) -> int:
-    """A range has a fixed cost, so one of large records is longer, if that leaves enough to share out."""
+    """Choose the size of a range. It has a fixed cost, so one of large records is longer."""
     total = dataset.size
-    wanted = min(_RECORDS_IN_RANGE * total // max(len(dataset), 1), total // _FEWEST_RANGES + 1)
+    for_enough_records = _RECORDS_IN_RANGE * total // max(len(dataset), 1)
+    for_enough_ranges = total // _FEWEST_RANGES + 1
+    wanted = min(for_enough_records, for_enough_ranges)
     return min(max(wanted, RANGE_BYTES), 4 * RANGE_BYTES)
 
 
-def scan_range(job: tuple[Scanner, Range], progress: Progress) -> Columns:
-    scanner, part = job
-    key = ("columns", _CACHE_VERSION, part.key, scanner.key)
+def _scan_range(scanner: Scanner, part: Range, progress: Progress) -> Columns:
+    """Scan a range, or load it from the cache. Its records are numbered from 0."""
+    key = ("columns", _CACHE_VERSION, list(SHAPE_KINDS), part.key, scanner.key)
     if (buffers := cache.load(key)) is not None:
-        return Columns(*(pa.ipc.open_stream(buffer).read_all() for buffer in buffers)).shifted(part.first)
+        return Columns.from_tables([pa.ipc.open_stream(buffer).read_all() for buffer in buffers])
     with part.opened(progress) as source:
         source.batch_bytes = _READ_AT_ONCE
         columns = scanner.scan(source.batches(), np.arange(part.count), source.read, progress)
         # Sizes that come from other files can change while the source does not.
         if source.size >= cache.WORTHWHILE_BYTES and scanner.layout.image.encoding != "path":
-            cache.store(key, [_writing(table) for table in columns.tables])
-    return columns.shifted(part.first)
+            cache.store(key, [_table_writer(table) for table in columns.tables])
+    return columns
 
 
-@dataclass(frozen=True)
-class Scanner:
-    """Payloads to columns: in lockstep, and one by one for those that this leaves."""
-
-    message: Message
-    layout: Layout
-
-    @property
-    def key(self) -> object:
-        file = getattr(getattr(self.message, "descriptor", None), "file", None)
-        return self.message.name, self.message.title, file and file.serialized_pb, self.layout
-
-    def scan(
-        self,
-        batches: Iterable[Batch],
-        numbers: Ints,
-        read: Callable[[int], bytes],
-        progress: Progress = SILENT,
-    ) -> Columns:
-        """The batches hold the records with these numbers. `read` gets one of them again."""
-        parts = []
-        done = 0
-        for group in self._groups(batches, progress):
-            own = numbers[done : done + len(group.odd if isinstance(group, Located) else group)]
-            rest = progress.part(done / len(numbers), (done + len(own)) / len(numbers))
-            if isinstance(group, Batch):
-                payloads = (group.payload(row) if group.sound[row] else None for row in range(len(own)))
-                parts.append(self.decoded(own, payloads, rest))
-            else:
-                columns = self._in_lockstep(group, own)
-                if len(odd := own[group.odd]):
-                    slow = self.decoded(odd, (_intact(read, number) for number in odd.tolist()), rest)
-                    columns = _without_ghosts(columns.replaced(slow))
-                parts.append(columns)
-            done += len(own)
-            progress.update(done, len(numbers))
-        return Columns.joined(parts)
-
-    def decoded(
-        self, numbers: Ints, payloads: Iterable[bytes | None], progress: Progress = SILENT
-    ) -> Columns:
-        """A few at a time, so that no single call holds the GIL for long."""
-        parts = []
-        waiting = iter(payloads)
-        for start in range(0, max(len(numbers), 1), _DECODED_AT_ONCE):
-            progress.update(start, len(numbers))
-            own = numbers[start : start + _DECODED_AT_ONCE]
-            parts.append(decoded_columns(own, (next(waiting) for _ in own), self.message, self.layout))
-        return Columns.joined(parts)
-
-    def _groups(self, batches: Iterable[Batch], progress: Progress) -> Iterator[Located | Batch]:
-        if not locating.can_read(self.message) or not can_annotate(self.layout):
-            yield from batches
-            return
-        slim: list[locating.Outline] = []
-        for batch in batches:
-            progress.check()
-            is_large = batch.sizes.mean() > _LARGE_RECORD
-            if is_large:
-                slim.append(locating.slimmed(batch, self.message))
-            if slim and (not is_large or sum(len(each.data) for each in slim) > BATCH_BYTES):
-                yield locating.locate(locating.combined(slim), self.message)
-                slim = []
-            if not is_large:
-                located = uniform.locate(batch) if isinstance(self.message, Example) else None
-                yield located or locating.locate(locating.outline(batch, self.message), self.message)
-        if slim:
-            yield locating.locate(locating.combined(slim), self.message)
-
-    def _in_lockstep(self, records: Located, numbers: Ints) -> Columns:
-        wanted = self.layout.image.feature, Kind.BYTES
-        image = next((found for found in records.features if (found.name, found.kind) == wanted), None)
-        headers = read_headers(records.data, image, len(numbers))
-        holders = Counter[str]()
-        for found in records.features:
-            holders[found.name] += len(found.holders)
-        wide = rare.wide_names(holders, len(numbers)) | features_read(self.layout)
-        common = records._replace(features=[found for found in records.features if found.name in wide])
-        listed = features.from_wire(common, self.layout)
-        rows = [
-            rare.from_wire(numbers, records, f, self.layout) for f in records.features if f.name not in wide
-        ]
-        columns = annotated(numbers, listed, headers, records.odd, self.layout)
-        return replace(columns, rare=rare.joined(rows))
+def _pooled_payloads(ranges: Sequence[Range], progress: Progress) -> Iterator[list[bytes | None]]:
+    """Yield the payloads of several ranges, a batch's worth at a time. None stands for a damaged one."""
+    payloads: list[bytes | None] = []
+    size = 0
+    for part, share in progress.parts(ranges):
+        with part.opened(share) as source:
+            for batch in source.batches():
+                payloads += [batch.payload(row) if batch.sound[row] else None for row in range(len(batch))]
+                size += int(batch.sizes.sum())
+                if size > BATCH_BYTES:
+                    yield payloads
+                    payloads = []
+                    size = 0
+    if payloads:
+        yield payloads
 
 
-def _intact(read: Callable[[int], bytes], number: int) -> bytes | None:
-    try:
-        return read(number)
-    except DamagedRecord:
-        return None
+def _source_names(dataset: Dataset) -> arrow.Column:
+    """Make the column that names each record's source."""
+    names = pa.array([features.shown_name(path.name) for path in dataset.paths])
+    counts = [len(source) for source in dataset.sources]
+    return names.dictionary_encode().take(np.repeat(np.arange(len(counts), dtype=np.int32), counts))
 
 
-def _without_ghosts(columns: Columns) -> Columns:
-    """Drop the features that were seen only in records which then proved malformed."""
-    table = columns.records
-    ghosts = [name for name in features.feature_columns(table) if table[name].null_count == len(table)]
-    return replace(columns, records=table.drop_columns(ghosts))
-
-
-def _writing(table: arrow.Table) -> cache.Writing:
+def _table_writer(table: arrow.Table) -> cache.Writing:
     def write(sink: cache.Sink) -> None:
         with pa.ipc.new_stream(pa.PythonFile(sink, "w"), table.schema) as writer:
             writer.write_table(table)

@@ -23,31 +23,31 @@ _MOST_FEATURES = 2000
 
 
 def unlike_sample(columns: Columns, coverage: Coverage) -> Ints:
-    """Records with features that the sample lacks, or has only empty, blank or at one length."""
-    groups = list(itertools.islice(_groups(columns, coverage), _ENOUGH_RECORDS))
+    """Choose records with features that the sample lacks, or has only empty, blank or at one length."""
+    groups = list(itertools.islice(_unusual_groups(columns, coverage), _ENOUGH_RECORDS))
     share = min(max(_ENOUGH_RECORDS // max(len(groups), 1), 1), _PER_FEATURE)
-    return distinct(NO_INTS, *(_spread(group, share) for group in groups))
+    return distinct(NO_INTS, *(_evenly_spaced(group, share) for group in groups))
 
 
 def annotated_by_source(columns: Columns, dataset: Dataset) -> dict[Source, list[int]]:
-    """For each source, some of its records that have boxes and some that have landmarks, in turns."""
+    """Choose, for each source, some records that have landmarks and some that have boxes, in turns."""
     boxed = distinct(arrow.numbers(columns.boxes["record"]))
     marked = distinct(arrow.numbers(columns.landmarks["record"]))
     found = {}
     for first, source in zip(dataset.firsts, dataset.sources, strict=True):
         lists = []
-        for holders in (marked, boxed):
-            start, stop = np.searchsorted(holders, [first, first + len(source)])
-            lists.append((_spread(holders[start:stop], COMPARED_RECORDS) - first).tolist())
+        for numbers in (marked, boxed):
+            start, stop = np.searchsorted(numbers, [first, first + len(source)])
+            lists.append((_evenly_spaced(numbers[start:stop], COMPARED_RECORDS) - first).tolist())
         in_turns = [each[at] for at in range(COMPARED_RECORDS) for each in lists if at < len(each)]
         found[source] = list(dict.fromkeys(in_turns))
     return found
 
 
-def _groups(columns: Columns, coverage: Coverage) -> Iterator[Ints]:
-    """For each way in which records differ from the sample, those that do. Likely annotations come first."""
-    holders = columns.holders
-    names = sorted(holders, key=lambda name: (not suggests_annotation(name), -holders[name]))
+def _unusual_groups(columns: Columns, coverage: Coverage) -> Iterator[Ints]:
+    """Yield the records that differ from the sample, way by way. Likely annotations come first."""
+    record_counts = columns.feature_counts
+    names = sorted(record_counts, key=lambda name: (not suggests_annotation(name), -record_counts[name]))
     for name in names[:_MOST_FEATURES]:
         known = coverage.of(name)
         table = columns.feature(name)
@@ -56,7 +56,7 @@ def _groups(columns: Columns, coverage: Coverage) -> Iterator[Ints]:
         if known.fixed_length:
             rows.append(np.flatnonzero((lengths > 0) & (lengths != known.fixed_length)))
         if known.filled < ENOUGH:
-            filled = _filled(table, name, lengths)
+            filled = _filled_rows(table, name, lengths)
             if not known.lengths and not len(filled):
                 rows.append(np.flatnonzero(lengths))
             elif len(filled) > known.filled:
@@ -64,8 +64,8 @@ def _groups(columns: Columns, coverage: Coverage) -> Iterator[Ints]:
         yield from (arrow.numbers(table["record"])[each] for each in rows if len(each))
 
 
-def _filled(records: Table, name: str, lengths: Ints) -> Ints:
-    """The rows in which a feature may hold more than placeholders."""
+def _filled_rows(records: Table, name: str, lengths: Ints) -> Ints:
+    """Find the rows in which a feature may hold more than placeholders."""
     is_filled = lengths > 0
     for kind, lists in features.lists_by_kind(records, name).items():
         if kind is Kind.BYTES:
@@ -78,5 +78,5 @@ def _filled(records: Table, name: str, lengths: Ints) -> Ints:
     return np.flatnonzero(is_filled)
 
 
-def _spread(numbers: Ints, count: int) -> Ints:
+def _evenly_spaced(numbers: Ints, count: int) -> Ints:
     return numbers[np.linspace(0, len(numbers) - 1, min(count, len(numbers)), dtype=int)]

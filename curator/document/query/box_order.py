@@ -4,7 +4,7 @@ import numpy as np
 
 from curator.arrays import Ints
 from curator.dataset.columns import arrow
-from curator.dataset.columns.tables import BOX_COLUMNS
+from curator.dataset.columns.shapes import BOXES
 from curator.document.query import engine
 from curator.document.query.conditions import Term
 from curator.document.query.query import Query
@@ -13,13 +13,14 @@ from curator.jobs import SILENT
 
 
 def box_order(query: Query, records: Ints, objects: Ints, order_by: str, descending: bool) -> Ints:
-    """The indices that sort these boxes, as `Query.select_boxes` gives them. Ties are in record order."""
-    if order_by not in (f"box.{name}" for name in BOX_COLUMNS):
+    """Return the indices that sort the boxes of `Query.select_boxes`. Ties are in record order."""
+    if order_by not in (f"{BOXES.name}.{name}" for name in BOXES.measures):
         ranks = np.argsort(query.select("", order_by, descending))
         return np.lexsort((objects, ranks[records]))
     columns = query.current()
     first_rows = np.searchsorted(arrow.numbers(columns.boxes["record"]), records)
     rows = first_rows + objects  # A record's rows begin with those of its first frame.
     by_record = np.argsort(rows)
-    values = column_values(columns, Term("box", order_by.removeprefix("box."))).column
+    term = Term(BOXES.name, order_by.partition(".")[2])
+    values = column_values(columns, term, query.scopes).column
     return by_record[engine.ordering(values.take(rows[by_record]), descending, SILENT)]

@@ -10,10 +10,10 @@ import pyarrow.compute as pc
 
 from curator.arrays import Ints, Mask
 from curator.dataset.columns import Columns, arrow, features
-from curator.dataset.columns.annotations import annotated, can_annotate, features_read
+from curator.dataset.columns.annotations import can_vectorise, derive_columns, features_read
 from curator.dataset.columns.arrow import Column, Table
 from curator.dataset.columns.headers import Headers
-from curator.dataset.columns.lists import Reader
+from curator.dataset.columns.lists import FeatureTable
 from curator.document.edits import Rename, SetFeatures, Step, rewritten
 from curator.document.snapshot import Snapshot
 from curator.errors import CuratorError
@@ -36,24 +36,28 @@ def applied(columns: Columns, step: Step, snapshot: Snapshot, progress: Progress
     if not chosen.any() or not _is_plain(operation, snapshot, int(chosen.argmax())):
         return columns, step.records
     names = {operation.old, operation.new} if isinstance(operation, Rename) else set(operation.changes)
-    columns = columns.widened(names | features_read(layout))
+    columns = columns.with_wide(names | features_read(layout))
     if isinstance(operation, Rename):
         table = _renamed(columns.records, chosen, operation)
     else:
         table = _set(columns.records, chosen, operation, layout)
     columns = replace(columns, records=table)
-    is_plain = arrow.numbers(table["plain"])
+    is_plain = arrow.numbers(table["vectorised"])
     # In a sequence or a blob, other features than the layout's own decide what the frames are.
     is_simple = snapshot.dataset.message.name not in ("sequence_example", "blob", "net")
     if not names & features_read(layout):
         return columns, np.flatnonzero(wanted & ~(chosen if is_simple else is_plain))
-    left = wanted & ~(is_plain & can_annotate(layout))
+    left = wanted & ~(is_plain & can_vectorise(layout))
     if len(rows := np.flatnonzero(wanted & ~left)):
         chunks = [rows[at : at + _ROWS_AT_ONCE] for at in range(0, len(rows), _ROWS_AT_ONCE)]
-        parts = [_annotated(table, chunk, left, layout) for chunk, _ in progress.parts(chunks)]
-        tables = [arrow.joined(each) for each in zip(*(part.tables for part in parts), strict=True)]
+        parts = []
+        for chunk, _ in progress.parts(chunks):
+            part, needs_decoding = _derive_again(table, chunk, layout)
+            parts.append(part.tables)
+            left[chunk[needs_decoding]] = True
+        tables = [arrow.concatenate(alike) for alike in zip(*parts, strict=True)]
         own_rare = columns.rare.filter(np.isin(arrow.numbers(columns.rare["record"]), rows))
-        columns = columns.replaced(replace(Columns(*tables), rare=own_rare))
+        columns = columns.with_rows(replace(Columns.from_tables(tables), rare=own_rare))
     return columns, np.flatnonzero(left)
 
 
@@ -76,7 +80,7 @@ def _is_plain(operation: SetFeatures | Rename, snapshot: Snapshot, specimen: int
 
 def _set(table: Table, chosen: Mask, operation: SetFeatures, layout: Layout) -> Table:
     for name, feature in operation.changes.items():
-        where = chosen & (Reader(table, chosen).lengths(name) == 0) if operation.only_missing else chosen
+        where = chosen & (FeatureTable(table).lengths(name) == 0) if operation.only_missing else chosen
         new = features.from_records([{} if feature is None else {name: feature}], layout, [name])
         for column in features.columns_of(name):
             table = _put(table, column, where, new[column][0] if column in new else None)
@@ -103,20 +107,17 @@ def _put(table: Table, name: str, where: Mask, new: Column | None) -> Table:
     return arrow.with_columns(table, {name: pc.if_else(where, new, old)})
 
 
-def _annotated(table: Table, rows: Ints, left: Mask, layout: Layout) -> Columns:
-    """The rows, worked out again from their features. Those for which that fails are added to `left`."""
+def _derive_again(table: Table, rows: Ints, layout: Layout) -> tuple[Columns, Mask]:
+    """Work out these rows again from their features. Return too which of them need decoding."""
     own = table[rows[0] : rows[-1] + 1].drop_columns(["source"])
     own = own if len(own) == len(rows) else own.take(rows - rows[0])
     is_file = arrow.numbers(own["from_header"])
-    formats = arrow.whole(own["image_format"]).dictionary_encode()
+    formats = arrow.unchunk(own["image_format"]).dictionary_encode()
     headers = Headers(
         arrow.numbers(own["image_bytes"]),
         ((arrow.numbers(formats.indices) + 1) * is_file).astype(np.int8),
         formats.dictionary.to_pylist(),
         np.array([arrow.numbers(own[side]) for side in ("height", "width", "channels")]) * is_file,
     )
-    odd = np.zeros(len(rows), bool)
     listed = {name: own[name] for name in features.feature_columns(own)}
-    columns = annotated(rows, listed, headers, odd, layout)
-    left[rows[odd]] = True
-    return columns
+    return derive_columns(rows, listed, headers, layout)

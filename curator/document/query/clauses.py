@@ -10,8 +10,8 @@ from enum import IntEnum
 
 import numpy as np
 
-_OPENERS = ("(", "[", "case")
-_CLOSERS = (")", "]", "end")
+OPENERS = ("(", "[", "case")
+CLOSERS = (")", "]", "end")
 _SEPARATORS = ("and", "or", "when", "then", "else")
 _FRACTION = re.compile(r"(\d+\.\d*|\.\d+)(e[-+]?\d+)?|\d+e[-+]?\d+", re.IGNORECASE | re.ASCII)
 _CONSTANT = re.compile(r"'|\.?\d|[-,]$")
@@ -49,20 +49,20 @@ class Group:
     closer: str = ""
 
 
-def grouped(pieces: Sequence[str]) -> Group:
+def build_tree(pieces: Sequence[str]) -> Group:
     """Arrange pieces, whose brackets are balanced, as a tree."""
-    return _group("(", iter([*pieces, ")"]))
+    return _build_group("(", iter([*pieces, ")"]))
 
 
-def _group(opener: str, pieces: Iterator[str]) -> Group:
+def _build_group(opener: str, pieces: Iterator[str]) -> Group:
     group = Group([Clause(opener)])
     in_between = False
     for piece in pieces:
-        if piece in _CLOSERS:
+        if piece in CLOSERS:
             group.closer = piece
             break
-        if piece in _OPENERS:
-            group.clauses[-1].parts.append(_group(piece, pieces))
+        if piece in OPENERS:
+            group.clauses[-1].parts.append(_build_group(piece, pieces))
         elif piece in _SEPARATORS and not in_between:
             group.clauses.append(Clause(piece))
         else:
@@ -120,7 +120,7 @@ def as_sql(group: Group, precisions: Mapping[str, Precision], outer: Precision =
             if isinstance(part, Group):
                 words.append(as_sql(part, precisions, precision))
             elif _FRACTION.fullmatch(part):
-                words.append(_number(part, precision))
+                words.append(_spell_number(part, precision))
             else:
                 words.append(part)
     return " ".join([*words, group.closer])
@@ -141,8 +141,11 @@ def _precision(clause: Clause, precisions: Mapping[str, Precision]) -> Precision
     return found
 
 
-def _number(text: str, precision: Precision) -> str:
-    """Left to DuckDB, 1e-3 is a double, and 0.001 a decimal that it may round to the wrong float."""
+def _spell_number(text: str, precision: Precision) -> str:
+    """Spell a fraction with a precision.
+
+    Left to DuckDB, 1e-3 is a double, and 0.001 a decimal that it may round to the wrong float.
+    """
     value = float(text)
     if value == 0:
         return "0.0"

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from weakref import WeakKeyDictionary
 
 from curator.arrays import NO_INTS, Ints, distinct
 from curator.containers import Batch
 from curator.containers.source import BATCH_BYTES
 from curator.dataset.columns import Columns, arrow
-from curator.dataset.columns.scan import Scanner
+from curator.dataset.columns.scanner import Scanner
 from curator.dataset.columns.tables import without_names
 from curator.document.edits import Edit, Rename, SetFeatures, Step
 from curator.document.history import shared_length
@@ -34,22 +32,16 @@ class _State:
     stale: Ints
 
 
-_latest: WeakKeyDictionary[Columns, _State] = WeakKeyDictionary()
-"""For the columns on disk, those last made from them. The next edit costs only its own records."""
-_lock = threading.Lock()
-
-
 def edited_columns(on_disk: Columns, snapshot: Snapshot, progress: Progress) -> Columns:
     history = snapshot.history
     done = in_force(history.done)
-    with _lock:
-        latest = _latest.get(on_disk)
+    latest = on_disk.memo.get(_State)
     saved = _State(on_disk, in_force(history.edits[: history.saved]), history.orphaned)
     states = [saved, latest] if latest else [saved]
     plans = [(state.columns, *_plan(state, done)) for state in states]
     columns, steps, stale = min(plans, key=lambda plan: len(plan[2]) + BULK_RECORDS * len(plan[1]))
     if _names(columns) != (snapshot.layout.label.names, snapshot.layout.objects.names):
-        columns = columns.named(snapshot.layout)
+        columns = columns.with_class_names(snapshot.layout)
     for step, part in progress.part(0, 0.5).parts(steps):
         columns, left = applied(columns, step, snapshot, part)
         stale = distinct(stale, left)
@@ -58,10 +50,9 @@ def edited_columns(on_disk: Columns, snapshot: Snapshot, progress: Progress) -> 
         scanner = Scanner(snapshot.dataset.message, without_names(snapshot.layout))
         rest = progress.part(0.5, 1)
         rows = scanner.scan(edited_batches(snapshot, stale, rest), stale, snapshot.payload, rest)
-        columns = columns.replaced(rows)
-    if columns is not on_disk:  # It would keep its own key alive.
-        with _lock:
-            _latest[on_disk] = _State(columns, done, NO_INTS)
+        columns = columns.with_rows(rows)
+    if columns is not on_disk:  # They would keep themselves alive.
+        on_disk.memo[_State] = _State(columns, done, NO_INTS)
     return columns
 
 

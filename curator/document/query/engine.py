@@ -23,7 +23,7 @@ from curator.errors import CuratorError
 from curator.jobs import Progress
 
 MAX_SECONDS = 30.0
-_FEW = 4096
+_FEW_VALUES = 4096
 _PRECISIONS = {pa.float32(): Precision.FLOAT, pa.float64(): Precision.DOUBLE}
 _BATCH_ROWS = 1 << 17
 _SETTINGS: dict[str, Any] = {
@@ -48,7 +48,7 @@ def _database() -> Any:
 
 
 def matches(condition: Condition, table: Table, progress: Progress) -> Mask:
-    """For each row of a table whose columns are the condition's aliases, whether it holds.
+    """Say for each row whether a condition holds. The table's columns are the condition's aliases.
 
     DuckDB may return rows in any order, as it does for a long list after `in`. So each carries its position.
     """
@@ -58,7 +58,7 @@ def matches(condition: Condition, table: Table, progress: Progress) -> Mask:
     precisions = {field.name: _precision(field.type) for field in table.schema}
     numbered = table.append_column("position", pa.array(np.arange(len(table))))
     try:
-        with _over(numbered, progress) as rows:
+        with _open_relation(numbered, progress) as rows:
             expression = duckdb.SQLExpression(as_sql(condition.tree, precisions)).alias("verdict")
             verdicts = rows.select(expression, duckdb.ColumnExpression("position"))
             if str(verdicts.types[0]) not in ("BOOLEAN", '"NULL"'):
@@ -69,7 +69,7 @@ def matches(condition: Condition, table: Table, progress: Progress) -> Mask:
                 holds[arrow.numbers(batch["position"])] = is_true
             return holds
     except duckdb.Error as error:
-        raise CuratorError(_explained(str(error), condition)) from error
+        raise CuratorError(_explain_error(str(error), condition)) from error
 
 
 def _precision(data_type: Any) -> Precision:
@@ -79,32 +79,32 @@ def _precision(data_type: Any) -> Precision:
 
 
 def ordering(keys: Column, descending: bool, progress: Progress) -> Ints:
-    """The positions of the keys in order. Ties keep their order, and nulls come last."""
+    """Return the positions of the keys in order. Ties keep their order, and nulls come last."""
     if keys.null_count:
         valid = arrow.is_valid(keys)
         known = np.flatnonzero(valid)[ordering(keys.drop_null(), descending, progress)]
         return np.concatenate([known, np.flatnonzero(~valid)])
-    if (ranks := _few_ranks(keys)) is not None:
+    if (ranks := _small_ranks(keys)) is not None:
         return np.argsort(~ranks if descending else ranks, kind="stable")
     table = pa.table({"key": keys, "position": np.arange(len(keys))})
-    with _over(table, progress) as rows:
+    with _open_relation(table, progress) as rows:
         ordered = rows.order(f'"key" {"desc" if descending else "asc"}, "position"')
         return arrow.numbers(ordered.to_arrow_table()["position"])
 
 
-def _few_ranks(keys: Column) -> Array | None:
-    """Each key's rank, if the keys have few values, as labels do. Small ranks sort in linear time."""
-    if not pa.types.is_dictionary(keys.type) and len(pc.unique(keys[: 4 * _FEW])) > _FEW:
+def _small_ranks(keys: Column) -> Array | None:
+    """Rank the keys if they have few values, as labels do. Small ranks sort in linear time."""
+    if not pa.types.is_dictionary(keys.type) and len(pc.unique(keys[: 4 * _FEW_VALUES])) > _FEW_VALUES:
         return None
-    coded = arrow.whole(pc.dictionary_encode(keys))
+    coded = arrow.unchunk(pc.dictionary_encode(keys))
     if not 0 < len(coded.dictionary) < 1 << 16:
         return None
     return arrow.numbers(pc.rank(coded.dictionary)).astype(np.uint16).take(arrow.numbers(coded.indices))
 
 
 @contextmanager
-def _over(table: Table, progress: Progress) -> Iterator[Any]:
-    """The table as a relation, whose work Cancel and the time limit interrupt."""
+def _open_relation(table: Table, progress: Progress) -> Iterator[Any]:
+    """Give a table to DuckDB. Cancel and the time limit interrupt the work on it."""
     import duckdb
 
     progress.check()
@@ -133,8 +133,8 @@ def _over(table: Table, progress: Progress) -> Iterator[Any]:
             watcher.join()
 
 
-def _explained(message: str, condition: Condition) -> str:
-    """DuckDB's first sentence, in the user's names."""
+def _explain_error(message: str, condition: Condition) -> str:
+    """Put DuckDB's first sentence into the user's names."""
     kind, _, text = message.splitlines()[0].partition(" Error: ")
     if near := re.search(r'syntax error at or near "(.*)"', text):
         text = f"The filter does not make sense at “{near[1]}”"

@@ -13,15 +13,27 @@ import pyarrow.compute as pc
 from curator.arrays import NO_INTS, Array, Floats, Ints, Mask, distinct, offsets_of
 from curator.dataset.columns import Columns, arrow, features
 from curator.dataset.columns.arrow import Column, Table
+from curator.dataset.columns.shapes import BOXES
 from curator.dataset.confirming import confirmed_columns
 from curator.document.confirmation import with_layout
 from curator.document.document import REVIEWED
 from curator.document.query import engine, statistics, terms
-from curator.document.query.conditions import STATES, Condition, Term, all_names, parse, resolve
+from curator.document.query.conditions import (
+    FEATURE,
+    FINDING,
+    RECORD,
+    STATES,
+    TAG,
+    Condition,
+    Term,
+    Vocabulary,
+    parse,
+)
 from curator.document.query.edited import edited_columns
 from curator.document.query.rereading import whole_features
+from curator.document.query.scopes import Values, shape_scopes
 from curator.document.query.statistics import FeatureSchema
-from curator.document.query.terms import Values, aligned, sort_keys
+from curator.document.query.terms import align, sort_keys
 from curator.document.snapshot import Snapshot
 from curator.errors import CuratorError
 from curator.jobs import SILENT, Progress
@@ -32,7 +44,9 @@ MAX_REREAD_BYTES = 256 << 20
 
 
 class Query:
-    """Making one costs nothing: the edits are applied by the first question. Any thread may ask.
+    """Filters, sorts and counts the records of one snapshot.
+
+    Making one costs nothing: the edits are applied by the first question. Any thread may ask.
 
     `columns` describes what is on disk, `marks` are the tags, and `sets` what `finding('name')` selects.
     Without them, as outside the window, a condition that asks for them is refused.
@@ -50,12 +64,13 @@ class Query:
         self.snapshot = snapshot
         self.marks = marks or {}
         self.sets = sets or {}
+        self.scopes = shape_scopes()
         self._knows_marks = marks is not None
         self._knows_sets = sets is not None
         self._current: Columns | None = None
 
     def current(self, progress: Progress = SILENT) -> Columns:
-        """The columns with the pending edits in effect. Dropped records keep their rows."""
+        """Return the columns with the pending edits in effect. Dropped records keep their rows."""
         if self._current is None:
             self._current = edited_columns(self.on_disk, self.snapshot, progress)
         return self._current
@@ -67,7 +82,7 @@ class Query:
         descending: bool = False,
         progress: Progress = SILENT,
     ) -> Ints:
-        """The matching records, dropped ones included. Of several values, the first in the order counts."""
+        """Find the matching records, dropped ones included. A list sorts by its foremost value."""
         self.current(progress)
         chosen = self._matching(where, progress)
         if not order_by or order_by == "record":
@@ -76,40 +91,40 @@ class Query:
         return np.flatnonzero(chosen)[engine.ordering(keys.filter(chosen), descending, progress)]
 
     def select_boxes(self, where: str = "", progress: Progress = SILENT) -> tuple[Ints, Ints]:
-        """The records and objects of the boxes that match, by class. Of a sequence, the first frame's."""
+        """Find the records and objects of the matching boxes, by class. Only first frames count."""
         boxes = self.current(progress).boxes
         in_first_frame = arrow.numbers(boxes["frame"]) == 0
-        objects = self._column_values(Term("box", "object"))
+        objects = self._column_values(Term(BOXES.name, "object"))
         kept = self._matching_items(where, objects, progress) & in_first_frame
         boxes = boxes.select(["record", "object", "label", "name"]).filter(kept)
-        names = arrow.whole(boxes["name"]).dictionary_encode()
+        names = arrow.unchunk(boxes["name"]).dictionary_encode()
         ranks = pc.rank(names.dictionary).take(names.indices)
         last = (1 << 63) - 1
         order = np.lexsort((arrow.numbers(ranks, len(boxes) + 1), arrow.numbers(boxes["label"], last)))
         return arrow.numbers(boxes["record"])[order], arrow.numbers(boxes["object"])[order].astype(np.int64)
 
     def values(self, column: str, where: str = "", progress: Progress = SILENT) -> Array:
-        """Those of the matching records or boxes, without nulls and NaN. Dropped records are left out."""
+        """Return the values where the filter holds, but for nulls, NaN and dropped records."""
         return arrow.numbers(self._chosen_values(column, where, progress).drop_null())
 
     def counts(self, column: str, where: str = "", progress: Progress = SILENT) -> dict[Any, int]:
-        """How often each of `values` occurs, in the order of the values."""
+        """Count how often each of `values` occurs, in the order of the values."""
         return statistics.counts_of(self._chosen_values(column, where, progress))
 
     def landmark_cloud(self, where: str = "", progress: Progress = SILENT) -> tuple[Floats, Ints, Ints]:
-        """Labelled points as fractions of their object's box or the image, their numbers and records."""
+        """Return labelled points as fractions of their box or image, their indices and records."""
         return statistics.landmark_cloud(self.current(progress), self._matching(where, progress) & self._kept)
 
     def schema(self) -> list[FeatureSchema]:
-        """The features of the sound records that are not dropped."""
+        """Describe the features of the sound records that are not dropped."""
         return statistics.schema_of(self._of_records(self._kept))
 
     def names(self) -> list[str]:
-        """Every column and feature, as a condition spells it."""
-        return all_names(self._features)
+        """List every column and feature, as a condition spells it."""
+        return self._vocabulary.names()
 
     def statistics(self, where: str = "", progress: Progress = SILENT) -> dict[str, Any]:
-        """What `curator stats` prints, of the sound records that match and are not dropped."""
+        """Summarise the sound records that match and are not dropped."""
         columns = self.current(progress)
         chosen = self._matching(where, progress) & self._kept
         records = self._of_records(chosen)
@@ -125,8 +140,8 @@ class Query:
         }
 
     @property
-    def _features(self) -> Mapping[str, int]:
-        return self.current().holders
+    def _vocabulary(self) -> Vocabulary:
+        return Vocabulary(self.current().feature_counts, self.scopes)
 
     @cached_property
     def _kept(self) -> Mask:
@@ -137,13 +152,14 @@ class Query:
         return arrow.numbers(self.current().records["sound"])
 
     def _of_records(self, chosen: Mask) -> Columns:
-        """The features of the sound ones among these records, without their boxes and landmarks."""
+        """Select the sound ones among these records, without their shapes."""
         columns = self.current()
         chosen = chosen & self._sound
         if chosen.all():
             return columns
         rare = columns.rare.filter(chosen[arrow.numbers(columns.rare["record"])])
-        return Columns(columns.records.filter(chosen), columns.boxes[:0], columns.landmarks[:0], rare)
+        no_shapes = {name: table[:0] for name, table in columns.shapes.items()}
+        return Columns(columns.records.filter(chosen), no_shapes, rare)
 
     def _mask(self, records: Ints) -> Mask:
         mask = np.zeros(len(self.on_disk), bool)
@@ -151,19 +167,19 @@ class Query:
         return mask
 
     def _term(self, column: str) -> Term:
-        return resolve(column, self._features)
+        return self._vocabulary.resolve(column)
 
     def _values(self, term: Term, progress: Progress) -> Values:
         """All of a term's values, including those that have to be read from the records."""
-        if term.scope != "feature":
+        if term.scope != FEATURE:
             return self._column_values(term)
         table = self.current().wide_feature(term.name)
         seen_as = terms.feature_type(table, term.name)
         if terms.needs_values(term, seen_as):
-            table = self._completed(table, term, progress)
+            table = self._with_omitted_values(table, term, progress)
         return terms.feature_values(table, term, seen_as)
 
-    def _completed(self, table: Table, term: Term, progress: Progress) -> Table:
+    def _with_omitted_values(self, table: Table, term: Term, progress: Progress) -> Table:
         numbers = features.incomplete(table, term.name)
         parts = []
         size = 0
@@ -174,24 +190,24 @@ class Query:
                 raise CuratorError(
                     f"{term} holds more than {MAX_REREAD_BYTES >> 20} MB, which is too much to sort or chart."
                 )
-        return arrow.replaced(table, numbers, arrow.joined(parts)) if parts else table
+        return arrow.replace_records(table, numbers, arrow.concatenate(parts)) if parts else table
 
     def _column_values(self, term: Term) -> Values:
-        if term.scope == "finding":
+        if term.scope == FINDING:
             if not self._knows_sets:
                 raise CuratorError("finding() works only in the window, after the checks have run.")
             records = self.sets.get(term.name, NO_INTS)
-        elif term.scope == "has_tag":
-            records = self._tagged(term.name, "has_tag()")
-        elif term.scope != "record" or term.name not in STATES:
-            return terms.column_values(self.current(), term)
+        elif term.scope == TAG:
+            records = self._records_with_tag(term.name, "has_tag()")
+        elif term.scope != RECORD or term.name not in STATES:
+            return terms.column_values(self.current(), term, self.scopes)
         elif term.name == "reviewed":
-            records = self._tagged(REVIEWED, "“reviewed”")
+            records = self._records_with_tag(REVIEWED, "“reviewed”")
         else:
             records = self.snapshot.changed if term.name == "edited" else self.snapshot.dropped
         return Values(pa.array(self._mask(records)))
 
-    def _tagged(self, tag: str, spelling: str) -> Ints:
+    def _records_with_tag(self, tag: str, spelling: str) -> Ints:
         if not self._knows_marks:
             raise CuratorError(
                 f"{spelling} works only in the window, where records are tagged and reviewed. "
@@ -200,21 +216,22 @@ class Query:
         return self.marks.get(tag, NO_INTS)
 
     def _matching(self, where: str, progress: Progress) -> Mask:
-        """A record matches if any of its boxes, or any position in its lists, does."""
-        condition = parse(where, self._features)
+        """Say which records match. One does if any of its shapes, or any position in its lists, does."""
+        condition = parse(where, self._vocabulary)
         if not condition.tree:
             return np.ones(len(self.on_disk), bool)
         values: dict[str, Values] = {}
         partial: dict[str, terms.FeatureType] = {}
         unknown = NO_INTS
         for alias, term in condition.terms.items():
-            if term.scope != "feature":
+            if term.scope != FEATURE:
                 values[alias] = self._column_values(term)
                 continue
             table = self.current().wide_feature(term.name)
             seen_as = terms.feature_type(table, term.name)
             values[alias] = terms.feature_values(table, term, seen_as)
-            if terms.needs_values(term, seen_as) and len(numbers := features.incomplete(table, term.name)):
+            numbers = features.incomplete(table, term.name) if terms.needs_values(term, seen_as) else NO_INTS
+            if len(numbers):
                 partial[alias] = seen_as
                 unknown = distinct(unknown, numbers)
         holds = _holds(condition, values, len(self.on_disk), progress)
@@ -230,7 +247,7 @@ class Query:
 
     def _matching_items(self, where: str, own: Values, progress: Progress) -> Mask:
         """For each of the values, whether the condition holds at its position. Not in dropped records."""
-        condition = parse(where, self._features)
+        condition = parse(where, self._vocabulary)
         if own.lengths is None:
             return self._matching(where, progress) & self._kept
         kept = np.repeat(self._kept, own.lengths)
@@ -239,7 +256,7 @@ class Query:
         values = {alias: self._values(each, progress) for alias, each in condition.terms.items()}
         if not any(_run_parallel(own, other) for other in values.values()):
             return kept & np.repeat(self._matching(where, progress), own.lengths)
-        items = aligned({**values, "own": own}, len(self.on_disk))
+        items = align({**values, "own": own}, len(self.on_disk))
         verdicts = engine.matches(condition, items.table.drop_columns(["own"]), progress)[: items.positioned]
         if len(verdicts) > len(kept):
             owners = items.records[: items.positioned]
@@ -256,7 +273,7 @@ class Query:
 
 def _holds(condition: Condition, values: Mapping[str, Values], count: int, progress: Progress) -> Mask:
     """For each of `count` records, whether the condition holds at any position."""
-    items = aligned(values, count)
+    items = align(values, count)
     verdicts = engine.matches(condition, items.table, progress)
     if not items.positioned:
         return verdicts

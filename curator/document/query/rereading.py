@@ -8,14 +8,12 @@ import numpy as np
 import pyarrow as pa
 
 from curator.arrays import Ints, distinct
-from curator.containers import Batch
 from curator.dataset.columns import arrow, features
-from curator.dataset.columns.arrow import Column, Table
-from curator.dataset.columns.protobuf import locating
+from curator.dataset.columns.arrow import Table
+from curator.dataset.columns.scanner import read_features
 from curator.document.query.edited import edited_batches
 from curator.document.snapshot import Snapshot
 from curator.jobs import Progress
-from curator.messages import Kind, Message
 
 
 def whole_features(
@@ -24,7 +22,7 @@ def whole_features(
     """Yield `record` and the columns of these features, with nothing left out, a few records at a time."""
     done = 0
     for batch in edited_batches(snapshot, numbers, progress):
-        columns = _columns(batch, snapshot.dataset.message, names)
+        columns = read_features(batch, snapshot.dataset.message, names)
         yield pa.table({"record": numbers[done : done + len(batch)], **columns})
         done += len(batch)
         progress.update(done, len(numbers))
@@ -44,16 +42,3 @@ def omitted_rows(
             if stop - start < len(rows):
                 rows = rows.filter(np.isin(numbers, wanted[name][start:stop]))
             yield name, rows
-
-
-def _columns(batch: Batch, message: Message, names: Collection[str]) -> dict[str, Column]:
-    if locating.can_read(message):
-        located = locating.locate(locating.outline(batch, message), message)
-        wanted = [found for found in located.features if features.shown_name(found.name) in names]
-        if all(found.kind is not Kind.BYTES for found in wanted):
-            columns = features.from_wire(located._replace(features=wanted), None)
-            if not located.odd.any():
-                return columns
-    records = [message.decode(batch.payload(row)) for row in range(len(batch))]
-    present = {name for record in records for name in record}
-    return features.from_records(records, None, {n for n in present if features.shown_name(n) in names})

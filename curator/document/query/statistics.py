@@ -22,6 +22,8 @@ _COMMONEST = 5
 
 
 class FeatureSchema(NamedTuple):
+    """What the records hold under one name."""
+
     name: str
     kind: str
     """For example "float", or "int64, bytes" if records disagree."""
@@ -32,45 +34,48 @@ class FeatureSchema(NamedTuple):
 
 
 def counts_of(column: Column) -> dict[Any, int]:
-    """In the order of the values. Nulls are not counted."""
+    """Count each value of a column, in the order of the values. Nulls are not counted."""
     counted = pc.value_counts(column.drop_null())
     return dict(sorted(zip(*(counted.field(part).to_pylist() for part in ("values", "counts")), strict=True)))
 
 
 def schema_of(columns: Columns) -> list[FeatureSchema]:
+    """Describe the kind and the lengths of every feature."""
     found = []
-    for name, holders in columns.holders.items():
+    for name, record_count in columns.feature_counts.items():
         table = columns.feature(name)
         kind = ", ".join(features.lists_by_kind(table, name)) or Kind.NONE.value
         low, high = pc.min_max(table[features.length_column(name)]).as_py().values()
-        found.append(FeatureSchema(name, kind, low, high, len(columns) - holders, quote_name(name)))
+        found.append(FeatureSchema(name, kind, low, high, len(columns) - record_count, quote_name(name)))
     return found
 
 
 def summaries_of(columns: Columns, snapshot: Snapshot, progress: Progress) -> dict[str, dict[str, Any]]:
     """Describe every feature. Lists that the columns leave out are read from the records."""
     images = set(map(features.shown_name, features.pixel_features(snapshot.layout)))
-    tallies: dict[str, _Tally] = {}
+    summaries_so_far: dict[str, _FeatureSummary] = {}
     cut_short: dict[str, Ints] = {}
-    for name in columns.holders:
+    for name in columns.feature_counts:
         progress.check()
         table = columns.feature(name)
         seen_as = feature_type(table, name)
-        tallies[name] = _Tally(name, seen_as, pc.sum(table[features.length_column(name)]).as_py())
-        tallies[name].add(table)
+        summaries_so_far[name] = _FeatureSummary(
+            name, seen_as, pc.sum(table[features.length_column(name)]).as_py()
+        )
+        summaries_so_far[name].add(table)
         numbers = features.cut_short(table, name, seen_as.kinds)
         if len(numbers) and not (seen_as.is_text and name in images):
             cut_short[name] = numbers
     for name, rows in omitted_rows(snapshot, cut_short, progress):
-        tallies[name].add(rows)
+        summaries_so_far[name].add(rows)
     summaries = {}
     for feature in schema_of(columns):
         schema = {key: getattr(feature, key) for key in ("kind", "shortest", "longest", "missing")}
-        summaries[feature.name] = schema | tallies[feature.name].summary()
+        summaries[feature.name] = schema | summaries_so_far[feature.name].summary()
     return summaries
 
 
-class _Tally:
+class _FeatureSummary:
     """The range of a feature's numbers or the commonest of its texts, gathered a part at a time."""
 
     def __init__(self, name: str, seen_as: FeatureType, total: int) -> None:
@@ -112,7 +117,7 @@ class _Tally:
     def _of_texts(self) -> dict[str, Any]:
         counted = self._texts[0]
         if len(self._texts) > 1:
-            groups = arrow.joined(self._texts).group_by("values", use_threads=False)
+            groups = arrow.concatenate(self._texts).group_by("values", use_threads=False)
             counted = groups.aggregate([("counts", "sum")]).rename_columns({"counts_sum": "counts"})
         top = counted.take(np.argsort(-arrow.numbers(counted["counts"]), kind="stable")[:_COMMONEST])
         commonest = {each["values"]: each["counts"] for each in top.to_pylist()}
@@ -121,18 +126,19 @@ class _Tally:
     def _of_numbers(self) -> dict[str, Any]:
         summary: dict[str, Any] = {"not_finite": self._covered - self._finite}
         if self._finite:
-            summary["min"] = _plain(min(self._extremes))
-            summary["max"] = _plain(max(self._extremes))
+            summary["min"] = _as_python_number(min(self._extremes))
+            summary["max"] = _as_python_number(max(self._extremes))
             summary["mean"] = self._sum / self._finite
         return summary
 
 
-def _plain(number: Any) -> int | float:
-    """A float gets the fewest digits that identify it."""
+def _as_python_number(number: Any) -> int | float:
+    """Convert a numpy number. A float gets the fewest digits that identify it."""
     return int(number) if number.dtype.kind == "i" else float(str(number))
 
 
 def landmark_cloud(columns: Columns, chosen: Mask) -> tuple[Floats, Ints, Ints]:
+    """Return these records' points as fractions of their box or image, with their indices and records."""
     sets = columns.landmarks.filter(chosen[arrow.numbers(columns.landmarks["record"])])
     records = arrow.numbers(sets["record"])
     origins = np.zeros((len(sets), 2))

@@ -9,21 +9,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from curator.arrays import Array, Ints, offsets_of
+from curator.arrays import Ints, offsets_of
 from curator.dataset.columns import Columns, arrow, features
 from curator.dataset.columns.arrow import Column, Table
-from curator.document.query.conditions import Term
+from curator.document.query.conditions import RECORD, Term
+from curator.document.query.scopes import Scopes, Values
 from curator.errors import CuratorError
 from curator.messages import Kind
 
 _TEXTS = pa.list_(pa.string())
 _LARGEST_EXACT_FLOAT32 = 1 << 24
-
-
-class Values(NamedTuple):
-    column: Column
-    lengths: Array | None = None
-    """How many of the values each record has, unless each has one."""
 
 
 class Items(NamedTuple):
@@ -54,7 +49,10 @@ class FeatureType(NamedTuple):
 
 
 def feature_type(table: Table, name: str) -> FeatureType:
-    """Integers and floats together are floats. Of text and numbers, the commoner decides."""
+    """Decide how a feature is seen.
+
+    Integers and floats together are floats. Of text and numbers, the commoner decides.
+    """
     kinds = features.lists_by_kind(table, name)
     is_list = (pc.max(table[features.length_column(name)]).as_py() or 0) > 1
     if next(iter(kinds), None) is Kind.BYTES:
@@ -84,13 +82,13 @@ def needs_values(term: Term, seen_as: FeatureType) -> bool:
     return term.form != "count" and not (term.form == "null" and seen_as.is_text)
 
 
-def column_values(columns: Columns, term: Term) -> Values:
-    """Return the values of a column of the records or of the boxes."""
+def column_values(columns: Columns, term: Term, scopes: Scopes) -> Values:
+    """Return the values of a column of the records or of a scope, such as the boxes."""
     if term.form in ("list", "count"):
         raise CuratorError(f"{term} is not a feature, and so not a list.")
-    if term.scope == "box":
-        return _in_form(Values(columns.boxes[term.name], arrow.numbers(columns.records["boxes"])), term)
-    return _in_form(Values(columns.records[term.name]), term)
+    if term.scope == RECORD:
+        return _in_form(Values(columns.records[term.name]), term)
+    return _in_form(scopes[term.scope].values(columns, term.name), term)
 
 
 def feature_values(table: Table, term: Term, seen_as: FeatureType) -> Values:
@@ -107,7 +105,7 @@ def feature_values(table: Table, term: Term, seen_as: FeatureType) -> Values:
     if term.form == "list":
         if (clean := without_nan(items)) is items:
             return Values(lists)
-        return Values(arrow.lists_of(arrow.whole(clean), lengths, arrow.is_valid(lists)))
+        return Values(arrow.lists_of(arrow.unchunk(clean), lengths, arrow.is_valid(lists)))
     if seen_as.is_list:
         return _in_form(Values(items, lengths), term)
     if len(items) < len(table):
@@ -136,40 +134,43 @@ def _in_form(values: Values, term: Term) -> Values:
 
 
 def without_nan(column: Column) -> Column:
-    """To DuckDB, NaN is greater than any number. As a null, it passes no comparison."""
-    if pa.types.is_floating(column.type) and pc.any(is_nan := pc.is_nan(column)).as_py():
-        return pc.if_else(is_nan, None, column)
-    return column
+    """Turn NaN into null, which passes no comparison. To DuckDB, NaN is greater than any number."""
+    if not pa.types.is_floating(column.type):
+        return column
+    is_nan = pc.is_nan(column)
+    return pc.if_else(is_nan, None, column) if pc.any(is_nan).as_py() else column
 
 
 def sort_keys(values: Values, descending: bool) -> Column:
-    """One for each record: of several values, the one that would come first."""
+    """Return one key for each record: of several values, the one that would come first."""
     column, lengths = values
     if lengths is None:
         return column
     if column.type == pa.string():
-        coded = arrow.whole(column).dictionary_encode()
+        coded = arrow.unchunk(column).dictionary_encode()
         column = pc.rank(coded.dictionary).take(coded.indices)
     if column.null_count:
-        column, lengths = column.drop_null(), np.diff(offsets_of(arrow.is_valid(column))[offsets_of(lengths)])
+        valid_before = offsets_of(arrow.is_valid(column))
+        lengths = np.diff(valid_before[offsets_of(lengths)])
+        column = column.drop_null()
     numbers = arrow.numbers(column)
     has_any = lengths > 0
     keys = np.zeros(len(lengths), numbers.dtype)
-    foremost = np.maximum if descending else np.minimum
-    keys[has_any] = foremost.reduceat(numbers, offsets_of(lengths)[:-1][has_any])
+    pick = np.maximum if descending else np.minimum
+    keys[has_any] = pick.reduceat(numbers, offsets_of(lengths)[:-1][has_any])
     return arrow.nullable(keys, has_any)
 
 
-def aligned(values: Mapping[str, Values], count: int) -> Items:
-    """Boxes and lists go side by side, since the lists of a record's objects run parallel."""
-    plural = [each.lengths for each in values.values() if each.lengths is not None]
-    if not plural:
+def align(values: Mapping[str, Values], count: int) -> Items:
+    """Put values side by side in one table, since the lists of a record's objects run parallel."""
+    list_lengths = [each.lengths for each in values.values() if each.lengths is not None]
+    if not list_lengths:
         columns = {alias: each.column for alias, each in values.items()}
         return Items(pa.table(columns or {"nothing": pa.nulls(count, pa.bool_())}), np.arange(count), 0)
-    longest = np.maximum.reduce(plural)
+    longest = np.maximum.reduce(list_lengths)
     owners = np.repeat(np.arange(count), longest)
-    bare = np.flatnonzero(longest == 0)
-    records = np.concatenate([owners, bare])
+    without_items = np.flatnonzero(longest == 0)
+    records = np.concatenate([owners, without_items])
     columns = {}
     for alias, (column, lengths) in values.items():
         if lengths is None:
@@ -180,5 +181,5 @@ def aligned(values: Mapping[str, Values], count: int) -> Items:
             places = offsets_of(lengths)[owners] + positions
             column = column.take(arrow.nullable(places, positions < lengths[owners]))
         chunks = column.chunks if isinstance(column, pa.ChunkedArray) else [column]
-        columns[alias] = pa.chunked_array([*chunks, pa.nulls(len(bare), column.type)])
+        columns[alias] = pa.chunked_array([*chunks, pa.nulls(len(without_items), column.type)])
     return Items(pa.table(columns), records, len(owners))

@@ -32,7 +32,7 @@ def classes_of(query: Query, plan: Plan) -> Ints:
 
 
 def _numbered(labels: Column, names: Column, remapping: ClassRemapping) -> Ints:
-    codes = arrow.whole(pc.coalesce(labels.cast(pa.string()), names)).dictionary_encode()
+    codes = arrow.unchunk(pc.coalesce(labels.cast(pa.string()), names)).dictionary_encode()
     indices = arrow.numbers(codes.indices, len(codes.dictionary))
     rows = np.unique(indices, return_index=True)[1][: len(codes.dictionary)]
     known: dict[Hashable, int] = {None: NO_CLASS}

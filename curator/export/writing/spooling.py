@@ -109,11 +109,13 @@ class _Runs:
     def flush(self, at_least: int = 0) -> None:
         if self._used < at_least:
             return
+        from curator.byte_ranges import bytes_of, gather  # Only a shuffle needs pyarrow.
+
         numbers, copies, starts, sizes = np.frombuffer(self._waiting, np.int64).reshape(-1, 4).T
         splits = self._job.splits[np.searchsorted(self._job.piece.numbers, numbers)]
         places = places_of(numbers, copies, splits, self._job.recipe.plan)
         order = np.argsort(places, kind="stable")
-        self._file.write(gathered(self._buffer, starts, sizes, order))
+        self._file.write(bytes_of(gather(self._buffer, starts[order], (starts + sizes)[order])).data)
         for parts, values in zip(self.written, (numbers, places, sizes), strict=True):
             parts.append(values[order])
         if self._job.with_keys:
@@ -131,17 +133,3 @@ class _Runs:
         else:
             memoryview(self._buffer)[self._used : end] = data
         self._used = end
-
-
-def gathered(buffer: Buffer, starts: Ints, sizes: Ints, order: Ints) -> Buffer:
-    """These stretches of a buffer, end to end in another order. `starts` must rise."""
-    import pyarrow as pa
-
-    if not len(order):
-        return b""
-    edges = np.column_stack([starts, starts + sizes]).ravel()  # Every other item is a gap.
-    items = pa.Array.from_buffers(
-        pa.large_binary(), len(edges) - 1, [None, *map(pa.py_buffer, (edges, buffer))]
-    )
-    indices = pa.Array.from_buffers(pa.int64(), len(order), [None, pa.py_buffer(2 * order)])
-    return memoryview(items.take(indices).buffers()[2]).cast("B")[: int(sizes.sum())]

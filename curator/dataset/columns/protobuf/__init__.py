@@ -1,1 +1,8 @@
-"""Columns read straight from the wire format of many protobuf messages at once."""
+"""Columns read straight from the wire format of many protobuf messages at once.
+
+`lockstep` splits messages into fields. `locating` finds the features among those, unless `uniform` can take a
+short cut. `values` reads the features into columns, and `reader` puts the steps together.
+
+No step raises or changes its input. Each returns, beside its result, the records that are unusual in any way,
+and those are left to `Message.decode`.
+"""

@@ -2,206 +2,210 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 from google.protobuf.descriptor import FieldDescriptor as F
 
-from curator.arrays import Array, Ints, Mask, offsets_of
-from curator.containers import Batch
+from curator.arrays import NO_INTS, Array, Ints, Mask, offsets_of
+from curator.byte_ranges import gather
 from curator.dataset.columns.protobuf import lockstep
 from curator.dataset.columns.protobuf.lockstep import Fields
-from curator.messages import Kind, Message, scalars
-from curator.messages.described import Described
-from curator.messages.example import Example
+from curator.dataset.columns.protobuf.outline import FIELD_1, FIELD_2, FIELD_3, HEAD_BYTES, Outline
+from curator.messages import Kind, scalars
 from curator.wire import DELIMITED, MAX_NESTING
 
-_HEAD_BYTES = 4096
-"""How much of a large record's largest field is kept, to find the size of the image in it."""
-FIRST = 0x0A
-SECOND = 0x12
-THIRD = 0x1A
-"""The tags of delimited fields 1 to 3."""
 _MAX_NAME_BYTES = 200
-READABLE_BYTES = _HEAD_BYTES - _MAX_NAME_BYTES - 32
-KINDS = {0: Kind.NONE, FIRST: Kind.BYTES, SECOND: Kind.FLOAT, THIRD: Kind.INT}
-_SCALARS = {
+_MAX_NAMES = 1 << 12
+READABLE_BYTES = HEAD_BYTES - _MAX_NAME_BYTES - 32
+"""How much of a value is sure to be in the head of a field that was cut."""
+KINDS = {0: Kind.NONE, FIELD_1: Kind.BYTES, FIELD_2: Kind.FLOAT, FIELD_3: Kind.INT}
+"""An Example's kinds of list, by their tags."""
+_INTEGER_TYPES = {
     **dict.fromkeys((F.TYPE_INT32, F.TYPE_ENUM), np.int32),
     **dict.fromkeys((F.TYPE_INT64, F.TYPE_UINT64, F.TYPE_BOOL, F.TYPE_FLOAT), np.int64),
     **dict.fromkeys((F.TYPE_BYTES, F.TYPE_STRING, F.TYPE_MESSAGE), np.int64),
     F.TYPE_UINT32: np.uint32,
 }
-"""The types that are read here, with the width to which protobuf cuts a varint."""
+"""The types of field that are read here, with the type to which protobuf cuts a varint."""
 
 
-class Outline(NamedTuple):
-    """The outermost fields of some records; of Examples, the entries of their maps."""
-
-    data: Array
-    fields: Fields
-    odd: Mask
-    """For each record, whether it is left to `Message.decode`. Reading adds to these."""
-    cut: Mask
-    """For each field, whether `data` holds only its head."""
-
-
-class Found(NamedTuple):
-    """The stretches that hold one feature's values of one kind: bytes values, or runs of packed numbers."""
+class LocatedFeature(NamedTuple):
+    """Where one feature's values of one kind lie."""
 
     name: str
     kind: Kind
-    holders: Ints
+    records: Ints
     """The records that have the feature."""
-    stretches: Fields
-    cut: Mask
-    """For each stretch, whether only its first `READABLE_BYTES` are there."""
-    width: Any = np.int64
+    spans: Fields
+    """Each is one bytes value, or one run of packed numbers."""
+    is_cut: Mask
+    """For each span, whether only its first `READABLE_BYTES` are there."""
+    integer_type: Any = np.int64
 
 
 class Located(NamedTuple):
-    """The features of some records."""
+    """Where the features of some records lie in `data`."""
 
     data: Array
-    features: list[Found]
-    odd: Mask
+    features: list[LocatedFeature]
+    needs_decoding: Mask
 
 
-def can_read(message: Message) -> bool:
-    return type(message).decode in (Example.decode, Described.decode)
+class _Search(NamedTuple):
+    """The result of looking into some fields."""
+
+    features: list[LocatedFeature]
+    unread: list[Ints]
+    """Records that need decoding."""
 
 
-def outline(batch: Batch, message: Message) -> Outline:
-    data = np.frombuffer(batch.buffer or b"\0", np.uint8)
-    starts = batch.starts
-    ends = batch.starts + batch.sizes
-    odd = ~batch.sound
-    if isinstance(message, Example):
-        tags, starts, map_ends = lockstep.delimited(data, starts)
-        odd |= (tags != FIRST) | (map_ends != ends)
-    has_numbers = not isinstance(message, Example)
-    fields, unread = lockstep.fields(data, starts, np.where(odd, starts, ends), has_numbers)
-    return Outline(data, fields, odd | unread, np.zeros(len(fields.tags), bool))
+def locate_in_examples(outline: Outline) -> Located:
+    """Find the features of Examples."""
+    return _conclude(outline, _search_entries(outline))
 
 
-def slimmed(batch: Batch, message: Message) -> Outline:
-    """An outline without the bulk of the images, so that many large records can be read in one go."""
-    data, (owners, tags, starts, ends), odd, _ = outline(batch, message)
-    sizes = ends - starts
-    cut = (sizes > _HEAD_BYTES) & (2 * sizes > batch.sizes[owners])
-    kept = np.where(cut, 0, sizes)
-    whole = lockstep.packed(data, starts, kept)
-    heads = lockstep.packed(data, starts[cut], sizes[cut].clip(0, _HEAD_BYTES))
-    places = offsets_of(kept)[:-1]
-    places[cut] = np.arange(len(whole), len(whole) + len(heads), _HEAD_BYTES)
-    data = np.concatenate([whole, heads])
-    return Outline(data, Fields(owners, tags, places, places + sizes), odd, cut)
+def locate_in_messages(outline: Outline, descriptor: Any, required_fields: Collection[str]) -> Located:
+    """Find the fields of messages that a descriptor describes. Each must have one of `required_fields`."""
+    search = _search_fields(outline.data, outline.fields, outline.is_cut, descriptor, "")
+    if required_fields:
+        numbers = [descriptor.fields_by_name[name].number for name in required_fields]
+        has_one = np.zeros(len(outline.needs_decoding), bool)
+        has_one[outline.fields.owners[np.isin(outline.fields.tags >> 3, numbers)]] = True
+        search.unread.append(np.flatnonzero(~has_one))
+    return _conclude(outline, search)
 
 
-def combined(outlines: Sequence[Outline]) -> Outline:
-    rows = offsets_of(np.array([len(each.odd) for each in outlines]))
-    places = offsets_of(np.array([len(each.data) for each in outlines]))
-    shifted = [
-        (each.fields.owners + row, each.fields.tags, each.fields.starts + place, each.fields.ends + place)
-        for each, row, place in zip(outlines, rows, places, strict=False)
-    ]
-    return Outline(
-        np.concatenate([*(each.data for each in outlines), np.zeros(1, np.uint8)]),
-        Fields(*map(np.concatenate, zip(*shifted, strict=True))),
-        np.concatenate([each.odd for each in outlines]),
-        np.concatenate([each.cut for each in outlines]),
-    )
+def _conclude(outline: Outline, search: _Search) -> Located:
+    needs_decoding = outline.needs_decoding.copy()
+    for records in search.unread:
+        needs_decoding[records] = True
+    return Located(outline.data, search.features, needs_decoding)
 
 
-def locate(records: Outline, message: Message) -> Located:
-    if not isinstance(message, Described):
-        return Located(records.data, list(_in_examples(records)), records.odd)
-    if message.required_fields:
-        numbers = [message.descriptor.fields_by_name[name].number for name in message.required_fields]
-        told = np.zeros(len(records.odd), bool)
-        told[records.fields.owners[np.isin(records.fields.tags >> 3, numbers)]] = True
-        records.odd[~told] = True
-    return Located(records.data, list(_in_fields(records, message.descriptor, "")), records.odd)
+def _search_entries(outline: Outline) -> _Search:
+    """Look into the entries of Examples' maps. Each is a name and a feature, which is one list or none."""
+    data, entries, _, is_cut = outline
+    name_tags, name_starts, name_ends = lockstep.read_delimited(data, entries.starts)
+    feature_tags, feature_starts, feature_ends = lockstep.read_delimited(data, name_ends)
+    list_tags, list_starts, list_ends = lockstep.read_delimited(data, feature_starts)
+    has_list = feature_starts != feature_ends
+    is_known_list = (list_tags == FIELD_1) | (list_tags == FIELD_2) | (list_tags == FIELD_3)
+    is_usual = (entries.tags == FIELD_1) & (name_tags == FIELD_1)
+    is_usual &= name_ends - name_starts <= _MAX_NAME_BYTES
+    is_usual &= (feature_tags == FIELD_2) & (feature_ends == entries.ends)
+    is_usual &= ~has_list | (is_known_list & (list_ends == feature_ends))
+
+    features = []
+    unread = []
+    lists = Fields(entries.owners, list_tags * has_list, list_starts, list_ends)
+    if not is_usual.all():
+        unread.append(entries.owners[~is_usual])
+        lists = lists.at(is_usual)
+        is_cut = is_cut[is_usual]
+        name_starts = name_starts[is_usual]
+        name_ends = name_ends[is_usual]
+
+    names = gather(data, name_starts, name_ends).dictionary_encode()
+    if len(names.dictionary) >= _MAX_NAMES:
+        return _Search([], [np.arange(len(outline.needs_decoding))])
+    for name, which in _group_by_name(names):
+        named_lists, named_is_cut, repeaters = _without_repeats(lists.at(which), is_cut[which])
+        unread.append(repeaters)
+        for tag, same in _group_by_tag(named_lists.tags):
+            feature, malformed = _search_lists(data, name, tag, named_lists.at(same), named_is_cut[same])
+            features.append(feature)
+            unread.append(malformed)
+    return _Search(features, unread)
 
 
-def _in_examples(records: Outline) -> Iterator[Found]:
-    """An entry is a name and then a feature, which is one list or none."""
-    data, entries, odd, cut = records
-    key_tags, key_starts, key_ends = lockstep.delimited(data, entries.starts)
-    value_tags, value_starts, value_ends = lockstep.delimited(data, key_ends)
-    kinds, starts, ends = lockstep.delimited(data, value_starts)
-    has_list = value_starts != value_ends
-    usual = (entries.tags == FIRST) & (key_tags == FIRST) & (key_ends - key_starts <= _MAX_NAME_BYTES)
-    usual &= (value_tags == SECOND) & (value_ends == entries.ends)
-    usual &= ~has_list | ((ends == value_ends) & ((kinds == FIRST) | (kinds == SECOND) | (kinds == THIRD)))
-    lists = Fields(entries.owners, kinds * has_list, starts, ends)
-    if not usual.all():
-        odd[entries.owners[~usual]] = True
-        lists = lists.at(usual)
-        cut = cut[usual]
-        key_starts = key_starts[usual]
-        key_ends = key_ends[usual]
-    names = lockstep.gathered(data, key_starts, key_ends).dictionary_encode()
-    if len(names.dictionary) >= 1 << 12:
-        odd[:] = True
-        return
+def _group_by_name(names: Any) -> Iterator[tuple[str, Ints]]:
+    """Yield each name in a dictionary-encoded array, with the positions at which it stands."""
     codes = names.indices.to_numpy().astype(np.uint16)
     order = np.argsort(codes, kind="stable")
     edges = offsets_of(np.bincount(codes))
     for code, name in enumerate(names.dictionary.to_pylist()):
-        which = order[edges[code] : edges[code + 1]]
-        own, own_cut = _without_repeats(lists.at(which), cut[which], odd)
-        tags = own.tags[:1] if (own.tags == own.tags[:1]).all() else np.unique(own.tags)
-        for tag in tags.tolist():
-            same = slice(None) if len(tags) == 1 else own.tags == tag
-            yield _in_lists(records, name.decode(errors="surrogateescape"), tag, own.at(same), own_cut[same])  # type: ignore[arg-type]
+        yield name.decode(errors="surrogateescape"), order[edges[code] : edges[code + 1]]
 
 
-def _in_lists(records: Outline, name: str, tag: int, lists: Fields, cut: Mask) -> Found:
+def _group_by_tag(tags: Array) -> Iterator[tuple[int, Mask | slice]]:
+    """Yield each tag, with what selects it. Nearly always there is one."""
+    if len(tags) and (tags == tags[0]).all():
+        yield int(tags[0]), slice(None)
+        return
+    for tag in np.unique(tags).tolist():
+        yield tag, tags == tag
+
+
+def _search_lists(
+    data: Array, name: str, tag: int, lists: Fields, is_cut: Mask
+) -> tuple[LocatedFeature, Ints]:
+    """Look into one feature's lists of one kind. Return too the records that need decoding."""
     ends = lists.ends if tag else lists.starts
-    values, unread = lockstep.fields(records.data, lists.starts, ends)
-    unread[values.owners[values.tags != FIRST]] = True
-    if cut.any():
-        unread |= cut & ((np.bincount(values.owners, minlength=len(cut)) != 1) | (tag == THIRD))
-    if unread.any():
-        records.odd[lists.owners[unread]] = True
-        values = values.at(~unread[values.owners])
-    stretches = values._replace(owners=lists.owners[values.owners])
-    return Found(name, KINDS[tag], lists.owners, stretches, cut[values.owners])
+    values, is_unread = lockstep.read_fields(data, lists.starts, ends)
+    is_unread[values.owners[values.tags != FIELD_1]] = True
+    if is_cut.any():  # The head of a list tells its length only if it holds one value, or one run of floats.
+        has_one_span = np.bincount(values.owners, minlength=len(is_cut)) == 1
+        is_unread |= is_cut & (~has_one_span | (KINDS[tag] is Kind.INT))
+    unread = NO_INTS
+    if is_unread.any():
+        unread = lists.owners[is_unread]
+        values = values.at(~is_unread[values.owners])
+    spans = values._replace(owners=lists.owners[values.owners])
+    return LocatedFeature(name, KINDS[tag], lists.owners, spans, is_cut[values.owners]), unread
 
 
-def _in_fields(records: Outline, descriptor: Any, prefix: str) -> Iterator[Found]:
-    data, fields, odd, cut = records
+def _search_fields(data: Array, fields: Fields, is_cut: Mask, descriptor: Any, prefix: str) -> _Search:
+    """Look into the fields of described messages, and into the messages that are nested in those."""
+    features = []
+    unread = []
     for number in np.flatnonzero(np.bincount(fields.tags >> 3)).tolist():
-        if (known := descriptor.fields_by_number.get(number)) is None:
+        field = descriptor.fields_by_number.get(number)
+        if field is None:
             continue
-        accepted = np.array([scalars.accepts(known, wire_type) for wire_type in range(8)])
         which = np.flatnonzero(fields.tags >> 3 == number)
-        usual = accepted[fields.tags[which] & 7] & (known.type in _SCALARS)
-        if known.message_type is not None:
-            usual &= not scalars.is_repeated(known) and prefix.count("/") < MAX_NESTING // 2
-        if known.message_type is not None or scalars.kind_of(known) is Kind.INT:
-            usual &= ~cut[which] & ((fields.tags[which] & 7 == DELIMITED) | (known.message_type is None))
-        odd[fields.owners[which[~usual]]] = True
-        own = fields.at(which[usual])
-        own_cut = cut[which[usual]]
-        if not scalars.is_repeated(known):
-            own, own_cut = _without_repeats(own, own_cut, odd)
+        is_usual = _is_readable(field, fields.tags[which] & 7, is_cut[which], prefix.count("/"))
+        unread.append(fields.owners[which[~is_usual]])
+        own = fields.at(which[is_usual])
+        own_is_cut = is_cut[which[is_usual]]
+        if not scalars.is_repeated(field):
+            own, own_is_cut, repeaters = _without_repeats(own, own_is_cut)
+            unread.append(repeaters)
         if not len(own.owners):
             continue
-        if known.message_type is None:
-            kind = scalars.kind_of(known)
-            yield Found(prefix + known.name, kind, own.owners, own, own_cut, _SCALARS[known.type])
+        name = prefix + field.name
+        if field.message_type is None:
+            kind = scalars.kind_of(field)
+            features.append(
+                LocatedFeature(name, kind, own.owners, own, own_is_cut, _INTEGER_TYPES[field.type])
+            )
             continue
-        inner, unread = lockstep.fields(data, own.starts, own.ends, has_numbers=True)
-        odd[own.owners[unread]] = True
-        nested = Outline(data, inner._replace(owners=own.owners[inner.owners]), odd, own_cut[inner.owners])
-        yield from _in_fields(nested, known.message_type, f"{prefix}{known.name}/")
+        inner, is_unread = lockstep.read_fields(data, own.starts, own.ends, has_numbers=True)
+        by_record = inner._replace(owners=own.owners[inner.owners])
+        nested = _search_fields(data, by_record, own_is_cut[inner.owners], field.message_type, f"{name}/")
+        features += nested.features
+        unread += [own.owners[is_unread], *nested.unread]
+    return _Search(features, unread)
 
 
-def _without_repeats(fields: Fields, cut: Mask, odd: Mask) -> tuple[Fields, Mask]:
-    """A record that has a feature twice is odd."""
-    if not (again := fields.owners[1:] == fields.owners[:-1]).any():
-        return fields, cut
-    odd[fields.owners[1:][again]] = True
-    return fields.at(kept := ~odd[fields.owners]), cut[kept]
+def _is_readable(field: Any, wire_types: Array, is_cut: Mask, depth: int) -> Mask:
+    """Say which occurrences of a field can be read in lockstep."""
+    accepted = np.array([scalars.accepts(field, wire_type) for wire_type in range(8)])
+    is_readable: Mask = accepted[wire_types] & (field.type in _INTEGER_TYPES)
+    if field.message_type is not None:
+        is_readable &= not scalars.is_repeated(field) and depth < MAX_NESTING // 2
+        is_readable &= ~is_cut & (wire_types == DELIMITED)
+    elif scalars.kind_of(field) is Kind.INT:
+        is_readable &= ~is_cut
+    return is_readable
+
+
+def _without_repeats(fields: Fields, is_cut: Mask) -> tuple[Fields, Mask, Ints]:
+    """Leave out the records that have the field twice, and return those too."""
+    is_repeat = fields.owners[1:] == fields.owners[:-1]
+    if not is_repeat.any():
+        return fields, is_cut, NO_INTS
+    repeaters = fields.owners[1:][is_repeat]
+    kept = ~np.isin(fields.owners, repeaters)
+    return fields.at(kept), is_cut[kept], repeaters

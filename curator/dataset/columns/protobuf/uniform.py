@@ -14,103 +14,136 @@ from curator import wire
 from curator.arrays import Array, Ints, Mask, at_every_byte
 from curator.containers import Batch
 from curator.dataset.columns.protobuf import lockstep
-from curator.dataset.columns.protobuf.locating import FIRST, KINDS, SECOND, Found, Located
+from curator.dataset.columns.protobuf.locating import KINDS, Located, LocatedFeature
 from curator.dataset.columns.protobuf.lockstep import Fields
+from curator.dataset.columns.protobuf.outline import FIELD_1, FIELD_2
 from curator.messages import Kind
 
 _MAX_PATTERNS = 8
 """At one position in the records."""
-_MAX_OPENING_BYTES = 128
+_MAX_PREFIX_BYTES = 128
 _MIN_RECORDS = 256
 
 
 class _Pattern(NamedTuple):
+    """An entry of an Example's map, but for its values."""
+
     name: str
     kind: Kind
-    opening: bytes
+    prefix: bytes
     """The entry as far as its one run of values."""
     size: int
 
 
+class _Match(NamedTuple):
+    """The entries that fit one pattern."""
+
+    pattern: _Pattern
+    records: Ints
+    starts: Ints
+
+
 def locate(batch: Batch) -> Located | None:
-    """None unless every record fits a few patterns."""
+    """Find the features of Examples, or return None unless every record fits a few patterns."""
     if len(batch) < _MIN_RECORDS or not batch.sound.all() or not batch.sizes.all():
         return None
     data = np.frombuffer(batch.buffer, np.uint8)
-    rows = np.arange(len(batch))
-    tags, at, ends = lockstep.delimited(data, batch.starts)
-    if (tags != FIRST).any() or (ends != batch.starts + batch.sizes).any():
+    tags, starts, ends = lockstep.read_delimited(data, batch.starts)
+    if (tags != FIELD_1).any() or (ends != batch.starts + batch.sizes).any():
         return None
-    pieces: dict[str, list[tuple[_Pattern, Ints, Ints]]] = {}
-    while (goes_on := at < ends).any():
-        if not goes_on.all():
-            rows = rows[goes_on]
-            at = at[goes_on]
-            ends = ends[goes_on]
-        if len(rows) < _MIN_RECORDS or (groups := _groups(data, at)) is None:
+    matches_by_name = _match_entries(data, starts, ends)
+    if matches_by_name is None:
+        return None
+    features = []
+    for matches in matches_by_name.values():
+        feature = _as_feature(matches)
+        if feature is None:
+            return None
+        features.append(feature)
+    return Located(data, features, np.zeros(len(batch), bool))
+
+
+def _match_entries(data: Array, at: Ints, ends: Ints) -> dict[str, list[_Match]] | None:
+    """Walk through the maps that lie between `at` and `ends`, an entry of each at a time."""
+    matches: dict[str, list[_Match]] = {}
+    records = np.arange(len(at))
+    while True:
+        continues = at < ends
+        if not continues.any():
+            return matches
+        if not continues.all():
+            records = records[continues]
+            at = at[continues]
+            ends = ends[continues]
+        groups = _group_by_pattern(data, at) if len(records) >= _MIN_RECORDS else None
+        if groups is None:
             return None
         for pattern, which in groups:
-            pieces.setdefault(pattern.name, []).append((pattern, rows[which], at[which]))
+            matches.setdefault(pattern.name, []).append(_Match(pattern, records[which], at[which]))
             at[which] += pattern.size
         if (at > ends).any():
             return None
-    found = [feature for each in pieces.values() if (feature := _found(each))]
-    return Located(data, found, np.zeros(len(batch), bool)) if len(found) == len(pieces) else None
 
 
-def _groups(data: Array, at: Ints) -> list[tuple[_Pattern, Ints]] | None:
+def _group_by_pattern(data: Array, at: Ints) -> list[tuple[_Pattern, Ints]] | None:
+    """Group the entries that start at these positions, or return None if they are too varied."""
     groups = list[tuple[_Pattern, Ints]]()
-    waiting = np.arange(len(at))
-    while len(waiting):
-        start = at[waiting[0]]
-        pattern = _pattern(data[start : start + _MAX_OPENING_BYTES].tobytes())
+    remaining = np.arange(len(at))
+    while len(remaining):
+        start = at[remaining[0]]
+        pattern = _parse_pattern(data[start : start + _MAX_PREFIX_BYTES].tobytes())
         if pattern is None or len(groups) == _MAX_PATTERNS:
             return None
-        same = _begin_with(data, at[waiting], pattern.opening)
-        groups.append((pattern, waiting[same]))
-        waiting = waiting[~same]
+        same = _start_with(data, at[remaining], pattern.prefix)
+        groups.append((pattern, remaining[same]))
+        remaining = remaining[~same]
     return groups
 
 
-def _pattern(head: bytes) -> _Pattern | None:
-    """Of an entry that holds a name, then a feature, which holds a list, which holds one field."""
+def _parse_pattern(head: bytes) -> _Pattern | None:
+    """Parse an entry that holds a name and a feature, which holds a list, which holds one field."""
     try:
-        tag, at, size = _delimited(head, 0)
-        key_tag, key_start, at = _delimited(head, at)
-        name = head[key_start:at].decode(errors="surrogateescape")
-        nested = []
-        for _ in range(3):
-            inner_tag, at, end = _delimited(head, at)
-            nested.append((inner_tag, end))
+        entry_tag, entry_start, entry_end = _read_delimited(head, 0)
+        name_tag, name_start, name_end = _read_delimited(head, entry_start)
+        feature_tag, feature_start, feature_end = _read_delimited(head, name_end)
+        list_tag, list_start, list_end = _read_delimited(head, feature_start)
+        values_tag, values_start, values_end = _read_delimited(head, list_start)
     except wire.Malformed:
         return None
-    kind = nested[1][0]
-    usual = tag == key_tag == FIRST and nested == [(SECOND, size), (kind, size), (FIRST, size)]
-    return _Pattern(name, KINDS[kind], head[:at], size) if usual and kind and kind in KINDS else None
+    if (entry_tag, name_tag, feature_tag, values_tag) != (FIELD_1, FIELD_1, FIELD_2, FIELD_1):
+        return None
+    kind = KINDS.get(list_tag, Kind.NONE)
+    if kind is Kind.NONE or not entry_end == feature_end == list_end == values_end:
+        return None
+    name = head[name_start:name_end].decode(errors="surrogateescape")
+    return _Pattern(name, kind, head[:values_start], entry_end)
 
 
-def _delimited(head: bytes, at: int) -> tuple[int, int, int]:
+def _read_delimited(head: bytes, at: int) -> tuple[int, int, int]:
     size, start = wire.read_varint(head, at + 1)
     if size > 1 << 32:
         raise wire.Malformed("a length is impossible")
     return head[at], start, start + size
 
 
-def _begin_with(data: Array, at: Ints, opening: bytes) -> Mask:
-    windows = at_every_byte(data.data, f"S{len(opening)}")
+def _start_with(data: Array, at: Ints, prefix: bytes) -> Mask:
+    """Say at which of these positions the prefix stands."""
+    windows = at_every_byte(data.data, f"S{len(prefix)}")
     heads = windows[np.minimum(at, len(windows) - 1)]
-    same: Mask = np.ones(len(at), bool) if heads.tobytes() == opening * len(at) else heads == opening
-    return same
+    if heads.tobytes() == prefix * len(at):  # Far quicker than numpy's comparison of strings.
+        return np.ones(len(at), bool)
+    return np.asarray(heads == prefix)
 
 
-def _found(pieces: list[tuple[_Pattern, Ints, Ints]]) -> Found | None:
-    """None if the feature has several kinds, or some record has it twice."""
-    spans = [(rows, at + len(pattern.opening), at + pattern.size) for pattern, rows, at in pieces]
-    owners, starts, ends = map(np.concatenate, zip(*spans, strict=True))
-    stretches = Fields(owners, np.full(len(owners), FIRST, np.uint8), starts, ends)
-    if len(pieces) > 1:
-        stretches = stretches.at(np.argsort(owners, kind="stable"))
-        if len({pattern.kind for pattern, _, _ in pieces}) > 1 or not np.diff(stretches.owners).all():
+def _as_feature(matches: list[_Match]) -> LocatedFeature | None:
+    """Join one feature's entries, or return None if it has several kinds or some record has it twice."""
+    owners = np.concatenate([each.records for each in matches])
+    starts = np.concatenate([each.starts + len(each.pattern.prefix) for each in matches])
+    ends = np.concatenate([each.starts + each.pattern.size for each in matches])
+    spans = Fields(owners, np.full(len(owners), FIELD_1, np.uint8), starts, ends)
+    if len(matches) > 1:
+        spans = spans.at(np.argsort(owners, kind="stable"))
+        if len({each.pattern.kind for each in matches}) > 1 or not np.diff(spans.owners).all():
             return None
-    name, kind, _, _ = pieces[0][0]
-    return Found(name, kind, stretches.owners, stretches, np.zeros(len(owners), bool))
+    pattern = matches[0].pattern
+    return LocatedFeature(pattern.name, pattern.kind, spans.owners, spans, np.zeros(len(owners), bool))

@@ -1,0 +1,94 @@
+"""Payloads to columns, by the quickest reader that can read them."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass, replace
+
+from curator.arrays import Ints
+from curator.containers import Batch, DamagedRecord
+from curator.dataset.columns import features
+from curator.dataset.columns.arrow import Column
+from curator.dataset.columns.decoded import RECORDS_AT_ONCE, DecodingReader, decode_columns
+from curator.dataset.columns.protobuf.reader import ProtobufReader
+from curator.dataset.columns.reader import ColumnReader
+from curator.dataset.columns.tables import Columns
+from curator.jobs import SILENT, Progress
+from curator.layouts import Layout
+from curator.messages import Message
+
+READERS: tuple[ColumnReader, ...] = (ProtobufReader(), DecodingReader())
+"""The first that can read a dataset does so. The last can read any."""
+PayloadReader = Callable[[int], bytes | None]
+"""Gets the payload of a record by its number. For a damaged one, it raises or returns None."""
+
+
+@dataclass(frozen=True)
+class Scanner:
+    """Turns the payloads of one message and one layout into columns. It pickles."""
+
+    message: Message
+    layout: Layout
+
+    @property
+    def key(self) -> object:
+        """What identifies this way of reading in the cache."""
+        return self.message.cache_key, self.layout
+
+    def scan(
+        self, batches: Iterable[Batch], numbers: Ints, read: PayloadReader, progress: Progress = SILENT
+    ) -> Columns:
+        """Make the rows of the batches' records, which have these numbers. `read` gets one of them again."""
+        readers = [each for each in READERS if each.reads_message(self.message)]
+        reader = next(each for each in readers if each.reads_layout(self.layout))
+        parts = []
+        done = 0
+        for columns, unread in reader.read(
+            _cancellable(batches, progress), numbers, self.message, self.layout
+        ):
+            if len(unread):
+                share = progress.part(done / len(numbers), (done + len(columns)) / len(numbers))
+                payloads = (_intact_payload(read, number) for number in unread.tolist())
+                columns = _without_empty_features(columns.with_rows(self.decode(unread, payloads, share)))
+            parts.append(columns)
+            done += len(columns)
+            progress.update(done, len(numbers))
+        return Columns.concatenate(parts)
+
+    def decode(self, numbers: Ints, payloads: Iterable[bytes | None], progress: Progress = SILENT) -> Columns:
+        """Make the rows of these records by decoding each."""
+        parts = []
+        remaining = iter(payloads)
+        for start in range(0, max(len(numbers), 1), RECORDS_AT_ONCE):
+            progress.update(start, len(numbers))
+            own_numbers = numbers[start : start + RECORDS_AT_ONCE]
+            own_payloads = itertools.islice(remaining, len(own_numbers))
+            parts.append(decode_columns(own_numbers, own_payloads, self.message, self.layout))
+        return Columns.concatenate(parts)
+
+
+def read_features(batch: Batch, message: Message, names: Collection[str]) -> dict[str, Column]:
+    """Return the columns of these features, with no value left out."""
+    attempts = (each.read_features(batch, message, names) for each in READERS if each.reads_message(message))
+    return next(columns for columns in attempts if columns is not None)
+
+
+def _cancellable(batches: Iterable[Batch], progress: Progress) -> Iterable[Batch]:
+    for batch in batches:
+        progress.check()
+        yield batch
+
+
+def _intact_payload(read: PayloadReader, number: int) -> bytes | None:
+    try:
+        return read(number)
+    except DamagedRecord:
+        return None
+
+
+def _without_empty_features(columns: Columns) -> Columns:
+    """Drop the features that were seen only in records which then proved malformed."""
+    table = columns.records
+    empty = [name for name in features.feature_columns(table) if table[name].null_count == len(table)]
+    return replace(columns, records=table.drop_columns(empty))
