@@ -55,5 +55,5 @@ def _look_up(keys: Column, mapping: Mapping[int, str] | Mapping[str, int]) -> Co
     return pa.array(values).take(pc.index_in(keys, pa.array(known_keys, keys.type)))
 
 
-def _fits_arrow(value: int | str) -> bool:
-    return isinstance(value, str) or arrow.int64_or_none(value) is not None
+def _fits_arrow(value: object) -> bool:
+    return not isinstance(value, int) or arrow.int64_or_none(value) is not None

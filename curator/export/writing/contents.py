@@ -11,6 +11,7 @@ from typing import Protocol
 import numpy as np
 
 from curator.arrays import NO_INTS, Ints
+from curator.byte_ranges import reorder_ranges
 from curator.containers import Batch, Form, Writer, create
 from curator.containers.checksums import FOOTER, HEADER
 from curator.containers.lmdb import numbered_key
@@ -18,7 +19,7 @@ from curator.errors import CuratorError, explaining
 from curator.export.conversion.converter import CAFFE_KEY
 from curator.export.writing.attempts import own_path
 from curator.export.writing.pieces import Piece
-from curator.export.writing.spooling import RUN_BYTES, Spool, gathered
+from curator.export.writing.spooling import RUN_BYTES, Spool
 from curator.jobs import Progress
 from curator.save.copying import copy_source
 
@@ -131,7 +132,7 @@ class Gathered:
         order[on_disk] = np.arange(len(on_disk))
         return Batch(
             start,
-            gathered(buffer, starts[:-1], lengths, order),
+            reorder_ranges(buffer, starts[:-1], lengths, order),
             sizes.cumsum() - sizes + HEADER,
             sizes - HEADER - FOOTER,
             np.ones(len(sizes), bool),

@@ -11,6 +11,7 @@ from typing import BinaryIO
 import numpy as np
 
 from curator.arrays import NO_INTS, Buffer, Ints, distinct
+from curator.byte_ranges import reorder_ranges
 from curator.containers import Batch
 from curator.containers.checksums import FOOTER, HEADER
 from curator.containers.source import BATCH_BYTES
@@ -109,13 +110,11 @@ class _Runs:
     def flush(self, at_least: int = 0) -> None:
         if self._used < at_least:
             return
-        from curator.byte_ranges import bytes_of, gather  # Only a shuffle needs pyarrow.
-
         numbers, copies, starts, sizes = np.frombuffer(self._waiting, np.int64).reshape(-1, 4).T
         splits = self._job.splits[np.searchsorted(self._job.piece.numbers, numbers)]
         places = places_of(numbers, copies, splits, self._job.recipe.plan)
         order = np.argsort(places, kind="stable")
-        self._file.write(bytes_of(gather(self._buffer, starts[order], (starts + sizes)[order])).data)
+        self._file.write(reorder_ranges(self._buffer, starts, sizes, order))
         for parts, values in zip(self.written, (numbers, places, sizes), strict=True):
             parts.append(values[order])
         if self._job.with_keys:

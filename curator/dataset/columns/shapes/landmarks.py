@@ -117,7 +117,7 @@ def _visibility(spec: LandmarkSpec, values: Floats, flags: Lists, rows: Ints) ->
     if spec.order == "xyv" and values.shape[-1] == 3:
         return point_states(spec, values[..., 2])
     states = np.full(values.shape[:3], VISIBLE, np.int8)
-    _, set_count, point_count = states.shape
+    set_count, point_count = values.shape[1:3]
     flagged = np.flatnonzero(flags.lengths[rows] == set_count * point_count)
     if len(flagged):
         positions = np.arange(set_count * point_count).reshape(set_count, point_count)
