@@ -59,15 +59,17 @@ _DISPLAY_VARIABLES = {"xcb": "DISPLAY", "wayland": "WAYLAND_DISPLAY"}
 
 
 def startup_problem() -> str | None:
-    """One line on why no window can open here, or None if one can."""
+    """Say in one line why no window can open here, or return None if one can."""
     return display_problem() or library_problem()
 
 
 def display_problem() -> str | None:
+    """Say why no display can be reached, or return None if one can."""
     if sys.platform != "linux" or _reachable_platforms():
         return None
     variables = [_DISPLAY_VARIABLES[platform] for platform in _wanted_platforms()]
-    if settings := [f"{name}={os.environ[name]}" for name in variables if os.environ.get(name)]:
+    settings = [f"{name}={os.environ[name]}" for name in variables if os.environ.get(name)]
+    if settings:
         cause = f"no display server answers at {' or '.join(settings)}"
     elif len(variables) == 1:
         cause = f"there is no display ({variables[0]} is not set)"
@@ -77,6 +79,7 @@ def display_problem() -> str | None:
 
 
 def library_problem() -> str | None:
+    """Say how to install the libraries that Qt lacks, or return None if it lacks none."""
     missing = missing_libraries()
     if not missing:
         return None
@@ -89,7 +92,7 @@ def library_problem() -> str | None:
 
 
 def missing_libraries() -> list[str]:
-    """The fewest libraries to install for Qt to start. It needs only one of its platforms to work."""
+    """List the fewest libraries to install for Qt to start. It needs only one of its platforms to work."""
     if sys.platform != "linux" or not _qt_is_from_wheel():
         return []
     choices = (_absent(_PLATFORM_LIBRARIES.get(platform, {})) for platform in _reachable_platforms())
@@ -97,7 +100,7 @@ def missing_libraries() -> list[str]:
 
 
 def install_commands(libraries: list[str]) -> list[list[str]]:
-    """What root runs to install these libraries; nothing if we do not know the package manager."""
+    """List what root runs to install these libraries; nothing if the package manager is unknown."""
     if shutil.which("apt-get"):
         package_of = ALWAYS | X11 | WAYLAND
         packages = dict.fromkeys(package_of[library] for library in libraries)
@@ -109,7 +112,7 @@ def install_commands(libraries: list[str]) -> list[list[str]]:
 
 
 def _wanted_platforms() -> list[str]:
-    """The platform plugins that Qt will try. The variable reads like "wayland-egl;xcb:option"."""
+    """List the platform plugins that Qt will try. The variable reads like "wayland-egl;xcb:option"."""
     entries = os.environ.get("QT_QPA_PLATFORM", "").lower().split(";")
     names = [re.split("[:-]", entry)[0] for entry in entries if entry]
     return list(dict.fromkeys(names)) or ["wayland", "xcb"]
@@ -142,7 +145,7 @@ def _wayland_answers() -> bool:
 
 
 def _listens(address: str) -> bool:
-    """Connect rather than look, because a server that crashed leaves its socket file behind."""
+    """Test a socket by connecting, because a server that crashed leaves its socket file behind."""
     with socket.socket(socket.AF_UNIX) as probe:
         probe.setblocking(False)
         try:
@@ -155,7 +158,7 @@ def _listens(address: str) -> bool:
 
 
 def _qt_is_from_wheel() -> bool:
-    """A Qt from conda, Nix or the distribution finds its libraries in places of its own."""
+    """Say whether Qt came from PyPI. One from conda, Nix or the distribution finds its own libraries."""
     spec = importlib.util.find_spec("PySide6")
     return bool(spec and spec.origin and (Path(spec.origin).parent / "Qt" / "lib").is_dir())
 
@@ -165,7 +168,7 @@ def _absent(libraries: dict[str, str]) -> list[str]:
 
 
 def _loads(library: str) -> bool:
-    """Qt is about to load the same libraries, so the time spent here is not lost."""
+    """Try to load a library. Qt is about to load the same ones, so the time is not lost."""
     try:
         ctypes.CDLL(library)
     except OSError:

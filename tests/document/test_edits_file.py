@@ -45,6 +45,7 @@ def apply(document, path, data):
     ],
     ids=["clean", "bom-crlf", "utf-16", "cp1252"],
 )
+@pytest.mark.filterwarnings("ignore:.* It was read as cp1252:curator.text.GuessedEncodingWarning")
 def test_lines_apply_in_order_as_one_step(tmp_path, document, data):
     original = shown(document)
     apply(document, tmp_path / "edits.jsonl", data)

@@ -28,3 +28,5 @@ def test_an_unexpected_exception_is_shown_and_logged_and_the_window_stays(ui, pe
         assert name in message
         assert name in folders.logs("curator.log").read_text()
     assert boxes(saved()[0]) == near([DOG])
+    (log_file,) = logging.getLogger("curator").handlers
+    log_file.close()

@@ -9,14 +9,20 @@ from curator.document import REVIEWED
 from curator.gui.state.session import Session
 from curator.gui.widgets import theme
 
+_MOST_FINDINGS = 8
+_TAG_COLOUR = QColor("#7C5CD6")
+
 
 class Badge(NamedTuple):
+    """An icon on a coloured disc, and its tooltip."""
+
     icon: str
     colour: QColor
     text: str
 
 
 def badges(session: Session, number: int) -> list[Badge]:
+    """List what is notable about a record: its edits, findings, review and tags."""
     snapshot = session.snapshot
     found = []
     if snapshot.is_dropped(number):
@@ -25,10 +31,10 @@ def badges(session: Session, number: int) -> list[Badge]:
         found.append(Badge("editor", theme.colour(theme.Role.Highlight), "Edited"))
     if findings := session.findings and session.findings.of_record(number):
         worst = findings[0].severity
-        text = "\n".join(finding.message for finding in findings[:8])
+        text = "\n".join(finding.message for finding in findings[:_MOST_FINDINGS])
         found.append(Badge(worst, theme.ERROR if worst == "error" else theme.WARNING, text))
     if session.has_mark(REVIEWED, number):
         found.append(Badge("reviewed", theme.GOOD, "Reviewed"))
-    if others := [tag for tag, records in session.document.tags.items() if holds(records, number)]:
-        found.append(Badge("tag", QColor("#7C5CD6"), "Tags: " + ", ".join(others)))
+    if tags := [tag for tag, records in session.document.tags.items() if holds(records, number)]:
+        found.append(Badge("tag", _TAG_COLOUR, "Tags: " + ", ".join(tags)))
     return found

@@ -4,6 +4,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QEvent
 
 from curator.gui.widgets import theme
+from curator.gui.widgets.ownership import delete_with
 
 pg.setConfigOption("mouseRateLimit", 0)  # By default, a quick drag loses most of its length.
 
@@ -14,6 +15,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
     def __init__(self, name: str, view: pg.ViewBox | None = None) -> None:
         self._is_built = False
         super().__init__(background=None, viewBox=view, enableMenu=False)
+        delete_with(self, self.plotItem.ctrlMenu)
         self.setAccessibleName(name)
         self.setAcceptDrops(False)
         self.setAntialiasing(True)

@@ -14,11 +14,13 @@ W = TypeVar("W", bound=QWidget)
 
 
 def named(widget: W, name: str) -> W:
+    """Give a widget the name that screen readers say, and return it."""
     widget.setAccessibleName(name)
     return widget
 
 
 def icon_button(icon: str, name: str) -> QToolButton:
+    """Make a button that shows an icon, with its name as the tooltip."""
     button = named(QToolButton(), name)
     button.setIcon(theme.icon(icon))
     button.setToolTip(name)
@@ -26,13 +28,14 @@ def icon_button(icon: str, name: str) -> QToolButton:
 
 
 def push_button(text: str, clicked: Callable[[], object]) -> QPushButton:
+    """Make a button that Return does not press."""
     button = QPushButton(text, autoDefault=False)
     button.clicked.connect(lambda: clicked())
     return button
 
 
 def choice(name: str, options: Mapping[str, object]) -> QComboBox:
-    """However long its options are, it does not make its form wider."""
+    """Make a combo box of texts and their values. Long options do not make its form wider."""
     box = named(QComboBox(), name)
     box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
     box.setMinimumContentsLength(10)
@@ -43,12 +46,13 @@ def choice(name: str, options: Mapping[str, object]) -> QComboBox:
 
 
 def choose(box: QComboBox, value: object) -> None:
+    """Show the option with this value, or else the first."""
     values = [box.itemData(row) for row in range(box.count())]
     box.setCurrentIndex(values.index(value) if value in values else 0)
 
 
 def row(*widgets: QWidget, stretched: int | None = 0) -> QWidget:
-    """Side by side. With no widget `stretched`, they keep to the left."""
+    """Put widgets side by side. The one at `stretched` takes the spare room; with None, all keep left."""
     holder = QWidget()
     layout = QHBoxLayout(holder)
     layout.setContentsMargins(0, 0, 0, 0)
@@ -60,7 +64,7 @@ def row(*widgets: QWidget, stretched: int | None = 0) -> QWidget:
 
 
 def accept_files(event: QDropEvent) -> list[Path]:
-    """The files that a drag holds. It is taken as a copy, so that no file manager deletes them."""
+    """Accept a drag and return its files. It is taken as a copy, so that no file manager deletes them."""
     paths = sorted(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile())
     event.setDropAction(Qt.DropAction.CopyAction)
     event.setAccepted(bool(paths))
@@ -68,6 +72,7 @@ def accept_files(event: QDropEvent) -> list[Path]:
 
 
 def action_button(action: QAction) -> QPushButton:
+    """Make a button that triggers an action, and is enabled with it."""
     button = push_button(action.text().replace("&", ""), action.trigger)
     button.setToolTip(action.toolTip())
     button.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # A click leaves the keys with the records.

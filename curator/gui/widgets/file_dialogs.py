@@ -10,19 +10,21 @@ from curator.remote import is_remote, locate
 _ALL = "All files (*)"
 
 
-def _start() -> Path:
+def _last_folder() -> Path:
     return Path(Settings().get("folder", str(Path.cwd())))
 
 
 def folder_beside(path: Path) -> Path:
-    """Where a copy would go by default, which is never a bucket."""
-    return _start() if is_remote(path) else path.parent
+    """Return the folder where a copy of a file goes by default, which is never a bucket."""
+    return _last_folder() if is_remote(path) else path.parent
 
 
-def _noted(name: str) -> Path | None:
-    if name:
-        Settings().set("folder", str(Path(name).parent))
-    return Path(name) if name else None
+def _remember(name: str) -> Path | None:
+    """Make the next dialog start beside this choice, and return it. An empty name means Cancel."""
+    if not name:
+        return None
+    Settings().set("folder", str(Path(name).parent))
+    return Path(name)
 
 
 def _filters(kinds: str) -> str:
@@ -30,26 +32,33 @@ def _filters(kinds: str) -> str:
 
 
 def existing_files(parent: QWidget, title: str) -> list[Path]:
-    names, _ = QFileDialog.getOpenFileNames(parent, title, str(_start()), _ALL)
-    return sorted(map(Path, names)) if names and _noted(names[0]) else []
+    """Ask for any number of files."""
+    names, _ = QFileDialog.getOpenFileNames(parent, title, str(_last_folder()), _ALL)
+    if names:
+        _remember(names[0])
+    return sorted(map(Path, names))
 
 
 def existing_file(parent: QWidget, title: str, kinds: str = "") -> Path | None:
-    return _noted(QFileDialog.getOpenFileName(parent, title, str(_start()), _filters(kinds))[0])
+    """Ask for one file. `kinds` is a filter such as "Layouts (*.toml)"."""
+    name, _ = QFileDialog.getOpenFileName(parent, title, str(_last_folder()), _filters(kinds))
+    return _remember(name)
 
 
 def folder(parent: QWidget, title: str) -> Path | None:
-    return _noted(QFileDialog.getExistingDirectory(parent, title, str(_start())))
+    """Ask for a folder."""
+    return _remember(QFileDialog.getExistingDirectory(parent, title, str(_last_folder())))
 
 
 def new_file(
     parent: QWidget, title: str, suggestion: str | Path, kinds: str = "", confirm: bool = True
 ) -> Path | None:
-    """With `confirm`, the user has agreed to replace the file if it exists."""
+    """Ask where to write a file. With `confirm`, the user has agreed to replace one that exists."""
     options = QFileDialog.Option(0) if confirm else QFileDialog.Option.DontConfirmOverwrite
-    if is_remote(place := locate(suggestion)):
+    place = locate(suggestion)
+    if is_remote(place):
         suggestion = place.name
     name, _ = QFileDialog.getSaveFileName(
-        parent, title, str(_start() / suggestion), _filters(kinds), options=options
+        parent, title, str(_last_folder() / suggestion), _filters(kinds), options=options
     )
-    return _noted(name)
+    return _remember(name)

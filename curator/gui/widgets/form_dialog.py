@@ -13,8 +13,10 @@ _Button = QDialogButtonBox.StandardButton
 
 
 class FormDialog(QDialog):
+    """A form with OK and Cancel. A subclass adds rows to `form`, and reads them in `gather`."""
+
     def __init__(self, parent: QWidget, title: str, verb: str | None = "OK", width: int = 400) -> None:
-        """With no `verb`, the only button is Close."""
+        """`verb` names the main button. With none, the only button is Close."""
         super().__init__(parent)
         self.setWindowTitle(title)
         self.setMinimumWidth(width)
@@ -40,12 +42,13 @@ class FormDialog(QDialog):
         """Read the fields into plain attributes. Raises `CuratorError` if they will not do."""
 
     def complain(self, text: str) -> None:
+        """Show a problem under the form. An empty text hides it."""
         self.problem.setText(text)
         self.problem.setVisible(bool(text))
 
     @contextmanager
     def complaining(self) -> Iterator[None]:
-        """A refusal inside is shown in the dialog."""
+        """Show any `CuratorError` that the block raises under the form."""
         try:
             yield
         except CuratorError as error:
@@ -57,6 +60,7 @@ class FormDialog(QDialog):
             super().accept()
 
     def run(self) -> bool:
+        """Show the dialog, and return whether it was accepted. It is deleted afterwards."""
         accepted = self.exec() == QDialog.DialogCode.Accepted
         self.deleteLater()
         return accepted

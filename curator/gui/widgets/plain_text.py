@@ -6,8 +6,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import QLabel, QSizePolicy
 
+_LONGEST_TOOLTIP = 2000
+
 
 def label(text: str = "", *, muted: bool = False, wrap: bool = False) -> QLabel:
+    """Make a label that shows its text literally."""
     widget = QLabel()
     widget.setTextFormat(Qt.TextFormat.PlainText)
     widget.setText(text)
@@ -18,7 +21,7 @@ def label(text: str = "", *, muted: bool = False, wrap: bool = False) -> QLabel:
 
 
 class ElidedLabel(QLabel):
-    """One line that never makes the window wider. What does not fit is in its tooltip."""
+    """A one-line label that never makes the window wider. What does not fit is in its tooltip."""
 
     def __init__(self, *, muted: bool = False) -> None:
         super().__init__(textFormat=Qt.TextFormat.PlainText)
@@ -35,8 +38,13 @@ class ElidedLabel(QLabel):
 
 
 def tooltip(text: str) -> str:
-    return "<qt>" + html.escape(text[:2000]).replace("\n", "<br>") + "</qt>" if text else ""
+    """Escape a text for a tooltip, which has no plain mode."""
+    if not text:
+        return ""
+    escaped = html.escape(text[:_LONGEST_TOOLTIP]).replace("\n", "<br>")
+    return f"<qt>{escaped}</qt>"
 
 
 def menu_text(text: str) -> str:
+    """Escape a text for a menu or button, where an ampersand would mark a shortcut."""
     return text.replace("&", "&&")

@@ -9,7 +9,10 @@ from curator.gui.widgets.form_dialog import FormDialog
 
 
 class _Prompt(FormDialog):
-    """It stays open while `use` refuses the value, so that typing it again runs no one-key commands."""
+    """A dialog for one value, which stays open while `use` refuses it.
+
+    If it closed, typing the value again would run one-key commands.
+    """
 
     def __init__(self, parent: QWidget, title: str, use: Callable[[], object], width: int = 400) -> None:
         super().__init__(parent, title, width=width)
@@ -36,7 +39,12 @@ def ask_text(
 ) -> str:
     """Ask for a text, and hand it to `use` unless it is empty. Returns it, or "" if the user cancels."""
     field = controls.named(QLineEdit(text), name)
-    dialog = _Prompt(parent, title, lambda: field.text().strip() and use(field.text().strip()))
+
+    def use_unless_empty() -> None:
+        if entered := field.text().strip():
+            use(entered)
+
+    dialog = _Prompt(parent, title, use_unless_empty)
     field.setCompleter(QCompleter(list(known), field))
     field.selectAll()
     dialog.form.addRow(plain_text.label(name), field)

@@ -3,11 +3,21 @@
 from PySide6.QtCore import QEvent, QObject, QPersistentModelIndex
 from PySide6.QtWidgets import QAbstractItemView, QApplication, QLineEdit
 
-from curator.gui.menus.shortcut_guard import view_edited_by
+
+def view_edited_by(widget: QObject) -> QAbstractItemView | None:
+    """Return the table or tree whose cell this widget edits, if it is such an editor."""
+    viewport = widget.parent()
+    if viewport is None or not isinstance(widget, QLineEdit):
+        return None
+    view = viewport.parent()
+    return view if isinstance(view, QAbstractItemView) else None
 
 
 class RefusedCell(QObject):
-    """With the editor closed, typing the value again would run one-key commands."""
+    """Remembers the cell whose value was refused, and reopens it.
+
+    With its editor closed, typing the value again would run one-key commands.
+    """
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -19,7 +29,9 @@ class RefusedCell(QObject):
     def note(self) -> None:
         """Remember the cell that is being edited, if any is."""
         editor = QApplication.focusWidget()
-        if isinstance(editor, QLineEdit) and (view := view_edited_by(editor)):
+        if not isinstance(editor, QLineEdit):
+            return
+        if view := view_edited_by(editor):
             self._view = view
             self._index = QPersistentModelIndex(view.currentIndex())
             self._text = editor.text()
@@ -34,14 +46,15 @@ class RefusedCell(QObject):
         view.setCurrentIndex(self._index)
         if view.state() != QAbstractItemView.State.EditingState:
             view.edit(self._index)
-        if isinstance(editor := view.indexWidget(self._index), QLineEdit):
+        editor = view.indexWidget(self._index)
+        if isinstance(editor, QLineEdit):
             self._stored = editor.text()
             editor.setText(self._text)
             editor.selectAll()
             editor.installEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        """Leaving the refused text as it is gives it up, and brings no second refusal."""
+        """Restore the stored text if the user leaves the refused one as it is, to avoid a second refusal."""
         if event.type() == QEvent.Type.FocusOut and isinstance(watched, QLineEdit):
             if watched.text() == self._text:
                 watched.setText(self._stored)

@@ -1,22 +1,31 @@
-"""What the panels share: a table that explains itself when empty, and refreshing only while visible."""
+"""A table of plain rows that explains itself when it is empty, and its model."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from PySide6.QtCore import QAbstractItemModel, QAbstractTableModel, Qt, QTimer, SignalInstance
+from PySide6.QtCore import (
+    QAbstractItemModel,
+    QAbstractTableModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    Qt,
+    QTimer,
+    SignalInstance,
+)
 from PySide6.QtGui import QIcon, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView, QVBoxLayout, QWidget
 
-from curator.gui.browse.records_view import ROOT, Index
 from curator.gui.widgets import plain_text, theme
 
+Index = QModelIndex | QPersistentModelIndex
+ROOT = QModelIndex()
 Role = Qt.ItemDataRole
 SELECTABLE = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 
 
 class Panel(QWidget):
-    """`refresh` runs once after any burst of signals, and never while the panel is out of sight."""
+    """The base of the docked panels. It refreshes once after a burst of signals, and only while visible."""
 
     def __init__(self, *signals: SignalInstance) -> None:
         super().__init__()
@@ -29,9 +38,11 @@ class Panel(QWidget):
             signal.connect(self.refresh_soon)
 
     def refresh(self) -> None:
+        """Bring the panel up to date."""
         raise NotImplementedError
 
     def refresh_soon(self) -> None:
+        """Refresh when control returns to the event loop."""
         self._timer.start()
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -43,6 +54,7 @@ class Panel(QWidget):
 
 
 def paint_if_empty(view: QAbstractItemView, text: str) -> None:
+    """Paint a text over a view that has no rows."""
     if not view.model().rowCount():
         with QPainter(view.viewport()) as painter:
             painter.setPen(theme.colour(theme.Role.PlaceholderText))
@@ -51,6 +63,8 @@ def paint_if_empty(view: QAbstractItemView, text: str) -> None:
 
 
 class ListTable(QTableView):
+    """A table of rows without a grid. The column `stretched` takes the spare width."""
+
     def __init__(self, model: QAbstractItemModel, name: str, empty_text: str, stretched: int = 0) -> None:
         super().__init__()
         self._empty_text = empty_text
@@ -71,6 +85,7 @@ class ListTable(QTableView):
         header.setSectionResizeMode(stretched, QHeaderView.ResizeMode.Stretch)
 
     def set_empty_text(self, text: str) -> None:
+        """Set what the table says while it has no rows."""
         if text != self._empty_text:
             self._empty_text = text
             self.viewport().update()
@@ -82,6 +97,8 @@ class ListTable(QTableView):
 
 @dataclass(frozen=True)
 class Cell:
+    """What one cell of a `RowsModel` shows, and how it is edited."""
+
     text: str = ""
     icon: QIcon | None = None
     tip: str | None = None
@@ -93,6 +110,7 @@ class Cell:
 
     @classmethod
     def count(cls, count: int | None) -> "Cell":
+        """Make a cell for a count, which is empty while that is unknown."""
         return cls("" if count is None else f"{count:,}", muted=True, is_count=True)
 
 
@@ -103,23 +121,24 @@ class RowsModel(QAbstractTableModel):
         super().__init__()
         self._headings = headings
         self._count = 0
-        self._make: Callable[[int], Sequence[Cell]] = lambda row: ()
-        self._made: dict[int, Sequence[Cell]] = {}
+        self._make_row: Callable[[int], Sequence[Cell]] = lambda row: ()
+        self._rows: dict[int, Sequence[Cell]] = {}
 
     def show(self, count: int, make: Callable[[int], Sequence[Cell]]) -> None:
-        """With as many rows as before, the selection and the scroll position stay."""
+        """Show `count` rows, each from `make`. With as many as before, selection and scrolling stay."""
         resets = count != self._count
         if resets:
             self.beginResetModel()
         self._count = count
-        self._make = make
-        self._made = {}
+        self._make_row = make
+        self._rows = {}
         if resets:
             self.endResetModel()
         elif count:
             self.dataChanged.emit(self.index(0, 0), self.index(count - 1, len(self._headings) - 1))
 
     def show_rows(self, rows: Sequence[Sequence[Cell]]) -> None:
+        """Show rows that are already worked out."""
         self.show(len(rows), rows.__getitem__)
 
     def rowCount(self, parent: Index = ROOT) -> int:
@@ -129,19 +148,22 @@ class RowsModel(QAbstractTableModel):
         return 0 if parent.isValid() else len(self._headings)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
-        shown = orientation == Qt.Orientation.Horizontal and role == Role.DisplayRole
-        return self._headings[section] if shown else None
+        is_heading = orientation == Qt.Orientation.Horizontal and role == Role.DisplayRole
+        return self._headings[section] if is_heading else None
 
     def flags(self, index: Index) -> Qt.ItemFlag:
-        if not index.isValid() or (cell := self._cell(index)).edit is None:
+        if not index.isValid():
             return SELECTABLE
-        return SELECTABLE | (
-            Qt.ItemFlag.ItemIsEditable if cell.checked is None else Qt.ItemFlag.ItemIsUserCheckable
-        )
+        cell = self._cell(index)
+        if cell.edit is None:
+            return SELECTABLE
+        if cell.checked is None:
+            return SELECTABLE | Qt.ItemFlag.ItemIsEditable
+        return SELECTABLE | Qt.ItemFlag.ItemIsUserCheckable
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
-        answer = _ANSWERS.get(role)
-        return answer(self._cell(index)) if answer and index.isValid() else None
+        get_data = _DATA_BY_ROLE.get(role)
+        return get_data(self._cell(index)) if get_data and index.isValid() else None
 
     def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
         cell = self._cell(index)
@@ -153,14 +175,14 @@ class RowsModel(QAbstractTableModel):
         return True
 
     def _cell(self, index: Index) -> Cell:
-        if index.row() not in self._made:
-            self._made[index.row()] = self._make(index.row())
-        return self._made[index.row()][index.column()]
+        if index.row() not in self._rows:
+            self._rows[index.row()] = self._make_row(index.row())
+        return self._rows[index.row()][index.column()]
 
 
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _CHECKS = {True: Qt.CheckState.Checked, False: Qt.CheckState.Unchecked, None: None}
-_ANSWERS: dict[int, Callable[[Cell], Any]] = {
+_DATA_BY_ROLE: dict[int, Callable[[Cell], Any]] = {
     Role.DisplayRole: lambda cell: cell.text,
     Role.EditRole: lambda cell: cell.text,
     Role.AccessibleTextRole: lambda cell: cell.text or cell.tip,

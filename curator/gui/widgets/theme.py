@@ -71,7 +71,7 @@ QHeaderView::section {
 
 
 def apply_theme(choice: str = "system") -> None:
-    """`choice` is "light", "dark" or "system"."""
+    """Set the application's palette and style sheet. `choice` is "light", "dark" or "system"."""
     application = QApplication.instance()
     assert isinstance(application, QApplication)
     system_dark = application.styleHints().colorScheme() == Qt.ColorScheme.Dark
@@ -88,10 +88,12 @@ def apply_theme(choice: str = "system") -> None:
 
 
 def colour(role: Role) -> QColor:
+    """Return a colour of the current palette."""
     return QApplication.palette().color(role)
 
 
 def with_alpha(base: QColor, alpha: int) -> QColor:
+    """Return the same colour with another opacity, from 0 to 255."""
     return QColor(base.red(), base.green(), base.blue(), alpha)
 
 
@@ -117,15 +119,16 @@ class _TintedIcon(QIconEngine):
     def pixmap(self, size: QSize, mode: QIcon.Mode, state: QIcon.State) -> QPixmap:
         group = QPalette.ColorGroup.Disabled if mode == QIcon.Mode.Disabled else QPalette.ColorGroup.Normal
         role = Role.HighlightedText if mode == QIcon.Mode.Selected else Role.WindowText
-        tint = None if mode == QIcon.Mode.Selected else self._tint
-        return _rendered(self._name, tint or QApplication.palette().color(group, role).name(), size.width())
+        tint = self._tint
+        if tint is None or mode == QIcon.Mode.Selected:
+            tint = QApplication.palette().color(group, role).name()
+        return _render_icon(self._name, tint, size.width())
 
 
 @functools.lru_cache(maxsize=512)
-def _rendered(name: str, tint: str, side: int) -> QPixmap:
-    drawing = (
-        (folders.resources() / "icons" / f"{name}.svg").read_bytes().replace(b"currentColor", tint.encode())
-    )
+def _render_icon(name: str, tint: str, side: int) -> QPixmap:
+    path = folders.resources() / "icons" / f"{name}.svg"
+    drawing = path.read_bytes().replace(b"currentColor", tint.encode())
     pixmap = QPixmap(side, side)
     pixmap.fill(Qt.GlobalColor.transparent)
     with QPainter(pixmap) as painter:
@@ -135,11 +138,12 @@ def _rendered(name: str, tint: str, side: int) -> QPixmap:
 
 @functools.cache
 def icon(name: str, tint: str | None = None) -> QIcon:
+    """Load an icon from the resources. Without a `tint`, it follows the theme."""
     return QIcon(_TintedIcon(name, tint))
 
 
 @functools.lru_cache(maxsize=64)
-def _swatch(rgb: int) -> QIcon:
+def _draw_swatch(rgb: int) -> QIcon:
     pixmap = QPixmap(48, 48)
     pixmap.fill(Qt.GlobalColor.transparent)
     with QPainter(pixmap) as painter:
@@ -153,13 +157,14 @@ def _swatch(rgb: int) -> QIcon:
 
 
 def keycap(key: str) -> QIcon:
-    cap = QIcon(_keycap(key, colour(Role.PlaceholderText).rgb()))
-    cap.addPixmap(_keycap(key, colour(Role.HighlightedText).rgb()), QIcon.Mode.Selected)
+    """Make an icon of a key on the keyboard."""
+    cap = QIcon(_draw_keycap(key, colour(Role.PlaceholderText).rgb()))
+    cap.addPixmap(_draw_keycap(key, colour(Role.HighlightedText).rgb()), QIcon.Mode.Selected)
     return cap
 
 
 @functools.cache
-def _keycap(key: str, rgb: int) -> QPixmap:
+def _draw_keycap(key: str, rgb: int) -> QPixmap:
     pixmap = QPixmap(48, 48)
     pixmap.fill(Qt.GlobalColor.transparent)
     with QPainter(pixmap) as painter:
@@ -174,4 +179,5 @@ def _keycap(key: str, rgb: int) -> QPixmap:
 
 
 def class_swatch(class_: int | str | None) -> QIcon:
-    return _swatch(class_colour(class_).rgb())
+    """Make an icon of a class's colour."""
+    return _draw_swatch(class_colour(class_).rgb())
