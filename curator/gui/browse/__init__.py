@@ -1,1 +1,1 @@
-"""The grid and the table: many records at once."""
+"""The parts of the views that list many records at once: grids, the filmstrip and the table."""

@@ -1,69 +1,30 @@
-"""What the grid, the filmstrip and the table have in common: they show the cursor's view, and move it."""
+"""The base of the grids, the filmstrip and the table, which show a `RecordSelection` and change it."""
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
-from curator.gui.state.record_selection import RecordSelection
-from curator.gui.state.session import Session
+from curator.gui.browse.records_model import RecordsModel
 from curator.gui.widgets import theme
 
-Index = QModelIndex | QPersistentModelIndex
-ROOT = QModelIndex()
 _Key = Qt.Key
-
-
-class RecordsModel(QAbstractTableModel):
-    """Positions in the view, `across` to a row. It keeps its own count, so that growth is announced."""
-
-    def __init__(self, session: Session, place: RecordSelection) -> None:
-        super().__init__(session)
-        self.session = session
-        self.place = place
-        self.across = 1
-        self.first = 0
-        self.count = 0
-
-    def rowCount(self, parent: Index = ROOT) -> int:
-        return 0 if parent.isValid() else -(-self.count // self.across)
-
-    def position(self, index: Index) -> int | None:
-        at = index.row() * self.across + (index.column() if self.across > 1 else 0)
-        is_there = index.isValid() and at < self.count and self.first + at < len(self.place.view)
-        return self.first + at if is_there else None
-
-    def number(self, index: Index) -> int | None:
-        position = self.position(index)
-        return None if position is None else self.place.view[position]
-
-    def index_at(self, position: int) -> QModelIndex:
-        return self.index(*divmod(position - self.first, self.across))
-
-    def arrange(self, across: int, first: int, count: int) -> None:
-        self.beginResetModel()
-        self.across = max(across, 1)
-        self.first = first
-        self.count = count
-        self.endResetModel()
-
-    def grow(self, count: int) -> None:
-        rows = self.rowCount()
-        new_rows = -(-count // self.across)
-        if new_rows > rows:
-            self.beginInsertRows(ROOT, rows, new_rows - 1)
-        self.count = count
-        if new_rows > rows:
-            self.endInsertRows()
+_Modifier = Qt.KeyboardModifier
+_SIDEWAYS_SCROLL = 120
+"""In screen pixels, for one press of an arrow key."""
 
 
 class RecordsView(QTableView):
-    """A table view with fixed rows stays quick at ten million. A list view visits every one."""
+    """Lists records, and selects them as a file manager does.
+
+    A table view with fixed rows stays quick at ten million, where a list view visits every one.
+    """
 
     opened = Signal()
+    """The user asked to open the current record."""
 
-    def __init__(self, session: Session, model: RecordsModel, name: str) -> None:
+    def __init__(self, model: RecordsModel, name: str) -> None:
         super().__init__()
-        self.session = session
+        self.session = model.session
         self.records = model
         self.place = model.place
         self.setModel(model)
@@ -82,21 +43,21 @@ class RecordsView(QTableView):
         self.place.moved.connect(self.reveal)
         for signal in (
             self.place.selection_changed,
-            session.edited,
-            session.marked,
-            session.findings_changed,
+            self.session.edited,
+            self.session.marked,
+            self.session.findings_changed,
         ):
             signal.connect(self.repaint_records)
 
     @property
     def empty_text(self) -> str:
-        return (
-            "This dataset has no records."
-            if self.place.view.chosen is None
-            else "No record matches the filter."
-        )
+        """What the view says while it lists nothing."""
+        if self.place.view.chosen is None:
+            return "This dataset has no records."
+        return "No record matches the filter."
 
     def rearrange(self) -> None:
+        """Lay the list out afresh, as near as can be to where it was scrolled."""
         top = self.verticalScrollBar().value()
         self.records.arrange(self.records.across, 0, len(self.place.view))
         self.updateGeometries()
@@ -104,68 +65,80 @@ class RecordsView(QTableView):
         self.reveal()
 
     def reveal(self) -> None:
+        """Scroll up or down to the current record."""
         if (position := self.place.position) is not None:
             left = self.horizontalScrollBar().value()
             self.scrollTo(self.records.index_at(position))
             self.horizontalScrollBar().setValue(left)
 
     def repaint_records(self) -> None:
+        """Paint the visible records again."""
         self.viewport().update()
 
     def _grow(self) -> None:
         self.records.grow(len(self.place.view))
         self.repaint_records()
 
+    def _position_under(self, event: QMouseEvent) -> int | None:
+        return self.records.position(self.indexAt(event.position().toPoint()))
+
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        record_selection = self.place
-        position = self.records.position(self.indexAt(event.position().toPoint()))
-        if position is None or (
-            event.button() != Qt.MouseButton.LeftButton
-            and record_selection.is_selected(record_selection.view[position])
-        ):
+        selection = self.place
+        position = self._position_under(event)
+        if position is None:
             return
-        held = event.modifiers()
-        record_selection.go(
-            position,
-            bool(held & Qt.KeyboardModifier.ShiftModifier),
-            bool(held & Qt.KeyboardModifier.ControlModifier),
-        )
+        if event.button() != Qt.MouseButton.LeftButton and selection.is_selected(selection.view[position]):
+            return  # The context menu acts on the whole selection.
+        extend = bool(event.modifiers() & _Modifier.ShiftModifier)
+        toggle = bool(event.modifiers() & _Modifier.ControlModifier)
+        selection.go(position, extend, toggle)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        position = self.records.position(self.indexAt(event.position().toPoint()))
-        dragging = event.buttons() & Qt.MouseButton.LeftButton and not event.modifiers()
-        if dragging and position not in (None, self.place.position) and self.records.rowCount() > 1:
-            self.place.go(position or 0, extend=True)
+        is_dragging = event.buttons() & Qt.MouseButton.LeftButton and not event.modifiers()
+        if not is_dragging or self.records.rowCount() <= 1:
+            return
+        position = self._position_under(event)
+        if position is not None and position != self.place.position:
+            self.place.go(position, extend=True)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        if self.records.position(self.indexAt(event.position().toPoint())) is not None:
+        if self._position_under(event) is not None:
             self.mousePressEvent(event)
             self.opened.emit()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        record_selection = self.place
-        across = self.records.across
-        page = max(self.viewport().height() // self.verticalHeader().defaultSectionSize(), 1) * across
-        steps: dict[int, int] = {_Key.Key_Up: -across, _Key.Key_Down: across, _Key.Key_PageUp: -page}
-        steps |= {
-            _Key.Key_PageDown: page,
-            _Key.Key_Home: -len(record_selection.view),
-            _Key.Key_End: len(record_selection.view),
-        }
-        sideways: dict[int, int] = {_Key.Key_Left: -1, _Key.Key_Right: 1}
+        selection = self.place
+        step = self._step_of(event.key())
+        is_table = self.records.columnCount() > self.records.across
         if event.key() in (_Key.Key_Return, _Key.Key_Enter):
             self.opened.emit()
-        elif event.key() in sideways and self.records.columnCount() > across:
-            self.horizontalScrollBar().setValue(
-                self.horizontalScrollBar().value() + 120 * sideways[event.key()]
-            )
-        elif (step := (steps | sideways).get(event.key())) is not None:
-            if event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
-                record_selection.go((record_selection.position or 0) + step, extend=True)
-            else:
-                record_selection.step(step)
-        else:
+        elif step is None:
             event.ignore()
+        elif is_table and event.key() in (_Key.Key_Left, _Key.Key_Right):
+            bar = self.horizontalScrollBar()
+            bar.setValue(bar.value() + _SIDEWAYS_SCROLL * step)
+        elif event.modifiers() & _Modifier.ShiftModifier:
+            selection.go((selection.position or 0) + step, extend=True)
+        else:
+            selection.step(step)
+
+    def _step_of(self, key: int) -> int | None:
+        """Return how many positions a key moves by, or None if it moves nothing."""
+        row = self.records.across
+        rows_in_view = self.viewport().height() // self.verticalHeader().defaultSectionSize()
+        page = max(rows_in_view, 1) * row
+        everything = len(self.place.view)
+        steps: dict[int, int] = {
+            _Key.Key_Left: -1,
+            _Key.Key_Right: 1,
+            _Key.Key_Up: -row,
+            _Key.Key_Down: row,
+            _Key.Key_PageUp: -page,
+            _Key.Key_PageDown: page,
+            _Key.Key_Home: -everything,
+            _Key.Key_End: everything,
+        }
+        return steps.get(key)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)

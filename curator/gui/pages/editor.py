@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
     QWidgetAction,
 )
 
-from curator.gui.browse.grid import Filmstrip
+from curator.gui.browse.filmstrip import Filmstrip
 from curator.gui.canvas.canvas import Canvas
 from curator.gui.pages.finding_notice import FindingNotice
 from curator.gui.state.session import Session

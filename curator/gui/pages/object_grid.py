@@ -40,7 +40,7 @@ def _keys(filter_: Filter, query: "Query") -> Ints:
 
 
 class ObjectGrid(Grid):
-    key_shift = _INDEX_BITS
+    record_of = staticmethod(lambda key: key >> _INDEX_BITS)
     make = staticmethod(_make)
 
     def __init__(self, session: Session, query_state: QueryState) -> None:

@@ -10,10 +10,11 @@ from PySide6.QtGui import QColor, QIcon, QShowEvent
 from curator.document import Snapshot
 from curator.errors import CuratorError
 from curator.gui.browse.badges import badges
-from curator.gui.browse.cache import RecordCache
-from curator.gui.browse.records_view import ROOT, Index, RecordsModel, RecordsView
+from curator.gui.browse.records_model import RecordsModel
+from curator.gui.browse.records_view import RecordsView
 from curator.gui.state.session import Session
 from curator.gui.widgets import plain_text, theme
+from curator.gui.widgets.tables import ROOT, Index
 from curator.messages.values import summary
 
 _Role = Qt.ItemDataRole
@@ -44,7 +45,7 @@ class TableModel(RecordsModel):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session, session.record_selection)
-        self.cache = RecordCache(session, _read_row, capacity=_MOST_CACHED_ROWS, batch=24)
+        self.cache = self.make_cache(_read_row, capacity=_MOST_CACHED_ROWS, batch=24)
         self.names: list[str] = []
 
     def set_names(self, names: list[str]) -> None:
@@ -104,7 +105,7 @@ class Table(RecordsView):
 
     def __init__(self, session: Session) -> None:
         self.rows = TableModel(session)
-        super().__init__(session, self.rows, "Table of records")
+        super().__init__(self.rows, "Table of records")
         self.setAlternatingRowColors(True)
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
         header = self.horizontalHeader()
