@@ -12,7 +12,10 @@ settings.register_profile(
     database=None,
     deadline=None,
     max_examples=60,
-    suppress_health_check=HealthCheck,
+    suppress_health_check=[
+        HealthCheck.too_slow,  # It depends on the machine's load.
+        HealthCheck.function_scoped_fixture,  # `user_folders` is one, and every test has it.
+    ],
 )
 settings.load_profile("seeded")
 

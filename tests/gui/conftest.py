@@ -1,8 +1,5 @@
 """Real windows. pytest-qt fails a test if any slot raises meanwhile."""
 
-import gc
-import threading
-
 import pytest
 
 from tests.gui.saved import parsed, write_pets
@@ -11,27 +8,24 @@ from tests.gui.saved import parsed, write_pets
 @pytest.fixture
 def launch(qapp, user_folders):
     """Opens a window at each call, and returns its `Driver`."""
-    from PySide6.QtCore import QEvent, Qt
+    from PySide6.QtCore import Qt
 
     from curator.gui.app.window import Window
     from curator.gui.widgets import theme
     from tests.gui.dialogs import Script
     from tests.gui.driver import Driver
+    from tests.gui.leaks import forbid_leaks
 
     qapp.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
     theme.apply_theme("light")
-    threads, script = set(threading.enumerate()), Script()
-    gc.disable()  # As in the application: a collection on a worker would destroy Qt objects there.
-    yield lambda: Driver(script)
-    for window in list(Window.all):
-        window.shut_down(discard=False)
-    script.stop()
-    qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-    gc.collect(0)
-    gc.enable()
+    with forbid_leaks():
+        script = Script()
+        yield lambda: Driver(script)
+        for window in list(Window.all):
+            window.shut_down(discard=False)
+        script.stop()
     assert not script.failures
     assert not script.answers, "A dialog that was expected never opened"
-    assert not [thread.name for thread in set(threading.enumerate()) - threads if not thread.daemon]
 
 
 @pytest.fixture

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QSpinBox, QVBoxLayout, QWi
 from curator.arrays import Array
 from curator.gui.state.session import Session
 from curator.gui.widgets import controls, plain_text, theme
+from curator.gui.widgets.ownership import delete_with
 from curator.layouts.image.pixels import extremes
 from curator.messages.caffe import BlobPart, blobs
 
@@ -84,6 +85,7 @@ class BlobPage(QWidget):
         self._box.addItem(self.image)
         self.levels = pg.HistogramLUTItem(self.image)
         self.levels.gradient.menu.clear()
+        delete_with(self, self.levels.gradient.menu, self.levels.gradient.colorDialog, self.levels.vb.menu)
         self.plot.addItem(self.levels)
         self._arrange()
 
