@@ -25,14 +25,13 @@ from curator.containers import (
 )
 from curator.dataset.imported import Imported
 from curator.dataset.paths import open_sources
-from curator.errors import CuratorError
+from curator.errors import CuratorError, Malformed
 from curator.jobs import SILENT, Progress
 from curator.layouts.detection import Sample
 from curator.messages import OPAQUE, Message, Record, detect_message
 from curator.messages.opaque import PAYLOAD
 from curator.remote import is_remote, locate
 from curator.text import counted
-from curator.wire import Malformed
 
 _SAMPLE_RECORDS = 192
 _FEWEST_RECORDS = 3
@@ -235,7 +234,7 @@ class Dataset:
 
     def sample(self) -> Sample:
         """Return the records for detection, as a new sample: detection writes its evidence into it."""
-        return Sample([*self._sample_records, *self.later_records], self.message.name, self.paths[0].parent)
+        return Sample([*self._sample_records, *self.later_records], self.message, self.paths[0].parent)
 
     @property
     def is_all_sampled(self) -> bool:
@@ -252,7 +251,7 @@ class Dataset:
                 with suppress(DamagedRecord):
                     payloads.append(source.read(number))
         records = [record for record in map(self.decode, payloads) if record.keys() != {PAYLOAD}]
-        return Sample(records, self.message.name, source.path.parent)
+        return Sample(records, self.message, source.path.parent)
 
     @property
     def sampled_sources(self) -> list[Source]:

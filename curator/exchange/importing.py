@@ -11,7 +11,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from curator.containers import Form, create, open_source
+from curator.containers import DEFAULT_CONTAINER, ONE_RECORD_CONTAINER, create, open_source
 from curator.dataset import Dataset, Imported
 from curator.errors import CuratorError, explaining
 from curator.exchange.cache import CacheSlot, Manifest, is_current
@@ -141,8 +141,9 @@ def _write(
     """Write the set's records and label map into its slot."""
     staged = slot.folder / "staged"
     names = {}
+    container = ONE_RECORD_CONTAINER if isinstance(found, bytes) else DEFAULT_CONTAINER
     try:
-        with create(staged, Form("single" if isinstance(found, bytes) else "tfrecord")) as writer:
+        with create(staged, container.new_form()) as writer:
             if isinstance(found, bytes):
                 writer.write(found)
             else:

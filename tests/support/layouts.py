@@ -4,13 +4,13 @@ from pathlib import Path
 
 from curator.layouts import Editor, Frame
 from curator.layouts.detection import Sample, resolve_layout
-from curator.messages import changed
+from curator.messages import EXAMPLE, changed
 from tests.support.datasets import features
 
 
 def detected(records, folder=Path("no-such-folder"), wanted=None, label_map=None):
     return resolve_layout(
-        Sample([features(record) for record in records], "example", folder), wanted, label_map
+        Sample([features(record) for record in records], EXAMPLE, folder), wanted, label_map
     )
 
 

@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from curator.containers.lmdb import numbered_key
+from curator.containers import Framework, numbered_key
 from curator.errors import CuratorError
 from curator.export.conversion import datums, objects
 from curator.export.conversion.datums import holds_datums
@@ -56,7 +56,7 @@ class Converter:
         self._of_boxes &= self.target.has_box_classes or not self._source.label.feature
         self.classes = ClassTable(self._source.objects.names if self._of_boxes else self._source.label.names)
         self._replaced = _named_by(self._source) | {STATED_LAYOUT, ROI_LAYOUT_FEATURE}
-        if not message.has_free_features:
+        if message.framework is not Framework.TENSORFLOW:
             folder = self._source.image.feature[: self._source.image.feature.rfind("/") + 1]
             self._replaced |= {folder + name for name in (*_CAFFE_PIXEL_FIELDS, *_CAFFE_SIZE_FIELDS)}
         self._reserved = _named_by(self.target) - {target.label.feature, target.label.text}

@@ -29,6 +29,11 @@ def message_of(target: Layout, dialect: str) -> Message:
     return _ANNOTATED if target.name == ANNOTATED else Datum(dialect)
 
 
+def plain_datum(dialect: str) -> Message:
+    """Return the message Datum in this dialect."""
+    return Datum(dialect)
+
+
 def encode_datum(record: Record, dialect: str) -> bytes:
     payload: bytes = DIALECTS[dialect].Datum(**_fields(record)).SerializeToString()
     return payload

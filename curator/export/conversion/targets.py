@@ -1,5 +1,6 @@
 """Which layout a plan converts to, if any."""
 
+from curator.containers import Framework, container_named
 from curator.document import Snapshot
 from curator.errors import CuratorError, Remedy
 from curator.export.conversion.datums import DATUM, holds_datums
@@ -42,11 +43,14 @@ def _implied(snapshot: Snapshot, plan: Plan) -> str | None:
     """Whoever asks for an LMDB wants it for Caffe, and a TFRecord file for TensorFlow."""
     layout = snapshot.layout
     dataset = snapshot.dataset
-    if not layout.has_image or plan.format == dataset.form.container:
+    message = dataset.message
+    container = container_named(plan.format)
+    if not layout.has_image or container is None or container is dataset.container:
         return None
-    if plan.format == "lmdb" and dataset.message.has_free_features:
+    if container.framework is Framework.CAFFE and message.framework is Framework.TENSORFLOW:
         return DATUM
-    if plan.format != "tfrecord" or not dataset.message.name.endswith((DATUM, "blob")):
+    holds_caffe_images = message.framework is Framework.CAFFE and not message.is_model
+    if container.framework is not Framework.TENSORFLOW or not holds_caffe_images:
         return None
     if layout.boxes is None or plan.crop_objects:
         return "classification"

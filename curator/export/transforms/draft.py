@@ -25,7 +25,7 @@ class Draft:
         if self.hidden:
             record = changed(record, dict.fromkeys(self.hidden))
         floats = layout.image.feature.removesuffix("data") + "float_data"
-        if not self.message.has_free_features and not record.get(layout.image.feature) and record.get(floats):
+        if self.message.holds_datum and not record.get(layout.image.feature) and record.get(floats):
             layout = replace(layout, image=replace(layout.image, feature=floats))
         return Frame(layout, record)
 

@@ -26,7 +26,7 @@ def encoded(draft: Draft, plan: Plan, changed_format: str | None) -> Draft:
         return _reencoded(draft, image, format_, plan.quality)
     if not (plan.reencode or plan.datums):
         return draft
-    if not draft.message.name.endswith("datum"):
+    if not draft.message.holds_datum:
         raise CuratorError(
             "This layout holds raw pixels. To encode them, convert it too.", remedy=Remedy.CONVERT_LAYOUT
         )
@@ -36,7 +36,7 @@ def encoded(draft: Draft, plan: Plan, changed_format: str | None) -> Draft:
 def _reencoded(draft: Draft, image: StoredImage, format_: str, quality: int) -> Draft:
     changes = {image.spec.feature: image.with_content(_file(image, format_, quality))}
     new = StoredImage(image.spec, changed(image.record, changes))
-    sizes = datums.stated_size(new, new.shape) if draft.message.name == "annotated_datum" else {}
+    sizes = datums.stated_size(new, new.shape) if draft.message.states_encoded_size else {}
     return draft.patched({**changes, **sizes, **described(new)})
 
 

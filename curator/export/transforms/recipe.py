@@ -9,7 +9,6 @@ from curator.export.conversion import datums, target_for
 from curator.export.plan import Plan
 from curator.layouts import Layout
 from curator.messages import EXAMPLE, Message
-from curator.messages.caffe import Datum
 
 
 @dataclass(frozen=True)
@@ -31,7 +30,8 @@ class Recipe:
 
     @property
     def dialect(self) -> str:
-        return self.plan.dialect or (self.message.name == "datum" and self.message.dialect) or "bvlc"
+        own = self.message.dialect if self.message.can_change_dialect else None
+        return self.plan.dialect or own or "bvlc"
 
     @property
     def new_message(self) -> Message:
@@ -39,11 +39,11 @@ class Recipe:
             return datums.message_of(self.target, self.dialect)
         if self.target or self.plan.mtcnn_crops:
             return EXAMPLE
-        return Datum(self.dialect) if self.changes_dialect else self.message
+        return datums.plain_datum(self.dialect) if self.changes_dialect else self.message
 
     @property
     def changes_dialect(self) -> bool:
-        writes_its_datums = self.message.name == "datum" and not self.target and self.plan.format != "mean"
+        writes_its_datums = self.message.can_change_dialect and not self.target and self.plan.format != "mean"
         return writes_its_datums and self.dialect != self.message.dialect
 
     @property

@@ -62,10 +62,10 @@ def _saved_for(sample: Sample) -> Layout | None:
 
 
 def _detected(sample: Sample) -> Layout:
-    if sample.message in ("blob", "net"):
+    if sample.message.holds_blobs:
         return _blob_layout(sample)
     known = store.built_in()
-    if template := known.get(sample.message.replace("_", "-")):
+    if template := known.get(sample.message.name.replace("_", "-")):
         sample.note(f"The records are of the type “{template.title}”.")
         if template.image.encoding == "encoded":  # Its images may all lie beyond the sample.
             return template
@@ -107,7 +107,7 @@ def _fitted(sample: Sample, template: Layout, trust_units: bool) -> Layout:
     """A built-in layout without what this dataset lacks, and with what only its content can say."""
     layout = replace(template, image=image.find_image(sample, template.image))
     label = template.label
-    if sample.present(label.feature) or sample.message.endswith("datum") or not sample.records:
+    if sample.present(label.feature) or sample.message.holds_datum or not sample.records:
         layout = replace(layout, label=replace(label, text=sample.present(label.text)))
     else:
         layout = replace(layout, label=classes.find_label(sample, replace(layout, label=LabelSpec())))
@@ -126,7 +126,7 @@ def _fitted(sample: Sample, template: Layout, trust_units: bool) -> Layout:
                 labelled=sample.present(points.labelled),
             )
             layout = replace(layout, landmarks=landmarks.measured(sample, layout, points, trust_units))
-        elif not sample.message.endswith("datum"):
+        elif not sample.message.holds_datum:
             layout = replace(layout, landmarks=landmarks.find_landmarks(sample, layout))
     return replace(layout, masks=find_masks(sample, layout))
 
@@ -180,7 +180,7 @@ def _with_shares(sample: Sample, layout: Layout) -> Layout:
 
 def _blob_layout(sample: Sample) -> Layout:
     parts = caffe.blobs(sample.records[0]) if sample.records else []
-    if sample.message == "net" or not parts:
+    if sample.message.is_model or not parts:
         return Layout("blob", "Caffe blobs")
     sample.note(f"The record is a blob of shape {' × '.join(map(str, parts[0].values.shape))}.")
     spec = ImageSpec(parts[0].feature, "blob", channel_order="bgr", axis_order="chw")

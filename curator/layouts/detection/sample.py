@@ -13,7 +13,7 @@ from curator.arrays import Array
 from curator.layouts.frames import Frame
 from curator.layouts.image.stored import StoredImage
 from curator.layouts.layout import ImageSpec, Layout, Packing
-from curator.messages import Feature, Kind, Record, tensors
+from curator.messages import Feature, Kind, Message, Record, tensors
 
 
 def vocabulary(text: str) -> frozenset[str]:
@@ -24,7 +24,7 @@ _MASK_WORDS = vocabulary("mask masks segmentation seg segm annotation anno label
 
 
 class Sample:
-    def __init__(self, records: Sequence[Record], message: str, folder: Path) -> None:
+    def __init__(self, records: Sequence[Record], message: Message, folder: Path) -> None:
         self.records = records
         self.message = message
         self.folder = folder

@@ -1,6 +1,6 @@
 """Dragon's LMDBs. Its reader seeks by position, so keys must have no gaps and `size` must be true."""
 
-from curator.containers import Source, Writer
+from curator.containers import Source, Writer, container_of
 
 _NOTES = [b"size", b"zfill"]
 
@@ -13,7 +13,7 @@ def note_count(source: Source) -> int:
 
 def keeping_positions(source: Source, writer: Writer) -> Writer:
     """`writer` itself, unless it is to receive the records of such a database."""
-    return _Renumbering(writer) if note_count(source) and writer.form.container == "lmdb" else writer
+    return _Renumbering(writer) if note_count(source) and container_of(writer.form).keyed else writer
 
 
 class _Renumbering(Writer):

@@ -4,9 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from curator.containers import Form, Source
-from curator.containers.checksums import FOOTER, HEADER
-from curator.containers.framed import FramedSource
+from curator.containers import Form, Source, container_of
 from curator.errors import CuratorError
 from curator.save.side_files.rewrite import Rewrite
 from curator.text import read_text
@@ -18,7 +16,7 @@ def index_files(rewrites: Sequence[Rewrite]) -> Iterator[tuple[Path, Rewrite]]:
     """Those named after a shard, beside it or in a neighbouring folder such as `idx_files`."""
     places = {folder: _index_folders(folder) for folder in {rewrite.old.path.parent for rewrite in rewrites}}
     for rewrite in rewrites:
-        if rewrite.old.form != Form("tfrecord"):
+        if not can_index(rewrite.old.form):
             continue
         path = rewrite.old.path
         # In `train.tfrecord-00001`, what looks like a suffix is what tells the shard.
@@ -51,8 +49,13 @@ def _index_folders(folder: Path) -> list[Path]:
     return sorted(found)
 
 
+def can_index(form: Form) -> bool:
+    """Tell whether sources of this form can have index files."""
+    return container_of(form).offset_index is not None and form.compression == "none"
+
+
 def index_text(source: Source) -> str:
-    assert isinstance(source, FramedSource)
-    starts, sizes = source.spans
-    rows = zip((starts - HEADER).tolist(), (sizes + HEADER + FOOTER).tolist(), strict=True)
-    return "".join(f"{offset} {size}\n" for offset, size in rows)
+    """Return the index of a source for which `can_index` holds."""
+    offset_index = container_of(source.form).offset_index
+    assert offset_index is not None
+    return offset_index(source)

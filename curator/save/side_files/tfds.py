@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from curator.containers import Source
+from curator.containers import Framework, Source, usual_container
 from curator.containers.framed import FramedSource
 from curator.errors import CuratorError
 from curator.save.side_files.rewrite import Rewrite
@@ -64,7 +64,7 @@ def shard_names(info: dict[str, Any], split: dict[str, Any]) -> list[str]:
     for field, value in {
         "DATASET": info["name"],
         "SPLIT": split["name"],
-        "FILEFORMAT": info.get("fileFormat", "tfrecord"),
+        "FILEFORMAT": info.get("fileFormat", usual_container(Framework.TENSORFLOW).name),
         "SHARD_X_OF_Y": "{SHARD_INDEX}-of-{NUM_SHARDS}",
         "NUM_SHARDS": f"{count:0{digits}d}",
     }.items():
