@@ -3,58 +3,51 @@
 from __future__ import annotations
 
 import os
-from contextlib import closing, suppress
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 
-from curator.arrays import NO_INTS, Ints, distinct
-from curator.containers import stamp, sum_in_background
+from curator.arrays import Ints
 from curator.dataset import Dataset, Imported
-from curator.document.edits import Edit, Rename, SetFeatures
-from curator.document.history import History, Marks, Receipt
-from curator.document.journal.journal import Journal
-from curator.document.journal.known_sources import KnownSources
-from curator.document.journal.recovery import Recovery, find_earlier_work
-from curator.document.journal.relocation import combined
-from curator.document.journal.tables import Contents
-from curator.document.locks import Locked, SourceLock
+from curator.document.confirmation import with_layout
+from curator.document.edits import Edit
+from curator.document.history import History, Receipt
+from curator.document.journal.keeper import JournalKeeper
+from curator.document.journal.recovery import Recovery
+from curator.document.locks import Locked
+from curator.document.prepared import PreparedEdit, try_edit
 from curator.document.snapshot import Snapshot
+from curator.document.tags import Marks, user_tags, with_tag
 from curator.errors import CuratorError
 from curator.layouts import Layout
-from curator.remote import NotFetched
-
-REVIEWED = "reviewed"
-"""The tag that marks a record as looked at."""
-DISMISSED = "dismissed: "
-"""Begins the tag of the records whose findings of one check the user has dismissed."""
-_STEPS_TRIED = 8
 
 
 class Document:
-    """Use it from one thread, and hand `snapshot` to the others."""
+    """Moves from one snapshot to the next, and has each journalled.
+
+    Use it from one thread, and hand `snapshot` to the others.
+    """
 
     def __init__(self, dataset: Dataset, layout: Layout) -> None:
-        self.snapshot = Snapshot(dataset, layout)
         self.read_only: str | None = None
         """Why nothing can be edited, if that is so."""
-        self.journal_fault: str | None = None
-        """Why the latest edits would not survive a crash, if that is so."""
-        self.journal_notice: str | None = None
-        """What to tell the user about earlier edits and tags. Editing and journalling work as usual."""
-        self._contents = Contents(dataset.fingerprint)
-        self._summed: Dataset | None = None
-        self._journal: Journal | None = None
-        self._described: Dataset | None = None
-        """The dataset that `_contents.known` describes."""
-        self._lock: SourceLock | None = None
+        self._snapshot = Snapshot(dataset, layout)
+        self._keeper = JournalKeeper(dataset)
+        self._opening_layout = layout
+        self._keeps_opening_layout = False
         self._saving: Snapshot | None = None
+        """The snapshot that a running save is writing."""
+
+    @property
+    def snapshot(self) -> Snapshot:
+        return self._snapshot
 
     @property
     def dataset(self) -> Dataset:
-        return self.snapshot.dataset
+        return self._snapshot.dataset
 
     @property
     def imported(self) -> Imported | None:
@@ -62,100 +55,33 @@ class Document:
 
     @property
     def layout(self) -> Layout:
-        return self.snapshot.layout
+        return self._snapshot.layout
 
     @property
     def history(self) -> History:
-        return self.snapshot.history
+        return self._snapshot.history
 
     @property
     def marks(self) -> Marks:
-        return self._contents.marks
+        """All tags, Curator's own among them."""
+        return self._keeper.marks
 
     @property
     def tags(self) -> Marks:
-        """The marks that the user named."""
-        return {
-            tag: records
-            for tag, records in self.marks.items()
-            if tag != REVIEWED and not tag.startswith(DISMISSED)
-        }
+        """The tags that the user named."""
+        return user_tags(self.marks)
 
     def note_inputs(self, *paths: Path | str | None) -> None:
         """Keep exports from writing over these files, which the user brought to the dataset."""
-        self.snapshot = self.snapshot.having_read(*paths)
+        self._snapshot = self._snapshot.with_inputs(*paths)
 
-    # The journal
-
-    def lock(self) -> None:
-        """Claim the sources. Raises `Locked` if another window has any of them.
-
-        Where no lock can be written, work goes on without: a save still refuses sources that have changed.
-        """
-        lock = self._lock or SourceLock()
-        try:
-            lock.cover(self.dataset.paths)
-        except Locked:
-            raise
-        except CuratorError:
-            return
-        self._lock = lock
-
-    def start_journal(self, keep_layout: bool = False) -> Recovery | None:
-        """Lock the sources and journal from now on. If another window has them, become read-only.
-
-        Marks come back at once. Unsaved edits are returned: `restore` them, or the next edit discards them.
-        """
-        try:
-            self.lock()
-        except Locked as error:
-            self.read_only = str(error)
-            return None
-        self.read_only = None
-        journal = Journal(self.dataset.paths)
-        try:
-            found = find_earlier_work(self.dataset, journal, self._lock)
-        except CuratorError as error:
-            journal.close()
-            self.journal_fault = str(error)
-            return None
-        self._journal = journal
-        self.journal_notice = " ".join(found.notices) or None
-        journal.notice = None
-        stored = found.contents
-        layout = self.layout if keep_layout else stored.layout
-        if layout and not keep_layout:
-            self._use_stored_layout(layout)
-        self._contents = replace(self._contents, marks=stored.marks, layout=layout)
-        if found.recovery:  # Until the user decides, marking a record must not cost the edits.
-            self._contents = replace(stored, layout=layout)
-        else:
-            self._contents = replace(self._contents, known=KnownSources.of(self.dataset))
-        return found.recovery
-
-    def _use_stored_layout(self, layout: Layout) -> None:
-        """A label map that has moved with the data is the one that was found on opening."""
-        found = self.layout.label_map
-        if found and layout.label_map and not self.dataset.is_remote and not os.path.exists(layout.label_map):  # noqa: PTH110
-            layout = replace(layout, label_map=found)
-        evidence = ("You chose this layout for this dataset.",)
-        self.snapshot = replace(self.snapshot, layout=replace(layout, evidence=evidence))
-
-    def restore(self, recovery: Recovery) -> None:
-        self._require_idle()
-        self._become(self.snapshot.with_history(recovery.history))
-
-    def discard_edits(self) -> None:
-        self._require_no_save()
-        self._become(self.snapshot.with_history(History()))
+    def adopt_layout(self, layout: Layout) -> None:
+        """Take what a scan of all the records has made of the layout. This is no edit."""
+        self._snapshot = with_layout(self._snapshot, layout)
 
     def close(self) -> None:
-        """Unsaved edits stay in the journal."""
-        if self._journal:
-            self._journal.close()
-        if self._lock:
-            self._lock.release()
-        self._journal = self._lock = None
+        """Close the sources and the journal. Unsaved edits stay in it."""
+        self._keeper.close()
         self.dataset.close()
 
     def __enter__(self) -> Self:
@@ -164,144 +90,195 @@ class Document:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    # The journal
+
+    @property
+    def journal_fault(self) -> str | None:
+        """Why the latest edits would not survive a crash, if that is so."""
+        return self._keeper.fault
+
+    @property
+    def journal_notice(self) -> str | None:
+        """What to tell the user about earlier edits and tags. Set it to None once it is told."""
+        return self._keeper.notice
+
+    @journal_notice.setter
+    def journal_notice(self, notice: str | None) -> None:
+        self._keeper.notice = notice
+
+    def lock(self) -> None:
+        """Claim the sources. Raises `Locked` if another window has any of them."""
+        self._keeper.lock(self.dataset)
+
+    def start_journal(self, keep_layout: bool = False) -> Recovery | None:
+        """Lock the sources and journal from now on. If another window has them, become read-only.
+
+        Tags come back at once. Unsaved edits are returned: `restore` them, or the next edit discards them.
+        """
+        try:
+            self.lock()
+        except Locked as error:
+            self.read_only = str(error)
+            return None
+        self.read_only = None
+        self._opening_layout = self.layout
+        self._keeps_opening_layout = keep_layout
+        recovery = self._keeper.start(self.dataset, self.layout if keep_layout else None)
+        if self._keeper.chosen_layout and not keep_layout:
+            self._adopt_stored_layout(self._keeper.chosen_layout)
+        return recovery
+
+    def restore(self, recovery: Recovery) -> None:
+        """Take up the edits of an earlier run. A layout that was named on opening still prevails."""
+        self._require_idle()
+        if not self._keeps_opening_layout:
+            self._keeper.begin_history_with(recovery.base_layout)
+            self.adopt_layout(self._opening_layout)
+            if recovery.base_layout:
+                self._adopt_stored_layout(recovery.base_layout)
+        self._move_to(self._snapshot.with_history(recovery.history))
+        if recovery.history.layout and self._keeps_opening_layout:
+            self.set_layout(self._opening_layout)
+        elif recovery.history.layout:
+            self._adopt_stored_layout(recovery.history.layout)
+
+    def discard_edits(self) -> None:
+        """Go back to what is on disk, and forget the history."""
+        self._require_no_save()
+        self._keeper.begin_history_with(self.history.kept_layout or self._keeper.chosen_layout)
+        self._move_to(self._snapshot.without_edits())
+
+    def _adopt_stored_layout(self, layout: Layout) -> None:
+        """Take a layout from the journal. If its label map has moved, use the one found on opening."""
+        found = self._opening_layout.label_map
+        if found and layout.label_map and not self.dataset.is_remote and not os.path.exists(layout.label_map):  # noqa: PTH110
+            layout = replace(layout, label_map=found)
+        if layout.origin == "given":
+            layout = replace(layout, evidence=("You chose this layout for this dataset.",))
+        self.adopt_layout(layout)
+
     # Editing
 
-    def apply(self, edit: Edit) -> None:
-        """Raises `CuratorError`, with nothing changed, if the records cannot take the edit."""
+    def apply(self, change: Edit | PreparedEdit) -> None:
+        """Make an edit. Raises `CuratorError`, with nothing changed, if the records cannot take it."""
         self._require_editable()
-        if not len(edit.records):
+        edit = change.edit if isinstance(change, PreparedEdit) else change
+        if edit.is_empty:
             return
-        for number in edit.records[[0, -1]].tolist():
-            self.dataset.locate(number)
-        if self._saving is not None:
-            if np.isin(edit.records, self._saving.dropped).any():
-                raise CuratorError("The save that is running removes this record.")
-            if edit.cancels is not None:
-                raise CuratorError("An edit cannot be reverted while a save is running.")
-        after = self.snapshot.plus(edit)
-        for step in edit.steps[:_STEPS_TRIED]:
-            if isinstance(step.operation, SetFeatures | Rename) and len(step.records):
-                with suppress(NotFetched):  # The trial is not worth a wait for the network.
-                    after.payload(int(step.records[0]))
-        self._become(after)
+        self._require_applicable(edit)
+        if isinstance(change, PreparedEdit):
+            after = change.added_to(self._snapshot)
+            encoded = {edit: change.text}
+        else:
+            after = self._snapshot.plus(edit)
+            encoded = {}
+        try_edit(after, edit)
+        self._move_to(after, encoded)
+
+    def set_layout(self, layout: Layout, title: str = "Change layout") -> None:
+        """Choose how the records are read. It can be undone, and is remembered without a save.
+
+        A read-only document takes the layout too, for as long as it is open.
+        """
+        if self.read_only:
+            self.adopt_layout(layout)
+        else:
+            self.apply(Edit(title, layout=layout, needs_saving=False))
 
     @property
     def next_undo(self) -> Edit | None:
+        """The edit that `undo` would take back. A running save stops it at what is being written."""
         floor = 0 if self._saving is None else self._saving.history.cursor
-        return self.history.edits[self.history.cursor - 1] if self.history.cursor > floor else None
+        cursor = self.history.cursor
+        return self.history.edits[cursor - 1] if cursor > floor else None
 
     @property
     def next_redo(self) -> Edit | None:
-        edits = self.history.edits
-        cursor = self.history.cursor
-        blocked = self._saving is not None and len(self._saving.dropped) > 0
-        return edits[cursor] if cursor < len(edits) and not blocked else None
+        """The edit that `redo` would make again. There is none while a save is dropping records."""
+        if self._saving is not None and len(self._saving.dropped):
+            return None
+        history = self.history
+        return history.edits[history.cursor] if history.cursor < len(history.edits) else None
 
     def undo(self) -> Edit | None:
         self._require_editable()
-        if edit := self.next_undo:
-            self._become(self.snapshot.at(self.history.cursor - 1))
+        edit = self.next_undo
+        if edit:
+            self._move_to(self._snapshot.at(self.history.cursor - 1))
         return edit
 
     def redo(self) -> Edit | None:
         self._require_editable()
-        if edit := self.next_redo:
-            self._become(self.snapshot.at(self.history.cursor + 1))
+        edit = self.next_redo
+        if edit:
+            self._move_to(self._snapshot.at(self.history.cursor + 1))
         return edit
 
     def mark(self, tag: str, records: Ints, on: bool = True) -> None:
-        """Tags live in the journal, never in the data."""
+        """Put a tag on these records, or take it off."""
         self._require_editable()
-        old = self.marks.get(tag, NO_INTS)
-        marks = {**self.marks, tag: distinct(old, records) if on else old[~np.isin(old, records)]}
-        self._record(marks={tag: records for tag, records in marks.items() if len(records)})
-
-    def set_layout(self, layout: Layout, remember: bool = True) -> None:
-        self.snapshot = replace(self.snapshot, layout=layout)
-        self._record(layout=layout if remember else None)
+        self._keeper.record_marks(with_tag(self.marks, tag, records, on))
 
     def extend(self, dataset: Dataset) -> None:
         """Go on with a dataset that begins with this one's sources. Edits keep their record numbers."""
         self._require_idle()
-        old = journal = self._journal
-        contents = self._contents
-        if old and dataset.paths != self.dataset.paths:
-            journal = Journal(dataset.paths)
-            with closing(journal):
-                together = journal.read(dataset.fingerprint)
-            if together.history.is_modified:
-                raise CuratorError("Together these sources have unsaved edits. Open them together instead.")
-            if together.fingerprint == dataset.fingerprint:
-                contents = combined(contents, together)
-        if self._lock:
-            self._lock.cover(dataset.paths)
-        self._journal = journal
-        self._contents = contents
-        self._become(replace(self.snapshot, dataset=dataset))
-        if old and old is not journal and not self.journal_fault:
-            old.delete()
+        superseded = self._keeper.extend(self.dataset, dataset)
+        self._move_to(replace(self._snapshot, dataset=dataset))
+        if superseded and not self.journal_fault:
+            superseded.delete()
 
-    # Saving. The writing itself is in `curator.save`.
+    # What `curator.save.in_place.Save` tells the document
+
+    @property
+    def is_saving(self) -> bool:
+        return self._saving is not None
 
     def begin_save(self) -> Snapshot:
-        """Until the save ends, undo stops at this snapshot."""
+        """Return the snapshot to write. Until the save ends, undo stops there."""
         self._require_idle()
-        self._become(self.snapshot)
-        self._saving = self.snapshot
-        return self.snapshot
+        self._keeper.record(self._snapshot)
+        self._saving = self._snapshot
+        return self._snapshot
 
     def expect(self, receipt: Receipt) -> None:
         """Tell the journal what the sources are about to become, in case of a crash before `mark_saved`."""
-        self._record(receipt=receipt)
-        # A journal that is out of date would offer the saved edits again. Without any, nothing is at risk.
-        if self.journal_fault and self._journal and os.path.exists(self._journal.path):  # noqa: PTH110
-            raise CuratorError(self.journal_fault)
+        self._keeper.expect(receipt)
 
     def mark_saved(self, receipt: Receipt, dataset: Dataset) -> None:
+        """Go on with the sources that the save has put in place."""
         self._saving = None
-        self._contents = self._contents.after(receipt)
-        self._become(replace(self.snapshot, dataset=dataset).with_history(self._contents.history))
+        history = self._keeper.accept(receipt)
+        self._move_to(self._snapshot.after_save(receipt, dataset, history))
 
     def abandon_save(self) -> None:
-        """If some of the new files are in place, only opening the dataset again can make it whole."""
+        """End a save that failed. If it has replaced some files, stay read-only until opened again."""
         self._saving = None
-        if receipt := self._contents.receipt:
-            files = [file for source in self.dataset.sources for file in source.files if file.exists()]
-            if (set(receipt.fingerprint) - set(self.dataset.fingerprint)) & set(map(stamp, files)):
-                self.read_only = "A save was begun but not finished. Open the dataset again to finish it."
-            else:
-                self._record(receipt=None)
+        if not self._keeper.withdraw_receipt(self.dataset):
+            self.read_only = "A save was begun but not finished. Open the dataset again to finish it."
+
+    def _require_applicable(self, edit: Edit) -> None:
+        if len(edit.records):
+            self.dataset.locate(int(edit.records[0]))
+            self.dataset.locate(int(edit.records[-1]))
+        if self._saving is None:
+            return
+        if np.isin(edit.records, self._saving.dropped).any():
+            raise CuratorError("The save that is running removes this record.")
+        if edit.cancels is not None:
+            raise CuratorError("An edit cannot be reverted while a save is running.")
 
     def _require_no_save(self) -> None:
-        if self._saving is not None:
+        if self.is_saving:
             raise CuratorError("Wait for the save that is running to end.")
-
-    def _require_idle(self) -> None:
-        self._require_editable()
-        self._require_no_save()
 
     def _require_editable(self) -> None:
         if self.read_only:
             raise CuratorError(f"This dataset is read-only. {self.read_only}")
 
-    def _become(self, snapshot: Snapshot) -> None:
-        self.snapshot = snapshot
-        if self._journal and self._described is not snapshot.dataset:
-            self._described = snapshot.dataset
-            self._contents = replace(self._contents, known=KnownSources.of(snapshot.dataset))
-        if self._journal and self._summed is not snapshot.dataset and snapshot.history.is_modified:
-            self._summed = snapshot.dataset  # So that a mere change of attributes cannot strand the edits.
-            sum_in_background(snapshot.dataset.sources)
-        self._record(history=snapshot.history, fingerprint=snapshot.dataset.fingerprint)
+    def _require_idle(self) -> None:
+        self._require_editable()
+        self._require_no_save()
 
-    def _record(self, **changes: object) -> None:
-        self._contents = replace(self._contents, **changes)  # type: ignore[arg-type]
-        if self._journal:
-            try:
-                self._journal.write(self._contents)
-                self.journal_fault = None
-                if self._journal.notice:
-                    self.journal_notice = self._journal.notice
-                    self._journal.notice = None
-            except CuratorError as error:
-                self.journal_fault = str(error)
+    def _move_to(self, snapshot: Snapshot, encoded: Mapping[Edit, str] | None = None) -> None:
+        self._snapshot = snapshot
+        self._keeper.record(snapshot, encoded)

@@ -6,120 +6,142 @@ is whatever the earlier edits give, so undo is exact, and relabelling a million 
 
 from __future__ import annotations
 
-import hashlib
+import json
 import secrets
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from curator.arrays import Ints, distinct
-from curator.messages import OPAQUE, Changes, Message, first
-from curator.messages.opaque import PAYLOAD
-from curator.wire import Malformed
+from curator.document.encoding import decode_layout, decode_records, encode_layout, encode_records
+from curator.document.operations import OPERATIONS, Operation, SetFeatures, smallest_operation
+from curator.document.renumbering import Renumber
+from curator.layouts import Editor, Layout
+from curator.messages import Changes, Record
 
-_IMAGE = "image/encoded"
-_DIGEST = "image/key/sha256"
-
-
-@dataclass(frozen=True)
-class SetFeatures:
-    changes: Changes
-    only_missing: bool = False
-    """Leave alone the features that already hold values."""
-
-
-@dataclass(frozen=True)
-class Rename:
-    old: str
-    new: str
-
-
-@dataclass(frozen=True)
-class Drop:
-    dropped: bool = True
-
-
-@dataclass(frozen=True)
-class Cancel:
-    """Carry on as if the edit with this id had not been made."""
-
-    edit: int
-
-
-Operation = SetFeatures | Rename | Drop | Cancel
+_STEPS_DESCRIBED = 3
 
 
 @dataclass(frozen=True, eq=False)
 class Step:
+    """One operation on some records."""
+
     records: Ints
     """Sorted and distinct."""
     operation: Operation
 
     @classmethod
     def on(cls, records: ArrayLike, operation: Operation) -> Step:
-        return cls(distinct(np.atleast_1d(np.asarray(records, np.int64))), operation)
+        """Make a step for one record or many, in any order."""
+        numbers = np.atleast_1d(np.asarray(records, np.int64))
+        return cls(distinct(numbers), operation)
+
+    @classmethod
+    def changing(cls, number: int, record: Record, changes: Changes) -> Step:
+        """Make a step for one record, which holds `record` now. Of a list, it stores what differs."""
+        return cls(np.array([number], np.int64), smallest_operation(record, changes))
+
+    def to_json(self) -> dict[str, Any]:
+        return {"records": encode_records(self.records), "op": self.operation.key, **self.operation.to_json()}
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> Step:
+        fields = dict(stored)
+        records = decode_records(fields.pop("records"))
+        kind = OPERATIONS[fields.pop("op")]
+        return cls(records, kind.from_json(fields))
 
 
 @dataclass(frozen=True, eq=False)
 class Edit:
+    """Steps on records, a new layout, or both."""
+
     title: str
     """For example "Move landmark". It is shown after "Undo"."""
-    steps: tuple[Step, ...]
+    steps: tuple[Step, ...] = ()
     id: int = field(default_factory=lambda: secrets.randbits(52))
+    layout: Layout | None = None
+    """The layout from this edit on, if it changes that."""
+    needs_saving: bool = True
+    """False for a choice of how to read the records, which changes nothing in the user's files."""
 
     @classmethod
-    def on(cls, title: str, records: ArrayLike, operation: Operation) -> Edit:
-        """One operation on one record or many."""
-        return cls(title, (Step.on(records, operation),))
+    def on(cls, title: str, records: ArrayLike, operation: Operation, layout: Layout | None = None) -> Edit:
+        """Make an edit of one operation on one record or many."""
+        return cls(title, (Step.on(records, operation),), layout=layout)
 
     @classmethod
     def of_changes(cls, title: str, changes: Mapping[int, Changes]) -> Edit:
-        """Different changes for each record."""
+        """Make an edit that sets whole features, different ones in each record."""
         steps = (Step(np.array([number]), SetFeatures(each)) for number, each in changes.items() if each)
         return cls(title, tuple(steps))
 
+    @classmethod
+    def of_editor(cls, title: str, number: int, editor: Editor) -> Edit:
+        """Make an edit of what an editor has done to a frame of this record."""
+        changes = editor.changes
+        if not changes:
+            return cls(title)
+        return cls(title, (Step.changing(number, editor.frame.whole, changes),))
+
     @cached_property
     def records(self) -> Ints:
+        """The records that any step touches, in order."""
         if len(self.steps) == 1:
             return self.steps[0].records
         return distinct(*(step.records for step in self.steps))
 
     @property
+    def is_empty(self) -> bool:
+        return self.layout is None and len(self.records) == 0
+
+    @property
+    def rewrites(self) -> bool:
+        """Whether any step can change a payload."""
+        return any(step.operation.rewrites for step in self.steps)
+
+    @property
     def cancels(self) -> int | None:
-        operation = self.steps[0].operation if self.steps else None
-        return operation.edit if isinstance(operation, Cancel) else None
+        """The id of the edit that this one reverts, if any."""
+        return self.steps[0].operation.cancels if self.steps else None
+
+    def describe(self) -> str:
+        """Say what the first steps do, a line for each."""
+        lines = list(dict.fromkeys(step.operation.describe() for step in self.steps[:_STEPS_DESCRIBED]))
+        if len(self.steps) > _STEPS_DESCRIBED:
+            lines.append(f"… and {len(self.steps) - _STEPS_DESCRIBED:,} more")
+        if self.layout:
+            lines.append("Change the layout or its classes")
+        return "\n".join(lines)
+
+    def with_numbers(self, renumber: Renumber) -> Edit:
+        """Return the same edit for records that have other numbers now."""
+        steps = (Step(np.sort(renumber(step.records)), step.operation) for step in self.steps)
+        return replace(self, steps=tuple(steps))
+
+    def encode(self) -> str:
+        """Return the edit as the journal stores it."""
+        # One call for a large edit would hold the interpreter's lock, and stall the window.
+        steps = ", ".join(json.dumps(step.to_json()) for step in self.steps)
+        fields: dict[str, Any] = {"id": self.id, "title": self.title}
+        if self.layout:
+            fields["layout"] = encode_layout(self.layout)
+            fields["needs_saving"] = self.needs_saving
+        return f'{json.dumps(fields).removesuffix("}")}, "steps": [{steps}]}}'
+
+    @classmethod
+    def decode(cls, text: str) -> Edit:
+        stored = json.loads(text)
+        steps = tuple(map(Step.from_json, stored["steps"]))
+        layout = decode_layout(stored["layout"]) if "layout" in stored else None
+        return cls(stored["title"], steps, stored["id"], layout, stored.get("needs_saving", True))
 
 
-def rewritten(message: Message, payload: bytes, operation: Operation) -> bytes:
-    """An entry that is not the dataset's message is left alone, unless its bytes are set outright."""
-    try:
-        if isinstance(operation, Rename):
-            renamed = message.rename(payload, operation.old, operation.new)
-            return _with_true_digest(message, payload, renamed) if operation.new == _IMAGE else renamed
-        if not isinstance(operation, SetFeatures):
-            return payload
-        changes = operation.changes
-        if operation.only_missing:
-            record = message.decode(payload)
-            changes = {name: feature for name, feature in changes.items() if not record.get(name)}
-        patched = message.patch(payload, changes)
-        only_image = _IMAGE in changes and _DIGEST not in changes
-        return _with_true_digest(message, payload, patched) if only_image else patched
-    except Malformed:
-        sets_payload = isinstance(operation, SetFeatures) and operation.changes.keys() == {PAYLOAD}
-        return rewritten(OPAQUE, payload, operation) if sets_payload else payload
-
-
-def _with_true_digest(message: Message, before: bytes, after: bytes) -> bytes:
-    """Every edit passes here, so the digest follows the image however that was changed."""
-    record = message.decode(after)
-    image = first(record, _IMAGE)
-    digest = first(record, _DIGEST)
-    if not isinstance(image, bytes) or not isinstance(digest, bytes) or len(record[_DIGEST]) > 1:
-        return after
-    if image == first(message.decode(before), _IMAGE):
-        return after
-    return message.patch(after, {_DIGEST: record[_DIGEST].with_values([hashlib.sha256(image).hexdigest()])})
+def in_force(edits: Sequence[Edit]) -> list[Edit]:
+    """Return the edits that no later one among them has reverted."""
+    cancelled = {edit.cancels for edit in edits}
+    return [edit for edit in edits if edit.id not in cancelled]

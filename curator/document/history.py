@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+import bisect
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
 from curator.arrays import NO_INTS, Ints, distinct
 from curator.containers import Stamp
-from curator.document.edit_list import EditList
-from curator.document.edits import Edit, Step
+from curator.document.edit_list import EditList, shared_length
+from curator.document.edits import Edit, in_force
+from curator.document.renumbering import Renumber, renumber
 from curator.document.undo_splices import Origins
-
-Marks = Mapping[str, Ints]
-"""For each tag, its records in order."""
+from curator.layouts import Layout
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +29,8 @@ class Receipt:
 
 @dataclass(frozen=True, eq=False)
 class History:
+    """A list of edits with two positions in it: that of undo, and that of the last save."""
+
     edits: EditList = field(default_factory=EditList)
     cursor: int = 0
     """How many of the edits are in effect. The rest can be redone."""
@@ -38,57 +39,121 @@ class History:
     orphaned: Ints = field(default_factory=lambda: NO_INTS)
     """Records that hold, on disk, edits that were undone and can no longer be redone."""
     origins: tuple[Origins, ...] = ()
+    """For each save, the way back to the payloads that the history began with."""
 
     @property
     def done(self) -> tuple[Edit, ...]:
+        """All the edits before the cursor. This costs as much as the history is long."""
         return self.edits[: self.cursor]
+
+    def is_done(self, edit: Edit) -> bool:
+        position = self.edits.position_of(edit.id)
+        return position is not None and position < self.cursor
+
+    # What is not on disk
+
+    @property
+    def unsaved_positions(self) -> range:
+        """Where the edits are that were made, or undone, since the last save."""
+        return range(min(self.cursor, self.saved), max(self.cursor, self.saved))
+
+    @property
+    def layout_choices(self) -> list[int]:
+        """Where the edits are that need no saving."""
+        return [position for position in self.edits.layout_positions if not self.edits[position].needs_saving]
+
+    @cached_property
+    def unsaved_count(self) -> int:
+        unsaved = self.unsaved_positions
+        choices = sum(position in unsaved for position in self.layout_choices)
+        return len(unsaved) - choices + bool(len(self.orphaned))
 
     @property
     def is_modified(self) -> bool:
-        return self.cursor != self.saved or len(self.orphaned) > 0
-
-    @property
-    def unsaved_count(self) -> int:
-        return abs(self.cursor - self.saved) + bool(len(self.orphaned))
+        return self.unsaved_count > 0
 
     @cached_property
     def touched(self) -> Ints:
         """The records that may differ from the disk."""
-        low, high = sorted((self.cursor, self.saved))
-        return distinct(self.orphaned, *(edit.records for edit in self.edits[low:high]))
+        unsaved = self.unsaved_positions
+        edited = self.edits.records_between(unsaved.start, unsaved.stop)
+        return distinct(self.orphaned, edited) if len(self.orphaned) else edited
+
+    @property
+    def as_saved(self) -> History:
+        """The history with just those edits in effect that are on disk."""
+        return replace(self, cursor=self.saved)
+
+    def difference(self, earlier: History) -> tuple[list[Edit], list[Edit]]:
+        """Return the edits to take off `earlier`, and then those to add, to arrive at this history.
+
+        Reverted edits are in neither list. The cost is that of the difference, and not of the histories.
+        """
+        shared = min(self.edits.shared_length(earlier.edits), self.cursor, earlier.cursor)
+        start = min([shared, *self.reverted_since(shared), *earlier.reverted_since(shared)])
+        old = in_force(earlier.edits[start : earlier.cursor])
+        new = in_force(self.edits[start : self.cursor])
+        alike = shared_length(old, new)
+        return old[alike:], new[alike:]
+
+    def reverted_since(self, start: int) -> list[int]:
+        """Find the positions of the edits that were reverted between `start` and the cursor."""
+        first = bisect.bisect_left(self.edits.revert_positions, start)
+        last = bisect.bisect_left(self.edits.revert_positions, self.cursor)
+        return [position for position in self.edits.reverted_positions[first:last] if position >= 0]
+
+    # The layout
+
+    @property
+    def layout(self) -> Layout | None:
+        """The layout that the edits in effect have set, if any has."""
+        return self.layout_at(self.cursor)
+
+    def layout_at(self, cursor: int) -> Layout | None:
+        """Return the layout that the first `cursor` edits set, if any does."""
+        positions = self.edits.layout_positions
+        count = bisect.bisect_left(positions, cursor)
+        return self.edits[positions[count - 1]].layout if count else None
+
+    @property
+    def kept_layout(self) -> Layout | None:
+        """The layout that outlives discarding the unsaved edits: the last one saved, or merely chosen."""
+        for position in reversed(self.edits.layout_positions):
+            edit = self.edits[position]
+            end = self.saved if edit.needs_saving else self.cursor
+            if position < end:
+                return edit.layout
+        return None
+
+    # Other histories
 
     def plus(self, edit: Edit) -> History:
-        lost = (each.records for each in self.edits[self.cursor : self.saved])
-        orphaned = distinct(self.orphaned, *lost) if self.cursor < self.saved else self.orphaned
-        saved = min(self.saved, self.cursor)
-        edits = self.edits.branched(self.cursor, edit)
-        return History(edits, self.cursor + 1, saved, orphaned, self.origins)
+        """Return the history with one more edit, in the place of any that could be redone."""
+        orphaned = self.orphaned
+        if self.cursor < self.saved:
+            orphaned = distinct(orphaned, self.edits.records_between(self.cursor, self.saved))
+        edits = self.edits.branch(self.cursor, edit)
+        return History(edits, self.cursor + 1, min(self.saved, self.cursor), orphaned, self.origins)
 
     def after(self, receipt: Receipt) -> History:
-        """Dropping records renumbers the rest, so undo stops at a save that did."""
+        """Return the history as a save leaves it. Dropping renumbers records, so undo stops at such a save."""
         if not len(receipt.dropped):
             origins = (*self.origins, receipt.origins)
             return replace(self, saved=receipt.cursor, orphaned=NO_INTS, origins=origins)
-        later = self.edits[receipt.cursor : self.cursor]
-        return History(EditList(_renumbered_edit(edit, receipt.dropped) for edit in later), len(later))
+        close_gaps = partial(renumber, dropped=receipt.dropped)
+        later = EditList(edit.with_numbers(close_gaps) for edit in self.edits[receipt.cursor : self.cursor])
+        return History(later, len(later))
 
     def unsaved_only(self) -> History:
-        """The part that still means something if another program has rewritten the sources."""
+        """Return the part that still means something if another program has rewritten the sources."""
         edits = self.edits[self.saved : self.cursor]
         return History(EditList(edits), len(edits))
 
-
-def shared_length(old: Sequence[object], new: Sequence[object]) -> int:
-    """For how many items two lists begin with the very same objects."""
-    pairs = enumerate(zip(old, new, strict=False))
-    return next((position for position, (one, other) in pairs if one is not other), min(len(old), len(new)))
-
-
-def renumbered(numbers: Ints, dropped: Ints) -> Ints:
-    """The numbers that these records have once the dropped ones are gone."""
-    kept = numbers[~np.isin(numbers, dropped)]
-    return kept - np.searchsorted(dropped, kept)
-
-
-def _renumbered_edit(edit: Edit, dropped: Ints) -> Edit:
-    return replace(edit, steps=tuple(Step(renumbered(s.records, dropped), s.operation) for s in edit.steps))
+    def with_numbers(self, new_numbers: Renumber) -> History:
+        """Return the same history for records that have other numbers now."""
+        return replace(
+            self,
+            edits=EditList(edit.with_numbers(new_numbers) for edit in self.edits),
+            orphaned=np.sort(new_numbers(self.orphaned)),
+            origins=tuple(each.with_numbers(new_numbers(each.numbers)) for each in self.origins),
+        )

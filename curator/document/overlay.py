@@ -1,7 +1,7 @@
 """Edits, indexed by the records that they touch.
 
 Steps lie in linked lists, newest first, which an overlay shares with those before it. So adding an
-edit or taking the last one back costs the same however many there are.
+edit, reverting one or taking the last one back costs the same however many there are.
 """
 
 from __future__ import annotations
@@ -10,10 +10,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
-
-from curator.arrays import NO_INTS, Ints, Mask, distinct, holds
-from curator.document.edits import Cancel, Drop, Edit, Step, rewritten
+from curator.arrays import holds
+from curator.document.dropped import DroppedRecords
+from curator.document.edits import Edit, Step
 from curator.document.recent_payloads import RecentPayloads
 from curator.messages import Message
 
@@ -28,14 +27,13 @@ _MANY_STEPS = 16
 class _StepLink:
     position: int
     step: Step
+    edit_id: int
     previous: _StepLink | None
 
 
 @dataclass(eq=False, slots=True, repr=False)
 class _EditLink:
     edit: Edit
-    toggled: Ints
-    """The records that the edit dropped or restored."""
     previous: _EditLink | None
 
 
@@ -66,19 +64,22 @@ class _RecordIndex:
 
 @dataclass(frozen=True, eq=False)
 class Overlay:
-    dropped: Ints = field(default_factory=lambda: NO_INTS)
+    """Finds the steps of one record, and replays them on its payload."""
+
+    dropped: DroppedRecords = field(default_factory=DroppedRecords)
     _by_record: _RecordIndex = field(default_factory=_RecordIndex)
     _bulk: _StepLink | None = None
+    """The newest of the steps on many records."""
     _last: _EditLink | None = None
     _next_position: int = 0
     _cache: RecentPayloads = field(default_factory=RecentPayloads)
 
     @classmethod
     def of(cls, edits: Sequence[Edit]) -> Overlay:
-        return cls().plus(in_force(edits))
+        return cls().plus(edits)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """A worker process gets the edits, because pickling a long linked list overflows the stack."""
+        """Send a worker process the edits, because pickling a long linked list overflows the stack."""
         edits = []
         link = self._last
         while link:
@@ -87,56 +88,64 @@ class Overlay:
         return Overlay.of, (edits[::-1],)
 
     def plus(self, edits: Sequence[Edit]) -> Overlay:
+        """Return the overlay with these edits after its own."""
         by_record = self._by_record.copy()
         bulk = self._bulk
         last = self._last
         dropped = self.dropped
         position = self._next_position
         for edit in edits:
-            for step in _rewriting_steps(edit):
+            for step in _indexed_steps(edit):
                 if len(step.records) > _FEW_RECORDS:
-                    bulk = _StepLink(position, step, bulk)
+                    bulk = _StepLink(position, step, edit.id, bulk)
                 else:
                     for number in step.records.tolist():
-                        by_record.put(number, _StepLink(position, step, by_record.get(number)))
+                        by_record.put(number, _StepLink(position, step, edit.id, by_record.get(number)))
                 position += 1
-            last = _EditLink(edit, _toggled_by(edit, dropped), last)
-            dropped = _toggle(dropped, last.toggled)
+            last = _EditLink(edit, last)
+            dropped = dropped.plus(edit)
         return Overlay(dropped, by_record, bulk, last, position, self._cache)
 
-    def without_last(self) -> Overlay:
-        """The overlay as it was before its last edit was added."""
-        assert self._last is not None
+    def without_last(self, count: int) -> Overlay:
+        """Return the overlay as it was before its last `count` edits were added."""
         by_record = self._by_record.copy()
         bulk = self._bulk
-        for step in _rewriting_steps(self._last.edit):
-            if len(step.records) > _FEW_RECORDS:
-                assert bulk is not None
-                bulk = bulk.previous
-            else:
-                for number in step.records.tolist():
-                    link = by_record.get(number)
-                    assert link is not None
-                    by_record.put(number, link.previous)
-        dropped = _toggle(self.dropped, self._last.toggled)
-        return Overlay(dropped, by_record, bulk, self._last.previous, self._next_position, self._cache)
+        last = self._last
+        dropped = self.dropped
+        for _ in range(count):
+            assert last is not None
+            for step in _indexed_steps(last.edit):
+                if len(step.records) > _FEW_RECORDS:
+                    bulk = _previous(bulk)
+                else:
+                    for number in step.records.tolist():
+                        by_record.put(number, _previous(by_record.get(number)))
+            dropped = dropped.without(last.edit)
+            last = last.previous
+        return Overlay(dropped, by_record, bulk, last, self._next_position, self._cache)
 
-    def edited(self, message: Message, number: int, origin: bytes) -> bytes:
-        """A record's payload after its steps. Only those since its last cached payload are replayed."""
-        payload = origin
-        due = []
-        was_cached = False
+    def replay(self, message: Message, number: int, origin: bytes) -> bytes:
+        """Return a record's payload after its steps. Only those since its last cached payload are applied."""
+        cached = None
+        reverted: set[int] = set()
+        due: list[tuple[_StepLink, bool]] = []
         for link in self._newest_first(number):
-            cached = self._cache.get((number, link))
+            if link.edit_id in reverted:
+                continue
+            # Before a revert, a cached payload may hold the edit that was reverted.
+            may_cache = not reverted
+            cached = self._cache.get((number, link)) if may_cache else None
             if cached is not None:
-                payload = cached
-                was_cached = True
                 break
-            due.append(link)
-        is_worth_caching = was_cached or len(due) >= _MANY_STEPS
-        for link in reversed(due):
-            payload = rewritten(message, payload, link.step.operation)
-            if is_worth_caching:
+            due.append((link, may_cache))
+            if link.step.operation.cancels is not None:
+                reverted.add(link.step.operation.cancels)
+
+        is_worth_caching = cached is not None or len(due) >= _MANY_STEPS
+        payload = origin if cached is None else cached
+        for link, may_cache in reversed(due):
+            payload = link.step.operation.apply(message, payload)
+            if is_worth_caching and may_cache:
                 self._cache.put((number, link), payload)
         return payload
 
@@ -153,38 +162,11 @@ class Overlay:
                 own = own.previous
 
 
-def in_force(edits: Sequence[Edit]) -> list[Edit]:
-    """The edits that no later one has reverted."""
-    cancelled = {edit.cancels for edit in edits}
-    return [edit for edit in edits if edit.id not in cancelled]
+def _indexed_steps(edit: Edit) -> list[Step]:
+    """Return the steps that bear on a payload."""
+    return [step for step in edit.steps if step.operation.rewrites or step.operation.cancels is not None]
 
 
-def _rewriting_steps(edit: Edit) -> list[Step]:
-    return [step for step in edit.steps if not isinstance(step.operation, Drop | Cancel)]
-
-
-def _toggled_by(edit: Edit, dropped: Ints) -> Ints:
-    """The records that the edit drops and were kept, or restores and were dropped."""
-    steps = [step for step in edit.steps if isinstance(step.operation, Drop)]
-    if not steps:
-        return NO_INTS
-    touched = distinct(*(step.records for step in steps))
-    ends_dropped = np.zeros(len(touched), bool)
-    for step in steps:
-        ends_dropped[np.searchsorted(touched, step.records)] = step.operation == Drop()
-    toggled: Ints = touched[ends_dropped != _are_among(touched, dropped)]
-    return toggled
-
-
-def _toggle(dropped: Ints, numbers: Ints) -> Ints:
-    if not len(numbers):
-        return dropped
-    is_restored = _are_among(numbers, dropped)
-    kept = np.delete(dropped, np.searchsorted(dropped, numbers[is_restored]))
-    added = numbers[~is_restored]
-    return np.insert(kept, np.searchsorted(kept, added), added)
-
-
-def _are_among(numbers: Ints, ordered: Ints) -> Mask:
-    found: Mask = np.searchsorted(ordered, numbers, "right") > np.searchsorted(ordered, numbers, "left")
-    return found
+def _previous(link: _StepLink | None) -> _StepLink | None:
+    assert link is not None
+    return link.previous

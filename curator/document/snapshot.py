@@ -12,7 +12,7 @@ import numpy as np
 from curator.arrays import Ints, holds
 from curator.dataset import Dataset
 from curator.document.edits import Edit
-from curator.document.history import History
+from curator.document.history import History, Receipt
 from curator.document.overlay import Overlay
 from curator.layouts import Frame, Layout
 from curator.messages import Record
@@ -21,15 +21,19 @@ from curator.remote import is_remote
 
 @dataclass(frozen=True, eq=False)
 class Snapshot:
+    """A dataset as its edits make it, with the layout by which it is read."""
+
     dataset: Dataset
     layout: Layout
     history: History = field(default_factory=History)
     overlay: Overlay = field(default_factory=Overlay)
     also_read: tuple[str, ...] = ()
     """The layout, schema, edits and other files that the user brought to the dataset."""
+    base_layout: Layout | None = None
+    """The layout that comes back when every edit of the layout is undone."""
 
     def __len__(self) -> int:
-        """Dropped records keep their numbers, and so count, until a save."""
+        """Count the records. Dropped ones keep their numbers, and so count, until a save."""
         return len(self.dataset)
 
     @property
@@ -43,13 +47,15 @@ class Snapshot:
             names += self.dataset.imported.files
         return names
 
-    def having_read(self, *paths: Path | str | None) -> Snapshot:
-        """The same, with more files that no export may write over. Names of no file are passed over."""
+    def with_inputs(self, *paths: Path | str | None) -> Snapshot:
+        """Return the snapshot with more files that no export may write over. Names of no file are passed over."""
         names = [os.path.abspath(path) for path in paths if path and not is_remote(path)]  # noqa: PTH100
         return replace(self, also_read=(*self.also_read, *filter(os.path.isfile, names)))
 
     def payload(self, number: int) -> bytes:
-        return self.edited(number, self.origin(number, self.dataset.payload(number)))
+        """Read a record's payload, with its edits."""
+        origin = self.origin(number, self.dataset.payload(number))
+        return self.edited(number, origin)
 
     def record(self, number: int) -> Record:
         return self.dataset.decode(self.payload(number))
@@ -58,16 +64,20 @@ class Snapshot:
         return Frame(self.layout, self.record(number), frame)
 
     def origin(self, number: int, on_disk: bytes) -> bytes:
-        """The payload that the history began with."""
-        restored = (origins.restore(number, on_disk) for origins in reversed(self.history.origins))
-        return next((payload for payload in restored if payload is not None), on_disk)
+        """Return the payload that the history began with, given the one that is on disk."""
+        for origins in reversed(self.history.origins):
+            restored = origins.restore(number, on_disk)
+            if restored is not None:
+                return restored
+        return on_disk
 
     def edited(self, number: int, origin: bytes) -> bytes:
-        return self.overlay.edited(self.dataset.message, number, origin)
+        """Return a record's payload with its edits, given the one that the history began with."""
+        return self.overlay.replay(self.dataset.message, number, origin)
 
     @property
     def dropped(self) -> Ints:
-        return self.overlay.dropped
+        return self.overlay.dropped.numbers
 
     def is_dropped(self, number: int) -> bool:
         return holds(self.dropped, number)
@@ -77,23 +87,47 @@ class Snapshot:
         """The records that are kept, and have unsaved edits."""
         return np.setdiff1d(self.history.touched, self.dropped, assume_unique=True)
 
-    def plus(self, edit: Edit) -> Snapshot:
-        history = self.history.plus(edit)
-        overlay = self.overlay.plus([edit]) if edit.cancels is None else Overlay.of(history.done)
-        return replace(self, history=history, overlay=overlay)
+    # Other moments
 
-    def with_history(self, history: History) -> Snapshot:
-        return replace(self, history=history, overlay=Overlay.of(history.done))
+    def plus(self, edit: Edit, overlay: Overlay | None = None) -> Snapshot:
+        """Return the snapshot after one more edit. `overlay` is its overlay, if that is known already."""
+        return self._move_to(self.history.plus(edit), overlay or self.overlay.plus([edit]))
 
     def at(self, cursor: int) -> Snapshot:
-        """With only the first `cursor` edits in effect."""
+        """Return the snapshot with only the first `cursor` edits in effect."""
         history = replace(self.history, cursor=cursor)
-        if abs(cursor - self.history.cursor) != 1:
+        steps_back = self.history.cursor - cursor
+        if steps_back > cursor:  # Starting afresh is the shorter way.
             return self.with_history(history)
-        crossed = history.edits[min(cursor, self.history.cursor)]
-        if crossed.cancels is not None:
-            return self.with_history(history)
-        overlay = (
-            self.overlay.plus([crossed]) if cursor > self.history.cursor else self.overlay.without_last()
-        )
-        return replace(self, history=history, overlay=overlay)
+        if steps_back > 0:
+            return self._move_to(history, self.overlay.without_last(steps_back))
+        return self._move_to(history, self.overlay.plus(history.edits[self.history.cursor : cursor]))
+
+    def with_history(self, history: History) -> Snapshot:
+        return self._move_to(history, Overlay.of(history.done))
+
+    def without_edits(self) -> Snapshot:
+        """Return the records as they are on disk, with no history. A chosen layout stays."""
+        emptied = replace(self, history=History(), overlay=Overlay())
+        kept = self.history.kept_layout
+        if kept is self.history.layout:
+            return emptied
+        return replace(emptied, layout=kept or self.base_layout or self.layout)
+
+    def after_save(self, receipt: Receipt, dataset: Dataset, history: History) -> Snapshot:
+        """Return the snapshot of the saved dataset, given the history as the save leaves it."""
+        saved = replace(self, dataset=dataset, history=history)
+        if not len(receipt.dropped):
+            return saved
+        base_layout = self.history.layout_at(receipt.cursor) or self.base_layout
+        return replace(saved, overlay=Overlay.of(history.done), base_layout=base_layout)
+
+    def _move_to(self, history: History, overlay: Overlay) -> Snapshot:
+        """Take another history, and the layout that goes with it."""
+        old = self.history.layout
+        new = history.layout
+        if new is old:
+            return replace(self, history=history, overlay=overlay)
+        base = self.layout if old is None else self.base_layout
+        assert base is not None
+        return replace(self, history=history, overlay=overlay, layout=new or base, base_layout=base)

@@ -28,7 +28,7 @@ class Origins:
             return None
         return wire.spliced(saved, self._splices(int(self.ends[at - 1]) if at else 0, int(self.ends[at])))
 
-    def renumbered(self, numbers: Ints) -> Origins:
+    def with_numbers(self, numbers: Ints) -> Origins:
         """The same splices, for records that now have these numbers."""
         order = np.argsort(numbers)
         starts = np.r_[0, self.ends[:-1]][order]

@@ -8,14 +8,16 @@ import secrets
 import sqlite3
 import threading
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
 from curator import folders
 from curator.containers import Stamp
-from curator.document.journal.tables import VERSION, Contents, Summary, load, migrate, store, summarise
+from curator.document.edits import Edit
+from curator.document.journal.contents import Contents
+from curator.document.journal.tables import VERSION, Summary, load, migrate, store, summarise
 from curator.document.journal.write_count import Witness
 from curator.errors import CuratorError, explaining
 from curator.remote import identity
@@ -74,7 +76,7 @@ class Journal:
             return contents.after(contents.receipt)
         return replace(contents, receipt=None)
 
-    def write(self, contents: Contents, durably: bool = False) -> None:
+    def write(self, contents: Contents, durably: bool = False, encoded: Mapping[Edit, str] | None = None) -> None:
         """Store what differs from the last write that succeeded. A journal that has gone is written anew."""
         if self._has_vanished():
             self.delete()
@@ -84,14 +86,13 @@ class Journal:
                 for table in ("state", "edits", "origins", "marks"):
                     database.execute(f"DELETE FROM {table}")
                 database.execute("INSERT INTO state VALUES ('sources', ?)", [self._names])
-            store(database, self._written, contents)
+            store(database, self._written, contents, encoded or {})
             database.execute("REPLACE INTO state VALUES ('writes', ?)", [self._writes + 1])
         self._written = contents
         self._writes += 1
         Witness(self.path).write(0 if contents.is_spent else self._writes)
-        if (
-            durably or contents.receipt
-        ):  # Files are about to be renamed, so this must survive a power cut too.
+        # With a receipt, files are about to be renamed, so this must survive a power cut too.
+        if durably or contents.receipt:
             with self._transaction() as database:
                 database.execute("PRAGMA wal_checkpoint(FULL)")
 

@@ -106,7 +106,7 @@ class KnownSources:
         """Where the user knew the data to be."""
         return list(self.imported_from) or [source.name for source in self.sources]
 
-    def restamped(self, fingerprint: Sequence[Stamp]) -> KnownSources:
+    def with_stamps(self, fingerprint: Sequence[Stamp]) -> KnownSources:
         """The sources as a save leaves them. The files that it rewrites have no checksum yet."""
         if len(fingerprint) != sum(len(source.files) for source in self.sources):
             return self

@@ -11,10 +11,11 @@ from curator.dataset import Dataset
 from curator.document.history import History
 from curator.document.journal.journal import Journal
 from curator.document.journal.known_sources import KnownSources
-from curator.document.journal.relocation import Relative, combined, relatives
-from curator.document.journal.tables import Contents
+from curator.document.journal.relocation import Relative, relatives
+from curator.document.journal.contents import Contents
 from curator.document.locks import SourceLock
 from curator.errors import CuratorError
+from curator.layouts import Layout
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,8 @@ class Recovery:
     sources_changed: bool
     made_on: str | None = None
     """The name that the data had then, if it had another."""
+    base_layout: Layout | None = None
+    """The layout that the user had chosen before the first of the edits, if any."""
 
 
 @dataclass(frozen=True)
@@ -73,7 +76,7 @@ def find_earlier_work(dataset: Dataset, journal: Journal, lock: SourceLock | Non
             notices += [old.notice] if old.notice else []
             if taken.history.is_modified and contents.history.is_modified:
                 continue
-            contents = combined(contents, taken)
+            contents = contents.combine(taken)
             journal.write(contents, durably=True)
             old.delete()
         if taken.history.is_modified:
@@ -86,8 +89,12 @@ def find_earlier_work(dataset: Dataset, journal: Journal, lock: SourceLock | Non
                 f"{relative.title}. Check that the edits and tags are on the right records."
             )
 
-    history = contents.history.unsaved_only() if changed else contents.history
-    recovery = Recovery(history, changed, made_on) if history.is_modified else None
+    history = contents.history
+    base_layout = contents.layout
+    if changed:
+        base_layout = history.layout_at(min(history.saved, history.cursor)) or base_layout
+        history = history.unsaved_only()
+    recovery = Recovery(history, changed, made_on, base_layout) if history.is_modified else None
     return Found(contents, recovery, notices)
 
 

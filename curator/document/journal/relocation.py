@@ -3,21 +3,20 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from curator.arrays import NO_INTS, Ints, distinct
+from curator.arrays import Ints
 from curator.containers import stamp
 from curator.dataset import Dataset
-from curator.document.edit_list import EditList
-from curator.document.edits import Step
+from curator.document.journal.contents import Contents
 from curator.document.journal.journal import Journal, stored_journals
 from curator.document.journal.known_sources import KnownSources
-from curator.document.journal.tables import Contents, Summary
+from curator.document.journal.tables import Summary
 from curator.errors import CuratorError
 from curator.jobs import SILENT, Progress
 from curator.remote import identity
@@ -45,7 +44,7 @@ class Relative:
 
     def is_certain(self, dataset: Dataset) -> bool:
         """False if a file was recognised by samples alone, although its time has changed."""
-        known = self.summary.known.restamped(self.summary.expected if self.is_after_save else [])
+        known = self.summary.known.with_stamps(self.summary.expected if self.is_after_save else [])
         pairs = zip(known.sources, self.positions or [], strict=True)
         return all(old.is_wholly_summed or old.has_times_of(dataset.sources[at]) for old, at in pairs)
 
@@ -65,7 +64,7 @@ class Relative:
             moved: Ints = within + shifts[np.searchsorted(ends, within, side="right")]
             return moved
 
-        return _renumbered(contents, renumber)
+        return contents.with_numbers(renumber)
 
 
 def index_for_journal(dataset: Dataset, progress: Progress = SILENT) -> None:
@@ -86,7 +85,7 @@ def relatives(dataset: Dataset, own_journal: Path) -> Iterator[Relative]:
         if summary is None:
             continue
         known = summary.known
-        positions = known.restamped(summary.expected).positions_in(dataset) if summary.expected else None
+        positions = known.with_stamps(summary.expected).positions_in(dataset) if summary.expected else None
         is_after_save = positions is not None
         positions = positions or known.positions_in(dataset)
         if positions and not _stays_elsewhere(known, names):
@@ -95,14 +94,6 @@ def relatives(dataset: Dataset, own_journal: Path) -> Iterator[Relative]:
             stamps.intersection(s.stamps) for s in known.sources
         ):
             yield Relative(path, summary, None)
-
-
-def combined(own: Contents, other: Contents) -> Contents:
-    """The tags of both, and the unsaved edits of whichever has any."""
-    tags = {**own.marks, **other.marks}
-    marks = {tag: distinct(own.marks.get(tag, NO_INTS), other.marks.get(tag, NO_INTS)) for tag in tags}
-    history = other.history if other.history.is_modified else own.history
-    return replace(own, history=history, marks=marks, layout=own.layout or other.layout)
 
 
 def _stays_elsewhere(known: KnownSources, names: set[str]) -> bool:
@@ -117,19 +108,3 @@ def _stays_elsewhere(known: KnownSources, names: set[str]) -> bool:
                 if any(stamp(file) in source.stamps for file in files):
                     return True
     return False
-
-
-def _renumbered(contents: Contents, renumber: Callable[[Ints], Ints]) -> Contents:
-    history = contents.history
-    edits = []
-    for edit in history.edits:
-        steps = (Step(np.sort(renumber(step.records)), step.operation) for step in edit.steps)
-        edits.append(replace(edit, steps=tuple(steps)))
-    history = replace(
-        history,
-        edits=EditList(edits),
-        orphaned=np.sort(renumber(history.orphaned)),
-        origins=tuple(origins.renumbered(renumber(origins.numbers)) for origins in history.origins),
-    )
-    marks = {tag: np.sort(renumber(records)) for tag, records in contents.marks.items()}
-    return replace(contents, history=history, marks=marks)

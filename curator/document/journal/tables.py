@@ -1,45 +1,28 @@
-"""What a journal holds, its tables, and the steps that bring an older journal up to date."""
+"""A journal's tables, and the steps that bring an older journal up to date."""
 
 from __future__ import annotations
 
 import json
 import sqlite3
 import zlib
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
 from curator import schema
 from curator.containers import Stamp
-from curator.document.edit_list import EditList
-from curator.document.encoding import decode_edit, encode_edit, pack_numbers, unpack_numbers
-from curator.document.history import History, Marks, Receipt, renumbered, shared_length
+from curator.document.edit_list import EditList, shared_length
+from curator.document.edits import Edit
+from curator.document.encoding import pack_numbers, unpack_numbers
+from curator.document.history import History, Receipt
+from curator.document.journal.contents import Contents
 from curator.document.journal.known_sources import KnownSources
+from curator.document.tags import Marks
 from curator.document.undo_splices import Origins
 from curator.layouts import Layout
 
 _RECEIPT = -1
 """The position in `origins` of a save that may or may not have reached the disk."""
-
-
-@dataclass(frozen=True, eq=False)
-class Contents:
-    fingerprint: list[Stamp] = field(default_factory=list)
-    history: History = field(default_factory=History)
-    marks: Marks = field(default_factory=dict)
-    layout: Layout | None = None
-    """Only a layout that the user chose or changed."""
-    receipt: Receipt | None = None
-    known: KnownSources | None = None
-
-    @property
-    def is_spent(self) -> bool:
-        return not (self.history.is_modified or self.marks or self.layout or self.receipt)
-
-    def after(self, receipt: Receipt) -> Contents:
-        moved = {tag: renumbered(records, receipt.dropped) for tag, records in self.marks.items()}
-        marks = {tag: records for tag, records in moved.items() if len(records)}
-        known = self.known and self.known.restamped(receipt.fingerprint)
-        return Contents(receipt.fingerprint, self.history.after(receipt), marks, self.layout, None, known)
 
 
 @dataclass(frozen=True)
@@ -64,7 +47,10 @@ def _create_tables(database: sqlite3.Connection) -> None:
 
 
 def _add_checksums(database: sqlite3.Connection) -> None:
-    """SQLite does not notice a changed byte within a value."""
+    """Give the large values checksums: SQLite does not notice a changed byte within a value.
+
+    Version 2 also brings the operation `set-items`, and edits that carry a layout.
+    """
     database.create_function("crc32", 1, _checksum)
     for table, column in (("edits", "edit"), ("origins", "deltas")):
         database.execute(f"ALTER TABLE {table} ADD COLUMN checksum INTEGER")
@@ -95,42 +81,59 @@ def summarise(database: sqlite3.Connection) -> Summary | None:
     )
     if known is None:
         return None
+    # Version 1 did not store the count, and all of its edits needed saving.
+    was_modified = state["cursor"] != state["saved"] or len(unpack_numbers(state["orphaned"])) > 0
     is_saving = database.execute("SELECT 1 FROM origins WHERE position = ?", [_RECEIPT]).fetchone()
     return Summary(
         known,
         expected=_stamps(json.loads(state["receipt"])[1]) if is_saving else [],
-        has_edits=state["cursor"] != state["saved"] or len(unpack_numbers(state["orphaned"])) > 0,
+        has_edits=bool(state.get("unsaved", was_modified)),
         has_marks=database.execute("SELECT 1 FROM marks").fetchone() is not None,
     )
 
 
-def store(database: sqlite3.Connection, old: Contents | None, new: Contents) -> None:
-    """Write what differs between `old`, which the tables hold, and `new`."""
-    history = new.history
+def store(
+    database: sqlite3.Connection, old: Contents | None, new: Contents, encoded: Mapping[Edit, str]
+) -> None:
+    """Write what differs between `old`, which the tables hold, and `new`. Some edits may be `encoded`."""
     before = old or Contents()
-    kept = before.history.edits.shared_length(history.edits)
-    database.execute("DELETE FROM edits WHERE position >= ?", [kept])
-    edits = enumerate(map(encode_edit, history.edits[kept:]), kept)
-    database.executemany(
-        "INSERT INTO edits VALUES (?, ?, ?)", ((at, text, _checksum(text)) for at, text in edits)
-    )
+    _store_edits(database, before.history.edits, new.history.edits, encoded)
+    _store_origins(database, before, new)
+    _store_state(database, old, new)
+    _store_marks(database, before.marks, new.marks)
 
-    kept = shared_length(before.history.origins, history.origins)
+
+def _store_edits(
+    database: sqlite3.Connection, old: EditList, new: EditList, encoded: Mapping[Edit, str]
+) -> None:
+    kept = old.shared_length(new)
+    database.execute("DELETE FROM edits WHERE position >= ?", [kept])
+    for position, edit in enumerate(new[kept:], kept):
+        text = encoded.get(edit) or edit.encode()
+        database.execute("INSERT INTO edits VALUES (?, ?, ?)", [position, text, _checksum(text)])
+
+
+def _store_origins(database: sqlite3.Connection, old: Contents, new: Contents) -> None:
+    kept = shared_length(old.history.origins, new.history.origins)
     database.execute("DELETE FROM origins WHERE position >= ?", [kept])
-    origins = list(enumerate(history.origins[kept:], kept))
-    state: dict[str, Any] = {"cursor": history.cursor, "saved": history.saved}
-    if new.receipt is not before.receipt:
+    added = list(enumerate(new.history.origins[kept:], kept))
+    if new.receipt is not old.receipt:
         database.execute("DELETE FROM origins WHERE position = ?", [_RECEIPT])
-        if receipt := new.receipt:
-            origins.append((_RECEIPT, receipt.origins))
-            state["receipt"] = json.dumps([receipt.cursor, receipt.fingerprint])
-            state["receipt_dropped"] = pack_numbers(receipt.dropped)
+        if new.receipt:
+            added.append((_RECEIPT, new.receipt.origins))
     rows = [
-        (at, pack_numbers(each.numbers), pack_numbers(each.ends), each.deltas, _checksum(each.deltas))
-        for at, each in origins
+        (position, pack_numbers(each.numbers), pack_numbers(each.ends), each.deltas, _checksum(each.deltas))
+        for position, each in added
     ]
     database.executemany("INSERT INTO origins VALUES (?, ?, ?, ?, ?)", rows)
 
+
+def _store_state(database: sqlite3.Connection, old: Contents | None, new: Contents) -> None:
+    history = new.history
+    state: dict[str, Any] = {"cursor": history.cursor, "saved": history.saved, "unsaved": history.unsaved_count}
+    if new.receipt and (old is None or new.receipt is not old.receipt):
+        state["receipt"] = json.dumps([new.receipt.cursor, new.receipt.fingerprint])
+        state["receipt_dropped"] = pack_numbers(new.receipt.dropped)
     if old is None or history.orphaned is not old.history.orphaned:
         state["orphaned"] = pack_numbers(history.orphaned)
     if old is None or new.fingerprint != old.fingerprint:
@@ -142,39 +145,41 @@ def store(database: sqlite3.Connection, old: Contents | None, new: Contents) -> 
         state["label_map"] = json.dumps(new.layout and new.layout.label_map)
     database.executemany("REPLACE INTO state VALUES (?, ?)", state.items())
 
-    removed = [(tag,) for tag in before.marks.keys() - new.marks.keys()]
+
+def _store_marks(database: sqlite3.Connection, old: Marks, new: Marks) -> None:
+    removed = [(tag,) for tag in old.keys() - new.keys()]
     database.executemany("DELETE FROM marks WHERE tag = ?", removed)
-    marks = [
-        (tag, pack_numbers(records))
-        for tag, records in new.marks.items()
-        if records is not before.marks.get(tag)
-    ]
-    database.executemany("REPLACE INTO marks VALUES (?, ?)", marks)
+    changed = [(tag, pack_numbers(records)) for tag, records in new.items() if records is not old.get(tag)]
+    database.executemany("REPLACE INTO marks VALUES (?, ?)", changed)
 
 
 def load(database: sqlite3.Connection) -> Contents | None:
-    """None if the journal was never filled. Raises `ValueError` and the like if it is damaged."""
+    """Read a journal. None if it was never filled. Raises `ValueError` and the like if it is damaged."""
     state = dict(database.execute("SELECT name, value FROM state"))
     if not state:
         return None
     # Fetch all rows: a cursor that an error interrupts holds the file open, and Windows cannot move it then.
     origin_rows = database.execute("SELECT * FROM origins ORDER BY position").fetchall()
+    edit_rows = database.execute("SELECT edit, checksum FROM edits ORDER BY position").fetchall()
+    mark_rows = database.execute("SELECT tag, records FROM marks").fetchall()
+
     origins = {
-        position: Origins(unpack_numbers(numbers), unpack_numbers(ends), _verified(deltas, checksum))
+        position: Origins(unpack_numbers(numbers), unpack_numbers(ends), _verify(deltas, checksum))
         for position, numbers, ends, deltas, checksum in origin_rows
     }
     receipt = None
-    if expected := origins.pop(_RECEIPT, None):
+    if _RECEIPT in origins:
         cursor, stamps = json.loads(state["receipt"])
-        receipt = Receipt(cursor, unpack_numbers(state["receipt_dropped"]), expected, _stamps(stamps))
-    texts = database.execute("SELECT edit, checksum FROM edits ORDER BY position").fetchall()
-    edits = EditList(decode_edit(_verified(text, checksum)) for text, checksum in texts)
+        dropped = unpack_numbers(state["receipt_dropped"])
+        receipt = Receipt(cursor, dropped, origins.pop(_RECEIPT), _stamps(stamps))
+
+    edits = EditList(Edit.decode(_verify(text, checksum)) for text, checksum in edit_rows)
     orphaned = unpack_numbers(state["orphaned"])
     history = History(edits, state["cursor"], state["saved"], orphaned, tuple(origins.values()))
     if not (0 <= history.cursor <= len(edits) and 0 <= history.saved <= len(edits)):
         raise ValueError("edits are missing")
-    tagged = database.execute("SELECT tag, records FROM marks").fetchall()
-    marks = {tag: unpack_numbers(records) for tag, records in tagged}
+
+    marks = {tag: unpack_numbers(records) for tag, records in mark_rows}
     layout = None
     if state["layout"]:
         layout = schema.from_plain(Layout, json.loads(state["layout"]))
@@ -195,7 +200,7 @@ def _checksum(value: str | bytes) -> int:
     return zlib.crc32(value.encode() if isinstance(value, str) else value)
 
 
-def _verified(value: Any, checksum: int) -> Any:
+def _verify(value: Any, checksum: int) -> Any:
     if _checksum(value) != checksum:
         raise ValueError("a value does not match its checksum")
     return value

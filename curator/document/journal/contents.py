@@ -1,0 +1,58 @@
+"""What a journal holds."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+from curator.containers import Stamp
+from curator.document.history import History, Receipt
+from curator.document.journal.known_sources import KnownSources
+from curator.document.renumbering import Renumber, renumber
+from curator.document.tags import Marks, renumber_marks, unite_marks
+from curator.layouts import Layout
+
+
+@dataclass(frozen=True, eq=False)
+class Contents:
+    """The history, tags and layout of one dataset, and the state of its sources when they were stored."""
+
+    fingerprint: list[Stamp] = field(default_factory=list)
+    history: History = field(default_factory=History)
+    marks: Marks = field(default_factory=dict)
+    layout: Layout | None = None
+    """The layout that the user had chosen when the history began, if any."""
+    receipt: Receipt | None = None
+    """That of a save which may or may not have reached the disk."""
+    known: KnownSources | None = None
+
+    @property
+    def kept_layout(self) -> Layout | None:
+        """The layout to remember if the history is discarded."""
+        return self.history.kept_layout or self.layout
+
+    @property
+    def is_spent(self) -> bool:
+        """Whether it holds nothing for the next run."""
+        return not (self.history.is_modified or self.marks or self.kept_layout or self.receipt)
+
+    def after(self, receipt: Receipt) -> Contents:
+        """Return the contents as a save leaves them."""
+        layout = self.layout
+        if len(receipt.dropped):  # The saved edits leave the history.
+            layout = self.history.layout_at(receipt.cursor) or layout
+        marks = renumber_marks(self.marks, partial(renumber, dropped=receipt.dropped))
+        known = self.known and self.known.with_stamps(receipt.fingerprint)
+        return Contents(receipt.fingerprint, self.history.after(receipt), marks, layout, None, known)
+
+    def combine(self, other: Contents) -> Contents:
+        """Return the tags of both, and the unsaved edits of whichever has any."""
+        marks = unite_marks(self.marks, other.marks)
+        if other.history.is_modified:
+            return replace(self, marks=marks, history=other.history, layout=self.kept_layout or other.layout)
+        return replace(self, marks=marks, layout=self.layout or other.kept_layout)
+
+    def with_numbers(self, new_numbers: Renumber) -> Contents:
+        """Return the same contents for records that have other numbers now."""
+        history = self.history.with_numbers(new_numbers)
+        return replace(self, history=history, marks=renumber_marks(self.marks, new_numbers))
