@@ -20,7 +20,7 @@ from curator.batch.queue import ALL, QueuedDataset, Scope
 from curator.charts import Chart, Measure, feature_charts, layout_charts
 from curator.containers import Revision
 from curator.dataset.confirming import is_in_doubt
-from curator.document import Document, Drop, Edit, SetFeatures
+from curator.document import Document, Drop, Edit, Operation, Recovery, SetFeatures, Step, bulk_edits
 from curator.document.confirmation import confirmed
 from curator.document.history import History
 from curator.errors import CuratorError, naming
@@ -86,7 +86,7 @@ class _Shared:
     def confirm_layout(self) -> None:
         """Confirm or widen the layout against every record. Only the first call scans them."""
         if not self.is_confirmed:
-            self.document.snapshot = confirmed(self.document.snapshot)
+            self.document.adopt_layout(confirmed(self.document.snapshot).layout)
             self.is_confirmed = True
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -102,7 +102,7 @@ class _Shared:
         sources = self.document.dataset.sources
         if not all(source.holds(earlier) for source, earlier in zip(sources, revisions, strict=True)):
             raise CuratorError(f"{self.document.dataset.name} has changed since it was opened.")
-        self.document.snapshot = self.document.snapshot.with_history(history)
+        self.document.restore(Recovery(history, sources_changed=False))
 
 
 class Records:
@@ -148,7 +148,7 @@ class Records:
 
         shared = self._shared
         query = query_for(shared.document.snapshot)
-        shared.document.snapshot = query.snapshot
+        shared.document.adopt_layout(query.snapshot.layout)
         found = query.select(where, order_by, descending)
         if (own := self._chosen) is not None:
             found = found[np.isin(found, own)] if order_by else own[np.isin(own, found)]
@@ -166,7 +166,9 @@ class Records:
         self._shared.confirm_layout()
         editor = Editor(document.snapshot.frame(number, frame))
         yield editor
-        document.apply(Edit.of_changes("Edit objects", {number: editor.changes}))
+        if changes := editor.changes:
+            record = document.snapshot.record(number)  # The block may have edited it in other ways.
+            document.apply(Edit("Edit objects", (Step.changing(number, record, changes),)))
 
     def set(self, feature: str, values: Any) -> None:
         """Give all of these records the same values, checked against the feature's kind. None removes it."""
@@ -182,6 +184,17 @@ class Records:
     def relabel(self, label: Label) -> None:
         kinds: dict[str, Feature] = dict(self[0].frame.whole) if len(self) else {}
         self._apply("Relabel", SetFeatures(label_changes(self.layout, kinds, label)))
+
+    def merge_classes(self, old: Label, new: Label) -> int:
+        """Give these records' boxes of the class `old` the class `new`. Returns how many records changed.
+
+        Each class is an id or a name. Where boxes have no classes, the records' labels are merged.
+        """
+        merge = bulk_edits.merge_classes if self.layout.has_box_classes else bulk_edits.merge_labels
+        document = self._shared.document
+        edit = merge("Merge classes", document.snapshot, old, new, within=self._chosen)
+        document.apply(edit)
+        return len(edit.records)
 
     def drop(self) -> None:
         self._apply("Drop", Drop())
@@ -261,7 +274,7 @@ class Records:
         position = range(len(self))[operator.index(index)]
         return position if self._chosen is None else int(self._chosen[position])
 
-    def _apply(self, title: str, operation: SetFeatures | Drop) -> None:
+    def _apply(self, title: str, operation: Operation) -> None:
         self._shared.document.apply(Edit.on(title, self.numbers, operation))
 
 

@@ -73,7 +73,8 @@ def check(
             require_writable(out, snapshot, *others)
         with progress_bar("Checking") as progress:
             audit = run_audit(snapshot, progress, names, next(iter(others), None), cluster)
-        snapshot = documents[0].snapshot = audit.snapshot  # The scan may have widened the layout.
+        snapshot = audit.snapshot
+        documents[0].adopt_layout(snapshot.layout)  # The scan may have widened it.
         notes = _write_fixes(fix_edits, snapshot, audit) if fix_edits else []
         if html:
             _write_report(html, snapshot, audit.findings)

@@ -37,7 +37,7 @@ def confirm(document: Document, executor: Executor | None = None) -> None:
     from curator.document.confirmation import confirmed
 
     with progress_bar("Scanning") as progress:
-        document.snapshot = confirmed(document.snapshot, progress, executor)
+        document.adopt_layout(confirmed(document.snapshot, progress, executor).layout)
 
 
 def require_writable(out: Path, *snapshots: Snapshot) -> None:

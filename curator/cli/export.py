@@ -110,11 +110,11 @@ def export(
             index_dataset(document.dataset, progress.part(0, 0.1), cluster)
             progress = progress.part(0.1, 1)
         if edits or plan.to_layout:
-            document.snapshot = confirmed(document.snapshot, progress.part(0, 0.1), cluster)
+            document.adopt_layout(confirmed(document.snapshot, progress.part(0, 0.1), cluster).layout)
             progress = progress.part(0.1, 1)
         if edits:
             document.apply(read_edits(edits, document.snapshot))
-        snapshot = document.snapshot.having_read(edits, preset)
+        snapshot = document.snapshot.with_inputs(edits, preset)
         groups = None
         if plan.group_duplicates:
             from curator.audit import duplicate_groups

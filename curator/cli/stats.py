@@ -29,7 +29,7 @@ def stats(
         progress_bar("Scanning") as progress,
     ):
         query = query_for(document.snapshot, progress.part(0, 0.8), cluster)
-        document.snapshot = query.snapshot  # The scan may have widened the layout.
+        document.adopt_layout(query.snapshot.layout)  # The scan may have widened it.
         facts = query.statistics(where, progress.part(0.8, 1))
     damage = query.on_disk.damage
     if as_json:

@@ -99,7 +99,9 @@ def merge_labels(
     within: Ints | None = None,
 ) -> Edit:
     """Give every record with the label `old` the label `new`, among all records or some."""
-    records = _select(snapshot, "label", old, progress, within)
+    ids = {name: id_ for id_, name in snapshot.layout.label.names.items()}
+    stored = ids.get(old, old) if isinstance(old, str) else old
+    records = _select(snapshot, "label", stored, progress, within)
     if not len(records):
         return Edit(title)
     changes = label_changes(snapshot.layout, snapshot.record(int(records[0])), new)

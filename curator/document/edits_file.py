@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from curator.document.edits import Drop, Edit, Operation, Rename, SetFeatures, Step, rewritten
+from curator.document.edits import Edit, Step
+from curator.document.operations import Drop, Operation, Rename, SetFeatures
 from curator.document.recent_payloads import RecentPayloads
 from curator.document.snapshot import Snapshot
 from curator.errors import CuratorError, explaining, naming
@@ -113,7 +114,7 @@ class _Reader:
             assert isinstance(more, SetFeatures)
             operation = SetFeatures({**operation.changes, **more.changes})
         with self._naming(*group):
-            self._payloads.put(entry.record, rewritten(self._message, payload, operation))
+            self._payloads.put(entry.record, operation.apply(self._message, payload))
         self._operations.setdefault(entry.record, []).append(operation)
         return Step.on(entry.record, operation)
 
@@ -123,7 +124,7 @@ class _Reader:
         if payload is None:
             payload = self._snapshot.payload(number)
             for operation in self._operations.get(number, ()):
-                payload = rewritten(self._message, payload, operation)
+                payload = operation.apply(self._message, payload)
         return payload
 
     def _entries(self, texts: Iterable[str]) -> Iterator[_Entry]:

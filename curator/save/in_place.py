@@ -1,156 +1,102 @@
-"""Writing a document's edits back into its own sources."""
+"""Saving a document's edits into its own sources: the one sequence that every front end follows."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
-from pathlib import Path
+from enum import Enum, auto
 
-import numpy as np
-
-from curator.containers import WRITERS, Source, create, open_source, take_checksums
-from curator.containers.lmdb import lock_file
+from curator.arrays import Ints
 from curator.dataset import Dataset
-from curator.dataset.dataset import reopened
-from curator.document import Document, Receipt, Snapshot
-from curator.document.undo_splices import OriginsBuilder
-from curator.errors import CuratorError, explaining
+from curator.document import Document
 from curator.jobs import SILENT, Progress
-from curator.remote import is_remote
-from curator.save import side_files
-from curator.save.copying import Selection, copy_source
-from curator.save.staging import Staging
-from curator.text import counted, first_few
+from curator.save.staged_save import SaveAsOnly, StagedSave, can_save_in_place, require_saveable, stage_save
+
+__all__ = ["Save", "SaveAsOnly", "StagedSave", "can_save_in_place", "require_saveable", "save", "stage_save"]
 
 
-class SaveAsOnly(CuratorError):
-    """The sources cannot be written, but a copy can."""
+class _State(Enum):
+    BEGUN = auto()
+    STAGED = auto()
+    JOURNALLED = auto()
+    COMMITTED = auto()
+    ENDED = auto()
 
 
-@dataclass
-class StagedSave:
-    """Everything is written and verified, and nothing of the user's has been touched yet."""
+class Save:
+    """One save, as a state machine: `stage`, `journal`, `commit`, `finish`; or `abandon` at any point.
 
-    snapshot: Snapshot
-    staging: Staging
-    receipt: Receipt
-    written: dict[int, Source] = field(default_factory=dict)
-    """The new sources by position, indexed and closed."""
-    warnings: list[str] = field(default_factory=list)
+    `stage` and `commit` do the slow work, on any thread. The rest belongs to the document's thread.
+    Editing may go on until `commit`, which closes the sources.
+    """
 
-    def commit(self) -> Dataset:
+    def __init__(self, document: Document) -> None:
+        document.lock()
+        self._document = document
+        self._snapshot = document.begin_save()
+        self._state = _State.BEGUN
+        self._staged: StagedSave | None = None
+        self._saved: Dataset | None = None
+
+    @property
+    def dropped(self) -> Ints:
+        """The records that the save removes, by their old numbers."""
+        return self._snapshot.dropped
+
+    @property
+    def warnings(self) -> list[str]:
+        """What could not be kept up to date. It is known once the files are staged."""
+        return self._staged.warnings if self._staged else []
+
+    def stage(self, progress: Progress = SILENT) -> None:
+        """Write and verify the new files, beside the old ones."""
+        self._require(_State.BEGUN)
+        self._staged = stage_save(self._snapshot, progress)
+        self._state = _State.STAGED
+
+    def journal(self) -> None:
+        """Tell the journal what is about to happen. Doing so again, before a retry, is harmless."""
+        self._require(_State.STAGED, _State.JOURNALLED)
+        assert self._staged is not None
+        self._document.expect(self._staged.receipt)
+        self._state = _State.JOURNALLED
+
+    def commit(self) -> None:
         """Put the new files in place, and open them. After `RenameRefused` it may be called again."""
-        dataset = self.snapshot.dataset
-        if not self.staging.is_begun:
-            require_saveable(dataset)
-        for position in self.written:
-            dataset.sources[position].close()
-        try:
-            self.staging.commit()
-        except CuratorError:
-            dataset.reopen(self.written)
-            raise
-        sources = list(dataset.sources)
-        for position, twin in self.written.items():
-            sources[position] = reopened(sources[position].path, twin)
-        saved = Dataset(sources, dataset.message, asked_for=dataset.asked_for)
-        saved.index()
-        return saved
+        self._require(_State.JOURNALLED)
+        assert self._staged is not None
+        self._saved = self._staged.commit()
+        self._state = _State.COMMITTED
 
-    def discard(self) -> None:
-        """Give up. If some files are in place already, the next open puts the others there."""
-        self.staging.close()
+    def finish(self) -> None:
+        """Move the document to the new files."""
+        self._require(_State.COMMITTED)
+        assert self._staged is not None and self._saved is not None
+        self._state = _State.ENDED
+        self._document.mark_saved(self._staged.receipt, self._saved)
+
+    def abandon(self) -> None:
+        """Give up, unless the save has ended. If some files are in place, the next open finishes it."""
+        if self._state is _State.ENDED:
+            return
+        self._state = _State.ENDED
+        try:
+            if self._staged:
+                self._staged.discard()
+        finally:
+            self._document.abandon_save()
+
+    def _require(self, *allowed: _State) -> None:
+        if self._state not in allowed:
+            raise RuntimeError(f"This step cannot follow the state {self._state.name} of a save.")
 
 
 def save(document: Document, progress: Progress = SILENT) -> list[str]:
     """Save in the calling thread. Returns warnings about what could not be kept up to date."""
-    document.lock()
-    snapshot = document.begin_save()
+    running = Save(document)
     try:
-        staged = stage_save(snapshot, progress)
-        with staged.staging:
-            document.expect(staged.receipt)
-            document.mark_saved(staged.receipt, staged.commit())
-        return staged.warnings
+        running.stage(progress)
+        running.journal()
+        running.commit()
+        running.finish()
     finally:
-        document.abandon_save()
-
-
-def require_saveable(dataset: Dataset) -> None:
-    if dataset.imported:
-        raise SaveAsOnly(f"{dataset.name} was imported, and is never changed. Save it under a new name.")
-    for source in dataset.sources:
-        if source.form.container not in WRITERS or is_remote(source.path):
-            raise SaveAsOnly(f"{source.path.name} cannot be changed in place. Save it under a new name.")
-        if not source.is_unchanged():
-            source.require_unchanged()  # A copy can be offered only if the old bytes can still be read.
-            raise SaveAsOnly(
-                f"{source.path} was changed by another program after it was opened. "
-                "Your edits are kept. Save them under a new name."
-            )
-
-
-def stage_save(snapshot: Snapshot, progress: Progress = SILENT) -> StagedSave:
-    """Write the sources that have edits, and their side files, to a staging folder."""
-    dataset = snapshot.dataset
-    require_saveable(dataset)
-    dataset.index(progress.part(0, 0.05))
-    touched = snapshot.history.touched
-    beyond = touched[touched >= len(dataset)]  # Recovered edits, of sources that have since become shorter.
-    positions = np.searchsorted(dataset.firsts, touched[touched < len(dataset)], side="right") - 1
-    staging = Staging()
-    origins = OriginsBuilder()
-    selection = Selection.of(snapshot)
-    written: dict[int, Source] = {}
-    try:
-        for position, part in progress.part(0.05, 1).parts(np.unique(positions).tolist()):
-            written[position] = _stage_source(selection, position, staging, origins, part)
-        rewrites = [side_files.Rewrite(dataset.sources[position], new) for position, new in written.items()]
-        with explaining("look for side files"):
-            warnings = side_files.stage_updates(snapshot, rewrites, staging)
-        progress.check()
-    except BaseException:
-        staging.close()
-        raise
-    if len(beyond):
-        warnings.append(f"The edits of {counted(len(beyond), 'record')} past the end were left out.")
-    fingerprint = [
-        stamp for at, source in enumerate(dataset.sources) for stamp in written.get(at, source).stamps
-    ]
-    receipt = Receipt(snapshot.history.cursor, snapshot.dropped, origins.build(), fingerprint)
-    return StagedSave(snapshot, staging, receipt, written, warnings)
-
-
-def _stage_source(
-    selection: Selection, position: int, staging: Staging, origins: OriginsBuilder, progress: Progress
-) -> Source:
-    source = selection.snapshot.dataset.sources[position]
-    if source.unread:
-        raise CuratorError(
-            f"Saving {source.path.name} would lose {first_few(source.unread)}, which Curator cannot copy. "
-            "Your edits are kept. Export the records instead, and accept that loss."
-        )
-    path = staging.path_for(source.files[0])
-    # Undo does not cross a save that drops records, so such a save needs no way back.
-    on_rewrite = None if len(selection.snapshot.dropped) else origins.add
-    with explaining(f"write {source.path}"), create(path, replace(source.form, folder=False)) as writer:
-        copy_source(selection, position, writer, progress.part(0, 0.75), on_rewrite=on_rewrite)
-    if source.form.container == "lmdb":
-        staging.reset_lock(lock_file(source.path))
-    share = source.size / max(selection.snapshot.dataset.size, 1)
-    return _verified(path, source, writer.count, share, progress.part(0.75, 1))
-
-
-def _verified(path: Path, original: Source, count: int, share: float, progress: Progress) -> Source:
-    """The new source, read back and closed. `share` is its part of the dataset's bytes."""
-    twin = open_source(path)
-    try:
-        take_checksums([twin], share)
-        sound, damage = twin.verify(progress)
-    finally:
-        twin.close()
-    if damage or sound != count:
-        raise CuratorError(
-            f"The new {original.path.name} did not read back as it was written. Nothing was saved."
-        )
-    twin.form = replace(twin.form, folder=original.form.folder)
-    return twin
+        running.abandon()
+    return running.warnings

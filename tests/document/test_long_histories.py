@@ -76,7 +76,7 @@ def test_random_edits_and_undos_agree_with_a_plain_list(document):
         assert document.snapshot.dropped.tolist() == sorted(dropped)
     sent = pickle.loads(pickle.dumps(document.snapshot.overlay))
     dataset = document.dataset
-    assert sent.edited(dataset.message, 3, dataset.payload(3)) == document.snapshot.payload(3)
+    assert sent.replay(dataset.message, 3, dataset.payload(3)) == document.snapshot.payload(3)
 
 
 def test_an_edits_file_keeps_few_images_and_still_builds_on_its_earlier_lines(tmp_path):

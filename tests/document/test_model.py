@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import pytest
 
 from curator.document import Edit, Rename
-from curator.document.edits import Drop
+from curator.document.operations import Drop
 from curator.document.pending import pending_edits, revert
 from curator.messages import EXAMPLE
 from curator.save.in_place import save, stage_save

@@ -21,7 +21,7 @@ def test_only_unsaved_edits_are_listed_each_with_its_before_and_after(document):
     document.apply(setting(0, {"list": [4]}))
     save(document)
     document.apply(edit := setting(0, {"list": [5]}))
-    assert pending_edits(document.snapshot) == [edit]
+    assert list(pending_edits(document.snapshot)) == [edit]
     assert list(map(values, around(document.snapshot, edit))) == [[4], [5]]
 
 
@@ -29,7 +29,7 @@ def test_reverting_keeps_what_a_later_edit_did_to_the_same_list(document):
     document.apply(earlier := setting(0, {"list": [9, 2, 3]}))
     document.apply(later := setting(0, {"list": [9, 2, 7]}))
     document.apply(revert(document.snapshot, earlier))
-    assert (values(document.snapshot), pending_edits(document.snapshot)) == ([1, 2, 7], [later])
+    assert (values(document.snapshot), list(pending_edits(document.snapshot))) == ([1, 2, 7], [later])
     document.undo()
     assert values(document.snapshot) == [9, 2, 7]
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from curator.document import SetFeatures, Snapshot
+from curator.document import Snapshot
 from curator.errors import CuratorError
 from curator.layouts.detection.tfds_features import Leaf, read_leaves
 from curator.messages import Feature, Kind
@@ -55,8 +55,7 @@ def _id_beyond(snapshot: Snapshot, leaf: Leaf) -> int | None:
 
     for edit in snapshot.history.done:
         for step in edit.steps:
-            changes = step.operation.changes if isinstance(step.operation, SetFeatures) else {}
-            if highest(changes.get(leaf.name)) < leaf.class_count:
+            if highest(step.operation.written.get(leaf.name)) < leaf.class_count:
                 continue
             for number in step.records.tolist():
                 if number >= len(snapshot) or snapshot.is_dropped(number):
@@ -85,7 +84,6 @@ def named(paths: list[Path], pattern: re.Pattern[str]) -> list[Path]:
 
 def _changes_pixels(snapshot: Snapshot) -> bool:
     history = snapshot.history
-    low, high = sorted((history.cursor, history.saved))
-    operations = (step.operation for edit in history.edits[low:high] for step in edit.steps)
+    unsaved = (history.edits[position] for position in history.unsaved_positions)
     image = snapshot.layout.image.feature
-    return any(isinstance(operation, SetFeatures) and image in operation.changes for operation in operations)
+    return any(image in step.operation.features for edit in unsaved for step in edit.steps)

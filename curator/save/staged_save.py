@@ -1,0 +1,155 @@
+"""Writing a snapshot's edited sources beside the old ones, and then swapping them in."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+
+from curator.containers import Source, container_of, create, open_source, take_checksums
+from curator.containers.lmdb import lock_file
+from curator.dataset import Dataset
+from curator.dataset.dataset import reopened
+from curator.document import Receipt, Snapshot
+from curator.document.undo_splices import OriginsBuilder
+from curator.errors import CuratorError, explaining
+from curator.jobs import SILENT, Progress
+from curator.remote import is_remote
+from curator.save import side_files
+from curator.save.copying import Selection, copy_source
+from curator.save.staging import Staging
+from curator.text import counted, first_few
+
+
+class SaveAsOnly(CuratorError):
+    """The sources cannot be written, but a copy can."""
+
+
+@dataclass
+class StagedSave:
+    """Everything is written and verified, and nothing of the user's has been touched yet."""
+
+    snapshot: Snapshot
+    staging: Staging
+    receipt: Receipt
+    written: dict[int, Source] = field(default_factory=dict)
+    """The new sources by position, indexed and closed."""
+    warnings: list[str] = field(default_factory=list)
+
+    def commit(self) -> Dataset:
+        """Put the new files in place, and open them. After `RenameRefused` it may be called again."""
+        dataset = self.snapshot.dataset
+        if not self.staging.is_begun:
+            require_saveable(dataset)
+        for position in self.written:
+            dataset.sources[position].close()
+        try:
+            self.staging.commit()
+        except CuratorError:
+            dataset.reopen(self.written)
+            raise
+        sources = list(dataset.sources)
+        for position, new in self.written.items():
+            sources[position] = reopened(sources[position].path, new)
+        saved = Dataset(sources, dataset.message, asked_for=dataset.asked_for)
+        saved.index()
+        return saved
+
+    def discard(self) -> None:
+        """Give up. If some files are in place already, the next open puts the others there."""
+        self.staging.close()
+
+
+def can_save_in_place(dataset: Dataset) -> bool:
+    """Tell whether the sources are of a kind, and in a place, that Curator writes. No file is read."""
+    return _obstacle(dataset) is None
+
+
+def require_saveable(dataset: Dataset) -> None:
+    """Refuse sources that cannot be saved in place, or that another program has changed."""
+    if obstacle := _obstacle(dataset):
+        raise SaveAsOnly(f"{obstacle} Save it under a new name.")
+    for source in dataset.sources:
+        if not source.is_unchanged():
+            source.require_unchanged()  # A copy can be offered only if the old bytes can still be read.
+            raise SaveAsOnly(
+                f"{source.path} was changed by another program after it was opened. "
+                "Your edits are kept. Save them under a new name."
+            )
+
+
+def _obstacle(dataset: Dataset) -> str | None:
+    if dataset.imported:
+        return f"{dataset.name} was imported, and is never changed."
+    for source in dataset.sources:
+        if is_remote(source.path) or not container_of(source.form).is_writable:
+            return f"{source.path.name} cannot be changed in place."
+    return None
+
+
+def stage_save(snapshot: Snapshot, progress: Progress = SILENT) -> StagedSave:
+    """Write the sources that have edits, and their side files, to a staging folder."""
+    dataset = snapshot.dataset
+    require_saveable(dataset)
+    dataset.index(progress.part(0, 0.05))
+    touched = snapshot.history.touched
+    # Recovered edits may be of sources that have since become shorter.
+    is_present = touched < len(dataset)
+    positions = np.searchsorted(dataset.firsts, touched[is_present], side="right") - 1
+    staging = Staging()
+    origins = OriginsBuilder()
+    selection = Selection.of(snapshot)
+    written: dict[int, Source] = {}
+    try:
+        for position, part in progress.part(0.05, 1).parts(np.unique(positions).tolist()):
+            written[position] = _stage_source(selection, position, staging, origins, part)
+        rewrites = [side_files.Rewrite(dataset.sources[position], new) for position, new in written.items()]
+        with explaining("look for side files"):
+            warnings = side_files.stage_updates(snapshot, rewrites, staging)
+        progress.check()
+    except BaseException:
+        staging.close()
+        raise
+    if missing := int((~is_present).sum()):
+        warnings.append(f"The edits of {counted(missing, 'record')} past the end were left out.")
+    new_sources = [written.get(position, source) for position, source in enumerate(dataset.sources)]
+    fingerprint = [stamp for source in new_sources for stamp in source.stamps]
+    receipt = Receipt(snapshot.history.cursor, snapshot.dropped, origins.build(), fingerprint)
+    return StagedSave(snapshot, staging, receipt, written, warnings)
+
+
+def _stage_source(
+    selection: Selection, position: int, staging: Staging, origins: OriginsBuilder, progress: Progress
+) -> Source:
+    source = selection.snapshot.dataset.sources[position]
+    if source.unread:
+        raise CuratorError(
+            f"Saving {source.path.name} would lose {first_few(source.unread)}, which Curator cannot copy. "
+            "Your edits are kept. Export the records instead, and accept that loss."
+        )
+    path = staging.path_for(source.files[0])
+    # Undo does not cross a save that drops records, so such a save needs no way back.
+    on_rewrite = None if len(selection.snapshot.dropped) else origins.add
+    with explaining(f"write {source.path}"), create(path, replace(source.form, folder=False)) as writer:
+        copy_source(selection, position, writer, progress.part(0, 0.75), on_rewrite=on_rewrite)
+    if source.form.container == "lmdb":
+        staging.reset_lock(lock_file(source.path))
+    share = source.size / max(selection.snapshot.dataset.size, 1)
+    return _read_back(path, source, writer.count, share, progress.part(0.75, 1))
+
+
+def _read_back(path: Path, original: Source, count: int, share: float, progress: Progress) -> Source:
+    """Verify a new source, and return it closed. `share` is its part of the dataset's bytes."""
+    new = open_source(path)
+    try:
+        take_checksums([new], share)
+        sound, damage = new.verify(progress)
+    finally:
+        new.close()
+    if damage or sound != count:
+        raise CuratorError(
+            f"The new {original.path.name} did not read back as it was written. Nothing was saved."
+        )
+    new.form = replace(new.form, folder=original.form.folder)
+    return new
