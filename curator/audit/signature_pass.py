@@ -13,8 +13,7 @@ from curator.containers import DamagedRecord, Source
 from curator.dataset.columns.scanner import Scanner
 from curator.dataset.columns.tables import without_names
 from curator.dataset.ranges import Range, index_dataset, ranges_of
-from curator.document import Rename, SetFeatures, Snapshot
-from curator.document.edits import Operation
+from curator.document import Snapshot
 from curator.jobs import Progress
 from curator.jobs.executors import Executor, Inline, Processes
 from curator.layouts import Layout
@@ -79,7 +78,7 @@ def with_edited_images(snapshot: Snapshot) -> Ints:
     history = snapshot.history
     names = _image_features(snapshot.layout)
     steps = (
-        step for edit in history.edits for step in edit.steps if not names.isdisjoint(_named(step.operation))
+        step for edit in history.edits for step in edit.steps if not names.isdisjoint(step.operation.features)
     )
     numbers = distinct(history.orphaned, *(step.records for step in steps))
     return numbers[numbers < len(snapshot)]
@@ -89,12 +88,6 @@ def _image_features(layout: Layout) -> set[object]:
     image = layout.image
     sizes = image.height, image.width, image.channels, image.shape
     return {image.feature, *image.others, *sizes, image.format, image.digest, PAYLOAD}
-
-
-def _named(operation: Operation) -> list[str]:
-    if isinstance(operation, Rename):
-        return [operation.old, operation.new]
-    return list(operation.changes) if isinstance(operation, SetFeatures) else []
 
 
 def _records(source: Source, message: Message, progress: Progress) -> Iterator[Record | None]:

@@ -15,7 +15,7 @@ from curator.errors import CuratorError, naming
 from curator.jobs import SILENT, Progress
 from curator.layouts import Editor, Frame, Label
 from curator.layouts.editor import label_changes
-from curator.messages import changed, differences
+from curator.messages import changed, differences, first
 
 FrameChange = Callable[[Editor, int], object]
 """Changes one frame through its editor. It is also given the record's number."""
@@ -86,7 +86,9 @@ def merge_classes(
         if indices:
             editor.set_class(indices, target, name)
 
-    return edit_frames(title, snapshot, dict.fromkeys(records.tolist()), replace_class, progress.part(0.15, 1))
+    return edit_frames(
+        title, snapshot, dict.fromkeys(records.tolist()), replace_class, progress.part(0.15, 1)
+    )
 
 
 def merge_labels(
@@ -99,13 +101,19 @@ def merge_labels(
     within: Ints | None = None,
 ) -> Edit:
     """Give every record with the label `old` the label `new`, among all records or some."""
-    ids = {name: id_ for id_, name in snapshot.layout.label.names.items()}
-    stored = ids.get(old, old) if isinstance(old, str) else old
-    records = _select(snapshot, "label", stored, progress, within)
+    records = _select(snapshot, "label", _stored_label(snapshot, old), progress, within)
     if not len(records):
         return Edit(title)
     changes = label_changes(snapshot.layout, snapshot.record(int(records[0])), new)
     return Edit.on(title, records, SetFeatures(changes))
+
+
+def _stored_label(snapshot: Snapshot, label: Label) -> Label:
+    """Turn a label's name into its id, unless the records hold their labels as text."""
+    spec = snapshot.layout.label
+    if any(isinstance(first(record, spec.feature), bytes) for record in snapshot.dataset.sample().records):
+        return str(label)
+    return next((id_ for id_, name in spec.names.items() if name == label), label)
 
 
 def _identify_class(snapshot: Snapshot, class_: Label, progress: Progress) -> tuple[Label, str | None]:

@@ -45,6 +45,10 @@ class Document:
     def snapshot(self) -> Snapshot:
         return self._snapshot
 
+    @snapshot.setter
+    def snapshot(self, snapshot: Snapshot) -> None:
+        self.adopt_layout(snapshot.layout)
+
     @property
     def dataset(self) -> Dataset:
         return self._snapshot.dataset
@@ -175,7 +179,7 @@ class Document:
         try_edit(after, edit)
         self._move_to(after, encoded)
 
-    def set_layout(self, layout: Layout, title: str = "Change layout") -> None:
+    def set_layout(self, layout: Layout, remember: bool = True) -> None:
         """Choose how the records are read. It can be undone, and is remembered without a save.
 
         A read-only document takes the layout too, for as long as it is open.
@@ -183,7 +187,7 @@ class Document:
         if self.read_only:
             self.adopt_layout(layout)
         else:
-            self.apply(Edit(title, layout=layout, needs_saving=False))
+            self.apply(Edit("Change layout", layout=layout, needs_saving=False))
 
     @property
     def next_undo(self) -> Edit | None:

@@ -40,7 +40,9 @@ def decode_records(stored: list[int] | str) -> Ints:
 
 
 def encode_feature(feature: Feature) -> dict[str, Any]:
-    values = _to_base64(feature.values.tobytes()) if feature.is_numeric else [*map(_to_base64, feature.values)]
+    values = (
+        _to_base64(feature.values.tobytes()) if feature.is_numeric else [*map(_to_base64, feature.values)]
+    )
     return {
         "kind": feature.kind.value,
         "dtype": feature.values.dtype.str,

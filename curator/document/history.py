@@ -16,6 +16,8 @@ from curator.document.renumbering import Renumber, renumber
 from curator.document.undo_splices import Origins
 from curator.layouts import Layout
 
+renumbered = renumber
+
 
 @dataclass(frozen=True, eq=False)
 class Receipt:

@@ -43,7 +43,11 @@ class _EditsAt(Sequence[Edit]):
 def pending_edits(snapshot: Snapshot) -> Sequence[Edit]:
     """List the edits that the next save would write, oldest first, without reverted ones and their reverts."""
     history = snapshot.history
-    hidden = [*history.edits.revert_positions, *history.reverted_since(history.saved), *history.layout_choices]
+    hidden = [
+        *history.edits.revert_positions,
+        *history.reverted_since(history.saved),
+        *history.layout_choices,
+    ]
     positions = np.arange(history.saved, history.cursor, dtype=np.int64)
     return _EditsAt(history.edits, positions[~np.isin(positions, hidden)])
 

@@ -18,7 +18,9 @@ DISMISSED = "dismissed: "
 
 def user_tags(marks: Marks) -> Marks:
     """Return the tags that the user named."""
-    return {tag: records for tag, records in marks.items() if tag != REVIEWED and not tag.startswith(DISMISSED)}
+    return {
+        tag: records for tag, records in marks.items() if tag != REVIEWED and not tag.startswith(DISMISSED)
+    }
 
 
 def with_tag(marks: Marks, tag: str, records: Ints, on: bool) -> Marks:

@@ -6,7 +6,7 @@ import pytest
 from curator.dataset.columns import scan_columns
 from curator.dataset.columns.scanner import Scanner
 from curator.document import Edit, Rename, SetFeatures
-from curator.document.edits import Cancel
+from curator.document.operations import Cancel
 from curator.document.query import Query
 from curator.document.query.edited import BULK_RECORDS
 from curator.opening import open_document

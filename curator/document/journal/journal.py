@@ -76,7 +76,9 @@ class Journal:
             return contents.after(contents.receipt)
         return replace(contents, receipt=None)
 
-    def write(self, contents: Contents, durably: bool = False, encoded: Mapping[Edit, str] | None = None) -> None:
+    def write(
+        self, contents: Contents, durably: bool = False, encoded: Mapping[Edit, str] | None = None
+    ) -> None:
         """Store what differs from the last write that succeeded. A journal that has gone is written anew."""
         if self._has_vanished():
             self.delete()

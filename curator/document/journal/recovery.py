@@ -9,10 +9,10 @@ from pathlib import Path
 
 from curator.dataset import Dataset
 from curator.document.history import History
+from curator.document.journal.contents import Contents
 from curator.document.journal.journal import Journal
 from curator.document.journal.known_sources import KnownSources
 from curator.document.journal.relocation import Relative, relatives
-from curator.document.journal.contents import Contents
 from curator.document.locks import SourceLock
 from curator.errors import CuratorError
 from curator.layouts import Layout

@@ -130,7 +130,11 @@ def _store_origins(database: sqlite3.Connection, old: Contents, new: Contents) -
 
 def _store_state(database: sqlite3.Connection, old: Contents | None, new: Contents) -> None:
     history = new.history
-    state: dict[str, Any] = {"cursor": history.cursor, "saved": history.saved, "unsaved": history.unsaved_count}
+    state: dict[str, Any] = {
+        "cursor": history.cursor,
+        "saved": history.saved,
+        "unsaved": history.unsaved_count,
+    }
     if new.receipt and (old is None or new.receipt is not old.receipt):
         state["receipt"] = json.dumps([new.receipt.cursor, new.receipt.fingerprint])
         state["receipt_dropped"] = pack_numbers(new.receipt.dropped)

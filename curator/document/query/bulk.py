@@ -14,12 +14,13 @@ from curator.dataset.columns.annotations import can_vectorise, derive_columns, f
 from curator.dataset.columns.arrow import Column, Table
 from curator.dataset.columns.headers import Headers
 from curator.dataset.columns.lists import FeatureTable
-from curator.document.edits import Rename, SetFeatures, Step, rewritten
+from curator.document.edits import Step
+from curator.document.operations import Operation, SetFeatures
 from curator.document.snapshot import Snapshot
 from curator.errors import CuratorError
 from curator.jobs import Progress
 from curator.layouts import Layout
-from curator.messages import Changes, changed
+from curator.messages import changed
 
 _ROWS_AT_ONCE = 1 << 16
 
@@ -29,18 +30,16 @@ def applied(columns: Columns, step: Step, snapshot: Snapshot, progress: Progress
     operation = step.operation
     layout = snapshot.layout
     table = columns.records
-    assert isinstance(operation, SetFeatures | Rename)
     wanted = np.zeros(len(table), bool)
     wanted[step.records[step.records < len(table)]] = True
     chosen = wanted & arrow.numbers(table["sound"])
     if not chosen.any() or not _is_plain(operation, snapshot, int(chosen.argmax())):
         return columns, step.records
-    names = {operation.old, operation.new} if isinstance(operation, Rename) else set(operation.changes)
+    names = set(operation.features)
     columns = columns.with_wide(names | features_read(layout))
-    if isinstance(operation, Rename):
-        table = _renamed(columns.records, chosen, operation)
-    else:
-        table = _set(columns.records, chosen, operation, layout)
+    table = _set(columns.records, chosen, operation, layout)
+    for old_name, new_name in operation.renames.items():
+        table = _rename(table, chosen, old_name, new_name)
     columns = replace(columns, records=table)
     is_plain = arrow.numbers(table["vectorised"])
     # In a sequence or a blob, other features than the layout's own decide what the frames are.
@@ -61,25 +60,30 @@ def applied(columns: Columns, step: Step, snapshot: Snapshot, progress: Progress
     return columns, np.flatnonzero(left)
 
 
-def _is_plain(operation: SetFeatures | Rename, snapshot: Snapshot, specimen: int) -> bool:
+def _is_plain(operation: Operation, snapshot: Snapshot, specimen: int) -> bool:
     """Whether the operation does just what it says, and puts no unseen pixels in place."""
     pixels = {*features.pixel_features(snapshot.layout), "image/encoded"}
-    if isinstance(operation, Rename):
-        return operation.new not in pixels and operation.old not in pixels - {snapshot.layout.image.feature}
-    changes: Changes = operation.changes
+    if not operation.is_uniform:
+        return False
+    for old, new in operation.renames.items():
+        if new in pixels or old in pixels - {snapshot.layout.image.feature}:
+            return False
+    changes = operation.written
+    if not changes:
+        return True
     if any(each is not None and (name in pixels or each.steps is not None) for name, each in changes.items()):
         return False
     message = snapshot.dataset.message
     payload = snapshot.dataset.payload(specimen)
     try:
-        after = message.decode(rewritten(message, payload, SetFeatures(changes)))
+        after = message.decode(SetFeatures(changes).apply(message, payload))
         return after == changed(message.decode(payload), changes)
     except CuratorError:
         return False
 
 
-def _set(table: Table, chosen: Mask, operation: SetFeatures, layout: Layout) -> Table:
-    for name, feature in operation.changes.items():
+def _set(table: Table, chosen: Mask, operation: Operation, layout: Layout) -> Table:
+    for name, feature in operation.written.items():
         where = chosen & (FeatureTable(table).lengths(name) == 0) if operation.only_missing else chosen
         new = features.from_records([{} if feature is None else {name: feature}], layout, [name])
         for column in features.columns_of(name):
@@ -87,12 +91,12 @@ def _set(table: Table, chosen: Mask, operation: SetFeatures, layout: Layout) -> 
     return table
 
 
-def _renamed(table: Table, chosen: Mask, operation: Rename) -> Table:
-    lengths = features.column_or_none(table, features.length_column(operation.old))
-    if lengths is None or operation.old == operation.new:
+def _rename(table: Table, chosen: Mask, old_name: str, new_name: str) -> Table:
+    lengths = features.column_or_none(table, features.length_column(old_name))
+    if lengths is None or old_name == new_name:
         return table
     where = chosen & arrow.is_valid(lengths)
-    for old, new in zip(features.columns_of(operation.old), features.columns_of(operation.new), strict=True):
+    for old, new in zip(features.columns_of(old_name), features.columns_of(new_name), strict=True):
         table = _put(_put(table, new, where, features.column_or_none(table, old)), old, where, None)
     return table
 

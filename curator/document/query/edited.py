@@ -11,9 +11,8 @@ from curator.containers.source import BATCH_BYTES
 from curator.dataset.columns import Columns, arrow
 from curator.dataset.columns.scanner import Scanner
 from curator.dataset.columns.tables import without_names
-from curator.document.edits import Edit, Rename, SetFeatures, Step
-from curator.document.history import shared_length
-from curator.document.overlay import in_force
+from curator.document.edits import Edit, Step
+from curator.document.history import History
 from curator.document.query.bulk import applied
 from curator.document.snapshot import Snapshot
 from curator.jobs import Progress
@@ -28,21 +27,31 @@ class _State:
     """Columns in which these edits are in effect, except in the `stale` records."""
 
     columns: Columns
-    done: Sequence[Edit]
+    history: History
     stale: Ints
+
+
+@dataclass(frozen=True)
+class _Plan:
+    """The way from some columns to the wanted ones: bulk steps to apply, then records to read again."""
+
+    columns: Columns
+    steps: list[Step]
+    stale: Ints
+
+    @property
+    def cost(self) -> int:
+        return len(self.stale) + BULK_RECORDS * len(self.steps)
 
 
 def edited_columns(on_disk: Columns, snapshot: Snapshot, progress: Progress) -> Columns:
     history = snapshot.history
-    done = in_force(history.done)
-    latest = on_disk.memo.get(_State)
-    saved = _State(on_disk, in_force(history.edits[: history.saved]), history.orphaned)
-    states = [saved, latest] if latest else [saved]
-    plans = [(state.columns, *_plan(state, done)) for state in states]
-    columns, steps, stale = min(plans, key=lambda plan: len(plan[2]) + BULK_RECORDS * len(plan[1]))
+    plan = _cheapest_plan(on_disk, history)
+    columns = plan.columns
+    stale = plan.stale
     if _names(columns) != (snapshot.layout.label.names, snapshot.layout.objects.names):
         columns = columns.with_class_names(snapshot.layout)
-    for step, part in progress.part(0, 0.5).parts(steps):
+    for step, part in progress.part(0, 0.5).parts(plan.steps):
         columns, left = applied(columns, step, snapshot, part)
         stale = distinct(stale, left)
     stale = stale[stale < len(columns)]
@@ -52,7 +61,7 @@ def edited_columns(on_disk: Columns, snapshot: Snapshot, progress: Progress) -> 
         rows = scanner.scan(edited_batches(snapshot, stale, rest), stale, snapshot.payload, rest)
         columns = columns.with_rows(rows)
     if columns is not on_disk:  # They would keep themselves alive.
-        on_disk.memo[_State] = _State(columns, done, NO_INTS)
+        on_disk.memo[_State] = _State(columns, history, NO_INTS)
     return columns
 
 
@@ -60,21 +69,31 @@ def _names(columns: Columns) -> object:
     return columns.layout and (columns.layout.label.names, columns.layout.objects.names)
 
 
-def _plan(state: _State, done: Sequence[Edit]) -> tuple[list[Step], Ints]:
-    """The bulk steps to apply, and then the records to read again."""
-    shared = shared_length(state.done, done)
+def _cheapest_plan(on_disk: Columns, history: History) -> _Plan:
+    """Go on from the columns that were made last, unless starting from the disk is less work."""
+    latest = on_disk.memo.get(_State)
+    from_latest = _plan(latest, history) if latest else None
+    # Planning from the disk walks all unsaved edits, so it is not even tried for a small change.
+    if from_latest and from_latest.cost < BULK_RECORDS and history.is_modified:
+        return from_latest
+    from_disk = _plan(_State(on_disk, history.as_saved, history.orphaned), history)
+    return from_latest if from_latest and from_latest.cost < from_disk.cost else from_disk
+
+
+def _plan(state: _State, history: History) -> _Plan:
+    removed, added = history.difference(state.history)
     bulk = []
-    stale = [state.stale, *(step.records for step in _rewrites(state.done[shared:]))]
-    for step in _rewrites(done[shared:]):
+    stale = [state.stale, *(step.records for step in _rewrites(removed))]
+    for step in _rewrites(added):
         if len(step.records) >= BULK_RECORDS:
             bulk.append(step)
         else:
             stale.append(step.records)
-    return bulk, distinct(*stale)
+    return _Plan(state.columns, bulk, distinct(*stale))
 
 
 def _rewrites(edits: Sequence[Edit]) -> Iterator[Step]:
-    return (step for edit in edits for step in edit.steps if isinstance(step.operation, SetFeatures | Rename))
+    return (step for edit in edits for step in edit.steps if step.operation.rewrites)
 
 
 def edited_batches(snapshot: Snapshot, numbers: Ints, progress: Progress) -> Iterator[Batch]:

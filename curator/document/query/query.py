@@ -16,7 +16,6 @@ from curator.dataset.columns.arrow import Column, Table
 from curator.dataset.columns.shapes import BOXES
 from curator.dataset.confirming import confirmed_columns
 from curator.document.confirmation import with_layout
-from curator.document.document import REVIEWED
 from curator.document.query import engine, statistics, terms
 from curator.document.query.conditions import (
     FEATURE,
@@ -35,6 +34,7 @@ from curator.document.query.scopes import Values, shape_scopes
 from curator.document.query.statistics import FeatureSchema
 from curator.document.query.terms import align, sort_keys
 from curator.document.snapshot import Snapshot
+from curator.document.tags import REVIEWED
 from curator.errors import CuratorError
 from curator.jobs import SILENT, Progress
 from curator.jobs.executors import Executor
