@@ -138,7 +138,7 @@ class History:
         return History(edits, self.cursor + 1, min(self.saved, self.cursor), orphaned, self.origins)
 
     def after(self, receipt: Receipt) -> History:
-        """Return the history as a save leaves it. Dropping renumbers records, so undo stops at such a save."""
+        """Return the history as a save leaves it. Undo stops at a save that drops records."""
         if not len(receipt.dropped):
             origins = (*self.origins, receipt.origins)
             return replace(self, saved=receipt.cursor, orphaned=NO_INTS, origins=origins)

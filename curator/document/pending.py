@@ -41,7 +41,7 @@ class _EditsAt(Sequence[Edit]):
 
 
 def pending_edits(snapshot: Snapshot) -> Sequence[Edit]:
-    """List the edits that the next save would write, oldest first, without reverted ones and their reverts."""
+    """List the edits that the next save would write, oldest first. Reverts are left out."""
     history = snapshot.history
     hidden = [
         *history.edits.revert_positions,

@@ -48,7 +48,7 @@ class Snapshot:
         return names
 
     def with_inputs(self, *paths: Path | str | None) -> Snapshot:
-        """Return the snapshot with more files that no export may write over. Names of no file are passed over."""
+        """Return the snapshot with more files that no export may write over. Other names are ignored."""
         names = [os.path.abspath(path) for path in paths if path and not is_remote(path)]  # noqa: PTH100
         return replace(self, also_read=(*self.also_read, *filter(os.path.isfile, names)))
 
