@@ -82,20 +82,27 @@ class AnnotatedDatum(WrappedDatum):
     def encode(self, record: Record) -> bytes:
         own = {name: feature for name, feature in record.items() if not name.startswith(_PREFIX)}
         lists = {name: feature for name, feature in record.items() if name not in own}
-        return self.patch(super().encode(own), lists)
+        stated = {_PATHS[name] for name in lists if name in _PATHS}
+        return _patch_lists(super().encode(own), lists, stated)
 
     def patch(self, payload: bytes, changes: Changes) -> bytes:
         listed = {name: feature for name, feature in changes.items() if name.startswith(_PREFIX)}
         payload = super().patch(payload, {name: changes[name] for name in changes if name not in listed})
-        if not listed:
-            return payload
-        objects = _read_objects(payload)
-        removed = {_PATHS[name]: None for name in listed if name in _PATHS and listed[name] is None}
-        rows = _as_rows(changed(_as_lists(objects), listed), listed)
-        new_objects = _patch_objects(objects, rows, removed)
-        slots = list(dict.fromkeys(each.group for each in objects))
-        groups = [delimited(_GROUPS, body) for body in _regroup(payload, new_objects)]
-        return _replace_fields(payload, _GROUPS, slots, groups)
+        return _patch_lists(payload, listed, set())
+
+
+def _patch_lists(payload: bytes, listed: Changes, stated: set[str]) -> bytes:
+    """Change the lists of objects. A new object gets the fields in `stated` even if they are zero."""
+    if not listed:
+        return payload
+    objects = _read_objects(payload)
+    removed = {_PATHS[name]: None for name in listed if name in _PATHS and listed[name] is None}
+    rows = _as_rows(changed(_as_lists(objects), listed), listed)
+    in_all = {path for path in _PATHS.values() if objects and all(path in each.fields for each in objects)}
+    new_objects = _patch_objects(objects, rows, removed, stated | in_all)
+    slots = list(dict.fromkeys(each.group for each in objects))
+    groups = [delimited(_GROUPS, body) for body in _regroup(payload, new_objects)]
+    return _replace_fields(payload, _GROUPS, slots, groups)
 
 
 def _one_value(name: str, value: Any) -> Feature:
@@ -166,7 +173,9 @@ def _match_objects(objects: list[_StoredObject], rows: list[_Row]) -> list[_Stor
     return [objects[found[at]] if at in found else None for at in range(len(rows))]
 
 
-def _patch_objects(objects: list[_StoredObject], rows: list[_Row], removed: Changes) -> list[_NewObject]:
+def _patch_objects(
+    objects: list[_StoredObject], rows: list[_Row], removed: Changes, stated: set[str]
+) -> list[_NewObject]:
     """Make an Annotation of each row.
 
     Only values that differ are written, so a field that was absent stays so.
@@ -174,14 +183,13 @@ def _patch_objects(objects: list[_StoredObject], rows: list[_Row], removed: Chan
     next_ids: Counter[int] = Counter()
     for each in objects:
         next_ids[each.label] = max(next_ids[each.label], (first(each.fields, "instance_id") or 0) + 1)
-    usual = {path for path in _PATHS.values() if objects and all(path in each.fields for each in objects)}
     new_objects = []
     for row, origin in zip(rows, _match_objects(objects, rows), strict=True):
         label = first(row, _LABEL)
         was = origin.row if origin else {}
         changes = {}
         for name, path in _PATHS.items():
-            is_needed_if_new = name in _CORNERS or path in usual or first(row, name)
+            is_needed_if_new = name in _CORNERS or path in stated or first(row, name)
             if row[name] != was.get(name) and (origin or is_needed_if_new):
                 changes[path] = row[name]
         if not origin or (origin.label != label and "instance_id" in origin.fields):
