@@ -1,7 +1,7 @@
 """What a container says about itself, so that no other code needs to know it by name."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
@@ -12,6 +12,8 @@ from curator.containers.writer import Writer
 
 Recogniser = Callable[[Path, Stream, bytes], Source | None]
 """Takes a file, its stream and its first bytes. A source that it returns owns the stream."""
+Stage = Callable[[Sequence[Path]], Sequence[Path]]
+"""Takes files that a save will replace, and says where to write them: together, under their own names."""
 
 
 class Framework(Enum):
@@ -44,6 +46,8 @@ class ContainerFormat:
 
     writer: Callable[[Path, Form], Writer] | None = None
     """None for a format that Curator only reads."""
+    replacer: Callable[[Source, Stage], Writer] | None = None
+    """Begins a save, for a format that does not simply write all of the source's files anew with `writer`."""
     compressions: tuple[str, ...] = ()
     """Those that it can be written with, apart from "none"."""
     keyed: bool = False

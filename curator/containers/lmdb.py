@@ -12,7 +12,7 @@ import lmdb
 import numpy as np
 
 from curator.arrays import Buffer, GrowingInts
-from curator.containers.format import ContainerFormat, Framework
+from curator.containers.format import ContainerFormat, Framework, Stage
 from curator.containers.keyed import KeyedSource, numbered_key
 from curator.containers.lmdb_pages import PageTree, header_size
 from curator.containers.source import (
@@ -211,6 +211,12 @@ class LmdbWriter(Writer):
             raise OSError(errno.EIO, str(error).rpartition(": ")[2]) from error
 
 
+def _replace_data_file(source: Source, stage: Stage) -> LmdbWriter:
+    """Begin a new data file alone, so that whatever else is in the database's folder stays."""
+    (staged,) = stage(source.files)
+    return LmdbWriter(staged, Form(FORMAT.name, folder=False))
+
+
 def lock_file(database: Path) -> Path:
     """Return where the library keeps the lock of this database."""
     return database / LOCK_FILE if database.is_dir() else database.with_name(database.name + "-lock")
@@ -225,6 +231,7 @@ FORMAT = ContainerFormat(
     recognise_folder=recognise_folder,
     is_shard_name=lambda name: name == DATA_FILE,
     writer=LmdbWriter,
+    replacer=_replace_data_file,
     keyed=True,
     page_bytes=4096,
     data_file=DATA_FILE,

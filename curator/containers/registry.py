@@ -1,11 +1,9 @@
 """Every container, and the ways to find the right one: by name, by content or by purpose."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from curator.containers import leveldb, lmdb, prefixed, single, tfrecord
-from curator.containers.format import ContainerFormat, Framework
+from curator.containers.format import ContainerFormat, Framework, Stage
 from curator.containers.side_names import is_common_side_name
 from curator.containers.source import Form, Source
 from curator.containers.streams import FileStream, InflatedStream, Stream, compression_of
@@ -135,11 +133,14 @@ def create(path: Path, form: Form) -> Writer:
     return container.writer(path, form)
 
 
-def create_replacement(source: Source, stage: Callable[[Sequence[Path]], Sequence[Path]]) -> Writer:
-    """Begin the files that will replace all of a source's own.
+def create_replacement(source: Source, stage: Stage) -> Writer:
+    """Begin the files that will replace a source's own. The new source can be opened at the writer's path.
 
-    `stage` takes those, and says where to write each: in one folder, under the same names. The writer
-    is given the first path, and writes any other files beside it.
+    Unless the format has a `replacer`, all its files are staged. The writer is given the first one's
+    path, and writes the others beside it.
     """
+    replacer = container_of(source.form).replacer
+    if replacer is not None:
+        return replacer(source, stage)
     staged = stage(source.files)
-    return create(staged[0], replace(source.form, folder=False))
+    return create(staged[0], source.form)

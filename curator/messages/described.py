@@ -143,13 +143,15 @@ def _message_splices(
     known: FieldDescriptor, payload: bytes, parts: list[Field], gap: int, changes: Changes
 ) -> list[wire.Splice]:
     """Patch the nested message that is stored in `parts`. If there are none, make it at `gap`."""
+    descriptor = known.message_type
+    assert descriptor is not None
     if len(parts) == 1:
         field = parts[0]
-        inside = _splices(known.message_type, payload, field.value_start, field.end, changes)
+        inside = _splices(descriptor, payload, field.value_start, field.end, changes)
         return [(field.start, field.end, wire.respliced(payload, field, inside))]
     # Protobuf merges the parts of one message, so they are patched as one.
     body = b"".join(field.value(payload) for field in parts)
-    body = wire.spliced(body, _splices(known.message_type, body, 0, len(body), changes))
+    body = wire.spliced(body, _splices(descriptor, body, 0, len(body), changes))
     if parts:
         return _replace_fields(parts, wire.delimited(known.number, body))
     return [(gap, gap, wire.delimited(known.number, body))] if body else []
