@@ -36,14 +36,16 @@ def open_document(
         _finish_saves(dataset.paths)
         dataset, label_map = _open_or_import(places, label_map, progress)
     try:
+        schema_imports: list[Path] = []
         if proto or message:
-            from curator.messages.schemas import choose_message
+            from curator.messages.schemas import choose_message, imported_files
 
             chosen = choose_message(dataset.sample_payloads(), proto, message)
+            schema_imports = imported_files(proto, chosen) if proto else []
             dataset = Dataset(dataset.sources, chosen, dataset.imported, dataset.asked_for)
         found = _first_layout(dataset, layout, label_map, progress)
         document = Document(dataset, require_first_records_alike(dataset, found))
-        document.note_inputs(None if isinstance(layout, Layout) else layout, proto)
+        document.note_inputs(None if isinstance(layout, Layout) else layout, proto, *schema_imports)
         return document
     except BaseException:
         dataset.close()

@@ -4,21 +4,14 @@ import gc
 import os
 import sys
 
+from curator.cli.command_names import Command
 from curator.errors import CuratorError
 
 REFUSED = 2
-COMMANDS = {
-    "open": "window:open_window",
-    "info": "info:info",
-    "show": "show:show",
-    "stats": "stats:stats",
-    "check": "check:check",
-    "export": "export:export",
-    "desktop": "desktop:desktop",
-}
 
 
 def main() -> None:
+    """Run the command that the arguments name. A refusal is printed, and exits with 2."""
     gc.set_threshold(50_000)  # At the default, importing alone sets off several full collections.
     try:
         _run(sys.argv[1:])
@@ -34,8 +27,13 @@ def main() -> None:
 
 
 def _run(arguments: list[str]) -> None:
-    """Paths alone need no parser, and loading one would take a seventh of the window's launch."""
-    if not COMMANDS.keys() & arguments[:1] and not any(word.startswith("-") for word in arguments):
+    """Open the window, or hand the arguments to the parser.
+
+    Paths alone need no parser, and loading one would take a seventh of the window's launch.
+    """
+    names_command = bool(arguments) and arguments[0] in list(Command)
+    has_options = any(word.startswith("-") for word in arguments)
+    if not names_command and not has_options:
         from curator.cli.launch import launch
 
         sys.exit(launch(arguments))

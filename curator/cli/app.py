@@ -2,15 +2,27 @@
 
 import functools
 import sys
-from pkgutil import resolve_name
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
 
-from curator.cli import COMMANDS
+from curator.cli import check, desktop, export, info, show, stats, window
+from curator.cli.command_names import Command
 from curator.cli.output import printable
 from curator.text import guess_listeners
 from curator.version import VERSION
+
+COMMANDS: dict[str, Callable[..., None]] = {
+    Command.OPEN: window.open_window,
+    Command.INFO: info.info,
+    Command.SHOW: show.show,
+    Command.STATS: stats.stats,
+    Command.CHECK: check.check,
+    Command.EXPORT: export.export,
+    Command.DESKTOP: desktop.desktop,
+}
+"""Each function imports the layers below when it runs, so that no command pays for another."""
 
 
 def _print_version(asked: bool) -> None:
@@ -32,13 +44,14 @@ def _main(
 
 
 def run(arguments: list[str]) -> None:
-    """Only the command that is named is loaded."""
+    """Parse the arguments and run their command. Only that command's options are set up."""
     if arguments[0] not in (*COMMANDS, "-h", "--help", "--version"):
-        arguments = ["open", *arguments]
+        arguments = [Command.OPEN.value, *arguments]
     app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
     app.callback(context_settings={"help_option_names": ["-h", "--help"]})(_main)
-    for name in arguments[:1] if arguments[0] in COMMANDS else COMMANDS:
-        app.command(name)(resolve_name(f"curator.cli.{COMMANDS[name]}"))
+    needed = arguments[:1] if arguments[0] in COMMANDS else list(COMMANDS)
+    for name in needed:
+        app.command(str(name))(COMMANDS[name])
     print_once = functools.cache(_print_warning)
     guess_listeners.append(print_once)
     try:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
-from curator.cli.documents import opened, require_writable
+from curator.cli.documents import open_for_command, require_writable
 from curator.cli.options import PATHS_HELP, AsJson, LabelMap, LayoutName, MessageName, Proto, Scheduler
 from curator.cli.output import print_json, print_rows, printable, progress_bar
 from curator.errors import CuratorError, explaining
@@ -65,7 +65,7 @@ def check(
         raise CuratorError("The options leave out duplicate-leak, which --against needs.")
     with ExitStack() as stack:
         documents = [
-            stack.enter_context(opened(each, layout, label_map, proto, message))
+            stack.enter_context(open_for_command(each, layout, label_map, proto, message))
             for each in filter(None, (paths, against))
         ]
         snapshot, *others = (document.snapshot for document in documents)
@@ -79,7 +79,8 @@ def check(
         if html:
             _write_report(html, snapshot, audit.findings)
         gaps = not_checked(snapshot, audit.findings)
-        (_print_json if as_json else _print_summary)(audit.findings, len(snapshot), gaps, notes)
+        print_findings = _print_json if as_json else _print_summary
+        print_findings(audit.findings, len(snapshot), gaps, notes)
     if audit.findings.total("error") or (strict and audit.findings.total("warning")):
         raise Exit(FOUND_ERRORS)
 
@@ -89,6 +90,7 @@ def _split(lists: list[str] | None) -> list[str]:
 
 
 def _write_fixes(path: Path, snapshot: Snapshot, audit: Audit) -> list[str]:
+    """Write the safe fixes as an edits file. Returns a line about each, and one about the file."""
     from curator.audit import fix_all
     from curator.document.edits_file import write_edits
 
@@ -115,9 +117,11 @@ def _print_checks(names: list[str], as_json: bool) -> None:
     checks = [CHECKS[name] for name in names]
     if as_json:
         fields = ("name", "title", "severity", "why", "needs_pixels")
-        rows = [
-            {key: getattr(c, key) for key in fields} | {"fixes": [f.title for f in c.fixes]} for c in checks
-        ]
+        rows = []
+        for each in checks:
+            row = {key: getattr(each, key) for key in fields}
+            row["fixes"] = [fix.title for fix in each.fixes]
+            rows.append(row)
         print_json({"checks": rows})
     else:
         print_rows((each.name, f"{each.severity:<8} {each.why}") for each in checks)

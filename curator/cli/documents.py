@@ -17,10 +17,13 @@ if TYPE_CHECKING:
 
 
 @contextmanager
-def opened(
+def open_for_command(
     paths: Sequence[str], layout: str | None, label_map: Path | None, proto: Path | None, message: str | None
 ) -> Iterator[Document]:
-    """What an import or a layout leaves out goes to stderr afterwards, so that a refusal is one message."""
+    """Open a command's dataset, and close it afterwards.
+
+    What an import or a layout leaves out goes to stderr at the end, so that a refusal is one message.
+    """
     from curator.opening import open_document
 
     with progress_bar("Opening") as progress:
@@ -32,7 +35,7 @@ def opened(
         print(printable(note), file=sys.stderr)
 
 
-def confirm(document: Document, executor: Executor | None = None) -> None:
+def confirm_layout(document: Document, executor: Executor | None = None) -> None:
     """Confirm or widen the document's layout against every record."""
     from curator.document.confirmation import confirmed
 
@@ -41,7 +44,10 @@ def confirm(document: Document, executor: Executor | None = None) -> None:
 
 
 def require_writable(out: Path, *snapshots: Snapshot) -> None:
-    """For a picture or a report. Ask before the work, which may take long."""
+    """Refuse a path for a picture or a report that cannot be written, or that is an input.
+
+    Call it before the work, which may take long.
+    """
     from curator.export.inputs import require_not_input
 
     with explaining(f"write {out}"):

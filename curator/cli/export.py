@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Context, Option
 
-from curator.cli.documents import opened
+from curator.cli.documents import open_for_command
 from curator.cli.options import LabelMap, LayoutName, MessageName, Paths, Proto, Scheduler
 from curator.cli.output import printable, progress_bar
 from curator.cli.remedies import explain
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 _SIZE = re.compile(r"([0-9]{1,19}(?:\.[0-9]+)?) ?(?:([kmgt])(i?))?b?")
 Flag = bool | None
 Text = str | None
-Whole = int | None
+Integer = int | None
 
 
 def _option(metavar: str | None, help_: str) -> Any:
@@ -64,25 +64,25 @@ def export(
     datums: Annotated[Literal["raw", "encoded"] | None, _switch("How Datums hold their pixels.")] = None,
     where: Annotated[Text, _option("SQL", "Only the records that match, such as “label = 1”.")] = None,
     sample: Annotated[float | None, _option("FRACTION", "Keep this much of each class.")] = None,
-    per_class: Annotated[Whole, _option("N", "Keep at most N records of each class.")] = None,
+    per_class: Annotated[Integer, _option("N", "Keep at most N records of each class.")] = None,
     balance: Annotated[Flag, _switch("Keep as many of each class as the rarest has.")] = None,
     split: Annotated[Text, _option("NAME=SHARE,…", "Such as train=0.8,val=0.2.")] = None,
     stratify: Annotated[Flag, _switch("Split each class in those shares.")] = None,
     group_duplicates: Annotated[Flag, _switch("Keep copies of one picture in one split.")] = None,
     group_by: Annotated[Text, _option("FEATURE", "Keep records that share its value in one split.")] = None,
     shuffle: Annotated[Flag, _switch("Shuffle across all shards.")] = None,
-    seed: Annotated[Whole, _option("N", "For sampling, splitting, shuffling and MTCNN crops.")] = None,
-    shards: Annotated[Whole, _option("N", "The number of shards in each split.")] = None,
+    seed: Annotated[Integer, _option("N", "For sampling, splitting, shuffling and MTCNN crops.")] = None,
+    shards: Annotated[Integer, _option("N", "The number of shards in each split.")] = None,
     shard_size: Annotated[Text, _option("SIZE", "The most that a shard holds, such as 200MB.")] = None,
     keep_features: Annotated[Text, _option("NAME,…", "Keep only these. * matches anything.")] = None,
     drop_features: Annotated[Text, _option("NAME,…", "Leave these out.")] = None,
     rename_features: Annotated[Text, _option("OLD=NEW,…", "Rename features.")] = None,
     remap_classes: Annotated[Text, _option("OLD=NEW,…", "Change or merge classes, by id or name.")] = None,
     crop_objects: Annotated[Flag, _switch("Make a record of each object.")] = None,
-    mtcnn_crops: Annotated[Whole, _option("12|24|48", "Make MTCNN's training crops of this size.")] = None,
+    mtcnn_crops: Annotated[Integer, _option("12|24|48", "Make MTCNN's training crops of this size.")] = None,
     resize: Annotated[Text, _option("WxH|N", "To this size, or to this longer side.")] = None,
     reencode: Annotated[Literal["jpeg", "png"] | None, _switch("Encode every image again.")] = None,
-    quality: Annotated[Whole, _option("1-100", "Of new JPEGs. By default, 95.")] = None,
+    quality: Annotated[Integer, _option("1-100", "Of new JPEGs. By default, 95.")] = None,
     mirror: Annotated[Flag, _switch("Add a mirrored copy of each record.")] = None,
     index_files: Annotated[Flag, _switch("Write an index of each shard, as DALI reads.")] = None,
     write_label_map: Annotated[Flag, _switch("Write the class names beside the data.")] = None,
@@ -103,9 +103,12 @@ def export(
     from curator.document.edits_file import read_edits
     from curator.jobs.cluster import cluster_at
 
-    plan = _plan(preset, context.params)
+    plan = _make_plan(preset, context.params)
     cluster = cluster_at(scheduler)
-    with opened(paths, layout, label_map, proto, message) as document, progress_bar("Exporting") as progress:
+    with (
+        open_for_command(paths, layout, label_map, proto, message) as document,
+        progress_bar("Exporting") as progress,
+    ):
         if cluster:  # Reading an edits file or previewing would do it here.
             index_dataset(document.dataset, progress.part(0, 0.1), cluster)
             progress = progress.part(0.1, 1)
@@ -132,14 +135,15 @@ def export(
         print(printable(explain(line)))
 
 
-def _plan(preset: str | None, options: Mapping[str, Any]) -> Plan:
+def _make_plan(preset: str | None, options: Mapping[str, Any]) -> Plan:
+    """Lay the options that were given over the preset, or over the defaults."""
     from curator.export import Plan, check_plan
     from curator.export.option_syntax import parse_pairs, parse_words
     from curator.export.presets import load_preset
 
     parsers: dict[str, Callable[[str], object]] = {
-        "split": lambda text: {name: _share(share) for name, share in parse_pairs(text).items()},
-        "shard_size": _byte_count,
+        "split": lambda text: {name: _parse_share(share) for name, share in parse_pairs(text).items()},
+        "shard_size": _parse_byte_count,
         **dict.fromkeys(("keep_features", "drop_features"), parse_words),
         **dict.fromkeys(("rename_features", "remap_classes"), parse_pairs),
     }
@@ -154,14 +158,14 @@ def _plan(preset: str | None, options: Mapping[str, Any]) -> Plan:
     return plan
 
 
-def _share(text: str) -> float:
+def _parse_share(text: str) -> float:
     try:
         return float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
     except ValueError:
         raise CuratorError(f"“{text}” is not a number.") from None
 
 
-def _byte_count(text: str) -> int:
+def _parse_byte_count(text: str) -> int:
     if not (size := _SIZE.fullmatch(text.strip().lower())):
         raise CuratorError(f"“{text}” is no size. Give bytes, or a size such as 200MB or 1GiB.")
     number, prefix, is_binary = size.groups()

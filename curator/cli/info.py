@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Option
 
-from curator.cli.documents import opened
+from curator.cli.documents import open_for_command
 from curator.cli.options import AsJson, LabelMap, LayoutName, MessageName, Paths, Proto
 from curator.cli.output import print_json, print_rows, progress_bar
 from curator.cli.remedies import explain
@@ -25,7 +25,7 @@ def info(
     from curator.dataset.summary import describe_dataset
 
     with (
-        opened(paths, layout, label_map, proto, message) as document,
+        open_for_command(paths, layout, label_map, proto, message) as document,
         progress_bar("Reading") as progress,
     ):
         facts = describe_dataset(document.dataset, document.layout, verify, progress)

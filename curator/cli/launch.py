@@ -9,7 +9,7 @@ from curator.gui.preflight import startup_problem
 
 
 def launch(paths: Sequence[str], layout: str | None = None, label_map: Path | None = None) -> int:
-    """Returns the exit status, once the last window has closed."""
+    """Open the window. Returns the exit status, once the last window has closed."""
     if problem := startup_problem():
         raise CuratorError(problem)
     gc.disable()  # The application collects from a timer.

@@ -12,25 +12,27 @@ from curator.jobs import SILENT, Progress
 
 
 def print_json(value: Any) -> None:
-    print(json.dumps(_finite(value), allow_nan=False))
+    """Print strict JSON, with null for NaN and infinity."""
+    print(json.dumps(_null_for_non_finite(value), allow_nan=False))
 
 
-def _finite(value: Any) -> Any:
+def _null_for_non_finite(value: Any) -> Any:
     if isinstance(value, dict):
-        return {key: _finite(item) for key, item in value.items()}
+        return {key: _null_for_non_finite(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [_finite(item) for item in value]
+        return [_null_for_non_finite(item) for item in value]
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
 def printable(text: str) -> str:
-    """Text from a data file must not steer the terminal, or fail to encode."""
+    """Escape what in a data file's text would steer the terminal, or fail to encode."""
     text = re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", lambda match: repr(match[0])[1:-1], text)
     encoding = sys.stdout.encoding or "utf-8"
     return text.encode(encoding, "backslashreplace").decode(encoding)
 
 
 def print_rows(rows: Iterable[tuple[str, object]], indent: int = 0) -> None:
+    """Print names and values in two columns."""
     shown = [(printable(name), printable(str(value))) for name, value in rows]
     width = min(max((len(name) for name, _ in shown), default=0), 44)
     for name, value in shown:
@@ -39,6 +41,7 @@ def print_rows(rows: Iterable[tuple[str, object]], indent: int = 0) -> None:
 
 @contextmanager
 def progress_bar(title: str) -> Iterator[Progress]:
+    """Show a bar on stderr while the block runs, if stderr is a terminal."""
     if not sys.stderr.isatty():
         yield SILENT
         return

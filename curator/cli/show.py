@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from curator.cli.documents import confirm, opened, require_writable
+from curator.cli.documents import confirm_layout, open_for_command, require_writable
 from curator.cli.options import AsJson, LabelMap, LayoutName, MessageName, Paths, Proto
 from curator.cli.output import print_json, print_rows
 from curator.errors import CuratorError, explaining, naming
@@ -28,10 +28,10 @@ def show(
     from curator.layouts.image import pixels
     from curator.messages.values import summary
 
-    with opened(paths, layout, label_map, proto, message) as document:
+    with open_for_command(paths, layout, label_map, proto, message) as document:
         document.dataset.index(until=index + 1 if index >= 0 else None)
         if is_in_doubt(document.dataset, document.layout, index):
-            confirm(document)
+            confirm_layout(document)
         shown = document.snapshot.frame(index, max(frame, 0))
         if shown.number != frame:
             raise CuratorError(f"There is no frame {frame}: record {index} has {shown.count}.")

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from curator.cli.documents import opened
+from curator.cli.documents import open_for_command
 from curator.cli.options import AsJson, LabelMap, LayoutName, MessageName, Paths, Proto, Scheduler, Where
 from curator.cli.output import print_json, print_rows, progress_bar
 
@@ -25,7 +25,7 @@ def stats(
 
     cluster = cluster_at(scheduler)
     with (
-        opened(paths, layout, label_map, proto, message) as document,
+        open_for_command(paths, layout, label_map, proto, message) as document,
         progress_bar("Scanning") as progress,
     ):
         query = query_for(document.snapshot, progress.part(0, 0.8), cluster)
@@ -51,10 +51,12 @@ def stats(
                 print(f"  and {len(counts) - _LISTED:,} more, which --json lists")
     if facts["features"]:
         print("features")
-        print_rows([(name, _described(summary)) for name, summary in facts["features"].items()], indent=2)
+        print_rows(
+            [(name, _describe_feature(summary)) for name, summary in facts["features"].items()], indent=2
+        )
 
 
-def _described(summary: dict[str, Any]) -> str:
+def _describe_feature(summary: dict[str, Any]) -> str:
     lengths = "–".join(dict.fromkeys(f"{summary[key]:,}" for key in ("shortest", "longest")))
     parts = [f"{summary['kind']} × {lengths}"]
     if "min" in summary:

@@ -4,7 +4,6 @@ from typing import Annotated
 
 from typer import Argument, Exit
 
-from curator.cli.launch import launch
 from curator.cli.options import PATHS_HELP, LabelMap, LayoutName
 
 
@@ -16,4 +15,6 @@ def open_window(
     label_map: LabelMap = None,
 ) -> None:
     """Open the window. This is what `curator` does with no command."""
+    from curator.cli.launch import launch
+
     raise Exit(launch(paths or [], layout, label_map))

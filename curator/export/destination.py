@@ -25,6 +25,8 @@ _SHARD = re.compile(r"(.+)-\d+-of-\d+", re.DOTALL)
 
 
 class Destination:
+    """The place that an export goes to, with the ledger of the last export to it."""
+
     def __init__(self, snapshot: Snapshot, out: Path, is_folder: bool) -> None:
         """`is_folder` is for a format whose files go inside `out`."""
         if not out.name or out.name == "..":
@@ -44,13 +46,15 @@ class Destination:
         if is_remote(self.out):
             self.out.require_bucket()
         with explaining(f"write {self.out}"):
-            earlier = {self._top(path) for path in self._earlier()}
+            earlier = {self._top_level(path) for path in self._earlier_files()}
             stale = sorted(path for path in earlier - set(targets) if _SHARD.fullmatch(path.name))
-            self._refuse_strays(targets, stale)
+            self._refuse_foreign_shards(targets, stale)
             return [*filter(self._is_taken, targets), *stale]
 
     def require_free(self, targets: Collection[Path], overwrite: bool) -> None:
-        if (taken := self.overwrites(targets)) and not overwrite:
+        """Refuse if writing these would replace or remove anything, unless that is allowed."""
+        taken = self.overwrites(targets)
+        if taken and not overwrite:
             raise CuratorError(
                 f"{taken[0]} exists already. Choose another name, or overwrite it.", remedy=Remedy.OVERWRITE
             )
@@ -60,37 +64,43 @@ class Destination:
         replaced = {file_identity(path) for path in files}  # A new name may differ only by case.
         left = [
             path
-            for path in self._earlier()
-            if file_identity(path) not in replaced and (self._top(path) != self.out or self._is_folder)
+            for path in self._earlier_files()
+            if file_identity(path) not in replaced and (self._top_level(path) != self.out or self._is_folder)
         ]
         locks = (lock_file(path.parent) for path in left if path.name == DATA_FILE)
         return [*left, *(lock for lock in locks if lock.exists() and lock not in self.inputs)]
 
     def record(self, files: Iterable[Path], removed: Iterable[Path]) -> None:
-        """The export is in place. Without a ledger it is no less whole, so a failure here is let pass."""
+        """Write the ledger of a finished export, and remove the folders that it emptied.
+
+        The export is whole without a ledger, so a failure here is ignored.
+        """
         for path in removed:
             for folder in path.relative_to(self.out.parent).parents[:-1]:
                 with suppress(OSError):
                     (self.out.parent / folder).rmdir()
         with suppress(OSError, CuratorError):
             stamps = {
-                str(path.relative_to(self.out.parent)): stamp(path) for path in (*self._earlier(), *files)
+                str(path.relative_to(self.out.parent)): stamp(path)
+                for path in (*self._earlier_files(), *files)
             }
             self._ledger.parent.mkdir(parents=True, exist_ok=True)
             self._ledger.write_text(json.dumps({"version": VERSION, "files": stamps}))
 
-    def _earlier(self) -> Iterator[Path]:
+    def _earlier_files(self) -> Iterator[Path]:
+        """The files in the ledger that are still as they were written, and are not inputs."""
         try:
             ledger = json.loads(self._ledger.read_text())
             stamps = dict(ledger["files"]) if ledger["version"] == VERSION else {}
         except (OSError, ValueError, KeyError, TypeError):
             return
-        for name, was in stamps.items():
+        for name, recorded in stamps.items():
             path = self.out.parent / name
-            if path.is_file() and list(stamp(path)) == was and path not in self.inputs:
+            if path.is_file() and list(stamp(path)) == recorded and path not in self.inputs:
                 yield path
 
-    def _top(self, file: Path) -> Path:
+    def _top_level(self, file: Path) -> Path:
+        """The file or folder beside `out` that is, or holds, this file."""
         return self.out.parent / file.relative_to(self.out.parent).parts[0]
 
     def _is_taken(self, target: Path) -> bool:
@@ -104,16 +114,25 @@ class Destination:
             raise CuratorError(f"{target} is a folder that holds other things. Choose another name.")
         return is_filled
 
-    def _refuse_strays(self, targets: Collection[Path], stale: Collection[Path]) -> None:
-        stems = {shard[1] for path in targets if path != self.out and (shard := _SHARD.fullmatch(path.name))}
+    def _refuse_foreign_shards(self, targets: Collection[Path], stale: Collection[Path]) -> None:
+        stems = {_shard_stem(path) for path in targets if path != self.out} - {None}
+        if not stems or not self.out.parent.is_dir():
+            return
         known = {*targets, *stale}
-        for path in sorted(self.out.parent.iterdir()) if stems and self.out.parent.is_dir() else ():
-            if (shard := _SHARD.fullmatch(path.name)) and shard[1] in stems and path not in known:
+        for path in sorted(self.out.parent.iterdir()):
+            if _shard_stem(path) in stems and path not in known:
                 raise CuratorError(
                     f"{path} would pass for one of the new shards. It is not as an export left it, "
                     "so Curator will not remove it. Move it away, or choose another name."
                 )
 
 
+def _shard_stem(path: Path) -> str | None:
+    """A shard's name without its numbers, or None for another name."""
+    match = _SHARD.fullmatch(path.name)
+    return match[1] if match else None
+
+
 def files_under(path: Path) -> list[Path]:
+    """The files in a folder at any depth, or the path itself if it is a file."""
     return sorted(each for each in path.rglob("*") if each.is_file()) if path.is_dir() else [path]

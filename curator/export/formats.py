@@ -13,7 +13,7 @@ FORMATS = {**RECORD_FORMATS, **{name: writer.title for name, writer in WRITERS.i
 
 
 def form_for(dataset: Dataset, recipe: Recipe) -> Form | None:
-    """None for a format that does not hold records."""
+    """The container and options to write with, or None for a format that does not hold records."""
     plan = recipe.plan
     own = dataset.form
     if plan.format in WRITERS or plan.format in ARRAY_FORMATS:

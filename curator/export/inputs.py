@@ -21,7 +21,10 @@ _USER_FOLDERS = ("layouts", "skeletons", "presets")
 
 
 class Inputs:
-    """Files are compared by identity, and listed only once something that exists is asked about."""
+    """The files that a snapshot is read from.
+
+    Files are compared by identity, and listed only once something that exists is asked about.
+    """
 
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot

@@ -18,7 +18,7 @@ ARRAY_FORMATS = {"mean": "Caffe mean (BlobProto)", "npy": "NumPy array of a blob
 
 @dataclass(frozen=True)
 class Plan:
-    """With every default, a plan copies the dataset as one source of its own kind."""
+    """The settings of an export. With every default, it copies the dataset as one source of its own kind."""
 
     format: str | None = None
     compression: Compression | None = None
@@ -82,4 +82,5 @@ class Plan:
 
     @property
     def samples(self) -> bool:
+        """Whether only a share of each class is kept."""
         return self.balance or self.sample is not None or self.per_class is not None

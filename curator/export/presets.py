@@ -22,6 +22,7 @@ VERSION = 1
 
 
 def save_preset(name: str, plan: Plan) -> None:
+    """Store a plan under a name, replacing any that has it."""
     if not name.strip():
         raise CuratorError("A preset needs a name.")
     with explaining("save the preset"):
@@ -32,7 +33,7 @@ def save_preset(name: str, plan: Plan) -> None:
 
 
 def load_presets() -> dict[str, Plan]:
-    """One unreadable file does not hide the others. `load_preset` says what is wrong with it."""
+    """Read the saved presets, passing over unreadable ones. `load_preset` says what is wrong with those."""
     presets = {}
     for path in sorted(folders.config("presets").glob("*.toml")):
         with suppress(CuratorError):
@@ -41,11 +42,12 @@ def load_presets() -> dict[str, Plan]:
 
 
 def load_preset(name: str) -> Plan:
-    """A saved preset, or else the file of that name."""
+    """Read a saved preset, or else the file of that name."""
     for path in (_path(name), Path(name)):
         if os.path.isfile(path):  # noqa: PTH113 - `is_file` raises for a name that is too long.
             return _read(path)
-    hint = f" The presets are {', '.join(known)}." if (known := load_presets()) else ""
+    known = load_presets()
+    hint = f" The presets are {', '.join(known)}." if known else ""
     raise CuratorError(f"“{name}” is no preset and no file.{hint}")
 
 
@@ -55,7 +57,10 @@ def delete_preset(name: str) -> None:
 
 
 def command_line(paths: Sequence[str | Path], out: Path, plan: Plan, extra: Sequence[str] = ()) -> str:
-    """Quoted for this system's shell. `extra` is for what is not in a plan, such as `--layout`."""
+    """The `curator export` command for a plan, quoted for this system's shell.
+
+    `extra` is for what is not in a plan, such as `--layout`.
+    """
     words = ["curator", "export", *map(str, paths), "-o", str(out), *_options(plan), *extra]
     return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 

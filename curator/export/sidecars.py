@@ -24,7 +24,10 @@ MANIFEST_VERSION = 1
 
 
 def label_map(out: Path, recipe: Recipe, names: Mapping[int, str]) -> dict[Path, bytes]:
-    """Its path and content, if there is to be one. MTCNN's labels have names of their own."""
+    """The label map's path and content, if there is to be one.
+
+    MTCNN's labels have names of their own, and need none.
+    """
     plan = recipe.plan
     target = recipe.target
     is_new = recipe.is_imported and recipe.layout.name != "mtcnn"
@@ -37,11 +40,12 @@ def label_map(out: Path, recipe: Recipe, names: Mapping[int, str]) -> dict[Path,
 
 
 def index_path(shard: Path) -> Path:
-    """Where NVIDIA DALI's examples keep it, and where a save looks for it."""
+    """A shard's index file: where NVIDIA DALI's examples keep it, and where a save looks for it."""
     return shard.parent / "idx_files" / f"{shard.name}.idx"
 
 
 def index_of(shard: Path, progress: Progress) -> bytes:
+    """Read a shard, and make the content of its index file."""
     with closing(open_source(shard)) as source:
         source.index(progress)
         return index_text(source).encode()
@@ -54,23 +58,26 @@ def manifest_path(out: Path) -> Path:
 def manifest(
     snapshot: Snapshot, plan: Plan, counts: Mapping[Path, int], staged: Mapping[str, Path], progress: Progress
 ) -> bytes:
-    """`staged` is each file's name beside the manifest, and where it is now. No time is recorded."""
+    """Make the manifest: the sources, the plan, the counts, and each file's hash.
+
+    `staged` is each file's name beside the manifest, and where it is now. No time is recorded.
+    """
     sources = [file for source in snapshot.dataset.sources for file in source.files]
-    described = {path: _described(path, part) for path, part in progress.parts([*sources, *staged.values()])}
+    facts = {path: _size_and_hash(path, part) for path, part in progress.parts([*sources, *staged.values()])}
     content = {
         "version": MANIFEST_VERSION,
-        "sources": {str(path): described[path] for path in sources},
+        "sources": {str(path): facts[path] for path in sources},
         "layout": snapshot.layout.name,
         "edited": len(snapshot.changed),
         "dropped": len(snapshot.dropped),
         "plan": schema.to_plain(replace(plan, overwrite=False)),
         "records": {path.name: count for path, count in counts.items()},
-        "files": {name: described[path] for name, path in staged.items()},
+        "files": {name: facts[path] for name, path in staged.items()},
     }
     return json.dumps(content, indent=2).encode() + b"\n"
 
 
-def _described(path: Path, progress: Progress) -> dict[str, object]:
+def _size_and_hash(path: Path, progress: Progress) -> dict[str, object]:
     digest = hashlib.sha256()
     with explaining(f"read {path}"), path.open("rb") as file:
         size = path.stat().st_size

@@ -15,15 +15,18 @@ from curator.save.staging import Staging
 from curator.text import counted
 
 
-def working_place(out: Path) -> Path:
+def working_path(out: Path) -> Path:
     """A local path on the file system where the export is first written. A cluster's workers must see it."""
     if not is_remote(out):
         return out
     return Path(os.environ.get("CURATOR_STAGING") or folders.cache("uploads"), "staged", "export")
 
 
-class Uploading(Staging):
-    """A bucket has no rename, but an object appears only when it is whole."""
+class UploadStaging(Staging):
+    """Stages files locally, and uploads them on commit.
+
+    A bucket has no rename, but an object appears only when it is whole.
+    """
 
     def __init__(self, progress: Progress) -> None:
         super().__init__()
@@ -35,7 +38,7 @@ class Uploading(Staging):
         if is_remote(target) and not self._has_bucket:
             target.require_bucket()
             self._has_bucket = True
-        place = working_place(target)
+        place = working_path(target)
         with explaining(f"write to {place.parent}"):
             place.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
         return super().scratch(place)

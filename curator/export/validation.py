@@ -20,18 +20,19 @@ _Rules = Iterator[tuple[object, str]]
 
 
 def check_plan(plan: Plan) -> None:
-    """All that can be told without a dataset."""
+    """Refuse a plan that makes no sense for any dataset."""
     check_values(plan)
-    _enforce(_combinations(plan))
+    _enforce(_combination_rules(plan))
 
 
 def check_values(plan: Plan) -> None:
-    """Each by itself. That is all for a preset, which options may complete."""
-    _enforce(_values(plan))
+    """Refuse a value that is out of range. That is all for a preset, which options may complete."""
+    _enforce(_value_rules(plan))
 
 
 def check_recipe(recipe: Recipe, form: Form | None) -> None:
-    _enforce(_for_dataset(recipe, form))
+    """Refuse a plan that does not suit this dataset and container."""
+    _enforce(_dataset_rules(recipe, form))
 
 
 def _enforce(rules: _Rules) -> None:
@@ -40,7 +41,7 @@ def _enforce(rules: _Rules) -> None:
             raise CuratorError(str(message), remedy=message.remedy if isinstance(message, Note) else None)
 
 
-def _values(plan: Plan) -> _Rules:
+def _value_rules(plan: Plan) -> _Rules:
     yield (
         plan.format not in (None, "single", *FORMATS),
         f"“{plan.format}” is no format. The formats are {', '.join(FORMATS)}.",
@@ -70,7 +71,7 @@ def _values(plan: Plan) -> _Rules:
     yield not all([*renamed.values(), *plan.remap_classes.values()]), "A new name cannot be empty."
 
 
-def _combinations(plan: Plan) -> _Rules:
+def _combination_rules(plan: Plan) -> _Rules:
     title = FORMATS.get(plan.format or "")
     holds_no_records = plan.format in WRITERS or plan.format in ARRAY_FORMATS
     yield plan.shards > 1 and plan.shard_size, "Shard by count or by size, not both."
@@ -103,7 +104,7 @@ def _combinations(plan: Plan) -> _Rules:
     yield plan.format in ARRAY_FORMATS and plan.split, f"{title} cannot be split. Export a split first."
 
 
-def _for_dataset(recipe: Recipe, form: Form | None) -> _Rules:
+def _dataset_rules(recipe: Recipe, form: Form | None) -> _Rules:
     plan = recipe.plan
     layout = recipe.layout
     name = recipe.name

@@ -21,6 +21,7 @@ from curator.text import read_bytes, read_text
 
 MAX_SCHEMA_BYTES = 16 << 20
 _PROTOC_SECONDS = 30
+_CLEAN_COPY = "schema given.proto"
 _COMPLAINT = re.compile(r"^(?P<file>.+?):(?P<line>\d+):\d+: (?!warning)(?P<cause>.+)$", re.MULTILINE)
 
 
@@ -64,6 +65,27 @@ def choose_message(payloads: Sequence[bytes], proto: Path | None, name: str | No
     return best or named[0]
 
 
+def imported_files(proto: Path, message: Message) -> list[Path]:
+    """The files that compiling `proto` read besides itself. `message` is any that it gave."""
+    if not isinstance(message, Described):
+        return []
+    try:
+        waiting = list(message.descriptor.file.pool.FindFileByName(_CLEAN_COPY).dependencies)
+    except KeyError:  # It was a descriptor set, which holds its imports.
+        return []
+    names = set()
+    while waiting:
+        file = waiting.pop()
+        if file.name not in names:
+            names.add(file.name)
+            waiting += file.dependencies
+    paths = []
+    for name in sorted(names):
+        candidates = (root / name for root in proto.absolute().parents)
+        paths += [path for path in candidates if path.is_file()][:1]  # The nearest, as protoc takes.
+    return paths
+
+
 def _descriptor_set(data: bytes) -> FileDescriptorSet | None:
     try:
         found = FileDescriptorSet.FromString(data)
@@ -77,7 +99,7 @@ def _descriptor_set(data: bytes) -> FileDescriptorSet | None:
 def _compile(path: Path) -> FileDescriptorSet:
     """Compile a clean copy, since protoc reads only UTF-8. Imports are sought in every folder above."""
     with tempfile.TemporaryDirectory() as folder:
-        source = Path(folder, "schema given.proto")
+        source = Path(folder, _CLEAN_COPY)
         out = Path(folder, "descriptors")
         source.write_text(read_text(path), encoding="utf-8")
         roots = [f"-I{root}" for root in (folder, *path.absolute().parents)]

@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 import curator
+from curator.containers import Form, create
 from curator.errors import CuratorError
 from curator.export import Plan, export, preview
 from curator.layouts.store import write_layout
@@ -165,3 +166,19 @@ def command(monkeypatch, capsys):
         return capsys.readouterr().err
 
     return run
+
+
+@pytest.mark.parametrize("name", ["protos/person.proto", "protos/name.proto", "common/text.proto"])
+def test_a_schema_and_all_that_it_imports_are_inputs(tmp_path, name):
+    texts = {
+        "protos/person.proto": 'import "name.proto"; message Person { Name name = 1; }',
+        "protos/name.proto": 'import "common/text.proto"; message Name { Text first = 1; }',
+        "common/text.proto": "message Text { string value = 1; }",
+    }
+    for each, text in texts.items():
+        (tmp_path / each).parent.mkdir(exist_ok=True)
+        (tmp_path / each).write_text(f'syntax = "proto3"; {text}')
+    with create(tmp_path / "people.tfrecord", Form("tfrecord")) as writer:
+        writer.write(b"\x0a\x07\x0a\x05\x0a\x03Ada")
+    with curator.open(tmp_path / "people.tfrecord", proto=tmp_path / "protos/person.proto") as records:
+        assert_refused(tmp_path, records, tmp_path / name)

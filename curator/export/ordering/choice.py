@@ -22,7 +22,9 @@ Groups = Sequence[Ints]
 
 
 @dataclass(frozen=True, eq=False)
-class Choice:
+class ChosenRecords:
+    """The records to export and the split of each, with notes on what was left out."""
+
     numbers: Ints
     """In the dataset's order."""
     splits: Ints
@@ -30,14 +32,15 @@ class Choice:
     notes: tuple[str, ...]
 
 
-def choose(
+def choose_records(
     snapshot: Snapshot,
     recipe: Recipe,
     progress: Progress,
     records: Ints | None,
     groups: Groups | None,
     executor: Executor | None = None,
-) -> Choice:
+) -> ChosenRecords:
+    """Filter, sample and split `records`, or all records, as the plan says."""
     plan = recipe.plan
     dataset = snapshot.dataset
     if plan.group_duplicates and groups is None:
@@ -50,19 +53,19 @@ def choose(
     selection = Selection.of(snapshot, records, plan.skip_damaged)
     notes = [f"Left out: {damage}." for damage in dataset.damage]
     if recipe.rewrites or plan.shuffle or plan.is_sharded:
-        notes += _leave_out_dragons_notes(selection)
-    classes = _ask_columns(selection, recipe, progress.part(0.2, 0.6), executor)
+        notes += _leave_out_dragon_entries(selection)
+    classes = _filter_and_classify(selection, recipe, progress.part(0.2, 0.6), executor)
     if plan.skip_damaged:
         notes += _leave_out_damaged(selection, progress.part(0.6, 0.8))
     numbers = np.flatnonzero(selection.wanted)
     if classes is not None and plan.samples:
-        numbers = numbers[splitting.sampled(numbers, classes[numbers], plan)]
+        numbers = numbers[splitting.sample(numbers, classes[numbers], plan)]
     if not plan.split:
-        return Choice(numbers, np.zeros(len(numbers), np.int64), tuple(notes))
-    leaders = _leaders(
+        return ChosenRecords(numbers, np.zeros(len(numbers), np.int64), tuple(notes))
+    leaders = _group_leaders(
         selection, plan.group_by, groups if plan.group_duplicates else None, progress.part(0.8, 1)
     )
-    splits = splitting.splits_of(
+    splits = splitting.assign_splits(
         numbers,
         classes[numbers] if classes is not None and plan.stratify else None,
         None if leaders is None else leaders[numbers],
@@ -72,10 +75,10 @@ def choose(
     notes += [
         f"The split “{name}” is empty." for name, count in zip(plan.split, counts, strict=True) if not count
     ]
-    return Choice(numbers, splits, tuple(notes))
+    return ChosenRecords(numbers, splits, tuple(notes))
 
 
-def _ask_columns(
+def _filter_and_classify(
     selection: Selection, recipe: Recipe, progress: Progress, executor: Executor | None
 ) -> Ints | None:
     """Narrow the selection by the plan's condition. Returns every record's class, if the plan needs it."""
@@ -102,7 +105,7 @@ def _ask_columns(
 
 
 def _leave_out_damaged(selection: Selection, progress: Progress) -> list[str]:
-    """Done first, so that ratios and shards count only what is written."""
+    """Take out damaged records now, so that ratios and shards count only what is written."""
     sound = np.zeros_like(selection.wanted)
     for position, part in progress.parts(range(len(selection.snapshot.dataset.sources))):
         for start, _, rows in selection.batches(position, part):
@@ -111,7 +114,8 @@ def _leave_out_damaged(selection: Selection, progress: Progress) -> list[str]:
     return [f"Left out {counted(selection.skipped, 'damaged record')}."] if selection.skipped else []
 
 
-def _leave_out_dragons_notes(selection: Selection) -> list[str]:
+def _leave_out_dragon_entries(selection: Selection) -> list[str]:
+    """Take out the entries in which the Dragon framework keeps an LMDB's size."""
     dataset = selection.snapshot.dataset
     notes = []
     for first, source in zip(dataset.firsts, dataset.sources, strict=True):
@@ -123,9 +127,10 @@ def _leave_out_dragons_notes(selection: Selection) -> list[str]:
     return notes
 
 
-def _leaders(
+def _group_leaders(
     selection: Selection, feature: str | None, groups: Groups | None, progress: Progress
 ) -> Ints | None:
+    """For each record, the lowest one that must share its split. None if the plan groups nothing."""
     if not feature and groups is None:
         return None
     firsts = np.arange(len(selection.wanted))
@@ -133,4 +138,4 @@ def _leaders(
         from curator.export.ordering.traits import firsts_sharing
 
         firsts = firsts_sharing(selection, feature, progress)
-    return splitting.leaders_of(firsts, groups or ())
+    return splitting.find_leaders(firsts, groups or ())

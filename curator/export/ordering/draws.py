@@ -1,4 +1,4 @@
-"""Chance that depends on the seed and a record's number alone.
+"""Random numbers that depend on the seed and a record's number alone.
 
 NumPy's generators may change between versions, and their draws depend on how the work is divided.
 """
@@ -15,6 +15,8 @@ BITS = 56
 
 
 class Purpose(IntEnum):
+    """What a draw is for. Each purpose has its own independent sequence."""
+
     SAMPLE = 1
     SPLIT = 2
     SHUFFLE = 3
@@ -23,14 +25,15 @@ class Purpose(IntEnum):
 
 
 def draws(seed: int, purpose: Purpose, *numbers: Ints) -> Ints:
-    state = _mixed(_mixed(np.array([seed % 2**64], np.uint64)) + np.uint64(purpose))
+    """Hash the seed, the purpose and each row of `numbers` to a random integer of `BITS` bits."""
+    state = _mix(_mix(np.array([seed % 2**64], np.uint64)) + np.uint64(purpose))
     for each in numbers:
-        state = _mixed(state + each.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15))
+        state = _mix(state + each.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15))
     return (state >> np.uint64(64 - BITS)).astype(np.int64)
 
 
 def fractions(seed: int, purpose: Purpose, *numbers: Ints) -> Floats:
-    """From 0 to below 1."""
+    """Draw fractions from 0 to below 1."""
     return np.asarray((draws(seed, purpose, *numbers) >> 8) / 2 ** (BITS - 8))
 
 
@@ -39,7 +42,7 @@ def uniform(seed: int, number: int, shape: tuple[int, ...]) -> Floats:
     return fractions(seed, Purpose.CROPS, np.array([number]), np.arange(math.prod(shape))).reshape(shape)
 
 
-def _mixed(state: Array) -> Array:
+def _mix(state: Array) -> Array:
     """SplitMix64's finaliser."""
     state = (state ^ state >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
     state = (state ^ state >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)

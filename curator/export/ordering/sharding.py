@@ -14,23 +14,28 @@ from curator.export.plan import MAX_SHARDS, Plan
 
 @dataclass(frozen=True, eq=False)
 class Shard:
+    """One output file, and the records that go into it."""
+
     path: Path
     split: str | None
     rows: Ints
-    """Its records in order, as positions in the array of places."""
+    """Its records in order, as positions in the array of sort keys."""
 
 
-def places_of(numbers: Ints, copies: Ints, splits: Ints, plan: Plan) -> Ints:
-    """Sorting by these gives each split's records in their order. `copies` counts those of one number."""
+def make_sort_keys(numbers: Ints, copies: Ints, splits: Ints, plan: Plan) -> Ints:
+    """Make keys that sort the records by split, and then into their order within it.
+
+    `copies` tells apart the records that were made from one.
+    """
     within = draws.draws(plan.seed, draws.Purpose.SHUFFLE, numbers, copies) if plan.shuffle else numbers
     return splits << draws.BITS | within
 
 
-def shards_of(out: Path, places: Ints, sizes: Ints | None, plan: Plan) -> list[Shard]:
-    """`sizes` is needed to shard by size."""
-    order = np.argsort(places, kind="stable")
+def cut_into_shards(out: Path, sort_keys: Ints, sizes: Ints | None, plan: Plan) -> list[Shard]:
+    """Sort the records and divide each split into shards. Sharding by size needs `sizes`."""
+    order = np.argsort(sort_keys, kind="stable")
     names: list[str | None] = [*plan.split] or [None]
-    edges = np.searchsorted(places[order], np.arange(1, len(names)) << draws.BITS)
+    edges = np.searchsorted(sort_keys[order], np.arange(1, len(names)) << draws.BITS)
     shards = []
     for name, rows in zip(names, np.split(order, edges), strict=True):
         if plan.shard_size and sizes is not None:
@@ -44,11 +49,15 @@ def shards_of(out: Path, places: Ints, sizes: Ints | None, plan: Plan) -> list[S
 
 
 def stem(out: Path, split: str | None) -> str:
+    """The name that a split's shards begin with."""
     return out.name if split is None else f"{out.name}-{split}"
 
 
 def _cuts_by_size(sizes: Ints, limit: int) -> list[int]:
-    """A record that is larger than the limit has a shard to itself."""
+    """Find the edges of shards of at most `limit` bytes.
+
+    A record that is larger than the limit has a shard to itself.
+    """
     ends = np.r_[0, sizes.cumsum()]
     cuts = [0]
     while cuts[-1] < len(sizes) or len(cuts) == 1:

@@ -11,14 +11,18 @@ from curator.export.plan import Plan
 NO_CLASS = 0
 
 
-def sampled(numbers: Ints, classes: Ints, plan: Plan) -> Mask:
-    """Records with no class are limited like any class, but do not set the level of a balance."""
+def sample(numbers: Ints, classes: Ints, plan: Plan) -> Mask:
+    """Choose which records to keep of each class.
+
+    Records with no class are limited like any class, but do not set the level of a balance.
+    """
     counts = np.bincount(classes)
     quotas = counts
-    if plan.sample is not None:  # Rounding by lot keeps the total true when classes are tiny.
-        lots = fractions(plan.seed, Purpose.ROUNDING, np.arange(len(counts)))
-        quotas = np.floor(counts * plan.sample + lots).astype(np.int64)
-    if plan.balance and (of_classes := quotas[NO_CLASS + 1 :]).any():
+    if plan.sample is not None:  # Random rounding keeps the total true when classes are tiny.
+        offsets = fractions(plan.seed, Purpose.ROUNDING, np.arange(len(counts)))
+        quotas = np.floor(counts * plan.sample + offsets).astype(np.int64)
+    of_classes = quotas[NO_CLASS + 1 :]
+    if plan.balance and of_classes.any():
         quotas = np.minimum(quotas, of_classes[of_classes > 0].min())
     if plan.per_class is not None:
         quotas = np.minimum(quotas, min(plan.per_class, len(numbers)))
@@ -28,10 +32,10 @@ def sampled(numbers: Ints, classes: Ints, plan: Plan) -> Mask:
     return ranks < quotas[classes]
 
 
-def splits_of(numbers: Ints, classes: Ints | None, leaders: Ints | None, plan: Plan) -> Ints:
+def assign_splits(numbers: Ints, classes: Ints | None, leaders: Ints | None, plan: Plan) -> Ints:
     """The position in `plan.split` of each record's split. Records with one leader stay together.
 
-    Each class is laid along a line in an order drawn by lot, and the line is cut in the plan's ratios.
+    Each class is laid along a line in random order, and the line is cut in the plan's ratios.
     """
     if leaders is None:
         units = numbers
@@ -45,19 +49,19 @@ def splits_of(numbers: Ints, classes: Ints | None, leaders: Ints | None, plan: P
     strata = strata[order]
     weights = weights[order]
     totals = np.bincount(strata, weights)
-    lots = np.array([0.5])
+    offsets = np.array([0.5])
     if classes is not None:
-        lots = fractions(plan.seed, Purpose.ROUNDING, np.arange(len(totals)))
+        offsets = fractions(plan.seed, Purpose.ROUNDING, np.arange(len(totals)))
     before = weights.cumsum() - weights - (totals.cumsum() - totals)[strata]
     shares = np.cumsum(list(plan.split.values()))
     splits = np.empty(len(units), np.int64)
-    along_line = (before + lots[strata] * weights) / totals[strata]
+    along_line = (before + offsets[strata] * weights) / totals[strata]
     splits[order] = np.searchsorted(shares[:-1] / shares[-1], along_line)
     return splits[members]
 
 
 def rarest(owners: Ints, classes: Ints, count: int) -> Ints:
-    """For each of `count` owners, the rarest of its classes: the one that chance would most likely starve."""
+    """For each of `count` owners, the rarest of its classes, which a random split would most likely miss."""
     frequencies = np.bincount(classes, minlength=1)
     frequencies[NO_CLASS] = len(classes) + 1
     by_rarity = np.argsort(frequencies, kind="stable")
@@ -66,7 +70,7 @@ def rarest(owners: Ints, classes: Ints, count: int) -> Ints:
     return np.asarray(by_rarity[best])
 
 
-def leaders_of(firsts: Ints, groups: Sequence[Ints]) -> Ints:
+def find_leaders(firsts: Ints, groups: Sequence[Ints]) -> Ints:
     """The lowest record that each is tied to, by a chain of `groups` and of ties to its item in `firsts`."""
     groups = [group for group in groups if len(group)]
     ones = np.concatenate([NO_INTS, *groups])

@@ -26,12 +26,12 @@ def classes_of(query: Query, plan: Plan) -> Ints:
     columns = query.current()
     remapping = ClassRemapping(layout, plan.remap_classes)
     if not layout.has_box_classes:
-        return _numbered(columns.records["label"], columns.records["label_name"], remapping)
-    classes = _numbered(columns.boxes["label"], columns.boxes["name"], remapping)
+        return _number_classes(columns.records["label"], columns.records["label_name"], remapping)
+    classes = _number_classes(columns.boxes["label"], columns.boxes["name"], remapping)
     return rarest(arrow.numbers(columns.boxes["record"]), classes, len(columns))
 
 
-def _numbered(labels: Column, names: Column, remapping: ClassRemapping) -> Ints:
+def _number_classes(labels: Column, names: Column, remapping: ClassRemapping) -> Ints:
     codes = arrow.unchunk(pc.coalesce(labels.cast(pa.string()), names)).dictionary_encode()
     indices = arrow.numbers(codes.indices, len(codes.dictionary))
     rows = np.unique(indices, return_index=True)[1][: len(codes.dictionary)]

@@ -12,7 +12,7 @@ from curator.messages import Record, caffe
 
 
 def mean_blob(images: Iterable[tuple[int, Array]], dialect: str) -> bytes:
-    """Of numbered images, as Caffe's `compute_image_mean`: planes, blue first, on the stored scale."""
+    """Average numbered images as Caffe's `compute_image_mean` does: planes, blue first, unscaled."""
     total: Array | None = None
     count = 0
     for number, array in images:
@@ -41,7 +41,7 @@ def _size(array: Array) -> str:
     return f"{width}×{height}×{channels}"
 
 
-def only_blob(records: Iterable[Record]) -> tuple[caffe.BlobPart, list[str]]:
+def first_blob(records: Iterable[Record]) -> tuple[caffe.BlobPart, list[str]]:
     """The first blob, and what a .npy of it leaves out."""
     parts = (part for record in records for part in caffe.blobs(record))
     if (first := next(parts, None)) is None:
@@ -50,5 +50,6 @@ def only_blob(records: Iterable[Record]) -> tuple[caffe.BlobPart, list[str]]:
 
 
 def npy_file(blob: caffe.BlobPart) -> bytes:
-    np.save(out := io.BytesIO(), blob.values, allow_pickle=False)
+    out = io.BytesIO()
+    np.save(out, blob.values, allow_pickle=False)
     return out.getvalue()

@@ -1,4 +1,4 @@
-"""A cluster may run one job twice, even at the same time. So each attempt writes where no other does."""
+"""Paths for a job's output. A cluster may run one job twice at once, so each attempt has its own."""
 
 import secrets
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 from curator.jobs.cluster import Unseen
 
 
-def own_path(path: Path) -> Path:
+def attempt_path(path: Path) -> Path:
     """A path with the same name, in a new folder beside it. It goes when the staging folder does."""
     folder = path.parent / secrets.token_hex(8)
     try:

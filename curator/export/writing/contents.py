@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Protocol
 
@@ -12,19 +12,20 @@ import numpy as np
 
 from curator.arrays import NO_INTS, Ints
 from curator.byte_ranges import reorder_ranges
-from curator.containers import Batch, Form, Writer, create
+from curator.containers import Batch, Form, Writer, create, numbered_key
 from curator.containers.checksums import FOOTER, HEADER
-from curator.containers.lmdb import numbered_key
 from curator.errors import CuratorError, explaining
 from curator.export.conversion.converter import CAFFE_KEY
-from curator.export.writing.attempts import own_path
-from curator.export.writing.pieces import Piece
+from curator.export.writing.attempts import attempt_path
+from curator.export.writing.chunks import Chunk
 from curator.export.writing.spooling import RUN_BYTES, Spool
 from curator.jobs import Progress
 from curator.save.copying import copy_source
 
 
 class Content(Protocol):
+    """The records of one shard, in order."""
+
     def write(self, writer: Writer, progress: Progress) -> None: ...
 
     def records(self, progress: Progress) -> Iterator[tuple[int, bytes, bytes | None]]:
@@ -33,6 +34,8 @@ class Content(Protocol):
 
 @dataclass(frozen=True, eq=False)
 class ShardJob:
+    """The argument of `write_shard`."""
+
     content: Content
     form: Form
     path: Path
@@ -42,31 +45,33 @@ class ShardJob:
 
 
 def write_shard(job: ShardJob, progress: Progress) -> tuple[Path, int]:
-    """Returns the file, for the caller to rename to `job.path`, and the number of records in it."""
-    with explaining(f"write {job.name}"), create(own_path(job.path), job.form) as writer:
+    """Write one shard. Returns its file, which the caller renames to `job.path`, and its record count."""
+    with explaining(f"write {job.name}"), create(attempt_path(job.path), job.form) as writer:
         job.content.write(writer, progress)
     return writer.path, writer.count
 
 
 @dataclass(frozen=True, eq=False)
-class Copied:
-    pieces: Sequence[Piece]
+class SourceContent:
+    """Records that are copied straight from the sources."""
+
+    chunks: Sequence[Chunk]
     keeps_keys: bool
 
     def write(self, writer: Writer, progress: Progress) -> None:
-        for piece, part in progress.parts(self.pieces):
-            with piece.selected(part) as selection:
+        for chunk, part in progress.parts(self.chunks):
+            with chunk.open(part) as selection:
                 copy_source(selection, 0, writer, part, keep_keys=self.keeps_keys)
 
     def records(self, progress: Progress) -> Iterator[tuple[int, bytes, bytes | None]]:
-        for piece, part in progress.parts(self.pieces):
-            with piece.selected(part) as selection:
+        for chunk, part in progress.parts(self.chunks):
+            with chunk.open(part) as selection:
                 yield from selection.records(part)
 
 
 @dataclass(frozen=True, eq=False)
-class Gathered:
-    """The arrays have an item for each record."""
+class SpooledContent:
+    """Records that are gathered from spools. The arrays have an item for each record."""
 
     paths: Sequence[Path]
     files: Ints
@@ -77,7 +82,7 @@ class Gathered:
     keeps_keys: bool
 
     @classmethod
-    def of(cls, spools: Sequence[Spool], keeps_keys: bool) -> Gathered:
+    def of(cls, spools: Sequence[Spool], keeps_keys: bool) -> SpooledContent:
         """All that is in these spools, as it lies there."""
         return cls(
             [each.path for each in spools],
@@ -89,10 +94,17 @@ class Gathered:
             keeps_keys,
         )
 
-    def taken(self, rows: Ints) -> Gathered:
+    def take(self, rows: Ints) -> SpooledContent:
+        """The records at these rows, in this order."""
         keys = [self.keys[row] for row in rows.tolist()] if self.keys else []
-        arrays = self.files[rows], self.offsets[rows], self.sizes[rows], self.numbers[rows]
-        return Gathered(self.paths, *arrays, keys, self.keeps_keys)
+        return replace(
+            self,
+            files=self.files[rows],
+            offsets=self.offsets[rows],
+            sizes=self.sizes[rows],
+            numbers=self.numbers[rows],
+            keys=keys,
+        )
 
     def write(self, writer: Writer, progress: Progress) -> None:
         for batch in self._batches(progress):
@@ -101,7 +113,8 @@ class Gathered:
     def records(self, progress: Progress) -> Iterator[tuple[int, bytes, bytes | None]]:
         for batch in self._batches(progress):
             for row in range(len(batch)):
-                progress.update(at := batch.first + row, len(self.sizes))
+                at = batch.first + row
+                progress.update(at, len(self.sizes))
                 yield int(self.numbers[at]), batch.payload(row), self.keys[at] if self.keys else None
 
     def _batches(self, progress: Progress) -> Iterator[Batch]:
@@ -112,7 +125,10 @@ class Gathered:
             yield self._batch(start, stop)
 
     def _batch(self, start: int, stop: int) -> Batch:
-        """Runs are sorted as the shard is, so these records lie together in each, and few reads get them."""
+        """Read a stretch of the records.
+
+        Runs are sorted as the shard is, so these records lie together in each, and few reads get them.
+        """
         files = self.files[start:stop]
         offsets = self.offsets[start:stop]
         sizes = self.sizes[start:stop]
@@ -141,7 +157,10 @@ class Gathered:
         )
 
     def _key(self, row: int) -> bytes:
-        """A renumbered key keeps the file name that Caffe's tools put in it."""
+        """Give a record its database key.
+
+        A renumbered key keeps the file name that Caffe's tools put in it.
+        """
         old = self.keys[row]
         if old is not None and self.keeps_keys:
             return old

@@ -14,7 +14,7 @@ from curator.wire import Malformed
 
 
 class Decoder:
-    """One for all the splits of an export. What it leaves out goes into the tally."""
+    """Decodes the records of all the splits of an export, and counts what it leaves out."""
 
     def __init__(self, recipe: Recipe, layout: Layout, tally: Tally) -> None:
         self._recipe = recipe
@@ -26,8 +26,11 @@ class Decoder:
     def items(
         self, content: Content, progress: Progress, *, need_images: bool = False
     ) -> Iterator[OutputRecord]:
-        """Annotation sets list what they leave out, so an image that cannot be read is no refusal."""
-        for item in self._decoded(content, progress):
+        """Yield the records for a set or a table.
+
+        Annotation sets list what they leave out, so an image that cannot be read is no refusal.
+        """
+        for item in self._decode(content, progress):
             with self._tally.skipping_undecodable(allowed=True):
                 if need_images:
                     _ = item.frame.image.shape  # Raises for an image that cannot be read.
@@ -36,7 +39,7 @@ class Decoder:
 
     def images(self, content: Content, progress: Progress) -> Iterator[tuple[int, Array]]:
         """Each record's number and pixels."""
-        for item in self._decoded(content, progress):
+        for item in self._decode(content, progress):
             with (
                 naming(f"{self._recipe.name}, record {item.number}"),
                 self._tally.skipping_undecodable(allowed=self._recipe.plan.skip_damaged),
@@ -45,8 +48,11 @@ class Decoder:
                 self.count += 1
                 yield item.number, array
 
-    def _decoded(self, content: Content, progress: Progress) -> Iterator[OutputRecord]:
-        """Records that were made from one cannot share its number, so then all are numbered afresh."""
+    def _decode(self, content: Content, progress: Progress) -> Iterator[OutputRecord]:
+        """Decode each payload that can be.
+
+        Records that were made from one cannot share its number, so then all are numbered afresh.
+        """
         recipe = self._recipe
         for number, payload, key in content.records(progress):
             try:

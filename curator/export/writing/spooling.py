@@ -1,4 +1,4 @@
-"""The first step: a piece's records, rewritten if need be, as sorted runs of TFRecord frames in a file."""
+"""The first step: a chunk's records, rewritten if need be, as sorted runs of TFRecord frames in a file."""
 
 from __future__ import annotations
 
@@ -17,10 +17,10 @@ from curator.containers.checksums import FOOTER, HEADER
 from curator.containers.source import BATCH_BYTES
 from curator.containers.tfrecord import frame
 from curator.errors import explaining
-from curator.export.ordering.sharding import places_of
+from curator.export.ordering.sharding import make_sort_keys
 from curator.export.transforms import Recipe, Rewriter, Tally
-from curator.export.writing.attempts import own_path
-from curator.export.writing.pieces import Piece
+from curator.export.writing.attempts import attempt_path
+from curator.export.writing.chunks import Chunk
 from curator.jobs import Progress
 
 RUN_BYTES = 16 << 20
@@ -28,9 +28,11 @@ RUN_BYTES = 16 << 20
 
 @dataclass(frozen=True, eq=False)
 class SpoolJob:
-    piece: Piece
+    """The argument of `spool`."""
+
+    chunk: Chunk
     splits: Ints
-    """Of the piece's records."""
+    """Of the chunk's records."""
     recipe: Recipe
     with_keys: bool
     path: Path
@@ -38,11 +40,11 @@ class SpoolJob:
 
 @dataclass(frozen=True, eq=False)
 class Spool:
-    """The arrays have an item for each frame in the file."""
+    """A working file of sorted runs. The arrays have an item for each frame in it."""
 
     path: Path
     numbers: Ints
-    places: Ints
+    sort_keys: Ints
     sizes: Ints
     keys: Sequence[bytes | None]
     """Empty if they were not asked for."""
@@ -50,11 +52,12 @@ class Spool:
 
 
 def spool(job: SpoolJob, progress: Progress) -> Spool:
+    """Write a chunk's records, edited and rewritten, into a working file."""
     rewriter = Rewriter(job.recipe)
     with (
         explaining("write the export"),
-        job.piece.selected(progress) as selection,
-        (path := own_path(job.path)).open("wb") as file,
+        job.chunk.open(progress) as selection,
+        attempt_path(job.path).open("wb") as file,
     ):
         runs = _Runs(job, file)
         snapshot = selection.snapshot
@@ -72,12 +75,12 @@ def spool(job: SpoolJob, progress: Progress) -> Spool:
                 made = rewriter.rewrite(number, payload, key) if job.recipe.rewrites else [(payload, key)]
                 runs.add(number, made)
         runs.flush()
-    numbers, places, sizes = (np.concatenate([NO_INTS, *parts]) for parts in runs.written)
-    return Spool(path, numbers, places, sizes, runs.keys, rewriter.tally)
+    numbers, sort_keys, sizes = (np.concatenate([NO_INTS, *parts]) for parts in runs.written)
+    return Spool(Path(file.name), numbers, sort_keys, sizes, runs.keys, rewriter.tally)
 
 
 class _Runs:
-    """Frames wait in a buffer until there are enough to sort and write."""
+    """Collects frames in a buffer, and writes them out as a sorted run whenever there are enough."""
 
     def __init__(self, job: SpoolJob, file: BinaryIO) -> None:
         self._job = job
@@ -91,6 +94,7 @@ class _Runs:
         self.keys: list[bytes | None] = []
 
     def copy(self, start: int, batch: Batch, rows: Ints) -> None:
+        """Add unedited records by copying their frames."""
         starts = batch.starts[rows] + (self._used - HEADER)
         sizes = batch.sizes[rows] + HEADER + FOOTER
         self._waiting.frombytes(np.column_stack([start + rows, 0 * rows, starts, sizes]).tobytes())
@@ -100,6 +104,7 @@ class _Runs:
         self.flush(at_least=RUN_BYTES - BATCH_BYTES // 2)  # A batch falls a little short of its size.
 
     def add(self, number: int, made: Sequence[tuple[bytes, bytes | None]]) -> None:
+        """Add the payloads that one record became."""
         for copy, (payload, key) in enumerate(made):
             self._waiting.extend((number, copy, self._used, HEADER + len(payload) + FOOTER))
             if self._job.with_keys:
@@ -111,11 +116,11 @@ class _Runs:
         if self._used < at_least:
             return
         numbers, copies, starts, sizes = np.frombuffer(self._waiting, np.int64).reshape(-1, 4).T
-        splits = self._job.splits[np.searchsorted(self._job.piece.numbers, numbers)]
-        places = places_of(numbers, copies, splits, self._job.recipe.plan)
-        order = np.argsort(places, kind="stable")
+        splits = self._job.splits[np.searchsorted(self._job.chunk.numbers, numbers)]
+        sort_keys = make_sort_keys(numbers, copies, splits, self._job.recipe.plan)
+        order = np.argsort(sort_keys, kind="stable")
         self._file.write(reorder_ranges(self._buffer, starts, sizes, order))
-        for parts, values in zip(self.written, (numbers, places, sizes), strict=True):
+        for parts, values in zip(self.written, (numbers, sort_keys, sizes), strict=True):
             parts.append(values[order])
         if self._job.with_keys:
             self.keys += [self._waiting_keys[at] for at in order.tolist()]
@@ -124,7 +129,7 @@ class _Runs:
         self._waiting_keys = []
 
     def _put(self, data: Buffer) -> None:
-        """The buffer is used again, since fresh memory costs more than the copy."""
+        """Append to the buffer. The buffer is used again, since fresh memory costs more than the copy."""
         end = self._used + len(data)
         if end > len(self._buffer):
             del self._buffer[self._used :]

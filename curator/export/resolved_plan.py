@@ -14,8 +14,8 @@ from curator.exchange import WRITERS
 from curator.export import sidecars
 from curator.export.destination import Destination
 from curator.export.formats import form_for
-from curator.export.ordering.choice import Choice
-from curator.export.ordering.sharding import Shard, shards_of
+from curator.export.ordering.choice import ChosenRecords
+from curator.export.ordering.sharding import Shard, cut_into_shards
 from curator.export.plan import Plan
 from curator.export.transforms import Recipe, Tally
 from curator.export.transforms.features import matches
@@ -25,8 +25,11 @@ from curator.jobs.executors import Executor, Processes
 from curator.layouts.background import misnamed_background, reserves_class_0
 
 
-class Task:
-    """Making one reads nothing, and raises if the plan makes no sense for the snapshot."""
+class ResolvedPlan:
+    """A plan that has been checked against a snapshot and a destination.
+
+    Making one reads no records, and raises if the plan makes no sense for them.
+    """
 
     def __init__(self, snapshot: Snapshot, out: Path, plan: Plan) -> None:
         check_plan(plan)
@@ -40,7 +43,7 @@ class Task:
         self.destination = Destination(snapshot, out, bool(self.set_format and self.set_format.is_folder))
 
     def require_free(self) -> None:
-        """Where the names are known beforehand, a refusal to overwrite need not wait for the work."""
+        """Refuse to overwrite before any work is done, if the files' names are known already."""
         if not self.plan.shard_size:
             self.destination.require_free(self.targets(self.shards(NO_INTS)), self.plan.overwrite)
 
@@ -51,12 +54,13 @@ class Task:
 
     @property
     def keeps_keys(self) -> bool:
+        """Whether database keys stay as they are, and are not numbered afresh."""
         is_renumbered = self.plan.shuffle or self.recipe.multiplies or self.recipe.target
         return len(self.snapshot.dataset.sources) == 1 and not is_renumbered
 
-    def shards(self, places: Ints, sizes: Ints | None = None) -> list[Shard]:
-        """For a format that holds no records, a "shard" is a whole split."""
-        shards = shards_of(self.out, places, sizes, self.plan)
+    def shards(self, sort_keys: Ints, sizes: Ints | None = None) -> list[Shard]:
+        """Cut the records into shards. For a format that holds no records, a "shard" is a whole split."""
+        shards = cut_into_shards(self.out, sort_keys, sizes, self.plan)
         return shards if self.form else [Shard(self.out, shard.split, shard.rows) for shard in shards]
 
     def targets(self, shards: Iterable[Shard]) -> list[Path]:
@@ -66,11 +70,11 @@ class Task:
         manifests = [sidecars.manifest_path(self.out)] if self.plan.manifest else []
         return [*paths, *indexes, *manifests]
 
-    def remarks(self, choice: Choice, tally: Tally) -> list[str]:
-        """What the user should know once every record has been seen. Names that met nothing may be slips."""
+    def notes(self, chosen: ChosenRecords, tally: Tally) -> list[str]:
+        """What the user should know once every record has been seen, such as names that matched nothing."""
         plan = self.plan
-        notes = [*self.snapshot.layout.gaps, *choice.notes]
-        if not len(choice.numbers):
+        notes = [*self.snapshot.layout.gaps, *chosen.notes]
+        if not len(chosen.numbers):
             return [*notes, "No record was chosen."]
         for pattern in (*plan.keep_features, *plan.drop_features, *plan.rename_features):
             if not any(matches(name, [pattern]) for name in tally.feature_names):
@@ -84,35 +88,36 @@ class Task:
         ]
         if plan.write_label_map and not tally.class_names:
             notes.append("No class has a name, so there is no label map.")
+        return [*notes, *self._background_notes(tally.class_names)]
+
+    def _background_notes(self, class_names: dict[int, str]) -> list[str]:
+        """A warning if a real class has the id that the target keeps for the background."""
         layout = self.recipe.target or self.recipe.layout
-        if (
-            self.form
-            and reserves_class_0(layout)
-            and (name := misnamed_background(layout, tally.class_names))
-        ):
-            notes.append(
-                Note(
-                    f"“{name}” has id 0, which the Object Detection API and SSD keep for the background. "
-                    "They will refuse it or not learn it. Give it another id.",
-                    Remedy.REMAP_CLASSES,
-                )
-            )
-        return notes
+        if not (self.form and reserves_class_0(layout)):
+            return []
+        name = misnamed_background(layout, class_names)
+        if not name:
+            return []
+        text = (
+            f"“{name}” has id 0, which the Object Detection API and SSD keep for the background. "
+            "They will refuse it or not learn it. Give it another id."
+        )
+        return [Note(text, Remedy.REMAP_CLASSES)]
 
 
-def confirmed_task(
+def resolve_plan(
     snapshot: Snapshot,
     out: Path,
     plan: Plan,
     progress: Progress,
     executor: Executor | None,
     must_be_free: bool = False,
-) -> Task:
-    """The task, with a layout that holds for every record if the plan depends on the layout."""
+) -> ResolvedPlan:
+    """Resolve a plan, first confirming the layout against every record if the plan depends on it."""
     check_plan(plan)
     early = None
     with suppress(CuratorError):  # What the plan misses, such as boxes, may begin in later records.
-        early = Task(snapshot, out, plan)
+        early = ResolvedPlan(snapshot, out, plan)
     if early and must_be_free:
         early.require_free()
     scanner = None if isinstance(executor, Processes) else executor
@@ -124,16 +129,16 @@ def confirmed_task(
         snapshot = with_layout(snapshot, layout)
     if early and early.snapshot is snapshot:
         return early
-    task = Task(snapshot, out, plan)
+    resolved = ResolvedPlan(snapshot, out, plan)
     if must_be_free:
-        task.require_free()
-    return task
+        resolved.require_free()
+    return resolved
 
 
-def _depends_on_layout(task: Task) -> bool:
-    plan = task.plan
-    recipe = task.recipe
-    converts = recipe.target or plan.format not in (None, task.snapshot.dataset.form.container)
+def _depends_on_layout(resolved: ResolvedPlan) -> bool:
+    plan = resolved.plan
+    recipe = resolved.recipe
+    converts = recipe.target or plan.format not in (None, resolved.snapshot.dataset.form.container)
     chooses = plan.where or plan.samples or plan.stratify or plan.group_duplicates
     reads_classes = plan.remap_classes or plan.write_label_map
     return bool(converts or chooses or reads_classes or recipe.changes_pixels)

@@ -23,7 +23,9 @@ from curator.save.copying import Selection
 
 
 @dataclass(frozen=True, eq=False)
-class Piece:
+class Chunk:
+    """One job's share of an export. It pickles, and another process then opens the range for itself."""
+
     range: Range
     numbers: Ints
     skip_damaged: bool
@@ -38,8 +40,8 @@ class Piece:
         return {**vars(self), "source": None}
 
     @contextmanager
-    def selected(self, progress: Progress) -> Iterator[Selection]:
-        """Of a dataset whose only source holds the range."""
+    def open(self, progress: Progress) -> Iterator[Selection]:
+        """Read the records, as those of a dataset whose only source holds the range."""
         with ExitStack() as stack:
             source = self.source
             offset = self.range.first - self.range.start
@@ -52,13 +54,26 @@ class Piece:
             yield Selection(snapshot, wanted, self.skip_damaged, offset=offset)
 
 
-def pieces_of(snapshot: Snapshot, ranges: Sequence[Range], numbers: Ints, skip_damaged: bool) -> list[Piece]:
-    """`numbers` must be in order. A range that holds none of them gives no piece."""
+def make_chunks(
+    snapshot: Snapshot, ranges: Sequence[Range], numbers: Ints, skip_damaged: bool
+) -> list[Chunk]:
+    """Divide records among the ranges that hold them.
+
+    `numbers` must be in order. A range that holds none of them gives no chunk.
+    """
     dataset = snapshot.dataset
     shares = np.split(numbers, np.searchsorted(numbers, [each.first for each in ranges[1:]]))
-    state = dataset.message, snapshot.layout, snapshot.history, snapshot.overlay
     return [
-        Piece(each, own, skip_damaged, *state, dataset.locate(each.first)[0])
+        Chunk(
+            each,
+            own,
+            skip_damaged,
+            dataset.message,
+            snapshot.layout,
+            snapshot.history,
+            snapshot.overlay,
+            dataset.locate(each.first)[0],
+        )
         for each, own in zip(ranges, shares, strict=False)
         if len(own)
     ]

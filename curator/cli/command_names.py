@@ -1,0 +1,13 @@
+"""The commands' names, apart from the parser, which paths alone can do without."""
+
+from enum import StrEnum, auto
+
+
+class Command(StrEnum):
+    OPEN = auto()
+    INFO = auto()
+    SHOW = auto()
+    STATS = auto()
+    CHECK = auto()
+    EXPORT = auto()
+    DESKTOP = auto()
