@@ -34,4 +34,4 @@ def test_a_dead_scheduler_is_named_and_can_be_given_up(ui, shards):
         ui.answer("OK").drop(shards)
     assert "Cannot reach a Dask scheduler" in ui.last_message
     use_scheduler(ui, "")
-    assert ui.window.query_state.query is not None
+    assert ui.window.workspace.query_state.query is not None

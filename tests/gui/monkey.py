@@ -59,10 +59,14 @@ class Monkey:
         from PySide6.QtCore import QPoint, Qt
         from PySide6.QtTest import QTest
 
+        from curator.gui.state.view_state import Dock
+
         ui, mouse = self.ui, QTest.MouseAction
         areas = [ui.canvas if ui.canvas.isVisible() else ui.window.pages.page]
         areas += (
-            [ui.docks.charts.view] if ui.docks.is_shown("charts") and ui.docks.charts.view.isVisible() else []
+            [ui.docks.charts.view]
+            if ui.docks.is_shown(Dock.CHARTS) and ui.docks.charts.view.isVisible()
+            else []
         )
         area = self.random.choice(areas)
         start, end = (

@@ -19,6 +19,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from curator.gui.state.view_state import Page
+
 CONTROLS = (
     QAbstractButton
     | QAbstractItemView
@@ -57,8 +59,8 @@ def nameless(top):
 def test_every_control_of_the_window_has_a_name(ui, pets):
     ui.edit(pets)
     ui.press("Alt+6")
-    ui.window.pages.show_page("blobs")
-    ui.window.pages.show_page("scalars")
+    ui.window.workspace.view.show_page(Page.BLOBS)
+    ui.window.workspace.view.show_page(Page.SCALARS)
     assert nameless(ui.window) == []
 
 
@@ -91,6 +93,8 @@ def test_one_key_visits_every_panel(ui, pets):
     visited = []
     for _ in range(5):
         ui.press("F6")
-        visited += [name for name, dock in ui.docks.all.items() if dock.isAncestorOf(ui.window.focusWidget())]
+        visited += [
+            name.value for name, dock in ui.docks.all.items() if dock.isAncestorOf(ui.window.focusWidget())
+        ]
     assert visited == ["outline", "objects", "features", "changes"]
     assert ui.canvas.hasFocus()

@@ -5,6 +5,7 @@ import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtTest import QTest
 
+from curator.gui.state.view_state import Dock
 from tests.gui.dialogs import form
 from tests.gui.driver import SHIFT
 from tests.support.datasets import detection_record, mtcnn_record, write_examples
@@ -43,7 +44,7 @@ def on_chart(ui, x, y):
 
 
 def open_chart(ui, title):
-    if not ui.docks.is_shown("charts"):
+    if not ui.docks.is_shown(Dock.CHARTS):
         ui.choose("panel.charts")
     ui.click_cell(ui.docks.charts.list, title)
     return ui.docks.charts.view
@@ -145,7 +146,7 @@ def test_a_saved_filter_is_offered_in_a_later_window(launch, crops):
     for action in [action for action in menu.actions() if "\t" in action.text()]:
         action.trigger()
         second.settle()
-        assert not second.window.query_state.problem, action.text()
+        assert not second.window.workspace.query_state.problem, action.text()
     assert shown(second) == [3, 7, 11]
 
 
@@ -219,7 +220,11 @@ def test_the_object_grid_sets_the_class_of_a_selection_in_one_step(ui, animals, 
 def test_a_tile_opens_its_object_and_delete_removes_it(ui, animals, saved):
     ui.drop(animals)
     ui.press("Ctrl+4", "End", "Return")
-    assert (ui.window.pages.current, ui.session.shown.number, ui.session.object_selection.selected) == (
+    assert (
+        ui.window.workspace.view.page.value,
+        ui.session.shown.number,
+        ui.session.object_selection.selected,
+    ) == (
         "editor",
         3,
         (1,),

@@ -154,7 +154,7 @@ def test_scalars_are_plotted(ui, tmp_path, tf):
 
     write_tfrecord(path := tmp_path / "events.out.tfevents.1", map(event, range(1, 4)))
     ui.drop(path)
-    assert ui.window.pages.current == "scalars"
+    assert ui.window.workspace.view.page.value == "scalars"
     (curve,) = ui.window.pages.page.plot.listDataItems()
     assert curve.getData()[1].tolist() == [0.5, 0.25, 0.125]
 

@@ -1,5 +1,6 @@
 from pathlib import Path
 
+from curator.gui.state.view_state import Dock
 from tests.gui.dialogs import press_button
 from tests.gui.saved import DOG, OBJECT, boxes, near, parsed, write_pets
 from tests.support.datasets import detection_record, write_examples
@@ -48,8 +49,12 @@ def test_the_place_and_the_panels_come_back(ui, launch, pets):
     ui.press("D", "D", "Alt+3", "Alt+4", "Ctrl+Q")
     ui = launch()
     ui.drop(pets)
-    assert (ui.window.pages.current, ui.session.shown.number) == ("editor", 2)
-    assert [ui.docks.is_shown(name) for name in ("objects", "features", "changes")] == [True, False, True]
+    assert (ui.window.workspace.view.page.value, ui.session.shown.number) == ("editor", 2)
+    assert [ui.docks.is_shown(Dock(name)) for name in ("objects", "features", "changes")] == [
+        True,
+        False,
+        True,
+    ]
 
 
 def test_a_record_with_a_broken_image_can_still_be_edited(ui, tmp_path, saved):

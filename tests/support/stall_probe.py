@@ -23,7 +23,7 @@ def _steps(window, saves):
     yield from until(None, lambda: session.is_open and grid.thumbnails.thumbnail(0))
     grid.viewport().repaint()
     print("shown", flush=True)
-    yield from until("scanning", lambda: window.query_state.query is not None and window.is_idle)
+    yield from until("scanning", lambda: window.workspace.query_state.query is not None and window.is_idle)
     bar = grid.verticalScrollBar()
     for step in range(200):
         bar.setValue(bar.value() + 60 if step % 20 else bar.maximum() * step // 200)

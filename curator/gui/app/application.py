@@ -33,7 +33,7 @@ class Application(QApplication):
     def event(self, event: QEvent) -> bool:
         """macOS passes a file that was opened in Finder as an event."""
         if isinstance(event, QFileOpenEvent) and Window.all:
-            file_drop.dropped(Window.all[-1], [Path(event.file())])
+            file_drop.dropped(Window.all[-1].context, [Path(event.file())])
             return True
         return super().event(event)
 
@@ -48,7 +48,7 @@ def run(paths: Sequence[str], layout: str | None = None, label_map: Path | None 
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Edits are in the journal, so Ctrl+C may end us at once.
     window = Window()
     if paths:
-        documents.open_paths(window, paths, layout, label_map)
+        documents.open_paths(window.context, paths, layout, label_map)
     window.show()
     gc.freeze()  # What was imported lives for ever, and would make each full collection a stall.
     status = application.exec()

@@ -1,6 +1,6 @@
 """The panels, and where they sit."""
 
-from PySide6.QtCore import QByteArray, QSize, Qt
+from PySide6.QtCore import QByteArray, QObject, QSize, Qt
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
 
 from curator.gui.panels.changes import ChangesPanel
@@ -10,28 +10,25 @@ from curator.gui.panels.findings import FindingsPanel
 from curator.gui.panels.jobs import JobsPanel
 from curator.gui.panels.objects import ObjectsPanel
 from curator.gui.panels.outline import OutlinePanel
-from curator.gui.state.audit_state import AuditState
-from curator.gui.state.query_state import QueryState
-from curator.gui.state.session import Session
+from curator.gui.state.view_state import Dock
+from curator.gui.state.workspace import Workspace
 from curator.gui.widgets import controls, plain_text
 
 VERSION = 1
 _Area = Qt.DockWidgetArea
 
 
-class Docks:
+class Docks(QObject):
     """With nothing open the panels are put away, and their arrangement is kept for the next dataset."""
 
-    def __init__(
-        self,
-        window: QMainWindow,
-        session: Session,
-        query_state: QueryState,
-        audit_state: AuditState,
-        state: QByteArray,
-    ) -> None:
+    def __init__(self, window: QMainWindow, workspace: Workspace) -> None:
+        super().__init__(window)
+        session = workspace.session
+        query_state = workspace.query_state
+        audit_state = workspace.audit_state
+        self._workspace = workspace
         self._window = window
-        self._state = state
+        self._state = workspace.settings.get_bytes("panels")
         self._are_out = False
         self._objects_stood_aside = False
         self.outline = OutlinePanel(session, query_state)
@@ -41,21 +38,21 @@ class Docks:
         self.features = FeaturesPanel(session)
         self.changes = ChangesPanel(session)
         self.jobs = JobsPanel(session.jobs)
-        self._homes: dict[str, tuple[QWidget, Qt.DockWidgetArea]] = {
-            "outline": (self.outline, _Area.LeftDockWidgetArea),
-            "objects": (self.objects, _Area.RightDockWidgetArea),
-            "features": (self.features, _Area.RightDockWidgetArea),
-            "findings": (self.findings, _Area.BottomDockWidgetArea),
-            "charts": (self.charts, _Area.BottomDockWidgetArea),
-            "changes": (self.changes, _Area.BottomDockWidgetArea),
-            "jobs": (self.jobs, _Area.BottomDockWidgetArea),
+        self._homes: dict[Dock, tuple[QWidget, Qt.DockWidgetArea]] = {
+            Dock.OUTLINE: (self.outline, _Area.LeftDockWidgetArea),
+            Dock.OBJECTS: (self.objects, _Area.RightDockWidgetArea),
+            Dock.FEATURES: (self.features, _Area.RightDockWidgetArea),
+            Dock.FINDINGS: (self.findings, _Area.BottomDockWidgetArea),
+            Dock.CHARTS: (self.charts, _Area.BottomDockWidgetArea),
+            Dock.CHANGES: (self.changes, _Area.BottomDockWidgetArea),
+            Dock.JOBS: (self.jobs, _Area.BottomDockWidgetArea),
         }
-        self.all: dict[str, QDockWidget] = {}
+        self.all: dict[Dock, QDockWidget] = {}
         window.setTabPosition(_Area.BottomDockWidgetArea, QTabWidget.TabPosition.North)
         window.setCorner(Qt.Corner.BottomRightCorner, _Area.RightDockWidgetArea)
         for name, (panel, area) in self._homes.items():
-            dock = self.all[name] = QDockWidget(name.title(), window)
-            dock.setObjectName(name)
+            dock = self.all[name] = QDockWidget(name.value.title(), window)
+            dock.setObjectName(name.value)
             dock.setFeatures(
                 QDockWidget.DockWidgetFeature.DockWidgetClosable
                 | QDockWidget.DockWidgetFeature.DockWidgetMovable
@@ -64,6 +61,8 @@ class Docks:
             dock.setWidget(panel)
             window.addDockWidget(area, dock)
             dock.hide()
+            dock.visibilityChanged.connect(self._report_shown, Qt.ConnectionType.QueuedConnection)
+        session.replaced.connect(self._follow_layout)
 
     @property
     def state(self) -> QByteArray:
@@ -79,13 +78,14 @@ class Docks:
             for dock in self.all.values():
                 dock.hide()
         elif self._window.restoreState(self._state, VERSION):
-            self.all["jobs"].hide()  # It came up by itself, for work that is over.
+            self.all[Dock.JOBS].hide()  # It came up by itself, for work that is over.
         else:
             self.reset()
+        self._follow_layout()
 
     def fit_to_layout(self, has_images: bool) -> None:
         """Without images there are no objects, and the features can have their room."""
-        objects = self.all["objects"]
+        objects = self.all[Dock.OBJECTS]
         if has_images and self._objects_stood_aside:
             objects.show()
         self._objects_stood_aside = not has_images and (self._objects_stood_aside or not objects.isHidden())
@@ -102,17 +102,17 @@ class Docks:
         for dock in below[1:]:
             self._window.tabifyDockWidget(below[0], dock)
         self._window.resizeDocks(
-            [self.all["outline"], self.all["objects"]], [190, 300], Qt.Orientation.Horizontal
+            [self.all[Dock.OUTLINE], self.all[Dock.OBJECTS]], [190, 300], Qt.Orientation.Horizontal
         )
         self._window.resizeDocks(
-            [self.all["objects"], self.all["features"]], [320, 300], Qt.Orientation.Vertical
+            [self.all[Dock.OBJECTS], self.all[Dock.FEATURES]], [320, 300], Qt.Orientation.Vertical
         )
 
-    def is_shown(self, name: str) -> bool:
+    def is_shown(self, name: Dock) -> bool:
         """A panel behind another one's tab is not."""
         return self.all[name].isVisible() and not self.all[name].visibleRegion().isEmpty()
 
-    def show(self, name: str) -> None:
+    def show(self, name: Dock) -> None:
         dock = self.all[name]
         first_below = not any(other.isVisible() for other in self._window.tabifiedDockWidgets(dock))
         was_hidden = dock.isHidden()
@@ -123,11 +123,20 @@ class Docks:
                 [dock], [max(self._window.height() * 2 // 7, 200)], Qt.Orientation.Vertical
             )
 
-    def toggle(self, name: str) -> None:
+    def toggle(self, name: Dock) -> None:
         if self.is_shown(name):
             self.all[name].hide()
         else:
             self.show(name)
+        self._report_shown()
+
+    def _report_shown(self) -> None:
+        self._workspace.view.set_shown_docks(frozenset(filter(self.is_shown, self.all)))
+
+    def _follow_layout(self) -> None:
+        session = self._workspace.session
+        if self._are_out and session.is_open:
+            self.fit_to_layout(has_images=session.layout.has_image or session.layout.boxes is not None)
 
 
 def _title_bar(dock: QDockWidget) -> QWidget:

@@ -13,33 +13,36 @@ from curator.gui.pages.object_grid import ObjectGrid
 from curator.gui.pages.scalars import ScalarsPage
 from curator.gui.pages.table import Table
 from curator.gui.pages.welcome import Welcome
-from curator.gui.state.query_state import QueryState
 from curator.gui.state.session import Session
-from curator.gui.state.settings import Settings
+from curator.gui.state.view_state import Page
+from curator.gui.state.workspace import Workspace
 from curator.messages.caffe import blobs
 
-_SPECIAL: dict[str, Callable[[Session], QWidget]] = {"blobs": BlobPage, "scalars": ScalarsPage}
+_SPECIAL: dict[Page, Callable[[Session], QWidget]] = {Page.BLOBS: BlobPage, Page.SCALARS: ScalarsPage}
 
 
 class Pages(QStackedWidget):
     value_chosen = Signal(str, int)
 
-    def __init__(self, session: Session, query_state: QueryState, settings: Settings) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
+        session = workspace.session
+        query_state = workspace.query_state
+        settings = workspace.settings
+        self._view = workspace.view
+        self._view.page_changed.connect(self._follow_page)
         self._session = session
         self.welcome = Welcome(settings)
         self.grid = Grid(session, settings.get("thumbnail_side", 0), session.record_selection, "Thumbnails")
         self.crops = ObjectGrid(session, query_state)
         self.table = Table(session)
         self.editor = EditorPage(session)
-        self.current = "welcome"
-        self.last_browsed = "grid"
-        self._pages: dict[str, QWidget] = {
-            "welcome": self.welcome,
-            "grid": self.grid,
-            "objects": self.crops,
-            "table": self.table,
-            "editor": self.editor,
+        self._pages: dict[Page, QWidget] = {
+            Page.WELCOME: self.welcome,
+            Page.GRID: self.grid,
+            Page.OBJECTS: self.crops,
+            Page.TABLE: self.table,
+            Page.EDITOR: self.editor,
         }
         for page in self._pages.values():
             self.addWidget(page)
@@ -52,7 +55,7 @@ class Pages(QStackedWidget):
 
     @property
     def page(self) -> QWidget:
-        return self._pages[self.current]
+        return self._pages[self._view.page]
 
     def minimumSizeHint(self) -> QSize:
         """By default the pages out of sight count too, and could push the window off a small screen."""
@@ -61,33 +64,34 @@ class Pages(QStackedWidget):
     def hasHeightForWidth(self) -> bool:
         return False
 
-    def show_page(self, name: str) -> None:
+    def _follow_page(self) -> None:
+        name = self._view.page
         if name not in self._pages:  # Few datasets need these, so they are not built at launch.
             page = self._pages[name] = _SPECIAL[name](self._session)
             if isinstance(page, BlobPage):
                 page.value_chosen.connect(self.value_chosen)
             self.addWidget(page)
-        self.current = name
-        self.last_browsed = name if name in ("grid", "objects", "table") else self.last_browsed
         self.setCurrentWidget(self._pages[name])
         self.updateGeometry()
         self._pages[name].setFocus()
 
-    def show_best(self, remembered: str | None) -> None:
+    def show_best(self, remembered: Page | None) -> None:
         """The page that suits the dataset that has just been opened."""
         dataset = self._session.document.dataset
         layout = self._session.layout
         has_images = layout.has_image or layout.boxes is not None
         if dataset.message.name in ("blob", "net"):
-            self.show_page("blobs")
+            self._view.show_page(Page.BLOBS)
             self._session.when_shown(0, self._show_blob_as_image_if_it_is_one)
         elif dataset.message.name == "event" and "image" not in self._session.features:
-            self.show_page("scalars")
-        elif remembered in ("grid", "table", "editor") and has_images:
-            self.show_page(remembered)
+            self._view.show_page(Page.SCALARS)
+        elif remembered in (Page.GRID, Page.TABLE, Page.EDITOR) and has_images:
+            self._view.show_page(remembered)
         else:
-            self.show_page(
-                ("editor" if dataset.indexed and len(dataset) == 1 else "grid") if has_images else "table"
+            self._view.show_page(
+                (Page.EDITOR if dataset.indexed and len(dataset) == 1 else Page.GRID)
+                if has_images
+                else Page.TABLE
             )
 
     def _show_blob_as_image_if_it_is_one(self) -> None:
@@ -96,4 +100,4 @@ class Pages(QStackedWidget):
         parts = blobs(shown.frame.whole) if shown and shown.pixels is not None else []
         shape = parts[0].values.shape if len({part.title.rpartition(" ")[0] for part in parts}) == 1 else ()
         if len(shape) >= 3 and math.prod(shape[:-3]) == 1 and shape[-3] in (1, 3) and min(shape[-2:]) >= 8:
-            self.show_page("editor")
+            self._view.show_page(Page.EDITOR)

@@ -2,21 +2,15 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from PySide6.QtCore import QPoint, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QMainWindow, QMenu, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QMenu, QVBoxLayout, QWidget
 
-from curator.export import Plan
 from curator.gui.app import notices
-from curator.gui.app.docks import Docks
-from curator.gui.app.guessed_text import GuessedText
-from curator.gui.app.page_stack import Pages
-from curator.gui.bars.banners import Banners
-from curator.gui.bars.filter import FilterBar
+from curator.gui.app.shell import ShellWindow
 from curator.gui.bars.status import StatusBar
-from curator.gui.canvas.canvas import Canvas
 from curator.gui.commands import (
     documents,
     features,
@@ -24,57 +18,35 @@ from curator.gui.commands import (
     findings,
     landmarks,
     object_grid,
+    replacing,
     saving,
     viewing,
 )
 from curator.gui.menus import menu_bar
 from curator.gui.menus.action import Actions
 from curator.gui.menus.toolbars import Toolbar
-from curator.gui.state.audit_state import AuditState
-from curator.gui.state.query_state import Filter, QueryState
-from curator.gui.state.session import Session
-from curator.gui.state.settings import Settings
+from curator.gui.state.query_state import Filter
+from curator.gui.state.view_state import ChosenClass, Page
 from curator.gui.widgets import controls, message_boxes, theme
 from curator.gui.widgets.retyping import RefusedCell
-from curator.layouts.clipboard import CopiedObject
 from curator.remote import allow_waiting
 
-if TYPE_CHECKING:
-    from curator.audit import Finding
 
-
-class Window(QMainWindow):
+class Window(ShellWindow):
     all: ClassVar[list[Window]] = []
     """The open windows. Nothing else keeps them alive."""
 
     def __init__(self) -> None:
-        super().__init__(animated=False)
+        super().__init__()
         self.setAcceptDrops(True)
         self.setWindowIcon(theme.icon("curator"))
-        self.settings = Settings()
-        self.session: Session = Session(self)
-        self.query_state: QueryState = QueryState(self.session, self.settings)
-        self.audit_state: AuditState = AuditState(self.session, self.query_state, self.settings)
-        self.visited: Finding | None = None
-        """The finding that the user last went to."""
-        self.pages: Pages = Pages(self.session, self.query_state, self.settings)
-        self.filter_bar: FilterBar = FilterBar(self.session, self.query_state, self.settings)
-        self.canvas: Canvas = self.pages.editor.canvas
-        self.canvas.points_follow = self.settings.get("points_follow", True)
-        self.banners = Banners()
-        self.guessed_text = GuessedText(self.banners)
-        self.docks: Docks = Docks(
-            self, self.session, self.query_state, self.audit_state, self.settings.get_bytes("panels")
-        )
         self.status = StatusBar(self.session)
-        self.copied: list[CopiedObject] = []
-        self.last_plan: Plan | None = None
         self._refused_cell = RefusedCell(self)
-        self.commands = Actions(self, menu_bar.MENUS)
+        self.commands = Actions(self, self.canvas, self.context, menu_bar.MENUS)
         self.toolbar = Toolbar(self.session, self.commands)
         self._assemble()
         self._connect()
-        if not self.restoreGeometry(self.settings.get_bytes("geometry")):
+        if not self.restoreGeometry(self.workspace.settings.get_bytes("geometry")):
             self.resize(QSize(1360, 820).boundedTo(self.screen().availableSize() - QSize(6, 40)))
         self._refresh()
         Window.all.append(self)
@@ -84,20 +56,10 @@ class Window(QMainWindow):
     def is_idle(self) -> bool:
         """Nothing is being read or written, and everything asked for is on show."""
         return (
-            self.session.is_idle
-            and self.query_state.is_idle
-            and self.audit_state.is_idle
+            self.workspace.is_idle
             and all(cache.is_idle for cache in self.pages.caches)
             and not len(self.docks.changes.tasks)
         )
-
-    def remember_place(self) -> None:
-        if self.session.is_open:
-            dataset = self.session.document.dataset
-            record = self.session.record_selection.number or 0
-            self.settings.remember_place(
-                dataset.named_paths, name=dataset.name, record=record, page=self.pages.current
-            )
 
     def _assemble(self) -> None:
         middle = QWidget()
@@ -135,62 +97,87 @@ class Window(QMainWindow):
         docks = self.docks
         commands = self.commands
         for signal in (
-            session.state_changed,
-            pages.currentChanged,
+            self.workspace.changed,
             pages.crops.place.selection_changed,
-            self.query_state.filtered,
-            self.audit_state.changed,
-            docks.findings.chosen_changed,
             self.canvas.tool_changed,
-            docks.features.chosen_changed,
         ):
             signal.connect(self._refresh)
-        for dock in docks.all.values():
-            dock.visibilityChanged.connect(self._refresh, Qt.ConnectionType.QueuedConnection)
+        docks.findings.chosen_changed.connect(self._read_panels)
+        docks.features.chosen_changed.connect(self._read_panels)
+        docks.outline.list.selectionModel().currentChanged.connect(self._read_panels)
+        self.workspace.view.changed.connect(self._write_canvas)
+        self.canvas.tool_changed.connect(
+            lambda: self.workspace.view.set_shows_objects(self.canvas.shows_objects)
+        )
+        self._write_canvas()
         session.refused.connect(self._refused_cell.note)
         # Queued, so that no message box opens inside a mouse event or an item editor's commit.
         session.refused.connect(self._show_refusal, Qt.ConnectionType.QueuedConnection)
         session.jobs.refused.connect(
             lambda title, reason: message_boxes.tell(self, f"{title} failed", reason)
         )
-        session.indexed.connect(lambda: notices.after_indexing(self))
-        session.downloads.asked.connect(lambda purpose, then: notices.ask_to_download(self, purpose, then))
-        session.downloads.failed.connect(lambda reason: notices.after_failed_download(self, reason))
-        session.edited.connect(lambda: notices.after_edit(self))
-        session.marked.connect(lambda: notices.after_edit(self))
+        session.indexed.connect(lambda: notices.after_indexing(self.context))
+        session.downloads.asked.connect(
+            lambda purpose, then: notices.ask_to_download(self.context, purpose, then)
+        )
+        session.downloads.failed.connect(lambda reason: notices.after_failed_download(self.context, reason))
+        session.edited.connect(lambda: notices.after_edit(self.context))
+        session.marked.connect(lambda: notices.after_edit(self.context))
         pages.grid.opened.connect(commands["page.editor"].trigger)
         pages.table.opened.connect(commands["page.editor"].trigger)
-        pages.crops.opened.connect(lambda: object_grid.open_current(self))
+        pages.crops.opened.connect(lambda: object_grid.open_current(self.context))
         pages.table.horizontalHeader().sectionClicked.connect(
-            lambda column: viewing.sort_by_column(self, column)
+            lambda column: viewing.sort_by_column(
+                self.context, pages.table.rows.names[column - 1] if column else None
+            )
         )
         self.filter_bar.accepted.connect(self._leave_filter)
-        session.record_selection.may_move = lambda: landmarks.may_stop(self)
-        self.query_state.is_screen_filled = lambda: all(cache.is_idle for cache in pages.caches)
-        self.query_state.keeps_current = lambda: pages.current == "editor"
-        pages.welcome.recent_chosen.connect(lambda paths: documents.open_paths(self, paths))
-        pages.value_chosen.connect(lambda name, position: features.edit_one_value(self, name, position))
+        session.record_selection.may_move = lambda: landmarks.may_stop(self.context)
+        self.workspace.query_state.is_screen_filled = lambda: all(cache.is_idle for cache in pages.caches)
+        self.workspace.query_state.keeps_current = lambda: self.workspace.view.page is Page.EDITOR
+        pages.welcome.recent_chosen.connect(lambda paths: documents.open_paths(self.context, paths))
+        pages.value_chosen.connect(
+            lambda name, position: features.edit_one_value(self.context, name, position)
+        )
         self.canvas.hovered.connect(self.status.show_pixel)
         self.canvas.menu_wanted.connect(self._show_canvas_menu)
-        docks.findings.finding_chosen.connect(lambda finding: findings.visit(self, finding))
+        docks.findings.finding_chosen.connect(lambda finding: findings.visit(self.context, finding))
         docks.objects.label_wanted.connect(commands["label"].trigger)
         docks.objects.class_wanted.connect(commands["class"].trigger)
         docks.features.dialog_wanted.connect(commands["feature.edit"].trigger)
         self._keeper = QTimer(self, singleShot=True, interval=1500)
-        self._keeper.timeout.connect(self.remember_place)
+        self._keeper.timeout.connect(self.workspace.remember_place)
         session.record_selection.moved.connect(self._keeper.start)
+
+    def _read_panels(self) -> None:
+        view = self.workspace.view
+        entry = self.docks.outline.current
+        view.chosen_class = (
+            ChosenClass(entry.class_, entry.is_label) if entry and entry.class_ is not None else None
+        )
+        view.choose_feature(self.docks.features.chosen)
+        self.workspace.finding_selection.check = self.docks.findings.check
+        self.workspace.finding_selection.listed = self.docks.findings.finding
+        self._refresh()
+
+    def _write_canvas(self) -> None:
+        self.canvas.points_follow = self.workspace.view.points_follow
+        self.canvas.shows_objects = self.workspace.view.shows_objects
+        self.canvas.refresh()
 
     def _refresh(self) -> None:
         session = self.session
         self.commands.update()
         self.toolbar.refresh()
         self.pages.editor.notice.show_finding(
-            findings.current_finding(self), len(findings.findings_here(self))
+            self.workspace.finding_selection.current, len(self.workspace.finding_selection.of_current_record)
         )
-        browsing = self.pages.current in ("grid", "objects", "table")
-        is_filtering = self.query_state.filter != Filter() or self.focusWidget() is self.filter_bar.condition
+        browsing = self.workspace.view.page.is_browser
+        is_filtering = (
+            self.workspace.query_state.filter != Filter() or self.focusWidget() is self.filter_bar.condition
+        )
         self.filter_bar.setVisible(session.is_open and (browsing or is_filtering))
-        self.filter_bar.set_lists_objects(self.pages.current == "objects")
+        self.filter_bar.set_lists_objects(self.workspace.view.page is Page.OBJECTS)
         document = session.document if session.is_open else None
         name = document.dataset.name.replace("[*]", "[*][*]") if document else ""
         state = " (read-only)" if document and document.read_only else ""
@@ -219,29 +206,28 @@ class Window(QMainWindow):
     def dropEvent(self, event: QDropEvent) -> None:
         paths = controls.accept_files(event)
         # A dialog now would freeze the file manager.
-        QTimer.singleShot(0, self, lambda: file_drop.dropped(self, paths))
+        QTimer.singleShot(0, self, lambda: file_drop.dropped(self.context, paths))
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if self not in Window.all:
             return
-        if not saving.may_leave(self, retry=self.close):
+        if not saving.may_leave(self.context, retry=self.close):
             event.ignore()
             return
         self.shut_down(discard=True)
 
     def shut_down(self, discard: bool) -> None:
         """Stop every thread and let go of the dataset, with no questions."""
-        self.settings.set_bytes("geometry", self.saveGeometry())
+        self.workspace.settings.set_bytes("geometry", self.saveGeometry())
         self.docks.fit_to_layout(has_images=True)
-        self.settings.set_bytes("panels", self.docks.state)
-        self.settings.set("thumbnail_side", self.pages.grid.side)
+        self.workspace.settings.set_bytes("panels", self.docks.state)
+        self.workspace.settings.set("thumbnail_side", self.pages.grid.side)
         self.guessed_text.stop()
-        self.query_state.stop()
-        self.session.stop()
+        self.workspace.stop()
         for worker in (*self.pages.caches, self.docks.changes.tasks):
             worker.stop()
-        documents.close_without_asking(self, discard)
-        self.settings.sync()
+        replacing.close_without_asking(self.context, discard)
+        self.workspace.settings.sync()
         Window.all.remove(self)
         allow_waiting(not Window.all)
         self.deleteLater()

@@ -7,7 +7,6 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QMenu
 
@@ -15,67 +14,63 @@ from curator import folders
 from curator.dataset import Dataset
 from curator.dataset.joining import extended
 from curator.dataset.paths import open_sources
-from curator.document import Document, Recovery, Snapshot
+from curator.document import Snapshot
 from curator.document.edits_file import read_edits, write_edits
-from curator.document.journal.relocation import index_for_journal
 from curator.errors import CuratorError, explaining
-from curator.gui.app import notices
 from curator.gui.commands import saving
+from curator.gui.commands.context import Context
+from curator.gui.commands.replacing import close_without_asking, replace_document
 from curator.gui.state.session import OpenedWith
 from curator.gui.widgets import file_dialogs as choosers
-from curator.gui.widgets import message_boxes, plain_text, prompts
+from curator.gui.widgets import plain_text, prompts
 from curator.jobs import Progress
 from curator.layouts import Layout
-from curator.messages import Kind
 from curator.opening import open_document
 from curator.remote import locate
 from curator.save.interrupted import finish_interrupted
-from curator.text import collecting_guesses, counted
-
-if TYPE_CHECKING:
-    from curator.gui.app.window import Window
+from curator.text import counted
 
 Paths = Sequence[str | Path]
 
 
-def choose_files(window: Window) -> None:
-    if paths := choosers.existing_files(window, "Open a Dataset"):
-        open_paths(window, paths)
+def choose_files(context: Context) -> None:
+    if paths := choosers.existing_files(context.parent, "Open a Dataset"):
+        open_paths(context, paths)
 
 
-def choose_folder(window: Window) -> None:
-    if folder := choosers.folder(window, "Open a Database or a Folder"):
-        open_paths(window, [folder])
+def choose_folder(context: Context) -> None:
+    if folder := choosers.folder(context.parent, "Open a Database or a Folder"):
+        open_paths(context, [folder])
 
 
-def choose_url(window: Window) -> None:
+def choose_url(context: Context) -> None:
     note = "A file, folder, glob or name@N at s3://, gs:// or https://. No password or signature is stored."
-    if url := prompts.ask_text(window, "Open a URL", "URL", note=note):
-        open_paths(window, [url])
+    if url := prompts.ask_text(context.parent, "Open a URL", "URL", note=note):
+        open_paths(context, [url])
 
 
-def choose_more(window: Window) -> None:
-    if paths := choosers.existing_files(window, "Add Sources"):
-        add_sources(window, paths)
+def choose_more(context: Context) -> None:
+    if paths := choosers.existing_files(context.parent, "Add Sources"):
+        add_sources(context, paths)
 
 
-def choose_edits(window: Window) -> None:
-    if path := choosers.existing_file(window, "Apply an Edits File", "Edits files (*.jsonl)"):
-        apply_edits(window, path)
+def choose_edits(context: Context) -> None:
+    if path := choosers.existing_file(context.parent, "Apply an Edits File", "Edits files (*.jsonl)"):
+        apply_edits(context, path)
 
 
-def fill_recent(window: Window, menu: QMenu) -> None:
+def fill_recent(context: Context, menu: QMenu) -> None:
     menu.clear()
-    for place in window.settings.places()[:10]:
+    for place in context.workspace.settings.places()[:10]:
         action = menu.addAction(
             plain_text.menu_text(f"{place['name']}  –  {locate(place['paths'][0]).parent}")
         )
-        action.triggered.connect(lambda _=False, paths=place["paths"]: open_paths(window, paths))
+        action.triggered.connect(lambda _=False, paths=place["paths"]: open_paths(context, paths))
     if menu.isEmpty():
         menu.addAction("Nothing yet").setEnabled(False)
 
 
-def open_sample(window: Window) -> None:
+def open_sample(context: Context) -> None:
     """It is kept, so that edits to it last like any others. Deleting its folder starts it afresh."""
 
     def draw(progress: Progress) -> Path:
@@ -86,11 +81,11 @@ def open_sample(window: Window) -> None:
             folder.mkdir(parents=True, exist_ok=True)
             return next(folder.glob("*.tfrecord"), None) or write_sample(folder)
 
-    window.session.jobs.start("Drawing the sample", draw, lambda path: open_paths(window, [path]))
+    context.session.jobs.start("Drawing the sample", draw, lambda path: open_paths(context, [path]))
 
 
 def open_paths(
-    window: Window,
+    context: Context,
     paths: Paths,
     layout: str | Path | None = None,
     label_map: Path | None = None,
@@ -98,116 +93,31 @@ def open_paths(
     then: Callable[[], None] = lambda: None,
 ) -> None:
     """What is open stays until the new dataset has been read."""
-    if saving.may_leave(window, retry=partial(open_paths, window, paths, layout, label_map, schema, then)):
+    if saving.may_leave(context, retry=partial(open_paths, context, paths, layout, label_map, schema, then)):
         used_before = None
         with suppress(CuratorError):  # Opening will say what is wrong with the URL.
-            used_before = window.settings.place_of([locate(path).absolute() for path in paths]).get("schema")
+            used_before = context.workspace.settings.place_of(
+                [locate(path).absolute() for path in paths]
+            ).get("schema")
         schema = schema or (Path(used_before) if used_before and Path(used_before).is_file() else None)
         load = partial(open_document, paths, layout, label_map, schema)
 
         def opened() -> None:
-            window.session.opened_with = OpenedWith(label_map, schema)
+            context.session.opened_with = OpenedWith(label_map, schema)
             then()
 
-        replace_document(window, load, bool(layout or label_map), opened)
+        replace_document(context, load, bool(layout or label_map), opened)
 
 
-def replace_document(
-    window: Window,
-    load: Callable[..., Document],
-    keep_layout: bool = False,
-    then: Callable[[], None] = lambda: None,
-) -> None:
-    """`load` takes a `progress`. If the new document opens, the unsaved edits of this moment go."""
-    session = window.session
-    given_up = session.document.history if session.is_open else None
-    guesses: list[str] = []
-
-    def work(progress: Progress) -> tuple[Document, dict[str, Kind]]:
-        with collecting_guesses() as collected:
-            document = load(progress=progress)
-        guesses.extend(collected)
-        try:
-            index_for_journal(document.dataset, progress)
-        except BaseException:
-            document.close()
-            raise
-        return document, dict(document.dataset.sample().kinds)
-
-    def show(result: tuple[Document, dict[str, Kind]]) -> None:
-        document, features = result
-        if session.jobs.writing:
-            document.close()
-            raise CuratorError("A write began meanwhile. Open the dataset again when it has ended.")
-        close_without_asking(window, discard=session.is_open and session.document.history is given_up)
-        if recovery := document.start_journal(keep_layout):
-            _offer_recovery(window, document, recovery)
-        place = window.settings.place_of(document.dataset.named_paths)
-        record = place.get("record", 0)
-        is_unfetched = document.dataset.is_remote and record >= len(document.dataset)
-        session.set_document(document, features, 0 if is_unfetched else record)
-        window.docks.set_visible(True)
-        window.docks.fit_to_layout(has_images=document.layout.has_image or document.layout.boxes is not None)
-        window.pages.show_best(place.get("page"))
-        window.remember_place()
-        notices.after_opening(window)
-        for guess in guesses:
-            window.guessed_text.show(guess)
-        then()
-
-    def explain(error: BaseException) -> bool:
-        if isinstance(error, CuratorError):
-            message_boxes.tell(window, "This cannot be opened", str(error))
-        return True
-
-    session.jobs.start("Opening", work, show, explain)
+def close_document(context: Context, ask: bool = True) -> None:
+    if not ask or saving.may_leave(context, retry=partial(close_document, context)):
+        close_without_asking(context, discard=ask)
+        context.shell.show_welcome()
 
 
-def _offer_recovery(window: Window, document: Document, recovery: Recovery) -> None:
-    """Escape restores too: no slip of the hand should cost the edits."""
-    count = counted(recovery.history.unsaved_count, "unsaved edit")
-    detail = f"{document.dataset.name} has {count} from last time."
-    if recovery.made_on:
-        detail += f"\n\nYou were editing {recovery.made_on}. The edits follow its records here."
-    if recovery.sources_changed:
-        detail += (
-            "\n\nAnother program has changed the files since. The edits go by record number, "
-            "so look through them under Changes before you save."
-        )
-    if message_boxes.confirm(
-        window, "Restore your unsaved edits?", detail, safe="Restore", other="Discard Them"
-    ):
-        document.restore(recovery)
-    else:
-        document.discard_edits()
-
-
-def close_without_asking(window: Window, discard: bool) -> None:
-    """Close the document without asking."""
-    session = window.session
-    if not session.is_open:
-        return
-    window.remember_place()
-    document = session.document
-    if discard and not document.read_only:
-        document.abandon_save()
-        document.discard_edits()
-    window.canvas.use(None)
-    window.banners.clear()
-    session.set_document(None, {})
-    document.close()
-
-
-def close_document(window: Window, ask: bool = True) -> None:
-    if not ask or saving.may_leave(window, retry=partial(close_document, window)):
-        close_without_asking(window, discard=ask)
-        window.docks.set_visible(False)
-        window.pages.show_page("welcome")
-
-
-def add_sources(window: Window, paths: Paths) -> None:
-    session = window.session
-    old = window.session.document.dataset
+def add_sources(context: Context, paths: Paths) -> None:
+    session = context.session
+    old = context.session.document.dataset
     layout = session.layout
 
     def work(progress: Progress) -> tuple[Dataset, Layout]:
@@ -230,26 +140,28 @@ def add_sources(window: Window, paths: Paths) -> None:
                 raise CuratorError("The dataset was saved meanwhile. Add the sources again.")
             session.document.extend(dataset)
             session.adopt_layout(layout, wider)
-            window.banners.dismiss("siblings")
+            context.shell.dismiss_banner("siblings")
             session.set_document(session.document, session.features, session.record_selection.number or 0)
 
     session.jobs.start("Adding sources", work, show)
 
 
-def apply_edits(window: Window, path: Path) -> None:
-    window.session.document.note_inputs(path)
-    window.session.apply_when_ready(f"Reading {path.name}", partial(read_edits, path))
+def apply_edits(context: Context, path: Path) -> None:
+    context.session.document.note_inputs(path)
+    context.session.apply_when_ready(f"Reading {path.name}", partial(read_edits, path))
 
 
-def export_edits(window: Window) -> None:
-    session = window.session
-    snapshot = window.session.snapshot
+def export_edits(context: Context) -> None:
+    session = context.session
+    snapshot = context.session.snapshot
     is_within_reach = bool((snapshot.history.touched < len(snapshot)).all())
     if not is_within_reach and not session.downloads.permit(
-        "Listing these edits", window.query_state.need_columns
+        "Listing these edits", context.workspace.query_state.need_columns
     ):
         return
-    if path := choosers.new_file(window, "Export an Edits File", "edits.jsonl", "Edits files (*.jsonl)"):
+    if path := choosers.new_file(
+        context.parent, "Export an Edits File", "edits.jsonl", "Edits files (*.jsonl)"
+    ):
         session.jobs.start(
             f"Writing {path.name}",
             partial(_write_edits, path, snapshot),
@@ -265,15 +177,3 @@ def _write_edits(path: Path, snapshot: Snapshot, progress: Progress) -> int:
     others = tuple(name for name in snapshot.also_read if not name.endswith(".jsonl"))
     require_not_input(path, replace(snapshot, also_read=others))
     return write_edits(path, snapshot, progress)
-
-
-def new_window(window: Window) -> Window:
-    other = type(window)()
-    other.show()
-    return other
-
-
-def quit_all(window: Window) -> None:
-    for each in list(window.all):
-        if not each.close():
-            return

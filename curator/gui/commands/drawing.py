@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,10 +12,12 @@ from curator.document import Document, Edit, SetFeatures
 from curator.errors import CuratorError
 from curator.export import Plan
 from curator.gui.canvas.tools.drawing_tools import BoxTool
-from curator.gui.commands import documents, exporting, objects, viewing
+from curator.gui.commands import exporting, objects, replacing, viewing
+from curator.gui.commands.context import Context
 from curator.gui.commands.landmarks import Placing
 from curator.gui.dialogs.add_annotations import AnnotatingDialog
 from curator.gui.state import classes
+from curator.gui.state.view_state import Page
 from curator.gui.widgets import file_dialogs as choosers
 from curator.gui.widgets import message_boxes
 from curator.jobs import Progress
@@ -26,33 +27,30 @@ from curator.layouts.layout import Coordinates
 from curator.layouts.skeletons import skeleton_of
 from curator.opening import open_document
 
-if TYPE_CHECKING:
-    from curator.gui.app.window import Window
-
 Then = Callable[[], None]
 
 
-def select(window: Window) -> None:
-    window.canvas.use(None)
+def select(context: Context) -> None:
+    context.shell.canvas.use(None)
 
 
-def draw_box(window: Window) -> None:
+def draw_box(context: Context) -> None:
     def drawn(corners: Floats) -> None:
-        with window.session.reporting_errors():
-            _add_box(window, corners)
-        window.canvas.use(None)
+        with context.session.reporting_errors():
+            _add_box(context, corners)
+        context.shell.canvas.use(None)
 
-    viewing.show_page(window, "editor")
-    window.canvas.use(BoxTool(window.session, drawn))
+    viewing.show_page(context, Page.EDITOR)
+    context.shell.canvas.use(BoxTool(context.session, drawn))
 
 
-def _add_box(window: Window, corners: Floats) -> None:
-    session = window.session
-    object_selection = window.session.object_selection
+def _add_box(context: Context, corners: Floats) -> None:
+    session = context.session
+    object_selection = context.session.object_selection
     if (spec := session.layout.boxes) is None:
-        _make_place(window, "boxes", then=partial(_add_box, window, corners))
+        _make_place(context, "boxes", then=partial(_add_box, context, corners))
         return
-    if (relabel := _ask_to_relabel(window, spec, "a box")) is None:
+    if (relabel := _ask_to_relabel(context, spec, "a box")) is None:
         return
     class_ = None
     known = classes.box_classes(session)
@@ -63,7 +61,7 @@ def _add_box(window: Window, corners: Floats) -> None:
             if each != 0 or ("background" not in name and "none" not in name)
         )
         class_ = object_selection.last_class if object_selection.last_class in known else next(usual, None)
-        if class_ is None and (class_ := objects.ask_class(window, "Class of the New Box")) is None:
+        if class_ is None and (class_ := objects.ask_class(context, "Class of the New Box")) is None:
             return
         object_selection.last_class = class_
 
@@ -74,19 +72,19 @@ def _add_box(window: Window, corners: Floats) -> None:
     objects.add(session, "Add box", change)
 
 
-def place_landmarks(window: Window) -> None:
+def place_landmarks(context: Context) -> None:
     """Ask for the selected object's unlabelled points; or for all of them, if it has none such."""
-    session = window.session
-    spec = window.session.layout.landmarks
-    viewing.show_page(window, "editor")
+    session = context.session
+    spec = context.session.layout.landmarks
+    viewing.show_page(context, Page.EDITOR)
     if spec is None:
         selected = session.object_selection.selected
 
         def carry_on() -> None:
             session.object_selection.select(selected)
-            place_landmarks(window)
+            place_landmarks(context)
 
-        _make_place(window, "landmarks", then=carry_on)
+        _make_place(context, "landmarks", then=carry_on)
         return
     assert session.shown is not None
     annotation = session.shown.frame.annotation
@@ -98,14 +96,14 @@ def place_landmarks(window: Window) -> None:
     index = 0 if spec.single or len(annotation.boxes) == 1 else session.object_selection.only
     if index is None and session.layout.boxes:
         raise CuratorError("Landmarks belong to a box. Select or draw one first.")
-    if (relabel := _ask_to_relabel(window, spec, "landmarks")) is None:
+    if (relabel := _ask_to_relabel(context, spec, "landmarks")) is None:
         return
-    window.canvas.use(Placing(window, skeleton_of(spec, count), index, relabel))
+    context.shell.canvas.use(Placing(context, skeleton_of(spec, count), index, relabel))
 
 
-def _ask_to_relabel(window: Window, spec: Coordinates, noun: str) -> Callable[[Editor], None] | None:
+def _ask_to_relabel(context: Context, spec: Coordinates, noun: str) -> Callable[[Editor], None] | None:
     """The step that makes training use what is drawn, or None if the user would rather not."""
-    session = window.session
+    session = context.session
     label = session.shown.frame.annotation.label if session.shown else None
     names = session.layout.label.names
     if not spec.when_label or label is None or label in spec.when_label:
@@ -113,7 +111,10 @@ def _ask_to_relabel(window: Window, spec: Coordinates, noun: str) -> Callable[[E
     options = {f"Label {names.get(each, '')} ({each})": each for each in spec.when_label}
     now = f"{names.get(label, '') if isinstance(label, int) else ''} ({label})".strip()
     answer = message_boxes.ask(
-        window, "Change the record's label?", f"Training ignores {noun} on a record labelled {now}.", *options
+        context.parent,
+        "Change the record's label?",
+        f"Training ignores {noun} on a record labelled {now}.",
+        *options,
     )
     if answer is None:
         return None
@@ -127,18 +128,18 @@ def _ask_to_relabel(window: Window, spec: Coordinates, noun: str) -> Callable[[E
     return relabel
 
 
-def add_annotation_features(window: Window) -> None:
-    _make_place(window, "landmarks" if window.session.layout.boxes else "boxes", then=lambda: None)
+def add_annotation_features(context: Context) -> None:
+    _make_place(context, "landmarks" if context.session.layout.boxes else "boxes", then=lambda: None)
 
 
-def _make_place(window: Window, needed: str, then: Then) -> None:
-    session = window.session
+def _make_place(context: Context, needed: str, then: Then) -> None:
+    session = context.session
     if not session.document.dataset.message.has_free_features:
-        _convert_to_examples(window, needed, then)
+        _convert_to_examples(context, needed, then)
         return
     if not session.document.dataset.indexed:
         raise CuratorError("Every record must gain the new features. Try again when indexing has ended.")
-    dialog = AnnotatingDialog(window, session.layout, needs_landmarks=needed == "landmarks")
+    dialog = AnnotatingDialog(context.parent, session.layout, needs_landmarks=needed == "landmarks")
     if dialog.run():
         layout, defaults = with_annotation_features(session.layout, dialog.target, dialog.skeleton)
         everything = np.arange(len(session.snapshot))
@@ -149,27 +150,29 @@ def _make_place(window: Window, needed: str, then: Then) -> None:
         then()
 
 
-def _convert_to_examples(window: Window, needed: str, then: Then) -> None:
-    session = window.session
-    snapshot = window.session.snapshot
+def _convert_to_examples(context: Context, needed: str, then: Then) -> None:
+    session = context.session
+    snapshot = context.session.snapshot
     detail = (
         f"A {snapshot.dataset.message.title} has no place for {needed}. Curator can write the images "
         "and labels, with your edits, to a new TFRecord file, and carry on there. "
         "The original stays as it is."
     )
     if session.is_saving or not message_boxes.ask(
-        window, "Convert to TensorFlow Examples?", detail, "Convert…"
+        context.parent, "Convert to TensorFlow Examples?", detail, "Convert…"
     ):
         return
     own = snapshot.dataset.named_paths[0]
     number = session.record_selection.number or 0
     number -= int(snapshot.dropped.searchsorted(number))
-    if (out := choosers.new_file(window, "Save the Examples", own.with_name(f"{own.stem}.tfrecord"))) is None:
+    if (
+        out := choosers.new_file(context.parent, "Save the Examples", own.with_name(f"{own.stem}.tfrecord"))
+    ) is None:
         return
 
     def carry_on() -> None:
         session.record_selection.wait_for(number)
-        viewing.show_page(window, "editor")
+        viewing.show_page(context, Page.EDITOR)
         session.when_shown(number, resume)
 
     def resume() -> None:
@@ -183,8 +186,8 @@ def _convert_to_examples(window: Window, needed: str, then: Then) -> None:
 
     def reopen() -> None:
         if session.document.history is snapshot.history:
-            documents.replace_document(window, load, then=carry_on)
+            replacing.replace_document(context, load, then=carry_on)
 
     exporting.start(
-        window, out, Plan(to_layout="object-detection", overwrite=True, allow_loss=True), then=reopen
+        context, out, Plan(to_layout="object-detection", overwrite=True, allow_loss=True), then=reopen
     )

@@ -13,6 +13,8 @@ import numpy as np
 from curator.batch.jobs import ExportJob
 from curator.batch.queue import ALL, QueuedDataset, Scope
 from curator.export import Plan
+from curator.gui.commands.context import Context
+from curator.gui.state.view_state import Dock
 from curator.gui.widgets import file_dialogs as choosers
 from curator.gui.widgets import message_boxes
 from curator.remote import is_remote
@@ -20,50 +22,49 @@ from curator.text import counted
 
 if TYPE_CHECKING:
     from curator.export import Report
-    from curator.gui.app.window import Window
 
 _MOST_FILES_NAMED = 8
 
 
-def export(window: Window) -> None:
+def export(context: Context) -> None:
     from curator.gui.dialogs.export.dialog import ExportDialog  # It brings in every format.
 
-    session = window.session
-    if not session.downloads.permit("Exporting", lambda: export(window)):
+    session = context.session
+    if not session.downloads.permit("Exporting", lambda: export(context)):
         return
-    first = _own_dataset(window) if session.is_open else None
+    first = _own_dataset(context) if session.is_open else None
     dialog = ExportDialog(
-        window, first, list(session.features), _portable_condition(window), window.last_plan
+        context.parent, first, list(session.features), _portable_condition(context), context.view.last_plan
     )
     if dialog.run():
-        window.last_plan = replace(dialog.jobs[0].plan, overwrite=False)
+        context.view.last_plan = replace(dialog.jobs[0].plan, overwrite=False)
         for export_job in dialog.jobs:
-            _start(window, export_job)
+            _start(context, export_job)
         if len(dialog.jobs) > 1 or not session.is_open:
-            window.docks.show("jobs")
+            context.shell.show_dock(Dock.JOBS)
     else:
         for entry in dialog.queue.entries:
             entry.release()
 
 
-def _portable_condition(window: Window) -> str:
+def _portable_condition(context: Context) -> str:
     """The filter's condition, if it means the same without this window's tags, marks and findings."""
     from curator.batch.command_line import is_portable
 
-    where = window.query_state.filter.where
-    return where if is_portable(where, window.session.features) else ""
+    where = context.workspace.query_state.filter.where
+    return where if is_portable(where, context.session.features) else ""
 
 
-def _own_dataset(window: Window) -> QueuedDataset:
-    session = window.session
+def _own_dataset(context: Context) -> QueuedDataset:
+    session = context.session
     record_selection = session.record_selection
-    query_state = window.query_state
+    query_state = context.workspace.query_state
     own = QueuedDataset(session.snapshot, session.document.dataset.named_paths, is_borrowed=True)
     own.label_map = session.opened_with.label_map
     own.schema = session.opened_with.schema
     scopes = [ALL]
     if query_state.filter.narrows and query_state.matches is not None:
-        where = _portable_condition(window) if query_state.filter.subset is None else ""
+        where = _portable_condition(context) if query_state.filter.subset is None else ""
         matches = np.sort(query_state.matches)
         own.scope = Scope(f"The {len(matches):,} filtered", matches, where or None)
         scopes.append(own.scope)
@@ -72,17 +73,17 @@ def _own_dataset(window: Window) -> QueuedDataset:
     return own
 
 
-def start(window: Window, out: Path, plan: Plan, then: Callable[[], None] = lambda: None) -> None:
+def start(context: Context, out: Path, plan: Plan, then: Callable[[], None] = lambda: None) -> None:
     """Export all of the open dataset."""
-    if not window.session.downloads.permit("Exporting", lambda: start(window, out, plan, then)):
+    if not context.session.downloads.permit("Exporting", lambda: start(context, out, plan, then)):
         return
-    own = _own_dataset(window)
+    own = _own_dataset(context)
     own.scope = ALL
-    _start(window, ExportJob([own], out, plan), then)
+    _start(context, ExportJob([own], out, plan), then)
 
 
-def _start(window: Window, export_job: ExportJob, then: Callable[[], None] = lambda: None) -> None:
-    session = window.session
+def _start(context: Context, export_job: ExportJob, then: Callable[[], None] = lambda: None) -> None:
+    session = context.session
 
     def report(result: Report) -> None:
         export_job.release()
@@ -90,17 +91,17 @@ def _start(window: Window, export_job: ExportJob, then: Callable[[], None] = lam
         job.folder = None if is_remote(export_job.out) else export_job.out.parent
         session.status_message.emit(job.outcome)
         if result.notes:
-            window.docks.show("jobs")
+            context.shell.show_dock(Dock.JOBS)
         then()
 
     def stopped(error: BaseException) -> bool:
         """With more to come, a failure is listed and the queue goes on."""
         export_job.release()
         if session.jobs.writing:
-            window.docks.show("jobs")
+            context.shell.show_dock(Dock.JOBS)
         return bool(session.jobs.writing)
 
-    work = partial(export_job.run, window.settings.scheduler)
+    work = partial(export_job.run, context.workspace.settings.scheduler)
     job = session.jobs.start(f"Exporting {export_job.out.name}", work, report, stopped, writes=True)
 
 
@@ -116,21 +117,21 @@ def _written(report: Report) -> str:
     return f"Wrote {records} to {counted(len(paths), 'file')} in {paths[0].parent}: {', '.join(names)}."
 
 
-def repair(window: Window) -> None:
-    own = window.session.document.dataset.named_paths[0]
+def repair(context: Context) -> None:
+    own = context.session.document.dataset.named_paths[0]
     if out := choosers.new_file(
-        window, "Save a Repaired Copy", own.with_name(f"{own.stem}-repaired{own.suffix}")
+        context.parent, "Save a Repaired Copy", own.with_name(f"{own.stem}-repaired{own.suffix}")
     ):
-        start(window, out, Plan(skip_damaged=True, overwrite=True))
+        start(context, out, Plan(skip_damaged=True, overwrite=True))
 
 
-def list_damage(window: Window) -> None:
+def list_damage(context: Context) -> None:
     lines = [
         f"{each.file.name}, bytes {each.offset:,} to {each.end:,}: {each.reason}"
-        for each in window.session.damage
+        for each in context.session.damage
     ]
     message_boxes.tell(
-        window,
+        context.parent,
         f"{len(lines):,} damaged stretches",
         "\n".join(lines[:12]),
         "\n".join(lines) if len(lines) > 12 else "",

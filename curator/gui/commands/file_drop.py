@@ -4,21 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from curator.errors import CuratorError
 from curator.gui.commands import documents, layouts
+from curator.gui.commands.context import Context
 from curator.gui.widgets import message_boxes
 from curator.layouts.label_maps import could_be_label_map
 from curator.text import counted
 
-if TYPE_CHECKING:
-    from curator.gui.app.window import Window
 
-
-def dropped(window: Window, paths: Sequence[Path]) -> None:
+def dropped(context: Context, paths: Sequence[Path]) -> None:
     """Side files go to the dataset that they came with, or else to the open one."""
-    session = window.session
+    session = context.session
     label_map = next((path for path in paths if _is_label_map(path)), None)
     layout = _ending(paths, ".toml")
     edits = _ending(paths, ".jsonl")
@@ -27,23 +24,23 @@ def dropped(window: Window, paths: Sequence[Path]) -> None:
     mean = _ending(data, ".binaryproto")
     if mean and any(path.suffix != mean.suffix for path in data):  # It cannot be one dataset with the rest.
         data.remove(mean)
-        documents.open_paths(documents.new_window(window), [mean])
+        documents.open_paths(context.shell.new_window(), [mean])
     with session.reporting_errors():
         if data:
-            answer = _add_or_replace(window, data) if session.is_open else "Replace"
+            answer = _add_or_replace(context, data) if session.is_open else "Replace"
             if answer == "Add":
-                documents.add_sources(window, data)
+                documents.add_sources(context, data)
             elif answer:
-                chosen = window if answer == "Replace" else documents.new_window(window)
+                chosen = context if answer == "Replace" else context.shell.new_window()
                 documents.open_paths(chosen, data, layout, label_map, schema)
         elif paths and not session.is_open:
             raise CuratorError(f"{paths[0].name} belongs with a dataset. Open the dataset first.")
         elif schema:
-            layouts.apply_schema(window, schema)
+            layouts.apply_schema(context, schema)
         elif label_map or layout:
-            layouts.change(window, layout, label_map)
+            layouts.change(context, layout, label_map)
         elif edits:
-            documents.apply_edits(window, edits)
+            documents.apply_edits(context, edits)
 
 
 def _is_label_map(path: Path) -> bool:
@@ -59,9 +56,9 @@ def _ending(paths: Sequence[Path], *suffixes: str) -> Path | None:
     return next((path for path in paths if path.suffix.lower() in suffixes), None)
 
 
-def _add_or_replace(window: Window, data: list[Path]) -> str | None:
-    session = window.session
+def _add_or_replace(context: Context, data: list[Path]) -> str | None:
+    session = context.session
     what = data[0].name if len(data) == 1 else counted(len(data), "source")
     detail = f"It can replace {session.document.dataset.name}, be added to its end, or open beside it."
     answers = ("Replace", "Add") if session.can_edit and not session.is_saving else ("Replace",)
-    return message_boxes.ask(window, f"Open {what}?", detail, *answers, "New Window")
+    return message_boxes.ask(context.parent, f"Open {what}?", detail, *answers, "New Window")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,14 +10,12 @@ from curator.arrays import Array
 from curator.document import Edit, SetFeatures
 from curator.errors import CuratorError
 from curator.gui.canvas.tools.drawing_tools import LandmarkTool
+from curator.gui.commands.context import Context
 from curator.gui.commands.objects import needs_every_point
 from curator.gui.widgets import message_boxes
 from curator.layouts import UNLABELLED, Editor
 from curator.layouts.skeletons import Skeleton
 from curator.text import counted
-
-if TYPE_CHECKING:
-    from curator.gui.app.window import Window
 
 _PART_OF_PLACING = ("place.", "undo", "redo", "delete", "escape")
 _ONLY_LOOKING = ("zoom.", "panel.", "theme.", "help.", "hide.all", "page.editor")
@@ -29,12 +26,12 @@ class Placing(LandmarkTool):
     """Asks for an object's unlabelled points; or for all of them, if it has none such."""
 
     def __init__(
-        self, window: Window, skeleton: Skeleton, index: int | None, relabel: Callable[[Editor], None]
+        self, context: Context, skeleton: Skeleton, index: int | None, relabel: Callable[[Editor], None]
     ) -> None:
         """With no `index`, the points make a new object. `relabel` becomes part of the edit."""
-        assert window.session.shown is not None
-        self._window = window
-        self._shown = window.session.shown
+        assert context.session.shown is not None
+        self._context = context
+        self._shown = context.session.shown
         self._index = index
         self._relabel = relabel
         annotation = self._shown.frame.annotation
@@ -43,7 +40,7 @@ class Placing(LandmarkTool):
         if index is not None and index < len(annotation.points):
             self._old_points = annotation.points[index]
             self._old_states = annotation.visibility[index]
-        super().__init__(window.session, skeleton, self._old_points, self._old_states)
+        super().__init__(context.session, skeleton, self._old_points, self._old_states)
 
     def finish(self) -> None:
         if self._may_store(self._points):
@@ -56,7 +53,7 @@ class Placing(LandmarkTool):
     def discard(self) -> None:
         """End the placing, and store nothing more."""
         self.forget_points()
-        self._window.canvas.use(None)
+        self._context.shell.canvas.use(None)
 
     def may_stop(self) -> bool:
         """End the placing with the points so far stored, unless the user would rather go on."""
@@ -64,7 +61,7 @@ class Placing(LandmarkTool):
             with self.session.reporting_errors():
                 self._store_so_far()
             self.discard()
-        return self._window.canvas.tool is not self
+        return self._context.shell.canvas.tool is not self
 
     def leave(self) -> None:
         """It is too late to ask, so the points so far are stored, or the user is told why not."""
@@ -98,7 +95,7 @@ class Placing(LandmarkTool):
             return True
         question = f"Leave {counted(missing, 'landmark')} out?"
         return not message_boxes.confirm(
-            self._window, question, _NAN_WARNING, safe="Keep Placing", other="Store NaN"
+            self._context.parent, question, _NAN_WARNING, safe="Keep Placing", other="Store NaN"
         )
 
     def _store_so_far(self) -> None:
@@ -127,58 +124,60 @@ class Placing(LandmarkTool):
             self.session.apply(Edit.on("Place landmarks", began.number, SetFeatures(changes)))
 
 
-def under_way(window: Window) -> Placing | None:
-    tool = window.canvas.tool
+def under_way(context: Context) -> Placing | None:
+    tool = context.shell.canvas.tool
     return tool if isinstance(tool, Placing) else None
 
 
-def has_unstored_points(window: Window) -> bool:
-    placing = under_way(window)
+def has_unstored_points(context: Context) -> bool:
+    placing = under_way(context)
     return placing is not None and placing.placed_count > 0
 
 
-def may_stop(window: Window) -> bool:
+def may_stop(context: Context) -> bool:
     """Store any points that have been placed. False if the user would rather go on placing."""
-    placing = under_way(window)
+    placing = under_way(context)
     return placing is None or not placing.placed_count or placing.may_stop()
 
 
-def may_run(window: Window, action_id: str) -> bool:
+def may_run(context: Context, action_id: str) -> bool:
     """Any action that is no part of placing, and does more than change the view, ends it first."""
-    return action_id.startswith(_PART_OF_PLACING + _ONLY_LOOKING) or may_stop(window)
+    return action_id.startswith(_PART_OF_PLACING + _ONLY_LOOKING) or may_stop(context)
 
 
-def undo(window: Window) -> None:
+def undo(context: Context) -> None:
     """Take back the latest point; or, if none has been placed, the latest edit."""
-    placing = under_way(window)
+    placing = under_way(context)
     if placing and placing.can_go_back:
         placing.back()
     else:
-        window.session.undo()
+        context.session.undo()
 
 
-def redo(window: Window) -> None:
-    placing = under_way(window)
+def redo(context: Context) -> None:
+    placing = under_way(context)
     if placing and placing.can_go_forward:
         placing.forward()
-    elif may_stop(window):
-        window.session.redo()
+    elif may_stop(context):
+        context.session.redo()
 
 
-def skip(window: Window) -> None:
-    if placing := under_way(window):
+def skip(context: Context) -> None:
+    if placing := under_way(context):
         placing.skip()
 
 
-def finish(window: Window) -> None:
-    if placing := under_way(window):
+def finish(context: Context) -> None:
+    if placing := under_way(context):
         placing.finish()
 
 
-def cancel(window: Window) -> None:
+def cancel(context: Context) -> None:
     """Esc is the one way to drop placed points, and it asks first."""
-    if (placing := under_way(window)) is None:
+    if (placing := under_way(context)) is None:
         return
     question = f"Discard the {counted(placing.placed_count, 'landmark')} that you placed?"
-    if not placing.placed_count or message_boxes.ask(window, question, "", "Discard", refusal="Keep Placing"):
+    if not placing.placed_count or message_boxes.ask(
+        context.parent, question, "", "Discard", refusal="Keep Placing"
+    ):
         placing.discard()

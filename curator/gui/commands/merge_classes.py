@@ -9,6 +9,7 @@ from curator.arrays import Ints
 from curator.document import Edit, SetFeatures, Snapshot
 from curator.document.quoting import quote_value
 from curator.errors import CuratorError, naming
+from curator.gui.commands.context import Context
 from curator.gui.commands.records import labelling
 from curator.gui.dialogs.merge_classes import MergeDialog
 from curator.gui.state import classes
@@ -18,22 +19,21 @@ from curator.messages import Changes, Feature, changed
 
 if TYPE_CHECKING:
     from curator.dataset.columns import Columns
-    from curator.gui.app.window import Window
 
 
-def merge(window: Window) -> None:
+def merge(context: Context) -> None:
     """The boxes' classes, unless they have none or a label is chosen in the outline."""
-    session = window.session
-    chosen = window.docks.outline.current
-    if (query := window.query_state.query) is None:
-        window.query_state.need_columns()
+    session = context.session
+    chosen = context.view.chosen_class
+    if (query := context.workspace.query_state.query) is None:
+        context.workspace.query_state.need_columns()
         raise CuratorError("Merging needs every record. Try again when the scan has ended.")
     of_boxes = session.layout.has_box_classes and not (chosen and chosen.is_label)
     known = classes.box_classes(session) if of_boxes else classes.labels(session)
     if len(known) < 2:
         raise CuratorError("There are not two classes to merge.")
     title = "Merge Classes" if of_boxes else "Merge Labels"
-    dialog = MergeDialog(window, title, known, chosen.class_ if chosen else None)
+    dialog = MergeDialog(context.parent, title, known, chosen.class_ if chosen else None)
     if not dialog.run():
         return
     old = dialog.old
@@ -42,7 +42,7 @@ def merge(window: Window) -> None:
     if of_boxes:
         prepare = partial(_merge_classes, title, query.on_disk, old, new, known[new])
     else:
-        prepare = partial(_merge_labels, title, query.on_disk, old, labelling(window, new))
+        prepare = partial(_merge_labels, title, query.on_disk, old, labelling(context, new))
     session.apply_when_ready("Merging", prepare)
 
 

@@ -3,60 +3,58 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from curator.document import Edit, Snapshot
 from curator.errors import CuratorError, naming
 from curator.gui.commands import objects, records, viewing
+from curator.gui.commands.context import Context
 from curator.gui.state import classes
+from curator.gui.state.view_state import Page
 from curator.jobs import Progress
 from curator.layouts import Editor, Label
 from curator.text import counted
 
-if TYPE_CHECKING:
-    from curator.gui.app.window import Window
+
+def choose_class(context: Context) -> None:
+    if not context.session.layout.has_box_classes:
+        records.choose_label(context)
+    elif (class_ := objects.ask_class(context, f"Class of {_count(context)}")) is not None:
+        _set_class(context, class_)
 
 
-def choose_class(window: Window) -> None:
-    if not window.session.layout.has_box_classes:
-        records.choose_label(window)
-    elif (class_ := objects.ask_class(window, f"Class of {_count(window)}")) is not None:
-        _set_class(window, class_)
+def press_digit(context: Context, digit: int) -> None:
+    keys = classes.digit_keys(classes.box_classes(context.session))
+    if context.session.layout.has_box_classes and (class_ := keys.get(digit)) is not None:
+        _set_class(context, class_)
 
 
-def press_digit(window: Window, digit: int) -> None:
-    keys = classes.digit_keys(classes.box_classes(window.session))
-    if window.session.layout.has_box_classes and (class_ := keys.get(digit)) is not None:
-        _set_class(window, class_)
+def delete(context: Context) -> None:
+    _edit(context, f"Delete {_count(context)}", Editor.delete)
 
 
-def delete(window: Window) -> None:
-    _edit(window, f"Delete {_count(window)}", Editor.delete)
-
-
-def open_current(window: Window) -> None:
-    session = window.session
-    if (current := window.pages.crops.current) is None:
+def open_current(context: Context) -> None:
+    session = context.session
+    if (current := context.shell.object_grid.current) is None:
         return
-    viewing.show_page(window, "editor")
+    viewing.show_page(context, Page.EDITOR)
     session.when_shown(current[0], lambda: session.object_selection.select(current[1:]))
 
 
-def _count(window: Window) -> str:
-    return counted(len(window.pages.crops.place.selection), "box")
+def _count(context: Context) -> str:
+    return counted(len(context.shell.object_grid.place.selection), "box")
 
 
-def _set_class(window: Window, class_: Label) -> None:
+def _set_class(context: Context, class_: Label) -> None:
     _edit(
-        window,
-        f"Set the class of {_count(window)}",
+        context,
+        f"Set the class of {_count(context)}",
         lambda editor, indices: editor.set_class(indices, class_),
     )
 
 
-def _edit(window: Window, title: str, change: Callable[[Editor, list[int]], object]) -> None:
-    grid = window.pages.crops
-    if grid.listed_from is None or grid.listed_from.history is not window.session.snapshot.history:
+def _edit(context: Context, title: str, change: Callable[[Editor, list[int]], object]) -> None:
+    grid = context.shell.object_grid
+    if grid.listed_from is None or grid.listed_from.history is not context.session.snapshot.history:
         raise CuratorError("The grid is still catching up with your last edit. Try again in a moment.")
     selected = grid.selected
 
@@ -68,4 +66,4 @@ def _edit(window: Window, title: str, change: Callable[[Editor, list[int]], obje
             changes[number] = editor.changes
         return Edit.of_changes(title, changes)
 
-    window.session.apply_when_ready(title, prepare)
+    context.session.apply_when_ready(title, prepare)

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from curator.errors import CuratorError
 from curator.gui.canvas.tools.drawing_tools import LandmarkTool
 from curator.gui.commands import records
+from curator.gui.commands.context import Context
 from curator.gui.dialogs.choose_class import ClassDialog
 from curator.gui.render import gestures
 from curator.gui.state import classes
@@ -17,9 +17,6 @@ from curator.gui.state.session import Session
 from curator.layouts import HIDDEN, UNLABELLED, VISIBLE, Annotation, Editor, Label, clipboard
 from curator.layouts.image import image_edits
 from curator.text import counted
-
-if TYPE_CHECKING:
-    from curator.gui.app.window import Window
 
 _DUPLICATE_SHIFT = 12
 """In screen pixels, so that the copy can be seen and grabbed."""
@@ -34,11 +31,11 @@ def _titled(verb: str, count: int) -> str:
     return f"{verb} {'object' if count == 1 else counted(count, 'object')}"
 
 
-def delete(window: Window) -> None:
+def delete(context: Context) -> None:
     """The selected landmark, which becomes unlabelled; or else the selected objects."""
-    session = window.session
-    object_selection = window.session.object_selection
-    if isinstance(tool := window.canvas.tool, LandmarkTool):
+    session = context.session
+    object_selection = context.session.object_selection
+    if isinstance(tool := context.shell.canvas.tool, LandmarkTool):
         tool.back()
         return
     indices = object_selection.movable
@@ -72,23 +69,23 @@ def add(session: Session, title: str, change: Callable[[Editor], list[int]]) -> 
         session.object_selection.select(added)
 
 
-def nudge(window: Window, x: float, y: float) -> None:
-    session = window.session
-    object_selection = window.session.object_selection
+def nudge(context: Context, x: float, y: float) -> None:
+    session = context.session
+    object_selection = context.session.object_selection
     arguments = _annotation(session), session.layout, object_selection.movable
     gesture = (
         gestures.Reshape(*arguments)
         if object_selection.point is None
         else gestures.MovePoints(*arguments, point=object_selection.point)
     )
-    after = gesture.preview(np.array([x, y], float), window.canvas.points_follow)
+    after = gesture.preview(np.array([x, y], float), context.view.points_follow)
     session.edit_objects(gesture.title, lambda editor: gesture.commit(editor, after))
 
 
-def duplicate(window: Window) -> None:
-    session = window.session
-    indices = window.session.object_selection.movable
-    shift = np.full(2, _DUPLICATE_SHIFT / window.canvas.placement.scale)
+def duplicate(context: Context) -> None:
+    session = context.session
+    indices = context.session.object_selection.movable
+    shift = np.full(2, _DUPLICATE_SHIFT / context.shell.canvas.placement.scale)
 
     def change(editor: Editor) -> list[int]:
         added = editor.duplicate(indices)
@@ -99,35 +96,37 @@ def duplicate(window: Window) -> None:
     add(session, _titled("Duplicate", len(indices)), change)
 
 
-def copy(window: Window) -> None:
-    session = window.session
+def copy(context: Context) -> None:
+    session = context.session
     assert session.shown is not None
-    window.copied = [
+    context.view.clipboard = [
         clipboard.copy_object(session.shown.frame, index) for index in session.object_selection.selected
     ]
-    session.status_message.emit(f"Copied {counted(len(window.copied), 'object')}")
+    session.status_message.emit(f"Copied {counted(len(context.view.clipboard), 'object')}")
 
 
-def paste(window: Window) -> None:
-    title = _titled("Paste", len(window.copied))
+def paste(context: Context) -> None:
+    title = _titled("Paste", len(context.view.clipboard))
     add(
-        window.session, title, lambda editor: [clipboard.paste_object(editor, each) for each in window.copied]
+        context.session,
+        title,
+        lambda editor: [clipboard.paste_object(editor, each) for each in context.view.clipboard],
     )
 
 
-def _boxes_to_classify(window: Window) -> list[int]:
-    session = window.session
+def _boxes_to_classify(context: Context) -> list[int]:
+    session = context.session
     if session.shown is None or not session.layout.has_box_classes:
         return []
     return [index for index in session.object_selection.movable if index < len(_annotation(session).boxes)]
 
 
-def ask_class(window: Window, title: str) -> Label | None:
+def ask_class(context: Context, title: str) -> Label | None:
     """Typing finds a class, or adds one."""
-    session = window.session
-    spec = window.session.layout.boxes
+    session = context.session
+    spec = context.session.layout.boxes
     needs_id = spec is not None and (spec.label is not None or bool(session.layout.objects.names))
-    dialog = ClassDialog(window, title, classes.box_classes(session), needs_id)
+    dialog = ClassDialog(context.parent, title, classes.box_classes(session), needs_id)
     if not dialog.run():
         return None
     if dialog.new_name and isinstance(dialog.chosen, int):
@@ -135,17 +134,17 @@ def ask_class(window: Window, title: str) -> Label | None:
     return dialog.chosen
 
 
-def choose_class(window: Window) -> None:
-    if not (indices := _boxes_to_classify(window)):
-        records.choose_label(window)
-    elif (class_ := ask_class(window, "Set Class")) is not None:
-        _set_class(window.session, indices, class_)
+def choose_class(context: Context) -> None:
+    if not (indices := _boxes_to_classify(context)):
+        records.choose_label(context)
+    elif (class_ := ask_class(context, "Set Class")) is not None:
+        _set_class(context.session, indices, class_)
 
 
-def press_digit(window: Window, digit: int) -> None:
-    session = window.session
-    indices = _boxes_to_classify(window)
-    for_boxes = bool(indices) or (session.layout.has_box_classes and window.canvas.tool.name == "box")
+def press_digit(context: Context, digit: int) -> None:
+    session = context.session
+    indices = _boxes_to_classify(context)
+    for_boxes = bool(indices) or (session.layout.has_box_classes and context.shell.canvas.tool.name == "box")
     if not for_boxes and session.layout.label.feature is None:
         session.status_message.emit("Select a box first: the digits set its class.")
         return
@@ -154,8 +153,8 @@ def press_digit(window: Window, digit: int) -> None:
     if class_ is None:
         session.status_message.emit(f"No class has the key {digit}. Press C to find or add one.")
     elif not for_boxes:
-        records.set_label(window, class_)
-    elif window.canvas.tool.name == "box":
+        records.set_label(context, class_)
+    elif context.shell.canvas.tool.name == "box":
         session.object_selection.last_class = class_
         session.status_message.emit(f"The next box is “{known.get(class_, class_)}”")
     else:
@@ -167,9 +166,9 @@ def _set_class(session: Session, indices: list[int], class_: Label) -> None:
     session.edit_objects("Set class", lambda editor: editor.set_class(indices, class_))
 
 
-def toggle_visibility(window: Window) -> None:
-    index = window.session.object_selection.movable[0]
-    point = window.session.object_selection.point
+def toggle_visibility(context: Context) -> None:
+    index = context.session.object_selection.movable[0]
+    point = context.session.object_selection.point
 
     def change(editor: Editor) -> None:
         if not editor.stores_visibility:
@@ -178,21 +177,21 @@ def toggle_visibility(window: Window) -> None:
         states[point] = VISIBLE if states[point] == HIDDEN else HIDDEN
         editor.set_points(index, editor.annotation.points[index], states)
 
-    window.session.edit_objects("Set visibility", change)
+    context.session.edit_objects("Set visibility", change)
 
 
-def swap_sides(window: Window) -> None:
+def swap_sides(context: Context) -> None:
     def change(editor: Editor) -> None:
-        for index in window.session.object_selection.movable:
+        for index in context.session.object_selection.movable:
             if index < len(editor.annotation.points):
                 image_edits.swap_sides(editor, index)
 
-    window.session.edit_objects("Swap left and right", change)
+    context.session.edit_objects("Swap left and right", change)
 
 
-def step(window: Window, by: int) -> None:
-    object_selection = window.session.object_selection
-    count = len(_annotation(window.session))
+def step(context: Context, by: int) -> None:
+    object_selection = context.session.object_selection
+    count = len(_annotation(context.session))
     object_selection.select(
         [
             (object_selection.selected[-1] + by) % count
@@ -204,10 +203,10 @@ def step(window: Window, by: int) -> None:
     )
 
 
-def next_landmark(window: Window) -> None:
+def next_landmark(context: Context) -> None:
     """After the last one, the object as a whole."""
-    object_selection = window.session.object_selection
-    points = _annotation(window.session).points
+    object_selection = context.session.object_selection
+    points = _annotation(context.session).points
     index = object_selection.selected[0] if object_selection.selected else 0
     following = 0 if object_selection.point is None else object_selection.point + 1
     object_selection.select(
@@ -215,19 +214,17 @@ def next_landmark(window: Window) -> None:
     )
 
 
-def toggle_hidden(window: Window) -> None:
-    window.session.object_selection.toggle_hidden(window.session.object_selection.selected)
+def toggle_hidden(context: Context) -> None:
+    context.session.object_selection.toggle_hidden(context.session.object_selection.selected)
 
 
-def toggle_locked(window: Window) -> None:
-    window.session.object_selection.toggle_locked(window.session.object_selection.selected)
+def toggle_locked(context: Context) -> None:
+    context.session.object_selection.toggle_locked(context.session.object_selection.selected)
 
 
-def toggle_all(window: Window) -> None:
-    window.canvas.shows_objects = not window.canvas.shows_objects
-    window.canvas.refresh()
+def toggle_all(context: Context) -> None:
+    context.view.set_shows_objects(not context.view.shows_objects)
 
 
-def toggle_following(window: Window) -> None:
-    window.canvas.points_follow = not window.canvas.points_follow
-    window.settings.set("points_follow", window.canvas.points_follow)
+def toggle_following(context: Context) -> None:
+    context.view.set_points_follow(not context.view.points_follow)

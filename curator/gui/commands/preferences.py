@@ -2,16 +2,12 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from curator.gui.commands.context import Context
 from curator.gui.dialogs.preferences import SettingsDialog
 
-if TYPE_CHECKING:
-    from curator.gui.app.window import Window
 
-
-def edit(window: Window) -> None:
-    dialog = SettingsDialog(window, window.settings.scheduler)
+def edit(context: Context) -> None:
+    dialog = SettingsDialog(context.parent, context.workspace.settings.scheduler)
     if dialog.run():
-        window.settings.set("scheduler", dialog.scheduler)
-        window.query_state.need_columns()  # The scan may have failed for want of the old cluster.
+        context.workspace.settings.set("scheduler", dialog.scheduler)
+        context.workspace.query_state.need_columns()  # The scan may have failed for want of the old cluster.

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from curator.document import REVIEWED, Drop, Edit, SetFeatures, Snapshot
 from curator.errors import CuratorError, explaining, naming
+from curator.gui.commands.context import Context
 from curator.gui.dialogs.choose_class import ClassDialog
 from curator.gui.state import classes
+from curator.gui.state.view_state import Page
 from curator.gui.widgets import file_dialogs as choosers
 from curator.gui.widgets import prompts
 from curator.jobs import Progress
@@ -19,32 +19,35 @@ from curator.layouts.image import image_edits
 from curator.messages import Feature
 from curator.text import counted
 
-if TYPE_CHECKING:
-    from curator.gui.app.window import Window
 
-
-def step(window: Window, by: int) -> None:
+def step(context: Context, by: int) -> None:
     """To the next record; or in the object grid, to the next tile."""
     record_selection = (
-        window.pages.crops.place if window.pages.current == "objects" else window.session.record_selection
+        context.shell.object_grid.place
+        if context.view.page is Page.OBJECTS
+        else context.session.record_selection
     )
     record_selection.step(by)
 
 
-def step_frame(window: Window, by: int) -> None:
-    slider = window.pages.editor.frames.slider
-    slider.setValue(slider.value() + by)
+def step_frame(context: Context, by: int) -> None:
+    """Show the next or the previous frame of the record."""
+    session = context.session
+    assert session.shown is not None
+    number = session.frame_number + by
+    if 0 <= number < session.shown.frame.count:
+        session.show_frame(number)
 
 
-def go_to(window: Window) -> None:
-    session = window.session
+def go_to(context: Context) -> None:
+    session = context.session
 
     def go(number: int) -> None:
         if not session.record_selection.go_to_record(number):
             raise CuratorError(f"The filter hides record {number}.")
 
     prompts.ask_number(
-        window,
+        context.parent,
         "Go to Record",
         "Record",
         session.record_selection.number or 0,
@@ -53,63 +56,67 @@ def go_to(window: Window) -> None:
     )
 
 
-def titled(window: Window, verb: str) -> str:
+def titled(context: Context, verb: str) -> str:
     """For example "Drop record" or "Drop 12 records"."""
-    count = len(window.session.record_selection.selection)
+    count = len(context.session.record_selection.selection)
     return f"{verb} {'record' if count == 1 else counted(count, 'record')}"
 
 
-def toggle_dropped(window: Window) -> None:
-    session = window.session
-    selection = window.session.record_selection.selection
+def toggle_dropped(context: Context) -> None:
+    session = context.session
+    selection = context.session.record_selection.selection
     drops = not np.isin(selection, session.snapshot.dropped, kind="table").all()
-    session.apply(Edit.on(titled(window, "Drop" if drops else "Restore"), selection, Drop(drops)))
+    session.apply(Edit.on(titled(context, "Drop" if drops else "Restore"), selection, Drop(drops)))
 
 
-def toggle_reviewed(window: Window) -> None:
-    _toggle_tag(window, REVIEWED)
+def toggle_reviewed(context: Context) -> None:
+    _toggle_tag(context, REVIEWED)
 
 
-def choose_tag(window: Window) -> None:
-    known = list(window.session.document.tags)
+def choose_tag(context: Context) -> None:
+    known = list(context.session.document.tags)
     note = "A tag that the records have already is removed. Tags are never written to the data."
-    if tag := prompts.ask_text(window, titled(window, "Tag"), "Tag", next(reversed(known), ""), note, known):
-        _toggle_tag(window, tag)
+    if tag := prompts.ask_text(
+        context.parent, titled(context, "Tag"), "Tag", next(reversed(known), ""), note, known
+    ):
+        _toggle_tag(context, tag)
 
 
-def _toggle_tag(window: Window, tag: str) -> None:
-    session = window.session
-    selection = window.session.record_selection.selection
+def _toggle_tag(context: Context, tag: str) -> None:
+    session = context.session
+    selection = context.session.record_selection.selection
     tagged = session.document.marks.get(tag, selection[:0])
     session.mark(tag, selection, on=not np.isin(selection, tagged, kind="table").all())
 
 
-def choose_label(window: Window) -> None:
-    session = window.session
+def choose_label(context: Context) -> None:
+    session = context.session
     is_text = session.features.get(session.layout.label.feature or "") == "bytes"
-    dialog = ClassDialog(window, titled(window, "Label"), classes.labels(session), needs_id=not is_text)
+    dialog = ClassDialog(
+        context.parent, titled(context, "Label"), classes.labels(session), needs_id=not is_text
+    )
     if dialog.run():
         if dialog.new_name and isinstance(dialog.chosen, int):
             classes.add_label(session, dialog.chosen, dialog.new_name)
-        set_label(window, dialog.chosen)
+        set_label(context, dialog.chosen)
 
 
-def set_label(window: Window, label: Label) -> None:
-    session = window.session
+def set_label(context: Context, label: Label) -> None:
+    session = context.session
     session.apply(
-        Edit.on(titled(window, "Relabel"), session.record_selection.selection, labelling(window, label))
+        Edit.on(titled(context, "Relabel"), session.record_selection.selection, labelling(context, label))
     )
 
 
-def labelling(window: Window, label: Label) -> SetFeatures:
-    kinds = {name: Feature(kind) for name, kind in window.session.features.items()}
-    return SetFeatures(label_changes(window.session.layout, kinds, label))
+def labelling(context: Context, label: Label) -> SetFeatures:
+    kinds = {name: Feature(kind) for name, kind in context.session.features.items()}
+    return SetFeatures(label_changes(context.session.layout, kinds, label))
 
 
-def mirror(window: Window) -> None:
-    session = window.session
-    selection = window.session.record_selection.selection
-    title = titled(window, "Mirror")
+def mirror(context: Context) -> None:
+    session = context.session
+    selection = context.session.record_selection.selection
+    title = titled(context, "Mirror")
     shown = session.shown
     frame_number = shown.frame.number if shown and len(selection) == 1 else 0
 
@@ -125,10 +132,10 @@ def mirror(window: Window) -> None:
     session.apply_when_ready("Mirroring", prepare)
 
 
-def replace_image(window: Window) -> None:
-    shown = window.session.shown
+def replace_image(context: Context) -> None:
+    shown = context.session.shown
     path = choosers.existing_file(
-        window, "Replace the Image", "Images (*.jpg *.jpeg *.png *.bmp *.gif *.webp *.tif *.tiff)"
+        context.parent, "Replace the Image", "Images (*.jpg *.jpeg *.png *.bmp *.gif *.webp *.tif *.tiff)"
     )
     if path is None or shown is None:
         return
@@ -139,18 +146,18 @@ def replace_image(window: Window) -> None:
             image_edits.replace_image(editor, path.read_bytes())
         return Edit.of_changes("Replace image", {shown.number: editor.changes})
 
-    window.session.apply_when_ready("Replacing the image", prepare)
+    context.session.apply_when_ready("Replacing the image", prepare)
 
 
-def save_image(window: Window) -> None:
-    if (shown := window.session.shown) is None:
+def save_image(context: Context) -> None:
+    if (shown := context.session.shown) is None:
         return
     data, format_ = image_edits.image_file(shown.frame.image)
     suffix = "jpg" if format_ == "jpeg" else format_
-    path = choosers.new_file(window, "Save the Image", f"record-{shown.number}.{suffix}")
+    path = choosers.new_file(context.parent, "Save the Image", f"record-{shown.number}.{suffix}")
     if path is None:
         return
-    session = window.session
+    session = context.session
     snapshot = session.snapshot
 
     def write(progress: Progress) -> None:

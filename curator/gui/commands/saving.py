@@ -6,7 +6,6 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from curator import export as writing
 from curator.batch.jobs import suffix_for
@@ -16,7 +15,8 @@ from curator.document import Snapshot
 from curator.document.history import renumbered
 from curator.errors import Cancelled, CuratorError
 from curator.export import Plan
-from curator.gui.commands import documents, landmarks
+from curator.gui.commands import landmarks, replacing
+from curator.gui.commands.context import Context
 from curator.gui.widgets import file_dialogs as choosers
 from curator.gui.widgets import message_boxes
 from curator.opening import open_document
@@ -24,21 +24,18 @@ from curator.save.in_place import SaveAsOnly, StagedSave, stage_save
 from curator.save.staging import RenameRefused
 from curator.text import counted
 
-if TYPE_CHECKING:
-    from curator.gui.app.window import Window
-
 Then = Callable[[], object]
 
 
-def may_leave(window: Window, retry: Then) -> bool:
+def may_leave(context: Context, retry: Then) -> bool:
     """Whether the document may go now, edits and all. If something must end first, `retry` follows it."""
-    session = window.session
-    if not landmarks.may_stop(window):
+    session = context.session
+    if not landmarks.may_stop(context):
         return False
     if writing := session.jobs.writing:
         detail = f"{writing[0].title} is still running. Stopping it leaves no partial files."
         answer = message_boxes.ask(
-            window, "Wait for the write to end?", detail, "Wait", "Stop It", refusal="Keep Working"
+            context.parent, "Wait for the write to end?", detail, "Wait", "Stop It", refusal="Keep Working"
         )
         for job in session.jobs.writing if answer == "Stop It" else []:
             job.cancel()
@@ -49,36 +46,36 @@ def may_leave(window: Window, retry: Then) -> bool:
         return True
     count = counted(session.document.history.unsaved_count, "unsaved edit")
     answer = message_boxes.ask(
-        window, f"Save {session.document.dataset.name}?", f"It has {count}.", "Save", "Discard"
+        context.parent, f"Save {session.document.dataset.name}?", f"It has {count}.", "Save", "Discard"
     )
     if answer == "Save":
         with session.reporting_errors():
-            save(window, then=retry)
+            save(context, then=retry)
     return answer == "Discard"
 
 
-def save(window: Window, then: Then = lambda: None) -> None:
-    dataset = window.session.document.dataset
+def save(context: Context, then: Then = lambda: None) -> None:
+    dataset = context.session.document.dataset
     if dataset.imported or dataset.is_remote or dataset.form.container not in WRITERS:
-        save_as(window, then)
+        save_as(context, then)
         return
-    if dropped := len(window.session.snapshot.dropped):
+    if dropped := len(context.session.snapshot.dropped):
         detail = "The records after them get new numbers, and Undo will not reach back past this save."
         if not message_boxes.ask(
-            window, f"Save, and remove {counted(dropped, 'dropped record')} for good?", detail, "Save"
+            context.parent, f"Save, and remove {counted(dropped, 'dropped record')} for good?", detail, "Save"
         ):
             return
-    _Save(window, then).start()
+    _Save(context, then).start()
 
 
 class _Save:
     """Stages on the writer thread while editing goes on, then pauses editing for the renames alone."""
 
-    def __init__(self, window: Window, then: Then) -> None:
-        self._window = window
-        self._session = window.session
+    def __init__(self, context: Context, then: Then) -> None:
+        self._context = context
+        self._session = context.session
         self._then = then
-        self._document = window.session.document
+        self._document = context.session.document
         self._title = f"Saving {self._document.dataset.name}"
         self._staged: StagedSave | None = None
 
@@ -116,16 +113,16 @@ class _Save:
         self._job.outcome = " ".join(self._staged.warnings)
         self._session.status_message.emit(f"Saved {dataset.name}")
         if self._staged.warnings:
-            message_boxes.tell(self._window, "Saved, but note", "\n\n".join(self._staged.warnings))
+            message_boxes.tell(self._context.parent, "Saved, but note", "\n\n".join(self._staged.warnings))
         self._then()
 
     def _on_stopped(self, error: BaseException) -> bool:
-        window = self._window
+        context = self._context
         staged = self._staged
         if (
             isinstance(error, RenameRefused)
             and staged
-            and message_boxes.ask(window, "The save is not finished", str(error), "Try Again")
+            and message_boxes.ask(context.parent, "The save is not finished", str(error), "Try Again")
         ):
             self._commit(staged)
             return True
@@ -136,42 +133,42 @@ class _Save:
         self._session.pause(False)
         self._session.replaced.emit()
         if self._document.read_only:
-            window.banners.post("lock", self._document.read_only)
+            context.shell.post_banner("lock", self._document.read_only)
         elif isinstance(error, CuratorError) and not isinstance(error, RenameRefused):
             headline = (
                 "This cannot be saved in place" if isinstance(error, SaveAsOnly) else "Nothing was saved"
             )
-            if message_boxes.ask(window, headline, str(error), "Save As…"):
-                save_as(window, self._then)
+            if message_boxes.ask(context.parent, headline, str(error), "Save As…"):
+                save_as(context, self._then)
         return True
 
 
-def save_as(window: Window, then: Then = lambda: None) -> None:
+def save_as(context: Context, then: Then = lambda: None) -> None:
     """Write one new source, and go on working in it."""
-    session = window.session
-    snapshot = window.session.snapshot
-    if not session.downloads.permit("Save As", partial(save_as, window, then)):
+    session = context.session
+    snapshot = context.session.snapshot
+    if not session.downloads.permit("Save As", partial(save_as, context, then)):
         return
     own = snapshot.dataset.named_paths[0]
     same_kind = not snapshot.dataset.imported and snapshot.dataset.form.container in WRITERS
     ending = f"-edited{own.suffix}" if same_kind else suffix_for(snapshot, Plan())
-    out = choosers.new_file(window, "Save As", own.with_name(own.stem + ending))
+    out = choosers.new_file(context.parent, "Save As", own.with_name(own.stem + ending))
     if out is None:
         return
     if same_kind and [out.resolve()] == [path.resolve() for path in snapshot.dataset.named_paths]:
-        save(window, then)
+        save(context, then)
         return
     plan = Plan(overwrite=True)
     session.jobs.start(
         f"Saving {out.name}",
         lambda progress: writing.export(snapshot, out, plan, progress),
-        lambda report: _go_on_in(window, out, report, snapshot, then),
+        lambda report: _go_on_in(context, out, report, snapshot, then),
         writes=True,
     )
 
 
-def _go_on_in(window: Window, out: Path, report: writing.Report, snapshot: Snapshot, then: Then) -> None:
-    session = window.session
+def _go_on_in(context: Context, out: Path, report: writing.Report, snapshot: Snapshot, then: Then) -> None:
+    session = context.session
     if session.document.history is not snapshot.history or session.jobs.writing:
         session.status_message.emit(
             f"Saved {out.name}. You have edited since, so this window stays with the original."
@@ -189,4 +186,4 @@ def _go_on_in(window: Window, out: Path, report: writing.Report, snapshot: Snaps
         session.status_message.emit(" ".join([f"Saved {out.name}.", *report.notes]))
         then()
 
-    documents.replace_document(window, partial(open_document, [out]), then=carry_over)
+    replacing.replace_document(context, partial(open_document, [out]), then=carry_over)

@@ -2,131 +2,87 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QWidget
-
 from curator import desktop
 from curator.document.quoting import quote_name
-from curator.gui.browse.grid import Grid
 from curator.gui.commands import landmarks
-from curator.gui.menus.shortcut_sheet import ShortcutsDialog
+from curator.gui.commands.context import Context
+from curator.gui.state.view_state import Page
 from curator.gui.widgets import message_boxes, theme
 from curator.version import VERSION
 
-if TYPE_CHECKING:
-    from curator.gui.app.window import Window
+
+def show_page(context: Context, page: Page) -> None:
+    context.session.record_selection.steps_taken = 0  # The user has taken up the record that is current.
+    if page is not Page.EDITOR:
+        context.shell.canvas.use(None)
+        context.session.object_selection.select(
+            []
+        )  # So that keys never act on objects that are out of sight.
+    context.view.show_page(page)
 
 
-def show_page(window: Window, name: str) -> None:
-    window.session.record_selection.steps_taken = 0  # The user has taken up the record that is current.
-    if name != "editor":
-        window.canvas.use(None)
-        window.session.object_selection.select([])  # So that keys never act on objects that are out of sight.
-    window.pages.show_page(name)
-
-
-def escape(window: Window) -> None:
+def escape(context: Context) -> None:
     """One step back at a time: the drag, the tool, the selection, then the editor itself."""
-    canvas = window.canvas
-    session = window.session
-    if window.filter_bar.condition.hasFocus():
-        window.pages.page.setFocus()
-        clear_filter(window)
-    elif landmarks.under_way(window):
-        landmarks.cancel(window)
+    canvas = context.shell.canvas
+    session = context.session
+    if context.shell.is_filter_focused():
+        context.shell.focus_page()
+        clear_filter(context)
+    elif landmarks.under_way(context):
+        landmarks.cancel(context)
     elif canvas.tool.abandon():
         canvas.refresh()
     elif canvas.tool.name != "select":
         canvas.use(None)
     elif session.object_selection.selected:
         session.object_selection.select([])
-    elif window.pages.current == "editor":
-        show_page(window, window.pages.last_browsed)
+    elif context.view.page is Page.EDITOR:
+        show_page(context, context.view.last_browser)
     else:
         session.record_selection.step(0)
 
 
-def select_all(window: Window) -> None:
-    session = window.session
-    if window.pages.current == "editor" and session.shown:
+def select_all(context: Context) -> None:
+    session = context.session
+    if context.view.page is Page.EDITOR and session.shown:
         session.object_selection.select(
             set(range(len(session.shown.frame.annotation))) - session.object_selection.hidden
         )
     else:
         (
-            window.pages.crops.place if window.pages.current == "objects" else session.record_selection
+            context.shell.object_grid.place if context.view.page is Page.OBJECTS else session.record_selection
         ).select_all()
 
 
-def focus_filter(window: Window) -> None:
-    if not window.filter_bar.isVisible():
-        show_page(window, window.pages.last_browsed)
-    window.filter_bar.condition.setFocus()
-    window.filter_bar.condition.selectAll()
+def clear_filter(context: Context) -> None:
+    context.shell.clear_filter_text()
+    context.workspace.query_state.refine(where="", subset=None)
 
 
-def clear_filter(window: Window) -> None:
-    window.filter_bar.condition.clear()
-    window.query_state.refine(where="", subset=None)
-
-
-def sort_by_column(window: Window, column: int) -> None:
-    name = quote_name(window.pages.table.rows.names[column - 1]) if column else "record"
-    old = window.query_state.filter
-    window.query_state.refine(
+def sort_by_column(context: Context, feature: str | None) -> None:
+    name = "record" if feature is None else quote_name(feature)
+    old = context.workspace.query_state.filter
+    context.workspace.query_state.refine(
         order_by=name, descending=(old.order_by or "record") == name and not old.descending
     )
 
 
-def zoom(window: Window, steps: int) -> None:
-    if isinstance(page := window.pages.page, Grid):
-        page.zoom(steps)
-    else:
-        window.canvas.zoom(1.4**steps)
-
-
-def actual_size(window: Window) -> None:
-    window.canvas.zoom(1 / window.canvas.placement.scale)
-
-
-def toggle_panel(window: Window, name: str) -> None:
-    window.docks.toggle(name)
-
-
-def focus_next_panel(window: Window) -> None:
-    """The canvas keeps Tab for its objects, so this is the keyboard's way out of it."""
-    docks = window.docks
-    areas: list[QWidget] = [
-        window.pages.page,
-        *(d for name, d in docks.all.items() if docks.is_shown(name)),
-    ]
-    focused = QApplication.focusWidget()
-    at = next((at for at, area in enumerate(areas) if focused and area.isAncestorOf(focused)), 0)
-    area = areas[(at + 1) % len(areas)]
-    inside = (each for each in area.findChildren(QWidget) if each.isVisible() and each.accessibleName())
-    (area if area is areas[0] else next(inside, area)).setFocus(Qt.FocusReason.ShortcutFocusReason)
-
-
-def set_theme(window: Window, name: str) -> None:
-    window.settings.set("theme", name)
+def set_theme(context: Context, name: str) -> None:
+    context.workspace.settings.set("theme", name)
     theme.apply_theme(name)
 
 
-def show_shortcuts(window: Window) -> None:
-    ShortcutsDialog(window, window.commands.menus).run()
-
-
-def toggle_desktop_entry(window: Window) -> None:
+def toggle_desktop_entry(context: Context) -> None:
     if desktop.is_installed():
         desktop.remove()
     else:
         desktop.install()
-        window.session.status_message.emit(
+        context.session.status_message.emit(
             "Curator is now in your applications menu, and opens TFRecord files."
         )
 
 
-def about(window: Window) -> None:
-    message_boxes.tell(window, f"Curator {VERSION}", "See, correct and export training data where it lies.")
+def about(context: Context) -> None:
+    message_boxes.tell(
+        context.parent, f"Curator {VERSION}", "See, correct and export training data where it lies."
+    )

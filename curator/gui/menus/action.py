@@ -5,31 +5,28 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QMainWindow, QMenu, QWidget
 
 from curator.gui.commands import landmarks
+from curator.gui.commands.context import Context
 from curator.gui.menus.shortcut_guard import KeyGuard
 from curator.gui.widgets import theme
 
-if TYPE_CHECKING:
-    from curator.gui.app.window import Window
-
-Run = Callable[["Window"], object]
+Run = Callable[[Context], object]
 
 
 @dataclass(frozen=True)
 class Action:
     id: str
     text: str
-    run: Callable[[Window], object]
+    run: Callable[[Context], object]
     keys: str = ""
     """Shortcuts, separated by spaces."""
-    when: Callable[[Window], object] = lambda window: True
-    checked: Callable[[Window], object] | None = None
+    when: Callable[[Context], object] = lambda context: True
+    checked: Callable[[Context], object] | None = None
     icon: str = ""
     on_canvas: bool = False
     """Its keys work only while the canvas has the focus, because other widgets need them too."""
@@ -51,7 +48,7 @@ class Menu:
     title: str
     items: Sequence[Action | Menu | None] = ()
     """None is a separator."""
-    fill: Callable[[Window, QMenu], None] | None = None
+    fill: Callable[[Context, QMenu], None] | None = None
     """Makes the entries anew each time the menu opens."""
 
     def actions(self) -> Iterator[Action]:
@@ -63,7 +60,9 @@ class Menu:
 
 
 class Actions:
-    def __init__(self, window: Window, menus: Sequence[Menu]) -> None:
+    def __init__(self, window: QMainWindow, canvas: QWidget, context: Context, menus: Sequence[Menu]) -> None:
+        self.context = context
+        self._canvas = canvas
         self.window = window
         self._guard = KeyGuard(window)
         self.menus = menus
@@ -84,9 +83,9 @@ class Actions:
 
     def update(self) -> None:
         for id_, spec in self.specs.items():
-            self[id_].setEnabled(bool(spec.when(self.window)))
+            self[id_].setEnabled(bool(spec.when(self.context)))
             if spec.checked:
-                self[id_].setChecked(bool(spec.checked(self.window)))
+                self[id_].setChecked(bool(spec.checked(self.context)))
 
     def _create(self, spec: Action) -> QAction:
         action = QAction(spec.text, self.window, checkable=spec.checked is not None)
@@ -97,20 +96,20 @@ class Actions:
             action.setIcon(theme.icon(spec.icon))
         if spec.on_canvas:
             action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
-        (self.window.canvas if spec.on_canvas else self.window).addAction(action)
+        (self._canvas if spec.on_canvas else self.window).addAction(action)
         action.triggered.connect(partial(self._run, spec))
         return action
 
     def _run(self, spec: Action, _checked: bool = False) -> None:
-        if landmarks.may_run(self.window, spec.id) and spec.when(self.window):
-            with self.window.session.reporting_errors():
-                spec.run(self.window)
+        if landmarks.may_run(self.context, spec.id) and spec.when(self.context):
+            with self.context.session.reporting_errors():
+                spec.run(self.context)
         self.update()
 
     def _build_menu(self, menu: Menu) -> QMenu:
         widget = QMenu(menu.title, self.window)
         if fill := menu.fill:
-            widget.aboutToShow.connect(lambda: fill(self.window, widget))
+            widget.aboutToShow.connect(lambda: fill(self.context, widget))
         for item in menu.items:
             if item is None:
                 widget.addSeparator()

@@ -6,6 +6,7 @@ from curator.gui.commands import drawing, landmarks, merge_classes, object_grid,
 from curator.gui.menus import enabled as can
 from curator.gui.menus.action import Action as A
 from curator.gui.menus.action import Menu, Run
+from curator.gui.state.view_state import Page
 
 _NO_ROW = ("", "")
 _ARROWS = {"Left": (-1, 0), "Right": (1, 0), "Up": (0, -1), "Down": (0, 1)}
@@ -14,7 +15,7 @@ _NUDGES = {"": (1, "Nudge by 1 px"), "Shift+": (10, "Nudge by 10 px"), "Alt+": (
 
 def _by_page(for_crops: Run, otherwise: Run) -> Run:
     """The object grid selects boxes across records, and so has commands of its own."""
-    return lambda window: (for_crops if window.pages.current == "objects" else otherwise)(window)
+    return lambda w: (for_crops if w.view.page is Page.OBJECTS else otherwise)(w)
 
 
 EDIT = Menu(
@@ -116,7 +117,7 @@ OBJECTS = Menu(
             "follow",
             "Landmarks &Follow Their Box",
             objects.toggle_following,
-            checked=lambda w: w.canvas.points_follow,
+            checked=lambda w: w.view.points_follow,
         ),
         *(
             A(
@@ -144,6 +145,6 @@ OBJECTS = Menu(
         A("point.next", "Next Land&mark", objects.next_landmark, "K", can.see_objects),
         A("hide", "&Hide or Show", objects.toggle_hidden, "H", can.have_objects, icon="eye-off"),
         A("lock", "&Lock or Unlock", objects.toggle_locked, "L", can.have_objects, icon="lock"),
-        A("hide.all", "Hide &All", objects.toggle_all, "T", can.browse, lambda w: not w.canvas.shows_objects),
+        A("hide.all", "Hide &All", objects.toggle_all, "T", can.browse, lambda w: not w.view.shows_objects),
     ),
 )

@@ -40,9 +40,9 @@ FILE = Menu(
         None,
         A("settings", "Settin&gs…", preferences.edit),
         None,
-        A("window.new", "&New Window", documents.new_window, "Ctrl+N"),
+        A("window.new", "&New Window", lambda w: w.shell.new_window(), "Ctrl+N"),
         A("close", "&Close", documents.close_document, "Ctrl+W", can.browse),
-        A("quit", "&Quit", documents.quit_all, "Ctrl+Q"),
+        A("quit", "&Quit", lambda w: w.shell.close_all_windows(), "Ctrl+Q"),
     ),
 )
 
@@ -117,7 +117,7 @@ CHECK = Menu(
         A(
             "dismiss.undo",
             "&Bring Back Dismissed",
-            lambda w: w.audit_state.restore_dismissed(),
+            lambda w: w.workspace.audit_state.restore_dismissed(),
             when=can.undismiss,
         ),
         None,

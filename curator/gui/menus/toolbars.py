@@ -35,7 +35,7 @@ class Toolbar(QToolBar):
         session = self._session
         commands = self._commands
         for id_ in _ONLY_WHEN_USABLE:
-            commands[id_].setVisible(bool(commands.specs[id_].when(commands.window)))
+            commands[id_].setVisible(bool(commands.specs[id_].when(commands.context)))
         document = session.document if session.is_open else None
         for id_, edit in (
             ("undo", document and document.next_undo),

@@ -7,6 +7,7 @@ from curator.gui.commands import viewing
 from curator.gui.menus import enabled as can
 from curator.gui.menus.action import Action as A
 from curator.gui.menus.action import Menu
+from curator.gui.state.view_state import Dock, Page
 
 _PANELS = ("&Outline", "O&bjects", "&Features", "&Changes", "&Jobs", "C&harts", "F&indings")
 _PANEL_ICONS = {"charts": "chart"}
@@ -14,9 +15,9 @@ _PANEL_ICONS = {"charts": "chart"}
 
 def _panel(number: int, text: str) -> A:
     name = text.replace("&", "").lower()
-    toggle = partial(viewing.toggle_panel, name=name)
+    toggle = lambda w: w.shell.toggle_dock(Dock(name))  # noqa: E731
     icon = _PANEL_ICONS.get(name, "")
-    return A(f"panel.{name}", text, toggle, f"Alt+{number}", can.browse, can.shows_panel(name), icon)
+    return A(f"panel.{name}", text, toggle, f"Alt+{number}", can.browse, can.shows_panel(Dock(name)), icon)
 
 
 VIEW = Menu(
@@ -26,10 +27,10 @@ VIEW = Menu(
             A(
                 f"page.{name}",
                 f"&{name.title()}",
-                partial(viewing.show_page, name=name),
+                partial(viewing.show_page, page=Page(name)),
                 f"Ctrl+{number}",
                 can.browse,
-                can.is_on(name),
+                can.is_on(Page(name)),
                 name,
             )
             for number, name in enumerate(("grid", "table", "editor"), 1)
@@ -37,49 +38,62 @@ VIEW = Menu(
         A(
             "page.objects",
             "&Object Grid",
-            partial(viewing.show_page, name="objects"),
+            partial(viewing.show_page, page=Page("objects")),
             "Ctrl+4",
             can.see_crops,
-            can.is_on("objects"),
+            can.is_on(Page("objects")),
             "objects",
         ),
         A(
             "page.blobs",
             "&Blobs",
-            partial(viewing.show_page, name="blobs"),
+            partial(viewing.show_page, page=Page("blobs")),
             "",
             can.see_blobs,
-            can.is_on("blobs"),
+            can.is_on(Page("blobs")),
             "layout",
         ),
         A(
             "page.scalars",
             "&Scalars",
-            partial(viewing.show_page, name="scalars"),
+            partial(viewing.show_page, page=Page("scalars")),
             "",
             can.see_scalars,
-            can.is_on("scalars"),
+            can.is_on(Page("scalars")),
             "chart",
         ),
         None,
-        A("filter", "Fi&lter", viewing.focus_filter, "/ Ctrl+K", can.browse, icon="filter"),
+        A("filter", "Fi&lter", lambda w: w.shell.focus_filter(), "/ Ctrl+K", can.browse, icon="filter"),
         A("filter.clear", "&Clear the Filter", viewing.clear_filter, "Ctrl+Shift+K", can.clear_filter),
         None,
         A(
             "zoom.in",
             "Zoom &In",
-            partial(viewing.zoom, steps=1),
+            lambda w: w.shell.zoom(1),
             "Ctrl++ Ctrl+= + =",
             can.browse,
             icon="zoom-in",
         ),
-        A("zoom.out", "Zoom O&ut", partial(viewing.zoom, steps=-1), "Ctrl+- -", can.browse, icon="zoom-out"),
-        A("zoom.fit", "&Fit", lambda w: w.canvas.fit_image(), "F Ctrl+F", can.is_on("editor"), icon="fit"),
-        A("zoom.actual", "&Actual Size", viewing.actual_size, "Ctrl+0", can.is_on("editor")),
+        A("zoom.out", "Zoom O&ut", lambda w: w.shell.zoom(-1), "Ctrl+- -", can.browse, icon="zoom-out"),
+        A(
+            "zoom.fit",
+            "&Fit",
+            lambda w: w.shell.zoom_to_fit(),
+            "F Ctrl+F",
+            can.is_on(Page("editor")),
+            icon="fit",
+        ),
+        A(
+            "zoom.actual",
+            "&Actual Size",
+            lambda w: w.shell.zoom_to_actual_size(),
+            "Ctrl+0",
+            can.is_on(Page("editor")),
+        ),
         None,
         Menu("&Panels", tuple(_panel(number, text) for number, text in enumerate(_PANELS, 1))),
-        A("panel.next", "&Next Panel", viewing.focus_next_panel, "F6", can.browse),
-        A("panel.reset", "&Reset Panels", lambda w: w.docks.reset(), when=can.browse),
+        A("panel.next", "&Next Panel", lambda w: w.shell.focus_next_panel(), "F6", can.browse),
+        A("panel.reset", "&Reset Panels", lambda w: w.shell.reset_docks(), when=can.browse),
         Menu(
             "T&heme",
             tuple(
@@ -98,7 +112,7 @@ VIEW = Menu(
 HELP = Menu(
     "&Help",
     (
-        A("help.keys", "&Keys and Gestures", viewing.show_shortcuts, "F1"),
+        A("help.keys", "&Keys and Gestures", lambda w: w.shell.show_shortcuts(), "F1"),
         A(
             "help.desktop",
             "Show in the Applications &Menu",

@@ -79,7 +79,7 @@ class Session(QObject):
         """A save is renaming files, so nothing may be read or edited."""
         self._document: Document | None = None
         self._loader = RecordLoader(self)
-        self._frame = 0
+        self.frame_number = 0
         self._when_shown: list[tuple[int, Callable[[], None]]] = []
         self.downloads = Downloads(self)
         self._loader.loaded.connect(self._on_loaded)
@@ -290,7 +290,7 @@ class Session(QObject):
     # The record on show
 
     def show_frame(self, number: int) -> None:
-        self._frame = number
+        self.frame_number = number
         self._request()
 
     def when_shown(self, number: int, then: Callable[[], None]) -> None:
@@ -318,7 +318,7 @@ class Session(QObject):
         self.status_message.emit(f"{verb}: {edit.title}")
 
     def _on_moved(self) -> None:
-        self._frame = 0
+        self.frame_number = 0
         self._request()
 
     def _request(self) -> None:
@@ -331,7 +331,7 @@ class Session(QObject):
             self._set_shown(None)
             return
         neighbours = [view[position + step] for step in _NEIGHBOURS if 0 <= position + step < len(view)]
-        self._loader.request(self.snapshot, view[position], self._frame, neighbours)
+        self._loader.request(self.snapshot, view[position], self.frame_number, neighbours)
 
     def _on_loaded(self, shown: LoadedRecord) -> None:
         self._set_shown(shown)

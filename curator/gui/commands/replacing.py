@@ -1,0 +1,97 @@
+"""Putting one document in the place of another, once nothing is left to ask about the old one."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from curator.document import Document, Recovery
+from curator.document.journal.relocation import index_for_journal
+from curator.errors import CuratorError
+from curator.gui.commands.context import Context
+from curator.gui.state.view_state import Page
+from curator.gui.widgets import message_boxes
+from curator.jobs import Progress
+from curator.messages import Kind
+from curator.text import collecting_guesses, counted
+
+
+def replace_document(
+    context: Context,
+    load: Callable[..., Document],
+    keep_layout: bool = False,
+    then: Callable[[], None] = lambda: None,
+) -> None:
+    """`load` takes a `progress`. If the new document opens, the unsaved edits of this moment go."""
+    session = context.session
+    given_up = session.document.history if session.is_open else None
+    guesses: list[str] = []
+
+    def work(progress: Progress) -> tuple[Document, dict[str, Kind]]:
+        with collecting_guesses() as collected:
+            document = load(progress=progress)
+        guesses.extend(collected)
+        try:
+            index_for_journal(document.dataset, progress)
+        except BaseException:
+            document.close()
+            raise
+        return document, dict(document.dataset.sample().kinds)
+
+    def show(result: tuple[Document, dict[str, Kind]]) -> None:
+        document, features = result
+        if session.jobs.writing:
+            document.close()
+            raise CuratorError("A write began meanwhile. Open the dataset again when it has ended.")
+        close_without_asking(context, discard=session.is_open and session.document.history is given_up)
+        if recovery := document.start_journal(keep_layout):
+            _offer_recovery(context, document, recovery)
+        place = context.workspace.settings.place_of(document.dataset.named_paths)
+        record = place.get("record", 0)
+        is_unfetched = document.dataset.is_remote and record >= len(document.dataset)
+        session.set_document(document, features, 0 if is_unfetched else record)
+        remembered = next((page for page in Page if page.value == place.get("page")), None)
+        context.shell.show_dataset(remembered, guesses)
+        context.workspace.remember_place()
+        then()
+
+    def explain(error: BaseException) -> bool:
+        if isinstance(error, CuratorError):
+            message_boxes.tell(context.parent, "This cannot be opened", str(error))
+        return True
+
+    session.jobs.start("Opening", work, show, explain)
+
+
+def _offer_recovery(context: Context, document: Document, recovery: Recovery) -> None:
+    """Escape restores too: no slip of the hand should cost the edits."""
+    count = counted(recovery.history.unsaved_count, "unsaved edit")
+    detail = f"{document.dataset.name} has {count} from last time."
+    if recovery.made_on:
+        detail += f"\n\nYou were editing {recovery.made_on}. The edits follow its records here."
+    if recovery.sources_changed:
+        detail += (
+            "\n\nAnother program has changed the files since. The edits go by record number, "
+            "so look through them under Changes before you save."
+        )
+    if message_boxes.confirm(
+        context.parent, "Restore your unsaved edits?", detail, safe="Restore", other="Discard Them"
+    ):
+        document.restore(recovery)
+    else:
+        document.discard_edits()
+
+
+def close_without_asking(context: Context, discard: bool) -> None:
+    """Close the document without asking."""
+    session = context.session
+    if not session.is_open:
+        return
+    context.workspace.remember_place()
+    document = session.document
+    if discard and not document.read_only:
+        document.abandon_save()
+        document.discard_edits()
+    context.shell.canvas.use(None)
+    context.shell.clear_banners()
+    session.set_document(None, {})
+    document.close()

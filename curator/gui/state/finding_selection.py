@@ -1,0 +1,116 @@
+"""Which check and which finding the user is working on."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, Signal
+
+from curator.arrays import NO_INTS
+from curator.gui.state.query_state import QueryState, Subset
+from curator.gui.state.session import Session
+
+if TYPE_CHECKING:  # The checks are imported when they are first run.
+    from curator.audit import Check, Finding
+
+
+class FindingSelection(QObject):
+    """The chosen check, which filters the records, and the finding that Fix and Dismiss act on."""
+
+    changed = Signal()
+    check_changed = Signal()
+
+    def __init__(self, session: Session, query_state: QueryState) -> None:
+        super().__init__(session)
+        self._session = session
+        self._query_state = query_state
+        self._subset: Subset | None = None
+        """The part of the filter that came with the chosen check."""
+        self.check: Check | None = None
+        self.listed: Finding | None = None
+        """The finding that is selected in the Findings panel."""
+        self.visited: Finding | None = None
+        """The finding that the user last went to."""
+        self.check_changed.connect(self.changed)
+        query_state.filtered.connect(self._follow_filter)
+        session.findings_changed.connect(self._follow_findings)
+
+    @property
+    def of_current_record(self) -> list[Finding]:
+        """The current record's findings: those of the chosen check, if it has any, or else all."""
+        findings = self._session.findings
+        number = self._session.record_selection.number
+        if findings is None or number is None:
+            return []
+        found = findings.of_record(number)
+        if self.check is None:
+            return found
+        of_check = [finding for finding in found if finding.check == self.check.name]
+        return of_check or found
+
+    @property
+    def current(self) -> Finding | None:
+        """The finding that Fix and Dismiss act on."""
+        if self.listed is not None and self.listed.record is None:
+            return self.listed
+        here = self.of_current_record
+        if self.visited in here:
+            return self.visited
+        return next(iter(here), None)
+
+    @property
+    def current_check(self) -> Check | None:
+        """The chosen check, or else that of the current finding."""
+        finding = self.current
+        if self.check is not None or finding is None:
+            return self.check
+        from curator.audit import CHECKS
+
+        return CHECKS[finding.check]
+
+    @property
+    def grouping_check(self) -> str | None:
+        """The name of the check whose groups Compare would show."""
+        findings = self._session.findings
+        if self.check and findings:
+            listed = findings.of_check(self.check.name)
+            if len(listed):
+                return None if listed[0].group is None else self.check.name
+        grouped = (finding for finding in self.of_current_record if finding.group is not None)
+        return next((finding.check for finding in grouped), None)
+
+    def choose_check(self, check: Check) -> None:
+        """Choose a check, and show only the records that it found, worst first."""
+        findings = self._session.findings
+        records = findings.listings[check.name].ranked if findings else NO_INTS
+        self._subset = Subset(check.title, records) if len(records) else None
+        self._set_check(check)
+        self._query_state.refine(where="", order_by=None, descending=False, subset=self._subset)
+
+    def set_listed(self, finding: Finding | None) -> None:
+        """Record which finding is selected in the Findings panel."""
+        if finding != self.listed:
+            self.listed = finding
+            self.changed.emit()
+
+    def visit(self, finding: Finding) -> None:
+        """Record that the user has gone to a finding."""
+        self.visited = finding
+        self.changed.emit()
+
+    def _set_check(self, check: Check | None) -> None:
+        self.check = check
+        self.listed = None
+        self.check_changed.emit()
+
+    def _follow_filter(self) -> None:
+        """Let go of the check when the filter no longer shows its records."""
+        filter_ = self._query_state.wanted or self._query_state.filter
+        if self.check and self._subset is not None and filter_.subset is not self._subset:
+            self._set_check(None)
+
+    def _follow_findings(self) -> None:
+        """Let go of the check when it has no findings left."""
+        findings = self._session.findings
+        if self.check and (findings is None or not len(findings.of_check(self.check.name))):
+            self._set_check(None)

@@ -1,0 +1,119 @@
+"""What the window is showing and what is chosen in it. None of this changes the data."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import Enum
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, Signal
+
+from curator.gui.state.session import Session
+from curator.gui.state.settings import Settings
+from curator.layouts import Label
+
+if TYPE_CHECKING:
+    from curator.export import Plan
+    from curator.layouts.clipboard import CopiedObject
+
+
+class Page(Enum):
+    """What fills the middle of the window. The values are stored in the settings."""
+
+    WELCOME = "welcome"
+    GRID = "grid"
+    OBJECTS = "objects"
+    TABLE = "table"
+    EDITOR = "editor"
+    BLOBS = "blobs"
+    SCALARS = "scalars"
+
+    @property
+    def is_browser(self) -> bool:
+        """Whether it lists many records at once."""
+        return self in (Page.GRID, Page.OBJECTS, Page.TABLE)
+
+
+class Dock(Enum):
+    """A panel beside or below the page. The values are stored in the settings."""
+
+    OUTLINE = "outline"
+    OBJECTS = "objects"
+    FEATURES = "features"
+    FINDINGS = "findings"
+    CHARTS = "charts"
+    CHANGES = "changes"
+    JOBS = "jobs"
+
+
+@dataclass(frozen=True)
+class ChosenClass:
+    """A class that is chosen in the outline."""
+
+    class_: Label
+    is_label: bool
+    """Whether it is a record's label, and not a box's class."""
+
+
+class ViewState(QObject):
+    """The page, the panels, the display options and the clipboard of one window."""
+
+    changed = Signal()
+    """Anything here has changed."""
+    page_changed = Signal()
+
+    def __init__(self, session: Session, settings: Settings) -> None:
+        super().__init__(session)
+        self._session = session
+        self._settings = settings
+        self._chosen_feature: str | None = None
+        self.page = Page.WELCOME
+        self.last_browser = Page.GRID
+        """The page that Esc goes back to from the editor."""
+        self.shown_docks: frozenset[Dock] = frozenset()
+        self.points_follow = settings.get("points_follow", True)
+        """Whether landmarks move with their box."""
+        self.shows_objects = True
+        self.chosen_class: ChosenClass | None = None
+        self.clipboard: list[CopiedObject] = []
+        self.last_plan: Plan | None = None
+        """The settings of the latest export."""
+        self.page_changed.connect(self.changed)
+
+    @property
+    def chosen_feature(self) -> str | None:
+        """The feature that is chosen in the Features panel, if the record on show has it."""
+        shown = self._session.shown
+        if shown is None or self._chosen_feature not in shown.frame.whole:
+            return None
+        return self._chosen_feature
+
+    def choose_feature(self, name: str | None) -> None:
+        """Make a feature the one that the feature commands act on."""
+        if name != self._chosen_feature:
+            self._chosen_feature = name
+            self.changed.emit()
+
+    def show_page(self, page: Page) -> None:
+        """Turn to a page."""
+        self.page = page
+        if page.is_browser:
+            self.last_browser = page
+        self.page_changed.emit()
+
+    def set_shown_docks(self, docks: frozenset[Dock]) -> None:
+        """Record which panels the user can see."""
+        if docks != self.shown_docks:
+            self.shown_docks = docks
+            self.changed.emit()
+
+    def set_points_follow(self, follow: bool) -> None:
+        """Set whether landmarks move with their box, for this run and later ones."""
+        self.points_follow = follow
+        self._settings.set("points_follow", follow)
+        self.changed.emit()
+
+    def set_shows_objects(self, shows: bool) -> None:
+        """Show or hide every object in the editor."""
+        self.shows_objects = shows
+        self.changed.emit()

@@ -1,0 +1,54 @@
+"""All the state of one window."""
+
+from PySide6.QtCore import QObject, Signal
+
+from curator.gui.state.audit_state import AuditState
+from curator.gui.state.finding_selection import FindingSelection
+from curator.gui.state.query_state import QueryState
+from curator.gui.state.session import Session
+from curator.gui.state.settings import Settings
+from curator.gui.state.view_state import ViewState
+
+
+class Workspace(QObject):
+    """Builds the parts of a window's state. Each part knows only those that are built before it."""
+
+    changed = Signal()
+    """Anything that could enable an action or alter the title."""
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.settings = Settings()
+        self.session = Session(self)
+        self.view = ViewState(self.session, self.settings)
+        self.query_state = QueryState(self.session, self.settings)
+        self.audit_state = AuditState(self.session, self.query_state, self.settings)
+        self.finding_selection = FindingSelection(self.session, self.query_state)
+        for signal in (
+            self.session.state_changed,
+            self.view.changed,
+            self.query_state.filtered,
+            self.audit_state.changed,
+            self.finding_selection.changed,
+        ):
+            signal.connect(self.changed)
+
+    @property
+    def is_idle(self) -> bool:
+        """Whether nothing is being read, written or worked out."""
+        return self.session.is_idle and self.query_state.is_idle and self.audit_state.is_idle
+
+    def remember_place(self) -> None:
+        """Store the current record and page, for when the dataset is next opened."""
+        if not self.session.is_open:
+            return
+        dataset = self.session.document.dataset
+        record = self.session.record_selection.number or 0
+        self.settings.remember_place(
+            dataset.named_paths, name=dataset.name, record=record, page=self.view.page.value
+        )
+
+    def stop(self) -> None:
+        """Cancel all background work, and wait for its threads."""
+        self.query_state.stop()
+        self.session.stop()
