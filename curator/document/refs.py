@@ -77,11 +77,11 @@ def records_of(keys: _Keys) -> _Keys:
 
 
 def _frames_of(key: int) -> int:
-    return (key >> _INDEX_BITS) % 2**_FRAME_BITS
+    return (key >> _INDEX_BITS) % (1 << _FRAME_BITS)
 
 
 def _objects_of(key: int) -> int:
-    return key % 2**_INDEX_BITS
+    return key % (1 << _INDEX_BITS)
 
 
 def _checked(positions: ArrayLike, bits: int, counted: str) -> Ints:

@@ -1,13 +1,11 @@
 """The filter bar: an SQL condition with completion, examples and saved filters, and the sort order."""
 
-import re
+from functools import partial
 
-from PySide6.QtCore import QSignalBlocker, QStringListModel, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QPalette
+from PySide6.QtCore import QSignalBlocker, Signal
+from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import (
-    QCompleter,
     QHBoxLayout,
-    QLineEdit,
     QMenu,
     QPushButton,
     QToolButton,
@@ -19,14 +17,14 @@ from curator.gui.state.query_state import QueryState
 from curator.gui.state.session import Session
 from curator.gui.state.settings import Settings
 from curator.gui.widgets import controls, plain_text, prompts, theme
+from curator.gui.widgets.condition_edit import ConditionEdit
 from curator.layouts import Layout
 
-_WORD_AT_END = re.compile(r"""^(?:[^'"]|'[^']*'|"[^"]*")*?("[^"]*|[A-Za-z_][\w./]*)$""")
-_WORDS = ("edited", "dropped", "reviewed", "has_tag('')", "finding('')")
+_EXTRA_NAMES = ("edited", "dropped", "reviewed", "has_tag('')", "finding('')")
 
 
-def examples(layout: Layout, features: list[str]) -> dict[str, str]:
-    """Conditions that work on this dataset."""
+def _examples(layout: Layout, features: list[str]) -> dict[str, str]:
+    """Return conditions that work on this dataset, by title."""
     found = {"Edited records": "edited", "Dropped records": "dropped", "Not reviewed yet": "not reviewed"}
     if layout.label.feature:
         found["Records with no label"] = "label is null"
@@ -39,61 +37,9 @@ def examples(layout: Layout, features: list[str]) -> dict[str, str]:
     return found
 
 
-class ConditionEdit(QLineEdit):
-    """Completes the name before the cursor."""
-
-    def __init__(self) -> None:
-        super().__init__(clearButtonEnabled=True)
-        self.names = QStringListModel(self)
-        self.completion = QCompleter(self.names, self)
-        self.completion.setWidget(self)
-        self.completion.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
-        self.completion.setFilterMode(Qt.MatchFlag.MatchContains)
-        self.completion.activated.connect(self._complete)
-        self.textEdited.connect(self._offer)
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        popup = self.completion.popup()
-        if popup is not None and popup.isVisible():
-            if event.key() == Qt.Key.Key_Tab and not popup.currentIndex().isValid():
-                popup.hide()
-                self._complete(popup.model().index(0, 0).data())
-                return
-            chooses = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Tab)
-            if event.key() == Qt.Key.Key_Escape or (chooses and popup.currentIndex().isValid()):
-                event.ignore()  # The completer acts on it.
-                return
-            popup.setVisible(not chooses)
-        super().keyPressEvent(event)
-
-    def focusNextPrevChild(self, forward: bool) -> bool:
-        """While names are on offer, Tab takes one."""
-        popup = self.completion.popup()
-        return (popup is None or not popup.isVisible()) and super().focusNextPrevChild(forward)
-
-    def _word(self) -> str:
-        found = _WORD_AT_END.match(self.text()[: self.cursorPosition()])
-        return found[1] if found else ""
-
-    def _offer(self) -> None:
-        word = self._word()
-        self.completion.setCompletionPrefix(word)
-        if (
-            len(word) >= 2
-            and word not in ("and", "or", "not", "in", "is")
-            and word not in self.names.stringList()
-        ):
-            self.completion.complete()
-        elif popup := self.completion.popup():
-            popup.hide()
-
-    def _complete(self, name: str) -> None:
-        self.setSelection(self.cursorPosition(), -len(self._word()))
-        self.insert(name)
-        self.cursorBackward(False, 2 if name.endswith("')") else 0)
-
-
 class FilterBar(QWidget):
+    """Shows the filter that is in force or on its way, and asks for another."""
+
     accepted = Signal()
     """The condition that the user entered is in force. Until then, the keys stay with the field."""
 
@@ -102,8 +48,10 @@ class FilterBar(QWidget):
         self._session = session
         self._query_state = query_state
         self._settings = settings
-        self._applied = ""
+        self._shown_where = ""
+        """The filter's condition at the last refresh. The field is only overwritten when that changes."""
         self._is_entered = False
+        """Whether the user has pressed Enter, and the filter has not answered yet."""
         self._names: list[str] = []
         self._lists_objects = False
         self.condition = controls.named(ConditionEdit(), "Filter")
@@ -127,11 +75,12 @@ class FilterBar(QWidget):
         self._refresh()
 
     def apply(self, where: str) -> None:
+        """Put a condition in the field, and filter by it."""
         self.condition.setText(where)
         self._query_state.refine(where=where.strip())
 
     def set_lists_objects(self, lists_objects: bool) -> None:
-        """The object grid, unsorted, goes by class and not by record."""
+        """Offer the orders that suit the page. The object grid, unsorted, goes by class and not by record."""
         if lists_objects != self._lists_objects:
             self._lists_objects = lists_objects
             self._fill_orders()
@@ -159,7 +108,8 @@ class FilterBar(QWidget):
         line = QHBoxLayout()
         line.setSpacing(6)
         for widget in (self.choices, self.subset, self.condition, self.count, self.order, self.direction):
-            line.addWidget(widget, int(widget is self.condition))
+            line.addWidget(widget)
+        line.setStretchFactor(self.condition, 1)
         column = QVBoxLayout(self)
         column.setContentsMargins(6, 4, 6, 4)
         column.setSpacing(2)
@@ -170,7 +120,7 @@ class FilterBar(QWidget):
         query_state = self._query_state
         record_selection = self._session.record_selection
         self.condition.returnPressed.connect(self._enter)
-        self.condition.textEdited.connect(lambda text: None if text.strip() else self.apply(""))
+        self.condition.textEdited.connect(self._clear_filter_if_empty)
         self._menu.aboutToShow.connect(self._fill_menu)
         self.subset.clicked.connect(lambda: query_state.refine(subset=None))
         self.order.activated.connect(
@@ -188,6 +138,10 @@ class FilterBar(QWidget):
             signal.connect(self._refresh)
         query_state.filtered.connect(self._answer_entry)
 
+    def _clear_filter_if_empty(self, text: str) -> None:
+        if not text.strip():
+            self.apply("")
+
     def _reverse(self) -> None:
         filter_ = self._query_state.filter
         self._query_state.refine(order_by=filter_.order_by or "record", descending=not filter_.descending)
@@ -195,7 +149,7 @@ class FilterBar(QWidget):
     def _show_names(self, names: list[str]) -> None:
         if names != self._names or not names:
             self._names = names
-            self.condition.names.setStringList(list(dict.fromkeys([*names, *_WORDS])))
+            self.condition.names.setStringList(list(dict.fromkeys([*names, *_EXTRA_NAMES])))
             self._fill_orders()
 
     def _fill_orders(self) -> None:
@@ -210,51 +164,58 @@ class FilterBar(QWidget):
         self._refresh()
 
     def _refresh(self) -> None:
-        session = self._session
         query_state = self._query_state
         filter_ = query_state.wanted or query_state.filter
         is_typing = self.condition.hasFocus() and self.condition.isModified()
-        if filter_.where != self._applied and not query_state.problem and not is_typing:
+        if filter_.where != self._shown_where and not query_state.problem and not is_typing:
             self.condition.setText(filter_.where)
-        self._applied = filter_.where
+        self._shown_where = filter_.where
         self.problem.setText(query_state.problem)
         self.problem.setVisible(bool(query_state.problem))
         self.subset.setVisible(filter_.subset is not None)
         self.subset.setText(plain_text.menu_text(filter_.subset.title[:36]) if filter_.subset else "")
-        self.order.setCurrentIndex(max(self.order.findData(filter_.order_by), 0) if filter_.order_by else 0)
+        order_row = self.order.findData(filter_.order_by) if filter_.order_by else 0
+        self.order.setCurrentIndex(max(order_row, 0))
         self.direction.setText("↓" if filter_.descending else "↑")
-        if session.is_open:
-            total = f"{len(session.snapshot):,}{'' if session.document.dataset.indexed else '+'}"
-            shown = total
-            if query_state.filter.narrows and query_state.matches is not None:
-                shown = f"{len(query_state.matches):,} of {total}"
-            self.count.setText(
-                ("Scanning…" if query_state.query is None else "Filtering…") if query_state.wanted else shown
-            )
-            example = [*examples(session.layout, []).values()][-1]
+        if self._session.is_open:
+            self.count.setText(self._count_text())
+            *_, example = _examples(self._session.layout, []).values()
             self.condition.setPlaceholderText(f"Filter with an SQL condition, such as {example}")
+
+    def _count_text(self) -> str:
+        query_state = self._query_state
+        if query_state.wanted:
+            return "Scanning…" if query_state.query is None else "Filtering…"
+        total = f"{len(self._session.snapshot):,}"
+        if not self._session.document.dataset.indexed:
+            total += "+"
+        if query_state.filter.narrows and query_state.matches is not None:
+            return f"{len(query_state.matches):,} of {total}"
+        return total
 
     def _fill_menu(self) -> None:
         menu = self._menu
-        saved = self._settings.get("filters", dict[str, str]())
+        saved = self._saved_filters()
         menu.clear()
-        for group in (examples(self._session.layout, list(self._session.features)), saved):
+        for group in (_examples(self._session.layout, list(self._session.features)), saved):
             for title, where in group.items():
-                action = menu.addAction(plain_text.menu_text(f"{title}\t{where[:50]}"))
-                action.triggered.connect(lambda _=False, where=where: self.apply(where))
+                menu.addAction(plain_text.menu_text(f"{title}\t{where[:50]}"), partial(self.apply, where))
             menu.addSeparator()
-        where = self._query_state.filter.where
-        if name := next((name for name, each in saved.items() if each == where), None):
-            forget = menu.addAction(plain_text.menu_text(f"Forget “{name}”"))
-            forget.triggered.connect(
-                lambda: self._settings.set("filters", {k: v for k, v in saved.items() if k != name})
-            )
+        current = self._query_state.filter.where
+        saved_as = next((name for name, where in saved.items() if where == current), None)
+        if saved_as:
+            menu.addAction(plain_text.menu_text(f"Forget “{saved_as}”"), partial(self._forget, saved_as))
         else:
-            save = menu.addAction("Save This Filter…")
-            save.setEnabled(bool(where))
-            save.triggered.connect(self._save)
+            menu.addAction("Save This Filter…", self._save).setEnabled(bool(current))
+
+    def _saved_filters(self) -> dict[str, str]:
+        return dict(self._settings.get("filters", dict[str, str]()))
 
     def _save(self) -> None:
         if name := prompts.ask_text(self, "Save This Filter", "Name"):
-            saved = self._settings.get("filters", dict[str, str]())
-            self._settings.set("filters", {**saved, name: self._query_state.filter.where})
+            self._settings.set("filters", {**self._saved_filters(), name: self._query_state.filter.where})
+
+    def _forget(self, name: str) -> None:
+        saved = self._saved_filters()
+        saved.pop(name, None)
+        self._settings.set("filters", saved)

@@ -13,10 +13,16 @@ from curator.gui.widgets.form_dialog import FormDialog
 from curator.gui.widgets.tables import Cell, ListTable, RowsModel
 from curator.layouts import Label
 
-_STEPS: dict[int, int] = {Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1}
+_ROW_STEPS: dict[int, int] = {Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1}
+_LARGEST_ID = 2**31 - 1
 
 
 class ClassDialog(FormDialog):
+    """Gathers the `chosen` class, and its `new_name` if it is not among the known ones.
+
+    With `needs_id`, classes are stored as numbers, so a new one needs an id as well as a name.
+    """
+
     def __init__(self, parent: QWidget, title: str, known: Mapping[Label, str], needs_id: bool) -> None:
         super().__init__(parent, title, width=340)
         self.chosen: Label = 0
@@ -25,77 +31,79 @@ class ClassDialog(FormDialog):
         self._needs_id = needs_id
         self._offered: list[Label | None] = []
         """None stands for adding what was typed."""
-        self.search = QLineEdit(
-            placeholderText="Type to find or add" + (", or type an id" if needs_id else "")
-        )
-        self.search.setAccessibleName("Class")
+
+        hint = "Type to find or add, or type an id" if needs_id else "Type to find or add"
+        self.search = controls.named(QLineEdit(placeholderText=hint), "Class")
         self._model = RowsModel("Class", "Id")
-        self.list = ListTable(
-            self._model,
-            "Classes",
-            "Type a name or an id to add the first." if needs_id else "Type a name to add the first.",
-        )
+        empty_text = f"Type {'a name or an id' if needs_id else 'a name'} to add the first."
+        self.list = ListTable(self._model, "Classes", empty_text)
         self.list.horizontalHeader().hide()
         self.list.setColumnWidth(1, 60)
         self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self._id = controls.named(QSpinBox(minimum=-(2**31), maximum=2**31 - 1), "Id of the new class")
-        self._id.setValue(min(max([0, *(each for each in known if isinstance(each, int))]) + 1, 2**31 - 1))
+        self._id = controls.named(QSpinBox(minimum=-(2**31), maximum=_LARGEST_ID), "Id of the new class")
+        highest_id = max([0, *(class_ for class_ in known if isinstance(class_, int))])
+        self._id.setValue(min(highest_id + 1, _LARGEST_ID))
         self.form.addRow(self.search)
         self.form.addRow(self.list)
         self.form.addRow("Id of the new class", self._id)
+
         self.search.installEventFilter(self)
-        self.search.textChanged.connect(self._offer)
-        self.list.selectionModel().selectionChanged.connect(self._show_id)
+        self.search.textChanged.connect(self._list_matches)
+        self.list.selectionModel().selectionChanged.connect(self._show_id_if_adding)
         self.list.doubleClicked.connect(self.accept)
         self.search.setFocus()
-        self._offer()
+        self._list_matches()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress and event.key() in _STEPS:
-            self.list.selectRow(max(self.list.currentIndex().row() + _STEPS[event.key()], 0))
-            return True
-        return False
+        """Let Up and Down in the search field move through the list."""
+        if not isinstance(event, QKeyEvent) or event.type() != QEvent.Type.KeyPress:
+            return False
+        if event.key() not in _ROW_STEPS:
+            return False
+        self.list.selectRow(max(self.list.currentIndex().row() + _ROW_STEPS[event.key()], 0))
+        return True
 
     def gather(self) -> None:
         if not self._offered:
             raise CuratorError("Type a name first.")
-        if (class_ := self._offered[self.list.currentIndex().row()]) is not None:
+        class_ = self._offered[self.list.currentIndex().row()]
+        if class_ is not None:
             self.chosen = class_
-        elif self._needs_id and self._id.value() in self._known:
-            raise CuratorError(f"The id {self._id.value()} belongs to “{self._known[self._id.value()]}”.")
-        else:
-            self.new_name = self.search.text().strip()
-            self.chosen = self._id.value() if self._needs_id else self.new_name
+            return
+        new_id = self._id.value()
+        if self._needs_id and new_id in self._known:
+            raise CuratorError(f"The id {new_id} belongs to “{self._known[new_id]}”.")
+        self.new_name = self.search.text().strip()
+        self.chosen = new_id if self._needs_id else self.new_name
 
-    def _offer(self) -> None:
+    def _list_matches(self) -> None:
         typed = self.search.text().strip()
-        wanted = typed.casefold()
-        found = [class_ for class_, name in self._known.items() if wanted in name.casefold()]
-        found.sort(
-            key=lambda c: (
-                self._known[c].casefold() != wanted,
-                not self._known[c].casefold().startswith(wanted),
-            )
-        )
-        offered: list[Label | None] = list(found)
+        offered: list[Label | None] = list(_find_classes(self._known, typed))
         if self._needs_id and re.fullmatch(r"-?\d{1,18}", typed):
-            offered = [int(typed), *(class_ for class_ in found if class_ != int(typed))]
+            typed_id = int(typed)
+            offered = [typed_id, *(class_ for class_ in offered if class_ != typed_id)]
         elif typed and typed not in self._known.values():
             offered.append(None)
         self._offered = offered
-
-        def row(at: int) -> list[Cell]:
-            if (class_ := offered[at]) is None:
-                return [Cell(f"Add “{typed}”", theme.icon("add")), Cell()]
-            id_ = str(class_) if isinstance(class_, int) else ""
-            return [Cell(self._known.get(class_, id_), theme.class_swatch(class_)), Cell(id_, muted=True)]
-
-        self._model.show(len(offered), row)
+        self._model.show(len(offered), lambda row: self._row(offered[row], typed))
         self.list.selectRow(0)
-        self._show_id()
+        self._show_id_if_adding()
 
-    def _show_id(self) -> None:
+    def _row(self, class_: Label | None, typed: str) -> list[Cell]:
+        if class_ is None:
+            return [Cell(f"Add “{typed}”", theme.icon("add")), Cell()]
+        id_text = str(class_) if isinstance(class_, int) else ""
+        return [Cell(self._known.get(class_, id_text), theme.class_swatch(class_)), Cell(id_text, muted=True)]
+
+    def _show_id_if_adding(self) -> None:
         row = self.list.currentIndex().row()
-        self.form.setRowVisible(
-            self._id, self._needs_id and 0 <= row < len(self._offered) and self._offered[row] is None
-        )
+        is_adding = 0 <= row < len(self._offered) and self._offered[row] is None
+        self.form.setRowVisible(self._id, self._needs_id and is_adding)
+
+
+def _find_classes(known: Mapping[Label, str], typed: str) -> list[Label]:
+    """Return the classes whose names hold the text: an exact match, then those that begin with it."""
+    wanted = typed.casefold()
+    names = {class_: name.casefold() for class_, name in known.items()}
+    found = [class_ for class_, name in names.items() if wanted in name]
+    return sorted(found, key=lambda class_: (names[class_] != wanted, not names[class_].startswith(wanted)))

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 from curator.arrays import Ints
 from curator.document import Drop, Edit, Snapshot
 from curator.errors import CuratorError
-from curator.gui.dialogs.thumbnail_label import Picture
+from curator.gui.dialogs.thumbnail_label import ThumbnailLabel
 from curator.gui.render.thumbnails import Thumbnail, caption_of, paint_thumbnail
 from curator.gui.state.current_record import LoadedRecord
 from curator.gui.state.session import Session
@@ -39,7 +39,7 @@ class DuplicatesDialog(FormDialog):
         self.heading = plain_text.label()
         self._columns = [
             (
-                Picture(_SIDE),
+                ThumbnailLabel(_SIDE),
                 plain_text.label(muted=True),
                 controls.push_button("Keep Only This", partial(self._keep, column)),
             )

@@ -13,6 +13,8 @@ _NOTE = (
 
 
 class SettingsDialog(FormDialog):
+    """Gathers the address of a `scheduler`, which is empty for none."""
+
     def __init__(self, parent: QWidget, scheduler: str) -> None:
         super().__init__(parent, "Settings")
         self.scheduler = scheduler
@@ -22,6 +24,6 @@ class SettingsDialog(FormDialog):
         self._address.setFocus()
 
     def gather(self) -> None:
-        """Only the spelling is checked here. Each job connects for itself, off the GUI thread."""
+        """Read the address, and check only its spelling. Each job connects for itself, off the GUI thread."""
         self.scheduler = self._address.text().strip()
         cluster_at(self.scheduler)

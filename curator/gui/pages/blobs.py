@@ -51,7 +51,8 @@ def _tiled_positions(values: Array) -> Array:
 def _slice_positions(values: Array, number: int) -> Array:
     """Return which value each pixel of one slice shows."""
     _, height, width = _as_slices(values).shape
-    return np.arange(height * width).reshape(height, width) + number * height * width
+    first: int = number * height * width
+    return np.arange(first, first + height * width).reshape(height, width)
 
 
 def _outline(parts: list[BlobPart]) -> list[tuple[str, tuple[int, ...]]]:

@@ -1,127 +1,114 @@
 """The unsaved edits, each with what it changed. Any one of them can be reverted."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QHBoxLayout, QHeaderView, QPushButton, QSplitter
+from PySide6.QtWidgets import QHBoxLayout, QPushButton, QSplitter
 
-from curator.document import Drop, Edit, Snapshot
+from curator.document import Edit, Snapshot
+from curator.document.before_after import Difference, list_differences
 from curator.document.pending import around, pending_edits, revert
-from curator.errors import CuratorError
 from curator.gui.state.session import Session
 from curator.gui.widgets import controls
+from curator.gui.widgets.before_after_table import BeforeAfterTable
 from curator.gui.widgets.tables import Cell, ListTable, Panel, RowsModel
 from curator.gui.workers.tasks import Tasks
-from curator.messages import differences
-from curator.messages.values import summary
 from curator.text import counted
 
 _MOST_RECORDS = 50
 
 
-def _comparison(snapshot: Snapshot, edit: Edit) -> list[list[Cell]]:
-    before, after = around(snapshot, edit)
-    only_drops = all(isinstance(step.operation, Drop) for step in edit.steps)
-    rows = []
-    for number in edit.records[:_MOST_RECORDS].tolist():
-        if before.is_dropped(number) != after.is_dropped(number):
-            rows.append(
-                [
-                    str(number),
-                    "",
-                    *("dropped" if each.is_dropped(number) else "kept" for each in (before, after)),
-                ]
-            )
-        try:
-            old, new = ({}, {}) if only_drops else (before.record(number), after.record(number))
-        except CuratorError:
-            continue
-        rows += [
-            [str(number), name, summary(old.get(name)), summary(new.get(name))]
-            for name in differences(old, new)
-        ]
-    if len(edit.records) > _MOST_RECORDS:
-        rows.append(["…", f"and {counted(len(edit.records) - _MOST_RECORDS, 'more record')}", "", ""])
-    return [[Cell(text) for text in row] for row in rows]
-
-
 class ChangesPanel(Panel):
+    """The unsaved edits, the newest first, beside what the selected one changed."""
+
     def __init__(self, session: Session) -> None:
         super().__init__(session.edited, session.replaced)
         self._session = session
-        self._edits: list[Edit] = []
+        self._edits: Sequence[Edit] = ()
         self.tasks = Tasks(self, "changes")
-        self._listed = RowsModel("Edit", "Record")
-        self._compared = RowsModel("Record", "Feature", "Before", "After")
-        self.list = ListTable(self._listed, "Unsaved edits", "No unsaved edits.")
-        self.comparison = ListTable(
-            self._compared, "Before and after", "Select an edit to see what it changed.", 2
-        )
-        self.comparison.horizontalHeader().setSectionResizeMode(3, QHeaderView.ResizeMode.Stretch)
-        self.comparison.setColumnWidth(0, 70)
-        self.comparison.setColumnWidth(1, 190)
+        self._edit_rows = RowsModel("Edit", "Record")
+        self.list = ListTable(self._edit_rows, "Unsaved edits", "No unsaved edits.")
+        self.comparison = BeforeAfterTable("Before and after")
         self.revert = QPushButton("Revert")
         self.revert.setToolTip("Take back the selected edit, and keep the others")
         self.revert.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self._buttons = QHBoxLayout()
+        self._arrange()
+        self.list.selectionModel().selectionChanged.connect(self._compare)
+        self.list.clicked.connect(self._go_to_first_record)
+        self.list.activated.connect(self._go_to_first_record)
+        self.revert.clicked.connect(self._revert)
+
+    def add_button(self, action: QAction) -> None:
+        """Offer an action at the right of the bottom row."""
+        self._buttons.addWidget(controls.action_button(action))
+
+    def refresh(self) -> None:
+        session = self._session
+        edits = pending_edits(session.snapshot)[::-1] if session.is_open else ()
+        self._edits = edits
+        is_modified = session.is_open and session.document.history.is_modified
+        self.list.set_empty_text(
+            "The only changes are undone or reverted edits." if is_modified else "No unsaved edits."
+        )
+        self._edit_rows.show(len(edits), lambda row: _edit_row(edits[row]))
+        if not self.list.selectionModel().hasSelection():
+            self.list.selectRow(0)
+        self._compare()
+
+    def _arrange(self) -> None:
         splitter = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False)
         splitter.addWidget(self.list)
         splitter.addWidget(self.comparison)
         splitter.setSizes([300, 600])
-        self._buttons = QHBoxLayout()
         self._buttons.setContentsMargins(8, 4, 8, 4)
         self._buttons.setSpacing(6)
         self._buttons.addWidget(self.revert)
         self._buttons.addStretch()
         self.column.addWidget(splitter, 1)
         self.column.addLayout(self._buttons)
-        self.list.selectionModel().selectionChanged.connect(self._compare)
-        self.list.clicked.connect(self._visit)
-        self.list.activated.connect(self._visit)
-        self.revert.clicked.connect(self._revert)
 
-    def add_button(self, action: QAction) -> None:
-        self._buttons.addWidget(controls.action_button(action))
-
-    def refresh(self) -> None:
-        session = self._session
-        edits = self._edits = pending_edits(session.snapshot)[::-1] if session.is_open else []
-        undone = session.is_open and session.document.history.is_modified
-        self.list.set_empty_text(
-            "The only changes are undone or reverted edits." if undone else "No unsaved edits."
-        )
-
-        def row(at: int) -> list[Cell]:
-            records = edits[at].records
-            return [
-                Cell(edits[at].title),
-                Cell(str(records[0]) if len(records) == 1 else counted(len(records), "record")),
-            ]
-
-        self._listed.show(len(edits), row)
-        if not self.list.selectionModel().hasSelection():
-            self.list.selectRow(0)
-        self._compare()
-
-    @property
-    def _chosen(self) -> Edit | None:
+    def _selected_edit(self) -> Edit | None:
+        """Return the selected edit, unless it has been undone since the list was made."""
         rows = self.list.selectionModel().selectedRows()
-        edit = self._edits[rows[0].row()] if rows else None
-        return edit if self._session.is_open and edit in self._session.document.history.done else None
+        if not rows or not self._session.is_open:
+            return None
+        edit = self._edits[rows[0].row()]
+        return edit if self._session.document.history.is_done(edit) else None
 
     def _compare(self) -> None:
+        edit = self._selected_edit()
         self.tasks.forget()
-        self._compared.show_rows([])
-        self.revert.setEnabled(self._chosen is not None and self._session.can_edit)
-        if edit := self._chosen:
-            self.tasks.submit(partial(_comparison, self._session.snapshot, edit), self._compared.show_rows)
+        self.comparison.show_differences([])
+        self.revert.setEnabled(edit is not None and self._session.can_edit)
+        if edit is None:
+            self.comparison.set_empty_text("Select an edit to see what it changed.")
+            return
+        self.comparison.set_empty_text(edit.describe())  # It stays for an edit that changes no record.
+        self.tasks.submit(
+            partial(_differences, self._session.snapshot, edit), self.comparison.show_differences
+        )
 
-    def _visit(self) -> None:
-        if (edit := self._chosen) and len(edit.records):
+    def _go_to_first_record(self) -> None:
+        edit = self._selected_edit()
+        if edit is not None and len(edit.records):
             self._session.record_selection.go_to_record(int(edit.records[0]))
 
     def _revert(self) -> None:
-        if edit := self._chosen:
+        if edit := self._selected_edit():
             self._session.apply_when_ready(
                 "Reverting", lambda snapshot, progress: revert(snapshot, edit, progress)
             )
+
+
+def _edit_row(edit: Edit) -> list[Cell]:
+    count = len(edit.records)
+    records = str(edit.records[0]) if count == 1 else counted(count, "record")
+    return [Cell(edit.title, tip=edit.describe()), Cell(records if count else "")]
+
+
+def _differences(snapshot: Snapshot, edit: Edit) -> list[Difference]:
+    before, after = around(snapshot, edit)
+    return list_differences(edit, before, after, _MOST_RECORDS)

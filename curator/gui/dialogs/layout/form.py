@@ -5,19 +5,16 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
+from itertools import zip_longest
 from typing import Any, get_args
 
-from PySide6.QtWidgets import (
-    QLineEdit,
-    QPlainTextEdit,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QVBoxLayout, QWidget
 
 from curator.errors import CuratorError
-from curator.gui.dialogs.add_annotations import SkeletonPicker
-from curator.gui.widgets import controls
-from curator.gui.widgets import file_dialogs as choosers
+from curator.gui.dialogs.skeleton import SkeletonPicker
+from curator.gui.widgets import controls, file_dialogs
 from curator.gui.widgets.settings_form import Control, TabbedForm
 from curator.layouts import Layout
 from curator.layouts.layout import BoxSpec, Dtype, LandmarkSpec
@@ -38,7 +35,10 @@ _UNITS = {"Fractions of the image": "fractions", "Pixels": "pixels"}
 _PACKINGS = {"A list of numbers": "list", "A serialized tensor": "tensor"} | {
     f"{dtype} values inside bytes": dtype for dtype in ("float32", "float64", "int32", "int64")
 }
-_ORDERS = {
+_AXIS_ORDERS = {"Height, width, channels": "hwc", "Channels, height, width": "chw"}
+_SHAPE_SPECS = {"boxes": BoxSpec, "landmarks": LandmarkSpec}
+"""The sections that a layout may lack."""
+_POINT_ORDERS = {
     "x, y, x, y…": "xy",
     "y, x, y, x…": "yx",
     "x, y, visibility": "xyv",
@@ -48,12 +48,14 @@ _ORDERS = {
 
 
 class LayoutForm(TabbedForm):
+    """Tabs of controls, each named after what it sets: "boxes.units" is `layout.boxes.units`."""
+
     def __init__(self, features: Sequence[str]) -> None:
         super().__init__(features)
         self._base = Layout("custom")
-        self._add_image()
-        for tab, section in (("Boxes", "boxes"), ("Landmarks", "landmarks")):
-            self._add_coordinates(tab, section)
+        self._add_image_tab()
+        self._add_boxes_tab()
+        self._add_landmarks_tab()
         self._add("Classes", "label.feature", "Record's label", self._feature())
         self._add("Classes", "label.text", "Label's text", self._feature())
         self._add("Classes", "label.names", "Label names", self._names())
@@ -62,88 +64,80 @@ class LayoutForm(TabbedForm):
         self._add("Masks", "masks.instances", "One mask for each object", self._feature())
 
     def show_layout(self, layout: Layout) -> None:
+        """Set every control from a layout."""
         self._base = layout
-        blocked = self.blockSignals(True)
-        for path, control in self._controls.items():
-            section, name = path.split(".")
-            control.set(getattr(self._spec(section), name))
-        self.blockSignals(blocked)
+        with QSignalBlocker(self):
+            for path, control in self._controls.items():
+                section, name = path.split(".")
+                control.set(getattr(self._base_spec(section), name))
         self.edited.emit()
 
     def entered_layout(self) -> Layout:
-        """Settings that the form has no control for are kept."""
-        values: dict[str, dict[str, Any]] = {}
+        """Return the layout that the controls describe. Settings that have no control are kept."""
+        sections: dict[str, dict[str, Any]] = {}
         for path, value in self._entered().items():
             section, name = path.split(".")
-            values.setdefault(section, {})[name] = value
-        values["image"]["feature"] = values["image"]["feature"] or ""
-        specs = {section: replace(self._spec(section), **settings) for section, settings in values.items()}
-        for section in ("boxes", "landmarks"):
-            specs[section] = specs[section] if specs[section].features else None
-            if specs[section] != getattr(self._base, section):  # What was learnt may no longer hold.
+            sections.setdefault(section, {})[name] = value
+        sections["image"]["feature"] = sections["image"]["feature"] or ""
+        specs = {section: replace(self._base_spec(section), **values) for section, values in sections.items()}
+        for section in _SHAPE_SPECS:
+            if not specs[section].features:
+                specs[section] = None
+            if specs[section] != getattr(self._base, section):  # The detected lists may no longer fit.
                 specs["objects"] = replace(specs["objects"], lists=())
         return replace(self._base, **specs)
 
-    def _spec(self, section: str) -> Any:
-        return getattr(self._base, section) or {"boxes": BoxSpec, "landmarks": LandmarkSpec}[section](())
+    def _base_spec(self, section: str) -> Any:
+        return getattr(self._base, section) or _SHAPE_SPECS[section](())
 
-    def _add_image(self) -> None:
-        dtypes: dict[str, object] = {"uint8": None, **{dtype: dtype for dtype in get_args(Dtype)[1:]}}
-        for path, title, control in (
-            ("feature", "Image feature", self._feature()),
-            ("encoding", "Stored as", self._choice(_ENCODINGS)),
-            ("height", "Height", self._dimension()),
-            ("width", "Width", self._dimension()),
-            ("channels", "Channels", self._dimension()),
-            ("shape", "Or a shape feature", self._feature()),
-            ("dtype", "Type of raw values", self._choice(dtypes)),
-            ("channel_order", "Channel order", self._choice({"RGB": "rgb", "BGR": "bgr"})),
-            (
-                "axis_order",
-                "Axis order",
-                self._choice({"Height, width, channels": "hwc", "Channels, height, width": "chw"}),
-            ),
-            ("levels", "Black and white", self._numbers(Kind.FLOAT, "For floats, such as -1, 1")),
-            ("root", "Folder of the files", self._folder()),
-        ):
-            self._add("Image", f"image.{path}", title, control)
+    def _add_image_tab(self) -> None:
+        add = partial(self._add, "Image")
+        default_dtype, *other_dtypes = get_args(Dtype)
+        dtypes = {default_dtype: None} | {dtype: dtype for dtype in other_dtypes}
+        add("image.feature", "Image feature", self._feature())
+        add("image.encoding", "Stored as", self._choice(_ENCODINGS))
+        add("image.height", "Height", self._dimension())
+        add("image.width", "Width", self._dimension())
+        add("image.channels", "Channels", self._dimension())
+        add("image.shape", "Or a shape feature", self._feature())
+        add("image.dtype", "Type of raw values", self._choice(dtypes))
+        add("image.channel_order", "Channel order", self._choice({"RGB": "rgb", "BGR": "bgr"}))
+        add("image.axis_order", "Axis order", self._choice(_AXIS_ORDERS))
+        add("image.levels", "Black and white", self._numbers(Kind.FLOAT, "For floats, such as -1, 1"))
+        add("image.root", "Folder of the files", self._folder())
 
-    def _add_coordinates(self, tab: str, section: str) -> None:
-        if section == "boxes":
-            own = [
-                ("features", "One feature, or four", self._several(4)),
-                (
-                    "convention",
-                    "Convention",
-                    self._choice({pair.title: name for name, pair in CONVENTIONS.items()}),
-                ),
-                ("label", "Class ids", self._feature()),
-                ("text", "Class texts", self._feature()),
-            ]
-        else:
-            picker = SkeletonPicker("None")
-            picker.choice.currentIndexChanged.connect(self.edited)
-            own = [
-                ("features", "One feature, or x and y", self._several(2)),
-                ("order", "Order in one feature", self._choice(_ORDERS)),
-                ("count", "Points to an object", self._number(int, "As many as there are")),
-                ("skeleton", "Skeleton", Control(picker, lambda: picker.chosen, picker.choose)),
-                ("visibility", "Visibility", self._feature()),
-            ]
-        for path, title, control in (
-            *own,
-            ("units", "Units", self._choice(_UNITS)),
-            ("packing", "Stored as", self._choice(_PACKINGS)),
-            ("single", "", self._check("Exactly one in every record")),
-            ("placeholder", "Value that means none", self._number(float, "0")),
-            ("when_label", "Real only under labels", self._numbers(Kind.INT, "Any label")),
-        ):
-            self._add(tab, f"{section}.{path}", title, control)
-        if section == "boxes":
-            self._add(tab, "objects.prefix", "Prefix of per-box lists", self._text("Such as image/object/"))
+    def _add_boxes_tab(self) -> None:
+        add = partial(self._add, "Boxes")
+        conventions = {convention.title: name for name, convention in CONVENTIONS.items()}
+        add("boxes.features", "One feature, or four", self._feature_list(4))
+        add("boxes.convention", "Convention", self._choice(conventions))
+        add("boxes.label", "Class ids", self._feature())
+        add("boxes.text", "Class texts", self._feature())
+        self._add_coordinate_settings("Boxes", "boxes")
+        add("objects.prefix", "Prefix of per-box lists", self._text("Such as image/object/"))
 
-    def _several(self, count: int) -> Control:
-        """A longer list than there are boxes for stays as it is until one of them is changed."""
+    def _add_landmarks_tab(self) -> None:
+        add = partial(self._add, "Landmarks")
+        picker = SkeletonPicker(is_optional=True)
+        picker.choice.currentIndexChanged.connect(self.edited)
+        add("landmarks.features", "One feature, or x and y", self._feature_list(2))
+        add("landmarks.order", "Order in one feature", self._choice(_POINT_ORDERS))
+        add("landmarks.count", "Points to an object", self._number(int, "As many as there are"))
+        add("landmarks.skeleton", "Skeleton", Control(picker, lambda: picker.chosen, picker.choose))
+        add("landmarks.visibility", "Visibility", self._feature())
+        self._add_coordinate_settings("Landmarks", "landmarks")
+
+    def _add_coordinate_settings(self, tab: str, section: str) -> None:
+        """Add the controls that every kind of shape has."""
+        add = partial(self._add, tab)
+        add(f"{section}.units", "Units", self._choice(_UNITS))
+        add(f"{section}.packing", "Stored as", self._choice(_PACKINGS))
+        add(f"{section}.single", "", self._check("Exactly one in every record"))
+        add(f"{section}.placeholder", "Value that means none", self._number(float, "0"))
+        add(f"{section}.when_label", "Real only under labels", self._numbers(Kind.INT, "Any label"))
+
+    def _feature_list(self, count: int) -> Control:
+        """Make a choice of up to `count` features. A longer list stays as it is until one is changed."""
         holder = QWidget()
         parts = [self._feature() for _ in range(count)]
         column = QVBoxLayout(holder)
@@ -154,17 +148,18 @@ class LayoutForm(TabbedForm):
         given: list[str] = []
 
         def get() -> tuple[str, ...]:
-            chosen = [name for part in parts if (name := part.get())]
+            chosen = [part.get() for part in parts if part.get()]
             return tuple(given if chosen == given[:count] else chosen)
 
         def show(names: Sequence[str]) -> None:
             given[:] = names
-            for part, name in zip(parts, [*names, *[None] * count], strict=False):
+            for part, name in zip_longest(parts, names[:count]):
                 part.set(name)
 
         return Control(holder, get, show)
 
     def _dimension(self) -> Control:
+        """Make a field for a side of the image, which is a number or the feature that holds it."""
         box = controls.choice("", {"": None, **{name: name for name in self._features}})
         field = QLineEdit(placeholderText="A feature, or a number")
         box.setLineEdit(field)
@@ -172,9 +167,11 @@ class LayoutForm(TabbedForm):
 
         def get() -> str | int | None:
             text = field.text().strip()
-            if text and not text.isdecimal() and text not in self._features:
+            if text.isdecimal():
+                return int(text)
+            if text and text not in self._features:
                 raise CuratorError(f"“{text}” is neither a number nor a feature.")
-            return int(text) if text.isdecimal() else text or None
+            return text or None
 
         return Control(box, get, lambda value: field.setText(str(value or "")))
 
@@ -183,12 +180,13 @@ class LayoutForm(TabbedForm):
         text.widget.setAccessibleName("Folder")
 
         def browse() -> None:
-            if folder := choosers.folder(self, "Folder of the Image Files"):
+            if folder := file_dialogs.folder(self, "Folder of the Image Files"):
                 text.set(str(folder))
 
         return replace(text, widget=controls.row(text.widget, controls.push_button("Choose…", browse)))
 
     def _names(self) -> Control:
+        """Make a field for class names by id. Untouched, it gives back exactly what it was given."""
         field = QPlainTextEdit(
             placeholderText="An id and a name on each line:\n1 cat\n2 dog", tabChangesFocus=True
         )
@@ -196,13 +194,7 @@ class LayoutForm(TabbedForm):
         given: dict[int, str] = {}
 
         def get() -> dict[int, str]:
-            if not field.document().isModified():
-                return dict(given)
-            lines = [line.strip() for line in field.toPlainText().splitlines() if line.strip()]
-            pairs = [re.fullmatch(r"(-?\d{1,18})[\s:]+(.+)", line) for line in lines]
-            if None in pairs:
-                raise CuratorError(f"“{lines[pairs.index(None)]}” is not an id and a name.")
-            return {int(pair[1]): pair[2] for pair in pairs if pair}
+            return _parse_names(field.toPlainText()) if field.document().isModified() else dict(given)
 
         def show(names: Mapping[int, str]) -> None:
             given.clear()
@@ -210,3 +202,13 @@ class LayoutForm(TabbedForm):
             field.setPlainText("\n".join(f"{id_} {name}" for id_, name in sorted(names.items())))
 
         return Control(field, get, show)
+
+
+def _parse_names(text: str) -> dict[int, str]:
+    names = {}
+    for line in filter(None, map(str.strip, text.splitlines())):
+        match = re.fullmatch(r"(-?\d{1,18})[\s:]+(.+)", line)
+        if match is None:
+            raise CuratorError(f"“{line}” is not an id and a name.")
+        names[int(match[1])] = match[2]
+    return names

@@ -1,0 +1,89 @@
+"""Choosing a skeleton, and defining a new one."""
+
+import re
+
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLineEdit, QPlainTextEdit, QPushButton, QWidget
+
+from curator.errors import CuratorError
+from curator.gui.widgets import controls, plain_text
+from curator.gui.widgets.form_dialog import FormDialog
+from curator.layouts.skeletons import Skeleton, save_skeleton, skeletons
+
+_USUAL_SKELETON = "face-5"
+_NOTE = (
+    "Points whose names differ only in “left” and “right” change places in a mirror. "
+    "An edge is a chain of names."
+)
+
+
+class SkeletonPicker(QWidget):
+    """A choice among the known skeletons, with a button that defines another."""
+
+    def __init__(self, is_optional: bool) -> None:
+        super().__init__()
+        self._is_optional = is_optional
+        self.choice = controls.named(QComboBox(), "Skeleton")
+        new = QPushButton("New…", autoDefault=False)
+        row = QHBoxLayout(self)
+        row.setContentsMargins(0, 0, 0, 0)
+        row.addWidget(self.choice, 1)
+        row.addWidget(new)
+        new.clicked.connect(self._define)
+        self.choose(None if is_optional else _USUAL_SKELETON)
+
+    @property
+    def chosen(self) -> str | None:
+        """The name of the chosen skeleton."""
+        name: str | None = self.choice.currentData()
+        return name
+
+    def choose(self, name: str | None) -> None:
+        """List the skeletons afresh, and choose one."""
+        self.choice.clear()
+        if self._is_optional:
+            self.choice.addItem("None", None)
+        for skeleton in skeletons().values():
+            self.choice.addItem(f"{skeleton.name} ({len(skeleton.points)} points)", skeleton.name)
+        self.choice.setCurrentIndex(max(self.choice.findData(name), 0))
+
+    def _define(self) -> None:
+        dialog = SkeletonDialog(self)
+        if dialog.run():
+            self.choose(dialog.name.text().strip())
+
+
+class SkeletonDialog(FormDialog):
+    """Adds a skeleton to the user's own. It stays open if the skeleton cannot be stored."""
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent, "New Skeleton", "Save", width=440)
+        self.name = controls.named(QLineEdit(), "Name")
+        self.points = controls.named(QPlainTextEdit(tabChangesFocus=True), "Points")
+        self.points.setPlaceholderText("nose\nleft_ear\nright_ear")
+        self.edges = controls.named(QLineEdit(placeholderText="left_ear nose right_ear, …"), "Edges")
+        self.form.addRow("&Name", self.name)
+        self.form.addRow("&Points", self.points)
+        self.form.addRow("&Edges", self.edges)
+        self.form.addRow(plain_text.label(_NOTE, muted=True, wrap=True))
+
+    def gather(self) -> None:
+        skeleton = _parse_skeleton(self.name.text().strip(), self.points.toPlainText(), self.edges.text())
+        if skeleton.name in skeletons():
+            raise CuratorError("There is a skeleton of that name already.")
+        save_skeleton(skeleton)
+
+
+def _parse_skeleton(name: str, points_text: str, edges_text: str) -> Skeleton:
+    points = re.findall(r"[^\s,]+", points_text)
+    chains = [chain.split() for chain in edges_text.split(",") if chain.strip()]
+    if len(set(points)) < len(points):
+        raise CuratorError("Two points have the same name.")
+    if unknown := [point for chain in chains for point in chain if point not in points]:
+        raise CuratorError(f"No point is named “{unknown[0]}”.")
+    edges = tuple(tuple(map(points.index, chain)) for chain in chains)
+    mirror_pairs = []
+    for left in points:
+        right = left.replace("left", "right")
+        if right != left and right in points:
+            mirror_pairs.append((points.index(left), points.index(right)))
+    return Skeleton(name, tuple(points), edges, tuple(mirror_pairs))
