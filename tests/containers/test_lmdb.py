@@ -8,8 +8,9 @@ import pytest
 import curator
 from curator.containers import Form, create, open_source
 from curator.dataset import Dataset
-from curator.errors import CuratorError
+from curator.errors import CuratorError, Remedy
 from tests.support.datasets import datum, write_lmdb, write_lmdb_with_named_database
+from tests.support.refusals import refused_with
 from tests.support.sources import items, listing, survey
 from tests.support.systems import IS_WINDOWS
 
@@ -89,7 +90,7 @@ def test_a_named_database_is_not_lost_in_silence(tmp_path):
         records.take(0).relabel(5)
         with pytest.raises(CuratorError, match="would lose the named database “meta”"):
             records.save()
-        with pytest.raises(CuratorError, match=r"“meta” of db.*--allow-loss"):
+        with refused_with(Remedy.ALLOW_LOSS, "“meta” of db"):
             records.export(tmp_path / "copy")
         assert listing(tmp_path) == before
         report = records.export(tmp_path / "copy", allow_loss=True)

@@ -3,13 +3,14 @@ import hashlib
 import numpy as np
 import pytest
 
-from curator.errors import CuratorError
+from curator.errors import CuratorError, Remedy
 from curator.export import LossRefused, Plan, export, preview
 from curator.messages import first
 from curator.messages.generated.caffe_bvlc_pb2 import BlobProto, Datum
 from curator.opening import open_document
 from tests.support.datasets import datum, detection_record, mtcnn_record, payloads, write_examples, write_lmdb
 from tests.support.documents import drop, setting, tree
+from tests.support.refusals import refused_with
 
 LAYOUTS = ["classification", "object-detection", "roi-pixels", "roi-fractions", "mtcnn"]
 ONE_BOX = [(20, 20, 120, 140)]
@@ -169,7 +170,7 @@ def test_a_loss_is_named_and_refused_unless_allowed(tmp_path, records, layout, e
     before = tree(tmp_path)
     with open_document([source]) as document:
         assert list(preview(document.snapshot, tmp_path / "out", Plan(to_layout=layout)).losses) == expected
-        with pytest.raises(LossRefused, match="--allow-loss"):
+        with refused_with(Remedy.ALLOW_LOSS, kind=LossRefused):
             export(document.snapshot, tmp_path / "data" / "out", Plan(to_layout=layout))
         assert tree(tmp_path) == before
         report = export(document.snapshot, tmp_path / "out", Plan(to_layout=layout, allow_loss=True))

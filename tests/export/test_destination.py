@@ -2,13 +2,14 @@ import itertools
 
 import pytest
 
-from curator.errors import Cancelled, CuratorError
+from curator.errors import Cancelled, CuratorError, Remedy
 from curator.export import Plan, export, preview
 from curator.jobs import Progress
 from curator.jobs.executors import Inline
 from curator.opening import open_document
 from tests.support.datasets import datum, detection_record, write_examples, write_lmdb
 from tests.support.documents import tree
+from tests.support.refusals import refused_with
 
 
 @pytest.fixture
@@ -26,7 +27,7 @@ def test_overwriting_removes_the_earlier_export_and_nothing_else(tmp_path, sourc
         out.with_name(name).write_text("mine")
     with open_document([source]) as document:
         assert preview(document.snapshot, out, Plan(shards=3)).overwrites == tuple(old.files)
-    with pytest.raises(CuratorError, match="--overwrite"):
+    with refused_with(Remedy.OVERWRITE):
         exported(source, out, shards=3)
     new = exported(source, out, shards=3, overwrite=True)
     assert {path.name for path in out.parent.iterdir()} == others | {path.name for path in new.files}

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from curator.containers import write_tfrecord
-from curator.errors import CuratorError
+from curator.errors import Remedy
 from curator.export import Plan, export
 from curator.export.writing.spooling import RUN_BYTES
 from curator.jobs.executors import Inline, Processes
@@ -13,6 +13,7 @@ from curator.messages import EXAMPLE, first
 from curator.opening import open_document
 from tests.support.datasets import datum, detection_record, mtcnn_record, payloads, write_examples, write_lmdb
 from tests.support.documents import drop, relabel, shown, tree, write_shards
+from tests.support.refusals import refused_with
 
 SPLIT = {"train": 0.8, "val": 0.2}
 LABELS = [0] * 70 + [1] * 20 + [-1] * 10
@@ -117,7 +118,7 @@ def test_damage_is_refused_or_left_out_before_counting(source, exported):
     data = bytearray(source.read_bytes())
     data[100] ^= 1
     source.write_bytes(data)
-    with pytest.raises(CuratorError, match="--skip-damaged"):
+    with refused_with(Remedy.SKIP_DAMAGED):
         exported(source, shuffle=True)
     report = exported(source, shuffle=True, shards=3, skip_damaged=True)
     assert list(report.files.values()) == [33] * 3 and report.notes == ("Left out 1 damaged record.",)

@@ -6,12 +6,13 @@ import lmdb
 import numpy as np
 import pytest
 
-from curator.errors import CuratorError
+from curator.errors import Remedy
 from curator.export import FORMATS, LossRefused, Plan, preview
 from curator.messages.generated import caffe_tutorial_pb2
 from curator.messages.generated.caffe_bvlc_pb2 import AnnotatedDatum, BlobProto, Datum
 from curator.opening import open_document
 from tests.support.datasets import datum, detection_record, payloads, write_examples, write_lmdb
+from tests.support.refusals import refused_with
 
 CAFFE = Path(__file__).parents[1] / "data" / "caffe-mean"
 """An LMDB from Caffe's `convert_imageset`, and its mean from `compute_image_mean`."""
@@ -31,7 +32,7 @@ def test_the_mean_is_caffes(exported):
 
 def test_a_mean_needs_one_size(tmp_path, exported, frames):
     source = write_lmdb(tmp_path / "db", [datum(0), datum(1, size=(8, 8))])
-    with pytest.raises(CuratorError, match=r"Record 1: its image is 8×8×3.*--resize"):
+    with refused_with(Remedy.RESIZE, "Record 1: its image is 8×8×3"):
         exported(source, format="mean")
     (mean,) = frames(*exported(source, format="mean", resize="6x4", dialect="tutorial").files)
     assert mean.image.shape == (4, 6, 3)

@@ -9,11 +9,12 @@ import pytest
 from google.protobuf.descriptor_pb2 import FileDescriptorSet
 from google.protobuf.message_factory import GetMessageClass
 
-from curator.errors import CuratorError
+from curator.errors import CuratorError, Remedy
 from curator.messages import Feature, first
 from curator.messages.schemas import best_fit, choose_message, load_schema
 from curator.wire import MAX_NESTING, Malformed, delimited
 from tests.support.datasets import datum
+from tests.support.refusals import refused_with
 
 SCHEMA = """syntax = "proto3";
 package people;
@@ -120,7 +121,7 @@ def test_errors_are_in_plain_words(tmp_path, text, cause):
 
 def test_a_built_in_message_can_be_named():
     assert choose_message([datum(dialect="tutorial")], None, "datum").dialect == "tutorial"
-    with pytest.raises(CuratorError, match="--proto"):
+    with refused_with(Remedy.SCHEMA):
         choose_message([], None, "Book")
 
 
