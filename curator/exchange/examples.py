@@ -4,49 +4,53 @@ import hashlib
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from curator.arrays import Floats
 from curator.exchange.entries import AnnotationSet, ImageEntry
-from curator.exchange.orientation import exchanges_axes, orientation_of, turned, turned_box
+from curator.exchange.orientation import orientation_of
 from curator.exchange.survey import Survey
 from curator.exchange.vocabulary import FILE_NAME, SOURCE_ID, SPLIT
-from curator.geometry import Instance
+from curator.geometry import UNLABELLED, Affine, Instance, Keypoints, Shape, Size
 from curator.jobs import Progress
 from curator.layouts import Undecodable
 from curator.layouts.annotation_features import SKELETON_FEATURE
 from curator.layouts.detection.boxes import STATED_LAYOUT
+from curator.layouts.encoding import encode, mtcnn_record
 from curator.layouts.image import pixels
+from curator.layouts.layout import Layout, ListSpec, MaskSpec
 from curator.layouts.skeletons import skeleton_for
+from curator.layouts.store import built_in
 from curator.messages import Feature, Kind, Record
 
 _MAX_IMAGE_BYTES = 1 << 30
-_OBJECT = "image/object/"
+_POINT_NAMES = "image/object/keypoint/text"
+_UPRIGHT = 1
 _KINDS = {int: Kind.INT, float: Kind.FLOAT, str: Kind.BYTES}
 
 
 class Examples:
-    """Every record has the same features, so the whole set is looked over before the first is made."""
+    """Makes a set's records. All have the same features, so the whole set is looked over first."""
 
     def __init__(self, found: AnnotationSet, survey: Survey) -> None:
         self._found = found
         self._survey = survey
-        shapes = [shape for entry in found.entries for shape in entry.instances]
+        instances = [instance for entry in found.entries for instance in entry.instances]
         labelled = [entry for entry in found.entries if entry.label is not None or entry.label_name]
         self._has_objects = found.are_crops or not labelled
         self._has_splits = len({entry.split for entry in found.entries}) > 1
-        self._point_count = max((len(shape.keypoints or ()) for shape in shapes), default=0)
-        self._attributes = {word: type(value) for shape in shapes for word, value in shape.attributes.items()}
+        self._point_count = max((len(instance.keypoints or ()) for instance in instances), default=0)
         self._are_crops = found.are_crops and self._crops_fit()
         if self._has_objects:
-            classes = {(shape.class_id, shape.name) for shape in shapes}
+            classes = {(instance.class_id, instance.name) for instance in instances}
         else:
             classes = {(entry.label, entry.label_name) for entry in labelled}
         self._is_named = bool(found.names) or not classes or any(name or id_ is None for id_, name in classes)
-        self.names = {} if self._are_crops else self._numbered(classes)
+        self.names = {} if self._are_crops else self._number_classes(classes)
         self._ids = {name: id_ for id_, name in reversed(self.names.items())}
+        self._layout = _objects_layout(instances, self._point_count, self._is_named)
 
     def records(self, progress: Progress) -> Iterator[Record]:
         for entry in progress.over(self._found.entries):
@@ -56,8 +60,8 @@ class Examples:
             except Undecodable:
                 self._survey.note("Images that cannot be read were left out", entry.name)
 
-    def _numbered(self, classes: set[tuple[int | None, str | None]]) -> dict[int, str]:
-        """Names without an id get one in alphabetical order: from 1 for objects, and from 0 for labels."""
+    def _number_classes(self, classes: set[tuple[int | None, str | None]]) -> dict[int, str]:
+        """Give names without an id one, in alphabetical order: from 1 for objects, from 0 for labels."""
         names = dict(self._found.names)
         for id_, name in sorted((id_, name) for id_, name in classes if id_ is not None and name):
             if names.setdefault(id_, name) != name:
@@ -77,7 +81,7 @@ class Examples:
         return names | dict(enumerate(new, max(used, default=0 if self._has_objects else -1) + 1))
 
     def _crops_fit(self) -> bool:
-        """MTCNN's layout stores no size, so all crops must be one square."""
+        """Whether all crops are squares of one size, as they must be where no size is stored."""
         sizes = set()
         for entry in self._survey.progress.over(self._found.entries):
             try:
@@ -112,78 +116,87 @@ class Examples:
                 record["image/class/text"] = _texts(self.names.get(label, ""))
         return record | (self._objects(entry, data, (width, height)) if self._has_objects else {})
 
-    def _objects(self, entry: ImageEntry, data: bytes, size: tuple[int, int]) -> dict[str, Feature]:
-        shapes = [shape for shape in entry.instances if shape.box or shape.bounds()]
-        if len(shapes) < len(entry.instances):
+    def _objects(self, entry: ImageEntry, data: bytes, size: Size) -> dict[str, Feature]:
+        placed = [instance for instance in entry.instances if instance.box or instance.bounds()]
+        if len(placed) < len(entry.instances):
             self._survey.note("Objects with neither a box nor a labelled point were left out", entry.name)
-        unit, orientation = self._space(entry, data, size)
-        boxes = np.array([self._box(shape) for shape in shapes], float).reshape(-1, 4) / np.tile(unit, 2)
-        boxes = np.array([turned_box(box, orientation, upright=False) for box in boxes]).reshape(-1, 4)
-        ids = [
-            self._ids[each.name or "object"] if each.class_id is None else each.class_id for each in shapes
-        ]
-        sides = zip(("xmin", "ymin", "xmax", "ymax"), boxes.T, strict=True)
-        lists = {f"bbox/{side}": Feature.of_floats(values) for side, values in sides}
-        lists["class/label"] = Feature.of_ints(ids)
-        if self._is_named:
-            names = (shape.name or self.names.get(id_, "") for shape, id_ in zip(shapes, ids, strict=True))
-            lists["class/text"] = _texts(*names)
-        for word, type_ in self._attributes.items():
-            values = [shape.attributes.get(word, type_()) for shape in shapes]
-            lists[word] = Feature.of(_KINDS[type_], values)
-        if count := self._point_count:
-            points = np.array([_point_rows(shape, count) for shape in shapes], float).reshape(-1, 3)
-            places = turned(points[:, :2] / unit, orientation, upright=False) * (points[:, 2:] > 0)
-            lists["keypoint/x"], lists["keypoint/y"] = map(Feature.of_floats, places.T)
-            lists["keypoint/visibility"] = Feature.of_ints(points[:, 2])
-            lists["keypoint/num"] = Feature.of_ints((points[:, 2] > 0).reshape(-1, count).sum(axis=1))
-            if len(self._found.point_names) == count:
-                lists["keypoint/text"] = _texts(*list(self._found.point_names) * len(shapes))
+        orientation = self._orientation(entry, data, size)
+        unit = (1, 1) if entry.in_fractions else size
+        instances = [self._complete(instance) for instance in placed]
+        if orientation != _UPRIGHT:
+            to_stored = Affine.exif(orientation, unit).inverse()
+            instances = [instance.transformed(to_stored) for instance in instances]
+        features = encode(instances, self._layout, unit)
+        name_feature = self._layout.class_features.text
+        if name_feature and name_feature not in features:  # Every record has it, even with no name to give.
+            features[name_feature] = _texts(*[""] * len(instances))
+        if self._point_count and len(self._found.point_names) == self._point_count:
+            features[_POINT_NAMES] = _texts(*list(self._found.point_names) * len(instances))
         skeleton = skeleton_for(self._point_count)
-        stated = {SKELETON_FEATURE: _texts(skeleton)} if skeleton else {}
-        return {_OBJECT + name: feature for name, feature in lists.items()} | stated
+        if skeleton:
+            features[SKELETON_FEATURE] = _texts(skeleton)
+        return features
 
-    def _box(self, shape: Instance) -> list[float]:
-        if shape.box:
-            return list(shape.box)
-        self._survey.note("Landmarks without a box were given the box around them")
-        return list(shape.bounds() or ())
+    def _complete(self, instance: Instance) -> Instance:
+        """Give an object what all must have: a box, a class id and name, and the set's number of points."""
+        box = instance.box
+        if box is None:
+            self._survey.note("Landmarks without a box were given the box around them")
+            box = instance.bounds()
+        assert box is not None
+        shapes: tuple[Shape, ...] = (box,)
+        if self._point_count:
+            shapes += (_pad(instance.keypoints, self._point_count),)
+        class_id = self._ids[instance.name or "object"] if instance.class_id is None else instance.class_id
+        return Instance(shapes, class_id, instance.name or self.names.get(class_id), instance.attributes)
 
-    def _space(
-        self, entry: ImageEntry, data: bytes, size: tuple[int, int]
-    ) -> tuple[tuple[float, float], int]:
-        """The size of the picture that was annotated, and how it was turned."""
+    def _orientation(self, entry: ImageEntry, data: bytes, size: Size) -> int:
+        """Find how the picture that was annotated is turned from the stored one, as EXIF numbers it."""
         stated = entry.stated_size if entry.stated_size and min(entry.stated_size) > 0 else size
-        upright = entry.upright or stated == size[::-1] != size
-        orientation = orientation_of(data) if upright and entry.instances else 1
-        seen = (size[1], size[0]) if exchanges_axes(orientation) else size
-        if orientation != 1:
+        states_turned_size = stated != size and stated == size[::-1]
+        is_upright = entry.upright or states_turned_size
+        orientation = orientation_of(data) if is_upright and entry.instances else _UPRIGHT
+        if orientation != _UPRIGHT:
             self._survey.note("Objects were turned with their image's EXIF rotation undone", entry.name)
-        if not entry.upright and stated != seen:
+        if not entry.upright and stated != Affine.exif(orientation, size).size_after(size):
             self._survey.note("Images whose stated size is wrong were measured by their own", entry.name)
-        return (1, 1) if entry.in_fractions else seen, orientation
+        return orientation
 
 
-def _point_rows(instance: Instance, count: int) -> Floats:
-    rows = np.zeros((count, 3))
-    if keypoints := instance.keypoints:
-        rows[: len(keypoints), :2] = np.nan_to_num(keypoints.points)
-        rows[: len(keypoints), 2] = keypoints.visibility
-    return rows
+def _objects_layout(instances: list[Instance], point_count: int, is_named: bool) -> Layout:
+    """Fit the Object Detection API's layout to the lists that these objects fill."""
+    layout = built_in()["object-detection"]
+    assert layout.boxes is not None
+    assert layout.landmarks is not None
+    types = {word: type(value) for instance in instances for word, value in instance.attributes.items()}
+    lists = tuple(ListSpec(f"{layout.objects.prefix}{word}", _KINDS[type_]) for word, type_ in types.items())
+    return replace(
+        layout,
+        boxes=layout.boxes if is_named else replace(layout.boxes, text=None),
+        landmarks=replace(layout.landmarks, count=point_count) if point_count else None,
+        objects=replace(layout.objects, lists=lists),
+        masks=MaskSpec(),
+    )
+
+
+def _pad(keypoints: Keypoints | None, count: int) -> Keypoints:
+    """Fill a set up to `count` points with unlabelled ones."""
+    if keypoints is not None and len(keypoints) == count:
+        return keypoints
+    points = np.full((count, 2), np.nan)
+    visibility = np.full(count, UNLABELLED)
+    if keypoints is not None:
+        points[: len(keypoints)] = keypoints.points
+        visibility[: len(keypoints)] = keypoints.visibility
+    return Keypoints(points, visibility)
 
 
 def _crop(entry: ImageEntry, data: bytes) -> Record:
-    shown = pixels.for_display(pixels.decode(data))
-    bgr = np.broadcast_to(shown, (*shown.shape[:2], 3))[..., ::-1]
-    box = next((shape.box for shape in entry.instances if shape.box), (0, 0, 1, 1))
-    points = [point for each in entry.instances if each.keypoints for point in each.keypoints.points.tolist()]
-    return {
-        "image/encoded": Feature.of_bytes([bgr.tobytes()]),
-        "image/label": Feature.of_ints([entry.label or 0]),
-        "image/roi": Feature.of_floats(np.subtract(box, (0, 0, 1, 1))),
-        "image/landmark": Feature.of_floats(points or np.zeros(10)),
-        STATED_LAYOUT: _texts("mtcnn"),
-    }
+    box = next((instance.box for instance in entry.instances if instance.box), None)
+    sets = [instance.keypoints.points for instance in entry.instances if instance.keypoints]
+    points = np.concatenate(sets) if sets else None
+    record = mtcnn_record(pixels.for_display(pixels.decode(data)), entry.label or 0, box, points)
+    return record | {STATED_LAYOUT: _texts("mtcnn")}
 
 
 def _fold_spelling(name: str) -> str:

@@ -110,7 +110,7 @@ class Affine:
             return xy[..., ::-1] * (self.xy, self.yx) + offset
         if self.is_axis_aligned:
             return xy * (self.xx, self.yy) + offset
-        return xy @ np.array([[self.xx, self.yx], [self.xy, self.yy]]) + offset
+        return np.asarray(xy @ np.array([[self.xx, self.yx], [self.xy, self.yy]]) + offset)
 
     def size_after(self, size: Size) -> Size:
         """Measure the extent that an image of this size has once it is mapped."""

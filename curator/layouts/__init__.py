@@ -1,6 +1,7 @@
 """Records to and from pixels and annotations."""
 
-from curator.layouts.annotation import HIDDEN, UNLABELLED, VISIBLE, Annotation, Label
+from curator.geometry import HIDDEN, UNLABELLED, VISIBLE
+from curator.layouts.annotation import Annotation, Label
 from curator.layouts.editor import Editor
 from curator.layouts.frames import Frame
 from curator.layouts.image.pixels import Undecodable

@@ -2,29 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from curator.arrays import Array, Floats
-from curator.layouts.layout import Coordinates, LandmarkSpec, Layout
-from curator.layouts.shapes import box_conventions
-from curator.layouts.shapes.box_conventions import Size
-from curator.layouts.shapes.coordinates import Cells, box_index, point_index
+from curator.geometry import Box, Instance, Keypoints, Shape, Size
+from curator.layouts.layout import Layout
+from curator.layouts.shapes.boxes import BoxCodec
+from curator.layouts.shapes.codec import Context
+from curator.layouts.shapes.landmarks import LandmarkCodec
 from curator.messages import Kind, Record, first
 from curator.messages.values import as_text
 from curator.object_class import Label as Label
 
-UNLABELLED = 0
-HIDDEN = 1
-VISIBLE = 2
-
 
 @dataclass(frozen=True, eq=False)
 class Annotation:
-    """Object i has box i and landmark set i, as far as each goes. Nothing is clamped or sorted."""
+    """A frame's label and objects. Nothing is clamped or sorted.
+
+    Object i has box i and landmark set i, as far as each goes. Those two kinds are held as arrays, for
+    speed. Masks are dear to decode and are not here: `Frame.shapes` reads them.
+    """
 
     size: Size
     label: Label | None
@@ -33,38 +35,76 @@ class Annotation:
     """Shape (boxes, 4): left, top, right, bottom."""
     classes: tuple[int | None, ...]
     names: tuple[str | None, ...]
+    """A class id and a name for each box or, in a layout that has classes and no boxes, for each object."""
     points: Floats
     """Shape (sets, points, 2). An unlabelled point is NaN."""
     visibility: Array
+    other_shapes: Mapping[type, Sequence[Shape]] = field(default_factory=dict)
+    """Those of any further kinds."""
 
     def __len__(self) -> int:
-        return max(len(self.boxes), len(self.points))
+        return max(len(self.boxes), len(self.points), *map(len, self.other_shapes.values()))
+
+    @property
+    def context(self) -> Context:
+        """What a codec needs to read or write this record's shapes."""
+        return Context(self.size, self.label, len(self.boxes))
+
+    @cached_property
+    def instances(self) -> tuple[Instance, ...]:
+        """Each object with its shapes and class."""
+        return tuple(map(self.instance, range(len(self))))
+
+    def instance(self, index: int) -> Instance:
+        """Gather one object's shapes and class."""
+        found: list[Shape | None] = [self.box(index), self.keypoints(index)]
+        found += [shapes[index] for shapes in self.other_shapes.values() if index < len(shapes)]
+        own = tuple(shape for shape in found if shape is not None)
+        if index >= len(self.classes):
+            return Instance(own)
+        return Instance(own, self.classes[index], self.names[index])
+
+    def box(self, index: int) -> Box | None:
+        """Return an object's box, if it has one."""
+        return Box(*self.boxes[index].tolist()) if index < len(self.boxes) else None
+
+    def keypoints(self, index: int) -> Keypoints | None:
+        """Return an object's landmarks, if it has any."""
+        return Keypoints(self.points[index], self.visibility[index]) if index < len(self.points) else None
 
     def caption(self, index: int) -> str | None:
-        """What to call the object's class."""
-        if index >= len(self.boxes):
+        """Name an object's class: by its name, or else by its id."""
+        if index >= len(self.classes):
             return None
-        return self.names[index] or (None if self.classes[index] is None else str(self.classes[index]))
+        class_id = self.classes[index]
+        return self.names[index] or (None if class_id is None else str(class_id))
 
 
 def read_annotation(layout: Layout, record: Record, size: Size) -> Annotation:
+    """Read the label and objects of a record whose image has this size."""
     label = read_label(layout, record)
     boxes = np.empty((0, 4))
-    if layout.boxes:
-        cells = Cells(record, layout.boxes)
-        stored = cells.values[box_index(layout.boxes, cells)]
-        if _is_real(layout.boxes, stored, label):
-            boxes = box_conventions.to_corners(layout.boxes, stored, size)
     points = np.empty((0, 0, 2))
     visibility = np.empty((0, 0), np.int8)
-    if layout.landmarks:
-        points, visibility = _read_points(layout.landmarks, record, size, len(boxes), label)
-    classes, names = _read_classes(layout, record, len(boxes))
+    others: dict[type, Sequence[Shape]] = {}
+    for codec in layout.vector_codecs:
+        context = Context(size, label, len(boxes))
+        if isinstance(codec, BoxCodec):
+            boxes = codec.read_corners(record, context)
+        elif isinstance(codec, LandmarkCodec):
+            points, visibility = codec.read_arrays(record, context)
+        else:
+            others[codec.kind] = codec.read(record, context)
+    class_count = len(boxes)
+    if layout.boxes is None and layout.has_object_classes:
+        class_count = max(map(len, [points, *others.values()]))
+    classes, names = _read_classes(layout, record, class_count)
     label_name = _label_name(layout, record, label)
-    return Annotation(size, label, label_name, boxes, classes, names, points, visibility)
+    return Annotation(size, label, label_name, boxes, classes, names, points, visibility, others)
 
 
 def read_label(layout: Layout, record: Record) -> Label | None:
+    """Read the class of the whole image. A number that is not whole is given as text."""
     feature = record.get(layout.label.feature or "")
     if feature is None or len(feature) != 1:
         return None
@@ -81,14 +121,8 @@ def _label_name(layout: Layout, record: Record, label: Label | None) -> str | No
     return layout.label.names.get(label) if isinstance(label, int) else label
 
 
-def _is_real(spec: Coordinates, stored: Array, label: Label | None) -> bool:
-    if spec.when_label and label is not None:
-        return label in spec.when_label
-    return not (spec.single and (stored == spec.placeholder).all())
-
-
-def _listed(record: Record, name: str | None, count: int, text: bool) -> list[Any]:
-    """`count` values of a list, with None for those that it lacks."""
+def _padded_values(record: Record, name: str | None, count: int, text: bool) -> list[Any]:
+    """Take `count` values of a list, with None for those that it lacks."""
     feature = record.get(name or "")
     values = feature.values[:count].tolist() if feature and feature.is_numeric != text else []
     return values + [None] * (count - len(values))
@@ -97,13 +131,13 @@ def _listed(record: Record, name: str | None, count: int, text: bool) -> list[An
 def _read_classes(
     layout: Layout, record: Record, count: int
 ) -> tuple[tuple[int | None, ...], tuple[str | None, ...]]:
-    """As in the Object Detection API, the text wins and the id is the fallback."""
-    if not layout.boxes or not count:
+    """Read the class ids and names. As in the Object Detection API, a stored name wins over the id's."""
+    if not count:
         return (), ()
     known: Mapping[Any, str] = layout.objects.names
-    numbers = _listed(record, layout.boxes.label, count, text=False)
+    numbers = _padded_values(record, layout.class_features.label, count, text=False)
     ids = [None if number is None or not float(number).is_integer() else int(number) for number in numbers]
-    texts = _listed(record, layout.boxes.text, count, text=True)
+    texts = _padded_values(record, layout.class_features.text, count, text=True)
     names = [
         text.decode(errors="replace") if text else known.get(id_)
         for text, id_ in zip(texts, ids, strict=True)
@@ -112,27 +146,3 @@ def _read_classes(
         by_name = layout.objects.ids
         ids = [by_name.get(name or "") if id_ is None else id_ for id_, name in zip(ids, names, strict=True)]
     return tuple(ids), tuple(names)
-
-
-def _read_points(
-    spec: LandmarkSpec, record: Record, size: Size, boxes: int, label: Label | None
-) -> tuple[Floats, Array]:
-    cells = Cells(record, spec)
-    stored = cells.values[point_index(spec, cells, boxes)]
-    if not _is_real(spec, stored[..., :2], label):
-        stored = stored[:0]
-    points = stored[..., :2] * box_conventions.unit(spec.units, size)
-    visibility = np.full(points.shape[:2], VISIBLE, np.int8)
-    flags = record.get(spec.visibility or "")
-    if spec.order == "xyv" and stored.shape[-1] == 3:
-        visibility = point_states(spec, stored[..., 2])
-    elif flags is not None and flags.is_numeric and len(flags) == visibility.size:
-        visibility = point_states(spec, flags.values.reshape(visibility.shape))
-    visibility[np.isnan(points).any(axis=-1)] = UNLABELLED
-    points[visibility == UNLABELLED] = np.nan
-    return points, visibility
-
-
-def point_states(spec: LandmarkSpec, flags: Array) -> Array:
-    labelled = VISIBLE if spec.two_states else np.where(flags == HIDDEN, HIDDEN, VISIBLE)
-    return np.where(flags > 0, labelled, UNLABELLED).astype(np.int8)

@@ -6,6 +6,7 @@ from curator.errors import CuratorError
 from curator.layouts import store
 from curator.layouts.layout import LandmarkSpec, Layout
 from curator.layouts.shapes import attributes
+from curator.layouts.shapes.landmarks import LandmarkCodec
 from curator.layouts.skeletons import Skeleton, skeleton_for, skeletons
 from curator.messages import Changes, Feature
 
@@ -17,7 +18,7 @@ SKELETON_FEATURE = "image/skeleton"
 
 
 def with_annotation_features(layout: Layout, target: str, skeleton: str | None) -> tuple[Layout, Changes]:
-    """The layout with the boxes and landmarks that it lacks, and the features that every record must gain.
+    """Give a layout the boxes and landmarks that it lacks. Also return what every record must gain.
 
     `target` says how new boxes are stored. New landmarks follow the boxes, old or new; without a `skeleton`,
     there are none.
@@ -44,7 +45,8 @@ def _with_boxes(layout: Layout, template: Layout) -> tuple[Layout, dict[str, Fea
         )
     if layout.landmarks and not boxes.single:
         raise CuratorError("These records hold one set of landmarks each. Choose a layout with one box.")
-    layout = replace(layout, name=template.name, title=template.title, matches=template.matches, boxes=boxes)
+    layout = replace(layout, name=template.name, title=template.title, matches=template.matches)
+    layout = replace(layout, boxes=boxes, traits=template.traits)
     if not boxes.single:
         layout = replace(layout, objects=template.objects)
         lists = attributes.known_lists(layout)
@@ -65,19 +67,24 @@ def _with_landmarks(layout: Layout, skeleton: Skeleton) -> tuple[Layout, dict[st
     if spec.single:
         defaults = {spec.features[0]: Feature.of_floats([spec.placeholder] * 2 * spec.count)}
     else:
-        defaults = {each.feature: Feature.of(each.kind, []) for each in attributes.landmark_lists(layout)}
+        defaults = {each.feature: Feature.of(each.kind, []) for each in LandmarkCodec(spec).lists()}
     if not spec.single or skeleton_for(spec.count) != skeleton.name:
         defaults[SKELETON_FEATURE] = Feature.of_bytes([skeleton.name])
     return layout, defaults
 
 
 def _landmarks_beside(layout: Layout) -> LandmarkSpec:
-    """One set for a record's one box, or else lists that run parallel to its boxes."""
+    """Choose how to store landmarks: one set for a record's one box, or else lists beside its boxes."""
     boxes = layout.boxes
     assert boxes is not None
     if layout.objects.per_image:
         raise CuratorError("Landmarks cannot be added to records that hold several images in one list.")
-    name = "mtcnn" if boxes.when_label else "roi-fractions" if boxes.single else "object-detection"
+    if boxes.when_label:
+        name = "mtcnn"
+    elif boxes.single:
+        name = "roi-fractions"
+    else:
+        name = "object-detection"
     spec = store.built_in()[name].landmarks
     assert spec is not None
     return replace(spec, units=boxes.units, labelled=None)

@@ -1,97 +1,99 @@
-"""An object taken out of its record, to be pasted into another, whatever its layout."""
+"""Copying an object out of its record, and pasting it into another, whatever its layout."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from curator.arrays import Array
 from curator.errors import CuratorError
+from curator.geometry import Affine, Box, Instance, Keypoints, Size
 from curator.layouts.editor import Editor
 from curator.layouts.frames import Frame
 from curator.layouts.image import losses
-from curator.layouts.shapes import areas, unmodelled
-from curator.layouts.shapes import attributes as parallel
-from curator.layouts.shapes.box_conventions import Size
+from curator.layouts.shapes import areas, attributes, unmodelled
+
+_MARGIN = 1e-9
+"""The pixels that a moved object keeps from the image's edge, so that rounding cannot take it outside."""
 
 
-@dataclass(frozen=True)
-class CopiedObject:
-    box: Array | None
-    class_id: int | None
-    name: str | None
-    points: Array | None
-    visibility: Array | None
-    attributes: Mapping[str, Any]
+class Clipping(NamedTuple):
+    """A copied object, and what must be known of the image that it came from."""
+
+    instance: Instance
+    """Its attributes go by the full names of their features."""
     image_size: Size
-    geometry: tuple[str, ...]
-    """The attributes that are only true in an image of that size."""
+    placed_attributes: tuple[str, ...]
+    """Those that are only true in an image of that size."""
 
 
-def copy_object(frame: Frame, index: int) -> CopiedObject:
+def copy_object(frame: Frame, index: int) -> Clipping:
+    """Copy an object with its class and attributes. Its area is left out, since pasting measures that."""
+    layout = frame.layout
+    record = frame.record
     annotation = frame.annotation
-    boxed = index < len(annotation.boxes)
-    pointed = index < len(annotation.points)
-    names = parallel.attribute_names(frame.layout, frame.record, len(annotation))
-    derived = areas.names(frame.layout, frame.record, len(annotation))
-    placed = unmodelled.left_behind(frame.layout, frame.record, annotation.size, unmodelled.Motion.CROP)
-    return CopiedObject(
-        annotation.boxes[index] if boxed else None,
-        annotation.classes[index] if boxed else None,
-        annotation.names[index] if boxed else None,
-        annotation.points[index] if pointed else None,
-        annotation.visibility[index] if pointed else None,
-        {name: frame.record[name].values[index] for name in names if name not in derived},
-        annotation.size,
-        tuple(name for name in names if name in placed),
-    )
+    names = attributes.attribute_names(layout, record, len(annotation))
+    derived = areas.area_names(layout, record, len(annotation))
+    values = {name: record[name].values[index] for name in names if name not in derived}
+    placed = unmodelled.find_stale(layout, record, annotation.size, unmodelled.Motion.CROP)
+    instance = replace(annotation.instance(index), attributes=values)
+    return Clipping(instance, annotation.size, tuple(name for name in names if name in placed))
 
 
-def paste_object(editor: Editor, copied: CopiedObject) -> int:
+def paste_object(editor: Editor, clipping: Clipping) -> int:
     """Add the object at the same pixels or, in an image of another size, as near to them as it fits.
 
     Where a record holds one object, it takes that one's place.
     """
+    instance = clipping.instance
     size = editor.frame.image.size
-    if size and size != copied.image_size:
-        stale = [losses.of_geometry(name) for name in copied.geometry if name in editor.record]
+    if size and size != clipping.image_size:
+        stale = [losses.of_geometry(name) for name in clipping.placed_attributes if name in editor.record]
         losses.refuse("Pasting into an image of another size", stale)
-        copied = _fitted(copied, size)
-    boxes = editor.layout.boxes
-    landmarks = editor.layout.landmarks
-    index = None
-    if copied.box is not None and boxes:
-        index = editor.put_box(copied.box, copied.class_id, copied.name)
-    if copied.points is not None and landmarks and landmarks.count in (0, len(copied.points)):
-        if index is None and not landmarks.single:
-            index = editor.add_points(copied.points, copied.visibility)
-        else:
-            editor.set_points(index := index or 0, copied.points, copied.visibility)
-    if index is None:
-        raise CuratorError("This layout has no place for the copied object.")
-    for name in parallel.attribute_names(editor.layout, editor.record, len(editor.annotation)):
-        if name in copied.attributes:
-            editor.set_value(name, index, copied.attributes[name])
+        instance = _fit_into(instance, size)
+    index = _add_shapes(editor, instance)
+    for name in attributes.attribute_names(editor.layout, editor.record, len(editor.annotation)):
+        if name in instance.attributes:
+            editor.set_value(name, index, instance.attributes[name])
     return index
 
 
-def _fitted(copied: CopiedObject, size: Size) -> CopiedObject:
-    """The object moved into an image, and shrunk if it is too large. It keeps its shape."""
-    parts = [part.reshape(-1, 2) for part in (copied.box, copied.points) if part is not None]
-    places = np.concatenate(parts)
-    places = places[np.isfinite(places).all(axis=1)]
-    if not len(places):
-        return copied
-    start = places.min(axis=0)
-    extent = places.max(axis=0) - start
-    scale = 1 / max(1.0, *(extent / size))
-    new_start = np.maximum(np.minimum(start, size - extent * scale), 0)
+def _add_shapes(editor: Editor, instance: Instance) -> int:
+    """Store those of an object's shapes that the layout has a place for, and return its index."""
+    layout = editor.layout
+    landmarks = layout.landmarks
+    keypoints = instance.keypoints
+    index = None
+    if instance.box is not None and layout.boxes:
+        index = editor.put_box(instance.box, instance.class_id, instance.name)
+    if keypoints is not None and landmarks and landmarks.count in (0, len(keypoints)):
+        if index is None and not landmarks.single:
+            index = editor.add_points(keypoints.points, keypoints.visibility)
+        else:
+            index = index or 0
+            editor.set_shape(index, keypoints)
+    if index is None:
+        raise CuratorError("This layout has no place for the copied object.")
+    for shape in instance.shapes:
+        if not isinstance(shape, Box | Keypoints) and layout.codec_of(type(shape)):
+            editor.set_shape(index, shape)
+    class_ = instance.name if instance.class_id is None else instance.class_id
+    if class_ is not None and layout.has_object_classes and not layout.boxes:
+        editor.set_class([index], class_, instance.name)
+    return index
 
-    def moved(part: Array | None) -> Array | None:
-        if part is None:
-            return None
-        points = (part.reshape(-1, 2) - start) * scale + new_start
-        return np.reshape(np.clip(points, 0, size), part.shape)
 
-    return replace(copied, box=moved(copied.box), points=moved(copied.points))
+def _fit_into(instance: Instance, size: Size) -> Instance:
+    """Move an object into an image, and shrink it if it is too large. It keeps its proportions."""
+    bounds = instance.bounds()
+    if bounds is None:
+        return instance
+    room = np.array(size) - _MARGIN
+    start = np.array([bounds.left, bounds.top])
+    extent = np.array([bounds.width, bounds.height])
+    scale = 1 / max(1.0, *(extent / room))
+    new_start = np.maximum(np.minimum(start, room - extent * scale), 0)
+    offset = new_start - start * scale
+    return instance.transformed(Affine.scaling(scale, scale).then(Affine.translation(*offset)))
+
+
+CopiedObject = Clipping

@@ -1,24 +1,27 @@
 """Changes to a frame's objects, given in pixels and stored in the layout's own convention."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from curator.arrays import Array, Ints
+from curator.arrays import Array
 from curator.errors import CuratorError, Remedy
-from curator.layouts.annotation import HIDDEN, UNLABELLED, VISIBLE, Annotation, Label, read_annotation
+from curator.geometry import HIDDEN, VISIBLE, Affine, Box, Keypoints, Shape, Size, box_areas, sort_corners
+from curator.layouts.annotation import Annotation, Label, read_annotation
+from curator.layouts.class_edits import class_changes, with_value
+from curator.layouts.class_edits import label_changes as label_changes
 from curator.layouts.frames import Frame
-from curator.layouts.layout import BoxSpec, Coordinates, LandmarkSpec, Layout
-from curator.layouts.shapes import areas, attributes, box_conventions
-from curator.layouts.shapes.coordinates import Cells, box_index, point_index, set_length
-from curator.messages import Changes, Feature, Kind, Record, changed, differences
+from curator.layouts.layout import BoxSpec, Coordinates, ListSpec
+from curator.layouts.shapes import areas, attributes
+from curator.layouts.shapes.boxes import BoxCodec
+from curator.layouts.shapes.coordinates import Cells, set_length
+from curator.layouts.shapes.landmarks import LandmarkCodec, unmatched_error
+from curator.layouts.warping import Rasters, warp_changes
+from curator.messages import Changes, Feature, Record, changed, differences
 from curator.text import counted
 
-_UNMATCHED = "The landmark lists do not match the boxes. Correct them first."
-_UNSET = -1
-"""The state of a placeholder point. It equals no other, so that the first real state is always stored."""
 _NOTHING_THERE = 0
 """The label of a record whose box or landmarks were deleted, where labels say which are real."""
 
@@ -34,77 +37,67 @@ class Editor:
 
     @property
     def changes(self) -> Changes:
+        """All that has been done, as changes to the whole record."""
         return self.frame.merged(differences(self.frame.record, self.record))
 
-    def set(self, changes: Changes) -> None:
+    @property
+    def stores_visibility(self) -> bool:
+        """Whether the record can tell a hidden landmark from a visible one."""
+        return self._landmarks().stores_visibility(self.record)
+
+    def set(self, changes: Changes, size: Size | None = None) -> None:
+        """Change features. Give `size` if the image now has another."""
         self.record = changed(self.record, changes)
-        self.annotation = read_annotation(self.layout, self.record, self.annotation.size)
+        self.annotation = read_annotation(self.layout, self.record, size or self.annotation.size)
 
     def set_label(self, label: Label) -> None:
         self.set(label_changes(self.layout, self.record, label))
 
-    def move_box(self, index: int, corners: ArrayLike) -> None:
-        self.move_boxes([index], np.reshape(corners, (1, 4)))
+    def set_class(self, indices: Sequence[int], class_: Label, name: str | None = None) -> None:
+        """Give objects a class. `name` goes with a class id that is new to the layout."""
+        if not self.layout.has_object_classes:
+            self._boxes()
+            raise CuratorError("In this layout boxes have no class of their own.")
+        _require(indices, len(self.annotation.classes), "box" if self.layout.boxes else "object")
+        self.set(class_changes(self.layout, self.record, self.annotation, indices, class_, name))
 
-    def move_boxes(self, indices: Sequence[int], corners: Array) -> None:
-        """A box that changes its size gives its object a new area, unless that is the area of a mask."""
-        before = areas.box_areas(self.annotation.boxes)
-        self.place_boxes(indices, corners)
-        if self.record.get(self.layout.masks.instances or "") or len(self.annotation.boxes) != len(before):
+    def set_value(self, name: str, index: int | list[int], value: Any) -> None:
+        """Change objects' values in a parallel list."""
+        self.set({name: with_value(name, self.record[name], index, value)})
+
+    def set_shape(self, index: int, shape: Shape) -> None:
+        """Give an object a shape of any kind that the layout stores. Its lists are started if need be."""
+        if isinstance(shape, Box):
+            self.move_box(index, shape)
             return
-        is_resized = ~np.isclose(areas.box_areas(self.annotation.boxes), before, rtol=1e-4, equal_nan=True)
-        if resized := [index for index in indices if is_resized[index]]:
-            self.set(areas.of_boxes(self.layout, self.record, self.annotation, resized))
+        codec = self.layout.codec_of(type(shape))
+        if codec is None:
+            raise CuratorError("This layout has no place for this kind of shape.")
+        if not isinstance(shape, Keypoints):
+            _require([index], len(self.annotation), "object")
+            self._start_lists(codec.lists())
+        elif self.annotation.keypoints(index) is None:
+            self._start_points(index, len(shape))
+        self.set(codec.write(self.record, index, shape, self.annotation.context))
 
-    def place_boxes(self, indices: Sequence[int], corners: Array) -> None:
-        """Store other corners for the same objects, as when their image moves. Areas are left alone."""
-        spec = self._boxes()
-        size = self.annotation.size
-        _require(indices, len(self.annotation.boxes), "box")
-        cells = Cells(self.record, spec)
-        index = box_index(spec, cells)[list(indices)]
-        self._store(cells, index, box_conventions.from_corners(spec, np.asarray(corners, float), size))
+    def warp(self, by: Affine, size: Size, rasters: Rasters | None = None) -> None:
+        """Move the image, its masks and all shapes by an axis-aligned map, into an image of `size`.
 
-    def add_box(self, corners: ArrayLike, class_: Label | None = None, name: str | None = None) -> int:
-        """Returns the new object's index, the last. `name` goes with a class id new to the layout."""
-        spec = self._boxes()
-        size = self.annotation.size
-        corners = np.asarray(corners, float)
-        if spec.single:
-            index = 0
-            self._claim_single(spec, 4 // len(spec.features), "box")
-        elif len(self.annotation.boxes) < len(self.annotation):
-            raise CuratorError(_UNMATCHED, remedy=Remedy.EDIT_FEATURE)
-        else:
-            index = self._append_object()
-        cells = Cells(self.record, spec)
-        self._store(cells, box_index(spec, cells)[index], box_conventions.from_corners(spec, corners, size))
-        self.set(areas.of_boxes(self.layout, self.record, self.annotation, [index]))
-        class_ = name if class_ is None else class_
-        if class_ is None and self.layout.objects.same_classes:
-            class_ = self.annotation.label
-        if class_ is not None and self.layout.has_box_classes:
-            self.set_class([index], class_, name)
-        return index
-
-    def put_box(self, corners: ArrayLike, class_: Label | None = None, name: str | None = None) -> int:
-        """As `add_box`; but where a record has room for one box only, this one takes its place."""
-        if not (self._boxes().single and len(self.annotation.boxes)):
-            return self.add_box(corners, class_, name)
-        self.move_box(0, corners)
-        return 0
+        What the layout does not model stays as it is, so ask `losses.of_moving` first.
+        Pass `warping.shared_rasters` to decode an image once for many warps, or to choose its new format.
+        """
+        self.set(warp_changes(self.frame, self.record, self.annotation, by, size, rasters), size)
 
     def delete(self, indices: Iterable[int]) -> None:
         """Delete objects whole: box, landmarks, mask and attributes."""
-        doomed = set(indices)
+        deleted = set(indices)
         count = len(self.annotation)
-        _require(doomed, count, "box" if len(self.annotation.boxes) else "object")
-        specs = [spec for spec in (self.layout.boxes, self.layout.landmarks) if spec]
-        if not all(spec.single for spec in specs):
-            keep = [index for index in range(count) if index not in doomed]
-            self.set(attributes.selected(self.layout, self.record, count, keep))
-        elif doomed:
-            for spec in specs:
+        _require(deleted, count, "box" if len(self.annotation.boxes) else "object")
+        if not self.layout.holds_one_object:
+            keep = [index for index in range(count) if index not in deleted]
+            self.set(attributes.select_objects(self.layout, self.record, count, keep))
+        elif deleted:
+            for spec in filter(None, (self.layout.boxes, self.layout.landmarks)):
                 self.clear(spec)
 
     def clear(self, spec: Coordinates) -> None:
@@ -115,53 +108,72 @@ class Editor:
             self.set_label(_NOTHING_THERE)
 
     def duplicate(self, indices: Sequence[int]) -> list[int]:
+        """Append a copy of each of these objects, and return the copies' indices."""
         count = len(self.annotation)
         _require(indices, count, "object")
-        if all(spec.single for spec in (self.layout.boxes, self.layout.landmarks) if spec):
+        if self.layout.holds_one_object:
             raise CuratorError("In this layout a record holds one object.")
-        self.set(attributes.selected(self.layout, self.record, count, [*range(count), *indices]))
+        self.set(attributes.select_objects(self.layout, self.record, count, [*range(count), *indices]))
         return list(range(count, count + len(indices)))
 
-    def set_class(self, indices: Sequence[int], class_: Label, name: str | None = None) -> None:
-        spec = self._boxes()
-        count = len(self.annotation.boxes)
-        _require(indices, count, "box")
-        if not self.layout.has_box_classes:
-            raise CuratorError("In this layout boxes have no class of their own.")
-        seen = zip(self.annotation.classes, self.annotation.names, strict=True)
-        known = {id_: text for id_, text in seen if text} | dict(self.layout.objects.names)
-        id_ = _id_of(class_, known)
-        text = name or (known.get(class_, "") if isinstance(class_, int) else class_)
-        lists = [(spec.label, id_), (spec.text, text.encode())]
-        stored = [(feature, value) for feature, value in lists if feature and self.record.get(feature)]
-        for feature, value in stored or [(feature, value) for feature, value in lists if feature]:
-            if value is None:
-                raise CuratorError(
-                    f"The class “{class_}” has no id. Add it to the label map, or give its id."
-                )
-            if len(self.record.get(feature, ())) == 0:
-                kind = Kind.BYTES if isinstance(value, bytes) else Kind.INT
-                self.set({feature: Feature.of(kind, [type(value)()] * count)})
-            self.set_value(feature, list(indices), value)
+    def move_box(self, index: int, corners: ArrayLike) -> None:
+        self.move_boxes([index], np.reshape(corners, (1, 4)))
 
-    def set_value(self, name: str, index: int | list[int], value: Any) -> None:
-        """Change objects' values in a parallel list."""
-        feature = self.record[name]
-        if np.max(index) >= len(feature) or isinstance(value, bytes) == feature.is_numeric:
-            raise CuratorError(
-                f"“{name}” has no such value for this object. Correct that list first.",
-                remedy=Remedy.EDIT_FEATURE,
-            )
-        values = feature.values.copy()
-        try:
-            for position in np.atleast_1d(index):
-                values[position] = value
-        except (OverflowError, ValueError) as error:
-            raise CuratorError(f"“{name}” cannot hold {value}.") from error
-        self.set({name: feature.with_values(values)})
+    def move_boxes(self, indices: Sequence[int], corners: Array) -> None:
+        """Move boxes. One that changes its size gives its object a new area, unless that is a mask's."""
+        before = box_areas(self.annotation.boxes)
+        self.place_boxes(indices, corners)
+        if self.record.get(self.layout.masks.instances or "") or len(self.annotation.boxes) != len(before):
+            return
+        is_resized = ~np.isclose(box_areas(self.annotation.boxes), before, rtol=1e-4, equal_nan=True)
+        resized = [index for index in indices if is_resized[index]]
+        if resized:
+            self.set(areas.measure_boxes(self.layout, self.record, self.annotation, resized))
+
+    def place_boxes(self, indices: Sequence[int], corners: Array) -> None:
+        """Store other corners for the same objects, and leave their areas alone."""
+        codec = self._boxes()
+        _require(indices, len(self.annotation.boxes), "box")
+        self.set(codec.write_corners(self.record, indices, np.asarray(corners, float), self.annotation.size))
+
+    def add_box(self, corners: ArrayLike, class_: Label | None = None, name: str | None = None) -> int:
+        """Add an object, and return its index. `name` goes with a class id that is new to the layout."""
+        codec = self._boxes()
+        box = Box.of(corners)
+        if codec.single:
+            index = 0
+            self._claim_slot(codec.spec, 4 // len(codec.features), "box")
+        elif len(self.annotation.boxes) < len(self.annotation):
+            raise unmatched_error()
+        else:
+            index = self._append_object()
+        self.set(codec.write(self.record, index, box, self.annotation.context))
+        self.set(areas.measure_boxes(self.layout, self.record, self.annotation, [index]))
+        if class_ is None:
+            class_ = name
+        if class_ is None and self.layout.objects.same_classes:
+            class_ = self.annotation.label
+        if class_ is not None and self.layout.has_object_classes:
+            self.set_class([index], class_, name)
+        return index
+
+    def put_box(self, corners: ArrayLike, class_: Label | None = None, name: str | None = None) -> int:
+        """Add a box or, where a record has room for one only, replace the one that it has."""
+        if not (self._boxes().single and len(self.annotation.boxes)):
+            return self.add_box(corners, class_, name)
+        self.move_box(0, corners)
+        return 0
+
+    def transform(self, index: int, corners: Array, with_points: bool) -> None:
+        """Move or resize a box, and with it the object's landmarks if asked."""
+        old = self.annotation.boxes[index]
+        self.move_box(index, corners)
+        keypoints = self.annotation.keypoints(index)
+        if with_points and keypoints is not None:
+            self.set_points(index, carried(keypoints.points, old, corners))
 
     def move_landmark(self, number: int, xy: ArrayLike) -> None:
-        """`number` counts through the points of all objects."""
+        """Move one landmark. `number` counts through the points of all objects."""
         points = self.annotation.points
         _require([number], points.shape[0] * points.shape[1], "landmark")
         index, point = divmod(number, points.shape[1])
@@ -170,84 +182,44 @@ class Editor:
         self.set_points(index, moved)
 
     def set_points(self, index: int, points: Array, visibility: Array | None = None) -> None:
-        """Give an object these landmarks, NaN for the unlabelled ones. Its lists are started if need be."""
-        spec = self._landmarks()
-        if index >= len(self.annotation.points):
-            self._start_points(spec, index, len(points))
-        cells = Cells(self.record, spec)
-        sets = point_index(spec, cells, len(self.annotation.boxes))
-        if index >= len(sets):
-            raise CuratorError(_UNMATCHED, remedy=Remedy.EDIT_FEATURE)
-        where = sets[index]
-        if len(points) != len(where):
-            raise CuratorError(f"An object here has {counted(len(where), 'landmark')}, not {len(points)}.")
-        had_set = index < len(self.annotation.points)
-        old = self.annotation.visibility[index] if had_set else np.full(len(points), _UNSET)
-        states = np.where(old == HIDDEN, HIDDEN, VISIBLE) if visibility is None else np.array(visibility)
-        states[np.isnan(points).any(axis=1)] = UNLABELLED
-        stored = points / box_conventions.unit(spec.units, self.annotation.size)
-        stored[states == UNLABELLED] = 0.0 if self.stores_visibility or cells.are_integers else np.nan
-        touched = (states != UNLABELLED) | (old != UNLABELLED)
-        self._store(cells, where[touched, :2], stored[touched])
-        self._store_states(spec, index, where, states, states != old)
+        """Give an object landmarks, NaN for the unlabelled. Without `visibility`, hidden ones stay hidden."""
+        self._landmarks()
+        old = self.annotation.keypoints(index)
+        if visibility is None and old is not None and len(old) == len(points):
+            visibility = np.where(old.visibility == HIDDEN, HIDDEN, VISIBLE)
+        self.set_shape(index, Keypoints.of(points, VISIBLE if visibility is None else visibility))
 
     def add_points(self, points: Array, visibility: Array | None = None) -> int:
-        """A new object that is only landmarks. Returns its index."""
-        spec = self._landmarks()
-        if spec.single and len(self.annotation.points):
+        """Add an object that is only landmarks, and return its index."""
+        is_single = self._landmarks().single
+        if is_single and len(self.annotation.points):
             raise CuratorError("In this layout a record holds one set of landmarks.")
-        index = 0 if spec.single else self._append_object()
+        index = 0 if is_single else self._append_object()
         self.set_points(index, points, visibility)
         return index
 
-    def transform(self, index: int, corners: Array, with_points: bool) -> None:
-        """Move or resize a box, and with it the object's landmarks if asked."""
-        old = self.annotation.boxes[index]
-        self.move_box(index, corners)
-        if with_points and index < len(self.annotation.points):
-            self.set_points(index, carried(self.annotation.points[index], old, corners))
+    def swap_sides(self, index: int) -> None:
+        """Exchange an object's left and right landmarks, each with its visibility and depth."""
+        self.set(self._landmarks().swap_sides(self.record, [index], self.annotation.context))
 
-    @property
-    def stores_visibility(self) -> bool:
-        spec = self._landmarks()
-        return spec.order == "xyv" or bool(self.record.get(spec.visibility or ""))
-
-    def _boxes(self) -> BoxSpec:
+    def _boxes(self) -> BoxCodec:
+        """Return the codec of boxes, or refuse if the layout has none."""
         if self.layout.boxes is None:
             raise CuratorError("This layout has no place for boxes.")
-        return self.layout.boxes
+        return BoxCodec(self.layout.boxes)
 
-    def _landmarks(self) -> LandmarkSpec:
+    def _landmarks(self) -> LandmarkCodec:
+        """Return the codec of landmarks, or refuse if the layout has none."""
         if self.layout.landmarks is None:
             raise CuratorError("This layout has no place for landmarks.")
-        return self.layout.landmarks
-
-    def _store(self, cells: Cells, index: Ints, values: Array) -> None:
-        """A value that has only been to pixels and back keeps its bits."""
-        moved = ~np.isclose(cells.values[index], values, rtol=1e-12, atol=1e-12, equal_nan=True)
-        self.set(cells.changes(index[moved], values[moved]))
-
-    def _store_states(
-        self, spec: LandmarkSpec, index: int, where: Ints, states: Array, differ: Array
-    ) -> None:
-        flags = np.minimum(states, 1) if spec.two_states else states
-        start = index * len(states)
-        end = (index + 1) * len(states)
-        if spec.order == "xyv" and where.shape[1] == 3:
-            self._store(Cells(self.record, spec), where[differ, 2], flags[differ].astype(float))
-        elif spec.visibility and len(self.record.get(spec.visibility, ())) >= end:
-            values = self.record[spec.visibility].values.copy()
-            values[start:end][differ] = flags[differ]
-            self.set({spec.visibility: self.record[spec.visibility].with_values(values)})
-        if spec.labelled and differ.any() and index < len(self.record.get(spec.labelled, ())):
-            self.set_value(spec.labelled, index, int((states != UNLABELLED).sum()))
+        return LandmarkCodec(self.layout.landmarks)
 
     def _append_object(self) -> int:
         count = len(self.annotation)
-        self.set(attributes.appended(self.layout, self.record, count, self.annotation.size))
+        self.set(attributes.append_object(self.layout, self.record, count, self.annotation.size))
         return count
 
-    def _claim_single(self, spec: Coordinates, length: int, noun: str) -> None:
+    def _claim_slot(self, spec: Coordinates, length: int, noun: str) -> None:
         """Make sure that the record's one slot exists, is free, and counts in training."""
         label = self.annotation.label
         if spec.when_label and label is not None and label not in spec.when_label:
@@ -265,54 +237,36 @@ class Editor:
                 f"“{spec.features[0]}” has too few values. Correct it first.", remedy=Remedy.EDIT_FEATURE
             )
 
-    def _start_points(self, spec: LandmarkSpec, index: int, count: int) -> None:
+    def _start_points(self, index: int, count: int) -> None:
+        """Make room for the record's first landmarks, of which each object has `count`."""
+        codec = self._landmarks()
+        spec = codec.spec
         if spec.single:
-            self._claim_single(spec, set_length(spec, count), "landmarks")
+            self._claim_slot(spec, set_length(spec, count), "landmarks")
             return
         _require([index], len(self.annotation), "object")
         if len(self.annotation.points) or not spec.count:
-            raise CuratorError(_UNMATCHED, remedy=Remedy.EDIT_FEATURE)
+            raise unmatched_error()
         folder = spec.features[0].rpartition("/")[0] + "/"
-        lists = attributes.landmark_lists(self.layout)
-        for each in self.layout.objects.lists:
-            if each.feature.startswith(folder) and each.stride == spec.count:
-                lists.append(each)
-        objects = len(self.annotation)
+        in_folder = [each for each in self.layout.objects.lists if each.feature.startswith(folder)]
+        self._start_lists([*codec.lists(), *(each for each in in_folder if each.stride == spec.count)])
+
+    def _start_lists(self, lists: list[ListSpec]) -> None:
+        """Fill those of the lists that are empty with default values for every object."""
+        count = len(self.annotation)
         size = self.annotation.size
-        empty = {each.feature: each for each in lists if not self.record.get(each.feature)}
-        for name, each in empty.items():
-            self.set({name: attributes.started(self.layout, self.record, each, objects, size)})
-
-
-def label_changes(layout: Layout, record: Record, label: Label) -> Changes:
-    """Set a record's label, and its text where the layout has both. `record` only shows the kinds."""
-    spec = layout.label
-    if spec.feature is None:
-        raise CuratorError("This layout has no label.")
-    old = record.get(spec.feature)
-    kind = old.kind if old is not None and old.kind is not Kind.NONE else Kind.INT
-    if kind is Kind.BYTES:
-        return {spec.feature: Feature.of_bytes([str(label)])}
-    id_ = _id_of(label, spec.names)
-    if id_ is None:
-        raise CuratorError(f"“{spec.feature}” holds numbers, and no label is named “{label}”.")
-    if abs(id_) >= 1 << 63:
-        raise CuratorError(f"“{spec.feature}” cannot hold {id_}.")
-    changes = {spec.feature: Feature.of(kind, [id_])}
-    if spec.text and spec.text in record:
-        changes[spec.text] = Feature.of_bytes([spec.names.get(id_, str(id_))])
-    return changes
-
-
-def _id_of(class_: Label, names: Mapping[Any, str]) -> int | None:
-    if isinstance(class_, int):
-        return class_
-    return next((id_ for id_, name in names.items() if name == class_), None)
+        empty = [each for each in lists if not self.record.get(each.feature)]
+        self.set(
+            {
+                each.feature: attributes.start_list(self.layout, self.record, each, count, size)
+                for each in empty
+            }
+        )
 
 
 def carried(points: Array, old: Array, new: Array) -> Array:
-    """Points that keep their place within a box as it goes from `old` to `new`."""
-    old = box_conventions.ordered(old)
+    """Move points so that they keep their place within a box as it goes from `old` to `new`."""
+    old = sort_corners(old)
     before = old[2:] - old[:2]
     after = new[2:] - new[:2]
     scale = np.divide(after, before, out=np.ones(2), where=before > 0)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -13,19 +13,25 @@ from curator.layouts.annotation import Annotation, read_annotation
 from curator.layouts.image.stored import StoredImage
 from curator.layouts.layout import Layout
 from curator.layouts.shapes import attributes
+from curator.layouts.shapes.codec import S
 from curator.messages import Changes, Feature, Kind, Record
 
 _FRAME_TIMES = "image/timestamp"
 
 
 class Frame:
-    """`record` shows this frame as if it were a plain record, and `merged` maps changes to it back."""
+    """One image of a record.
 
-    def __init__(self, layout: Layout, whole: Record, number: int = 0, shared: _Shared | None = None) -> None:
+    `record` shows the frame as if it were a plain record, and `merged` maps changes to that back.
+    """
+
+    def __init__(
+        self, layout: Layout, whole: Record, number: int = 0, table: _FrameTable | None = None
+    ) -> None:
         self.layout = layout
         self.whole = whole
-        self._shared = shared or _Shared(layout, whole)
-        places = self._shared.places
+        self._table = table or _FrameTable(layout, whole)
+        places = self._table.places
         self.count = max(len(places), 1)
         self.number = min(number, self.count - 1)
         self._feature, self._step = places[self.number] if places else (layout.image.feature, 0)
@@ -34,7 +40,7 @@ class Frame:
         """Return another frame of the record, without dividing its features again."""
         if number == self.number:
             return self
-        return Frame(self.layout, self.whole, number, self._shared)
+        return Frame(self.layout, self.whole, number, self._table)
 
     def every(self) -> Iterator[Frame]:
         """Yield all the record's frames."""
@@ -46,6 +52,7 @@ class Frame:
 
     @property
     def is_divided(self) -> bool:
+        """Whether some of the record's features are divided among its frames."""
         return bool(self._pieces)
 
     def owns(self, name: str) -> bool:
@@ -70,11 +77,16 @@ class Frame:
 
     @cached_property
     def annotation(self) -> Annotation:
-        """With no image and no stated size, fractions stay fractions."""
+        """The objects in pixels. With no image and no stated size, fractions stay fractions."""
         return read_annotation(self.layout, self.record, self.image.size or (1, 1))
 
+    def shapes(self, kind: type[S]) -> Sequence[S]:
+        """Read the objects' shapes of one kind, masks included."""
+        codec = self.layout.codec_of(kind)
+        return codec.read(self.record, self.annotation.context) if codec else ()
+
     def merged(self, changes: Changes) -> Changes:
-        """Changes to `record`, as changes to the whole record."""
+        """Turn changes to `record` into changes to the whole record."""
         merged = dict(changes)
         for name, feature in changes.items():
             if feature is None or name not in self._pieces:
@@ -90,23 +102,23 @@ class Frame:
 
     @property
     def _steps(self) -> int:
-        return self._shared.step_counts.get(self._feature, 0)
+        return self._table.step_counts.get(self._feature, 0)
 
     @cached_property
     def _pieces(self) -> dict[str, tuple[list[Feature], int | None]]:
         """The features that are divided among the frames: their pieces, and which is this frame's."""
         prefix = self.layout.objects.prefix
         pieces: dict[str, tuple[list[Feature], int | None]] = {}
-        for name, parts in self._shared.pieces(self._feature).items():
+        for name, parts in self._table.pieces(self._feature).items():
             at: int | None = self._step
             if prefix and name.startswith(prefix) and self.whole[name].steps is not None:
-                at = self._shared.object_step(self._step)
+                at = self._table.object_step(self._step)
             has_step = at is not None and at < len(parts)
             pieces[name] = parts, at if has_step else None
         return pieces
 
 
-class _Shared:
+class _FrameTable:
     """What the frames of one record have in common, worked out once for all of them."""
 
     def __init__(self, layout: Layout, whole: Record) -> None:
@@ -132,7 +144,7 @@ class _Shared:
     def pieces(self, image_feature: str) -> dict[str, list[Feature]]:
         """Return the features that are divided among the frames of this image feature, in pieces."""
         if image_feature not in self._pieces:
-            self._pieces[image_feature] = self._divided(image_feature)
+            self._pieces[image_feature] = self._divide(image_feature)
         return self._pieces[image_feature]
 
     def object_step(self, step: int) -> int | None:
@@ -149,7 +161,7 @@ class _Shared:
         times = regions.values.tolist() if regions else []
         return {time: step for step, time in reversed(list(enumerate(times)))}
 
-    def _divided(self, image_feature: str) -> dict[str, list[Feature]]:
+    def _divide(self, image_feature: str) -> dict[str, list[Feature]]:
         steps = self.step_counts.get(image_feature, 0)
         image = self._layout.image
         shared = {image_feature, self._layout.label.feature, self._layout.label.text}

@@ -1,142 +1,75 @@
-"""Which features are the image, label, boxes and landmarks, and in which convention."""
+"""Which features are the image, the label and the shapes, and in which convention."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, fields
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
-from curator.messages import Kind
+from curator.layouts.shapes.codec import S, ShapeCodec
+from curator.layouts.shapes.registry import make_codecs
+from curator.layouts.specs import (
+    BoxSpec,
+    ClassFeatures,
+    Convention,
+    Coordinates,
+    Dimension,
+    Dtype,
+    Encoding,
+    ImageSpec,
+    LabelSpec,
+    LandmarkSpec,
+    ListSpec,
+    MaskSpec,
+    ObjectSpec,
+    Packing,
+    PointOrder,
+    Traits,
+    Units,
+)
 
-Units = Literal["fractions", "pixels"]
-Convention = Literal["xyxy", "yxyx", "xxyy", "xywh", "cxcywh", "offsets"]
-PointOrder = Literal["xy", "yx", "xyv", "xyz", "planar"]
-Encoding = Literal["auto", "encoded", "raw", "zlib", "tensor", "base64", "path", "blob"]
-Dtype = Literal["uint8", "int8", "uint16", "int16", "int32", "int64", "float16", "float32", "float64"]
-Packing = Literal["list", "tensor", "float32", "float64", "int32", "int64"]
-"""How numbers are stored: as a list of numbers, or inside one bytes value."""
-Dimension = str | int | None
-"""The feature that holds a size, or the size itself."""
+__all__ = [
+    "BoxSpec",
+    "Convention",
+    "Coordinates",
+    "Dimension",
+    "Dtype",
+    "Encoding",
+    "ImageSpec",
+    "LabelSpec",
+    "LandmarkSpec",
+    "Layout",
+    "ListSpec",
+    "MaskSpec",
+    "ObjectSpec",
+    "Origin",
+    "Packing",
+    "PointOrder",
+    "Traits",
+    "Units",
+]
+
 Origin = Literal["given", "fitted", "detected"]
 """A layout is given in full, or is a built-in one that was fitted to a sample, or was detected from one."""
 
 
 @dataclass(frozen=True)
-class ImageSpec:
-    feature: str = ""
-    encoding: Encoding = "auto"
-    height: Dimension = None
-    width: Dimension = None
-    channels: Dimension = None
-    shape: str | None = None
-    """A feature that holds all the dimensions, in `axis_order`."""
-    dtype: Dtype | None = None
-    channel_order: Literal["rgb", "bgr"] = "rgb"
-    axis_order: Literal["hwc", "chw"] = "hwc"
-    levels: tuple[float, ...] = ()
-    """The values shown as black and white, for pixels that are not bytes."""
-    root: str | None = None
-    """Where the files are that an image path names."""
-    format: str | None = None
-    digest: str | None = None
-    others: tuple[str, ...] = ()
-    """Further features that hold images, stored in the same way."""
-
-
-@dataclass(frozen=True)
-class LabelSpec:
-    feature: str | None = None
-    text: str | None = None
-    names: Mapping[int, str] = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
-class Coordinates:
-    """What boxes and landmarks have in common."""
-
-    features: tuple[str, ...]
-    units: Units = "fractions"
-    packing: Packing = "list"
-    single: bool = False
-    """Every record has room for exactly one, and holds `placeholder` values when it has none."""
-    placeholder: float = 0.0
-    when_label: tuple[int, ...] = ()
-    """The labels under which the values are real. If given, it decides instead of `placeholder`."""
-
-
-@dataclass(frozen=True)
-class BoxSpec(Coordinates):
-    """`features` is one list of four values a box, or one list for each of the four."""
-
-    convention: Convention = "xyxy"
-    label: str | None = None
-    text: str | None = None
-
-
-@dataclass(frozen=True)
-class LandmarkSpec(Coordinates):
-    """`features` is one list in `order`; or an x list and a y list; or an x and a y for each point."""
-
-    order: PointOrder = "xy"
-    count: int = 0
-    """Points to an object. With 0, a record's points are shared evenly among its boxes."""
-    visibility: str | None = None
-    labelled: str | None = None
-    """A count of each object's labelled points, to be kept true."""
-    skeleton: str | None = None
-    two_states: bool = False
-    """Visibility is 0 or 1, with no value for a hidden point."""
-
-
-@dataclass(frozen=True)
-class ListSpec:
-    """A list that runs parallel to the objects. It tells how to start one in a record that has none."""
-
-    feature: str
-    kind: Kind
-    stride: int = 1
-
-
-@dataclass(frozen=True)
-class ObjectSpec:
-    prefix: str | None = None
-    """Every feature whose name starts so runs parallel to the objects."""
-    lists: tuple[ListSpec, ...] = ()
-    names: Mapping[int, str] = field(default_factory=dict)
-    per_image: bool = False
-    """A record holds several images in one list, and each has an equal share of the objects."""
-    count: str | None = None
-    """A feature that holds the number of objects, to be kept true."""
-    same_classes: bool = False
-    """The objects' classes are those of the label."""
-
-    @cached_property
-    def ids(self) -> Mapping[str, int]:
-        """The id of each class name."""
-        return {name: id_ for id_, name in self.names.items()}
-
-
-@dataclass(frozen=True)
-class MaskSpec:
-    classes: str | None = None
-    instances: str | None = None
-    raw: bool = False
-    """An instance mask in bytes is one byte a pixel, and not a PNG."""
-
-
-@dataclass(frozen=True)
 class Layout:
+    """How to read a record as an image with objects."""
+
     name: str
+    """For people. It changes with any setting, so code asks `traits` instead."""
     title: str = ""
     matches: tuple[str, ...] = ()
     """The features by which a dataset is recognised as having this layout."""
-    image: ImageSpec = ImageSpec()
-    label: LabelSpec = LabelSpec()
+    image: ImageSpec = field(default_factory=ImageSpec)
+    label: LabelSpec = field(default_factory=LabelSpec)
     boxes: BoxSpec | None = None
     landmarks: LandmarkSpec | None = None
-    objects: ObjectSpec = ObjectSpec()
-    masks: MaskSpec = MaskSpec()
+    objects: ObjectSpec = field(default_factory=ObjectSpec)
+    masks: MaskSpec = field(default_factory=MaskSpec)
+    traits: Traits = field(default_factory=Traits)
     label_map: str | None = field(default=None, compare=False)
     """The file that the class names came from."""
     evidence: tuple[str, ...] = field(default=(), compare=False)
@@ -145,15 +78,83 @@ class Layout:
     gaps: tuple[str, ...] = field(default=(), compare=False)
     """Of a layout that the user chose, what the records hold that it does not read."""
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Pickle the settings alone, so that the bytes do not depend on what has been cached."""
+        return {each.name: getattr(self, each.name) for each in fields(self)}
+
     @property
     def has_image(self) -> bool:
         return bool(self.image.feature)
 
+    @cached_property
+    def codecs(self) -> tuple[ShapeCodec[Any], ...]:
+        """One for each kind of shape that the layout stores."""
+        return make_codecs(getattr(self, each.name) for each in fields(self))
+
+    @cached_property
+    def vector_codecs(self) -> tuple[ShapeCodec[Any], ...]:
+        """The codecs of the shapes that are stored as coordinates. These make up the objects."""
+        return tuple(codec for codec in self.codecs if not codec.is_raster)
+
+    def codec_of(self, kind: type[S]) -> ShapeCodec[S] | None:
+        """Find the codec of a kind of shape, if the layout stores that kind."""
+        return next((codec for codec in self.codecs if codec.kind is kind), None)
+
+    @property
+    def holds_one_object(self) -> bool:
+        """Whether a record has room for no more than one object."""
+        return all(codec.single for codec in self.vector_codecs)
+
+    @cached_property
+    def class_features(self) -> ClassFeatures:
+        """Where the objects' classes are: as `[objects]` says, or else as `[boxes]` does."""
+        if self.boxes is None or self.objects.label or self.objects.text:
+            return ClassFeatures(self.objects.label, self.objects.text)
+        return ClassFeatures(self.boxes.label, self.boxes.text)
+
+    @property
+    def has_object_classes(self) -> bool:
+        return any(self.class_features)
+
     @property
     def has_box_classes(self) -> bool:
-        return self.boxes is not None and bool(self.boxes.label or self.boxes.text)
+        return self.boxes is not None and self.has_object_classes
 
     @property
     def class_names(self) -> Mapping[int, str]:
         """The names that a label map gives: of the objects' classes if they have any, or else of labels."""
-        return self.objects.names if self.has_box_classes else self.label.names
+        return self.objects.names if self.has_object_classes else self.label.names
+
+    @cached_property
+    def image_features(self) -> frozenset[str]:
+        """The features that hold the images, or state their size, format or digest."""
+        image = self.image
+        sizes = (image.height, image.width, image.channels, image.shape)
+        return _names([image.feature, *image.others, *sizes, image.format, image.digest])
+
+    @cached_property
+    def annotation_features(self) -> frozenset[str]:
+        """The features that an `Annotation` is read from: the label, the classes and all coordinates."""
+        coordinates = [name for codec in self.vector_codecs for name in codec.features]
+        return _names([self.label.feature, self.label.text, *self.class_features, *coordinates])
+
+    @cached_property
+    def mask_features(self) -> frozenset[str]:
+        rasters = [name for codec in self.codecs if codec.is_raster for name in codec.features]
+        return _names([self.masks.classes, *rasters])
+
+    @cached_property
+    def pixel_features(self) -> frozenset[str]:
+        """The features that hold images or masks."""
+        return _names([self.image.feature, *self.image.others]) | self.mask_features
+
+    @cached_property
+    def used_features(self) -> frozenset[str]:
+        """Every feature that the layout reads or keeps true."""
+        counts = _names([self.objects.count])
+        return self.image_features | self.annotation_features | self.mask_features | counts
+
+
+def _names(settings: Iterable[Dimension]) -> frozenset[str]:
+    """Pick the settings that name a feature."""
+    return frozenset(setting for setting in settings if setting and isinstance(setting, str))

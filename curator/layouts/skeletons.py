@@ -11,7 +11,7 @@ from pathlib import Path
 
 from curator import folders, schema
 from curator.errors import CuratorError
-from curator.layouts.layout import LandmarkSpec
+from curator.layouts.specs import LandmarkSpec
 
 VERSION = 1
 

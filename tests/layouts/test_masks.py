@@ -3,7 +3,7 @@ import pytest
 
 from curator.layouts import Frame
 from curator.layouts.image import pixels
-from curator.layouts.shapes.masks import mask_indices
+from curator.layouts.mask_overlay import mask_indices
 from tests.support.datasets import detection_record, picture
 from tests.support.layouts import detected, editor_of, result
 

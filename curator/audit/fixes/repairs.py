@@ -8,10 +8,13 @@ from PIL import Image, ImageOps
 from curator.arrays import Array, Mask
 from curator.audit.signatures import orientation
 from curator.errors import CuratorError
-from curator.layouts import Annotation, Editor, Layout
+from curator.geometry import Affine, sort_corners
+from curator.layouts import Editor, Layout
 from curator.layouts.image import image_edits, losses, pixels
-from curator.layouts.shapes import box_conventions, unmodelled
+from curator.layouts.image.description import describe
+from curator.layouts.shapes import unmodelled
 from curator.layouts.shapes.unmodelled import Motion
+from curator.layouts.warping import shared_rasters
 
 Repair = Callable[[Editor, Sequence[int]], None]
 
@@ -26,7 +29,7 @@ def are_pixels(layout: Layout, coordinates: Array, sizes: Array) -> Mask:
 
 
 def swap_corners(editor: Editor, objects: Sequence[int]) -> None:
-    editor.move_boxes(objects, box_conventions.ordered(editor.annotation.boxes[list(objects)]))
+    editor.move_boxes(objects, sort_corners(editor.annotation.boxes[list(objects)]))
 
 
 def clip_boxes(editor: Editor, objects: Sequence[int]) -> None:
@@ -72,7 +75,7 @@ def unlabel_landmarks(editor: Editor, objects: Sequence[int]) -> None:
 
 def swap_sides(editor: Editor, objects: Sequence[int]) -> None:
     for index in objects:
-        image_edits.swap_sides(editor, index)
+        editor.swap_sides(index)
 
 
 def trust_text(editor: Editor, objects: Sequence[int]) -> None:
@@ -98,7 +101,7 @@ def correcting(*fields: str) -> Repair:
     def correct(editor: Editor, _: Sequence[int]) -> None:
         image = editor.frame.image
         names = {getattr(image.spec, field) for field in fields}
-        editor.set({name: new for name, new in image_edits.described(image).items() if name in names})
+        editor.set({name: new for name, new in describe(image).items() if name in names})
 
     return correct
 
@@ -124,34 +127,23 @@ def bake_rotation_alone(editor: Editor, _: Sequence[int]) -> None:
 
 
 def _bake(editor: Editor, with_objects: bool) -> None:
-    before = editor.annotation
-    if unmodelled.mask_names(editor.layout, editor.record, before.size) or editor.frame.count > 1:
+    """Store the pixels upright. A JPEG stays one."""
+    frame = editor.frame
+    size = editor.annotation.size
+    if unmodelled.mask_names(editor.layout, editor.record, size) or frame.count > 1:
         raise CuratorError("The record has masks or further images, which would no longer fit this one.")
-    with pixels.opened(image_edits.image_file(editor.frame.image)[0]) as image:
-        if not (code := orientation(image)):
+    with pixels.opened(image_edits.image_file(frame.image)[0]) as image:
+        code = orientation(image)
+        if not code:
             return
-        lost = (
-            losses.of_moving(editor, Motion.TURN) if with_objects else losses.of_decoding(editor.frame.image)
-        )
-        losses.refuse("Turning this image", lost)
-        image_edits.replace_image(editor, _encoded(ImageOps.exif_transpose(image), image))
-    if with_objects:
-        _turn_objects(editor, before, code)
-
-
-def _turn_objects(editor: Editor, before: Annotation, code: int) -> None:
-    from curator.exchange.orientation import is_mirrored, turned
-
-    def upright(points: Array) -> Array:
-        return np.asarray(turned(points / before.size, code, upright=True) * editor.annotation.size)
-
-    if len(before.boxes):
-        corners = upright(before.boxes.reshape(-1, 2, 2)).reshape(-1, 4)
-        editor.place_boxes(range(len(corners)), box_conventions.ordered(corners))
-    for index, points in enumerate(before.points):
-        editor.set_points(index, upright(points), before.visibility[index])
-        if is_mirrored(code):
-            image_edits.swap_sides(editor, index)
+        if not with_objects:
+            losses.refuse("Turning this image", losses.of_decoding(frame.image))
+            image_edits.replace_image(editor, _encoded(ImageOps.exif_transpose(image), image))
+            return
+    losses.refuse("Turning this image", losses.of_moving(editor, Motion.TURN))
+    turn = Affine.exif(code, size)
+    file_format = "jpeg" if frame.image.file_format == "jpeg" else None
+    editor.warp(turn, turn.size_after(size), shared_rasters(frame, editor.record, size, file_format))
 
 
 def _encoded(new: Image.Image, old: Image.Image) -> bytes:

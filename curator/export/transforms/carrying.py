@@ -6,11 +6,11 @@ import numpy as np
 
 from curator.export.plan import Plan
 from curator.export.transforms import features, geometry
+from curator.geometry import Size
 from curator.layouts import Frame, Layout
 from curator.layouts.image import losses
 from curator.layouts.image.stored import StoredImage
 from curator.layouts.shapes import attributes, unmodelled
-from curator.layouts.shapes.box_conventions import Size
 from curator.layouts.shapes.unmodelled import Motion
 from curator.messages import Record
 
@@ -19,7 +19,7 @@ _ROUNDING = 1.0
 
 
 def resizing(plan: Plan, size: Size) -> Motion:
-    """What the plan's resizing does to an image of this size."""
+    """Tell what the plan's resizing does to an image of this size."""
     new = geometry.fitted_size(size, plan.resize) if plan.resize else size
     if new == size:
         return Motion.NONE
@@ -29,23 +29,24 @@ def resizing(plan: Plan, size: Size) -> Motion:
 
 
 def stale_features(layout: Layout, record: Record, size: Size, motion: Motion) -> list[str]:
-    """The features to leave out of a record whose image moves."""
-    names = unmodelled.left_behind(layout, record, size, motion)
+    """Name the features to leave out of a record whose image moves."""
+    names = unmodelled.find_stale(layout, record, size, motion)
     return unmodelled.with_companions(layout, record, names)
 
 
 def moving_losses(plan: Plan, layout: Layout, record: Record, size: Size, motion: Motion) -> Iterator[str]:
-    """What the plan drops anyway is no loss."""
+    """List what cannot move with the image. What the plan drops anyway is no loss."""
     if not motion:
         return
     kept = {name: record[name] for name in record if _is_kept(plan, name)}
     yield from losses.of_further_images(layout, kept, size)
-    for name in unmodelled.left_behind(layout, record, size, motion):
+    for name in unmodelled.find_stale(layout, record, size, motion):
         if name in kept:
             yield losses.of_geometry(name)
 
 
 def cropping_losses(plan: Plan, frame: Frame) -> Iterator[str]:
+    """List what cutting out a frame's objects loses."""
     annotation = frame.annotation
     if not len(annotation.boxes):
         return
@@ -57,7 +58,7 @@ def cropping_losses(plan: Plan, frame: Frame) -> Iterator[str]:
 
 
 def mtcnn_losses(frame: Frame) -> Iterator[str]:
-    """An MTCNN crop holds three channels of bytes, cut from the record's first image."""
+    """List what MTCNN's crops lose: they hold three channels of bytes, from the record's first image."""
     yield from losses.of_decoding(frame.image)
     yield from losses.of_flattening(frame.image)
     if frame.is_divided and frame.count > 1:
@@ -65,6 +66,7 @@ def mtcnn_losses(frame: Frame) -> Iterator[str]:
 
 
 def encoding_losses(plan: Plan, image: StoredImage, motion: Motion) -> Iterator[str]:
+    """List what decoding the image, and encoding it again, loses."""
     is_file = isinstance(image.content, bytes)
     stays_png = plan.reencode == "png" and image.file_format == "png"
     if motion or plan.datums == "raw" or (is_file and plan.reencode and not stays_png):

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from curator.export.transforms import carrying, geometry
 from curator.export.transforms.draft import Draft
+from curator.geometry import Affine
 from curator.layouts import Editor, Layout
 from curator.layouts.layout import LabelSpec, ObjectSpec
 from curator.layouts.shapes import attributes
@@ -13,14 +14,17 @@ from curator.messages import Feature
 
 
 def as_classified(layout: Layout) -> Layout:
-    """What reads a crop as a plain image, whose label is its one object's class."""
-    assert layout.boxes is not None
-    label = LabelSpec(layout.boxes.label or layout.boxes.text, layout.boxes.text, layout.objects.names)
+    """Make the layout that reads a crop as a plain image, whose label is its one object's class."""
+    ids, texts = layout.class_features
+    label = LabelSpec(ids or texts, texts, layout.objects.names)
     return replace(layout, boxes=None, objects=ObjectSpec(), label=label if label.feature else layout.label)
 
 
 def object_crops(draft: Draft, layout: Layout, lost: list[str]) -> Iterator[Draft]:
-    """`layout` is the draft's own, or `as_classified`. An object keeps its landmarks, mask and attributes."""
+    """Cut out each box, with its object's landmarks, mask and attributes.
+
+    `layout` reads the crops: it is the record's own, or comes from `as_classified`.
+    """
     frame = geometry.changeable(draft)
     annotation = frame.annotation
     boxes = frame.layout.boxes
@@ -34,25 +38,27 @@ def object_crops(draft: Draft, layout: Layout, lost: list[str]) -> Iterator[Draf
         draft = draft.without(stale)
         frame = draft.frame
         annotation = frame.annotation
-    pictures = geometry.shared_pictures(frame)
+    rasters = geometry.decode_rasters(frame)
     lists = attributes.list_names(frame.layout, frame.record)
-    emptied = [*pictures, *lists] if draft.message.has_free_features else [*pictures]
-    blank = draft.patched({name: _emptied(frame.record[name]) for name in emptied})
+    emptied = [*rasters, *lists] if draft.message.has_free_features else [*rasters]
+    blank = draft.patched({name: _stand_in(frame.record[name]) for name in emptied})
     for index, box in enumerate(annotation.boxes):
-        if (window := geometry.window_of(box, annotation.size)) is None:
+        window = geometry.window_of(box, annotation.size)
+        if window is None:
             lost.append("Objects that cover no pixel of their image")
             continue
         editor = Editor(frame)
         if len(annotation) > 1:
-            editor.set(attributes.selected(frame.layout, frame.record, len(annotation), [index]))
-        geometry.reframe(editor, pictures, window, (window[2] - window[0], window[3] - window[1]))
+            editor.set(attributes.select_objects(frame.layout, frame.record, len(annotation), [index]))
+        left, top, right, bottom = window
+        editor.warp(Affine.translation(-left, -top), (right - left, bottom - top), rasters)
         changes = {name: editor.record[name] for name in emptied} | dict(editor.changes)
         crop = replace(blank.patched(changes), layout=layout)
         yield crop if layout.boxes else crop.without(boxes.features)
 
 
-def _emptied(feature: Feature) -> Feature:
-    """A stand-in that keeps the feature's place, so that no crop has to copy the whole record."""
+def _stand_in(feature: Feature) -> Feature:
+    """Make a stand-in that keeps the feature's place, so that no crop has to copy the whole record."""
     if not feature:
         return feature
     return feature.with_values(feature.values[:1] if feature.is_numeric else [b""])

@@ -7,10 +7,11 @@ from PIL import Image
 
 from curator.arrays import Array, Floats, Mask
 from curator.export.ordering.draws import uniform
+from curator.geometry import Box, iou, sort_corners
 from curator.layouts import Frame
+from curator.layouts.encoding import mtcnn_record
 from curator.layouts.image import pixels
-from curator.layouts.shapes import box_conventions
-from curator.messages import Feature, encode_example
+from curator.messages import encode_example
 
 POSITIVE = 1
 NEGATIVE = 0
@@ -28,38 +29,41 @@ POINTS = 5
 
 
 def crops(frame: Frame, side: int, seed: int, number: int, lost: list[str]) -> Iterator[bytes]:
-    """The same record and seed always give the same crops."""
+    """Draw a frame's training crops. The same record and seed always give the same ones."""
     array = frame.image.array()
     if array.dtype.kind in "iu" and array.max() > 255:
         lost.append("The values of pixels beyond 8 bits")
     shown = pixels.for_display(array, frame.image.spec.levels)
-    image = Image.fromarray(np.broadcast_to(shown, (*shown.shape[:2], 3)).copy())
-    faces = box_conventions.ordered(frame.annotation.boxes)
-    points = frame.annotation.points
+    rgb = np.broadcast_to(shown, (*shown.shape[:2], 3)).copy()
+    size = (rgb.shape[1], rgb.shape[0])
+    faces = sort_corners(frame.annotation.boxes)
     known = faces[np.isfinite(faces).all(axis=1)]
     chance = uniform(seed, number, (len(faces) + 1, _TRIES, 3))
-    squares = _anywhere(chance[-1], image.size)
-    for square in squares[_inside(squares, image.size) & _clear_of(squares, known)][:_EACH_IMAGE]:
-        yield _record(image, square, side, NEGATIVE)
+    squares = _draw_anywhere(chance[-1], size)
+    for square in squares[_inside(squares, size) & _clear_of(squares, known)][:_EACH_IMAGE]:
+        yield _record(rgb, square, side, NEGATIVE)
     for index, face in enumerate(faces):
         if not np.isfinite(face).all() or min(face[2:] - face[:2]) < _SMALLEST_FACE:
             continue
-        marks = points[index] if index < len(points) and points.shape[1] == POINTS else None
-        squares = _around(chance[index], face)
+        keypoints = frame.annotation.keypoints(index)
+        marks = keypoints.points if keypoints is not None and len(keypoints) == POINTS else None
+        squares = _draw_around(chance[index], face)
         truths = {POSITIVE: face, PART: face, LANDMARK: marks, NEGATIVE: None}
         for label, fits in _kinds(squares, face, _within_reach(known, squares), marks).items():
-            found = squares[fits & _inside(squares, image.size)]
-            for square in found[:: -1 if label == LANDMARK else 1][: _EACH_FACE[label]]:
-                yield _record(image, square, side, label, truths[label])
+            found = squares[fits & _inside(squares, size)]
+            if label == LANDMARK:  # Take other squares than the positives did.
+                found = found[::-1]
+            for square in found[: _EACH_FACE[label]]:
+                yield _record(rgb, square, side, label, truths[label])
 
 
-def _anywhere(chance: Floats, size: tuple[int, int]) -> Array:
+def _draw_anywhere(chance: Floats, size: tuple[int, int]) -> Array:
     sides = _SMALLEST_FACE + chance[:, :1] * max(min(size) / 2 - _SMALLEST_FACE, 0)
     return _squares(chance[:, 1:] * (np.array(size) - sides), sides)
 
 
-def _around(chance: Floats, face: Floats) -> Array:
-    """Most lie close to the face. Every fifth strays far enough to be a hard negative."""
+def _draw_around(chance: Floats, face: Floats) -> Array:
+    """Draw squares close to a face. Every fifth strays far enough to be a hard negative."""
     extent = face[2:] - face[:2]
     sides = 0.8 * extent.min() + chance[:, :1] * (1.25 * extent.max() - 0.8 * extent.min())
     reach = np.where(np.arange(len(chance)) % 5 == 4, 1.0, 0.2)[:, None]
@@ -71,13 +75,14 @@ def _squares(corners: Floats, sides: Floats) -> Array:
 
 
 def _within_reach(faces: Floats, squares: Array) -> Floats:
-    """The faces that any of the squares may overlap."""
+    """Pick the faces that any of the squares may overlap."""
     starts_before = (faces[:, :2] < squares[:, 2:].max(axis=0)).all(axis=1)
     ends_after = (faces[:, 2:] > squares[:, :2].min(axis=0)).all(axis=1)
     return np.asarray(faces[starts_before & ends_after])
 
 
 def _kinds(squares: Array, face: Floats, faces: Floats, marks: Floats | None) -> dict[int, Mask]:
+    """Tell, for each label, which of the squares around a face may have it."""
     overlap = _overlaps(squares, face[None])[:, 0]
     is_nearest = overlap >= _overlaps(squares, faces).max(axis=1, initial=0)
     kinds = {
@@ -100,29 +105,20 @@ def _clear_of(squares: Array, faces: Floats) -> Mask:
 
 
 def _overlaps(squares: Array, faces: Floats) -> Floats:
-    """Intersection over union, of each square with each face."""
-    one = squares[:, None]
-    other = faces[None]
-    shared = np.minimum(one[..., 2:], other[..., 2:]) - np.maximum(one[..., :2], other[..., :2])
-    common = shared.clip(0).prod(axis=2)
-    areas = [(boxes[..., 2:] - boxes[..., :2]).prod(axis=2) for boxes in (one, other)]
-    return np.asarray(common / (areas[0] + areas[1] - common))
+    """Compute the IoU of each square with each face."""
+    return iou(squares[:, None], faces[None])
 
 
-def _record(image: Image.Image, square: Array, side: int, label: int, truth: Floats | None = None) -> bytes:
+def _record(rgb: Array, square: Array, side: int, label: int, truth: Floats | None = None) -> bytes:
+    """Cut out one square. `truth` is the face's landmarks under that label, and otherwise its box."""
     left, top, right, bottom = map(int, square)
-    crop = image.crop((left, top, right, bottom)).resize((side, side), Image.Resampling.BILINEAR)
-    roi = np.zeros(4)
-    marks = np.zeros((POINTS, 2))
-    if truth is not None and label == LANDMARK:
-        marks = (truth - square[:2]) / (right - left)
-    elif truth is not None:
-        roi = (truth - square) / (right - left)
-    return encode_example(
-        {
-            "image/encoded": Feature.of_bytes([np.asarray(crop)[..., ::-1].tobytes()]),
-            "image/label": Feature.of_ints([label]),
-            "image/roi": Feature.of_floats(roi),
-            "image/landmark": Feature.of_floats(marks),
-        }
-    )
+    crop = Image.fromarray(rgb[top:bottom, left:right]).resize((side, side), Image.Resampling.BILINEAR)
+    box = None
+    points = None
+    if truth is not None:
+        fractions = (truth.reshape(-1, 2) - (left, top)) / (right - left)
+        if label == LANDMARK:
+            points = fractions
+        else:
+            box = Box.of(fractions)
+    return encode_example(mtcnn_record(np.asarray(crop), label, box, points))

@@ -10,6 +10,7 @@ from curator.export.transforms import carrying, crops, encoding, features, geome
 from curator.export.transforms.draft import Draft
 from curator.export.transforms.recipe import Recipe
 from curator.export.transforms.tally import LossRefused, Tally
+from curator.geometry import Affine
 from curator.layouts import Editor, Layout
 from curator.layouts.class_remapping import ClassRemapping
 from curator.layouts.image import losses
@@ -18,6 +19,7 @@ from curator.layouts.image.stored import StoredImage
 from curator.layouts.label_maps import with_class_names
 from curator.layouts.shapes.unmodelled import Motion
 from curator.layouts.store import built_in
+from curator.layouts.warping import without_fixed_size
 from curator.messages import EXAMPLE, Record
 from curator.wire import Malformed
 
@@ -38,7 +40,7 @@ class Rewriter:
         """What reads the new records."""
         self._before_resizing = self.layout
         if self._plan.resize:
-            self.layout = geometry.of_any_size(self.layout)
+            self.layout = without_fixed_size(self.layout)
         self._message = recipe.new_message
         names = self._converter.classes.names if self._converter else dict(self.layout.class_names)
         self.tally = Tally(class_names=names, remapped=self._remapping.used_rules)
@@ -151,8 +153,8 @@ class Rewriter:
         if plan.resize and resizing:
             draft = _without_stale(draft, resizing)
             editor = Editor(draft.frame)
-            pictures = geometry.shared_pictures(draft.frame)
-            geometry.reframe(editor, pictures, (0, 0, *size), geometry.fitted_size(size, plan.resize))
+            new_size = geometry.fitted_size(size, plan.resize)
+            editor.warp(Affine.crop((0, 0, *size), new_size), new_size, geometry.decode_rasters(draft.frame))
             draft = replace(draft.patched(editor.changes), layout=self.layout)
         yield encoding.encoded(draft, plan, own_format if resizing or plan.crop_objects else None)
         if plan.mirror:
@@ -168,7 +170,7 @@ class Rewriter:
             return self._remapped
         target = self._recipe.target
         is_boxless = self._plan.format == "folders" or (target is not None and target.boxes is None)
-        layout = geometry.of_any_size(self._remapped)
+        layout = without_fixed_size(self._remapped)
         return crops.as_classified(layout) if is_boxless else layout
 
 

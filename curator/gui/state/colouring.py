@@ -5,7 +5,7 @@ import numpy as np
 from curator.arrays import Pixels
 from curator.gui.class_colours import class_rgb
 from curator.layouts import Annotation, Frame, Label
-from curator.layouts.shapes.masks import mask_indices
+from curator.layouts.mask_overlay import mask_indices
 
 _MASK_OPACITY = 115
 _HIGHEST_MASK_VALUE = 4095

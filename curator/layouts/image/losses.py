@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from curator.errors import CuratorError
+from curator.geometry import Size
 from curator.layouts.editor import Editor
 from curator.layouts.image import pixels
 from curator.layouts.image.stored import StoredImage
 from curator.layouts.layout import Layout
 from curator.layouts.shapes import unmodelled
-from curator.layouts.shapes.box_conventions import Size
 from curator.layouts.shapes.unmodelled import Motion
 from curator.messages import Record
 
@@ -18,16 +18,17 @@ TRANSPARENCY = "The transparency of images"
 
 
 def of_geometry(name: str) -> str:
+    """Name the loss of a feature that cannot move with its image."""
     return f"The feature “{name}”, which seems to hold geometry that Curator cannot move with the image"
 
 
 def of_decoding(image: StoredImage) -> list[str]:
-    """What an image file has beyond the pixels that can be read from it."""
+    """List what an image file has beyond the pixels that can be read from it."""
     return pixels.beyond_decoding(image.content) if isinstance(image.content, bytes) else []
 
 
 def of_further_images(layout: Layout, record: Record, size: Size) -> Iterator[str]:
-    """As `of_decoding`, for the masks and the other images that move with the image."""
+    """List the same as `of_decoding`, for the masks and the other images that move with the image."""
     for name in (*layout.image.others, *unmodelled.mask_names(layout, record, size)):
         feature = record.get(name)
         if feature and not feature.is_numeric:
@@ -36,7 +37,7 @@ def of_further_images(layout: Layout, record: Record, size: Size) -> Iterator[st
 
 
 def of_flattening(image: StoredImage) -> list[str]:
-    """What is lost where there is no alpha channel, as in a JPEG. An opaque image loses nothing."""
+    """List what is lost without an alpha channel, as in a JPEG. An opaque image loses nothing."""
     if isinstance(image.content, bytes):
         with pixels.opened(image.content) as file:
             if not file.has_transparency_data:
@@ -48,20 +49,21 @@ def of_flattening(image: StoredImage) -> list[str]:
 
 
 def of_moving(editor: Editor, motion: Motion) -> list[str]:
-    """All that is lost when the editor's image moves together with its objects."""
+    """List all that is lost when the editor's image moves together with its objects."""
     layout = editor.layout
     record = editor.record
-    names = unmodelled.left_behind(layout, record, editor.annotation.size, motion)
+    names = unmodelled.find_stale(layout, record, editor.annotation.size, motion)
     image = StoredImage(editor.frame.image.spec, record)
     further = of_further_images(layout, record, editor.annotation.size)
     return [*of_decoding(image), *further, *map(of_geometry, names)]
 
 
 def listed(losses: Iterable[str]) -> str:
+    """Join losses into the middle of a sentence, each once."""
     return "; ".join(what[0].lower() + what[1:] for what in dict.fromkeys(losses))
 
 
 def refuse(action: str, losses: list[str], advice: str = "") -> None:
-    """Raise if there are any. `action` begins the message, as in "Mirroring this image"."""
+    """Raise if there are any losses. `action` begins the message, as in "Mirroring this image"."""
     if losses:
         raise CuratorError(f"{action} would lose {listed(losses)}. {advice}".strip())

@@ -2,7 +2,6 @@
 
 import io
 import re
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -11,19 +10,15 @@ from PIL import Image, TiffImagePlugin, UnidentifiedImageError
 
 from curator.arrays import Array, Pixels
 from curator.errors import CuratorError
+from curator.layouts.image.headers import read_header
 from curator.messages.image import format_of as format_of
 
 MAX_PIXELS = 16384 * 16384
 TOO_LARGE = f"The image is larger than the limit of {MAX_PIXELS // 10**6} million pixels."
-_FORMATS = ("JPEG", "PNG", "GIF", "BMP", "WEBP", "TIFF", "PPM", "JPEG2000")
 _ARRAY_MODES = ("L", "RGB", "RGBA", "I", "I;16", "I;16B", "F")
 _PNG_DEPTH = 24
 """Where a PNG states its bits to a sample."""
 _TIFF_DEPTH_TAG = 258
-
-# Pillow's own limit is far lower than ours, and `opened` checks ours before anything is allocated.
-Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS or 0, MAX_PIXELS) if Image.MAX_IMAGE_PIXELS else None
-warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
 
 
 class Undecodable(CuratorError):
@@ -32,9 +27,9 @@ class Undecodable(CuratorError):
 
 @contextmanager
 def opened(data: bytes) -> Iterator[Image.Image]:
-    """An encoded image with only its header read. EXIF rotation is not applied, as in TensorFlow."""
+    """Open an image file, reading only its header. EXIF rotation is not applied, as in TensorFlow."""
     try:
-        with Image.open(io.BytesIO(data), formats=_FORMATS) as image:
+        with read_header(data) as image:
             if image.width * image.height > MAX_PIXELS:
                 raise Undecodable(TOO_LARGE)
             # A JPEG takes at least a bit for 64 pixels, but its decoder would invent the missing ones.
@@ -42,7 +37,7 @@ def opened(data: bytes) -> Iterator[Image.Image]:
                 raise Undecodable("The JPEG is too short for the size that it declares.")
             yield image
     except Image.DecompressionBombError as error:
-        raise Undecodable(TOO_LARGE) from error
+        raise Undecodable(f"The image is larger than the limit that Pillow sets. {error}") from error
     except UnidentifiedImageError as error:
         if kind := format_of(data):
             raise Undecodable(f"The {kind.upper()} header is corrupt.") from error
@@ -63,7 +58,7 @@ def is_file(data: bytes) -> bool:
 
 
 def beyond_decoding(data: bytes) -> list[str]:
-    """What an image file holds that decoding does not give."""
+    """List what an image file holds that decoding does not give."""
     with opened(data) as image:
         found = []
         if not image.mode.startswith(("I", "F")) and _is_deep(image, data):
@@ -82,9 +77,8 @@ def _is_deep(image: Image.Image, data: bytes) -> bool:
     if image.format == "PPM" and image.mode == "RGB":
         _magic, _width, _height, largest, *_ = re.sub(rb"#.*", b"", data[:4096]).split()
         return int(largest) > 255
-    if (
-        image.format == "JPEG2000"
-    ):  # The first component's depth, less one, ends the SIZ segment's fixed part.
+    if image.format == "JPEG2000":
+        # The first component's depth, less one, ends the SIZ segment's fixed part.
         return data[data.index(b"\xff\x4f\xff\x51") + 42] & 0x7F > 7
     return False
 
@@ -94,18 +88,19 @@ def channels_of(image: Image.Image) -> int:
 
 
 def decode(data: bytes, at_least: int | None = None) -> Array:
-    """Height × width × channels. With `at_least`, a JPEG is decoded at a reduced scale that is that large."""
+    """Decode to height × width × channels. With `at_least`, a JPEG may be reduced to about that size."""
     with opened(data) as image:
         if at_least:
             scale = at_least / max(image.size)
             image.draft(None, (max(round(image.width * scale), 1), max(round(image.height * scale), 1)))
-        usable = image.mode in _ARRAY_MODES
-        array = np.asarray(image if usable else image.convert("L" if image.mode in ("1", "LA") else "RGB"))
-    return np.atleast_3d(array)
+        if image.mode in _ARRAY_MODES:
+            return np.atleast_3d(np.asarray(image))
+        mode = "L" if image.mode in ("1", "LA") else "RGB"
+        return np.atleast_3d(np.asarray(image.convert(mode)))
 
 
 def decode_with_alpha(data: bytes) -> Array:
-    """As `decode`, but transparency in any form becomes a last channel."""
+    """Decode, with transparency in any form as a last channel."""
     with opened(data) as image:
         if image.has_transparency_data and not image.mode.startswith("I"):
             return np.asarray(image.convert("LA" if image.mode in ("1", "L", "LA") else "RGBA"))
@@ -113,13 +108,14 @@ def decode_with_alpha(data: bytes) -> Array:
 
 
 def encode_exactly(image: Image.Image) -> bytes:
-    """A PNG, or a TIFF for the numbers that a PNG cannot hold."""
+    """Encode without loss: as a PNG, or as a TIFF for the numbers that a PNG cannot hold."""
     if image.mode in ("CMYK", "YCbCr"):
         image = image.convert("RGB")
     return encode(image, "tiff" if image.mode in ("F", "I") else "png")
 
 
 def encode(pixels: Array | Image.Image, format_: str = "png", quality: int = 95) -> bytes:
+    """Make an image file."""
     if isinstance(pixels, np.ndarray):
         pixels = Image.fromarray(pixels[..., 0] if pixels.ndim == 3 and pixels.shape[2] == 1 else pixels)
     if format_ == "jpeg" and pixels.mode not in ("L", "RGB"):
@@ -130,7 +126,7 @@ def encode(pixels: Array | Image.Image, format_: str = "png", quality: int = 95)
 
 
 def levels_for(low: float, high: float, is_float: bool) -> tuple[float, float]:
-    """Floats in 0..1 fill the range, values in 0..255 are shown as they are, and others are stretched."""
+    """Choose the values to show as black and white: 0 to 1 for such floats, 0 to 255, or the extremes."""
     if is_float and low >= 0 and high <= 1:
         return 0.0, 1.0
     if low >= 0 and high <= 255:
@@ -139,12 +135,13 @@ def levels_for(low: float, high: float, is_float: bool) -> tuple[float, float]:
 
 
 def extremes(array: Array) -> tuple[float, float]:
+    """Find the lowest and the highest finite value."""
     finite = array[np.isfinite(array)] if array.dtype.kind == "f" else array
     return (float(finite.min()), float(finite.max())) if finite.size else (0.0, 0.0)
 
 
 def for_display(array: Array, levels: tuple[float, ...] = ()) -> Pixels:
-    """Grey or RGB bytes. Alpha, and channels beyond the first three, are left out."""
+    """Convert to grey or RGB bytes. Alpha, and channels beyond the first three, are left out."""
     array = array[..., : 3 if array.shape[2] >= 3 else 1]
     if array.dtype != np.uint8:
         low, high = levels or levels_for(*extremes(array), array.dtype.kind == "f")
@@ -154,8 +151,8 @@ def for_display(array: Array, levels: tuple[float, ...] = ()) -> Pixels:
     return np.ascontiguousarray(array, np.uint8)
 
 
-def shrunk(pixels: Pixels, side: int) -> Pixels:
-    """No larger than `side` either way. Small images are left as they are."""
+def shrink(pixels: Pixels, side: int) -> Pixels:
+    """Reduce an image to no more than `side` either way. Small images are left as they are."""
     if max(pixels.shape[:2]) <= side:
         return pixels
     image = Image.fromarray(pixels[..., 0] if pixels.shape[2] == 1 else pixels)

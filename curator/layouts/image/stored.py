@@ -14,10 +14,10 @@ import numpy as np
 
 from curator.arrays import Array, Pixels
 from curator.errors import Remedy
+from curator.geometry import Size
 from curator.layouts.image import pixels
 from curator.layouts.image.pixels import Undecodable
-from curator.layouts.layout import Dimension, ImageSpec
-from curator.layouts.shapes.box_conventions import Size
+from curator.layouts.specs import Dimension, ImageSpec
 from curator.messages import Feature, Record, caffe, first, tensors
 from curator.messages.generated import tensor_pb2
 
@@ -45,7 +45,7 @@ class StoredImage:
         if spec.encoding == "blob":
             return self._blob()
         if feature.is_numeric:
-            return self._shaped(feature.values)
+            return self._reshape(feature.values)
         data: bytes = feature.values[0]
         if not data:
             raise Undecodable(f"“{spec.feature}” is empty.")
@@ -54,7 +54,7 @@ class StoredImage:
         if spec.encoding == "base64":
             data = from_base64(data)
         if spec.encoding == "zlib":
-            return self._raw(self._inflated(data))
+            return self._raw(self._inflate(data))
         if spec.encoding == "tensor":
             return self._tensor(data)
         if spec.encoding == "encoded" or (spec.encoding != "raw" and self._is_file(data)):
@@ -85,7 +85,7 @@ class StoredImage:
 
     @property
     def size(self) -> Size | None:
-        """From the image itself or, failing that, from the stated width and height."""
+        """The image's own size or, if it cannot be read, the stated width and height."""
         try:
             height, width, _ = self.shape
         except Undecodable:
@@ -93,33 +93,33 @@ class StoredImage:
         return (width, height) if width > 0 and height > 0 else None
 
     def array(self, at_least: int | None = None) -> Array:
-        """Height × width × channels, red first, with the stored type and scale."""
+        """Decode to height × width × channels, red first, with the stored type and scale."""
         if isinstance(self.content, bytes):
             return pixels.decode(self.content, at_least)
         return self.reordered(self.content)
 
     def array_with_alpha(self) -> Array:
-        """As `array`, with a file's transparency as a last channel."""
+        """Decode as `array` does, with a file's transparency as a last channel."""
         return pixels.decode_with_alpha(self.content) if isinstance(self.content, bytes) else self.array()
 
     @property
     def file_format(self) -> str | None:
-        """None for raw pixels."""
+        """The format of the image file, or None for raw pixels."""
         return pixels.format_of(self.content) if isinstance(self.content, bytes) else None
 
     def reordered(self, array: Array) -> Array:
-        """Between the stored channel order and red first, either way."""
+        """Convert between the stored channel order and red first, either way."""
         if self.spec.channel_order == "bgr" and array.shape[2] in (3, 4):
             return array[..., [2, 1, 0, 3][: array.shape[2]]]
         return array
 
     def pixels(self, at_most: int | None = None) -> Pixels:
-        """As displayed; with `at_most`, as a thumbnail."""
+        """Decode to the bytes that are displayed. With `at_most`, make a thumbnail of that size."""
         shown = pixels.for_display(self.array(at_most), self.spec.levels)
-        return pixels.shrunk(shown, at_most) if at_most else shown
+        return pixels.shrink(shown, at_most) if at_most else shown
 
     def description(self) -> str:
-        """For example "48×48 BGR" or "640×480 JPEG"."""
+        """Describe the size and format, as in "48×48 BGR" or "640×480 JPEG"."""
         height, width, channels = self.shape
         if isinstance(self.content, bytes):
             return f"{width}×{height} {(pixels.format_of(self.content) or 'image').upper()}"
@@ -134,7 +134,7 @@ class StoredImage:
         return int(value) if value is not None and math.isfinite(value) else None
 
     def _is_file(self, data: bytes) -> bool:
-        """Raw pixels can begin with a signature by chance, but then they also fill the stated size."""
+        """Whether the bytes are an image file. Raw pixels can begin with a signature by chance."""
         if not pixels.format_of(data):
             return False
         if len(data) != math.prod(size or 0 for size in self.stated_shape):
@@ -149,10 +149,10 @@ class StoredImage:
         dtype = np.dtype(self.spec.dtype or "uint8")
         if len(data) % dtype.itemsize:
             raise Undecodable(f"{len(data):,} bytes are not a whole number of {dtype} values.")
-        return self._shaped(np.frombuffer(data, dtype))
+        return self._reshape(np.frombuffer(data, dtype))
 
-    def _inflated(self, data: bytes) -> bytes:
-        """No more is inflated than the stated shape could hold."""
+    def _inflate(self, data: bytes) -> bytes:
+        """Decompress no more than the stated shape could hold."""
         height, width, channels = self.stated_shape
         area = height * width if height and width else pixels.MAX_PIXELS
         if not 0 < area <= pixels.MAX_PIXELS:
@@ -163,7 +163,7 @@ class StoredImage:
         except zlib.error as error:
             raise Undecodable("The compressed pixels are corrupt.") from error
 
-    def _shaped(self, values: Array) -> Array:
+    def _reshape(self, values: Array) -> Array:
         shape = complete_shape(len(values), *self.stated_shape)
         if shape is None:
             stated = "×".join(str(size) for size in self.stated_shape if size is not None)
@@ -184,7 +184,7 @@ class StoredImage:
         if tensor.dtype == object:
             return bytes(tensor.flat[0])
         if tensor.ndim == 1:
-            return self._shaped(tensor)
+            return self._reshape(tensor)
         return self._from_axes(tensor)
 
     def _blob(self) -> Array:
@@ -194,14 +194,14 @@ class StoredImage:
         return self._from_axes(np.atleast_2d(parts[0].values))
 
     def _from_axes(self, array: Array) -> Array:
-        """Of a batch, the first."""
+        """Bring an array to height × width × channels. Of a batch, take the first image."""
         array = np.asarray(array[(0,) * max(array.ndim - 3, 0)])
         if array.ndim < 3:
             return array.reshape(*np.atleast_2d(array).shape, 1)
         return array.transpose(1, 2, 0) if self.spec.axis_order == "chw" else array
 
     def with_content(self, content: bytes | Array) -> Feature:
-        """The image feature holding other content of the same sort, stored in the same way."""
+        """Make the image feature hold other content of the same sort, stored in the same way."""
         spec = self.spec
         feature = self.record[self.spec.feature]
         if isinstance(content, bytes):
@@ -222,7 +222,7 @@ class StoredImage:
 
 
 def stored_images(spec: ImageSpec, record: Record, name: str) -> list[StoredImage]:
-    """Each image in a feature that is stored as `spec` says."""
+    """List each image in a feature that is stored as `spec` says."""
     spec = replace(spec, feature=name)
     feature = record.get(name)
     if not feature or feature.is_numeric or len(feature) == 1:
@@ -231,7 +231,7 @@ def stored_images(spec: ImageSpec, record: Record, name: str) -> list[StoredImag
 
 
 def complete_shape(count: int, height: int | None, width: int | None, channels: int | None) -> Shape | None:
-    """The shape of `count` values: what is stated, with a square for the sides that are not."""
+    """Work out the shape of `count` values: what is stated, with a square for the sides that are not."""
     for depth in [channels] if channels and channels > 0 else [1, 3, 4, 2]:
         area = count // depth
         rows = height or (area // width if width else math.isqrt(area))
@@ -243,6 +243,7 @@ def complete_shape(count: int, height: int | None, width: int | None, channels: 
 
 
 def from_base64(text: bytes) -> bytes:
+    """Decode base64 of either alphabet, bare or as a data URL."""
     if text.startswith(b"data:"):
         text = text.partition(b",")[2]
     try:
@@ -264,7 +265,7 @@ def _in_string_tensor(old: bytes, data: bytes) -> bytes:
 
 
 def find_file(name: str, root: Path) -> Path | None:
-    """The file that a stored path means. It may be another machine's, so its ends are tried under `root`."""
+    """Find the file that a stored path means. It may be another machine's, so try its ends under `root`."""
     parts = [part for part in PureWindowsPath(name).parts if part.strip("\\/") and ":" not in part]
     for candidate in [*(root.joinpath(*parts[skip:]) for skip in range(len(parts))), Path(name)]:
         try:

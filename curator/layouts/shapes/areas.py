@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from curator.arrays import Array
+from curator.geometry import box_areas
 from curator.layouts.annotation import Annotation
 from curator.layouts.layout import Layout
 from curator.layouts.shapes import attributes
@@ -14,18 +15,18 @@ _LEAVES = ("area", "areas", "bbox_area", "box_area")
 _SSD_AREA = "object/size"
 
 
-def names(layout: Layout, record: Record, count: int) -> list[str]:
-    """The features that hold an area for each of `count` boxes."""
+def area_names(layout: Layout, record: Record, count: int) -> list[str]:
+    """List the features that hold an area for each of `count` boxes."""
     named = [name for name in record if name.rpartition("/")[2] in _LEAVES or name == _SSD_AREA]
     if layout.objects.prefix:
         named = attributes.list_names(layout, named)
     return [name for name in named if record[name].is_numeric and len(record[name]) == count > 0]
 
 
-def of_boxes(layout: Layout, record: Record, annotation: Annotation, indices: Sequence[int]) -> Changes:
-    """The changes that give these objects the areas of their boxes."""
+def measure_boxes(layout: Layout, record: Record, annotation: Annotation, indices: Sequence[int]) -> Changes:
+    """Give these objects the areas of their boxes."""
     changes = {}
-    for name in names(layout, record, len(annotation.boxes)):
+    for name in area_names(layout, record, len(annotation.boxes)):
         unit = np.prod(annotation.size) if _are_fractions(name, record[name]) else 1
         values = record[name].values.copy()
         values[list(indices)] = _storable(record[name], box_areas(annotation.boxes[list(indices)]) / unit)
@@ -33,20 +34,15 @@ def of_boxes(layout: Layout, record: Record, annotation: Annotation, indices: Se
     return changes
 
 
-def scaled(layout: Layout, record: Record, count: int, growth: float, image_growth: float) -> Changes:
-    """The areas after each object's has been multiplied by `growth`, and the image's by `image_growth`."""
+def scale(layout: Layout, record: Record, count: int, growth: float, image_growth: float) -> Changes:
+    """Multiply each object's area by `growth`, in an image whose own has grown by `image_growth`."""
     changes = {}
-    for name in names(layout, record, count):
+    for name in area_names(layout, record, count):
         feature = record[name]
         factor = growth / image_growth if _are_fractions(name, feature) else growth
         if not np.isclose(factor, 1, rtol=1e-9):
             changes[name] = feature.with_values(_storable(feature, feature.values * factor))
     return changes
-
-
-def box_areas(boxes: Array) -> Array:
-    with np.errstate(invalid="ignore", over="ignore"):
-        return np.asarray(np.abs((boxes[:, 2:] - boxes[:, :2]).prod(axis=1)))
 
 
 def _are_fractions(name: str, feature: Feature) -> bool:

@@ -7,10 +7,11 @@ import numpy as np
 
 from curator.arrays import Array, Ints
 from curator.errors import CuratorError, Remedy
+from curator.geometry import Box, Size
 from curator.layouts.image import pixels
 from curator.layouts.layout import Coordinates, LandmarkSpec, Layout, ListSpec, Packing
-from curator.layouts.shapes.box_conventions import Size
-from curator.layouts.shapes.coordinates import repacked, set_length, unpacked
+from curator.layouts.shapes.coordinates import repack, unpack
+from curator.layouts.shapes.masks import MaskCodec
 from curator.layouts.skeletons import skeleton_of
 from curator.messages import Changes, Feature, Kind, Record
 from curator.text import counted
@@ -23,37 +24,37 @@ _DEFAULTS = {"weight": 1.0, "weights": 1.0, "confidence": 1.0, "score": 1.0, "vi
 
 
 def known_lists(layout: Layout) -> dict[str, ListSpec]:
-    """The lists that a new object needs even in a record that has none yet."""
-    lists = [*_box_lists(layout), *landmark_lists(layout), *layout.objects.lists]
+    """Name the lists that a new object needs even in a record that has none yet."""
+    of_shapes = [spec for codec in layout.vector_codecs for spec in codec.lists()]
+    lists = [*_box_and_class_lists(layout), *of_shapes, *layout.objects.lists]
     return {spec.feature: spec for spec in lists}
 
 
-def _box_lists(layout: Layout) -> list[ListSpec]:
-    boxes = layout.boxes
-    if not boxes or boxes.single:
+def _box_and_class_lists(layout: Layout) -> list[ListSpec]:
+    """List the features whose stride is beyond doubt."""
+    boxes = layout.codec_of(Box)
+    is_single = boxes.single if boxes else layout.holds_one_object
+    if is_single:
         return []
-    lists = [ListSpec(name, Kind.FLOAT, 4 // len(boxes.features)) for name in boxes.features]
-    classes = [(boxes.label, Kind.INT), (boxes.text, Kind.BYTES)]
-    return lists + [ListSpec(name, kind) for name, kind in classes if name]
-
-
-def landmark_lists(layout: Layout) -> list[ListSpec]:
-    points = layout.landmarks
-    if not points or points.single or not points.count:
-        return []
-    lists = [ListSpec(name, Kind.FLOAT, set_length(points, points.count)) for name in points.features]
-    counts = [(points.visibility, points.count), (points.labelled, 1)]
-    return lists + [ListSpec(name, Kind.INT, count) for name, count in counts if name]
+    lists = boxes.lists() if boxes else []
+    ids, texts = layout.class_features
+    if ids:
+        lists.append(ListSpec(ids, Kind.INT))
+    if texts:
+        lists.append(ListSpec(texts, Kind.BYTES))
+    return lists
 
 
 def list_names(layout: Layout, names: Iterable[str]) -> list[str]:
-    """Those of a record's feature names that belong to its objects."""
-    named = {*known_lists(layout), layout.masks.instances}
+    """Pick those of a record's feature names that belong to its objects."""
+    per_image = layout.objects.per_image
+    named = set(known_lists(layout))
+    named.update(name for codec in layout.codecs if codec.is_raster for name in codec.features)
     for spec in (layout.boxes, layout.landmarks):
-        if spec and (not spec.single or layout.objects.per_image):
+        if spec and (not spec.single or per_image):
             named.update(spec.features)
-    if layout.boxes and layout.objects.per_image:
-        named.update(filter(None, [layout.boxes.label, layout.boxes.text]))
+    if per_image:
+        named.update(filter(None, layout.class_features))
     prefix = layout.objects.prefix
     per_frame = {layout.objects.count, *(f"{prefix}{leaf}" for leaf in _PER_FRAME)}
 
@@ -64,19 +65,16 @@ def list_names(layout: Layout, names: Iterable[str]) -> list[str]:
 
 
 def attribute_names(layout: Layout, record: Record, count: int) -> list[str]:
-    """The lists of one plain value an object, such as `difficult`."""
-    taken = {layout.masks.instances}
-    if layout.boxes:
-        taken |= {*layout.boxes.features, layout.boxes.label, layout.boxes.text}
-    if layout.landmarks:
-        taken |= {*layout.landmarks.features, layout.landmarks.visibility, layout.landmarks.labelled}
+    """Name the lists that hold one plain value for each object, such as `difficult`."""
+    taken = {*layout.class_features, *(name for codec in layout.codecs for name in codec.features)}
     others = [name for name in list_names(layout, record) if name not in taken]
     return [name for name in others if len(record[name]) == count > 0]
 
 
-def bounds(layout: Layout, record: Record, name: str, count: int) -> Ints | None:
-    """Where each object's values start in a list, and where the last end; None if that cannot be told."""
-    if (runs := _runs(layout, record, name, count)) is not None:
+def value_offsets(layout: Layout, record: Record, name: str, count: int) -> Ints | None:
+    """Find where each object's values start in a list, and where the last end. None if that is unclear."""
+    runs = _runs(layout, record, name, count)
+    if runs is not None:
         return np.concatenate([[0], runs.cumsum()])
     length = len(_values(layout, record, name))
     if not count or length % count or not _is_stride(layout, name, length // count, count):
@@ -86,7 +84,7 @@ def bounds(layout: Layout, record: Record, name: str, count: int) -> Ints | None
 
 def _is_stride(layout: Layout, name: str, stride: int, count: int) -> bool:
     """Whether each object is known to have this many values. That a list divides evenly proves nothing."""
-    for spec in _box_lists(layout):
+    for spec in _box_and_class_lists(layout):
         if spec.feature == name:
             return stride == spec.stride
     if count == 1 or name == layout.masks.instances:
@@ -107,59 +105,61 @@ def is_beside_points(points: LandmarkSpec, name: str, stride: int) -> bool:
 
 
 def uneven_lists(layout: Layout, record: Record, count: int) -> list[str]:
-    """The lists, apart from the boxes and their classes, that cannot be divided among the objects."""
-    of_boxes = {spec.feature for spec in _box_lists(layout)}
+    """Name the lists, apart from the boxes and their classes, that cannot be divided among the objects."""
+    of_boxes = {spec.feature for spec in _box_and_class_lists(layout)}
     names = [name for name in list_names(layout, record) if name not in of_boxes]
     filled = [name for name in names if len(_values(layout, record, name))]
-    return [name for name in filled if bounds(layout, record, name, count) is None]
+    return [name for name in filled if value_offsets(layout, record, name, count) is None]
 
 
-def selected(layout: Layout, record: Record, count: int, keep: list[int]) -> Changes:
-    """Every list with the values of the objects in `keep`, in that order."""
+def select_objects(layout: Layout, record: Record, count: int, keep: list[int]) -> Changes:
+    """Cut every list down to the values of the objects in `keep`, in that order."""
     changes: dict[str, Feature | None] = {}
     for name in list_names(layout, record):
-        if len(values := _values(layout, record, name)):
-            edges = _required_bounds(layout, record, name, count)
+        values = _values(layout, record, name)
+        if len(values):
+            edges = _required_offsets(layout, record, name, count)
             parts = [values[edges[index] : edges[index + 1]] for index in keep]
             kept = np.concatenate([values[:0], *parts])
-            changes[name] = repacked(record[name], _packing(layout, name), kept)
-    return changes | _recounted(layout, record, len(keep))
+            changes[name] = repack(record[name], _packing(layout, name), kept)
+    return changes | _recount(layout, record, len(keep))
 
 
-def appended(layout: Layout, record: Record, count: int, size: Size) -> Changes:
-    """Every list with default values for one more object. A list that is empty beside objects stays so."""
+def append_object(layout: Layout, record: Record, count: int, size: Size) -> Changes:
+    """Give every list default values for one more object. A list that is empty beside objects stays so."""
     changes: dict[str, Feature | None] = {}
     if count == 0:
         for spec in known_lists(layout).values():
             if spec.feature in record and len(_values(layout, record, spec.feature)):
-                raise _misaligned(record, spec.feature, 0)
-            changes[spec.feature] = started(layout, record, spec, 1, size)
-        return changes | _recounted(layout, record, 1)
+                raise _misaligned_error(record, spec.feature, 0)
+            changes[spec.feature] = start_list(layout, record, spec, 1, size)
+        return changes | _recount(layout, record, 1)
     for name in list_names(layout, record):
-        if len(values := _values(layout, record, name)):
-            strides = np.diff(_required_bounds(layout, record, name, count))
+        values = _values(layout, record, name)
+        if len(values):
+            strides = np.diff(_required_offsets(layout, record, name, count))
             stride = int(strides[0]) if _runs(layout, record, name, count) is None else 0
             kind = record[name].kind if _packing(layout, name) == "list" else Kind.FLOAT
             repeats = kind is Kind.BYTES and stride > 1  # The names of an object's points.
             new = values[:stride] if repeats else _defaults(layout, ListSpec(name, kind, stride), size)
             longer = np.concatenate([values, new.astype(values.dtype)])
-            changes[name] = repacked(record[name], _packing(layout, name), longer)
-    return changes | _recounted(layout, record, count + 1)
+            changes[name] = repack(record[name], _packing(layout, name), longer)
+    return changes | _recount(layout, record, count + 1)
 
 
-def started(layout: Layout, record: Record, spec: ListSpec, count: int, size: Size) -> Feature:
-    """A list of default values for `count` objects."""
+def start_list(layout: Layout, record: Record, spec: ListSpec, count: int, size: Size) -> Feature:
+    """Make a list of default values for `count` objects."""
     old = record.get(spec.feature)
     if old is not None and _packing(layout, spec.feature) != "list":
         new = np.tile(_defaults(layout, ListSpec(spec.feature, Kind.FLOAT, spec.stride), size), count)
-        return repacked(old, _packing(layout, spec.feature), new)
+        return repack(old, _packing(layout, spec.feature), new)
     kind = spec.kind if old is None or old.kind is Kind.NONE else old.kind
     one_object = _defaults(layout, ListSpec(spec.feature, kind, spec.stride), size)
     return Feature.of(kind, np.tile(one_object, count))
 
 
 def run_lengths(layout: Layout, record: Record, name: str, count: int) -> Ints | None:
-    """How many of a list's values each object has, if a list beside it says so, as `densepose/num` does."""
+    """Count each object's values in a list, if a list beside it says so, as `densepose/num` does."""
     for other in length_lists(layout, record, name):
         for width in (1, 2) if _HOLDS_POINTS.search(name) else (1,):
             lengths = record[other].values * width
@@ -169,7 +169,7 @@ def run_lengths(layout: Layout, record: Record, name: str, count: int) -> Ints |
 
 
 def length_lists(layout: Layout, record: Record, name: str) -> list[str]:
-    """The lists beside this one that are named as if they counted its values."""
+    """Find the lists beside this one that are named as if they counted its values."""
     if _counts_values(name):
         return []
     folder = name.rpartition("/")[0]
@@ -188,18 +188,18 @@ def _counts_values(name: str) -> bool:
 
 
 def _runs(layout: Layout, record: Record, name: str, count: int) -> Ints | None:
-    """A list with a known stride has no runs, even if a count beside it adds up to its length by chance."""
+    """Find a list's run lengths. One with a known stride has none, even if a count adds up by chance."""
     return None if name in known_lists(layout) else run_lengths(layout, record, name, count)
 
 
-def _required_bounds(layout: Layout, record: Record, name: str, count: int) -> Ints:
-    edges = bounds(layout, record, name, count)
+def _required_offsets(layout: Layout, record: Record, name: str, count: int) -> Ints:
+    edges = value_offsets(layout, record, name, count)
     if edges is None:
-        raise _misaligned(record, name, count)
+        raise _misaligned_error(record, name, count)
     return edges
 
 
-def _misaligned(record: Record, name: str, count: int) -> CuratorError:
+def _misaligned_error(record: Record, name: str, count: int) -> CuratorError:
     return CuratorError(
         f"“{name}” holds {counted(len(record[name]), 'value')} for {counted(count, 'object')}, so which "
         "belong to which cannot be told. Correct that list first.",
@@ -207,7 +207,7 @@ def _misaligned(record: Record, name: str, count: int) -> CuratorError:
     )
 
 
-def _recounted(layout: Layout, record: Record, count: int) -> dict[str, Feature | None]:
+def _recount(layout: Layout, record: Record, count: int) -> dict[str, Feature | None]:
     name = layout.objects.count
     return {name: Feature.of_ints([count])} if name and name in record else {}
 
@@ -219,23 +219,33 @@ def _packing(layout: Layout, name: str) -> Packing:
 
 def _values(layout: Layout, record: Record, name: str) -> Array:
     packing = _packing(layout, name)
-    return record[name].values if packing == "list" else unpacked(record[name], packing)
+    return record[name].values if packing == "list" else unpack(record[name], packing)
 
 
 def _defaults(layout: Layout, spec: ListSpec, size: Size) -> Array:
+    """Make one new object's values in a list."""
+    if spec.feature == layout.masks.instances:
+        return _blank_mask(layout, spec.kind, size)
     points = layout.landmarks
-    leaf = spec.feature.rpartition("/")[2]
-    default = _DEFAULTS.get(leaf)
-    if spec.feature == layout.masks.instances and size[0] * size[1] > pixels.MAX_PIXELS:
-        raise CuratorError(pixels.TOO_LARGE)
+    default = _DEFAULTS.get(spec.feature.rpartition("/")[2])
     if spec.kind is Kind.BYTES:
-        if spec.feature == layout.masks.instances:
-            blank = np.zeros(size[::-1], np.uint8)
-            default = blank.tobytes() if layout.masks.raw else pixels.encode(blank)
-        elif points and spec.stride > 1 and (skeleton := skeleton_of(points, spec.stride)).name:
-            return Feature.of_bytes(skeleton.points).values
+        if points and spec.stride > 1:
+            skeleton = skeleton_of(points, spec.stride)
+            if skeleton.name:
+                return Feature.of_bytes(skeleton.points).values
         return Feature.of_bytes([default if isinstance(default, bytes) else b""] * spec.stride).values
     if points and spec.feature in points.features and spec.kind is Kind.FLOAT:
         default = 0.0 if points.visibility or points.order == "xyv" else np.nan
-    length = size[0] * size[1] if spec.feature == layout.masks.instances else spec.stride
-    return np.full(length, default if isinstance(default, float) else 0.0)
+    return np.full(spec.stride, default if isinstance(default, float) else 0.0)
+
+
+def _blank_mask(layout: Layout, kind: Kind, size: Size) -> Array:
+    width, height = size
+    if width * height > pixels.MAX_PIXELS:
+        raise CuratorError(pixels.TOO_LARGE)
+    if kind is not Kind.BYTES:
+        return np.zeros(width * height)
+    return MaskCodec(layout.masks).encode_plane(np.zeros((height, width), np.uint8)).values
+
+
+selected = select_objects

@@ -5,15 +5,16 @@ from __future__ import annotations
 import numpy as np
 
 from curator.arrays import Array, Floats, Ints
-from curator.layouts.layout import BoxSpec, Coordinates, LandmarkSpec, Packing
+from curator.layouts.specs import BoxSpec, Coordinates, LandmarkSpec, Packing
 from curator.messages import Changes, Feature, Kind, Record, tensors
+from curator.object_class import Label
 
 POINT_STRIDES = {"xy": 2, "yx": 2, "planar": 2, "xyv": 3, "xyz": 3}
 _NOTHING = np.empty(0, np.float32)
 
 
-def unpacked(feature: Feature | None, packing: Packing = "list") -> Array:
-    """A feature's numbers. One of the wrong kind has none."""
+def unpack(feature: Feature | None, packing: Packing = "list") -> Array:
+    """Read a feature's numbers. One of the wrong kind has none."""
     if feature is None or not len(feature):
         return _NOTHING
     if feature.is_numeric:
@@ -27,8 +28,8 @@ def unpacked(feature: Feature | None, packing: Packing = "list") -> Array:
     return np.frombuffer(data, packing)
 
 
-def repacked(feature: Feature | None, packing: Packing, numbers: Array) -> Feature:
-    """Other values, stored as the feature's own are."""
+def repack(feature: Feature | None, packing: Packing, numbers: Array) -> Feature:
+    """Store other numbers in the way that the feature stores its own."""
     if feature is None or feature.kind is Kind.NONE:
         return Feature.of_floats(numbers)
     if feature.is_numeric or packing == "list":
@@ -44,7 +45,7 @@ class Cells:
     def __init__(self, record: Record, spec: Coordinates) -> None:
         self._record = record
         self._spec = spec
-        self._parts = [unpacked(record.get(name), spec.packing) for name in spec.features]
+        self._parts = [unpack(record.get(name), spec.packing) for name in spec.features]
         self.lengths = [len(part) for part in self._parts]
         self.starts: Ints = np.cumsum([0, *self.lengths[:-1]])
         with np.errstate(invalid="ignore"):
@@ -64,37 +65,74 @@ class Cells:
                 new = values[here]
                 updated[index[here] - start] = new if part.dtype.kind == "f" else np.rint(np.nan_to_num(new))
             if updated.tobytes() != part.tobytes():
-                changes[name] = repacked(self._record.get(name), self._spec.packing, updated)
+                changes[name] = repack(self._record.get(name), self._spec.packing, updated)
         return changes
+
+    def moves(self, index: Ints, values: Array) -> Changes:
+        """Store the values that really differ. One that has only been to pixels and back keeps its bits."""
+        has_moved = ~np.isclose(self.values[index], values, rtol=1e-12, atol=1e-12, equal_nan=True)
+        return self.changes(index[has_moved], values[has_moved])
+
+
+def are_real(spec: Coordinates, stored: Array, label: Label | None) -> bool:
+    """Whether stored coordinates are those of a shape, and not placeholders."""
+    if spec.when_label and label is not None:
+        return label in spec.when_label
+    return not (spec.single and (stored == spec.placeholder).all())
+
+
+def encode_coordinates(
+    spec: Coordinates, stored: Array, label: Label | None, slot_length: int
+) -> dict[str, Feature]:
+    """Deal the values of each object, which lie along the first axis, out to new float features.
+
+    Where a record has room for exactly one, it gets the first or else `slot_length` placeholders.
+    """
+    if spec.single:
+        is_allowed = not spec.when_label or label in spec.when_label
+        stored = stored[:1] if len(stored) and is_allowed else np.full(slot_length, spec.placeholder)
+    columns = stored.reshape(-1, len(spec.features)).T
+    return {name: Feature.of_floats(column) for name, column in zip(spec.features, columns, strict=True)}
 
 
 def box_index(spec: BoxSpec, cells: Cells) -> Ints:
-    """Shape (boxes, 4). Where the lists differ in length, the shortest counts."""
+    """Locate each box's values, with shape (boxes, 4). Of lists that differ, the shortest counts."""
     if len(spec.features) == 1:
         return np.arange(cells.lengths[0] // 4 * 4).reshape(-1, 4)
     return np.arange(min(cells.lengths))[:, None] + cells.starts
 
 
 def set_length(spec: LandmarkSpec, points: int) -> int:
-    """How many values each of the features holds for one object with this many points."""
+    """Count the values that each of the features holds for one object with this many points."""
     if len(spec.features) == 1:
         return points * POINT_STRIDES[spec.order]
     return points if len(spec.features) == 2 else 1
 
 
 def point_index(spec: LandmarkSpec, cells: Cells, boxes: int) -> Ints:
-    """Shape (objects, points, 2), or 3 where each point has a third value."""
+    """Locate each point's values, with shape (objects, points, 2), or 3 if it has a third value."""
     shortest = min(cells.lengths)
     if len(spec.features) > 2:
         return np.arange(shortest)[:, None, None] + cells.starts.reshape(-1, 2)
     stride = POINT_STRIDES[spec.order] if len(spec.features) == 1 else 1
     total = shortest // stride
-    count = spec.count or (total // boxes if boxes and total % boxes == 0 else total)
-    count = min(count, total) or spec.count
+    count = _points_per_set(spec, total, boxes)
     sets = total // count if count else 0
     if len(spec.features) == 2:
         return np.arange(sets * count).reshape(sets, count, 1) + cells.starts
     flat = np.arange(sets * count * stride)
     if spec.order == "planar":
         return flat.reshape(sets, 2, count).transpose(0, 2, 1)
-    return flat.reshape(sets, count, stride)[..., :: -1 if spec.order == "yx" else 1]
+    index = flat.reshape(sets, count, stride)
+    return index[..., ::-1] if spec.order == "yx" else index
+
+
+def _points_per_set(spec: LandmarkSpec, total: int, boxes: int) -> int:
+    """Decide how many of a record's `total` points make one set."""
+    if not total:
+        return spec.count
+    if spec.count:
+        return min(spec.count, total)  # Too few points are still shown, as one short set.
+    if boxes and total % boxes == 0:
+        return total // boxes
+    return total

@@ -1,43 +1,95 @@
-"""Class masks and instance masks, as one number for each pixel of the image."""
+"""The codec of instance masks, and how any stored mask is read."""
+
+from collections.abc import Sequence
 
 import numpy as np
+from PIL import Image
 
 from curator.arrays import Array
-from curator.layouts.frames import Frame
+from curator.errors import CuratorError
+from curator.geometry import Affine, Mask, Size
 from curator.layouts.image import pixels
 from curator.layouts.image.pixels import Undecodable
+from curator.layouts.image.raster import Raster, warp_rasters
 from curator.layouts.image.stored import StoredImage
-from curator.layouts.layout import Dtype, ImageSpec
-from curator.layouts.shapes.box_conventions import Size
-from curator.messages import Feature, tensors
-
-_IGNORE = 255
+from curator.layouts.shapes.codec import Context
+from curator.layouts.specs import Dtype, ImageSpec, ListSpec, MaskSpec
+from curator.messages import Changes, Feature, Kind, Record, tensors
 
 
-def mask_indices(frame: Frame) -> Array | None:
-    """Height × width: 0 for nothing, or else the object's index + 1 or, without instance masks, the class id.
+class MaskCodec:
+    """A `ShapeCodec` for a list of one image for each object. Any value but 0 is inside."""
 
-    None if the frame has no mask that can be read.
-    """
-    spec = frame.layout.masks
-    size = frame.image.size
-    if size is None or size[0] * size[1] > pixels.MAX_PIXELS:
-        return None
-    try:
-        if feature := frame.record.get(spec.instances or ""):
-            indices = np.zeros(size[::-1], np.int32)
-            for number, mask in enumerate(stored_masks(feature, size), 1):
-                indices[_plane(mask, size) != 0] = number
-            return indices
-        if feature := frame.record.get(spec.classes or ""):
-            return _class_ids(_plane(stored_masks(feature, size)[0], size))
-    except Undecodable:
-        return None
-    return None
+    kind = Mask
+    is_raster = True
+    single = False
+
+    def __init__(self, spec: MaskSpec) -> None:
+        self.spec = spec
+        self._name = spec.instances or ""
+        self.features: tuple[str, ...] = (spec.instances,) if spec.instances else ()
+
+    def lists(self) -> list[ListSpec]:
+        return [ListSpec(self._name, Kind.BYTES)]
+
+    def read(self, record: Record, context: Context) -> list[Mask]:
+        return [Mask(mask_plane(mask, context.size) != 0) for mask in self._stored(record, context.size)]
+
+    def write(self, record: Record, index: int, shape: Mask, context: Context) -> Changes:
+        """Replace one mask, in its own type and palette, and with the value that it used for inside."""
+        masks = self._stored(record, context.size)
+        if index >= len(masks):
+            raise CuratorError(f"“{self._name}” has no mask for this object.")
+        parts = [mask.record[mask.spec.feature].values for mask in masks]
+        parts[index] = _repaint(masks[index], shape.in_image(context.size)).values
+        return {self._name: record[self._name].with_values(np.concatenate(parts))}
+
+    def warp(self, record: Record, by: Affine, context: Context, size: Size) -> Changes:
+        if not record.get(self._name):
+            return {}
+        feature = record[self._name]
+        return {
+            self._name: warp_rasters(feature, mask_rasters(feature, context.size), by, context.size, size)
+        }
+
+    def encode(self, shapes: Sequence[Mask], context: Context) -> dict[str, Feature]:
+        planes = [shape.in_image(context.size).astype(np.uint8) for shape in shapes]
+        masks = [self.encode_plane(plane).values[0] for plane in planes]
+        return {self._name: Feature.of_bytes(masks)} if masks else {}
+
+    def encode_plane(self, plane: Array) -> Feature:
+        """Store height × width bytes as one new mask."""
+        return Feature.of_bytes([plane.tobytes() if self.spec.raw else pixels.encode(plane)])
+
+    def _stored(self, record: Record, size: Size) -> list[StoredImage]:
+        feature = record.get(self._name)
+        return stored_masks(feature, size) if feature else []
+
+
+def _repaint(mask: StoredImage, inside: Array) -> Feature:
+    if not isinstance(mask.content, bytes):
+        return mask.with_content(_fill(mask.content, inside))
+    with pixels.opened(mask.content) as old:
+        new = Image.fromarray(_fill(np.asarray(old), inside))
+        if old.mode == "P":
+            new.putpalette(old.getpalette() or [])
+    return mask.with_content(pixels.encode_exactly(new))
+
+
+def _fill(old: Array, inside: Array) -> Array:
+    """Make an array like `old` that has its highest value inside, or 1 if it was blank."""
+    new = np.zeros((*inside.shape, *old.shape[2:]), old.dtype)
+    new[inside] = old.max(axis=(0, 1)) if old.any() else 1
+    return new
+
+
+def mask_rasters(feature: Feature, size: Size) -> list[Raster]:
+    """Prepare each mask in a feature for warping."""
+    return [Raster(mask, holds_numbers=True) for mask in stored_masks(feature, size)]
 
 
 def stored_masks(feature: Feature, size: Size) -> list[StoredImage]:
-    """Each mask in a feature, as an image of its own."""
+    """List each mask in a feature, as an image of its own."""
     width, height = size
     if not feature.is_numeric:
         parts = np.split(feature.values, len(feature))
@@ -49,6 +101,7 @@ def stored_masks(feature: Feature, size: Size) -> list[StoredImage]:
 
 
 def _spec(value: object, size: Size) -> ImageSpec:
+    """Tell how a mask is stored, from its first value."""
     width, height = size
     dtype: Dtype | None = None
     if isinstance(value, bytes) and not pixels.format_of(value):
@@ -63,8 +116,8 @@ def _spec(value: object, size: Size) -> ImageSpec:
     return ImageSpec("mask", "auto", height, width, dtype=dtype)
 
 
-def _plane(mask: StoredImage, size: Size) -> Array:
-    """The mask's own numbers, which in a palette image are not its colours, at the image's size."""
+def mask_plane(mask: StoredImage, size: Size) -> Array:
+    """Read a mask's own numbers, which in a palette image are not its colours, at the image's size."""
     if isinstance(mask.content, bytes):
         with pixels.opened(mask.content) as image:
             array = np.atleast_3d(np.asarray(image))
@@ -82,14 +135,8 @@ def _plane(mask: StoredImage, size: Size) -> Array:
 
 
 def _from_colours(colours: Array) -> Array:
-    """The inverse of Pascal VOC's palette, which also gives other colours steady numbers."""
+    """Invert Pascal VOC's palette. This also gives other colours steady numbers."""
     ids = np.zeros(colours.shape[:2], np.int32)
     for bit in range(8):
         ids |= (colours[..., bit % 3] >> (7 - bit // 3) & 1) << bit
     return ids
-
-
-def _class_ids(plane: Array) -> Array:
-    ignored = plane == _IGNORE
-    ids = np.where(ignored | (plane < 0), 0, plane)
-    return ids if ids.any() else ignored.astype(np.int32)  # Only black and white: white is the subject.

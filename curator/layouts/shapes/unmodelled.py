@@ -5,15 +5,16 @@ They are recognised by their names and shapes, so this is a guess. It errs towar
 
 import re
 from enum import Flag, auto
-from functools import lru_cache
 
 import numpy as np
 
+from curator.geometry import Size
 from curator.layouts.annotation import read_annotation
+from curator.layouts.feature_names import stems as stems
+from curator.layouts.feature_names import vocabulary
 from curator.layouts.image import pixels
 from curator.layouts.layout import BoxSpec, Layout
 from curator.layouts.shapes import areas, attributes
-from curator.layouts.shapes.box_conventions import Size
 from curator.layouts.shapes.coordinates import Cells, box_index, point_index
 from curator.messages import Feature, Kind, Record, tensors
 
@@ -31,47 +32,34 @@ class Motion(Flag):
     ANY = TURN | CROP | SCALE | STRETCH
 
 
-def _vocabulary(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-OUTLINES = _vocabulary(
+OUTLINES = vocabulary(
     "polygon poly polyline outline contour boundary segmentation segment segm seg rle vertex vertice "
     "hull wkt stroke scribble"
 )
-_SHAPES = OUTLINES | _vocabulary(
+_SHAPES = OUTLINES | vocabulary(
     "box boxe bbox bboxe bndbox rbox obb rect rectangle roi quad quadrilateral corner cuboid ellipse circle "
     "keypoint kp kpt landmark joint point pt coord coordinate anchor centroid xy xyxy xywh yxyx mask heatmap "
     "homography intrinsic"
 )
 """Names of geometry in any form, even as text."""
-_EDGES = _vocabulary("xmin xmax ymin ymax minx maxx miny maxy cx cy xc yc xcenter ycenter")
-_PLACES = _vocabulary("center centre position pos location loc origin offset line left right top bottom")
-_EXTENTS = _vocabulary("width height w h size radius diameter perimeter")
-_ANGLES = _vocabulary("angle theta yaw roll heading azimuth tilt slope")
-_ANGLES_IF_FLOAT = _vocabulary("rotation rot orientation pose direction gaze quaternion alpha")
+_EDGES = vocabulary("xmin xmax ymin ymax minx maxx miny maxy cx cy xc yc xcenter ycenter")
+_PLACES = vocabulary("center centre position pos location loc origin offset line left right top bottom")
+_EXTENTS = vocabulary("width height w h size radius diameter perimeter")
+_ANGLES = vocabulary("angle theta yaw roll heading azimuth tilt slope")
+_ANGLES_IF_FLOAT = vocabulary("rotation rot orientation pose direction gaze quaternion alpha")
 """As integers, these are classes, such as Pascal VOC's poses."""
-_VECTOR_FIELDS = _vocabulary("flow disparity normal")
-_DESCRIPTIONS = _vocabulary(
+_VECTOR_FIELDS = vocabulary("flow disparity normal")
+_DESCRIPTIONS = vocabulary(
     "label class classe category id text name filename file path url format type mode source num count "
     "score confidence weight prob probability probabilitie logit visibility visible valid occluded "
     "embedding feature descriptor color colour rgb attribute histogram z"
 )
 """A name that ends so describes a thing, and does not place it."""
-_COUNTS_AND_FLAGS = _vocabulary("num n number has is")
+_COUNTS_AND_FLAGS = vocabulary("num n number has is")
 _OTHER_AXIS = {"x": "y", "y": "x", "X": "Y", "Y": "X"}
 _SPOILS_FRACTIONS = Motion.TURN | Motion.CROP
 _SMALLEST_AREA = 64
 """Below this, a list may have a value for each pixel by chance."""
-
-
-@lru_cache(maxsize=4096)
-def stems(name: str) -> tuple[str, ...]:
-    """The words of a feature's name, in lower case and without a plural s."""
-    found = [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)]
-    return tuple(
-        word if word in ("has", "is", "pos", "class", "radius") else word.removesuffix("s") for word in found
-    )
 
 
 def is_description(name: str) -> bool:
@@ -80,28 +68,28 @@ def is_description(name: str) -> bool:
     return bool(words) and (words[-1] in _DESCRIPTIONS or words[0] in _COUNTS_AND_FLAGS)
 
 
-def left_behind(layout: Layout, record: Record, size: Size, motion: Motion) -> list[str]:
-    """The features that would no longer be true after the image, which has this size, has moved."""
+def find_stale(layout: Layout, record: Record, size: Size, motion: Motion) -> list[str]:
+    """Name the features that would no longer be true once the image, which has this size, has moved."""
     annotation = read_annotation(layout, record, size)
     found = _partly_read(layout, record, len(annotation.boxes), motion)
     for name in layout.image.others:
         is_field = not _VECTOR_FIELDS.isdisjoint(stems(name))
         if is_field and record.get(name) and motion & (Motion.TURN | Motion.SCALE):
             found.append(name)
-    modelled = _modelled(layout) | set(areas.names(layout, record, len(annotation.boxes)))
+    modelled = _modelled(layout) | set(areas.area_names(layout, record, len(annotation.boxes)))
     modelled |= set(mask_names(layout, record, size))
     of_objects = set(attributes.list_names(layout, record))
     for name, feature in record.items():
         if name in modelled or not feature:
             continue
         count = len(annotation) if name in of_objects else None
-        if _is_picture(feature, size) or motion & _spoilt_by(layout, record, name, count):
+        if _is_picture(feature, size) or motion & _invalidating_motions(layout, record, name, count):
             found.append(name)
     return found
 
 
 def mask_names(layout: Layout, record: Record, size: Size) -> list[str]:
-    """The features that move as masks do: the layout's, and any others with image files of this size."""
+    """Name the features that move as masks do: the layout's, and others with image files of this size."""
     names = [name for name in (layout.masks.classes, layout.masks.instances) if name and record.get(name)]
     modelled = _modelled(layout)
     for name, feature in record.items():
@@ -120,27 +108,18 @@ def _is_file_of(size: Size, data: bytes) -> bool:
 
 
 def with_companions(layout: Layout, record: Record, names: list[str]) -> list[str]:
-    """These features, and the lists of lengths that mean nothing without them."""
+    """Add to these features the lists of lengths that mean nothing without them."""
     counts = [count for name in names for count in attributes.length_lists(layout, record, name)]
     return [*names, *counts]
 
 
-def _modelled(layout: Layout) -> set[str | int | None]:
-    image = layout.image
-    boxes = layout.boxes
-    points = layout.landmarks
-    return {
-        *(image.feature, image.height, image.width, image.channels, image.shape, image.format, image.digest),
-        *set(image.others).difference(attributes.list_names(layout, image.others)),
-        *(layout.label.feature, layout.label.text, layout.objects.count),
-        *(layout.masks.classes, layout.masks.instances),
-        *((*boxes.features, boxes.label, boxes.text) if boxes else ()),
-        *((*points.features, points.visibility, points.labelled) if points else ()),
-    }
+def _modelled(layout: Layout) -> frozenset[str]:
+    """Name the features that the layout knows how to move. An image for each object is not among them."""
+    return layout.used_features.difference(attributes.list_names(layout, layout.image.others))
 
 
 def _partly_read(layout: Layout, record: Record, boxes: int, motion: Motion) -> list[str]:
-    """The box and landmark lists that have values beyond their last whole object."""
+    """Name the box and landmark lists that have values beyond their last whole object."""
     found: list[str] = []
     for spec in (layout.boxes, layout.landmarks):
         if spec and motion & (_SPOILS_FRACTIONS if spec.units == "fractions" else Motion.ANY):
@@ -166,8 +145,8 @@ def _is_picture(feature: Feature, size: Size) -> bool:
     return area >= _SMALLEST_AREA and length >= area and length % area == 0
 
 
-def _spoilt_by(layout: Layout, record: Record, name: str, count: int | None) -> Motion:
-    """`count` is the number of objects, for a list that runs parallel to them."""
+def _invalidating_motions(layout: Layout, record: Record, name: str, count: int | None) -> Motion:
+    """Guess which motions make a feature untrue. `count` is the number of objects, if it is their list."""
     feature = record[name]
     own_name = _without_modelled_folder(layout, name)
     words = set(stems(own_name))
@@ -197,7 +176,7 @@ def _spoilt_by(layout: Layout, record: Record, name: str, count: int | None) -> 
 
 
 def _is_described(name: str) -> bool:
-    """As in `region/embedding/float`."""
+    """Whether the feature's folder is named as a description, as in `region/embedding/float`."""
     return is_description(name.rpartition("/")[0])
 
 
@@ -206,7 +185,7 @@ def _is_one_for_each_point(layout: Layout, feature: Feature, count: int | None) 
 
 
 def _without_modelled_folder(layout: Layout, name: str) -> str:
-    """`bbox/difficult` is no box, although it lies beside the corners of one."""
+    """Strip the folder of a known shape from a name: `bbox/difficult` is no box."""
     placed = [spec.features[0] for spec in (layout.boxes, layout.landmarks) if spec]
     placed += filter(None, (layout.masks.classes, layout.masks.instances))
     starts = [start for each in placed for start in (f"{each}/", f"{each}_", each.rpartition("/")[0] + "/")]
@@ -214,6 +193,6 @@ def _without_modelled_folder(layout: Layout, name: str) -> str:
 
 
 def _has_other_axis(layout: Layout, record: Record, name: str) -> bool:
-    """A `y` with no `x` beside it is a training target."""
+    """Whether an `x` has its `y`, or the reverse. A lone `y` is a training target."""
     exchanged = re.sub(r"(?<![a-z])[xy](?=s?(?![a-z]))|[XY]", lambda axis: _OTHER_AXIS[axis[0]], name)
     return exchanged in record and exchanged not in (name, layout.image.feature)

@@ -23,10 +23,10 @@ from curator.dataset.columns.shapes.kind import (
     keys_of_frames,
 )
 from curator.layouts import UNLABELLED, VISIBLE, Annotation, Layout
-from curator.layouts.annotation import point_states
 from curator.layouts.layout import LandmarkSpec
 from curator.layouts.shapes import box_conventions
 from curator.layouts.shapes.coordinates import Cells, point_index
+from curator.layouts.shapes.landmarks import point_states
 from curator.messages import Feature
 
 
