@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QSlider
 
 from curator.gui.app.window import Window
 
@@ -48,6 +48,15 @@ class Driver:
     @property
     def annotation(self):
         return self.session.shown.frame.annotation
+
+    @property
+    def tool(self):
+        """The tool in use in the editor."""
+        return self.window.workspace.view.tools.current
+
+    @property
+    def status_text(self):
+        return self.window.status.place.text()
 
     @property
     def last_message(self):
@@ -149,6 +158,14 @@ class Driver:
         index = grid.records.index_at(self.session.record_selection.view.position(number))
         self.click_cell(grid, index.row(), index.column(), **how)
 
+    def click_in_filmstrip(self, position, **how):
+        self.click_cell(self.window.pages.editor.filmstrip, 0, position, **how)
+
+    def set_slider(self, name, value):
+        """Set the slider that a screen reader would call this, even inside a closed menu."""
+        (slider,) = [each for each in self.window.findChildren(QSlider) if each.accessibleName() == name]
+        slider.setValue(value)
+
     def hover(self, at):
         self.mouse(_Mouse.MouseMove, self.canvas.viewport(), self.on_canvas(at), Qt.MouseButton.NoButton)
 
@@ -172,6 +189,10 @@ class Driver:
         return point
 
     # Reading the screen
+
+    def colour_at(self, at):
+        """The colour that the canvas shows at a place in the image."""
+        return self.canvas.grab().toImage().pixelColor(self.on_canvas(at))
 
     @staticmethod
     def column(view, column=0):

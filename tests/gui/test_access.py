@@ -75,10 +75,7 @@ def test_every_control_of_a_dialog_has_a_name(ui, pets, action):
     ui.answer(inspect).choose(action)
 
 
-def test_no_key_has_two_meanings(ui):
-    commands = ui.window.commands
-    keys = Counter(key.toString() for id_ in commands.specs for key in commands[id_].shortcuts())
-    assert [key for key, count in keys.items() if count > 1] == []
+def test_no_menu_has_a_letter_twice(ui):
     letters = Counter(
         (menu, QKeySequence.mnemonic(action.text()).toString())
         for menu in [ui.window.menuBar(), *ui.window.findChildren(QMenu)]

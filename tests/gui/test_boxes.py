@@ -201,13 +201,9 @@ def test_edits_land_on_the_same_pixels_after_zooming_and_panning(ui, pets, saved
 
 def test_brightness_changes_the_display_only(ui, pets):
     ui.edit(pets)
-
-    def lightness():
-        return ui.canvas.grab().toImage().pixelColor(ui.on_canvas(NOWHERE)).lightness()
-
-    before = lightness()
-    ui.window.pages.editor.tone.brightness.setValue(60)
-    assert lightness() > before
+    before = ui.colour_at(NOWHERE).lightness()
+    ui.set_slider("Brightness", 60)
+    assert ui.colour_at(NOWHERE).lightness() > before
     assert not ui.window.isWindowModified()
 
 

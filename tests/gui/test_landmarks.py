@@ -45,11 +45,11 @@ def test_guided_placing_names_each_point_and_can_skip_or_go_back(ui, pets, saved
     ui.press("R")
     ui.drag((10, 150), (110, 230))
     ui.press("P")
-    assert "left eye (1 of 5)" in ui.canvas.tool.hint
+    assert "left eye (1 of 5)" in ui.tool.hint
     ui.click((30, 170))
     ui.click((5, 5))
     ui.press("Backspace")
-    assert "right eye (2 of 5)" in ui.canvas.tool.hint
+    assert "right eye (2 of 5)" in ui.tool.hint
     ui.click((80, 170), RIGHT)
     ui.press("S")
     ui.click((40, 210))
@@ -59,7 +59,7 @@ def test_guided_placing_names_each_point_and_can_skip_or_go_back(ui, pets, saved
     assert points(record)[2, [0, 1, 3]] == near([(30, 170), (80, 170), (40, 210)])
 
     ui.press("P")
-    assert "nose (1 of 2)" in ui.canvas.tool.hint
+    assert "nose (1 of 2)" in ui.tool.hint
 
 
 def test_three_visibility_states(ui, pets, saved):

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from curator.gui.state.tool_state import ToolKind
 from tests.gui.driver import SHIFT
 from tests.gui.saved import near
 from tests.support.datasets import mtcnn_record, write_examples
@@ -29,14 +30,14 @@ def stored(ui, index=2):
 def test_undo_takes_back_one_point_and_redo_returns_it(ui, placing):
     ui.click((5, 5))
     ui.press("Ctrl+Z", "Ctrl+Z")
-    assert "(2 of 5)" in ui.canvas.tool.hint
+    assert "(2 of 5)" in ui.tool.hint
     ui.press("Ctrl+Shift+Z", "Return")
     assert stored(ui) == near(TWO + NOWHERE * 3)
 
 
 def test_undo_past_the_first_point_removes_the_box_and_ends_the_placing(ui, placing):
     ui.press("Ctrl+Z", "Ctrl+Z", "Ctrl+Z")
-    assert (len(ui.annotation), ui.canvas.tool.name) == (2, "select")
+    assert (len(ui.annotation), ui.tool.kind) == (2, ToolKind.SELECT)
 
 
 @pytest.mark.parametrize("key", ["D", "Ctrl+1", "V", "R", "P", "/", "Ctrl+S"])
@@ -47,9 +48,9 @@ def test_turning_to_something_else_keeps_the_points(ui, placing, key):
 
 
 def test_a_click_in_the_filmstrip_keeps_the_points_and_says_so(ui, placing):
-    ui.click_cell(ui.window.pages.editor.filmstrip, 0, 2, held=SHIFT)
+    ui.click_in_filmstrip(2, held=SHIFT)
     assert (ui.session.shown.number, stored(ui)) == (2, near(TWO + NOWHERE * 3))
-    assert "Kept the 2 landmarks" in ui.window.status.place.text()
+    assert "Kept the 2 landmarks" in ui.status_text
 
 
 def test_a_filter_that_hides_the_record_keeps_the_points(ui, placing):
@@ -70,9 +71,9 @@ def test_closing_asks_and_points_not_yet_placed_again_stay(ui, pets):
 
 def test_escape_asks_before_it_discards(ui, placing):
     ui.answer("Keep Placing").press("Esc")
-    assert "(3 of 5)" in ui.canvas.tool.hint
+    assert "(3 of 5)" in ui.tool.hint
     ui.answer("Discard").press("Esc")
-    assert (ui.canvas.tool.name, stored(ui)) == ("select", near(NOWHERE * 5))
+    assert (ui.tool.kind, stored(ui)) == (ToolKind.SELECT, near(NOWHERE * 5))
 
 
 def test_a_layout_that_needs_every_point_asks_before_moving_on(ui, tmp_path):
@@ -80,8 +81,9 @@ def test_a_layout_that_needs_every_point_asks_before_moving_on(ui, tmp_path):
     ui.answer("Label landmark (-2)").press("P")
     ui.click((3, 3))
     ui.answer("Keep Placing").press("D")
-    ui.answer("Keep Placing").click_cell(ui.window.pages.editor.filmstrip, 0, 2)
-    assert (ui.session.record_selection.number, ui.canvas.tool.placed_count) == (0, 1)
+    ui.answer("Keep Placing").click_in_filmstrip(2)
+    assert (ui.session.record_selection.number, ui.tool.has_unstored_work) == (0, True)
+    assert "(2 of 5)" in ui.tool.hint
     ui.answer("OK").window.filter_bar.apply("record > 0")
     ui.wait_until(lambda: not ui.script.answers)
     assert "could not be stored" in ui.last_message

@@ -36,7 +36,7 @@ class Pages(QStackedWidget):
         self.grid = Grid(session, settings.get("thumbnail_side", 0), session.record_selection, "Thumbnails")
         self.crops = ObjectGrid(session, query_state)
         self.table = Table(session)
-        self.editor = EditorPage(session)
+        self.editor = EditorPage(session, workspace.view)
         self._pages: dict[Page, QWidget] = {
             Page.WELCOME: self.welcome,
             Page.GRID: self.grid,

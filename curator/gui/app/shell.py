@@ -101,6 +101,9 @@ class ShellWindow(QMainWindow):
         else:
             self.canvas.zoom(_ZOOM_STEP**steps)
 
+    def zoom_scale(self) -> float:
+        return self.canvas.placement.scale
+
     def zoom_to_fit(self) -> None:
         self.canvas.fit_image()
 

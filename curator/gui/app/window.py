@@ -16,7 +16,6 @@ from curator.gui.commands import (
     features,
     file_drop,
     findings,
-    landmarks,
     object_grid,
     replacing,
     saving,
@@ -99,17 +98,11 @@ class Window(ShellWindow):
         for signal in (
             self.workspace.changed,
             pages.crops.place.selection_changed,
-            self.canvas.tool_changed,
         ):
             signal.connect(self._refresh)
         docks.findings.chosen_changed.connect(self._read_panels)
         docks.features.chosen_changed.connect(self._read_panels)
         docks.outline.list.selectionModel().currentChanged.connect(self._read_panels)
-        self.workspace.view.changed.connect(self._write_canvas)
-        self.canvas.tool_changed.connect(
-            lambda: self.workspace.view.set_shows_objects(self.canvas.shows_objects)
-        )
-        self._write_canvas()
         session.refused.connect(self._refused_cell.note)
         # Queued, so that no message box opens inside a mouse event or an item editor's commit.
         session.refused.connect(self._show_refusal, Qt.ConnectionType.QueuedConnection)
@@ -132,7 +125,7 @@ class Window(ShellWindow):
             )
         )
         self.filter_bar.accepted.connect(self._leave_filter)
-        session.record_selection.may_move = lambda: landmarks.may_stop(self.context)
+        session.record_selection.may_move = lambda: self.workspace.view.tools.current.may_stop()
         self.workspace.query_state.is_screen_filled = lambda: all(cache.is_idle for cache in pages.caches)
         self.workspace.query_state.keeps_current = lambda: self.workspace.view.page is Page.EDITOR
         pages.welcome.recent_chosen.connect(lambda paths: documents.open_paths(self.context, paths))
@@ -159,11 +152,6 @@ class Window(ShellWindow):
         self.workspace.finding_selection.check = self.docks.findings.check
         self.workspace.finding_selection.listed = self.docks.findings.finding
         self._refresh()
-
-    def _write_canvas(self) -> None:
-        self.canvas.points_follow = self.workspace.view.points_follow
-        self.canvas.shows_objects = self.workspace.view.shows_objects
-        self.canvas.refresh()
 
     def _refresh(self) -> None:
         session = self.session

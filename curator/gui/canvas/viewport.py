@@ -13,14 +13,20 @@ from curator.arrays import Pixels
 from curator.gui.render.placement import Placement
 from curator.gui.widgets import theme
 
-_SCALES = (1e-3, 2000.0)
+_SMALLEST_SCALE = 1e-3
+_LARGEST_SCALE = 2000.0
+_FIT_MARGIN = 22
+"""In screen pixels."""
 
 
 class Viewport(pg.GraphicsView):  # type: ignore[misc]
-    """Overlays are painted in one pass: an item for each box would take seconds on a crowded record."""
+    """Shows an image, and lets a subclass paint over it.
+
+    The overlay is painted in one pass: a graphics item for each box would take seconds on a crowded record.
+    """
 
     def __init__(self) -> None:
-        self._fitted: QRectF | None = None
+        self._fitted: QRectF | None = None  # Set first, because the base class resizes itself.
         super().__init__(background=None)
         self._box = pg.ViewBox(
             lockAspect=True, invertY=True, enableMenu=False, enableMouse=False, defaultPadding=0
@@ -31,25 +37,29 @@ class Viewport(pg.GraphicsView):  # type: ignore[misc]
         self.setCentralItem(self._box)
         self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
         self.setBackground(theme.colour(theme.Role.Dark))
-        self._layer: tuple[object, QPixmap] | None = None
+        self._picture = QPixmap()
+        self._picture_key: object = None
 
     @property
     def placement(self) -> Placement:
+        """Where the image is on the screen."""
         transform: QTransform = self._box.childGroup.sceneTransform()
         return Placement(transform.dx(), transform.dy(), abs(transform.m11()) or 1.0)
 
     @property
     def is_fitted(self) -> bool:
+        """Whether the view follows the widget's size, because the user has not zoomed or panned."""
         return self._fitted is not None
 
     def set_pixels(self, pixels: Pixels | None) -> None:
+        """Show an image, or none."""
         if pixels is None:
             self._image.clear()
         else:  # pyqtgraph would otherwise stretch each image's contrast.
             self._image.setImage(pixels[..., 0] if pixels.shape[2] == 1 else pixels, autoLevels=False)
 
     def set_tone(self, brightness: float, contrast: float) -> None:
-        """Each from -1 to 1. Only the display changes."""
+        """Set the display's brightness and contrast, each from -1 to 1. The image does not change."""
         middle = 127.5 * (1 - brightness)
         half = 127.5 * 4**-contrast
         # Any levels, even the full range, cost a pass over the pixels.
@@ -57,40 +67,41 @@ class Viewport(pg.GraphicsView):  # type: ignore[misc]
 
     def fit(self, area: QRectF) -> None:
         """Keep `area` in view, until the user zooms or pans."""
-        margin = 22
-        width = max(self.width() - 2 * margin, 1)
-        height = max(self.height() - 2 * margin, 1)
+        width = max(self.width() - 2 * _FIT_MARGIN, 1)
+        height = max(self.height() - 2 * _FIT_MARGIN, 1)
         fitting = Placement.fitting(area, width, height)
-        self._place(Placement(fitting.x + margin, fitting.y + margin, fitting.scale))
+        self._place(Placement(fitting.x + _FIT_MARGIN, fitting.y + _FIT_MARGIN, fitting.scale))
         self._fitted = area
 
     def zoom(self, factor: float, about: QPointF | None = None) -> None:
+        """Magnify about a point on the screen, by default the middle."""
         old = self.placement
         about = QRectF(self.rect()).center() if about is None else about
-        scale = float(np.clip(old.scale * factor, *_SCALES))
+        scale = float(np.clip(old.scale * factor, _SMALLEST_SCALE, _LARGEST_SCALE))
         x, y = old.to_image(about)
         self._place(Placement(about.x() - x * scale, about.y() - y * scale, scale))
 
     def pan(self, by: QPointF) -> None:
+        """Move the image by this many screen pixels."""
         old = self.placement
         self._place(Placement(old.x + by.x(), old.y + by.y(), old.scale))
 
-    def cached_layer(self, key: object, paint: Callable[[QPainter], None]) -> QPixmap:
-        """What `paint` draws, drawn again only when `key` or the view changes."""
+    def cached_picture(self, key: object, paint: Callable[[QPainter], None]) -> QPixmap:
+        """Return what `paint` draws, drawing it again only when `key` or the view has changed."""
         key = (key, self.placement, self.size())
-        ratio = self.devicePixelRatioF()
-        if self._layer is None or self._layer[0] != key:
-            layer = QPixmap(self.size() * ratio)
-            layer.setDevicePixelRatio(ratio)
-            layer.fill(QColor(0, 0, 0, 0))
-            with QPainter(layer) as painter:
+        if key != self._picture_key:
+            ratio = self.devicePixelRatioF()
+            self._picture = QPixmap(self.size() * ratio)
+            self._picture.setDevicePixelRatio(ratio)
+            self._picture.fill(QColor(0, 0, 0, 0))
+            with QPainter(self._picture) as painter:
                 painter.setFont(self.font())
                 paint(painter)
-            self._layer = key, layer
-        return self._layer[1]
+            self._picture_key = key
+        return self._picture
 
     def paint_overlay(self, painter: QPainter) -> None:
-        """In the widget's coordinates."""
+        """Paint over the image, in the widget's coordinates."""
 
     def drawForeground(self, painter: QPainter, rect: QRectF | QRect) -> None:
         painter.save()
@@ -112,10 +123,9 @@ class Viewport(pg.GraphicsView):  # type: ignore[misc]
     def _place(self, placement: Placement) -> None:
         self._fitted = None
         left, top = placement.to_image(QPointF(0, 0))
-        self._box.setRange(
-            QRectF(left, top, self._box.width() / placement.scale, self._box.height() / placement.scale),
-            padding=0,
-        )
+        width = self._box.width() / placement.scale
+        height = self._box.height() / placement.scale
+        self._box.setRange(QRectF(left, top, width, height), padding=0)
         self._box.updateMatrix()
         self.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, placement.is_smoothed)
         self.viewport().update()

@@ -8,7 +8,6 @@ from typing import Protocol
 
 from PySide6.QtWidgets import QWidget
 
-from curator.gui.canvas.canvas import Canvas
 from curator.gui.pages.object_grid import ObjectGrid
 from curator.gui.state.session import Session
 from curator.gui.state.view_state import Dock, Page, ViewState
@@ -21,7 +20,6 @@ Offers = Mapping[str, Callable[[], object]]
 class Shell(Protocol):
     """What only a window can do for a command: arrange panels, move the focus, zoom, and post banners."""
 
-    canvas: Canvas
     object_grid: ObjectGrid
 
     def show_dataset(self, remembered: Page | None, guesses: Sequence[str]) -> None:
@@ -45,6 +43,7 @@ class Shell(Protocol):
     def clear_filter_text(self) -> None: ...
 
     def zoom(self, steps: int) -> None: ...
+    def zoom_scale(self) -> float: ...
     def zoom_to_fit(self) -> None: ...
     def zoom_to_actual_size(self) -> None: ...
 

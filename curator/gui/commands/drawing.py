@@ -11,10 +11,10 @@ from curator.arrays import Floats
 from curator.document import Document, Edit, SetFeatures
 from curator.errors import CuratorError
 from curator.export import Plan
-from curator.gui.canvas.tools.drawing_tools import BoxTool
+from curator.gui.canvas.tools.box import BoxTool
+from curator.gui.canvas.tools.keypoints import KeypointTool
 from curator.gui.commands import exporting, objects, replacing, viewing
 from curator.gui.commands.context import Context
-from curator.gui.commands.landmarks import Placing
 from curator.gui.dialogs.add_annotations import AnnotatingDialog
 from curator.gui.state import classes
 from curator.gui.state.view_state import Page
@@ -31,17 +31,17 @@ Then = Callable[[], None]
 
 
 def select(context: Context) -> None:
-    context.shell.canvas.use(None)
+    context.view.tools.use(None)
 
 
 def draw_box(context: Context) -> None:
     def drawn(corners: Floats) -> None:
         with context.session.reporting_errors():
             _add_box(context, corners)
-        context.shell.canvas.use(None)
+        context.view.tools.use(None)
 
     viewing.show_page(context, Page.EDITOR)
-    context.shell.canvas.use(BoxTool(context.session, drawn))
+    context.view.tools.use(BoxTool(context.session, context.view, drawn))
 
 
 def _add_box(context: Context, corners: Floats) -> None:
@@ -98,7 +98,8 @@ def place_landmarks(context: Context) -> None:
         raise CuratorError("Landmarks belong to a box. Select or draw one first.")
     if (relabel := _ask_to_relabel(context, spec, "landmarks")) is None:
         return
-    context.shell.canvas.use(Placing(context, skeleton_of(spec, count), index, relabel))
+    skeleton = skeleton_of(spec, count)
+    context.view.tools.use(KeypointTool(session, context.view, context.parent, skeleton, index, relabel))
 
 
 def _ask_to_relabel(context: Context, spec: Coordinates, noun: str) -> Callable[[Editor], None] | None:

@@ -7,12 +7,14 @@ from collections.abc import Callable
 import numpy as np
 
 from curator.errors import CuratorError
-from curator.gui.canvas.tools.drawing_tools import LandmarkTool
 from curator.gui.commands import records
 from curator.gui.commands.context import Context
 from curator.gui.dialogs.choose_class import ClassDialog
-from curator.gui.render import gestures
+from curator.gui.render.drag import Drag
+from curator.gui.render.keypoints import MoveKeypoints
+from curator.gui.render.objects import MoveObjects, store_drag
 from curator.gui.state import classes
+from curator.gui.state.keypoint_draft import needs_every_point
 from curator.gui.state.session import Session
 from curator.layouts import HIDDEN, UNLABELLED, VISIBLE, Annotation, Editor, Label, clipboard
 from curator.layouts.image import image_edits
@@ -35,7 +37,8 @@ def delete(context: Context) -> None:
     """The selected landmark, which becomes unlabelled; or else the selected objects."""
     session = context.session
     object_selection = context.session.object_selection
-    if isinstance(tool := context.shell.canvas.tool, LandmarkTool):
+    tool = context.view.tools.current
+    if tool.has_steps:
         tool.back()
         return
     indices = object_selection.movable
@@ -44,7 +47,7 @@ def delete(context: Context) -> None:
     if (
         point is not None
         and annotation.visibility[indices[0], point] != UNLABELLED
-        and not needs_every_point(session)
+        and not needs_every_point(session.layout)
     ):
         number = indices[0] * annotation.points.shape[1] + point
         session.edit_objects("Unlabel landmark", lambda editor: editor.move_landmark(number, [np.nan] * 2))
@@ -54,12 +57,6 @@ def delete(context: Context) -> None:
     else:
         session.edit_objects(_titled("Delete", len(indices)), lambda editor: editor.delete(indices))
     object_selection.select([])
-
-
-def needs_every_point(session: Session) -> bool:
-    """A trainer that reads a fixed list has no way to say that one point is missing."""
-    spec = session.layout.landmarks
-    return spec is not None and spec.single and not spec.visibility and spec.order != "xyv"
 
 
 def add(session: Session, title: str, change: Callable[[Editor], list[int]]) -> None:
@@ -72,25 +69,24 @@ def add(session: Session, title: str, change: Callable[[Editor], list[int]]) -> 
 def nudge(context: Context, x: float, y: float) -> None:
     session = context.session
     object_selection = context.session.object_selection
-    arguments = _annotation(session), session.layout, object_selection.movable
-    gesture = (
-        gestures.Reshape(*arguments)
-        if object_selection.point is None
-        else gestures.MovePoints(*arguments, point=object_selection.point)
-    )
-    after = gesture.preview(np.array([x, y], float), context.view.points_follow)
-    session.edit_objects(gesture.title, lambda editor: gesture.commit(editor, after))
+    drag: Drag
+    if object_selection.point is None:
+        drag = MoveObjects(_annotation(session), session.layout, object_selection.movable)
+    else:
+        drag = MoveKeypoints(_annotation(session), object_selection.movable, object_selection.point)
+    after = drag.preview(np.array([x, y], float), context.view.points_follow)
+    session.edit_objects(drag.title, lambda editor: store_drag(editor, drag, after))
 
 
 def duplicate(context: Context) -> None:
     session = context.session
     indices = context.session.object_selection.movable
-    shift = np.full(2, _DUPLICATE_SHIFT / context.shell.canvas.placement.scale)
+    shift = np.full(2, _DUPLICATE_SHIFT / context.shell.zoom_scale())
 
     def change(editor: Editor) -> list[int]:
         added = editor.duplicate(indices)
-        gesture = gestures.Reshape(editor.annotation, session.layout, added)
-        gesture.commit(editor, gesture.preview(shift, together=True))
+        drag = MoveObjects(editor.annotation, session.layout, added)
+        store_drag(editor, drag, drag.preview(shift, points_follow=True))
         return added
 
     add(session, _titled("Duplicate", len(indices)), change)
@@ -144,7 +140,7 @@ def choose_class(context: Context) -> None:
 def press_digit(context: Context, digit: int) -> None:
     session = context.session
     indices = _boxes_to_classify(context)
-    for_boxes = bool(indices) or (session.layout.has_box_classes and context.shell.canvas.tool.name == "box")
+    for_boxes = bool(indices) or (session.layout.has_box_classes and context.view.tools.current.takes_class)
     if not for_boxes and session.layout.label.feature is None:
         session.status_message.emit("Select a box first: the digits set its class.")
         return
@@ -154,7 +150,7 @@ def press_digit(context: Context, digit: int) -> None:
         session.status_message.emit(f"No class has the key {digit}. Press C to find or add one.")
     elif not for_boxes:
         records.set_label(context, class_)
-    elif context.shell.canvas.tool.name == "box":
+    elif context.view.tools.current.takes_class:
         session.object_selection.last_class = class_
         session.status_message.emit(f"The next box is “{known.get(class_, class_)}”")
     else:

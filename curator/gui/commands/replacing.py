@@ -91,7 +91,7 @@ def close_without_asking(context: Context, discard: bool) -> None:
     if discard and not document.read_only:
         document.abandon_save()
         document.discard_edits()
-    context.shell.canvas.use(None)
+    context.view.tools.use(None)
     context.shell.clear_banners()
     session.set_document(None, {})
     document.close()

@@ -15,7 +15,7 @@ from curator.document import Snapshot
 from curator.document.history import renumbered
 from curator.errors import Cancelled, CuratorError
 from curator.export import Plan
-from curator.gui.commands import landmarks, replacing
+from curator.gui.commands import replacing
 from curator.gui.commands.context import Context
 from curator.gui.widgets import file_dialogs as choosers
 from curator.gui.widgets import message_boxes
@@ -30,7 +30,7 @@ Then = Callable[[], object]
 def may_leave(context: Context, retry: Then) -> bool:
     """Whether the document may go now, edits and all. If something must end first, `retry` follows it."""
     session = context.session
-    if not landmarks.may_stop(context):
+    if not context.view.tools.current.may_stop():
         return False
     if writing := session.jobs.writing:
         detail = f"{writing[0].title} is still running. Stopping it leaves no partial files."

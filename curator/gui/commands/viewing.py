@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from curator import desktop
 from curator.document.quoting import quote_name
-from curator.gui.commands import landmarks
 from curator.gui.commands.context import Context
 from curator.gui.state.view_state import Page
 from curator.gui.widgets import message_boxes, theme
@@ -14,7 +13,7 @@ from curator.version import VERSION
 def show_page(context: Context, page: Page) -> None:
     context.session.record_selection.steps_taken = 0  # The user has taken up the record that is current.
     if page is not Page.EDITOR:
-        context.shell.canvas.use(None)
+        context.view.tools.use(None)
         context.session.object_selection.select(
             []
         )  # So that keys never act on objects that are out of sight.
@@ -23,17 +22,12 @@ def show_page(context: Context, page: Page) -> None:
 
 def escape(context: Context) -> None:
     """One step back at a time: the drag, the tool, the selection, then the editor itself."""
-    canvas = context.shell.canvas
     session = context.session
     if context.shell.is_filter_focused():
         context.shell.focus_page()
         clear_filter(context)
-    elif landmarks.under_way(context):
-        landmarks.cancel(context)
-    elif canvas.tool.abandon():
-        canvas.refresh()
-    elif canvas.tool.name != "select":
-        canvas.use(None)
+    elif context.view.tools.current.cancel():
+        return
     elif session.object_selection.selected:
         session.object_selection.select([])
     elif context.view.page is Page.EDITOR:

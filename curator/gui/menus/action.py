@@ -10,7 +10,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QWidget
 
-from curator.gui.commands import landmarks
+from curator.gui.commands import tool_steps
 from curator.gui.commands.context import Context
 from curator.gui.menus.shortcut_guard import KeyGuard
 from curator.gui.widgets import theme
@@ -101,7 +101,7 @@ class Actions:
         return action
 
     def _run(self, spec: Action, _checked: bool = False) -> None:
-        if landmarks.may_run(self.context, spec.id) and spec.when(self.context):
+        if tool_steps.may_run(self.context, spec.id) and spec.when(self.context):
             with self.context.session.reporting_errors():
                 spec.run(self.context)
         self.update()

@@ -2,10 +2,11 @@
 
 from functools import partial
 
-from curator.gui.commands import drawing, landmarks, merge_classes, object_grid, objects, viewing
+from curator.gui.commands import drawing, merge_classes, object_grid, objects, tool_steps, viewing
 from curator.gui.menus import enabled as can
 from curator.gui.menus.action import Action as A
 from curator.gui.menus.action import Menu, Run
+from curator.gui.state.tool_state import ToolKind
 from curator.gui.state.view_state import Page
 
 _NO_ROW = ("", "")
@@ -21,8 +22,8 @@ def _by_page(for_crops: Run, otherwise: Run) -> Run:
 EDIT = Menu(
     "&Edit",
     (
-        A("undo", "&Undo", landmarks.undo, "Ctrl+Z", can.undo, icon="undo"),
-        A("redo", "&Redo", landmarks.redo, "Ctrl+Shift+Z Ctrl+Y", can.redo, icon="redo"),
+        A("undo", "&Undo", tool_steps.undo, "Ctrl+Z", can.undo, icon="undo"),
+        A("redo", "&Redo", tool_steps.redo, "Ctrl+Shift+Z Ctrl+Y", can.redo, icon="redo"),
         None,
         A("copy", "&Copy Objects", objects.copy, "Ctrl+C", can.have_objects),
         A("paste", "&Paste Objects", objects.paste, "Ctrl+V", can.paste),
@@ -57,33 +58,33 @@ OBJECTS = Menu(
             drawing.select,
             "V",
             can.have_record,
-            can.uses("select"),
+            can.uses(ToolKind.SELECT),
             "select",
         ),
-        A("tool.box", "Draw &Box", drawing.draw_box, "R N", can.draw, can.uses("box"), "box"),
+        A("tool.box", "Draw &Box", drawing.draw_box, "R N", can.draw, can.uses(ToolKind.BOX), "box"),
         A(
             "tool.landmarks",
             "&Place Landmarks",
             drawing.place_landmarks,
             "P",
             can.draw,
-            can.uses("landmarks"),
+            can.uses(ToolKind.LANDMARKS),
             "landmarks",
         ),
         A(
             "place.skip",
             "Skip",
-            landmarks.skip,
+            tool_steps.skip,
             "S",
-            can.uses("landmarks"),
+            can.take_steps,
             sheet=("Skip this landmark", "S"),
         ),
         A(
             "place.finish",
             "Finish",
-            landmarks.finish,
+            tool_steps.finish,
             "Return Enter",
-            can.uses("landmarks"),
+            can.take_steps,
             on_canvas=True,
             sheet=("Skip the remaining landmarks", "Enter"),
         ),

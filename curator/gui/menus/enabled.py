@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from curator.document import REVIEWED
-from curator.gui.commands import landmarks
 from curator.gui.commands.context import Context
+from curator.gui.state.tool_state import ToolKind
 from curator.gui.state.view_state import Dock, Page
 
 Condition = Callable[[Context], bool]
@@ -33,17 +33,17 @@ def have_edits(context: Context) -> bool:
 
 
 def save(context: Context) -> bool:
-    return restructure(context) and (have_edits(context) or landmarks.has_unstored_points(context))
+    return restructure(context) and (have_edits(context) or context.view.tools.current.has_unstored_work)
 
 
 def undo(context: Context) -> bool:
-    if (tool := landmarks.under_way(context)) and tool.can_go_back:
+    if context.view.tools.current.can_go_back:
         return True
     return edit(context) and context.session.document.next_undo is not None
 
 
 def redo(context: Context) -> bool:
-    if (tool := landmarks.under_way(context)) and tool.can_go_forward:
+    if context.view.tools.current.can_go_forward:
         return True
     return edit(context) and context.session.document.next_redo is not None
 
@@ -173,7 +173,7 @@ def edit_objects(context: Context) -> bool:
 
 
 def delete(context: Context) -> bool:
-    return edit_objects(context) or edit_crops(context) or context.shell.canvas.tool.name == "landmarks"
+    return edit_objects(context) or edit_crops(context) or take_steps(context)
 
 
 def edit_landmark(context: Context) -> bool:
@@ -204,8 +204,12 @@ def is_reviewed(context: Context) -> bool:
     return browse(context) and number is not None and context.session.has_mark(REVIEWED, number)
 
 
-def uses(tool: str) -> Condition:
-    return lambda context: context.shell.canvas.tool.name == tool
+def take_steps(context: Context) -> bool:
+    return context.view.tools.current.has_steps
+
+
+def uses(kind: ToolKind) -> Condition:
+    return lambda context: context.view.tools.current.kind is kind
 
 
 def is_on(page: Page) -> Condition:

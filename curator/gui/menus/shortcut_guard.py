@@ -4,7 +4,9 @@ import re
 
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QApplication, QComboBox, QLineEdit, QWidget
+from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QApplication, QComboBox, QWidget
+
+from curator.gui.widgets.retyping import view_edited_by
 
 _COMMAND = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier
 _NUMBER_STARTS = frozenset("0123456789-.")
@@ -35,12 +37,6 @@ class KeyGuard(QObject):
             old.removeEventFilter(self)
         if new and (isinstance(new, QAbstractButton | QComboBox | QAbstractItemView) or view_edited_by(new)):
             new.installEventFilter(self)
-
-
-def view_edited_by(widget: QObject) -> QAbstractItemView | None:
-    viewport = widget.parent()
-    view = viewport.parent() if viewport and isinstance(widget, QLineEdit) else None
-    return view if isinstance(view, QAbstractItemView) else None
 
 
 def _needs(widget: QObject, event: QKeyEvent) -> bool:

@@ -16,15 +16,19 @@ from PySide6.QtWidgets import (
 
 from curator.gui.browse.filmstrip import Filmstrip
 from curator.gui.canvas.canvas import Canvas
+from curator.gui.canvas.viewport import Viewport
 from curator.gui.pages.finding_notice import FindingNotice
 from curator.gui.state.session import Session
+from curator.gui.state.view_state import ViewState
 from curator.gui.widgets import controls, plain_text, theme
 
 
 class EditorPage(QWidget):
-    def __init__(self, session: Session) -> None:
+    """One record, large, with all that is needed to edit it and to move on."""
+
+    def __init__(self, session: Session, view: ViewState) -> None:
         super().__init__()
-        self.canvas = Canvas(session)
+        self.canvas = Canvas(session, view)
         self.filmstrip = Filmstrip(session)
         self.frames = FramePicker(session)
         self.notice = FindingNotice()
@@ -40,7 +44,7 @@ class EditorPage(QWidget):
 
 
 class FramePicker(QWidget):
-    """Appears for a record with several images."""
+    """A slider that chooses among a record's images. It appears only if there are several."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -70,16 +74,19 @@ class FramePicker(QWidget):
 
 
 class ToneButton(QToolButton):
-    def __init__(self, canvas: Canvas) -> None:
+    """A button whose menu sets the brightness and contrast of the display."""
+
+    def __init__(self, viewport: Viewport) -> None:
         super().__init__()
-        self._canvas = canvas
+        self._viewport = viewport
         self.setIcon(theme.icon("brightness"))
         self.setToolTip("Brightness and contrast (display only)")
         self.setAccessibleName("Brightness and contrast")
         self.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         panel = QWidget()
         form = QFormLayout(panel)
-        self.brightness, self.contrast = self._slider(form, "Brightness"), self._slider(form, "Contrast")
+        self._brightness = self._add_slider(form, "Brightness")
+        self._contrast = self._add_slider(form, "Contrast")
         reset = QPushButton("Reset")
         reset.clicked.connect(self._reset)
         form.addRow(plain_text.label("Display only", muted=True), reset)
@@ -89,7 +96,7 @@ class ToneButton(QToolButton):
         menu.addAction(holder)
         self.setMenu(menu)
 
-    def _slider(self, form: QFormLayout, name: str) -> QSlider:
+    def _add_slider(self, form: QFormLayout, name: str) -> QSlider:
         slider = controls.named(QSlider(Qt.Orientation.Horizontal), name)
         slider.setRange(-100, 100)
         slider.setMinimumWidth(160)
@@ -98,10 +105,10 @@ class ToneButton(QToolButton):
         return slider
 
     def _apply(self) -> None:
-        self._canvas.set_tone(self.brightness.value() / 100, self.contrast.value() / 100)
-        changed = self.brightness.value() or self.contrast.value()
+        self._viewport.set_tone(self._brightness.value() / 100, self._contrast.value() / 100)
+        changed = self._brightness.value() or self._contrast.value()
         self.setIcon(theme.icon("brightness", theme.WARNING.name() if changed else None))
 
     def _reset(self) -> None:
-        self.brightness.setValue(0)
-        self.contrast.setValue(0)
+        self._brightness.setValue(0)
+        self._contrast.setValue(0)

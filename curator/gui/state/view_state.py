@@ -10,6 +10,7 @@ from PySide6.QtCore import QObject, Signal
 
 from curator.gui.state.session import Session
 from curator.gui.state.settings import Settings
+from curator.gui.state.tool_state import ToolState
 from curator.layouts import Label
 
 if TYPE_CHECKING:
@@ -56,7 +57,7 @@ class ChosenClass:
 
 
 class ViewState(QObject):
-    """The page, the panels, the display options and the clipboard of one window."""
+    """The page, the tool, the panels, the display options and the clipboard of one window."""
 
     changed = Signal()
     """Anything here has changed."""
@@ -78,7 +79,10 @@ class ViewState(QObject):
         self.clipboard: list[CopiedObject] = []
         self.last_plan: Plan | None = None
         """The settings of the latest export."""
+        self.tools = ToolState(session)
         self.page_changed.connect(self.changed)
+        self.tools.changed.connect(self.changed)
+        self.tools.started.connect(lambda: self.set_shows_objects(True))
 
     @property
     def chosen_feature(self) -> str | None:

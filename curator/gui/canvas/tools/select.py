@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 
 import numpy as np
 from PySide6.QtCore import Qt
@@ -15,17 +15,18 @@ from curator.gui.render import objects
 from curator.gui.render.drag import Drag
 from curator.gui.render.layer import Layer
 from curator.gui.state.session import Session
+from curator.gui.state.view_state import ViewState
 from curator.gui.widgets import theme
 
 
 class SelectTool(CanvasTool):
     """Knows no kind of shape: the shape views say what is under the pointer, and what dragging it does."""
 
-    name = "select"
+    usual_cursor = Qt.CursorShape.ArrowCursor
+    paints_at_pointer = False
 
-    def __init__(self, session: Session, points_follow: Callable[[], bool]) -> None:
-        super().__init__(session)
-        self._points_follow = points_follow
+    def __init__(self, session: Session, view: ViewState) -> None:
+        super().__init__(session, view)
         self._selection = session.object_selection
         self._start: Floats = np.zeros(2)
         self._drag: Drag | None = None
@@ -36,10 +37,12 @@ class SelectTool(CanvasTool):
 
     def cursor(self, pointer: Pointer) -> Qt.CursorShape:
         drag = self._grab_point(pointer) or self._grab_object(pointer)
-        return drag.cursor if drag else Qt.CursorShape.ArrowCursor
+        return drag.cursor if drag else self.usual_cursor
 
     def press(self, pointer: Pointer) -> bool:
-        self.abandon()
+        self.abandon_drag()
+        if not self.view.shows_objects:
+            return False
         self._start = pointer.at
         drag: Drag | None = None
         if pointer.starts_rubber_band:
@@ -59,7 +62,7 @@ class SelectTool(CanvasTool):
             self._band[2:] = pointer.at
         elif drag := self._drag:
             self._selection.select(drag.indices, drag.point)
-            points_follow = self._points_follow() != pointer.detaches
+            points_follow = self.view.points_follow != pointer.detaches
             self.preview = drag.preview(pointer.at - self._start, points_follow)
 
     def release(self, pointer: Pointer, dragged: bool) -> None:
@@ -68,7 +71,7 @@ class SelectTool(CanvasTool):
         after = self.preview
         click_selects = self._click_selects
         annotation = pointer.layer.annotation
-        self.abandon()
+        self.abandon_drag()
         if not dragged:
             if click_selects is not None:
                 self._selection.select(click_selects)
@@ -87,13 +90,17 @@ class SelectTool(CanvasTool):
             self._selection.select(under[:1])
         return False
 
-    def abandon(self) -> bool:
+    def abandon_drag(self) -> bool:
         was_dragging = self._is_dragging
         self._drag = None
         self._band = None
         self._click_selects = None
         self.preview = None
         return was_dragging
+
+    def cancel(self) -> bool:
+        """Give up the drag under way. This tool itself is never put down."""
+        return self._is_dragging and super().cancel()
 
     def paint(self, painter: QPainter, layer: Layer, pointer: Pointer | None) -> None:
         if self._band is not None:

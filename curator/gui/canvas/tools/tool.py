@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QPainter
@@ -10,6 +11,8 @@ from PySide6.QtGui import QPainter
 from curator.arrays import Floats
 from curator.gui.render.layer import Layer
 from curator.gui.state.session import Session
+from curator.gui.state.tool_state import Tool
+from curator.gui.state.view_state import ViewState
 from curator.layouts import Annotation
 
 _Modifier = Qt.KeyboardModifier
@@ -48,13 +51,16 @@ class Pointer:
         return bool(self.modifiers & (_Modifier.AltModifier | _Modifier.ControlModifier))
 
 
-class CanvasTool:
+class CanvasTool(Tool):
     """Takes the canvas's mouse events, and paints over it. By default each method does nothing."""
 
-    name = ""
+    usual_cursor: ClassVar[Qt.CursorShape] = Qt.CursorShape.CrossCursor
+    paints_at_pointer: ClassVar[bool] = True
+    """Whether the canvas must be painted again at every move of the mouse."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, view: ViewState) -> None:
         self.session = session
+        self.view = view
         self.preview: Annotation | None = None
         """What to paint in the place of the selected objects."""
 
@@ -65,7 +71,7 @@ class CanvasTool:
 
     def cursor(self, pointer: Pointer) -> Qt.CursorShape:
         """Return the pointer's shape while no button is held."""
-        return Qt.CursorShape.CrossCursor
+        return self.usual_cursor
 
     def press(self, pointer: Pointer) -> bool:
         """Take a press of the left button. Returning False leaves the drag to pan the view."""
@@ -84,9 +90,9 @@ class CanvasTool:
     def paint(self, painter: QPainter, layer: Layer, pointer: Pointer | None) -> None:
         """Paint the work under way. There is no `pointer` while the mouse is elsewhere."""
 
-    def abandon(self) -> bool:
-        """Give up the drag under way, and say whether there was one."""
-        return False
-
-    def leave(self) -> None:
-        """The canvas has put this tool down."""
+    def cancel(self) -> bool:
+        if self.abandon_drag():
+            self.view.tools.changed.emit()
+        else:
+            self.view.tools.use(None)
+        return True

@@ -1,0 +1,217 @@
+"""The tool that places landmarks. Points that are half placed are never lost without a word."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtCore import QPointF
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QWidget
+
+from curator.arrays import Array, Floats
+from curator.document import Edit, SetFeatures
+from curator.errors import CuratorError
+from curator.geometry import HIDDEN, UNLABELLED, VISIBLE
+from curator.gui.canvas.tools.tool import CanvasTool, Pointer
+from curator.gui.render.keypoints import SIDE_COLOURS, KeypointView
+from curator.gui.render.layer import Layer
+from curator.gui.render.painting import paint_caption
+from curator.gui.state.keypoint_draft import KeypointDraft, needs_every_point
+from curator.gui.state.session import Session
+from curator.gui.state.tool_state import ToolKind
+from curator.gui.state.view_state import ViewState
+from curator.gui.widgets import message_boxes
+from curator.layouts import Editor
+from curator.layouts.skeletons import Skeleton
+from curator.text import counted
+
+_NAN_WARNING = "This layout can mark a missing point only with NaN, which most trainers cannot take."
+
+
+class KeypointTool(CanvasTool):
+    """Asks for a click on each of an object's landmarks, and stores them as one edit."""
+
+    kind = ToolKind.LANDMARKS
+    has_steps = True
+
+    def __init__(
+        self,
+        session: Session,
+        view: ViewState,
+        dialog_parent: QWidget,
+        skeleton: Skeleton,
+        index: int | None,
+        relabel: Callable[[Editor], None],
+    ) -> None:
+        """With no `index`, the points make a new object. `relabel` becomes part of the edit."""
+        super().__init__(session, view)
+        assert session.shown is not None
+        self._record = session.shown
+        self._dialog_parent = dialog_parent
+        self._skeleton = skeleton
+        self._index = index
+        self._relabel = relabel
+        annotation = self._record.frame.annotation
+        if index is not None and index < len(annotation.points):
+            self._draft = KeypointDraft(annotation.points[index], annotation.visibility[index])
+        else:
+            count = len(skeleton.points)
+            self._draft = KeypointDraft(np.full((count, 2), np.nan), np.full(count, UNLABELLED))
+
+    # The canvas
+
+    @property
+    def hint(self) -> str:
+        draft = self._draft
+        if draft.next_point is None:  # A question about the last point is open.
+            return ""
+        name = self._skeleton.points[draft.next_point].replace("_", " ")
+        keys = "S: skip   Ctrl+Z: back   Enter: finish   Esc: cancel"
+        spec = self.session.layout.landmarks
+        if spec and (spec.visibility or spec.order == "xyv"):
+            keys = f"Right-click: hidden   {keys}"
+        return f"Click the {name} ({draft.answered + 1} of {len(draft.queue)})\n{keys}"
+
+    def release(self, pointer: Pointer, dragged: bool) -> None:
+        self._put(pointer.at, VISIBLE)
+
+    def right_click(self, pointer: Pointer) -> bool:
+        self._put(pointer.at, HIDDEN)
+        return True
+
+    def paint(self, painter: QPainter, layer: Layer, pointer: Pointer | None) -> None:
+        draft = self._draft
+        so_far = replace(layer.annotation, points=draft.points[None], visibility=draft.visibility[None])
+        KeypointView().paint(painter, replace(layer, annotation=so_far), [0])
+        if pointer is not None and draft.next_point is not None:
+            name = self._skeleton.points[draft.next_point]
+            colour = SIDE_COLOURS[self._skeleton.sides[draft.next_point]]
+            paint_caption(painter, name, pointer.on_screen + QPointF(16, -10), colour)
+
+    # Steps
+
+    @property
+    def has_unstored_work(self) -> bool:
+        return self._draft.placed_count > 0
+
+    @property
+    def can_go_back(self) -> bool:
+        return self._draft.answered > 0
+
+    @property
+    def can_go_forward(self) -> bool:
+        return self._draft.can_redo
+
+    def back(self) -> None:
+        if self.can_go_back:
+            self._draft.undo()
+            self.view.tools.changed.emit()
+
+    def forward(self) -> None:
+        self._draft.redo()
+        self._after_step()
+
+    def skip(self) -> None:
+        self._put(np.full(2, np.nan), UNLABELLED)
+
+    def _put(self, at: Floats, visibility: int) -> None:
+        self._draft.put(at, visibility)
+        self._after_step()
+
+    def _after_step(self) -> None:
+        if self._draft.next_point is None:
+            self.finish()
+        self.view.tools.changed.emit()
+
+    # Ending
+
+    def finish(self) -> None:
+        draft = self._draft
+        if self._confirm_missing(draft.points):
+            with self.session.reporting_errors():
+                self._store(draft.points, draft.visibility)
+            self._end()
+        else:
+            draft.ask_again_for_missing()
+            self.view.tools.changed.emit()
+
+    def cancel(self) -> bool:
+        """Discard the points, if the user agrees. This is the one way to drop them."""
+        question = f"Discard the {self._count_text} that you placed?"
+        if not self.has_unstored_work or message_boxes.ask(
+            self._dialog_parent, question, "", "Discard", refusal="Keep Placing"
+        ):
+            self._end()
+        return True
+
+    def may_stop(self) -> bool:
+        if not self.has_unstored_work:
+            return True
+        points, _ = self._draft.merge_with_old()
+        if self._confirm_missing(points):
+            with self.session.reporting_errors():
+                self._store_so_far()
+            self._end()
+        return self.view.tools.current is not self
+
+    def leave(self) -> None:
+        """Store the points so far, or tell the user why not. It is too late to ask."""
+        if not self.has_unstored_work:
+            return
+        points, _ = self._draft.merge_with_old()
+        lost = f"The {self._count_text} that you placed could not be stored."
+        try:
+            if self._count_unstorable(points):
+                raise CuratorError("This layout needs every point.")
+            self._store_so_far()
+        except CuratorError as error:
+            self.session.refused.emit(f"{lost} {error}")
+
+    @property
+    def _count_text(self) -> str:
+        return counted(self._draft.placed_count, "landmark")
+
+    def _end(self) -> None:
+        self._draft.forget()
+        self.view.tools.use(None)
+
+    def _count_unstorable(self, points: Array) -> int:
+        if not self.has_unstored_work or not needs_every_point(self.session.layout):
+            return 0
+        return int(np.isnan(points).any(axis=1).sum())
+
+    def _confirm_missing(self, points: Array) -> bool:
+        """Ask about missing points that only NaN could stand for. Returns whether to store them so."""
+        missing = self._count_unstorable(points)
+        if not missing:
+            return True
+        question = f"Leave {counted(missing, 'landmark')} out?"
+        keeps_placing = message_boxes.confirm(
+            self._dialog_parent, question, _NAN_WARNING, safe="Keep Placing", other="Store NaN"
+        )
+        return not keeps_placing
+
+    def _store_so_far(self) -> None:
+        message = f"Kept the {self._count_text} that you placed on record {self._record.number}."
+        self._store(*self._draft.merge_with_old())
+        self.session.status_message.emit(message)
+
+    def _store(self, points: Array, visibility: Array) -> None:
+        """Edit the record on which the placing began, which may be on show no longer."""
+        if not self.has_unstored_work:
+            return
+        record = self._record
+        snapshot = self.session.snapshot
+        if snapshot.dataset is not record.snapshot.dataset and len(snapshot) != len(record.snapshot):
+            raise CuratorError("The records were renumbered meanwhile.")
+        editor = Editor(record.updated(snapshot).frame)
+        if len(editor.annotation) != len(record.frame.annotation):
+            raise CuratorError("The record's objects changed meanwhile.")
+        self._relabel(editor)
+        if self._index is None:
+            editor.add_points(points, visibility)
+        else:
+            editor.set_points(self._index, points, visibility)
+        self._draft.forget()
+        if changes := editor.changes:
+            self.session.apply(Edit.on("Place landmarks", record.number, SetFeatures(changes)))

@@ -1,0 +1,39 @@
+"""The commands that the tool in use has a say in."""
+
+from curator.gui.commands.context import Context
+
+_PART_OF_DRAWING = ("place.", "undo", "redo", "delete", "escape")
+_ONLY_LOOKING = ("zoom.", "panel.", "theme.", "help.", "hide.all", "page.editor")
+
+
+def may_run(context: Context, action_id: str) -> bool:
+    """Store the tool's work before any action that is no part of it, and does more than change the view."""
+    return action_id.startswith(_PART_OF_DRAWING + _ONLY_LOOKING) or context.view.tools.current.may_stop()
+
+
+def undo(context: Context) -> None:
+    """Take back the tool's latest step, or else the latest edit."""
+    tool = context.view.tools.current
+    if tool.can_go_back:
+        tool.back()
+    else:
+        context.session.undo()
+
+
+def redo(context: Context) -> None:
+    """Repeat the step, or else the edit, that was taken back last."""
+    tool = context.view.tools.current
+    if tool.can_go_forward:
+        tool.forward()
+    elif tool.may_stop():
+        context.session.redo()
+
+
+def skip(context: Context) -> None:
+    """Leave out the tool's next step."""
+    context.view.tools.current.skip()
+
+
+def finish(context: Context) -> None:
+    """Store what the tool has, without its remaining steps."""
+    context.view.tools.current.finish()
