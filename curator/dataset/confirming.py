@@ -17,7 +17,7 @@ from curator.jobs.executors import Executor
 from curator.layouts import Layout
 from curator.layouts.detection import Sample
 from curator.layouts.detection.coverage import Coverage
-from curator.layouts.detection.widening import reading_of, widened, with_gaps
+from curator.layouts.detection.widening import reading_of, widen_layout, with_gaps
 
 if TYPE_CHECKING:  # Opening a dataset must not wait for pyarrow.
     from curator.dataset.columns import Columns
@@ -77,7 +77,7 @@ def is_in_doubt(dataset: Dataset, layout: Layout, number: int) -> bool:
         return False
     source, local = dataset.locate(number)
     survey.coverage = survey.coverage or Coverage(dataset.sample(), layout)
-    news = survey.coverage.news_in(dataset.decode(source.read(local)))
+    news = survey.coverage.informative_features(dataset.decode(source.read(local)))
     if (id(source), news) in survey.spot_checked:
         return False
     if news or source not in dataset.sampled_sources:
@@ -91,7 +91,7 @@ def is_in_doubt(dataset: Dataset, layout: Layout, number: int) -> bool:
 def _changes_anything(dataset: Dataset, layout: Layout, source: Source, nearby: Sample) -> bool:
     whole = dataset.sample()
     wider = Sample([*whole.records, *nearby.records], whole.message, whole.folder)
-    if widened(layout, wider) is not layout or with_gaps(layout, wider).gaps != layout.gaps:
+    if widen_layout(layout, wider) is not layout or with_gaps(layout, wider).gaps != layout.gaps:
         return True
     samples = {each: dataset.sample_of(each) for each in dataset.sampled_sources}
     trial = replace(layout, origin="given", gaps=())  # A conflict is then reported, and not raised.
@@ -125,7 +125,7 @@ def _confirmed(
                 dataset.later_records.append(dataset.decode(dataset.payload(number)))
         survey.has_witnesses = True
     if dataset.later_records:
-        layout = widened(layout, dataset.sample())
+        layout = widen_layout(layout, dataset.sample())
     if len(dataset.sources) > 1:
         columns = _scan(survey, dataset, layout, progress.part(0.7, 0.95), executor)
         telling = witnesses.annotated_by_source(columns, dataset)

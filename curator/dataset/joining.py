@@ -12,9 +12,9 @@ from curator.errors import CuratorError, Remedy
 from curator.jobs import SILENT, Progress
 from curator.layouts import Layout
 from curator.layouts.detection import Sample
-from curator.layouts.detection.conflicts import Traits, find_conflict
+from curator.layouts.detection.conflicts import SourceTraits, find_conflict
 from curator.layouts.detection.coverage import Coverage
-from curator.layouts.detection.widening import widened
+from curator.layouts.detection.widening import widen_layout
 from curator.remote import is_remote
 
 COMPARED_RECORDS = 24
@@ -35,7 +35,7 @@ def require_alike(dataset: Dataset, layout: Layout, samples: Mapping[Source, Sam
     has_namesakes = len({source.path.name for source in samples}) < len(samples)
     names = [str(source.path) if has_namesakes else source.path.name for source in samples]
     trial = _widen_to_fit(dataset, layout, samples.values())
-    traits = [Traits(name, sample, trial) for name, sample in zip(names, samples.values(), strict=True)]
+    traits = [SourceTraits(name, sample, trial) for name, sample in zip(names, samples.values(), strict=True)]
     conflict = find_conflict(traits)
     if conflict is None:
         return layout
@@ -58,7 +58,7 @@ def extended(
     joint.later_records = list(dataset.later_records)
     compared = [*dataset.sampled_sources, *sources[:_COMPARED_ON_OPENING]]
     samples = {source: joint.sample_of(source) for source, _ in progress.parts(compared)}
-    wider = widened(layout, joint.sample())
+    wider = widen_layout(layout, joint.sample())
     require_alike(joint, wider, samples)
     return joint, wider
 
@@ -94,8 +94,8 @@ def require_all_alike(
     numbers = {source: (telling or {}).get(source) or _cheap_sample(source) for source in dataset.sources}
     for source, _ in progress.parts(dataset.sources):
         sample = dataset.sample_of(source, numbers[source][: min(per_source, 4)])
-        traits = Traits(source.path.name, sample, layout)
-        outline = traits.outline
+        traits = SourceTraits(source.path.name, sample, layout)
+        outline = traits.storage_key
         outlines[outline] += 1
         if outlines[outline] <= _COMPARED_PER_OUTLINE:
             compared[source] = None
@@ -123,8 +123,10 @@ def _widen_to_fit(dataset: Dataset, layout: Layout, samples: Iterable[Sample]) -
     coverage = Coverage(whole, layout)
     records = [record for sample in samples for record in sample.records]
     novel = [
-        record for record in records if any(not coverage.of(name).filled for name in coverage.news_in(record))
+        record
+        for record in records
+        if any(not coverage.of(name).filled for name in coverage.informative_features(record))
     ]
     if not novel:
         return layout
-    return widened(layout, Sample([*whole.records, *novel], whole.message, whole.folder))
+    return widen_layout(layout, Sample([*whole.records, *novel], whole.message, whole.folder))

@@ -16,11 +16,13 @@ from curator.exchange.vocabulary import FILE_NAME, SOURCE_ID, SPLIT
 from curator.geometry import UNLABELLED, Affine, Instance, Keypoints, Shape, Size
 from curator.jobs import Progress
 from curator.layouts import Undecodable
-from curator.layouts.annotation_features import SKELETON_FEATURE
-from curator.layouts.detection.boxes import STATED_LAYOUT
 from curator.layouts.encoding import encode, mtcnn_record
 from curator.layouts.image import pixels
 from curator.layouts.layout import Layout, ListSpec, MaskSpec
+from curator.layouts.markers import (
+    CONVERTED_LAYOUT_MARKER,
+    SKELETON_MARKER,
+)
 from curator.layouts.skeletons import skeleton_for
 from curator.layouts.store import built_in
 from curator.messages import Feature, Kind, Record
@@ -134,7 +136,7 @@ class Examples:
             features[_POINT_NAMES] = _texts(*list(self._found.point_names) * len(instances))
         skeleton = skeleton_for(self._point_count)
         if skeleton:
-            features[SKELETON_FEATURE] = _texts(skeleton)
+            features[SKELETON_MARKER] = _texts(skeleton)
         return features
 
     def _complete(self, instance: Instance) -> Instance:
@@ -196,7 +198,7 @@ def _crop(entry: ImageEntry, data: bytes) -> Record:
     sets = [instance.keypoints.points for instance in entry.instances if instance.keypoints]
     points = np.concatenate(sets) if sets else None
     record = mtcnn_record(pixels.for_display(pixels.decode(data)), entry.label or 0, box, points)
-    return record | {STATED_LAYOUT: _texts("mtcnn")}
+    return record | {CONVERTED_LAYOUT_MARKER: _texts("mtcnn")}
 
 
 def _fold_spelling(name: str) -> str:

@@ -5,16 +5,16 @@ from dataclasses import replace
 from curator.errors import CuratorError
 from curator.layouts import store
 from curator.layouts.layout import LandmarkSpec, Layout
+from curator.layouts.markers import (
+    ADDED_LAYOUT_MARKER,
+    SKELETON_MARKER,
+)
 from curator.layouts.shapes import attributes
 from curator.layouts.shapes.landmarks import LandmarkCodec
 from curator.layouts.skeletons import Skeleton, skeleton_for, skeletons
 from curator.messages import Changes, Feature
 
 TARGETS = ("object-detection", "roi-pixels", "roi-fractions", "mtcnn")
-
-# Zeros and empty lists cannot show what they stand for, so these two features say it for the next opening.
-ROI_LAYOUT_FEATURE = "image/roi/layout"
-SKELETON_FEATURE = "image/skeleton"
 
 
 def with_annotation_features(layout: Layout, target: str, skeleton: str | None) -> tuple[Layout, Changes]:
@@ -53,7 +53,7 @@ def _with_boxes(layout: Layout, template: Layout) -> tuple[Layout, dict[str, Fea
         return layout, {name: Feature.of(each.kind, []) for name, each in lists.items()}
     defaults = {
         boxes.features[0]: Feature.of_floats([boxes.placeholder] * 4),
-        ROI_LAYOUT_FEATURE: Feature.of_bytes([template.name]),
+        ADDED_LAYOUT_MARKER: Feature.of_bytes([template.name]),
     }
     if boxes.when_label and template.label.feature and layout.label.feature in (None, template.label.feature):
         layout = replace(layout, label=template.label)
@@ -69,7 +69,7 @@ def _with_landmarks(layout: Layout, skeleton: Skeleton) -> tuple[Layout, dict[st
     else:
         defaults = {each.feature: Feature.of(each.kind, []) for each in LandmarkCodec(spec).lists()}
     if not spec.single or skeleton_for(spec.count) != skeleton.name:
-        defaults[SKELETON_FEATURE] = Feature.of_bytes([skeleton.name])
+        defaults[SKELETON_MARKER] = Feature.of_bytes([skeleton.name])
     return layout, defaults
 
 

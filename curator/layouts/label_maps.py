@@ -41,6 +41,8 @@ _Matches = Mapping[int, re.Match[str] | None]
 
 @dataclass(frozen=True)
 class LabelMap:
+    """The class names that one file gives."""
+
     path: Path
     names: Mapping[int, str]
     display_names: Mapping[int, str] = field(default_factory=dict)
@@ -48,7 +50,7 @@ class LabelMap:
     """The file gives no ids, only an order."""
 
     def for_texts(self, texts: Collection[str]) -> dict[int, str]:
-        """Of an item's two names, the one that the records use, or else the readable one."""
+        """Name each id by the one of its two names that the records use, or else the readable one."""
         chosen = dict(self.names)
         for id_, display in self.display_names.items():
             if chosen[id_] not in texts and (display in texts or _MACHINE_ID.fullmatch(chosen[id_])):
@@ -57,6 +59,7 @@ class LabelMap:
 
 
 def read_label_map(path: Path) -> LabelMap:
+    """Read a label map, telling its dialect from its content."""
     decoded = decode_text(read_bytes(path, MAX_BYTES))
     text = decoded.text
     with naming(path):
@@ -73,10 +76,12 @@ def read_label_map(path: Path) -> LabelMap:
 
 
 def could_be_label_map(path: Path) -> bool:
+    """Whether a file is named like a label map."""
     return _FILE_NAME.fullmatch(path.name.lower()) is not None
 
 
 def with_class_names(layout: Layout, names: Mapping[int, str]) -> Layout:
+    """The layout with these names for its boxes' classes, or for its labels if boxes have none."""
     if layout.has_box_classes:
         layout = replace(layout, objects=replace(layout.objects, names=names))
     if not layout.has_box_classes or layout.objects.same_classes:
@@ -85,7 +90,7 @@ def with_class_names(layout: Layout, names: Mapping[int, str]) -> Layout:
 
 
 def label_map_text(names: Mapping[int, str], id_field: str = "id") -> str:
-    """As pbtxt. Caffe's prototxt has `label` for its `id_field`."""
+    """Write names as pbtxt. For Caffe's prototxt, `id_field` is `label`."""
     items = [label_map_pb2.Item(name=name, **{id_field: id_}) for id_, name in sorted(names.items())]  # type: ignore[arg-type]
     return text_format.MessageToString(label_map_pb2.LabelMap(item=items), as_utf8=True)
 
@@ -125,7 +130,7 @@ def _from_message(path: Path, message: label_map_pb2.LabelMap) -> LabelMap:
 
 
 def _from_json(path: Path, text: str) -> LabelMap:
-    """A list of names, or a table between ids and names either way round."""
+    """Read a list of names, or a table between ids and names either way round."""
     parsed = parse_json(text)
     if parsed and isinstance(parsed, list) and all(isinstance(name, str) for name in parsed):
         return LabelMap(path, dict(enumerate(parsed)), is_list=True)
@@ -138,7 +143,7 @@ def _from_json(path: Path, text: str) -> LabelMap:
 
 
 def _from_lines(path: Path, text: str) -> LabelMap:
-    """A table with an id and a name to a line, or else a list of names."""
+    """Read a table with an id and a name to a line, or else a list of names."""
     numbered = enumerate(map(str.strip, text.split("\n")), 1)
     lines = {number: line for number, line in numbered if line and not _COMMENT.match(line)}
     rows = {number: line for number, line in lines.items() if not _SPREADSHEET_FILLER.fullmatch(line)}
@@ -165,12 +170,13 @@ def _has_separator(match: re.Match[str]) -> bool:
 
 
 def _count_table_rows(matches: _Matches) -> int:
-    """Those that can hardly be one name, as "16:9" and "10 euro" can."""
+    """Count the lines that are surely an id and a name. "16:9" and "10 euro" could be one name."""
     found = filter(None, matches.values())
     return sum(_has_separator(match) and any(map(str.isalpha, match["name"])) for match in found)
 
 
 def _require_table(rows: Mapping[int, str], matches: _Matches) -> None:
+    """Refuse the first line that keeps these from being a table of ids and names."""
     ids = set()
     for number, match in matches.items():
         if match is None:
@@ -181,7 +187,7 @@ def _require_table(rows: Mapping[int, str], matches: _Matches) -> None:
 
 
 def _are_ids_and_names(names: Mapping[int, str]) -> bool:
-    """With only a space between them, "10 euro" and "20 euro" are two names."""
+    """Whether lines split at a space are ids and names. "10 euro" and "20 euro" are two names."""
     return min(names) <= 1 and len(set(names.values())) * 2 > len(names)
 
 

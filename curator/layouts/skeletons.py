@@ -18,6 +18,8 @@ VERSION = 1
 
 @dataclass(frozen=True)
 class Skeleton:
+    """The names of a set's points, and how they are joined and paired."""
+
     name: str
     points: tuple[str, ...]
     edges: tuple[tuple[int, ...], ...] = ()
@@ -27,10 +29,12 @@ class Skeleton:
 
     @functools.cached_property
     def segments(self) -> list[tuple[int, int]]:
+        """The pairs of points that a line joins."""
         return [segment for chain in self.edges for segment in itertools.pairwise(chain)]
 
     @functools.cached_property
     def mirror_order(self) -> list[int]:
+        """For each point, the one that takes its place in a mirror image."""
         order = list(range(len(self.points)))
         for left, right in self.pairs:
             order[left] = right
@@ -48,11 +52,12 @@ class Skeleton:
 
 
 def read_skeleton(path: Path) -> Skeleton:
+    """Read and check a skeleton's TOML file."""
     return schema.read_toml(path, Skeleton, VERSION, _validate)
 
 
 def save_skeleton(skeleton: Skeleton) -> None:
-    """Add it to the user's own."""
+    """Add a skeleton to the user's own."""
     _validate(skeleton)
     # Two names may differ only in the characters that a file's name cannot hold.
     checksum = zlib.crc32(skeleton.name.encode(errors="replace"))
@@ -73,7 +78,7 @@ def _validate(skeleton: Skeleton) -> None:
 
 
 def skeletons() -> dict[str, Skeleton]:
-    """The built-in ones, then the user's own."""
+    """All skeletons by name: the built-in ones, then the user's own."""
     return _in_folders(folders.resources() / "skeletons", folders.config("skeletons"))
 
 

@@ -14,10 +14,12 @@ _MAX_COUNT = 16_000_000
 
 
 def read_layout(path: Path) -> Layout:
+    """Read and check a layout's TOML file."""
     return schema.read_toml(path, Layout, VERSION, validate)
 
 
 def validate(layout: Layout) -> None:
+    """Refuse a layout whose settings are out of range."""
     if not layout.name:
         raise CuratorError("a layout needs a name.")
     if layout.boxes and len(layout.boxes.features) not in (1, 4):
@@ -31,7 +33,8 @@ def validate(layout: Layout) -> None:
         counts.append(points.count)
     if any(isinstance(count, int) and not 0 < count < _MAX_COUNT for count in counts):
         raise CuratorError("sizes, counts and strides must be positive, and under 16 million.")
-    if (levels := layout.image.levels) and not (len(levels) == 2 and levels[0] < levels[1]):
+    levels = layout.image.levels
+    if levels and not (len(levels) == 2 and levels[0] < levels[1]):
         raise CuratorError("“image.levels” must be a lower and a higher value.")
 
 
@@ -41,6 +44,7 @@ def write_layout(path: Path, layout: Layout) -> None:
 
 @functools.cache
 def built_in() -> dict[str, Layout]:
+    """The layouts that come with Curator, by name."""
     layouts = map(read_layout, sorted((folders.resources() / "layouts").glob("*.toml")))
     return {layout.name: layout for layout in layouts}
 
@@ -64,6 +68,7 @@ def save(layout: Layout, title: str) -> Layout:
 
 
 def find_layout(name_or_file: str | Path) -> Layout:
+    """Find a saved or built-in layout by name, or else read the file of that name."""
     known = {**built_in(), **saved()}
     if isinstance(name_or_file, str) and name_or_file in known:
         return known[name_or_file]

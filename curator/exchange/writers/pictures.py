@@ -12,10 +12,11 @@ from curator.exchange.vocabulary import FILE_NAME, IMAGE_SUFFIX, SOURCE_ID
 from curator.exchange.writers.file_names import FileNames
 from curator.exchange.writers.set_format import OutputRecord, SetFormat, Splits
 from curator.layouts import Frame, Layout
-from curator.layouts.annotation_features import ROI_LAYOUT_FEATURE, SKELETON_FEATURE
-from curator.layouts.detection.boxes import STATED_LAYOUT
 from curator.layouts.image import pixels
 from curator.layouts.image.stored import StoredImage
+from curator.layouts.markers import (
+    MARKERS,
+)
 from curator.messages import first
 
 _SUFFIXES = {"jpeg": (".jpg", ".jpeg"), "tiff": (".tif", ".tiff"), "ppm": (".ppm", ".pgm")}
@@ -151,4 +152,4 @@ def _in_the_file(layout: Layout) -> set[str | int | None]:
     features = {image.feature, image.height, image.width, image.channels, image.shape, image.format}
     if image.axis_order == "chw":  # Caffe's flag, beside the pixels.
         features.add(image.feature[: image.feature.rfind("/") + 1] + "encoded")
-    return {*features, image.digest, *_NAME_FEATURES, ROI_LAYOUT_FEATURE, SKELETON_FEATURE, STATED_LAYOUT}
+    return {*features, image.digest, *_NAME_FEATURES, *MARKERS}

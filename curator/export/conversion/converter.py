@@ -11,10 +11,12 @@ from curator.export.conversion.datums import holds_datums
 from curator.export.conversion.images import image_features, image_losses, size_names
 from curator.layouts import Annotation, Frame, Layout
 from curator.layouts.annotation import read_annotation
-from curator.layouts.annotation_features import ROI_LAYOUT_FEATURE
 from curator.layouts.class_table import ClassTable
-from curator.layouts.detection.boxes import STATED_LAYOUT
 from curator.layouts.label_maps import with_class_names
+from curator.layouts.markers import (
+    CONVERTED_LAYOUT_MARKER,
+    LAYOUT_MARKERS,
+)
 from curator.layouts.shapes import attributes
 from curator.messages import Feature, Kind, Message, Record, changed, encode_example, first
 from curator.object_class import ObjectClass
@@ -55,7 +57,7 @@ class Converter:
         self._of_boxes = self._source.has_box_classes and self.target.boxes is not None
         self._of_boxes &= self.target.has_box_classes or not self._source.label.feature
         self.classes = ClassTable(self._source.objects.names if self._of_boxes else self._source.label.names)
-        self._replaced = _named_by(self._source) | {STATED_LAYOUT, ROI_LAYOUT_FEATURE}
+        self._replaced = _named_by(self._source) | {*LAYOUT_MARKERS}
         if message.framework is not Framework.TENSORFLOW:
             folder = self._source.image.feature[: self._source.image.feature.rfind("/") + 1]
             self._replaced |= {folder + name for name in (*_CAFFE_PIXEL_FIELDS, *_CAFFE_SIZE_FIELDS)}
@@ -101,7 +103,7 @@ class Converter:
             lost.append("The scale of objects whose image has no known size")
         features = self._label_features(frame, annotation) | objects.object_features(annotation, target)
         if target.boxes and target.boxes.single:  # Placeholders alone would not tell these layouts apart.
-            features[STATED_LAYOUT] = Feature.of_bytes([target.name])
+            features[CONVERTED_LAYOUT_MARKER] = Feature.of_bytes([target.name])
         named = target if target.label.names else with_class_names(target, self.classes.names)
         if target.label.feature not in features:
             named = replace(named, label=replace(named.label, feature=named.label.text))

@@ -2,12 +2,16 @@
 
 import re
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from curator.arrays import Array
 from curator.layouts.detection.sample import Sample, vocabulary, words
 from curator.layouts.layout import BoxSpec, Convention, Layout, Units
+from curator.layouts.markers import (
+    LAYOUT_MARKERS,
+)
 from curator.layouts.shapes import box_conventions
 from curator.layouts.shapes.coordinates import Cells, box_index
 from curator.messages import Kind
@@ -48,8 +52,6 @@ LARGEST_FRACTION = 2.0
 _LEAST_FIT = 0.3
 _CLOSE_FIT = 0.05
 ROI_LAYOUTS = ("mtcnn", "roi-pixels", "roi-fractions")
-STATED_LAYOUT = "image/layout"
-"""The feature in which a converted record names its layout."""
 
 
 def stored_boxes(sample: Sample, layout: Layout, spec: BoxSpec) -> tuple[Array, Array]:
@@ -67,13 +69,17 @@ def stored_boxes(sample: Sample, layout: Layout, spec: BoxSpec) -> tuple[Array, 
 
 
 def units_of(rows: Array, otherwise: Units) -> Units:
-    """By the median, so that one wrong record is a finding and not a different layout."""
+    """Judge whether rows of coordinates are pixels or fractions.
+
+    The median decides, so that one wrong record is a finding and not a different layout.
+    """
     if not len(rows):
         return otherwise
     return "pixels" if np.median(np.abs(rows).max(axis=1)) > LARGEST_FRACTION else "fractions"
 
 
 def with_units(sample: Sample, layout: Layout, spec: BoxSpec) -> BoxSpec:
+    """The boxes' spec, with the units that the sample's values suggest."""
     rows, _ = stored_boxes(sample, layout, spec)
     units = units_of(rows, spec.units)
     if len(rows):
@@ -83,7 +89,8 @@ def with_units(sample: Sample, layout: Layout, spec: BoxSpec) -> BoxSpec:
 
 
 def find_boxes(sample: Sample, layout: Layout) -> BoxSpec | None:
-    for spec, conventions_to_try in [*_four_lists(sample, layout), *_one_list(sample)]:
+    """Find features that are named like boxes, and whose values fit the images in some convention."""
+    for spec, conventions_to_try in [*_four_list_candidates(sample, layout), *_one_list_candidates(sample)]:
         rows, sizes = stored_boxes(sample, layout, spec)
         are_integers = sample.kinds[spec.features[0]] is Kind.INT
         spec = replace(spec, units=units_of(rows, "pixels" if are_integers else "fractions"))
@@ -92,7 +99,7 @@ def find_boxes(sample: Sample, layout: Layout) -> BoxSpec | None:
         if fits[best] >= _LEAST_FIT and (len(rows) or _is_blank(sample, spec)):
             rivals = [each for each, fit in fits.items() if each != best and fit >= fits[best] - _CLOSE_FIT]
             spec = replace(spec, convention=best, single=is_single(sample, layout, spec))
-            sample.note(_reason(spec, rivals))
+            sample.note(_describe_choice(spec, rivals))
             return spec
     return None
 
@@ -101,15 +108,15 @@ def convention_fits(
     spec: BoxSpec, rows: Array, sizes: Array, candidates: tuple[Convention, ...] = _GUESSES
 ) -> dict[Convention, float]:
     """How well the stored boxes fit their images in each convention, from 0 to 1."""
-    return {each: _fit(replace(spec, convention=each), rows, sizes) for each in candidates}
+    return {each: _measure_fit(replace(spec, convention=each), rows, sizes) for each in candidates}
 
 
 def best_convention(fits: dict[Convention, float]) -> Convention:
-    """Of those that fit about equally well, the first."""
+    """The first of the conventions that fit about as well as the best."""
     return next(each for each, fit in fits.items() if fit >= max(fits.values()) - _CLOSE_FIT)
 
 
-def _reason(spec: BoxSpec, rivals: list[Convention]) -> str:
+def _describe_choice(spec: BoxSpec, rivals: list[Convention]) -> str:
     names = ", ".join(f"“{name}”" for name in spec.features)
     reason = (
         f"Boxes, by name: {names}, as {box_conventions.CONVENTIONS[spec.convention].title} in {spec.units}."
@@ -120,19 +127,19 @@ def _reason(spec: BoxSpec, rivals: list[Convention]) -> str:
 
 
 def _is_blank(sample: Sample, spec: BoxSpec) -> bool:
-    """With no box in the sample to go by, only empty lists and zeros may still be a place for boxes."""
+    """Whether the features hold only empty lists and zeros, and so may still be a place for boxes."""
     return not any(Cells(record, spec).values.any() for record in sample.records)
 
 
 def is_single(sample: Sample, layout: Layout, spec: BoxSpec) -> bool:
-    """One box in every record suggests a fixed-length parser, unless the name says there may be more."""
+    """Whether every record has exactly one box, under a name that does not suggest several."""
     name = spec.features[0]
     if _PLURAL_WORDS.intersection(words(name)) or any(feature.steps for feature in sample.features(name)):
         return False
     return all(len(box_index(spec, Cells(record, spec))) == 1 for record in sample.records)
 
 
-def _fit(spec: BoxSpec, rows: Array, sizes: Array) -> float:
+def _measure_fit(spec: BoxSpec, rows: Array, sizes: Array) -> float:
     """How well the boxes fit: half for having an area, and half for lying inside their images."""
     if not len(rows):
         return 0.5
@@ -144,15 +151,19 @@ def _fit(spec: BoxSpec, rows: Array, sizes: Array) -> float:
     return float(has_area.mean() + (has_area & inside).mean()) / 2
 
 
-def _spelled(name: str) -> str:
+def _normalise_name(name: str) -> str:
+    """Spell a name's coordinate words in one way, so that `minX` and `x_mins` become `_xmin_`."""
     text = "_".join(words(name))
     for pattern, replacement in _SPELLINGS:
         text = re.sub(f"(?<![^_]){pattern}(?![^_])", replacement, text)
     return f"_{text}_"
 
 
-def _four_lists(sample: Sample, layout: Layout) -> list[tuple[BoxSpec, tuple[Convention, ...]]]:
-    by_spelling = {_spelled(name): name for name in sample.numeric if _EDGE_WORDS.isdisjoint(words(name))}
+def _four_list_candidates(sample: Sample, layout: Layout) -> list[tuple[BoxSpec, tuple[Convention, ...]]]:
+    """Sets of four features that are named like a box's coordinates, with their conventions."""
+    by_spelling = {
+        _normalise_name(name): name for name in sample.numeric if _EDGE_WORDS.isdisjoint(words(name))
+    }
     found: list[tuple[BoxSpec, tuple[Convention, ...]]] = []
     for convention, roles in _ROLES:
         for spelling in by_spelling:
@@ -173,7 +184,8 @@ def _is_image_width(sample: Sample, layout: Layout, name: str) -> bool:
     return all(each.size and each.size[0] == each.stated_shape[1] for each in images)
 
 
-def _one_list(sample: Sample) -> list[tuple[BoxSpec, tuple[Convention, ...]]]:
+def _one_list_candidates(sample: Sample) -> list[tuple[BoxSpec, tuple[Convention, ...]]]:
+    """Features that are named like boxes and hold fours, with the conventions to try."""
     found: list[tuple[BoxSpec, tuple[Convention, ...]]] = []
     for name in sample.kinds:
         name_words = words(name)
@@ -188,11 +200,24 @@ def _one_list(sample: Sample) -> list[tuple[BoxSpec, tuple[Convention, ...]]]:
     return found
 
 
+class StatedLayout(NamedTuple):
+    """A layout's name, and the marker feature that gave it."""
+
+    name: str
+    marker: str
+
+
+def stated_layout(sample: Sample) -> StatedLayout | None:
+    """Which meaning of `image/roi` the records themselves state, if any."""
+    for marker in LAYOUT_MARKERS:
+        name = sample.text(marker)
+        if name in ROI_LAYOUTS:
+            return StatedLayout(name, marker)
+    return None
+
+
 def roi_layout_name(sample: Sample, layout: Layout) -> str:
-    """`image/roi` has three meanings in real files. `layout` has the image already."""
-    if (stated := sample.text(STATED_LAYOUT)) in ROI_LAYOUTS:
-        sample.note(f"“{STATED_LAYOUT}” says how “image/roi” is meant.")
-        return stated
+    """Tell from its values which of its three meanings `image/roi` has. `layout` has the image."""
     rows, _ = stored_boxes(sample, layout, BoxSpec(("image/roi",)))
     is_crop = layout.image.encoding == "raw" and not layout.image.height and not layout.image.shape
     if not len(rows):
@@ -201,7 +226,8 @@ def roi_layout_name(sample: Sample, layout: Layout) -> str:
             sample.note("“image/roi” holds only zeros here, beside the crops and labels that MTCNN uses.")
             return "mtcnn"
         points = [np.nan_to_num(f.values).max() for f in sample.features("image/landmark") if f.is_numeric]
-        return f"roi-{units_of(np.array([p for p in points if p]).reshape(-1, 1), 'fractions')}"
+        extents = np.array([largest for largest in points if largest]).reshape(-1, 1)
+        return f"roi-{units_of(extents, 'fractions')}"
     if units_of(rows, "fractions") == "pixels":
         sample.note("Most values of “image/roi” are above 2, so they are corners in pixels.")
         return "roi-pixels"

@@ -1,11 +1,10 @@
-"""The order of preference: the user's saved layouts, the built-in ones, then names and shapes."""
+"""Choosing a layout: first the user's saved ones, then the built-in ones, then one from names and shapes."""
 
 from dataclasses import replace
 from pathlib import Path
 
 from curator.errors import CuratorError
 from curator.layouts import store
-from curator.layouts.annotation_features import ROI_LAYOUT_FEATURE
 from curator.layouts.detection import boxes, classes, image, landmarks
 from curator.layouts.detection.boxes import ROI_LAYOUTS
 from curator.layouts.detection.class_names import with_names
@@ -14,6 +13,9 @@ from curator.layouts.detection.masks import find_masks
 from curator.layouts.detection.sample import Sample
 from curator.layouts.detection.tfds import tfds_layout
 from curator.layouts.layout import ImageSpec, LabelSpec, Layout
+from curator.layouts.markers import (
+    ADDED_LAYOUT_MARKER,
+)
 from curator.messages import Kind, caffe
 
 
@@ -26,23 +28,19 @@ def resolve_layout(
 ) -> Layout:
     """The layout that was asked for by name or file, or else the detected one, with its class names."""
     sample.evidence = []
-    saved = _saved_for(sample) if wanted is None else None
+    saved = _find_saved(sample) if wanted is None else None
     if wanted is None:
-        layout = saved or replace(_detected(sample), origin="detected")
+        layout = saved or replace(detect_layout(sample), origin="detected")
     else:
-        layout = _chosen(sample, wanted)
+        layout = _load_chosen(sample, wanted)
     if layout.image.encoding == "path" and not layout.image.root:
         layout = replace(layout, image=replace(layout.image, root=str(sample.folder)))
     layout = with_names(sample, with_lists(sample, layout), label_map, is_borrowed=saved is not None)
     return replace(layout, evidence=tuple(sample.evidence), gaps=())
 
 
-def detect_layout(sample: Sample) -> Layout:
-    """What the records themselves suggest, whatever the user has saved, and without class names."""
-    return _detected(sample)
-
-
-def _chosen(sample: Sample, wanted: str | Path | Layout) -> Layout:
+def _load_chosen(sample: Sample, wanted: str | Path | Layout) -> Layout:
+    """Load the layout that the user asked for. A built-in one is fitted to the sample."""
     layout = wanted if isinstance(wanted, Layout) else store.find_layout(wanted)
     sample.note("This layout was chosen, not detected.")
     if layout is not store.built_in().get(layout.name):
@@ -50,10 +48,10 @@ def _chosen(sample: Sample, wanted: str | Path | Layout) -> Layout:
     needed = layout.boxes.features if layout.boxes and layout.matches and sample.records else ()
     if missing := next((name for name in needed if name not in sample.kinds), None):
         raise LayoutDoesNotFit(f"The layout “{layout.name}” does not fit: the records have no “{missing}”.")
-    return replace(_fitted(sample, layout, trust_units=layout.name in ROI_LAYOUTS), origin="fitted")
+    return replace(_fit_template(sample, layout, trust_units=layout.name in ROI_LAYOUTS), origin="fitted")
 
 
-def _saved_for(sample: Sample) -> Layout | None:
+def _find_saved(sample: Sample) -> Layout | None:
     for layout in store.saved().values():
         if layout.matches and set(layout.matches) == sample.kinds.keys():
             sample.note(f"You saved “{layout.title}” for datasets with exactly these features.")
@@ -61,7 +59,8 @@ def _saved_for(sample: Sample) -> Layout | None:
     return None
 
 
-def _detected(sample: Sample) -> Layout:
+def detect_layout(sample: Sample) -> Layout:
+    """Detect what the records themselves suggest, ignoring saved layouts and class names."""
     if sample.message.holds_blobs:
         return _blob_layout(sample)
     known = store.built_in()
@@ -72,71 +71,86 @@ def _detected(sample: Sample) -> Layout:
         floats = template.image.feature.removesuffix("data") + "float_data"
         if sample.features(floats) and not any(f.values[0] for f in sample.features(template.image.feature)):
             template = replace(template, image=replace(template.image, feature=floats))
-        return _fitted(sample, template, trust_units=False)
+        return _fit_template(sample, template, trust_units=False)
     if described := tfds_layout(sample):
         return described
     matching = [each for each in known.values() if _matches(sample, each)]
     if not matching:
-        return _home_made(sample, ImageSpec())
+        return _detect_by_names(sample, ImageSpec())
     template = max(matching, key=lambda each: (each.boxes is not None, len(each.matches)))
     if template.boxes is None:
-        return _home_made(sample, template.image)
+        return _detect_by_names(sample, template.image)
     sample.note(f"The records have {' and '.join(f'“{name}”' for name in template.matches)}.")
-    if template.name in ROI_LAYOUTS and (stated := sample.text(ROI_LAYOUT_FEATURE)) in ROI_LAYOUTS:
-        sample.note(f"“{ROI_LAYOUT_FEATURE}” names the layout.")
-        template = replace(known[stated], image=ImageSpec(template.image.feature))
-    elif template.name in ROI_LAYOUTS:
-        quiet = Sample(sample.records, sample.message, sample.folder)
-        pictured = replace(template, image=image.find_image(quiet, template.image))
-        template = known[boxes.roi_layout_name(sample, pictured)]
-    return _fitted(sample, template, trust_units=False)
+    if template.name in ROI_LAYOUTS:
+        template = _choose_roi_template(sample, template)
+    return _fit_template(sample, template, trust_units=False)
+
+
+def _choose_roi_template(sample: Sample, template: Layout) -> Layout:
+    """Choose among the layouts that have `image/roi`, by the records' marker or else by their values."""
+    known = store.built_in()
+    stated = boxes.stated_layout(sample)
+    if stated is None:
+        without_notes = Sample(sample.records, sample.message, sample.folder)
+        with_image = replace(template, image=image.find_image(without_notes, template.image))
+        return known[boxes.roi_layout_name(sample, with_image)]
+    if stated.marker == ADDED_LAYOUT_MARKER:  # It says nothing of the pixels.
+        sample.note(f"“{stated.marker}” names the layout.")
+        return replace(known[stated.name], image=ImageSpec(template.image.feature))
+    sample.note(f"“{stated.marker}” says how “image/roi” is meant.")
+    return known[stated.name]
 
 
 def _matches(sample: Sample, template: Layout) -> bool:
-    """It needs its features, and a layout of one box needs most records to have no more than that."""
+    """Whether the sample has a template's features, and few records with more boxes than it allows."""
     if not template.matches or not set(template.matches) <= sample.kinds.keys():
         return False
     if not template.boxes or not template.boxes.single:
         return True
     found = [record.get(template.boxes.features[0]) for record in sample.records]
-    odd = sum(1 for feature in found if feature and not (feature.is_numeric and len(feature) <= 4))
-    return odd <= len(found) // 10
+    misfits = sum(1 for feature in found if feature and not (feature.is_numeric and len(feature) <= 4))
+    return misfits <= len(found) // 10
 
 
-def _fitted(sample: Sample, template: Layout, trust_units: bool) -> Layout:
+def _fit_template(sample: Sample, template: Layout, trust_units: bool) -> Layout:
     """A built-in layout without what this dataset lacks, and with what only its content can say."""
     layout = replace(template, image=image.find_image(sample, template.image))
     label = template.label
-    if sample.present(label.feature) or sample.message.holds_datum or not sample.records:
-        layout = replace(layout, label=replace(label, text=sample.present(label.text)))
+    if sample.if_present(label.feature) or sample.message.holds_datum or not sample.records:
+        layout = replace(layout, label=replace(label, text=sample.if_present(label.text)))
     else:
         layout = replace(layout, label=classes.find_label(sample, replace(layout, label=LabelSpec())))
-    if (spec := template.boxes) and sample.records:
-        if sample.present(spec.label) or sample.present(spec.text) or sample.features(spec.features[0]):
-            spec = replace(spec, label=sample.present(spec.label), text=sample.present(spec.text))
+    spec = template.boxes
+    if spec and sample.records:
+        if sample.if_present(spec.label) or sample.if_present(spec.text) or sample.features(spec.features[0]):
+            spec = replace(spec, label=sample.if_present(spec.label), text=sample.if_present(spec.text))
             spec = classes.with_classes_by_kind(sample, spec)
         keeps_units = trust_units or template.name in ROI_LAYOUTS
         layout = replace(layout, boxes=spec if keeps_units else boxes.with_units(sample, layout, spec))
-    if (points := template.landmarks) and sample.records:
-        if sample.present(points.features[0]):
+    points = template.landmarks
+    if points and sample.records:
+        if sample.if_present(points.features[0]):
             points = replace(
                 points,
                 packing=sample.packing(points.features[0]),
-                visibility=sample.present(points.visibility),
-                labelled=sample.present(points.labelled),
+                visibility=sample.if_present(points.visibility),
+                labelled=sample.if_present(points.labelled),
             )
-            layout = replace(layout, landmarks=landmarks.measured(sample, layout, points, trust_units))
+            layout = replace(
+                layout, landmarks=landmarks.measure_landmarks(sample, layout, points, trust_units)
+            )
         elif not sample.message.holds_datum:
             layout = replace(layout, landmarks=landmarks.find_landmarks(sample, layout))
     return replace(layout, masks=find_masks(sample, layout))
 
 
-def _home_made(sample: Sample, template: ImageSpec) -> Layout:
+def _detect_by_names(sample: Sample, template: ImageSpec) -> Layout:
+    """Build a layout for records that match no template."""
     layout = Layout("custom", "Detected from names", image=image.find_image(sample, template))
     if layout.has_image or layout.image.height:
         layout = _without_box_sizes(replace(layout, boxes=boxes.find_boxes(sample, layout)))
         layout = replace(layout, landmarks=landmarks.find_landmarks(sample, layout))
-        layout = classes.with_box_classes(sample, _with_shares(sample, layout))
+        layout = classes.with_box_classes(sample, _with_one_box_per_image(sample, layout))
     layout = replace(layout, masks=find_masks(sample, layout))
     layout = replace(layout, label=classes.find_label(sample, layout))
     if not layout.boxes and layout.landmarks and layout.landmarks.skeleton == "face-68":
@@ -153,14 +167,14 @@ def _home_made(sample: Sample, template: ImageSpec) -> Layout:
 
 
 def _without_box_sizes(layout: Layout) -> Layout:
-    """A `width` and `height` that turned out to be the box's do not describe the image."""
+    """Stop reading `width` and `height` as the image's, if they turned out to be the box's."""
     if layout.boxes and layout.image.width in layout.boxes.features:
         return replace(layout, image=replace(layout.image, width=None, height=None))
     return layout
 
 
-def _with_shares(sample: Sample, layout: Layout) -> Layout:
-    """Several images in one list, with as many boxes, have one box each."""
+def _with_one_box_per_image(sample: Sample, layout: Layout) -> Layout:
+    """Give each image its own box, if records hold as many boxes as images."""
     if not layout.boxes or sample.kinds.get(layout.image.feature) is not Kind.BYTES:
         return layout
     frames = [frame for frame in sample.frames(layout) if frame.count > 1 and frame.number == 0]

@@ -14,7 +14,7 @@ _Pairs = list[tuple[int | None, str | None]]
 
 
 def with_names(sample: Sample, layout: Layout, label_map: Path | None, is_borrowed: bool) -> Layout:
-    """Class names from the given label map, from the layout, from a map beside the data, or from the records.
+    """Add class names: from the given label map, the layout, a map beside the data, or the records.
 
     A borrowed layout was made for another dataset, so its names give way to this one's.
     """
@@ -36,7 +36,10 @@ def with_names(sample: Sample, layout: Layout, label_map: Path | None, is_borrow
 
 
 def _names(sample: Sample, layout: Layout, chosen: LabelMap, pairs: _Pairs) -> dict[int, str]:
-    """A bare list counts from 0, unless the records' own names or the layout say that it counts from 1."""
+    """Take the names from a label map.
+
+    A bare list counts from 0, unless the records' own names or the layout say that it counts from 1.
+    """
     names = chosen.for_texts({text for _, text in pairs if text})
     if not chosen.is_list:
         return names
@@ -64,6 +67,7 @@ def _seen_classes(sample: Sample, layout: Layout) -> _Pairs:
 
 
 def _label_map_beside(sample: Sample, pairs: _Pairs) -> LabelMap | None:
+    """Find the label map beside the data that shares most names with the records."""
     found = []
     for path in filter(could_be_label_map, sample.side_files):
         try:

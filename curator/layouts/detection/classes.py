@@ -21,6 +21,7 @@ _TEXT_NAMES = (
 
 
 def find_label(sample: Sample, layout: Layout) -> LabelSpec:
+    """Find the features that hold a record's label and its text, by their names."""
     taken = {*attributes.list_names(layout, sample.kinds), layout.masks.classes}
     taken |= {*(layout.boxes.features if layout.boxes else ()), layout.image.feature}
     one_each = ({1}, sample.lengths(layout.image.feature) if layout.image.encoding == "auto" else None)
@@ -28,17 +29,19 @@ def find_label(sample: Sample, layout: Layout) -> LabelSpec:
     scalars = [name for name in scalars if sample.lengths(name) and not is_count_name(name)]
     numbers = [name for name in scalars if name in sample.numeric]
     texts = [name for name in scalars if _holds_text(sample, name)]
-    feature = sample.named(LABEL_NAMES, numbers) or ("y" if "y" in numbers and "x" not in numbers else None)
-    text = sample.named((*_TEXT_NAMES, *LABEL_NAMES), texts)
+    feature = sample.find_by_name(LABEL_NAMES, numbers) or (
+        "y" if "y" in numbers and "x" not in numbers else None
+    )
+    text = sample.find_by_name((*_TEXT_NAMES, *LABEL_NAMES), texts)
     if not feature and not text and layout.has_image:
-        text = sample.named(["text"], texts)  # What an OCR set's image says.
+        text = sample.find_by_name(["text"], texts)  # What an OCR set's image says.
     if feature or text:
         sample.note(f"“{feature or text}” is the label, by its name.")
     return LabelSpec(feature, text) if feature else LabelSpec(text)
 
 
 def with_box_classes(sample: Sample, layout: Layout) -> Layout:
-    """For home-made layouts: the class lists, and the prefix that the boxes share with their attributes."""
+    """Find the boxes' class lists, and the prefix that the boxes share with their attributes."""
     boxes = layout.boxes
     if boxes is None or boxes.single:
         return layout
@@ -53,14 +56,14 @@ def with_box_classes(sample: Sample, layout: Layout) -> Layout:
     layout = replace(layout, objects=replace(layout.objects, prefix=prefix))
     strides = strides_of(sample, object_frames(sample, layout))
     candidates = [name for name in strides if strides[name] == 1 and not is_count_name(name)]
-    label = sample.named(LABEL_NAMES, [name for name in candidates if name in sample.numeric])
+    label = sample.find_by_name(LABEL_NAMES, [name for name in candidates if name in sample.numeric])
     texts = [name for name in candidates if _holds_text(sample, name)]
-    text = sample.named((*_TEXT_NAMES, *LABEL_NAMES, "name", "names", "text"), texts)
+    text = sample.find_by_name((*_TEXT_NAMES, *LABEL_NAMES, "name", "names", "text"), texts)
     return replace(layout, boxes=replace(boxes, label=label, text=text))
 
 
 def with_classes_by_kind(sample: Sample, spec: BoxSpec) -> BoxSpec:
-    """Some writers store class names under the key for ids, or ids under the key for names."""
+    """Correct for writers that store class names under the key for ids, or the reverse."""
     if spec.label and sample.usual_kind(spec.label) is Kind.BYTES and not spec.text:
         sample.note(f"“{spec.label}” holds text, which is taken as the class names.")
         return replace(spec, label=None, text=spec.label)

@@ -16,7 +16,6 @@ from typing import TypeVar
 import numpy as np
 
 from curator.arrays import Array
-from curator.layouts.annotation_features import ROI_LAYOUT_FEATURE
 from curator.layouts.detection import boxes
 from curator.layouts.detection.choice import detect_layout, resolve_layout
 from curator.layouts.detection.sample import Sample
@@ -33,7 +32,7 @@ _FEW_BOXES = 2
 _MANY_BOXES = 12
 
 
-class Traits:
+class SourceTraits:
     """How some records of one source are stored. A trait is None where they do not show it, or disagree."""
 
     def __init__(self, name: str, sample: Sample, layout: Layout) -> None:
@@ -42,8 +41,8 @@ class Traits:
         self.layout = layout
 
     @property
-    def outline(self) -> tuple[object, ...]:
-        """Quick to work out, and the same for sources that are stored alike."""
+    def storage_key(self) -> tuple[object, ...]:
+        """A quick summary that is equal for sources that are stored alike."""
         fit = self.fit(self.layout.boxes.convention) if self.layout.boxes else None
         names = frozenset(name for record in self.sample.records for name in record if record[name])
         points = self._point_units(), self._point_count()
@@ -90,7 +89,8 @@ class Traits:
         names = defaultdict(list)
         for id_, name in self.class_pairs:
             names[id_].append(name)
-        return {id_: usual for id_, seen in names.items() if (usual := _agreed(seen))}
+        usual = {id_: _consensus(seen) for id_, seen in names.items()}
+        return {id_: name for id_, name in usual.items() if name}
 
     @cached_property
     def names_beside(self) -> Mapping[int, str]:
@@ -165,7 +165,7 @@ class Traits:
 
     def _point_count(self) -> str | None:
         spec = self.layout.landmarks
-        count = _agreed([points.shape[1] for points in self._points])
+        count = _consensus([points.shape[1] for points in self._points])
         if spec is None or count is None:
             return None
         may_hold_several = not spec.single and not self.box_count
@@ -174,7 +174,7 @@ class Traits:
         return f"{count} landmarks to an object"
 
     def _point_order(self) -> str | None:
-        """Only five points of a face show their order."""
+        """The order of the coordinates, which only five points of a face can show."""
         spec = self.layout.landmarks
         if spec is None or spec.count != 5 or len(spec.features) > 1 or len(self._points) < _MANY_BOXES:
             return None
@@ -182,7 +182,7 @@ class Traits:
         return f"landmarks in the order “{own.order}”" if own else None
 
     def _raw_size(self) -> str | None:
-        """Of raw pixels whose records state no size, which a parser must therefore take as fixed."""
+        """The size of raw images whose records state none, which a parser must take as fixed."""
         spec = self.layout.image
         if not self.layout.has_image or spec.shape or (spec.height and spec.width):
             return None
@@ -191,22 +191,21 @@ class Traits:
             with suppress(Undecodable):
                 if spec.encoding in ("raw", "auto") and not isinstance(frame.image.content, bytes):
                     shapes.append(frame.image.shape)
-        shape = _agreed(shapes)
+        shape = _consensus(shapes)
         return shape and f"raw images of {shape[1]}×{shape[0]}×{shape[2]}"
 
     def _roi_meaning(self) -> str | None:
-        """MTCNN's offsets go with BGR pixels, and corners with RGB."""
+        """Which layout `image/roi` follows. MTCNN's offsets go with BGR, and corners with RGB."""
         if self.layout.name not in boxes.ROI_LAYOUTS:
             return None
-        stated = self.sample.text(ROI_LAYOUT_FEATURE) or self.sample.text(boxes.STATED_LAYOUT)
-        if stated in boxes.ROI_LAYOUTS:
-            return f"the layout “{stated}”"
+        if stated := boxes.stated_layout(self.sample):
+            return f"the layout “{stated.name}”"
         if self.box_count < _MANY_BOXES:
             return None
         return f"the layout “{boxes.roi_layout_name(self.sample, self.layout)}”"
 
 
-def find_conflict(sources: Sequence[Traits]) -> str | None:
+def find_conflict(sources: Sequence[SourceTraits]) -> str | None:
     """What is wrong with reading these as one dataset, if anything."""
     return next(_conflicts([each for each in sources if each.sample.records]), None)
 
@@ -227,13 +226,13 @@ def class_conflict(
     return None
 
 
-def _conflicts(sources: Sequence[Traits]) -> Iterator[str]:
+def _conflicts(sources: Sequence[SourceTraits]) -> Iterator[str]:
     for one, other in combinations(sources, 2):
         for subject, fact in one.facts.items():
             other_fact = other.facts[subject]
             if fact and other_fact and fact != other_fact:
                 yield f"{one.name} has {fact}, but {other.name} has {other_fact}"
-        names: list[Callable[[Traits], Mapping[int, str]]] = [lambda each: each.class_names]
+        names: list[Callable[[SourceTraits], Mapping[int, str]]] = [lambda each: each.class_names]
         if one.sample.folder != other.sample.folder:
             names.append(lambda each: each.names_beside)
         for names_of in names:
@@ -243,8 +242,8 @@ def _conflicts(sources: Sequence[Traits]) -> Iterator[str]:
         yield from _convention_conflicts(other, one)
 
 
-def _convention_conflicts(one: Traits, other: Traits) -> Iterator[str]:
-    """The first suits the layout, and the second plainly needs another convention."""
+def _convention_conflicts(one: SourceTraits, other: SourceTraits) -> Iterator[str]:
+    """Report if the first source fits the layout, and the second plainly needs another convention."""
     if one.layout.boxes is None:
         return
     usual = one.layout.boxes.convention
@@ -263,10 +262,10 @@ def _convention_conflicts(one: Traits, other: Traits) -> Iterator[str]:
 
 
 def _units(extents: Iterable[float]) -> str | None:
-    return _agreed(["pixels" if extent > boxes.LARGEST_FRACTION else "fractions" for extent in extents])
+    return _consensus(["pixels" if extent > boxes.LARGEST_FRACTION else "fractions" for extent in extents])
 
 
-def _agreed(values: Sequence[T]) -> T | None:
+def _consensus(values: Sequence[T]) -> T | None:
     """The value that nearly all have."""
     for value, count in Counter(values).most_common(1):
         if count >= _NEARLY_ALL * len(values):

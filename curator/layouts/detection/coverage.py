@@ -20,7 +20,7 @@ _ANNOTATION_WORD = re.compile(
 
 
 @dataclass
-class Known:
+class FeatureCoverage:
     """What the sample shows of one feature."""
 
     lengths: set[int] = field(default_factory=set)
@@ -34,8 +34,10 @@ class Known:
 
 
 class Coverage:
+    """What a sample has shown of each feature."""
+
     def __init__(self, sample: Sample, layout: Layout) -> None:
-        self._known: dict[str, Known] = defaultdict(Known)
+        self._known: dict[str, FeatureCoverage] = defaultdict(FeatureCoverage)
         for record in sample.records:
             for name, feature in record.items():
                 if len(feature):
@@ -44,10 +46,11 @@ class Coverage:
                     if known.filled < ENOUGH and (name == layout.label.feature or _is_filled(feature)):
                         known.filled += 1
 
-    def of(self, name: str) -> Known:
-        return self._known.get(name) or Known()
+    def of(self, name: str) -> FeatureCoverage:
+        """What the sample has shown of one feature, which may be nothing."""
+        return self._known.get(name) or FeatureCoverage()
 
-    def news_in(self, record: Record) -> frozenset[str]:
+    def informative_features(self, record: Record) -> frozenset[str]:
         """The features of which this record may tell detection something new."""
         return frozenset(name for name, feature in record.items() if self._is_new(name, feature))
 
@@ -61,6 +64,7 @@ class Coverage:
 
 
 def suggests_annotation(name: str) -> bool:
+    """Whether a feature is named like part of an image or its annotation."""
     return any(map(_ANNOTATION_WORD.match, words(name)))
 
 

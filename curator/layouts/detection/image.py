@@ -41,7 +41,8 @@ _REASONS = {
 
 
 def find_image(sample: Sample, template: ImageSpec) -> ImageSpec:
-    spec = _with_descriptions(sample, template)
+    """Find the feature that reads best as an image, starting from what the template says."""
+    spec = _with_metadata_features(sample, template)
     names = [spec.feature] if sample.features(spec.feature) else list(sample.kinds)
     readings = (_read_as_image(sample, replace(spec, feature=name)) for name in names)
     found = list(filter(None, readings))
@@ -52,21 +53,21 @@ def find_image(sample: Sample, template: ImageSpec) -> ImageSpec:
     best = with_levels(sample, _with_axis_order(sample, best))
     if best.encoding == "auto" and _states_width_first(sample, best):
         best = replace(best, shape=None)
-    sample.note(_reason(sample, best))
+    sample.note(_describe_choice(sample, best))
     others = [name for name in sample.kinds if name != best.feature and _holds_files(sample, name)]
     usable = best.encoding == "auto"
     return replace(best, others=tuple(name for name in others if usable and not is_mask_name(name)))
 
 
-def _with_descriptions(sample: Sample, spec: ImageSpec) -> ImageSpec:
+def _with_metadata_features(sample: Sample, spec: ImageSpec) -> ImageSpec:
     """The features that state the image's size, format and digest."""
     plain = [name for name in sample.kinds if not _BOX_WORDS & set(words(name))]
     scalars = [name for name in plain if sample.lengths(name) == {1}]
     sizes: dict[str, Dimension] = {}
     for role, endings in _SIZE_NAMES.items():
         given = getattr(spec, role)
-        found = sample.named(endings, [name for name in scalars if name in sample.numeric])
-        sizes[role] = given if isinstance(given, int) or sample.present(given) else found
+        found = sample.find_by_name(endings, [name for name in scalars if name in sample.numeric])
+        sizes[role] = given if isinstance(given, int) or sample.if_present(given) else found
     if not sizes["height"] and not sizes["width"] and {"h", "w"} <= set(scalars) and "x" not in sample.kinds:
         sizes |= {"height": "h", "width": "w"}
     shapes = [name for name in plain if name in sample.numeric and sample.lengths(name) <= {2, 3}]
@@ -76,14 +77,15 @@ def _with_descriptions(sample: Sample, spec: ImageSpec) -> ImageSpec:
         height=sizes["height"],
         width=sizes["width"],
         channels=sizes["channels"],
-        shape=sample.present(spec.shape) or sample.named(("image_shape", "shape", "dims", "size"), shapes),
-        format=sample.present(spec.format) or sample.named(("image_format", "format"), texts),
-        digest=sample.present(spec.digest),
+        shape=sample.if_present(spec.shape)
+        or sample.find_by_name(("image_shape", "shape", "dims", "size"), shapes),
+        format=sample.if_present(spec.format) or sample.find_by_name(("image_format", "format"), texts),
+        digest=sample.if_present(spec.digest),
     )
 
 
 def _states_width_first(sample: Sample, spec: ImageSpec) -> bool:
-    """A feature named `size` often does, and then it is not the image's shape."""
+    """Whether the shape feature puts the width first, as one named `size` often does."""
     images = [StoredImage(spec, record) for record in sample.records[:16]] if spec.shape else []
     return any(image.size == image.stated_shape[:2] != image.stated_shape[1::-1] for image in images)
 
@@ -97,7 +99,7 @@ def is_image_name(name: str) -> bool:
     return not _IMAGE_WORDS.isdisjoint(words(name))
 
 
-def _count(feature: Feature) -> int:
+def _item_count(feature: Feature) -> int:
     return len(feature) if feature.is_numeric else len(feature.values[0])
 
 
@@ -111,7 +113,7 @@ def _read_as_image(sample: Sample, spec: ImageSpec) -> ImageSpec | None:
         return None
     if _holds_files(sample, spec.feature):
         guess = replace(spec, encoding="auto")
-        is_raw = len(values) == 1 and not _opens(sample, guess) and _as_raw(sample, spec)
+        is_raw = len(values) == 1 and not _is_readable(sample, guess) and _as_raw(sample, spec)
         return is_raw or guess
     if (tensor := tensors.decode(values[0])) is not None:
         has_area = tensor.size >= 16 and (tensor.ndim < 2 or min(tensor.shape[-3:-1]) > 0)
@@ -119,7 +121,7 @@ def _read_as_image(sample: Sample, spec: ImageSpec) -> ImageSpec | None:
         guess = replace(spec, encoding="tensor")
         coordinates = tensor.ndim == 2 and tensor.shape[1] <= 4
         suits = is_picture and not coordinates and not name_words & _NOT_IMAGE_WORDS
-        return guess if suits and _opens(sample, guess) else None
+        return guess if suits and _is_readable(sample, guess) else None
     if _IMAGE_PATH.fullmatch(values[0]):
         return replace(spec, encoding="path", root=spec.root or str(sample.folder))
     is_flat_image = len(set(values[0][:4096])) == 1 and is_image_name(spec.feature)
@@ -132,7 +134,10 @@ def _read_as_image(sample: Sample, spec: ImageSpec) -> ImageSpec | None:
 
 
 def _could_be_listed_pixels(sample: Sample, spec: ImageSpec) -> bool:
-    """Under a vague name, integers beyond a byte are more likely to be tokens."""
+    """Whether a list of numbers may be raw pixels.
+
+    Under a vague name, integers beyond a byte are more likely to be tokens.
+    """
     name_words = words(spec.feature)
     features = sample.features(spec.feature)
     if _NOT_IMAGE_WORDS.intersection(name_words) or min(sample.lengths(spec.feature), default=0) < 16:
@@ -151,11 +156,11 @@ def _is_base64_image(sample: Sample, spec: ImageSpec, text: bytes) -> bool:
     except Undecodable:
         return False
     named = is_image_name(spec.feature)
-    return (is_file or (named and len(text) > 256)) and _opens(sample, replace(spec, encoding="base64"))
+    return (is_file or (named and len(text) > 256)) and _is_readable(sample, replace(spec, encoding="base64"))
 
 
-def _opens(sample: Sample, spec: ImageSpec) -> bool:
-    """For most of the records that have the feature."""
+def _is_readable(sample: Sample, spec: ImageSpec) -> bool:
+    """Whether this spec reads an image in most of the records that have the feature."""
     records = [record for record in sample.records if record.get(spec.feature)][:16]
     opened = 0
     for record in records:
@@ -167,6 +172,7 @@ def _opens(sample: Sample, spec: ImageSpec) -> bool:
 
 
 def _as_raw(sample: Sample, spec: ImageSpec) -> ImageSpec | None:
+    """The spec for reading the feature as raw pixels, if any item type fits its length."""
     record = next((record for record in sample.records if record.get(spec.feature)), None)
     if record is None:
         return None
@@ -175,38 +181,38 @@ def _as_raw(sample: Sample, spec: ImageSpec) -> ImageSpec | None:
     if not all(stated[:2]):
         name_words = set(words(spec.feature))
         smallest = 48 if name_words & _IMAGE_WORDS else 256
-        if _count(feature) < smallest or name_words & _NOT_IMAGE_WORDS:
+        if _item_count(feature) < smallest or name_words & _NOT_IMAGE_WORDS:
             return None
     if feature.is_numeric:
         guess = replace(spec, encoding="raw")
-        return guess if _opens(sample, guess) else None
+        return guess if _is_readable(sample, guess) else None
     data = b"".join(value[:32768] for value in sample.first_values(spec.feature))
     wide = wide_types(data) if len(set(data)) > 8 else []  # Flat colour can pass for anything.
     types: list[Dtype] = [*wide, "uint8", "uint16", "float32"]
     for dtype in types:
         guess = replace(spec, encoding="raw", dtype=None if dtype == "uint8" else dtype)
-        if _opens(sample, guess):
+        if _is_readable(sample, guess):
             return _with_usual_shape(sample, guess)
     return None
 
 
 def _with_usual_shape(sample: Sample, spec: ImageSpec) -> ImageSpec:
-    """Two channels of bytes are less likely than one of 16-bit values."""
+    """Read what looks like two channels of bytes as one of 16-bit values, which is likelier."""
     record = next(record for record in sample.records if record.get(spec.feature))
     stated = StoredImage(spec, record).stated_shape
-    shape = complete_shape(_count(record[spec.feature]), *stated)
+    shape = complete_shape(_item_count(record[spec.feature]), *stated)
     has_two_channels = not spec.dtype and not stated[2] and shape and shape[2] == 2
     return replace(spec, dtype="uint16") if has_two_channels else spec
 
 
 def _rank(sample: Sample, spec: ImageSpec) -> tuple[bool, bool, int, bool, int]:
     named = is_image_name(spec.feature)
-    size = _count(sample.features(spec.feature)[0])
+    size = _item_count(sample.features(spec.feature)[0])
     return spec.encoding != "path", not is_mask_name(spec.feature), _RANKS[spec.encoding], named, size
 
 
 def _with_axis_order(sample: Sample, spec: ImageSpec) -> ImageSpec:
-    """A stated shape such as 3×224×224 has its channels first."""
+    """Put the channels first if the stated shape does, as in 3×224×224."""
     if spec.encoding == "tensor":
         tensor = tensors.decode(sample.first_values(spec.feature)[0])
         shape = list(tensor.shape) if tensor is not None else []
@@ -217,7 +223,7 @@ def _with_axis_order(sample: Sample, spec: ImageSpec) -> ImageSpec:
 
 
 def with_levels(sample: Sample, spec: ImageSpec) -> ImageSpec:
-    """The range is decided for the dataset, so that a dark image stays dark."""
+    """Set the values shown as black and white. They hold for the dataset, so a dark image stays dark."""
     low = math.inf
     high = -math.inf
     is_float = False
@@ -237,7 +243,7 @@ def with_levels(sample: Sample, spec: ImageSpec) -> ImageSpec:
     return replace(spec, levels=pixels.levels_for(low, high, is_float)) if seen else spec
 
 
-def _reason(sample: Sample, spec: ImageSpec) -> str:
+def _describe_choice(sample: Sample, spec: ImageSpec) -> str:
     if spec.encoding != "raw":
         return f"“{spec.feature}” {_REASONS[spec.encoding]}."
     shapes: Counter[str] = Counter()

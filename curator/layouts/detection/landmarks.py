@@ -6,10 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from curator.arrays import Array
-from curator.layouts.annotation_features import SKELETON_FEATURE
 from curator.layouts.detection.boxes import units_of
 from curator.layouts.detection.sample import Sample, vocabulary, words
 from curator.layouts.layout import LandmarkSpec, Layout
+from curator.layouts.markers import (
+    SKELETON_MARKER,
+)
 from curator.layouts.shapes.coordinates import Cells, box_index, point_index
 from curator.layouts.skeletons import skeleton_for, skeletons
 from curator.messages import Kind
@@ -29,14 +31,19 @@ _FACE_ORDER = ("lefteye", "righteye", "nose", "leftmouth", "rightmouth")
 
 
 def find_landmarks(sample: Sample, layout: Layout) -> LandmarkSpec | None:
+    """Find features that are named and shaped like landmarks, and work out how they are stored."""
     others = [name for name in sample.kinds if name != layout.image.feature]
     named = [name for name in others if _POINT_WORDS.intersection(words(name))]
     parts = [name for name in sample.numeric if _PART_WORDS.intersection(words(name))]
-    spec = _pairs(sample, named) or _one_list(sample, named) or _pairs(sample, parts)
+    spec = (
+        _find_xy_features(sample, named) or _find_one_list(sample, named) or _find_xy_features(sample, parts)
+    )
     if spec is None:
         return None
     flags = [name for name in sample.numeric if _VISIBILITY_WORDS & set(words(name))]
-    spec = measured(sample, layout, replace(spec, visibility=next(iter(flags), None)), trust_units=False)
+    spec = measure_landmarks(
+        sample, layout, replace(spec, visibility=next(iter(flags), None)), trust_units=False
+    )
     if spec.visibility and any(length % max(spec.count, 1) for length in sample.lengths(spec.visibility)):
         spec = replace(spec, visibility=None)
     spec = replace(spec, two_states=_has_two_states(sample, spec))
@@ -49,8 +56,8 @@ def find_landmarks(sample: Sample, layout: Layout) -> LandmarkSpec | None:
     return spec
 
 
-def measured(sample: Sample, layout: Layout, spec: LandmarkSpec, trust_units: bool) -> LandmarkSpec:
-    """With the count, skeleton, order and units that the sample shows."""
+def measure_landmarks(sample: Sample, layout: Layout, spec: LandmarkSpec, trust_units: bool) -> LandmarkSpec:
+    """The spec, with the count, skeleton, order and units that the sample shows."""
     counts = []
     stored = []
     for frame in sample.frames(layout):
@@ -59,7 +66,7 @@ def measured(sample: Sample, layout: Layout, spec: LandmarkSpec, trust_units: bo
         sets = cells.values[point_index(replace(spec, count=0), cells, boxes)][..., :2]
         counts += [sets.shape[1]] if sets.size else []
         stored += [points for points in sets if np.nan_to_num(points - spec.placeholder).any()]
-    stated = skeletons().get(sample.text(SKELETON_FEATURE) or "")
+    stated = skeletons().get(sample.text(SKELETON_MARKER) or "")
     expected = len(stated.points) if stated else spec.count
     count = _usual_count(counts) if counts else expected
     spec = replace(spec, count=count, skeleton=skeleton_for(count, stated.name if stated else spec.skeleton))
@@ -94,13 +101,14 @@ def _usual_count(counts: list[int]) -> int:
 
 
 def _face_likeness(faces: Array) -> float:
+    """The share of tests that sets of five points pass for eyes, nose and mouth lying as in a face."""
     x = faces[..., 0].T
     y = faces[..., 1].T
     return float(np.mean([x[0] < x[1], x[3] < x[4], y[0] < y[2], y[1] < y[2], y[2] < y[3], y[2] < y[4]]))
 
 
-def _pairs(sample: Sample, named: list[str]) -> LandmarkSpec | None:
-    """An x list and a y list, or an x and a y for each point."""
+def _find_xy_features(sample: Sample, named: list[str]) -> LandmarkSpec | None:
+    """Find an x list and a y list, or an x and a y for each point."""
     by_words = {tuple(words(name)): name for name in named if name in sample.numeric}
     pairs = []
     for key, name in by_words.items():
@@ -119,12 +127,14 @@ def _point_order(name: str) -> tuple[int, list[int], str]:
     return place, [int(word) for word in words(name) if word.isdigit()], name
 
 
-def _one_list(sample: Sample, named: list[str]) -> LandmarkSpec | None:
+def _find_one_list(sample: Sample, named: list[str]) -> LandmarkSpec | None:
+    """Find one list of points, and whether each has a visibility or a z."""
     for name in sorted(named, key=lambda name: ("3" in words(name), "origin" in words(name), name)):
         if _OTHER_WORDS & set(words(name)) or sample.kinds[name] is Kind.NONE:
             continue
         spec = LandmarkSpec((name,), packing=sample.packing(name))
-        lists = [values for record in sample.records if len(values := Cells(record, spec).values)]
+        every = (Cells(record, spec).values for record in sample.records)
+        lists = [values for values in every if len(values)]
         if not lists:
             continue
         if all(len(values) % 3 == 0 for values in lists):

@@ -27,7 +27,8 @@ def with_lists(sample: Sample, layout: Layout) -> Layout:
         if name != count and _is_surely_parallel(sample, layout, name, stride)
         if not _has_runs(frames, name) and _is_surely_even(frames, layout, name, stride)
     }
-    if (masks := layout.masks.instances) and masks in sample.kinds and sample.features(masks):
+    masks = layout.masks.instances
+    if masks and masks in sample.kinds and sample.features(masks):
         learnt[masks] = ListSpec(masks, sample.kinds[masks])
     given = {spec.feature: spec for spec in layout.objects.lists}
     lists = given | {name: spec for name, spec in learnt.items() if name not in given}
@@ -55,7 +56,10 @@ def _counts_objects(frames: list[Frame], name: str) -> bool:
 
 
 def _has_runs(frames: list[Frame], name: str) -> bool:
-    """A list of runs may have one length for every object in the sample, but a new object's run is empty."""
+    """Whether a list holds a run of its own length for each object.
+
+    The runs may all have one length in the sample, but a new object's run is empty.
+    """
     filled = [frame for frame in frames if frame.record.get(name)]
     layout = filled[0].layout
     is_placed = any(spec and name in spec.features for spec in (layout.boxes, layout.landmarks))
@@ -95,7 +99,10 @@ def strides_of(sample: Sample, frames: list[Frame]) -> dict[str, int]:
 
 
 def _is_surely_parallel(sample: Sample, layout: Layout, name: str, stride: int) -> bool:
-    """Outside the prefix, one value proves nothing: `image/class/label` matches one object by chance."""
+    """Whether a list belongs to the objects.
+
+    Outside the prefix, one value proves nothing: `image/class/label` matches one object by chance.
+    """
     packed = [spec for spec in (layout.boxes, layout.landmarks) if spec and spec.packing != "list"]
     if any(name in spec.features for spec in packed):
         return False

@@ -12,12 +12,16 @@ _FRAMES = 16
 
 
 def find_masks(sample: Sample, layout: Layout) -> MaskSpec:
-    """`layout` has its image and boxes, and the masks that its template expects."""
+    """Find the features that hold class and instance masks.
+
+    `layout` has its image and boxes, and the masks that its template expects.
+    """
     names = [name for name in sample.kinds if name != layout.image.feature and is_mask_name(name)]
     names = [name for name in names if not sample.lengths(name) <= {1} or name not in sample.numeric]
     frames = sample.frames(layout) if names else []
-    counts = {name: found for name in names if (found := _counts(frames, name))}
-    instances = sample.present(layout.masks.instances) or next(
+    counts = {name: _count_masks(frames, name) for name in names}
+    counts = {name: found for name, found in counts.items() if found}
+    instances = sample.if_present(layout.masks.instances) or next(
         (name for name, found in counts.items() if _follow_objects(layout, name, found)), None
     )
     classes = next((name for name in counts if name != instances), None) if layout.has_image else None
@@ -27,7 +31,7 @@ def find_masks(sample: Sample, layout: Layout) -> MaskSpec:
     return MaskSpec(classes, instances, raw=bool(first) and not pixels.format_of(first[0]))
 
 
-def _counts(frames: list[Frame], name: str) -> list[tuple[int, int]]:
+def _count_masks(frames: list[Frame], name: str) -> list[tuple[int, int]]:
     """For some frames whose feature reads as masks, the number of masks and of boxes."""
     counts = []
     for frame in [frame for frame in frames if frame.record.get(name)][:_FRAMES]:

@@ -17,6 +17,7 @@ from curator.messages import Feature, Kind, Message, Record, tensors
 
 
 def vocabulary(text: str) -> frozenset[str]:
+    """The set of the words in a text."""
     return frozenset(text.split())
 
 
@@ -24,6 +25,8 @@ _MASK_WORDS = vocabulary("mask masks segmentation seg segm annotation anno label
 
 
 class Sample:
+    """Some decoded records of a dataset, and the evidence that detection has noted from them."""
+
     def __init__(self, records: Sequence[Record], message: Message, folder: Path) -> None:
         self.records = records
         self.message = message
@@ -44,10 +47,11 @@ class Sample:
 
     @cached_property
     def numeric(self) -> list[str]:
+        """The names of the features that hold numbers."""
         return [name for name, kind in self.kinds.items() if kind in (Kind.FLOAT, Kind.INT)]
 
     def features(self, name: str) -> list[Feature]:
-        """Those of the usual kind that hold any values."""
+        """One feature from each record in which it has the usual kind and holds any values."""
         found = (record.get(name) for record in self.records)
         return [feature for feature in found if feature and feature.kind is self.kinds[name]]
 
@@ -57,20 +61,23 @@ class Sample:
         return counts.most_common(1)[0][0] if counts else Kind.NONE
 
     def lengths(self, name: str) -> set[int]:
+        """The lengths above 0 that a feature, or one step of it, has."""
         return {size for feature in self.features(name) for size in feature.steps or [len(feature)] if size}
 
-    def present(self, name: str | None) -> str | None:
+    def if_present(self, name: str | None) -> str | None:
+        """The name, or None if no record has such a feature."""
         return name if name in self.kinds else None
 
     def first_values(self, name: str) -> list[bytes]:
         """Of a bytes feature, the first value in each of a few records."""
         found = self.features(name)[:16] if self.kinds.get(name) is Kind.BYTES else []
-        return [value for feature in found if (value := feature.values[0])]
+        return [feature.values[0] for feature in found if feature.values[0]]
 
     def text(self, name: str) -> str | None:
+        """A bytes feature's first value, as text."""
         return next((value.decode(errors="replace") for value in self.first_values(name)), None)
 
-    def named(self, endings: Iterable[str], among: Iterable[str]) -> str | None:
+    def find_by_name(self, endings: Iterable[str], among: Iterable[str]) -> str | None:
         """The feature whose name best ends in one of `endings`: earlier endings and shorter names win."""
         spelled = {name: "_" + "_".join(words(name)) for name in among}
         for ending in endings:
@@ -79,7 +86,7 @@ class Sample:
         return None
 
     def packing(self, name: str) -> Packing:
-        """How numbers would lie in this feature, judged by which reading gives tame ones."""
+        """How numbers would be stored in this feature, judged by which reading gives plausible ones."""
         if self.kinds[name] is not Kind.BYTES:
             return "list"
         values = self.first_values(name)
@@ -91,7 +98,7 @@ class Sample:
     def frames(self, layout: Layout) -> list[Frame]:
         """Each record's first frame, and more of them where records are few."""
         frames = [Frame(layout, record) for record in self.records]
-        for frame in frames:  # Each guess asks for the sizes again, and reading a header is the dear part.
+        for frame in frames:  # Each guess asks for the sizes again, and reading a header is the slow part.
             if not frame.is_divided:
                 key = id(frame.whole), layout.image
                 frame.image = self._images.setdefault(key, frame.image)
@@ -100,12 +107,14 @@ class Sample:
 
     @cached_property
     def side_files(self) -> list[Path]:
+        """Everything in the dataset's folder."""
         try:
             return sorted(self.folder.iterdir())
         except OSError:
             return []
 
     def note(self, reason: str) -> None:
+        """Add a reason to the evidence."""
         self.evidence.append(reason)
 
 
@@ -122,18 +131,18 @@ WideType = Literal["float64", "float32", "int64", "int32"]
 
 
 def wide_types(data: bytes) -> list[WideType]:
-    """The item types under which the bytes are tame numbers. Under a wrong one, exponents run wild."""
+    """The item types under which the bytes are plausible numbers. A wrong one gives extreme exponents."""
     found: list[WideType] = []
     for dtype in ("float64", "float32", "int64", "int32"):
         values = np.frombuffer(data, dtype, len(data) // np.dtype(dtype).itemsize)
-        # Two float32s can pass for a float64, but the low half of a real float64 is never tame.
-        is_pair = dtype == "float64" and _are_tame(np.frombuffer(data, "<f4", len(values) * 2)[::2])
-        if _are_tame(values) and not is_pair:
+        # Two float32s can pass for a float64, but the low half of a real float64 is never plausible.
+        is_pair = dtype == "float64" and _are_plausible(np.frombuffer(data, "<f4", len(values) * 2)[::2])
+        if _are_plausible(values) and not is_pair:
             found.append(dtype)
     return found
 
 
-def _are_tame(values: Array) -> bool:
+def _are_plausible(values: Array) -> bool:
     with np.errstate(invalid="ignore"):
         sizes = np.abs(values[values != 0].astype(np.float64))
         return bool(len(sizes) and ((sizes >= 1e-9) & (sizes <= 65535)).all())

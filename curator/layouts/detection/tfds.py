@@ -16,7 +16,7 @@ _SMALLEST_SIDE = 5
 
 
 def tfds_layout(sample: Sample) -> Layout | None:
-    """None unless a `features.json` beside the records describes them."""
+    """Build the layout from a `features.json` beside the records, if one describes them."""
     path = sample.folder / "features.json"
     if path not in sample.side_files or not sample.records:
         return None
@@ -26,14 +26,14 @@ def tfds_layout(sample: Sample) -> Layout | None:
         if len(stored) * 2 <= len(leaves):
             raise CuratorError("It describes other features than the records have.")
         sample.note("features.json describes the records, as TensorFlow Datasets writes it.")
-        return _described(sample, stored)
+        return _layout_from_leaves(sample, stored)
     except CuratorError as error:
         sample.note(f"features.json was passed over. {error}")
         return None
 
 
-def _described(sample: Sample, leaves: list[Leaf]) -> Layout:
-    layout = Layout("tfds", "TensorFlow Datasets", image=_image(sample, leaves))
+def _layout_from_leaves(sample: Sample, leaves: list[Leaf]) -> Layout:
+    layout = Layout("tfds", "TensorFlow Datasets", image=_find_image(sample, leaves))
     box_leaves = [leaf for leaf in leaves if leaf.kind == "boundingBox" and leaf.name in sample.kinds]
     if box_leaves:
         layout = _with_boxes(sample, layout, box_leaves[0], leaves)
@@ -50,11 +50,13 @@ def _described(sample: Sample, leaves: list[Leaf]) -> Layout:
     return layout if is_list else replace(layout, label=found)
 
 
-def _image(sample: Sample, leaves: list[Leaf]) -> ImageSpec:
+def _find_image(sample: Sample, leaves: list[Leaf]) -> ImageSpec:
     if any(leaf.kind in ("image", "video") for leaf in leaves):
         return image.find_image(sample, ImageSpec())
     for leaf in sorted(leaves, key=lambda leaf: is_mask_name(leaf.name)):
-        if leaf.kind == "tensor" and not leaf.sequence and (spec := _tensor_image(sample, leaf)):
+        if leaf.kind != "tensor" or leaf.sequence:
+            continue
+        if spec := _tensor_image(sample, leaf):
             sample.note(f"“{leaf.name}” is a tensor with the shape of an image.")
             return image.with_levels(sample, spec)
     return ImageSpec()
@@ -75,7 +77,7 @@ def _tensor_image(sample: Sample, leaf: Leaf) -> ImageSpec | None:
         height,
         width,
         channels,
-        shape=sample.present(f"{leaf.name}/shape"),
+        shape=sample.if_present(f"{leaf.name}/shape"),
         dtype=cast(Dtype, leaf.dtype) if is_packed else None,
         axis_order="chw" if channels_first else "hwc",
     )
@@ -83,7 +85,11 @@ def _tensor_image(sample: Sample, leaf: Leaf) -> ImageSpec | None:
 
 def _with_boxes(sample: Sample, layout: Layout, box: Leaf, leaves: list[Leaf]) -> Layout:
     spec = BoxSpec((box.name,), single=box.sequence is None)
-    spec = _as_stated(sample, spec, box.box_format) if box.box_format else _by_values(sample, layout, spec)
+    spec = (
+        _with_stated_format(sample, spec, box.box_format)
+        if box.box_format
+        else _with_guessed_format(sample, layout, spec)
+    )
     if box.sequence in (None, box.name):
         return classes.with_box_classes(sample, replace(layout, boxes=spec))
     label = _class_label(sample, leaves, box.sequence)
@@ -97,7 +103,7 @@ def _with_boxes(sample: Sample, layout: Layout, box: Leaf, leaves: list[Leaf]) -
     )
 
 
-def _as_stated(sample: Sample, spec: BoxSpec, box_format: str) -> BoxSpec:
+def _with_stated_format(sample: Sample, spec: BoxSpec, box_format: str) -> BoxSpec:
     convention = _CONVENTIONS.get(box_format.removeprefix("REL_"))
     if convention is None:
         raise CuratorError(f"The box format “{box_format}” is unknown.")
@@ -106,8 +112,11 @@ def _as_stated(sample: Sample, spec: BoxSpec, box_format: str) -> BoxSpec:
     return replace(spec, units=units, convention=convention)
 
 
-def _by_values(sample: Sample, layout: Layout, spec: BoxSpec) -> BoxSpec:
-    """Older files state no format and mean REL_YXYX. In newer ones, no format means that it is unknown."""
+def _with_guessed_format(sample: Sample, layout: Layout, spec: BoxSpec) -> BoxSpec:
+    """Guess the boxes' format from their values.
+
+    Older files state no format and mean REL_YXYX. In newer ones, no format means that it is unknown.
+    """
     spec = boxes.with_units(sample, layout, spec)
     rows, sizes = boxes.stored_boxes(sample, layout, spec)
     convention: Convention = "yxyx"
@@ -119,6 +128,6 @@ def _by_values(sample: Sample, layout: Layout, spec: BoxSpec) -> BoxSpec:
 
 
 def _class_label(sample: Sample, leaves: list[Leaf], sequence: str | None) -> Leaf | None:
-    """Of several, such as VOC's `label` and `pose`, the one that is named like a label."""
+    """Find the class label. Of several, such as VOC's `label` and `pose`, take the one named like it."""
     found = {leaf.name: leaf for leaf in leaves if leaf.kind == "classLabel" and leaf.sequence == sequence}
-    return found.get(sample.named(classes.LABEL_NAMES, found) or next(iter(found), ""))
+    return found.get(sample.find_by_name(classes.LABEL_NAMES, found) or next(iter(found), ""))

@@ -45,13 +45,14 @@ class Leaf:
         return "/".join(self.path)
 
     def class_names(self, folder: Path) -> dict[int, str]:
-        """From its label file, where ids count from 0."""
+        """Read its label file, in which ids count from 0."""
         path = folder / ("-".join(part.replace("/", ".") for part in self.path) + ".labels.txt")
         lines = read_text(path, _MAX_BYTES).split("\n") if path.is_file() else []
         return dict(enumerate(filter(None, map(str.strip, lines))))
 
 
 def read_leaves(path: Path) -> list[Leaf]:
+    """Read a `features.json` as a flat list of features."""
     text = read_text(path, _MAX_BYTES)
     with naming(path):
         description = parse_json(text)
@@ -62,7 +63,7 @@ def read_leaves(path: Path) -> list[Leaf]:
 
 
 def _leaves(node: Any, path: tuple[str, ...], sequence: str | None) -> Iterator[Leaf]:
-    kind, content = _opened(node)
+    kind, content = _kind_and_settings(node)
     if kind == "featuresDict":
         is_old = "type" in node and "proto_cls" not in node
         for name, child in (content if is_old else content.get("features", {})).items():
@@ -84,7 +85,7 @@ def _leaves(node: Any, path: tuple[str, ...], sequence: str | None) -> Iterator[
         )
 
 
-def _opened(node: Any) -> tuple[str, Any]:
+def _kind_and_settings(node: Any) -> tuple[str, Any]:
     """A node's kind and settings."""
     if "type" in node:
         return _OLD_KINDS.get(node["type"].rpartition(".")[2], "other"), node.get("content") or {}

@@ -17,13 +17,13 @@ _WIDENED = "Later records hold more than the first ones, so the layout was widen
 
 
 def reading_of(layout: Layout) -> Layout:
-    """All that decides how a record is read, which class names do not."""
+    """The layout without its names, so that two are equal if they read a record alike."""
     label = replace(layout.label, names={})
     objects = replace(layout.objects, names={})
     return replace(layout, name="", title="", matches=(), label=label, objects=objects)
 
 
-def widened(layout: Layout, sample: Sample) -> Layout:
+def widen_layout(layout: Layout, sample: Sample) -> Layout:
     """The layout with what a larger sample adds. It loses nothing, and a given one only learns lists."""
     if layout.origin == "given":
         listed = with_lists(sample, layout)
@@ -86,7 +86,7 @@ def holds_values(record: Record, spec: Coordinates) -> bool:
 
 
 def if_held(spec: Spec | None, sample: Sample) -> Spec | None:
-    """None unless some record has such coordinates. Without any, a spec's units are a mere default."""
+    """The spec, or None if no record has such coordinates. Without any, its units are only a default."""
     return spec if spec and any(holds_values(record, spec) for record in sample.records) else None
 
 

@@ -1,0 +1,14 @@
+"""The features in which Curator tells the next opening what a record's own values cannot show.
+
+Zeros and empty lists do not say what they stand for. Each marker holds one name, and is part of users' data.
+"""
+
+CONVERTED_LAYOUT_MARKER = "image/layout"
+"""Names the layout that a whole record was converted or imported to, pixels included."""
+ADDED_LAYOUT_MARKER = "image/roi/layout"
+"""Names the layout of a box that was added to a record. The pixels stayed as they were."""
+LAYOUT_MARKERS = (ADDED_LAYOUT_MARKER, CONVERTED_LAYOUT_MARKER)
+"""In order of precedence."""
+SKELETON_MARKER = "image/skeleton"
+"""Names the skeleton of the record's landmarks."""
+MARKERS = frozenset((*LAYOUT_MARKERS, SKELETON_MARKER))
