@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from curator.audit.checks import CHECKS, Stage
+from curator.audit.checks import CHECKS
 from curator.audit.checks.classes import knows_every_class
-from curator.audit.checks.images import FEWEST
+from curator.audit.checks.images import FEWEST_TO_COMPARE
 from curator.audit.findings import Findings
 from curator.document import Snapshot
 from curator.text import counted
@@ -13,7 +13,7 @@ _NAMED_AT_MOST = 6
 
 
 def not_checked(snapshot: Snapshot, findings: Findings) -> list[str]:
-    """A sentence for each group of checks that was left out, or had nothing to go by."""
+    """Write a sentence for each group of checks that was left out, or had nothing to go by."""
     return [
         *snapshot.layout.gaps,
         *_left_out(findings),
@@ -23,7 +23,7 @@ def not_checked(snapshot: Snapshot, findings: Findings) -> list[str]:
 
 
 def _left_out(findings: Findings) -> Iterator[str]:
-    usual = [check for check in CHECKS.values() if check.stage is not Stage.LEAKS]
+    usual = [check for check in CHECKS.values() if not check.needs_other_dataset]
     absent = [check for check in usual if check.name not in findings.listings]
     if absent == [check for check in usual if check.needs_pixels]:
         yield "The checks that decode images were not run."
@@ -34,14 +34,15 @@ def _left_out(findings: Findings) -> Iterator[str]:
 
 
 def _without_images(snapshot: Snapshot, findings: Findings) -> Iterator[str]:
-    if snapshot.dataset.message.name == "other":
+    if not snapshot.dataset.message.is_understood:
         yield "The records are of no known message, so only their checksums were checked."
     elif not any(CHECKS[name].needs_pixels for name in findings.listings):
         return
     elif not snapshot.layout.has_image:
         yield "The layout has no image, so no images or duplicates were checked."
-    elif "image-blurred" in findings.listings and len(snapshot) - len(snapshot.dropped) < FEWEST:
-        yield f"Blur, exposure and odd sizes were not checked: that takes {FEWEST} images to compare."
+    elif "image-blurred" in findings.listings and len(snapshot) - len(snapshot.dropped) < FEWEST_TO_COMPARE:
+        needed = counted(FEWEST_TO_COMPARE, "image")
+        yield f"Blur, exposure and odd sizes were not checked: that takes {needed} to compare."
 
 
 def _without_classes(snapshot: Snapshot, findings: Findings) -> Iterator[str]:

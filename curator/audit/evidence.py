@@ -12,8 +12,10 @@ import numpy as np
 import pyarrow.compute as pc
 
 from curator.arrays import Array, Ints
-from curator.audit.objects import Boxes, Classes, Landmarks, Places
-from curator.audit.pictures import Pictures
+from curator.audit.image_evidence import IMAGES
+from curator.audit.objects import Boxes, Classes, Landmarks, Rows
+from curator.audit.providers import Provided
+from curator.audit.signatures import Signatures
 from curator.dataset.columns import Columns, arrow
 from curator.dataset.columns.arrow import Table
 from curator.document import Snapshot
@@ -21,21 +23,26 @@ from curator.jobs import SILENT, Progress
 from curator.layouts import Layout
 
 T = TypeVar("T")
-Norms = dict[Callable[..., Any], Any]
+Memo = dict[Callable[..., Any], Any]
+"""Results, by the function that gave each."""
 
 
 @dataclass(eq=False)
 class Evidence:
+    """The records that a check is to judge, as arrays."""
+
     snapshot: Snapshot
     whole: Columns
     """Of every record, with the edits in effect."""
     asked: Ints
     """The records to judge, in order. None of them is dropped."""
-    norms: Norms
-    pictures: Pictures = field(default_factory=Pictures.none)
-    memory: Norms = field(default_factory=dict)
+    baselines: Memo
+    """What is usual in the dataset. See `baseline`."""
+    provided: Provided
+    """What the check's stage asks for beside the columns."""
     progress: Progress = SILENT
     """For the checks that read records."""
+    memo: Memo = field(default_factory=dict)
 
     @property
     def layout(self) -> Layout:
@@ -65,7 +72,7 @@ class Evidence:
         table = self.columns.records
         texts = pc.coalesce(table["stored_name"], table["label_text"])
         return Classes.of(
-            "label", Places(self.numbers, {}), table["label_number"], texts, self.layout.label.names
+            "label", Rows(self.numbers, {}), table["label_number"], texts, self.layout.label.names
         )
 
     @cached_property
@@ -83,42 +90,53 @@ class Evidence:
     def landmarks(self) -> Landmarks:
         return Landmarks.of(self.columns, self.boxes, self.layout)
 
+    @property
+    def signatures(self) -> Signatures:
+        """Of every record, whether asked about or not."""
+        return self.provided[IMAGES].signatures
+
     @cached_property
     def facts(self) -> Array:
         """The rows of `signatures.FACTS`."""
-        return np.asarray(self.pictures.signatures.facts[self.numbers])
+        return np.asarray(self.signatures.facts[self.numbers])
 
     @cached_property
     def _box_table(self) -> Table:
-        """Images in several features share their boxes, which need judging only once."""
+        """The boxes to judge. Images in several features share theirs, which need judging only once."""
         table = self.columns.boxes
         return table.filter(pc.equal(table["frame"], 0)) if self.layout.image.others else table
 
 
 def _of_records(table: Table, chosen: Array) -> Table:
-    """An edit's records are often neighbours, and then a slice is enough."""
+    """Select the rows of these records. An edit's are often neighbours, and then a slice is enough."""
     kept = chosen[arrow.numbers(table["record"])]
     rows = np.flatnonzero(kept)
-    start, stop = (int(rows[0]), int(rows[-1]) + 1) if len(rows) else (0, 0)
+    if not len(rows):
+        return table[:0]
+    start = int(rows[0])
+    stop = int(rows[-1]) + 1
     return table[start:stop] if stop - start == len(rows) else table.filter(kept)
 
 
-def norm(measure: Callable[[Evidence], T]) -> Callable[[Evidence], T]:
-    """What is usual: measured on the whole dataset, and kept for rechecks. A check must always ask for it."""
-    return _kept_in(lambda evidence: evidence.norms, measure)
+def baseline(measure: Callable[[Evidence], T]) -> Callable[[Evidence], T]:
+    """Mark a measure of what is usual. It is taken once, of the whole dataset, and kept for rechecks.
+
+    A check must ask for it on every path, or a recheck would take it of the edited records alone.
+    """
+    return _cache_in(lambda evidence: evidence.baselines, measure)
 
 
-def remembered(work: Callable[[Evidence], T]) -> Callable[[Evidence], T]:
-    """What several checks need is worked out once."""
-    return _kept_in(lambda evidence: evidence.memory, work)
+def memoised(work: Callable[[Evidence], T]) -> Callable[[Evidence], T]:
+    """Mark work that several checks need, so that it is done once in each run."""
+    return _cache_in(lambda evidence: evidence.memo, work)
 
 
-def _kept_in(place: Callable[[Evidence], Norms], work: Callable[[Evidence], T]) -> Callable[[Evidence], T]:
+def _cache_in(memo_of: Callable[[Evidence], Memo], work: Callable[[Evidence], T]) -> Callable[[Evidence], T]:
     @functools.wraps(work)
-    def kept(evidence: Evidence) -> T:
-        store: dict[Callable[..., Any], T] = place(evidence)
-        if work not in store:
-            store[work] = work(evidence)
-        return store[work]
+    def cached(evidence: Evidence) -> T:
+        memo: dict[Callable[..., Any], T] = memo_of(evidence)
+        if work not in memo:
+            memo[work] = work(evidence)
+        return memo[work]
 
-    return kept
+    return cached

@@ -19,6 +19,8 @@ WHOLE_DATASET = -1
 
 @dataclass(frozen=True)
 class Finding:
+    """One problem that a check reports."""
+
     check: str
     severity: Severity
     record: int | None
@@ -46,12 +48,13 @@ class Hits:
 
     @classmethod
     def at(cls, where: Array, records: Ints, template: str, **columns: ArrayLike) -> Hits:
-        """The rows that `where` selects. A column may be a single value for all of them."""
-        whole = {name: np.broadcast_to(_column(values), len(records)) for name, values in columns.items()}
+        """Make findings of the rows that `where` selects. A column may be one value for all of them."""
+        whole = {name: np.broadcast_to(_as_array(values), len(records)) for name, values in columns.items()}
         return cls(template, records, whole).rows(where).ordered()
 
     @classmethod
     def of_dataset(cls, message: str) -> Hits:
+        """Make one finding that is about no record."""
         return cls.at(np.array([0]), np.array([WHOLE_DATASET]), "{message}", message=message)
 
     def rows(self, where: Array) -> Hits:
@@ -72,7 +75,7 @@ class Hits:
         return Hits(self.template, np.concatenate([self.records, more.records]), columns).ordered()
 
 
-def _column(values: ArrayLike) -> Array:
+def _as_array(values: ArrayLike) -> Array:
     return np.array(values, object) if isinstance(values, str) else np.asarray(values)
 
 
@@ -127,31 +130,36 @@ class Listing(Sequence[Finding]):
 
     @cached_property
     def ranked(self) -> Ints:
-        """The same records, in the order of the findings."""
+        """The same records as `records`, in the order of the findings."""
         numbers = self._numbers[self._order]
         firsts: Ints = numbers[np.sort(np.unique(numbers, return_index=True)[1])]
         return np.delete(firsts, firsts == WHOLE_DATASET)
 
     @cached_property
     def groups(self) -> list[Ints]:
-        """A group of which only one member is still listed is left out."""
+        """The records of each group. A group of which only one member is still listed is left out."""
         if not self or "group" not in self.parts[0].columns:
             return []
-        edges = np.flatnonzero(np.diff(self._joined("group")[self._order])) + 1
+        edges = np.flatnonzero(np.diff(self._column_of_all("group")[self._order])) + 1
         return [group for group in np.split(self._numbers[self._order], edges) if len(group) > 1]
 
     @property
     def _numbers(self) -> Ints:
         return np.concatenate([NO_INTS, *(hits.records for hits in self.parts)])
 
-    def _joined(self, name: str) -> Array:
+    def _column_of_all(self, name: str) -> Array:
         columns = (hits.columns.get(name, np.zeros(len(hits.records))) for hits in self.parts)
         return np.concatenate([NO_INTS, *columns])
 
     @cached_property
     def _order(self) -> Ints:
-        within_group = (self._joined("object"), self._numbers, -self._joined("score"), self._joined("rank"))
-        return np.lexsort((*within_group, self._joined("group")))
+        within_group = (
+            self._column_of_all("object"),
+            self._numbers,
+            -self._column_of_all("score"),
+            self._column_of_all("rank"),
+        )
+        return np.lexsort((*within_group, self._column_of_all("group")))
 
     def _finding(self, hits: Hits, row: int) -> Finding:
         values: dict[str, Any] = {name: column.item(row) for name, column in hits.columns.items()}
@@ -171,13 +179,13 @@ class Listing(Sequence[Finding]):
 
 @dataclass(frozen=True, eq=False)
 class Findings:
-    """It never changes, so any thread may read it."""
+    """The findings of every check that has run. It never changes, so any thread may read it."""
 
     listings: Mapping[str, Listing] = field(default_factory=dict)
     """By the name of each check that has run."""
 
     def counts(self) -> dict[str, int]:
-        """For each check that found something."""
+        """Count the findings of each check that found something."""
         return {name: len(listing) for name, listing in self.listings.items() if listing}
 
     def records(self, check: str | None = None) -> Ints:
@@ -190,16 +198,16 @@ class Findings:
         return self.listings.get(check, ())
 
     def of_record(self, number: int) -> list[Finding]:
-        """Errors first."""
+        """List one record's findings, errors first."""
         found = [finding for listing in self.listings.values() for finding in listing.of_record(number)]
         return sorted(found, key=lambda finding: finding.severity)
 
     def groups(self, check: str) -> list[Ints]:
-        """Each with its best member first."""
+        """List a check's groups of records, each with its best member first."""
         return self.listings[check].groups if check in self.listings else []
 
     def without(self, dismissed: Mapping[str, Ints]) -> Findings:
-        """`dismissed` gives records by check name. `WHOLE_DATASET` stands for findings with no record."""
+        """Leave out the findings of these records, by check. `WHOLE_DATASET` stands for no record."""
         return Findings(
             {name: listing.without(dismissed.get(name, NO_INTS)) for name, listing in self.listings.items()}
         )

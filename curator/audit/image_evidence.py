@@ -1,4 +1,4 @@
-"""All that an audit knows of the images: their signatures, and which are copies of which."""
+"""The providers of what an audit knows of the images: their signatures, and which are copies of which."""
 
 from __future__ import annotations
 
@@ -7,64 +7,102 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from curator.arrays import NO_INTS, Ints, distinct
-from curator.audit.duplicates.families import Families, matches
-from curator.audit.signature_pass import sign_dataset, sign_records, with_edited_images
+from curator.audit.duplicates.groups import DuplicateGroups, find_matches
+from curator.audit.providers import AuditRequest, Change, Provided, Provider
+from curator.audit.signature_pass import (
+    records_with_edited_images,
+    signatures_of_dataset,
+    signatures_of_records,
+)
 from curator.audit.signatures import Signatures
-from curator.document import Snapshot
 from curator.jobs import Progress
-from curator.jobs.executors import Executor
 
+EXACT_CHECK = "duplicate-exact"
+NEAR_CHECK = "duplicate-near"
 _REGROUP_FROM = 200
 """With this many new images, grouping afresh is quicker than placing each."""
 
 
 @dataclass(frozen=True, eq=False)
-class Leaks:
-    name: str
-    """Of the other dataset."""
+class Images:
+    """The signature of every record's image."""
+
     signatures: Signatures
+    edited: Ints
+    """The records whose signatures may not be those on disk."""
+    just_changed: Ints
+    """The records that got other images in the last update."""
+
+
+@dataclass(frozen=True, eq=False)
+class Leaks:
+    """The images that another dataset holds too."""
+
+    name: str
+    signatures: Signatures
+    """Like `name`, of the other dataset."""
     matches: Ints
     """For each of our records, the other dataset's record with the same picture; or NONE."""
 
 
-@dataclass(frozen=True, eq=False)
-class Pictures:
-    signatures: Signatures
-    edited: Ints
-    """The records whose signatures may not be those on disk."""
-    families: Families | None = None
-    leaks: Leaks | None = None
+class _ImageProvider(Provider[Images]):
+    cost = 7
+    decodes_images = True
 
-    @classmethod
-    def none(cls) -> Pictures:
-        return cls(Signatures.empty(0), NO_INTS)
+    def compute(self, request: AuditRequest, provided: Provided, progress: Progress) -> Images:
+        signatures = signatures_of_dataset(request.snapshot, progress, request.executor)
+        return Images(signatures, records_with_edited_images(request.snapshot), NO_INTS)
 
-    @classmethod
-    def of(cls, snapshot: Snapshot, progress: Progress, executor: Executor | None) -> Pictures:
-        return cls(sign_dataset(snapshot, progress, executor), with_edited_images(snapshot))
+    def update(self, old: Images, change: Change, provided: Provided, progress: Progress) -> Images:
+        edited = distinct(old.edited, records_with_edited_images(change.snapshot))
+        known = edited[edited < len(old.signatures.facts)]
+        due = np.intersect1d(change.records, known, assume_unique=True)
+        signatures = old.signatures.with_rows(due, signatures_of_records(change.snapshot, due, progress))
+        differs = signatures.facts["digest"][due] != old.signatures.facts["digest"][due]
+        return Images(signatures, edited, due[differs])
 
-    def grouped(self, near: bool, progress: Progress) -> Pictures:
-        return replace(self, families=Families.of(self.signatures, near, progress))
 
-    def against(self, other: Snapshot, progress: Progress, executor: Executor | None) -> Pictures:
-        theirs = sign_dataset(other, progress.part(0, 0.7), executor)
+class _DuplicateProvider(Provider[DuplicateGroups]):
+    cost = 2
+
+    def compute(self, request: AuditRequest, provided: Provided, progress: Progress) -> DuplicateGroups:
+        return DuplicateGroups.find(provided[IMAGES].signatures, NEAR_CHECK in request.checks, progress)
+
+    def update(
+        self, old: DuplicateGroups, change: Change, provided: Provided, progress: Progress
+    ) -> DuplicateGroups:
+        images = provided[IMAGES]
+        if not len(images.just_changed):
+            return old
+        if len(images.just_changed) >= _REGROUP_FROM:
+            return DuplicateGroups.find(images.signatures, old.includes_near, progress)
+        return old.with_images(images.signatures, images.just_changed, progress)
+
+
+class _LeakProvider(Provider[Leaks]):
+    cost = 7
+    decodes_images = True
+    needs_other_dataset = True
+
+    def compute(self, request: AuditRequest, provided: Provided, progress: Progress) -> Leaks:
+        other = request.other
+        assert other is not None
+        ours = provided[IMAGES].signatures
+        theirs = signatures_of_dataset(other, progress.part(0, 0.7), request.executor)
         theirs = theirs.with_rows(other.dropped, Signatures.empty(len(other.dropped)))
-        found = matches(self.signatures, np.arange(len(self.signatures.facts)), theirs, progress.part(0.7, 1))
-        return replace(self, leaks=Leaks(other.dataset.name, theirs, found))
+        matches = find_matches(ours, np.arange(len(ours.facts)), theirs, progress.part(0.7, 1))
+        return Leaks(other.dataset.name, theirs, matches)
 
-    def after_edit(self, snapshot: Snapshot, records: Ints, progress: Progress) -> Pictures:
-        edited = distinct(self.edited, with_edited_images(snapshot))
-        due = np.intersect1d(records, edited[edited < len(self.signatures.facts)], assume_unique=True)
-        signatures = self.signatures.with_rows(due, sign_records(snapshot, due, progress.part(0, 0.5)))
-        changed = due[signatures.facts["digest"][due] != self.signatures.facts["digest"][due]]
-        families = self.families
-        leaks = self.leaks
-        rest = progress.part(0.5, 1)
-        if families and len(changed) >= _REGROUP_FROM:
-            families = Families.of(signatures, families.near, rest)
-        elif families and len(changed):
-            families = families.with_images(signatures, changed, rest)
-        if leaks and len(changed):
-            leaks = replace(leaks, matches=leaks.matches.copy())
-            leaks.matches[changed] = matches(signatures, changed, leaks.signatures, rest.part(1, 1))
-        return Pictures(signatures, edited, families, leaks)
+    def update(self, old: Leaks, change: Change, provided: Provided, progress: Progress) -> Leaks:
+        images = provided[IMAGES]
+        changed = images.just_changed
+        if not len(changed):
+            return old
+        matches = old.matches.copy()
+        matches[changed] = find_matches(images.signatures, changed, old.signatures, progress)
+        return replace(old, matches=matches)
+
+
+IMAGES = _ImageProvider()
+DUPLICATES = _DuplicateProvider()
+LEAKS = _LeakProvider()

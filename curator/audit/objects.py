@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -20,7 +21,7 @@ from curator.dataset.columns.arrow import Column, Table
 from curator.layouts import Label, Layout
 from curator.object_class import ObjectClass
 
-_SLACK = 0.001
+_TOLERANCE = 0.001
 """Of the image's side. Rounding puts many a sound box that far outside."""
 
 
@@ -29,18 +30,18 @@ class Classes:
     """The class of each record, or of each box, as it is stored."""
 
     noun: str
-    owners: Places
+    owners: Rows
     codes: Ints
     """Positions in `distinct`, whose first entry stands for no class."""
     distinct: list[ObjectClass]
     names: Mapping[int, str]
 
     @classmethod
-    def of(cls, noun: str, owners: Places, ids: Column, texts: Column, names: Mapping[int, str]) -> Classes:
-        (id_codes, all_ids) = coded(ids)
-        (text_codes, all_texts) = coded(texts)
+    def of(cls, noun: str, owners: Rows, ids: Column, texts: Column, names: Mapping[int, str]) -> Classes:
+        id_codes, all_ids = encode_values(ids)
+        text_codes, all_texts = encode_values(texts)
         pairs = id_codes * len(all_texts) + text_codes
-        codes, all_pairs = coded(arrow.nullable(pairs, pairs != 0))
+        codes, all_pairs = encode_values(arrow.nullable(pairs, pairs != 0))
         places = (divmod(pair or 0, len(all_texts)) for pair in all_pairs)
         return cls(noun, owners, codes, [ObjectClass(all_ids[i], all_texts[t]) for i, t in places], names)
 
@@ -54,7 +55,7 @@ class Classes:
         return dict(zip(self.distinct[1:], counts[1:], strict=True))
 
     def totals(self) -> Counter[Label | None]:
-        """By id, or by text where there is no id."""
+        """Count the uses of each class: by id, or by name where there is no id."""
         totals = Counter[Label | None]()
         for class_, count in self.counts.items():
             totals[class_.key] += count
@@ -64,8 +65,8 @@ class Classes:
         return np.array([class_.id == id_ for class_ in self.distinct])[self.codes]
 
 
-def coded(column: Column) -> tuple[Ints, list]:  # type: ignore[type-arg]
-    """Each value's position in a list of the distinct ones. Null is at position 0."""
+def encode_values(column: Column) -> tuple[Ints, list[Any]]:
+    """Return each value's position in a list of the distinct ones, and that list. Null is at position 0."""
     if column.null_count == len(column):
         return np.zeros(len(column), np.int64), [None]
     encoded = arrow.unchunk(column).dictionary_encode()
@@ -73,7 +74,7 @@ def coded(column: Column) -> tuple[Ints, list]:  # type: ignore[type-arg]
 
 
 @dataclass(frozen=True, eq=False)
-class Places:
+class Rows:
     """Rows that findings can point to."""
 
     records: Ints
@@ -81,11 +82,14 @@ class Places:
     """`frame` and `object`, if the rows are objects."""
 
     def hits(self, where: Array, template: str, **columns: ArrayLike) -> Hits:
+        """Make findings at the rows that `where` selects."""
         return Hits.at(where, self.records, template, **self.within, **columns)
 
 
 @dataclass(frozen=True, eq=False)
-class Objects(Places):
+class Objects(Rows):
+    """Rows that are shapes in images."""
+
     sizes: Array
     """The width and height of each object's image; or 1 and 1, if that is not known."""
     fractions: bool
@@ -94,17 +98,19 @@ class Objects(Places):
     def in_pixels(self) -> Mask:
         return np.asarray((self.sizes[0] > 1) | (not self.fractions))
 
-    def overhang(self, points: Array) -> Mask:
-        """Which points lie outside their images. The first axis is x and y."""
+    def are_outside(self, points: Array) -> Mask:
+        """Say which points lie outside their images. The first axis is x and y."""
         bounded = (self.sizes[0] > 1) | self.fractions
         outside = np.zeros(points.shape[1:], bool)
         for along, side in zip(points, self.sizes, strict=True):
-            outside |= (along < -_SLACK * side) | ((along > (1 + _SLACK) * side) & bounded)
+            outside |= (along < -_TOLERANCE * side) | ((along > (1 + _TOLERANCE) * side) & bounded)
         return outside
 
 
 @dataclass(frozen=True, eq=False)
 class Boxes(Objects):
+    """The boxes of many records."""
+
     corners: Array
     """Rows of left, top, right and bottom, in pixels."""
 
@@ -114,13 +120,16 @@ class Boxes(Objects):
 
     @classmethod
     def of(cls, table: Table, records: Table, layout: Layout) -> Boxes:
-        owners, within = _places(table)
-        sizes = _sizes(records, owners)
-        if len(later := np.flatnonzero(within["frame"])):  # A later frame may have a size of its own.
-            own = np.rint(_rows(table, "cx", "cy") / _rows(table, "rel_x", "rel_y"))[:, later]
+        owners, within = _keys(table)
+        sizes = _image_sizes(records, owners)
+        later = np.flatnonzero(within["frame"])
+        if len(later):  # A later frame may have a size of its own.
+            own = np.rint(_stack_columns(table, "cx", "cy") / _stack_columns(table, "rel_x", "rel_y"))[
+                :, later
+            ]
             sizes[:, later] = np.where(np.isfinite(own), own, sizes[:, later])
         fractions = layout.boxes is None or layout.boxes.units == "fractions"
-        return cls(owners, within, sizes, fractions, _rows(table, "xmin", "ymin", "xmax", "ymax"))
+        return cls(owners, within, sizes, fractions, _stack_columns(table, "xmin", "ymin", "xmax", "ymax"))
 
 
 @dataclass(frozen=True, eq=False)
@@ -138,10 +147,11 @@ class Landmarks(Objects):
         spec = layout.landmarks
         lengths = arrow.list_lengths(table["xy"]) // 2
         count = (spec and spec.count) or int(np.bincount(lengths, minlength=1).argmax())
-        if not (usual := (lengths == count) & (arrow.numbers(table["frame"]) == 0)).all():
+        usual = (lengths == count) & (arrow.numbers(table["frame"]) == 0)
+        if not usual.all():
             table = table.filter(usual)
-        owners, within = _places(table)
-        sizes = _sizes(columns.records, owners)
+        owners, within = _keys(table)
+        sizes = _image_sizes(columns.records, owners)
         fractions = spec is None or spec.units == "fractions"
         flat = arrow.numbers(arrow.unchunk(table["xy"]).flatten())
         points = np.ascontiguousarray(flat.reshape(len(table), count, 2).T, np.float32)
@@ -155,15 +165,17 @@ class Landmarks(Objects):
         return cls(owners, within, sizes, fractions, points, corners)
 
 
-def _places(table: Table) -> tuple[Ints, dict[str, Array]]:
+def _keys(table: Table) -> tuple[Ints, dict[str, Array]]:
     return arrow.numbers(table["record"]), {name: arrow.numbers(table[name]) for name in ("frame", "object")}
 
 
-def _rows(table: Table, *names: str) -> Array:
+def _stack_columns(table: Table, *names: str) -> Array:
     return np.stack([arrow.numbers(table[name], 1) for name in names], dtype=np.float32, casting="unsafe")
 
 
-def _sizes(records: Table, owners: Ints) -> Array:
+def _image_sizes(records: Table, owners: Ints) -> Array:
+    """Return the width and height of each of these records, in two rows."""
     numbers = arrow.numbers(records["record"])
-    rows = owners if len(numbers) and numbers[-1] == len(numbers) - 1 else numbers.searchsorted(owners)
-    return _rows(records, "width", "height").take(rows, axis=1)
+    has_every_record = len(numbers) and numbers[-1] == len(numbers) - 1
+    rows = owners if has_every_record else numbers.searchsorted(owners)
+    return _stack_columns(records, "width", "height").take(rows, axis=1)

@@ -2,27 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from curator.arrays import Ints, distinct, holds
-from curator.audit.checks import CHECKS, Check, Stage, choose_checks
-from curator.audit.duplicates.families import by_likeness
-from curator.audit.evidence import Evidence, Norms
+from curator.audit.checks import CHECKS, Check, choose_checks
+from curator.audit.checks.stages import Recheck
+from curator.audit.duplicates.groups import sort_by_similarity
+from curator.audit.evidence import Evidence, Memo
 from curator.audit.findings import WHOLE_DATASET, Findings, Listing
-from curator.audit.pictures import Pictures
+from curator.audit.image_evidence import EXACT_CHECK, IMAGES, NEAR_CHECK
+from curator.audit.providers import AuditRequest, Change, Provided, Provider
+from curator.audit.signatures import Signatures
 from curator.dataset.columns import Columns
 from curator.document import Snapshot
 from curator.document.query import Query, query_for
 from curator.errors import CuratorError
 from curator.jobs import SILENT, Progress
 from curator.jobs.executors import Executor
-
-_EXACT = "duplicate-exact"
-_NEAR = "duplicate-near"
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,39 +33,39 @@ class Audit:
     findings: Findings
     snapshot: Snapshot
     _on_disk: Columns
-    _norms: Norms
-    _pictures: Pictures
+    _baselines: Memo
+    _provided: Provided
 
     def rechecked(self, subject: Snapshot | Query, records: ArrayLike, progress: Progress = SILENT) -> Audit:
-        """After these records were edited, dropped or restored.
+        """Return the audit after these records were edited, dropped or restored.
 
         If the layout or the number of records has changed, every check runs afresh, but for the one against
         another dataset.
         """
-        snapshot = subject.snapshot if isinstance(subject, Query) else subject
+        snapshot = _snapshot_of(subject)
         if snapshot.layout != self.snapshot.layout or len(snapshot) != len(self._on_disk):
             return run_audit(subject, progress, self.findings.listings)
         if isinstance(subject, Snapshot) and subject.dataset is self.snapshot.dataset:
             subject = Query(self._on_disk, subject)
-        query = _query(subject, progress.part(0, 0.2), None)
+        query = _query_of(subject, progress.part(0, 0.2), None)
         numbers = distinct(np.atleast_1d(np.asarray(records, np.int64)))
         columns = query.current(progress.part(0.2, 0.4))
-        pictures = self._pictures.after_edit(snapshot, numbers, progress.part(0.4, 0.8))
-        evidence = Evidence(snapshot, columns, _kept(snapshot, numbers), dict(self._norms), pictures)
-        listings = {
-            name: _rechecked(CHECKS[name], listing, evidence, numbers)
-            for (name, listing), _ in progress.part(0.8, 1).parts(list(self.findings.listings.items()))
-        }
-        return replace(
-            self, findings=Findings(listings), snapshot=snapshot, _on_disk=query.on_disk, _pictures=pictures
+        provided = self._provided.after(Change(snapshot, numbers), progress.part(0.4, 0.8))
+        evidence = Evidence(
+            snapshot, columns, _not_dropped(snapshot, numbers), dict(self._baselines), provided
         )
+        listings = {}
+        for name, listing in progress.part(0.8, 1).over(list(self.findings.listings.items())):
+            listings[name] = _run_again(CHECKS[name], listing, evidence, numbers)
+        return Audit(Findings(listings), snapshot, query.on_disk, self._baselines, provided)
 
     def similar_to(self, number: int) -> Ints:
-        """Every record, dropped or not: this one first, and then by how alike their images are."""
-        digests = self._pictures.signatures.facts["digest"]
+        """Sort all records, dropped or not, by how alike their images are to this one's, which is first."""
+        signatures = self._provided[IMAGES].signatures if IMAGES in self._provided else Signatures.empty(0)
+        digests = signatures.facts["digest"]
         if not 0 <= number < len(digests) or not digests[number]:
             raise CuratorError(f"Record {number} has no image that the checks have decoded.")
-        return by_likeness(self._pictures.signatures, number)
+        return sort_by_similarity(signatures, number)
 
 
 def run_audit(
@@ -75,70 +76,77 @@ def run_audit(
     executor: Executor | None = None,
     report: Callable[[Findings], None] = lambda findings: None,
 ) -> Audit:
-    """Run the named checks, or all. `report` gets the findings so far after each stage."""
+    """Run the named checks, or all. Each runs once its evidence is there, and `report` gets the findings."""
     names = list(CHECKS if checks is None else checks)
-    chosen = [CHECKS[name] for name in (choose_checks(names) if names else ())]
-    chosen = [check for check in chosen if against is not None or check.stage is not Stage.LEAKS]
-    stages = {check.stage for check in chosen}
-    scanned = 0.1 if max(stages, default=0) >= Stage.IMAGES else 1.0
-    query = _query(subject, progress.part(0, 0.7 * scanned), executor)
+    chosen = [CHECKS[name] for name in choose_checks(names)] if names else []
+    chosen = [check for check in chosen if against is not None or not check.needs_other_dataset]
+    providers = list(dict.fromkeys(provider for check in chosen for provider in check.stage.providers))
+    scanning, *shares = _divide_progress(progress, providers)
+
+    query = _query_of(subject, scanning.part(0, 0.7), executor)
     snapshot = query.snapshot
-    columns = query.current(progress.part(0.7 * scanned, 0.8 * scanned))
-    evidence = Evidence(snapshot, columns, _kept(snapshot, np.arange(len(columns))), {})
-    evidence.progress = progress.part(0.8 * scanned, scanned)
+    columns = query.current(scanning.part(0.7, 0.8))
+    asked = _not_dropped(snapshot, np.arange(len(columns)))
+    baselines: Memo = {}
     listings: dict[str, Listing] = {}
 
-    def findings() -> Findings:
-        return Findings({name: listings[name] for name in CHECKS if name in listings})
-
-    def run(done: float, *wanted: Stage) -> None:
+    def run_ready_checks(provided: Provided, share: Progress) -> None:
+        evidence = Evidence(snapshot, columns, asked, baselines, provided, share)
         for check in chosen:
-            if check.stage in wanted:
-                progress.update(done)
+            if check.name not in listings and all(each in provided for each in check.stage.providers):
+                share.check()
                 listings[check.name] = check.run(evidence)
-        report(findings())
+        share.update(1)
+        report(_in_registry_order(listings))
 
-    run(scanned, Stage.COLUMNS, Stage.DATASET)
-    own = progress.part(scanned, 0.6 if Stage.LEAKS in stages else 1)
-    if scanned < 1:
-        pictures = Pictures.of(snapshot, own.part(0, 0.8), executor)
-        evidence = Evidence(snapshot, columns, evidence.asked, evidence.norms, pictures)
-        run(own.part(0, 0.8).end, Stage.IMAGES)
-    if Stage.GROUPS in stages:
-        evidence.pictures = evidence.pictures.grouped(CHECKS[_NEAR] in chosen, own.part(0.8, 1))
-        run(own.end, Stage.GROUPS)
-    if against is not None and Stage.LEAKS in stages:
-        other = against.snapshot if isinstance(against, Query) else against
-        evidence.pictures = evidence.pictures.against(other, progress.part(0.6, 1), executor)
-        run(1, Stage.LEAKS)
-    return Audit(findings(), snapshot, query.on_disk, evidence.norms, evidence.pictures)
+    provided = Provided()
+    run_ready_checks(provided, scanning.part(0.8, 1))
+    other = None if against is None else _snapshot_of(against)
+    request = AuditRequest(snapshot, [check.name for check in chosen], other, executor)
+    for provider, share in zip(providers, shares, strict=True):
+        provided = provided.plus(provider, provider.compute(request, provided, share))
+        run_ready_checks(provided, share.part(1, 1))
+    return Audit(_in_registry_order(listings), snapshot, query.on_disk, baselines, provided)
 
 
 def duplicate_groups(
     snapshot: Snapshot, progress: Progress = SILENT, executor: Executor | None = None
 ) -> list[Ints]:
-    """The kept records that hold one picture, exactly or nearly. No record is in two groups."""
-    findings = run_audit(snapshot, progress, [_EXACT, _NEAR], executor=executor).findings
-    near = findings.records(_NEAR)
-    return [
-        *findings.groups(_NEAR),
-        *(group for group in findings.groups(_EXACT) if not holds(near, group[0])),
-    ]
+    """Group the kept records that hold one picture, exactly or nearly. No record is in two groups."""
+    findings = run_audit(snapshot, progress, [EXACT_CHECK, NEAR_CHECK], executor=executor).findings
+    in_near_groups = findings.records(NEAR_CHECK)
+    only_exact = [group for group in findings.groups(EXACT_CHECK) if not holds(in_near_groups, group[0])]
+    return [*findings.groups(NEAR_CHECK), *only_exact]
 
 
-def _query(subject: Snapshot | Query, progress: Progress, executor: Executor | None) -> Query:
-    if isinstance(subject, Query):
-        return subject
-    return query_for(subject, progress, executor)
+def _divide_progress(progress: Progress, providers: Sequence[Provider[Any]]) -> Iterator[Progress]:
+    """Yield a share of the progress for scanning, and one for each provider."""
+    costs = [1, *(provider.cost for provider in providers)]
+    done = 0.0
+    for cost in costs:
+        yield progress.part(done / sum(costs), (done + cost) / sum(costs))
+        done += cost
 
 
-def _kept(snapshot: Snapshot, numbers: Ints) -> Ints:
+def _in_registry_order(listings: dict[str, Listing]) -> Findings:
+    return Findings({name: listings[name] for name in CHECKS if name in listings})
+
+
+def _snapshot_of(subject: Snapshot | Query) -> Snapshot:
+    return subject.snapshot if isinstance(subject, Query) else subject
+
+
+def _query_of(subject: Snapshot | Query, progress: Progress, executor: Executor | None) -> Query:
+    return subject if isinstance(subject, Query) else query_for(subject, progress, executor)
+
+
+def _not_dropped(snapshot: Snapshot, numbers: Ints) -> Ints:
     return np.setdiff1d(numbers, snapshot.dropped, assume_unique=True)
 
 
-def _rechecked(check: Check, listing: Listing, evidence: Evidence, numbers: Ints) -> Listing:
-    if check.stage is Stage.DATASET:
+def _run_again(check: Check, listing: Listing, evidence: Evidence, edited: Ints) -> Listing:
+    if check.stage.recheck is Recheck.NONE:
         return listing
-    if check.stage is Stage.GROUPS:
+    if check.stage.recheck is Recheck.ALL:
         return check.run(evidence)
-    return check.run(evidence, listing.without(numbers).without(np.array([WHOLE_DATASET])))
+    return check.run(evidence, listing.without(edited).without(np.array([WHOLE_DATASET])))

@@ -1,4 +1,7 @@
-"""All that the checks need to know of an image, in one row of fixed size, so that it is decoded once."""
+"""An image's signature: all that the checks need to know of it, so that it is decoded only once.
+
+It is a row of `FACTS` and a small grey thumbnail.
+"""
 
 from __future__ import annotations
 
@@ -11,7 +14,7 @@ from PIL import ExifTags, Image
 
 from curator.arrays import Array, Ints
 from curator.audit import tensorflow_images
-from curator.audit.duplicates.likeness import SIDE
+from curator.audit.duplicates.similarity import THUMBNAIL_SIDE
 from curator.layouts import Frame, Layout, Undecodable
 from curator.layouts.image import pixels
 from curator.layouts.image.image_edits import format_name
@@ -42,6 +45,8 @@ FACTS = np.dtype(
 FORMATS = ("", "jpeg", "png", "gif", "bmp", "webp", "tiff", "ppm", "jp2")
 SMALL_SIDE = 64
 """An image that is shorter than this both ways has no quality to judge, and is compared strictly."""
+BLANK_CONTRAST = 4
+"""An image whose `contrast` is no more than this is one flat colour."""
 _WORKING_SIDE = 240
 _WHITE = 250
 
@@ -51,66 +56,69 @@ class Signatures:
     """A row for each of some records."""
 
     facts: Array
-    miniatures: Array
+    thumbnails: Array
     problems: Mapping[int, str] = field(default_factory=dict)
     """By row, why an image cannot be decoded."""
 
     @classmethod
     def empty(cls, count: int) -> Signatures:
-        return cls(np.zeros(count, FACTS), np.zeros((count, SIDE, SIDE), np.uint8))
+        return cls(np.zeros(count, FACTS), np.zeros((count, THUMBNAIL_SIDE, THUMBNAIL_SIDE), np.uint8))
 
     @classmethod
-    def joined(cls, parts: Iterable[Signatures]) -> Signatures:
+    def concatenate(cls, parts: Iterable[Signatures]) -> Signatures:
+        """Put parts end to end."""
         parts = [cls.empty(0), *parts]
-        starts = np.cumsum([0, *(len(part.facts) for part in parts)]).tolist()
-        return cls(
-            np.concatenate([part.facts for part in parts]),
-            np.concatenate([part.miniatures for part in parts]),
-            {
-                at + row: why
-                for at, part in zip(starts, parts, strict=False)
-                for row, why in part.problems.items()
-            },
-        )
+        problems: dict[int, str] = {}
+        first_row = 0
+        for part in parts:
+            problems |= {first_row + row: why for row, why in part.problems.items()}
+            first_row += len(part.facts)
+        facts = np.concatenate([part.facts for part in parts])
+        return cls(facts, np.concatenate([part.thumbnails for part in parts]), problems)
 
     def with_rows(self, rows: Ints, new: Signatures) -> Signatures:
-        """Arrays are copied only if they change, which an edit to a box or a label never makes them."""
+        """Return these signatures with some rows replaced. Arrays are copied only if they change."""
         gone = set(rows.tolist())
         problems = {row: why for row, why in self.problems.items() if row not in gone}
         problems |= {int(rows[row]): why for row, why in new.problems.items()}
         return Signatures(
-            _with(self.facts, rows, new.facts), _with(self.miniatures, rows, new.miniatures), problems
+            _with_values(self.facts, rows, new.facts),
+            _with_values(self.thumbnails, rows, new.thumbnails),
+            problems,
         )
 
 
-def _with(array: Array, rows: Ints, values: Array) -> Array:
+def _with_values(array: Array, rows: Ints, values: Array) -> Array:
     if array[rows].tobytes() != values.tobytes():
         array = array.copy()
         array[rows] = values
     return array
 
 
-def sign(layout: Layout, records: Iterable[Record | None], count: int) -> Signatures:
-    """None stands for a damaged record. That, and a missing image, are for other checks to report."""
-    blank = Signatures.empty(count)
+def compute_signatures(layout: Layout, records: Iterable[Record | None], count: int) -> Signatures:
+    """Decode `count` records' images. None stands for a damaged record.
+
+    That, and a missing image, get an empty row: they are for other checks to report.
+    """
+    result = Signatures.empty(count)
     problems = {}
     for row, record in enumerate(records):
         if record is None or not record.get(layout.image.feature):
             continue
         frame = Frame(layout, record)
         try:
-            facts, miniature = _measured(frame.image)
-            facts |= _stated(frame.image) | _identity(frame)
+            facts, thumbnail = _measure_pixels(frame.image)
+            facts |= _stated_facts(frame.image) | _identify(frame)
         except Undecodable as error:
             problems[row] = str(error)
         else:
-            blank.facts[row] = tuple(facts.get(name, 0) for name in FACTS.names or ())
-            blank.miniatures[row] = miniature
-    return Signatures(blank.facts, blank.miniatures, problems)
+            result.facts[row] = tuple(facts.get(name, 0) for name in FACTS.names or ())
+            result.thumbnails[row] = thumbnail
+    return Signatures(result.facts, result.thumbnails, problems)
 
 
-def _identity(frame: Frame) -> dict[str, object]:
-    """Further images in the record count towards its digest, and must decode too."""
+def _identify(frame: Frame) -> dict[str, object]:
+    """Hash a record's images. All of them count towards the digest, and all must decode."""
     digest = hashlib.sha256()
     size = 0
     refusal = 0
@@ -132,8 +140,8 @@ def _identity(frame: Frame) -> dict[str, object]:
     return {"digest": int.from_bytes(digest.digest()[:8]) or 1, "bytes": size, "refusal": refusal}
 
 
-def _stated(image: StoredImage) -> dict[str, object]:
-    """What the record says of an encoded image. Raw pixels have no other shape than the stated one."""
+def _stated_facts(image: StoredImage) -> dict[str, object]:
+    """Read what the record says of an encoded image. Raw pixels have no other shape than the stated one."""
     spec = image.spec
     record = image.record
     sizes = image.stated_shape if isinstance(image.content, bytes) else (None, None, None)
@@ -141,7 +149,8 @@ def _stated(image: StoredImage) -> dict[str, object]:
         f"stated_{name}": -1 if size is None else min(max(size, 0), 2**31 - 1)
         for name, size in zip(("height", "width", "channels"), sizes, strict=True)
     }
-    if isinstance(stated := first(record, spec.format), bytes) and format_name(stated) in FORMATS:
+    stated = first(record, spec.format)
+    if isinstance(stated, bytes) and format_name(stated) in FORMATS:
         facts["stated_format"] = FORMATS.index(format_name(stated))
     stored = first(record, spec.feature)
     digest = first(record, spec.digest)
@@ -151,7 +160,8 @@ def _stated(image: StoredImage) -> dict[str, object]:
     return facts
 
 
-def _measured(image: StoredImage) -> tuple[dict[str, object], Array]:
+def _measure_pixels(image: StoredImage) -> tuple[dict[str, object], Array]:
+    """Decode an image. Return its facts, and its thumbnail stretched to the full range of levels."""
     facts: dict[str, object] = dict(zip(("height", "width", "channels"), image.shape, strict=True))
     if isinstance(image.content, bytes):
         with pixels.opened(image.content) as opened:
@@ -164,28 +174,35 @@ def _measured(image: StoredImage) -> tuple[dict[str, object], Array]:
     if (factor := max(picture.size) // _WORKING_SIDE) > 1:
         picture = picture.reduce(factor)
     grey = picture.convert("L")
-    miniature = np.asarray(grey.convert("F").resize((SIDE, SIDE), Image.Resampling.BICUBIC))
-    miniature = miniature - miniature.min()
+    thumbnail = np.asarray(
+        grey.convert("F").resize((THUMBNAIL_SIDE, THUMBNAIL_SIDE), Image.Resampling.BICUBIC)
+    )
+    thumbnail = thumbnail - thumbnail.min()
     ranges = [high - low for low, high in np.reshape(picture.getextrema(), (-1, 2)).tolist()]
     facts |= {"contrast": max(ranges), "colour": picture.reduce(picture.size).getpixel((0, 0))}
     if max(image.shape[:2]) >= SMALL_SIDE:
-        facts |= _exposure(grey) | {"sharpness": _sharpness(np.asarray(grey, np.int16))}
-    return facts, np.rint(miniature * (255 / max(miniature.max(), 1e-3)))
+        facts |= _measure_exposure(grey) | {"sharpness": _measure_sharpness(np.asarray(grey, np.int16))}
+    return facts, np.rint(thumbnail * (255 / max(thumbnail.max(), 1e-3)))
 
 
 def orientation(image: Image.Image) -> int:
-    """The EXIF code from 2 to 8, or 0 for an image that is stored as it is meant to be seen."""
+    """Return the EXIF code from 2 to 8, or 0 for an image that is stored as it is meant to be seen."""
     code = image.getexif().get(ExifTags.Base.Orientation) if "exif" in image.info else None
     return code if isinstance(code, int) and 2 <= code <= 8 else 0
 
 
-def _exposure(grey: Image.Image) -> dict[str, object]:
+def _measure_exposure(grey: Image.Image) -> dict[str, object]:
     below = np.array(grey.histogram()).cumsum() / (grey.width * grey.height)
     shadows, highlights = below.searchsorted((0.01, 0.99))
     return {"shadows": shadows, "highlights": highlights, "burnt": 1 - below[_WHITE - 1]}
 
 
-def _sharpness(grey: Array) -> float:
-    """The hardest edge decides, so a sharp subject before a blurred background is sharp."""
-    bends = (np.abs(lines[2:] + lines[:-2] - 2 * lines[1:-1]).max(initial=0) for lines in (grey, grey.T))
-    return float(max(bends) / max(np.ptp(grey), 1))
+def _measure_sharpness(grey: Array) -> float:
+    """Return the largest second derivative, as a share of the contrast.
+
+    The hardest edge decides, so a sharp subject before a blurred background is sharp.
+    """
+    second_differences = (
+        np.abs(lines[2:] + lines[:-2] - 2 * lines[1:-1]).max(initial=0) for lines in (grey, grey.T)
+    )
+    return float(max(second_differences) / max(np.ptp(grey), 1))

@@ -3,7 +3,7 @@ import pytest
 from PIL import Image, ImageDraw
 
 from curator.audit import duplicate_groups, fix, run_audit
-from curator.audit.duplicates.families import Families
+from curator.audit.duplicates.groups import DuplicateGroups
 from curator.jobs import SILENT
 from curator.layouts.image import pixels
 from tests.support.documents import drop, setting
@@ -36,7 +36,7 @@ def test_copies_are_grouped_with_their_originals_and_nothing_else(opened, origin
 
 def test_copies_are_found_across_cells():
     signatures, copies = planted_signatures(8000, 300)
-    kin = Families.of(signatures, True, SILENT).kin
+    kin = DuplicateGroups.find(signatures, True, SILENT).near
     assert (kin[:copies] == kin[-copies:]).mean() >= 0.95
     assert len(set(kin[copies:-copies])) == len(kin) - 2 * copies
 

@@ -14,7 +14,7 @@ import numpy as np
 from PIL import Image
 
 from curator.audit import CHECKS, run_audit
-from curator.audit.duplicates.families import Families
+from curator.audit.duplicates.groups import DuplicateGroups
 from curator.containers import write_tfrecord
 from curator.document.query import query_for
 from curator.jobs import SILENT
@@ -48,7 +48,7 @@ def planted_copies(folder):
 
 def million_signatures():
     (signatures, copies), found = planted_signatures(MILLION, 400), []
-    time = best(lambda: found.append(Families.of(signatures, True, SILENT).kin), repeats=1)
+    time = best(lambda: found.append(DuplicateGroups.find(signatures, True, SILENT).near), repeats=1)
     recall = (found[0][:copies] == found[0][-copies:]).mean()
     yield "Grouping a million signatures", f"{time}, {recall:.1%} of {copies} copies found", "60 s"
 

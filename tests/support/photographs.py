@@ -6,8 +6,8 @@ from importlib.resources import files
 import numpy as np
 from PIL import Image, ImageEnhance, ImageOps
 
-from curator.audit.duplicates.likeness import SIDE
-from curator.audit.signatures import Signatures, sign
+from curator.audit.duplicates.similarity import THUMBNAIL_SIDE
+from curator.audit.signatures import Signatures, compute_signatures
 from curator.layouts import Layout
 from curator.layouts.layout import ImageSpec
 from tests.support.datasets import features
@@ -73,18 +73,20 @@ def planted_signatures(count, copies):
     rng, originals = np.random.default_rng(0), tiles(photographs(), 128, 96)[:copies]
     kinds = list(COPIES.values())
     images = [*map(jpeg, originals), *(kinds[n % len(kinds)](each, rng) for n, each in enumerate(originals))]
-    real = sign(
+    real = compute_signatures(
         Layout("", image=ImageSpec("image")), (features({"image": data}) for data in images), len(images)
     )
     signatures, copies = Signatures.empty(count), len(originals)
     signatures.facts[:] = real.facts[0]
     signatures.facts["digest"] = np.arange(1, count + 1)
-    waves = np.cos(np.pi * np.outer(np.arange(SIDE), np.arange(SIDE) + 0.5) / SIDE).astype(np.float32)
-    spectrum = (1 / np.hypot(*np.indices((SIDE, SIDE))).clip(1) ** 1.3).astype(np.float32)
-    for part in np.array_split(signatures.miniatures, count // 10_000 + 1):
+    waves = np.cos(
+        np.pi * np.outer(np.arange(THUMBNAIL_SIDE), np.arange(THUMBNAIL_SIDE) + 0.5) / THUMBNAIL_SIDE
+    ).astype(np.float32)
+    spectrum = (1 / np.hypot(*np.indices((THUMBNAIL_SIDE, THUMBNAIL_SIDE))).clip(1) ** 1.3).astype(np.float32)
+    for part in np.array_split(signatures.thumbnails, count // 10_000 + 1):
         noise = waves.T @ (rng.standard_normal(part.shape, np.float32) * spectrum) @ waves
         noise -= noise.min(axis=(1, 2), keepdims=True)
         part[:] = noise * (255 / noise.max(axis=(1, 2), keepdims=True))
     rows = np.r_[:copies, count - copies : count]
-    signatures.facts[rows], signatures.miniatures[rows] = real.facts, real.miniatures
+    signatures.facts[rows], signatures.thumbnails[rows] = real.facts, real.thumbnails
     return signatures, copies

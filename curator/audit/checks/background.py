@@ -10,6 +10,7 @@ from curator.layouts.background import misnamed_background, reserves_class_0
 
 
 def class_zero(evidence: Evidence) -> Iterator[Hits]:
+    """Find boxes and label maps that use class 0, where the reader reserves it."""
     layout = evidence.layout
     if evidence.snapshot.dataset.imported or not reserves_class_0(layout):
         return
@@ -22,7 +23,7 @@ def class_zero(evidence: Evidence) -> Iterator[Hits]:
 
 
 def class_zero_imported(evidence: Evidence) -> Iterator[Hits]:
-    """YOLO counts from 0, so the set is sound until it is written as records."""
+    """Warn of class 0 in an imported set. YOLO counts from 0, which is sound outside records."""
     layout = evidence.layout
     if not evidence.snapshot.dataset.imported or not reserves_class_0(layout):
         return
@@ -33,6 +34,6 @@ def class_zero_imported(evidence: Evidence) -> Iterator[Hits]:
 
 
 def _of_class_0(evidence: Evidence) -> Mask:
-    """A box with no area and class 0 only pads its list."""
+    """Say which boxes have class 0. One with no area only pads its list, and does not count."""
     has_area: Mask = (evidence.boxes.sides != 0).any(axis=0)
     return evidence.box_classes.have_id(0) & has_area

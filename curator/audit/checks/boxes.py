@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from curator.arrays import Array, Mask
-from curator.audit.evidence import Evidence, norm
+from curator.arrays import Array, Ints, Mask
+from curator.audit.evidence import Evidence, baseline
 from curator.audit.findings import Hits
 from curator.audit.fixes.repairs import are_pixels
 
@@ -30,11 +30,11 @@ def empty(evidence: Evidence) -> Iterator[Hits]:
 
 
 def outside(evidence: Evidence) -> Iterator[Hits]:
-    """A face is meant to stick out of an MTCNN crop."""
+    """Find boxes that reach outside the image. A face is meant to stick out of an MTCNN crop."""
     if evidence.holds_crops:
         return
     boxes = evidence.boxes
-    overhangs = boxes.overhang(boxes.corners[:2]) | boxes.overhang(boxes.corners[2:])
+    overhangs = boxes.are_outside(boxes.corners[:2]) | boxes.are_outside(boxes.corners[2:])
     stray = np.flatnonzero(overhangs & ~_padding(evidence))
     corners = boxes.corners[:, stray].T
     sizes = boxes.sizes[:, stray].T
@@ -48,27 +48,36 @@ def outside(evidence: Evidence) -> Iterator[Hits]:
 
 
 def duplicate(evidence: Evidence) -> Iterator[Hits]:
-    """Sorted by record and left edge, a box need only be compared with the next few."""
+    """Find boxes that repeat an earlier one, by a sweep: each is compared with the next few to its right."""
     boxes = evidence.boxes
     classes = evidence.box_classes.codes
     frames = boxes.within["frame"]
-    left = boxes.corners[0]
-    slack = np.abs(boxes.sides) * _SAME_PLACE
-    # The left edge as a rising fraction that stays within ±0.4, so that one sort key serves for both.
-    under_half = np.nan_to_num(left / (np.abs(left) + 1000)).astype(float) / 2.5
-    order = np.argsort(boxes.records + under_half, kind="stable")
-    records, left, reach = boxes.records[order], left[order], (left + slack[0])[order]
-    twin = np.full(len(order), -1)
-    near = np.flatnonzero((records[1:] == records[:-1]) & (left[1:] <= reach[:-1]))
-    for gap in range(1, _NEIGHBOURS):
-        near = near[near + gap < len(order)]
-        near = near[(records[near + gap] == records[near]) & (left[near + gap] <= reach[near])]
-        one, other = np.sort([order[near], order[near + gap]], axis=0)
-        gaps = np.abs(boxes.corners[:, one] - boxes.corners[:, other])
-        same = (gaps <= np.tile(slack[:, one], (2, 1))).all(axis=0)
-        same &= (classes[one] == classes[other]) & (frames[one] == frames[other])
-        twin[other[same]] = boxes.within["object"][one[same]]
-    yield boxes.hits((twin >= 0) & ~_padding(evidence), "Box {object} repeats box {twin}.", twin=twin)
+    tolerance = np.abs(boxes.sides) * _SAME_PLACE
+    order = _by_record_and_left_edge(boxes.records, boxes.corners[0])
+    records = boxes.records[order]
+    left = boxes.corners[0][order]
+    furthest_left = left + tolerance[0][order]
+    repeated = np.full(len(order), -1)
+    active = np.flatnonzero((records[1:] == records[:-1]) & (left[1:] <= furthest_left[:-1]))
+    for step in range(1, _NEIGHBOURS):
+        active = active[active + step < len(order)]
+        in_same_record = records[active + step] == records[active]
+        active = active[in_same_record & (left[active + step] <= furthest_left[active])]
+        earlier, later = np.sort([order[active], order[active + step]], axis=0)
+        gaps = np.abs(boxes.corners[:, earlier] - boxes.corners[:, later])
+        same = (gaps <= np.tile(tolerance[:, earlier], (2, 1))).all(axis=0)
+        same &= (classes[earlier] == classes[later]) & (frames[earlier] == frames[later])
+        repeated[later[same]] = boxes.within["object"][earlier[same]]
+    yield boxes.hits((repeated >= 0) & ~_padding(evidence), "Box {object} repeats box {twin}.", twin=repeated)
+
+
+def _by_record_and_left_edge(records: Ints, left: Array) -> Ints:
+    """Sort as `np.lexsort` would, but by one key that is nearly in order already, which is far quicker.
+
+    The key is the record's number plus the left edge, squashed by a softsign to less than ±0.5.
+    """
+    softsign = np.nan_to_num(left / (np.abs(left) + 1000)).astype(float)
+    return np.argsort(records + 0.4 * softsign, kind="stable")
 
 
 def tiny(evidence: Evidence) -> Iterator[Hits]:
@@ -84,7 +93,7 @@ def tiny(evidence: Evidence) -> Iterator[Hits]:
 
 
 def extreme(evidence: Evidence) -> Iterator[Hits]:
-    """Lines of text are all long, so a box must also be far longer than is usual."""
+    """Find very thin boxes. Lines of text are all long, so a box must also be far longer than is usual."""
     boxes = evidence.boxes
     aspects = _aspects(evidence)
     limit = max(_EXTREME_ASPECT, 5 * _usual_aspect(evidence))
@@ -101,7 +110,7 @@ def _aspects(evidence: Evidence) -> Array:
     return np.asarray(np.maximum(ratio, 1 / ratio))
 
 
-@norm
+@baseline
 def _usual_aspect(evidence: Evidence) -> float:
     aspects = _aspects(evidence)
     aspects = aspects[np.isfinite(aspects)]
@@ -109,15 +118,16 @@ def _usual_aspect(evidence: Evidence) -> float:
 
 
 def _padding(evidence: Evidence) -> Mask:
+    """Say which boxes only fill a list up to a fixed length."""
     return _is_point(evidence) if _is_padded(evidence) else np.zeros(len(evidence.boxes.records), bool)
 
 
 def _is_point(evidence: Evidence) -> Mask:
-    """Boxes of all zeros, or all -1."""
+    """Say which boxes are all zeros, or all -1."""
     return np.asarray((evidence.boxes.sides == 0).all(axis=0) & (evidence.boxes.corners[0] <= 0))
 
 
-@norm
+@baseline
 def _is_padded(evidence: Evidence) -> bool:
     """Whether the writer filled every record up to one number of boxes."""
     counts = np.bincount(evidence.boxes.records)

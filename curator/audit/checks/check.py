@@ -2,45 +2,37 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from enum import IntEnum
 
 import numpy as np
 
+from curator.audit.checks.stages import COLUMNS, Stage
 from curator.audit.evidence import Evidence
 from curator.audit.findings import Hits, Listing, Severity
 from curator.audit.fixes.kinds import Fix
 
 
-class Stage(IntEnum):
-    """What a check reads. Stages run in this order, the quickest first."""
-
-    COLUMNS = 0
-    """Its own record's columns, and perhaps what is usual in the dataset."""
-    DATASET = 1
-    """The dataset as a whole. An edit does not make it run again."""
-    IMAGES = 2
-    """Its own record's signature."""
-    GROUPS = 3
-    """Other records' signatures too, so an edit to one record can change the findings of another."""
-    LEAKS = 4
-    """The signatures of another dataset."""
-
-
 @dataclass(frozen=True)
 class Check:
+    """One kind of problem: how to find it, why it matters, and how to fix it."""
+
     name: str
     title: str
     severity: Severity
     why: str
     find: Callable[[Evidence], Iterable[Hits]]
     fixes: tuple[Fix, ...] = ()
-    stage: Stage = Stage.COLUMNS
+    stage: Stage = COLUMNS
 
     @property
     def needs_pixels(self) -> bool:
-        return self.stage >= Stage.IMAGES
+        return any(provider.decodes_images for provider in self.stage.providers)
+
+    @property
+    def needs_other_dataset(self) -> bool:
+        return any(provider.needs_other_dataset for provider in self.stage.providers)
 
     def run(self, evidence: Evidence, kept: Listing | None = None) -> Listing:
-        """Its findings, after any that are `kept` from before. NaN is expected, and fails every test."""
-        with np.errstate(all="ignore"):
-            return (Listing(self.name, self.severity) if kept is None else kept).plus(self.find(evidence))
+        """Return its findings, after any that are `kept` from before."""
+        listing = Listing(self.name, self.severity) if kept is None else kept
+        with np.errstate(all="ignore"):  # NaN is expected, and fails every comparison.
+            return listing.plus(self.find(evidence))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 
 import numpy as np
 
-from curator.audit.evidence import Evidence, norm
+from curator.audit.evidence import Evidence, baseline
 from curator.audit.findings import Hits
 from curator.audit.objects import Classes
 from curator.layouts import Label, Layout
@@ -32,7 +32,7 @@ def unknown(evidence: Evidence) -> Iterator[Hits]:
         return None
 
     if knows_every_class(layout):
-        yield from _judged(evidence, judge)
+        yield from _judge_each_class(evidence, judge)
 
 
 def knows_every_class(layout: Layout) -> bool:
@@ -41,7 +41,7 @@ def knows_every_class(layout: Layout) -> bool:
 
 
 def text_mismatch(evidence: Evidence) -> Iterator[Hits]:
-    """The label map decides if it knows the text. Otherwise most of the records do."""
+    """Find texts that are not their id's. The label map decides if it knows the text, else the majority."""
     usual = _usual_texts(evidence)
 
     def judge(classes: Classes, class_: ObjectClass) -> str | None:
@@ -53,7 +53,7 @@ def text_mismatch(evidence: Evidence) -> Iterator[Hits]:
             return None
         return f"The text is “{class_.name}”, and class {class_.id} is “{expected}”."
 
-    yield from _judged(evidence, judge)
+    yield from _judge_each_class(evidence, judge)
 
 
 def rare(evidence: Evidence) -> Iterator[Hits]:
@@ -64,11 +64,11 @@ def rare(evidence: Evidence) -> Iterator[Hits]:
         name = class_.name or classes.names.get(class_.id or 0) or class_.id
         return f"Class “{name}” has {count:,} of its kind, where {median:,} is usual." if count else None
 
-    yield from _judged(evidence, judge)
+    yield from _judge_each_class(evidence, judge)
 
 
 def sorted_by_label(evidence: Evidence) -> Iterator[Hits]:
-    """MTCNN keeps a file for each label, and draws every batch from all of them."""
+    """Find a dataset that is not shuffled. MTCNN rightly keeps a file for each label, and draws from all."""
     codes = evidence.labels.codes
     codes = codes[codes != 0]
     shares = np.bincount(codes) / max(len(codes), 1)
@@ -81,8 +81,8 @@ def sorted_by_label(evidence: Evidence) -> Iterator[Hits]:
         )
 
 
-def _judged(evidence: Evidence, judge: _Judge) -> Iterator[Hits]:
-    for classes in _both(evidence):
+def _judge_each_class(evidence: Evidence, judge: _Judge) -> Iterator[Hits]:
+    for classes in _labels_and_box_classes(evidence):
         verdicts = [None, *(judge(classes, class_) for class_ in classes.distinct[1:])]
         if any(verdicts):
             where = np.array([verdict is not None for verdict in verdicts])[classes.codes]
@@ -90,15 +90,15 @@ def _judged(evidence: Evidence, judge: _Judge) -> Iterator[Hits]:
             yield classes.owners.hits(where, template, verdict=np.array(verdicts, object)[classes.codes])
 
 
-def _both(evidence: Evidence) -> tuple[Classes, Classes]:
+def _labels_and_box_classes(evidence: Evidence) -> tuple[Classes, Classes]:
     return evidence.labels, evidence.box_classes
 
 
-@norm
+@baseline
 def _usual_texts(evidence: Evidence) -> dict[str, Mapping[int, str]]:
-    """For an id, the text that it has more than half of the time."""
+    """Find, for each id, the text that it has more than half of the time."""
     usual: dict[str, Mapping[int, str]] = {}
-    for classes in _both(evidence):
+    for classes in _labels_and_box_classes(evidence):
         totals = classes.totals()
         usual[classes.noun] = {
             class_.id: class_.name
@@ -108,11 +108,11 @@ def _usual_texts(evidence: Evidence) -> dict[str, Mapping[int, str]]:
     return usual
 
 
-@norm
+@baseline
 def _rare_counts(evidence: Evidence) -> dict[str, dict[Label | None, tuple[int, int]]]:
-    """For each rare class, its count and the median class's."""
+    """Return, for each rare class, its count and the median class's."""
     found = {}
-    for classes in _both(evidence):
+    for classes in _labels_and_box_classes(evidence):
         totals: Counter[Label | None] = classes.totals()
         median = sorted(totals.values())[len(totals) // 2] if totals else 0
         found[classes.noun] = {

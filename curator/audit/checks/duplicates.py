@@ -5,67 +5,68 @@ from collections.abc import Iterator
 import numpy as np
 
 from curator.arrays import Array, Ints
-from curator.audit.duplicates.families import NONE, Families
+from curator.audit.duplicates.groups import NONE
 from curator.audit.evidence import Evidence
 from curator.audit.findings import Hits
-from curator.audit.objects import coded
+from curator.audit.image_evidence import DUPLICATES, LEAKS
+from curator.audit.objects import encode_values
 from curator.dataset.columns import arrow
 
 
 def exact(evidence: Evidence) -> Iterator[Hits]:
-    twins = _families(evidence).twins
-    yield from _grouped(evidence, twins, _sharing(evidence, twins), "The same image as record {other}.")
+    """Find the records that hold the same image bytes."""
+    keys = evidence.provided[DUPLICATES].exact
+    yield from _report_groups(
+        evidence, keys, _grouped_records(evidence, keys), "The same image as record {other}."
+    )
 
 
 def near(evidence: Evidence) -> Iterator[Hits]:
-    """A family of nothing but twins is for `exact` to report."""
-    families = _families(evidence)
-    members = _sharing(evidence, families.kin)
-    members = _where_varied(members, families.kin[members], families.twins[members])
-    yield from _grouped(evidence, families.kin, members, "Nearly the same image as record {other}.")
+    """Find copies of one picture. A group of nothing but exact duplicates is for `exact` to report."""
+    groups = evidence.provided[DUPLICATES]
+    members = _grouped_records(evidence, groups.near)
+    members = _in_varied_groups(members, groups.near[members], groups.exact[members])
+    yield from _report_groups(evidence, groups.near, members, "Nearly the same image as record {other}.")
 
 
 def conflicting_labels(evidence: Evidence) -> Iterator[Hits]:
-    twins = _families(evidence).twins
-    members = _sharing(evidence, twins)
-    labels, _ = coded(evidence.whole.records["label"].take(members))
+    """Find exact duplicates whose labels differ."""
+    keys = evidence.provided[DUPLICATES].exact
+    members = _grouped_records(evidence, keys)
+    labels, _ = encode_values(evidence.whole.records["label"].take(members))
     members = members[labels != 0]
     labels = labels[labels != 0]
-    members = _where_varied(members, twins[members], labels)
+    members = _in_varied_groups(members, keys[members], labels)
     template = "The same image as record {other}, and its copies differ in their labels."
-    yield from _grouped(evidence, twins, members, template)
+    yield from _report_groups(evidence, keys, members, template)
 
 
 def leak(evidence: Evidence) -> Iterator[Hits]:
-    if leaks := evidence.pictures.leaks:
-        found = leaks.matches[evidence.numbers]
-        template = "Record {other} of {name} holds this picture too."
-        yield Hits.at(found != NONE, evidence.numbers, template, other=found, name=leaks.name)
+    """Find the pictures that the other dataset holds too."""
+    leaks = evidence.provided[LEAKS]
+    matches = leaks.matches[evidence.numbers]
+    template = "Record {other} of {name} holds this picture too."
+    yield Hits.at(matches != NONE, evidence.numbers, template, other=matches, name=leaks.name)
 
 
-def _families(evidence: Evidence) -> Families:
-    assert evidence.pictures.families is not None
-    return evidence.pictures.families
-
-
-def _sharing(evidence: Evidence, keys: Ints) -> Ints:
-    """The kept records whose key is another kept record's too."""
-    keys = keys - NONE
+def _grouped_records(evidence: Evidence, keys: Ints) -> Ints:
+    """Find the kept records whose key is another kept record's too."""
+    keys = keys - NONE  # A copy, in which NONE is 0.
     keys[evidence.snapshot.dropped] = 0
     shared = np.bincount(keys, minlength=1) > 1
     shared[0] = False
     return np.flatnonzero(shared[keys])
 
 
-def _where_varied(members: Ints, keys: Ints, values: Array) -> Ints:
-    """The members of the groups that hold more than one value."""
+def _in_varied_groups(members: Ints, keys: Ints, values: Array) -> Ints:
+    """Select the members of the groups that hold more than one value."""
     _, firsts, groups = np.unique(keys, return_index=True, return_inverse=True)
     return members[np.isin(groups, groups[values != values[firsts][groups]])]
 
 
-def _grouped(evidence: Evidence, keys: Ints, members: Ints, template: str) -> Iterator[Hits]:
-    """The best has the most pixels, then the most objects, then the most bytes, and then comes first."""
-    facts = evidence.pictures.signatures.facts[members]
+def _report_groups(evidence: Evidence, keys: Ints, members: Ints, template: str) -> Iterator[Hits]:
+    """Report each member with its rank. The best has most pixels, then most objects, then most bytes."""
+    facts = evidence.signatures.facts[members]
     objects = arrow.numbers(evidence.whole.records["boxes"].take(members))
     area = facts["width"].astype(np.int64) * facts["height"]
     members = members[np.lexsort((-facts["bytes"], -objects, -area, keys[members]))]

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from curator.arrays import Array, Mask
-from curator.audit.duplicates.families import BLANK_CONTRAST
-from curator.audit.evidence import Evidence, norm
+from curator.audit.evidence import Evidence, baseline
 from curator.audit.findings import Hits
-from curator.audit.signatures import FORMATS, SMALL_SIDE
+from curator.audit.signatures import BLANK_CONTRAST, FORMATS, SMALL_SIDE
 from curator.audit.tensorflow_images import REFUSALS
+from curator.containers.format import Framework
 from curator.dataset.columns import arrow
 
 _FORMAT_NAMES = np.array([name.upper() for name in FORMATS], object)
@@ -24,17 +24,21 @@ _BLURRED = 0.2
 _DARK = 50
 _WASHED_OUT = 190
 _ODD_FACTOR = 4
-FEWEST = 10
+FEWEST_TO_COMPARE = 10
 """Among fewer images than this, none is unusual."""
 
 
 def undecodable(evidence: Evidence) -> Iterator[Hits]:
-    """A database of bare image files often holds their labels too, as entries of text."""
-    problems = evidence.pictures.signatures.problems
+    """Find the images that cannot be decoded.
+
+    A database of bare image files often holds their labels too, as entries of text. Those are passed over.
+    """
+    problems = evidence.signatures.problems
     judged = evidence.numbers
     if _files_are_elsewhere(evidence):
         return
-    if evidence.snapshot.dataset.message.name == "image":
+    message = evidence.snapshot.dataset.message
+    if message.has_mixed_records and not message.holds_scalars:
         judged = judged[arrow.is_valid(evidence.columns.records["image_format"])]
     numbers = np.array(list(problems), np.int64)
     reasons = np.array(list(problems.values()), object)
@@ -43,39 +47,40 @@ def undecodable(evidence: Evidence) -> Iterator[Hits]:
 
 def files_missing(evidence: Evidence) -> Iterator[Hits]:
     if _files_are_elsewhere(evidence):
-        yield Hits.of_dataset(next(iter(evidence.pictures.signatures.problems.values())))
+        yield Hits.of_dataset(next(iter(evidence.signatures.problems.values())))
 
 
 def _files_are_elsewhere(evidence: Evidence) -> bool:
-    """If not one of the files that the records name can be read, the fault is not theirs."""
-    signatures = evidence.pictures.signatures
+    """Say whether not one of the files that the records name can be read. The fault is then not theirs."""
+    signatures = evidence.signatures
     named = evidence.layout.image.encoding == "path" and bool(signatures.problems)
     return named and not signatures.facts["digest"].any()
 
 
 def refused_by_tensorflow(evidence: Evidence) -> Iterator[Hits]:
-    """Caffe decodes with OpenCV, which reads them all."""
-    if evidence.snapshot.dataset.message.name.endswith("example"):
+    """Find the files that TensorFlow cannot decode. Caffe decodes with OpenCV, which reads them all."""
+    if evidence.snapshot.dataset.message.framework is Framework.TENSORFLOW:
         codes = evidence.facts["refusal"]
         yield Hits.at(codes > 0, evidence.numbers, "{reason}", reason=np.array(REFUSALS, object)[codes])
 
 
 def raw_size_mixed(evidence: Evidence) -> Iterator[Hits]:
+    """Find raw images of an unusual shape, where the reader needs one shape."""
     if _needs_one_size(evidence):
         yield from _unusual_raw_shapes(evidence)
 
 
 def raw_size_varies(evidence: Evidence) -> Iterator[Hits]:
-    """SSD resizes each image as it reads it."""
-    if not _needs_one_size(evidence) and evidence.snapshot.dataset.message.name != "annotated_datum":
+    """Find raw images of an unusual shape elsewhere, unless the reader resizes each, as SSD does."""
+    if not _needs_one_size(evidence) and not evidence.snapshot.dataset.message.resizes_images:
         yield from _unusual_raw_shapes(evidence)
 
 
 def _needs_one_size(evidence: Evidence) -> bool:
-    """Caffe batches Datums as they are, and a parser cannot reshape by a size that is not stored."""
+    """Say whether the reader batches images as they are, or has no stored size to reshape them by."""
     image = evidence.layout.image
     stores_size = isinstance(image.height, str) or bool(image.shape) or image.encoding in ("tensor", "blob")
-    return evidence.snapshot.dataset.message.name == "datum" or not stores_size
+    return evidence.snapshot.dataset.message.needs_one_image_size or not stores_size
 
 
 def _unusual_raw_shapes(evidence: Evidence) -> Iterator[Hits]:
@@ -92,7 +97,7 @@ def _unusual_raw_shapes(evidence: Evidence) -> Iterator[Hits]:
     )
 
 
-@norm
+@baseline
 def _usual_raw_shape(evidence: Evidence) -> Array | None:
     """The commonest width, height and channels; of equally common ones, the first."""
     shapes = _shapes(evidence.facts)[_is_raw(evidence.facts)]
@@ -108,7 +113,7 @@ def _shapes(facts: Array) -> Array:
 
 
 def _is_raw(facts: Array) -> Mask:
-    """Some files that only Pillow knows have no format here, but each of those has a refusal."""
+    """Say which images are raw pixels. A file that only Pillow knows has no format here, but a refusal."""
     return np.asarray((facts["digest"] != 0) & (facts["format"] == 0) & (facts["refusal"] == 0))
 
 
@@ -131,10 +136,10 @@ def channels_mismatch(evidence: Evidence) -> Iterator[Hits]:
 
 
 def _contradicts(evidence: Evidence, side: str) -> Mask:
-    """Caffe writes 0 for the sizes of an encoded image."""
+    """Say where a stated size is not the true one. Caffe writes 0 for the sizes of an encoded image."""
     facts = evidence.facts
-    least = int(evidence.snapshot.dataset.message.name.endswith("datum"))
-    return np.asarray((facts[f"stated_{side}"] >= least) & (facts[f"stated_{side}"] != facts[side]))
+    smallest_stated = int(evidence.snapshot.dataset.message.holds_datum)
+    return np.asarray((facts[f"stated_{side}"] >= smallest_stated) & (facts[f"stated_{side}"] != facts[side]))
 
 
 def format_mismatch(evidence: Evidence) -> Iterator[Hits]:
@@ -168,7 +173,7 @@ def stale_digest(evidence: Evidence) -> Iterator[Hits]:
 
 
 def blank(evidence: Evidence) -> Iterator[Hits]:
-    """MTCNN's negatives are random scraps of photographs, and some are rightly of bare wall."""
+    """Find images of one flat colour. MTCNN's negatives are random scraps, and may rightly be bare wall."""
     facts = evidence.facts
     flat = (facts["digest"] != 0) & (facts["contrast"] <= BLANK_CONTRAST)
     if evidence.holds_crops:
@@ -176,9 +181,9 @@ def blank(evidence: Evidence) -> Iterator[Hits]:
     yield Hits.at(flat, evidence.numbers, "The image is one flat colour.")
 
 
-@norm
-def _usual(evidence: Evidence) -> dict[str, float]:
-    """Medians. Night scenes, scans and digits are dark, white or soft by nature."""
+@baseline
+def _medians(evidence: Evidence) -> dict[str, float]:
+    """Measure the median image. Night scenes, scans and digits are dark, white or soft by nature."""
     facts = evidence.facts
     values = {name: facts[name] for name in ("sharpness", "highlights", "shadows", "burnt")}
     values |= {
@@ -188,15 +193,15 @@ def _usual(evidence: Evidence) -> dict[str, float]:
         "height": facts["height"],
     }
     decoded = facts["digest"] != 0
-    if decoded.sum() < FEWEST:
+    if decoded.sum() < FEWEST_TO_COMPARE:
         return dict.fromkeys([*values, "uniform"], np.nan)
     usual = {name: float(np.median(column[decoded].astype(np.float32))) for name, column in values.items()}
     alike = (facts["width"] == usual["width"]) & (facts["height"] == usual["height"])
     return usual | {"uniform": alike[decoded].mean()}
 
 
-def _judged(evidence: Evidence) -> Mask:
-    """Those that are neither blank nor too small for their quality to show."""
+def _can_judge_quality(evidence: Evidence) -> Mask:
+    """Say which images are neither blank nor too small for their quality to show."""
     facts = evidence.facts
     longer_side = np.maximum(facts["width"], facts["height"])
     return np.asarray((facts["contrast"] > BLANK_CONTRAST) & (longer_side >= SMALL_SIDE))
@@ -204,27 +209,31 @@ def _judged(evidence: Evidence) -> Mask:
 
 def blurred(evidence: Evidence) -> Iterator[Hits]:
     sharpness = evidence.facts["sharpness"].astype(np.float32)
-    soft = (sharpness < _BLURRED) & (sharpness < _usual(evidence)["sharpness"] / 2.5) & _judged(evidence)
+    soft = (
+        (sharpness < _BLURRED)
+        & (sharpness < _medians(evidence)["sharpness"] / 2.5)
+        & _can_judge_quality(evidence)
+    )
     template = "No edge is sharp: the sharpness is {sharpness:.2f}, where a crisp photograph has about 1."
     yield Hits.at(soft, evidence.numbers, template, sharpness=sharpness, score=1 - sharpness)
 
 
 def dark(evidence: Evidence) -> Iterator[Hits]:
     level = evidence.facts["highlights"]
-    dim = (level < _DARK) & (level < _usual(evidence)["highlights"] / 2.5) & _judged(evidence)
+    dim = (level < _DARK) & (level < _medians(evidence)["highlights"] / 2.5) & _can_judge_quality(evidence)
     template = "99% of the pixels are at level {level} of 255, or darker."
     yield Hits.at(dim, evidence.numbers, template, level=level, score=1 - level / 255)
 
 
 def overexposed(evidence: Evidence) -> Iterator[Hits]:
-    """A dark subject on white paper is not: its shadows are deep."""
-    usual = _usual(evidence)
+    """Find washed-out images. A dark subject on white paper is not one: its shadows are deep."""
+    usual = _medians(evidence)
     facts = evidence.facts
     level = facts["shadows"]
     burnt = facts["burnt"].astype(np.float32)
     pale = (level > _WASHED_OUT) | ((level > _DARK) & (burnt > 0.5) & (burnt > usual["burnt"] + 0.4))
     yield Hits.at(
-        pale & (level > usual["shadows"] + 30) & _judged(evidence),
+        pale & (level > usual["shadows"] + 30) & _can_judge_quality(evidence),
         evidence.numbers,
         "{burnt:.0%} of the pixels are white, and the shadows are at level {level} of 255.",
         burnt=burnt,
@@ -234,9 +243,9 @@ def overexposed(evidence: Evidence) -> Iterator[Hits]:
 
 
 def odd_size(evidence: Evidence) -> Iterator[Hits]:
-    """Where nearly all images have one size, any other is odd."""
+    """Find images far from the median size. Where nearly all have one size, any other is odd."""
     facts = evidence.facts
-    usual = _usual(evidence)
+    usual = _medians(evidence)
     ratios = np.stack([_side(facts) / usual["side"], _aspect(facts) / usual["aspect"]])
     factor = np.maximum(ratios, 1 / ratios).max(axis=0)
     differs = (facts["width"] != usual["width"]) | (facts["height"] != usual["height"])

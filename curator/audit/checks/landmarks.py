@@ -1,4 +1,4 @@
-"""Checks of where landmarks lie. A point is a complex number here, so that a turn is a product."""
+"""Checks of where landmarks lie. A point is a complex number here, so that a rotation is a product."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from curator.arrays import Array
-from curator.audit.evidence import Evidence, norm, remembered
+from curator.audit.evidence import Evidence, baseline, memoised
 from curator.audit.findings import Hits
 from curator.layouts.skeletons import skeleton_of
 
@@ -18,15 +18,15 @@ _FEWEST_SETS = 20
 _ODD = 0.3
 
 
-class _Misfit(NamedTuple):
-    """How far each set is from a shape once moved, scaled and turned onto it: from 0 to 1, or NaN."""
+class _Distances(NamedTuple):
+    """Each set's Procrustes distance from the mean shape and from its mirror image: 0 to 1, or NaN."""
 
     as_it_is: Array
     mirrored: Array
 
 
 def outside(evidence: Evidence) -> Iterator[Hits]:
-    stray = _stray(evidence)
+    stray = _points_outside(evidence)
     template = "Landmark {point} of object {object} is outside the image."
     if stray.size:
         yield evidence.landmarks.hits(np.flatnonzero(stray.any(axis=0)), template, point=stray.argmax(axis=0))
@@ -41,14 +41,17 @@ def far_from_box(evidence: Evidence) -> Iterator[Hits]:
     gaps = np.maximum(low - np.fmin.reduce(sets.points, axis=1), np.fmax.reduce(sets.points, axis=1) - high)
     distance = gaps.max(axis=0) / (high - low).max(axis=0)
     yield sets.hits(
-        (distance > _FAR) & np.isfinite(distance) & ~_stray(evidence).any(axis=0),
+        (distance > _FAR) & np.isfinite(distance) & ~_points_outside(evidence).any(axis=0),
         "A landmark of object {object} is {score:.1f} box lengths outside its box.",
         score=distance,
     )
 
 
 def mirrored(evidence: Evidence) -> Iterator[Hits]:
-    """A body seen from behind is rightly mirrored, so sets other than faces must nearly all agree."""
+    """Find sets whose left and right are exchanged.
+
+    A body seen from behind is rightly mirrored, so sets other than faces must nearly all agree.
+    """
     skeleton = skeleton_of(evidence.layout.landmarks, evidence.landmarks.points.shape[1])
     agreed = _mirrored_share(evidence) < 0.05 or skeleton.name.startswith("face")
     if agreed and skeleton.pairs:
@@ -57,65 +60,69 @@ def mirrored(evidence: Evidence) -> Iterator[Hits]:
 
 
 def odd_shape(evidence: Evidence) -> Iterator[Hits]:
-    misfit = np.minimum(*_misfit(evidence))
+    """Find sets that are far from the mean shape, either way round."""
+    distances = np.minimum(*_procrustes_distances(evidence))
     template = "The landmarks of object {object} are far from the dataset's mean shape."
-    yield evidence.landmarks.hits(misfit > _odd_misfit(evidence), template, score=misfit)
+    yield evidence.landmarks.hits(distances > _odd_distance(evidence), template, score=distances)
 
 
-@remembered
-def _stray(evidence: Evidence) -> Array:
-    return evidence.landmarks.overhang(evidence.landmarks.points)
+@memoised
+def _points_outside(evidence: Evidence) -> Array:
+    return evidence.landmarks.are_outside(evidence.landmarks.points)
 
 
 def _are_mirrored(evidence: Evidence) -> Array:
-    misfit = _misfit(evidence)
-    return np.asarray((misfit.as_it_is > _ODD) & (misfit.mirrored < misfit.as_it_is / 2))
+    distances = _procrustes_distances(evidence)
+    return np.asarray((distances.as_it_is > _ODD) & (distances.mirrored < distances.as_it_is / 2))
 
 
-@norm
+@baseline
 def _mirrored_share(evidence: Evidence) -> float:
     return float(_are_mirrored(evidence).sum() / max(len(evidence.landmarks.records), 1))
 
 
-@norm
-def _odd_misfit(evidence: Evidence) -> float:
-    misfit = np.minimum(*_misfit(evidence))
-    misfit = misfit[np.isfinite(misfit)]
-    return max(_ODD, 2.5 * float(np.quantile(misfit, 0.9))) if len(misfit) >= _FEWEST_SETS else np.inf
+@baseline
+def _odd_distance(evidence: Evidence) -> float:
+    distances = np.minimum(*_procrustes_distances(evidence))
+    distances = distances[np.isfinite(distances)]
+    return max(_ODD, 2.5 * float(np.quantile(distances, 0.9))) if len(distances) >= _FEWEST_SETS else np.inf
 
 
-@norm
+@baseline
 def _mean_shape(evidence: Evidence) -> Array:
-    """The median of each point, which a minority of mirrored sets does not move. Empty if there is none."""
+    """Take the median of each point, which a minority of mirrored sets does not move. It may be empty."""
     points = evidence.landmarks.points
     sample = points[..., :: points.shape[2] // _SAMPLE + 1]
     used = np.isfinite(sample[0]).any(axis=1)
     sample = sample[..., np.isfinite(sample[:, used]).all(axis=(0, 1))]
     if not sample.size or not used.any():
         return np.empty(0, np.complex64)
-    shapes = _normalised(sample[0] + 1j * sample[1], used[:, None])
+    shapes = _normalise(sample[0] + 1j * sample[1], used[:, None])
     return np.asarray(np.median(shapes.real, axis=1) + 1j * np.median(shapes.imag, axis=1))
 
 
-@remembered
-def _misfit(evidence: Evidence) -> _Misfit:
-    """Sets with a point outside the image, or with under four labelled ones, are not judged."""
+@memoised
+def _procrustes_distances(evidence: Evidence) -> _Distances:
+    """Compare each set with the mean shape, once it is moved, scaled and rotated onto that.
+
+    Sets with a point outside the image, or with under four labelled ones, are not judged.
+    """
     points = evidence.landmarks.points
     mean = _mean_shape(evidence)
     fits = np.full((2, points.shape[2]), np.nan, np.float32)
     for start in range(0, points.shape[2] if len(mean) == points.shape[1] else 0, _CHUNK):
         x, y = points[..., start : start + _CHUNK]
         labelled = np.isfinite(x + y)
-        shapes = _normalised(x + 1j * y, labelled)
-        means = _normalised(mean[:, None], labelled)
+        shapes = _normalise(x + 1j * y, labelled)
+        means = _normalise(mean[:, None], labelled)
         both = np.abs([(shapes * means.conj()).sum(axis=0), (shapes * means).sum(axis=0)])
         fits[:, start : start + _CHUNK] = np.where(labelled.sum(axis=0) >= 4, both, np.nan)
-    fits[:, _stray(evidence).any(axis=0)] = np.nan
-    return _Misfit(*np.sqrt(1 - fits.clip(max=1) ** 2))
+    fits[:, _points_outside(evidence).any(axis=0)] = np.nan
+    return _Distances(*np.sqrt(1 - fits.clip(max=1) ** 2))
 
 
-def _normalised(shapes: Array, labelled: Array) -> Array:
-    """Centred and of unit size, with 0 for each unlabelled point. A column is a set."""
+def _normalise(shapes: Array, labelled: Array) -> Array:
+    """Centre shapes and scale them to unit size, with 0 for each unlabelled point. A column is a set."""
     shapes = np.where(labelled, shapes, 0)
     shapes = (shapes - shapes.sum(axis=0) / labelled.sum(axis=0, dtype=np.float32)) * labelled
     return np.asarray(shapes * (1 / (np.sqrt((shapes.real**2 + shapes.imag**2).sum(axis=0)) + 1e-9)))

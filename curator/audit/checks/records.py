@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow.compute as pc
 
-from curator.arrays import Array, Ints, Mask
-from curator.audit.evidence import Evidence, norm
+from curator.arrays import NO_INTS, Array, Ints, Mask
+from curator.audit.evidence import Evidence, baseline
 from curator.audit.findings import Hits
 from curator.dataset.columns import arrow, features
 from curator.dataset.columns.annotations import features_read
@@ -22,7 +22,9 @@ _SAMPLE = 50_000
 _ABSENT = -1
 
 
-class _List(NamedTuple):
+class _ObjectList(NamedTuple):
+    """A list with `stride` values for each object. Unless it is required, it may be empty."""
+
     stride: int
     required: bool
 
@@ -35,41 +37,46 @@ def damaged(evidence: Evidence) -> Iterator[Hits]:
     intact, sound = (arrow.numbers(table[name])[asked] for name in ("intact", "sound"))
     yield Hits.at(~intact, asked, "The record does not match its checksum.")
     foreign = np.flatnonzero(intact & ~sound)
-    foreign = foreign[~np.array([_is_note(dataset.key(number)) for number in asked[foreign].tolist()], bool)]
+    foreign = foreign[
+        ~np.array([_is_metadata_key(dataset.key(number)) for number in asked[foreign].tolist()], bool)
+    ]
     yield Hits.at(foreign, asked, "The bytes are not the message “{title}”.", title=dataset.message.title)
 
 
-def _is_note(key: bytes | None) -> bool:
-    """Some writers keep counts among a database's records, under a word such as `size` or `num-samples`."""
+def _is_metadata_key(key: bytes | None) -> bool:
+    """Say whether a key is a word such as `size` or `num-samples`, under which some writers keep a count."""
     return key is not None and not any(map(str.isdigit, key.decode("latin-1"))) and len(key) < 16
 
 
 def missing(evidence: Evidence) -> Iterator[Hits]:
     image = features.shown_name(evidence.layout.image.feature)
-    for name in _expected(evidence):
+    for name in _expected_features(evidence):
         absent = _lengths(evidence, name) <= (0 if name == image else _ABSENT)
         yield Hits.at(absent, evidence.numbers, "The record has no “{name}”.", name=name)
 
 
-@norm
-def _expected(evidence: Evidence) -> list[str]:
-    """Events are of many kinds, and a record with no objects needs none of their lists."""
+@baseline
+def _expected_features(evidence: Evidence) -> list[str]:
+    """Name the features that every record needs.
+
+    Events are of many kinds, and a record with no objects needs none of their lists.
+    """
     layout = evidence.layout
-    holders = evidence.columns.feature_counts
-    message = evidence.snapshot.dataset.message.name
-    if message == "event":
+    record_counts = evidence.columns.feature_counts
+    message = evidence.snapshot.dataset.message
+    if message.holds_scalars:
         return []
-    names = list(holders) if message.endswith("example") else []
+    names = list(record_counts) if message.has_free_features else []
     read = features_read(layout)
-    optional = {*attributes.list_names(layout, names), *_placing(evidence)}
-    shares = {name: holders[name] / len(evidence.columns) for name in names if name not in optional}
+    optional = {*attributes.list_names(layout, names), *_coordinate_lists(evidence)}
+    shares = {name: record_counts[name] / len(evidence.columns) for name in names if name not in optional}
     usual = [name for name, share in shares.items() if share >= _NEARLY_ALL or (name in read and share > 0.5)]
     image = [features.shown_name(layout.image.feature)] if layout.has_image else []
     return list(dict.fromkeys(image + usual))
 
 
-def _placing(evidence: Evidence) -> list[str]:
-    """The features of boxes and landmarks, unless every record has a slot for them."""
+def _coordinate_lists(evidence: Evidence) -> list[str]:
+    """Name the features of boxes and landmarks, unless every record has a slot for them."""
     specs = evidence.layout.boxes, evidence.layout.landmarks
     return [name for spec in specs if spec and not spec.single for name in spec.features]
 
@@ -83,7 +90,7 @@ def type_mismatch(evidence: Evidence) -> Iterator[Hits]:
                 yield Hits.at(arrow.is_valid(column), arrow.numbers(table["record"]), template, name=name)
 
 
-@norm
+@baseline
 def _usual_kinds(evidence: Evidence) -> dict[str, Kind]:
     columns = evidence.columns
     kinds = {name: features.lists_by_kind(columns.feature(name), name) for name in columns.feature_counts}
@@ -91,37 +98,41 @@ def _usual_kinds(evidence: Evidence) -> dict[str, Kind]:
 
 
 def not_finite(evidence: Evidence) -> Iterator[Hits]:
-    """Lists that the columns leave out are read from the records. The image has a check of its own."""
+    """Find NaN and infinity, but not in the image. Lists that the columns leave out are read from records."""
     image = features.shown_name(evidence.layout.image.feature)
     cut_short: dict[str, Ints] = {}
     for name in evidence.columns.feature_counts:
         table = evidence.columns.feature(name)
         yield from _not_finite_in(evidence, table, name)
-        if name != image and len(numbers := features.cut_short(table, name, [Kind.FLOAT])):
+        numbers = NO_INTS if name == image else features.cut_short(table, name, [Kind.FLOAT])
+        if len(numbers):
             cut_short[name] = numbers
     for name, table in omitted_rows(evidence.snapshot, cut_short, evidence.progress):
         yield from _not_finite_in(evidence, table, name)
 
 
 def _not_finite_in(evidence: Evidence, table: Table, name: str) -> Iterator[Hits]:
-    """NaN is how a landmark is left unlabelled."""
+    """Find NaN and infinity in one feature. In landmarks, NaN is how a point is left unlabelled."""
     column = features.lists_by_kind(table, name).get(Kind.FLOAT)
     if column is None:
         return
     values = arrow.numbers(pc.list_flatten(column))
     points = evidence.layout.landmarks
     of_points = points is not None and (name in points.features or "keypoint/" in name)
-    if len(bad := np.flatnonzero(np.isinf(values) if of_points else ~np.isfinite(values))):
+    bad = np.flatnonzero(np.isinf(values) if of_points else ~np.isfinite(values))
+    if len(bad):
         rows = np.unique(arrow.list_lengths(column).cumsum().searchsorted(bad, "right"))
         yield Hits.at(rows, arrow.numbers(table["record"]), "“{name}” holds NaN or infinity.", name=name)
 
 
 def misaligned(evidence: Evidence) -> Iterator[Hits]:
-    """Only a record's first such list is reported."""
-    objects = _objects(evidence)
+    """Find lists whose length does not suit the objects. Only a record's first such list is reported."""
+    objects = _count_objects(evidence)
     reported = np.zeros(len(evidence.numbers), bool)
-    expected = {name: (each.stride * objects, each.required) for name, each in _lists(evidence).items()}
-    for name, (wanted, required) in (_slots(evidence) | expected).items():
+    expected = {
+        name: (each.stride * objects, each.required) for name, each in _object_lists(evidence).items()
+    }
+    for name, (wanted, required) in (_fixed_lengths(evidence) | expected).items():
         lengths = _lengths(evidence, name).clip(0)
         wrong: Mask = (lengths != wanted) & ((lengths > 0) | required) & ~reported
         reported |= wrong
@@ -129,22 +140,24 @@ def misaligned(evidence: Evidence) -> Iterator[Hits]:
         yield Hits.at(wrong, evidence.numbers, template, name=name, length=lengths, wanted=wanted)
 
 
-def _slots(evidence: Evidence) -> dict[str, tuple[Array, bool]]:
-    """The lengths of a record's only box, and of its only set of landmarks."""
+def _fixed_lengths(evidence: Evidence) -> dict[str, tuple[Array, bool]]:
+    """Return the lengths that a record's only box, and its only set of landmarks, must have."""
     layout = evidence.layout
     lengths = dict[str, int]()
-    if layout.objects.per_image or evidence.snapshot.dataset.message.name == "sequence_example":
+    if layout.objects.per_image or evidence.snapshot.dataset.message.has_steps:
         return {}
-    if (boxes := layout.boxes) and boxes.single and boxes.packing == "list":
+    boxes = layout.boxes
+    points = layout.landmarks
+    if boxes and boxes.single and boxes.packing == "list":
         lengths |= dict.fromkeys(boxes.features, 4 // len(boxes.features))
-    if (points := layout.landmarks) and points.single and points.count and points.packing == "list":
+    if points and points.single and points.count and points.packing == "list":
         length = {1: points.count * POINT_STRIDES[points.order], 2: points.count}.get(len(points.features), 1)
         lengths |= dict.fromkeys(points.features, length)
     return {name: (np.array(length), False) for name, length in lengths.items()}
 
 
-def _objects(evidence: Evidence) -> Array:
-    """How many each record has, by the middle one of its lists of coordinates."""
+def _count_objects(evidence: Evidence) -> Array:
+    """Count each record's objects, by the median length of its lists of coordinates."""
     layout = evidence.layout
     known = attributes.known_lists(evidence.layout)
     for spec in (layout.boxes, layout.landmarks):
@@ -156,9 +169,9 @@ def _objects(evidence: Evidence) -> Array:
     return arrow.numbers(evidence.columns.records["boxes"])
 
 
-@norm
-def _lists(evidence: Evidence) -> dict[str, _List]:
-    """The lists of coordinates, and any other that nearly always has so many values for each object."""
+@baseline
+def _object_lists(evidence: Evidence) -> dict[str, _ObjectList]:
+    """Find the lists of coordinates, and any other that nearly always has so many values an object."""
     layout = evidence.layout
     known = attributes.known_lists(evidence.layout)
     specs = filter(None, (layout.boxes, layout.landmarks))
@@ -166,24 +179,31 @@ def _lists(evidence: Evidence) -> dict[str, _List]:
     boxes = layout.boxes.features if layout.boxes else ()
     classes = (layout.boxes.label, layout.boxes.text) if layout.boxes else ()
     sample = slice(None, None, len(evidence.numbers) // _SAMPLE + 1)
-    objects = _objects(evidence)[sample]
+    objects = _count_objects(evidence)[sample]
     lists = {}
     names = [*known, *attributes.list_names(layout, evidence.columns.feature_counts)]
     for name in (name for name in dict.fromkeys(names) if name not in packed):
         ratios = (_lengths(evidence, name)[sample] / objects)[objects > 0]
         filled = ratios[ratios > 0]
         usually_filled = len(filled) >= _NEARLY_ALL * len(ratios) and len(filled) > 0
-        if name in known and (name in _placing(evidence) or name in classes):
-            lists[name] = _List(known[name].stride, name in boxes or (name in classes and usually_filled))
-        elif (stride := _stride(filled)) and (stride == 1 or name != layout.masks.instances):
-            lists[name] = _List(stride, False)  # A mask of numbers is as long as its image is large.
+        if name in known and (name in _coordinate_lists(evidence) or name in classes):
+            lists[name] = _ObjectList(
+                known[name].stride, name in boxes or (name in classes and usually_filled)
+            )
+            continue
+        stride = _agreed_stride(filled)
+        if stride and (stride == 1 or name != layout.masks.instances):
+            lists[name] = _ObjectList(stride, False)  # A mask of numbers is as long as its image is large.
     return lists
 
 
-def _stride(ratios: Array) -> int:
-    """The values to an object, if records agree on that; or else 0."""
+def _agreed_stride(ratios: Array) -> int:
+    """Return the number of values to an object, if records agree on that; or else 0."""
     stride = int(np.median(ratios)) if len(ratios) else 0
-    return stride if stride and (ratios == stride).mean() >= (2 / 3 if stride == 1 else _NEARLY_ALL) else 0
+    if not stride:
+        return 0
+    enough = 2 / 3 if stride == 1 else _NEARLY_ALL
+    return stride if (ratios == stride).mean() >= enough else 0
 
 
 def _lengths(evidence: Evidence, name: str) -> Array:

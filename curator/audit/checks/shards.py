@@ -13,7 +13,7 @@ from curator.save.side_files import tfds
 
 
 def missing(evidence: Evidence) -> Iterator[Hits]:
-    """Whoever names one shard of a set wants only that one."""
+    """Find absent shards that others promise. Whoever names one shard wants only that one."""
     dataset = evidence.snapshot.dataset
     if dataset.imported:
         return
@@ -31,7 +31,7 @@ def missing(evidence: Evidence) -> Iterator[Hits]:
 
 
 def empty(evidence: Evidence) -> Iterator[Hits]:
-    """A file of nothing but damage is for another check to report."""
+    """Find sources with no records. A file of nothing but damage is for another check to report."""
     for source in evidence.snapshot.dataset.sources:
         if not len(source) and not source.damage:
             yield Hits.of_dataset(f"{source.path.name} is empty: it holds no records.")

@@ -15,7 +15,7 @@ from curator.text import counted, read_text
 
 
 def stale(evidence: Evidence) -> Iterator[Hits]:
-    """They are compared with the sources on disk. A save brings most of them up to date."""
+    """Find side files that disagree with the sources on disk. A save brings most of them up to date."""
     dataset = evidence.snapshot.dataset
     unchanged = [Rewrite(source, source) for source in dataset.sources]
     for path, each in indexes.index_files(unchanged):
@@ -47,15 +47,16 @@ def _beside(dataset: Dataset) -> list[Path]:
 
 
 def mean_shape(evidence: Evidence) -> Iterator[Hits]:
-    """A folder may hold the means of several datasets, so one that fits is enough."""
+    """Find mean files of the wrong shape. A folder may hold several, so one that fits is enough."""
     dataset = evidence.snapshot.dataset
-    if not dataset.message.name.endswith("datum") or not len(evidence.numbers):
+    if not dataset.message.holds_datum or not len(evidence.numbers):
         return
     try:
         height, width, channels = evidence.snapshot.frame(int(evidence.numbers[0])).image.shape
     except CuratorError:
         return
-    shapes = {path: shape for path in named(_beside(dataset), MEAN) if (shape := _shape(path))}
+    candidates = {path: _read_mean_shape(path) for path in named(_beside(dataset), MEAN)}
+    shapes = {path: shape for path, shape in candidates.items() if shape}
     if (channels, height, width) not in shapes.values():
         for path, shape in shapes.items():
             yield Hits.of_dataset(
@@ -63,10 +64,10 @@ def mean_shape(evidence: Evidence) -> Iterator[Hits]:
             )
 
 
-def _shape(path: Path) -> tuple[int, ...] | None:
-    """Channels, height and width; or None for a file that is no blob."""
+def _read_mean_shape(path: Path) -> tuple[int, ...] | None:
+    """Return channels, height and width; or None for a file that is no blob."""
     with suppress(CuratorError), Dataset.open([path]) as mean:
         mean.index(until=1)
-        if mean.message.name == "blob":
+        if mean.message.holds_blobs and not mean.message.is_model:
             return next((part.values.shape[-3:] for part in caffe.blobs(mean.decode(mean.payload(0)))), None)
     return None

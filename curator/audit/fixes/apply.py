@@ -24,7 +24,7 @@ def fix(
     records: ArrayLike | None = None,
     progress: Progress = SILENT,
 ) -> Edit:
-    """One of a check's fixes, for all records or some. It refuses if nothing would change."""
+    """Make the edit for one of a check's fixes, for all records or some. Refuse if nothing would change."""
     if not 0 <= fix < len(CHECKS[check].fixes):
         raise CuratorError(f"“{CHECKS[check].title}” has no such fix.")
     chosen = CHECKS[check].fixes[fix]
@@ -41,7 +41,7 @@ def fix(
 def fix_all(
     snapshot: Snapshot, audit: Audit, progress: Progress = SILENT, dismissed: Mapping[str, Ints] | None = None
 ) -> list[tuple[str, Edit]]:
-    """Every routine fix that changes something, with its check. Each sees what the last one left.
+    """Make an edit, with its check, of every routine fix that changes something. Each sees the last's result.
 
     Copies of an image that disagree on its classes all stay: only a person can tell which is right.
     """
