@@ -47,4 +47,4 @@ def feature_charts(features: Iterable[FeatureSchema]) -> dict[str, Measure]:
 
 def class_column(layout: Layout) -> str:
     """Name the column of the boxes' classes. Where the records hold names, those win over ids."""
-    return "box.name" if layout.boxes and layout.boxes.text else "box.label"
+    return "box.name" if layout.class_features.text else "box.label"

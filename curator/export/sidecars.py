@@ -30,7 +30,7 @@ def label_map(out: Path, recipe: Recipe, names: Mapping[int, str]) -> dict[Path,
     """
     plan = recipe.plan
     target = recipe.target
-    is_new = recipe.is_imported and recipe.layout.name != "mtcnn"
+    is_new = recipe.is_imported and not recipe.layout.traits.mtcnn_labels
     is_implied = (plan.remap_classes or target or is_new) and not (target and target.label.names)
     if not names or not (plan.write_label_map or is_implied):
         return {}

@@ -53,10 +53,10 @@ class ClassRemapping:
         layout = self._layout
         annotation = frame.annotation
         changes: dict[str, Feature] = {}
-        if layout.boxes and layout.has_box_classes:
+        if layout.has_object_classes:
             classes = list(map(ObjectClass, annotation.classes, annotation.names))
-            changes |= self._remap_lists(frame.record, layout.boxes.label, layout.boxes.text, classes)
-        if annotation.label is not None and (not layout.has_box_classes or layout.objects.same_classes):
+            changes |= self._remap_lists(frame.record, *layout.class_features, classes)
+        if annotation.label is not None and (not layout.has_object_classes or layout.objects.same_classes):
             label_id = annotation.label if isinstance(annotation.label, int) else None
             label = ObjectClass(label_id, annotation.label_name)
             changes |= self._remap_lists(frame.record, layout.label.feature, layout.label.text, [label])

@@ -163,3 +163,11 @@ class Traits:
     """Class 0 is the background, whatever the class feature is called."""
     described_by_tfds: bool = False
     """A TensorFlow Datasets `features.json` states the conventions and class names."""
+    holds_sequences: bool = False
+    """A record has a step for each frame, so single images cannot be converted to it."""
+    writes_datums: bool = False
+    """Records that are converted to it become Caffe's, and not Examples."""
+
+
+TFDS_TRAITS = Traits(described_by_tfds=True, lists_every_class=True)
+"""Those of a layout that is made from a `features.json`."""

@@ -29,14 +29,8 @@ def can_vectorise(layout: Layout) -> bool:
 
 def features_read(layout: Layout) -> set[str]:
     """Name the features that have a say in a record's other columns."""
-    image = layout.image
-    names = [image.feature, *image.others, image.height, image.width, image.channels, image.shape]
-    names += [layout.label.feature, layout.label.text]
-    if layout.boxes:
-        names += [*layout.boxes.features, layout.boxes.label, layout.boxes.text]
-    if layout.landmarks:
-        names += [*layout.landmarks.features, layout.landmarks.visibility]
-    return {name for name in names if name and isinstance(name, str)}
+    only_written = {layout.image.format, layout.image.digest, layout.landmarks and layout.landmarks.labelled}
+    return set(layout.image_features | layout.annotation_features).difference(only_written)
 
 
 def derive_columns(

@@ -17,7 +17,6 @@ from curator.gui.state import classes
 from curator.gui.state.keypoint_draft import needs_every_point
 from curator.gui.state.session import Session
 from curator.layouts import HIDDEN, UNLABELLED, VISIBLE, Annotation, Editor, Label, clipboard
-from curator.layouts.image import image_edits
 from curator.text import counted
 
 _DUPLICATE_SHIFT = 12
@@ -121,7 +120,9 @@ def ask_class(context: Context, title: str) -> Label | None:
     """Typing finds a class, or adds one."""
     session = context.session
     spec = context.session.layout.boxes
-    needs_id = spec is not None and (spec.label is not None or bool(session.layout.objects.names))
+    needs_id = spec is not None and (
+        session.layout.class_features.label is not None or bool(session.layout.objects.names)
+    )
     dialog = ClassDialog(context.parent, title, classes.box_classes(session), needs_id)
     if not dialog.run():
         return None
@@ -180,7 +181,7 @@ def swap_sides(context: Context) -> None:
     def change(editor: Editor) -> None:
         for index in context.session.object_selection.movable:
             if index < len(editor.annotation.points):
-                image_edits.swap_sides(editor, index)
+                editor.swap_sides(index)
 
     context.session.edit_objects("Swap left and right", change)
 

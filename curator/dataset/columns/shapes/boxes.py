@@ -24,6 +24,7 @@ from curator.dataset.columns.shapes.kind import (
 from curator.layouts import Annotation, Layout
 from curator.layouts.layout import BoxSpec
 from curator.layouts.shapes import box_conventions
+from curator.layouts.specs import ClassFeatures
 
 
 class _Boxes(ShapeKind):
@@ -52,7 +53,7 @@ class _Boxes(ShapeKind):
     def vectorised_reader(self, layout: Layout) -> VectorisedReader | None:
         if layout.boxes is None or layout.boxes.packing != "list":
             return None
-        return partial(_read_boxes, layout.boxes)
+        return partial(_read_boxes, layout.boxes, layout.class_features)
 
     def rows_per_record(self, records: Table, shapes: Table) -> Array:
         return arrow.numbers(records[self.count_column])
@@ -61,7 +62,7 @@ class _Boxes(ShapeKind):
 BOXES = _Boxes()
 
 
-def _read_boxes(spec: BoxSpec, records: RecordArrays) -> ShapeRows:
+def _read_boxes(spec: BoxSpec, classes: ClassFeatures, records: RecordArrays) -> ShapeRows:
     """Read the boxes of many records at once, as `read_annotation` reads those of each."""
     coordinates = [records.features.lists(name) for name in spec.features]
     label_decides, may_be_real = records.label_verdicts(spec)
@@ -83,8 +84,8 @@ def _read_boxes(spec: BoxSpec, records: RecordArrays) -> ShapeRows:
         objects = objects[kept]
         values = values[:, kept]
 
-    ids, ids_need_decoding = records.features.lists(spec.label).integers_at(rows, objects)
-    texts = records.features.lists(spec.text, TEXT)
+    ids, ids_need_decoding = records.features.lists(classes.label).integers_at(rows, objects)
+    texts = records.features.lists(classes.text, TEXT)
     needs_decoding = ids_need_decoding | texts.needs_decoding
     for lists in coordinates:
         needs_decoding |= lists.needs_decoding
