@@ -34,7 +34,10 @@ class Gate:
             environ["wsgi.input"].read(int(environ.get("CONTENT_LENGTH") or 0))
             start_response(self.refusal, [("Content-Length", "0")])
             return []
-        body = b"".join(self.app(environ, start_response))
+        answer = self.app(environ, start_response)
+        body = b"".join(answer)
+        if hasattr(answer, "close"):  # As WSGI asks: it may hold a file open.
+            answer.close()
         self.requests.append((method, path, len(body)))
         return [body]
 

@@ -20,10 +20,10 @@ from curator.gui.state.colouring import object_class
 from curator.gui.state.object_selection import ObjectSelection
 from curator.gui.widgets import theme
 from curator.layouts import Annotation, Editor, Frame, Label, Layout
+from curator.layouts.shapes.box_conventions import CONVENTIONS
 from curator.layouts.shapes.coordinates import Cells, box_index
 
 _EDGE_NAMES = ("Left", "Top", "Right", "Bottom")
-_STORED_AS = {"yxyx": [1, 0, 3, 2], "xxyy": [0, 2, 1, 3]}
 _CROWD = 100
 """With more boxes than this, lines are thin and have no shadow: wide pens are many times slower."""
 _MOST_CAPTIONS = 60
@@ -137,7 +137,7 @@ class BoxView(ShapeView):
 
     def grab_handle(self, layer: Layer, at: Floats, index: int) -> Drag | None:
         """Grab a corner, or any place along an edge. The inside of a small box is left for moving it."""
-        if index >= len(layer.annotation.boxes):
+        if layer.annotation.box(index) is None:
             return None
         corners = sort_corners(layer.annotation.boxes[index])
         reach = GRAB_DISTANCE / layer.placement.scale
@@ -176,26 +176,27 @@ class BoxView(ShapeView):
             editor.move_boxes(changed, after.boxes[changed])
 
     def name_of(self, annotation: Annotation, index: int) -> str | None:
-        return "box" if index < len(annotation.boxes) else None
+        return None if annotation.box(index) is None else "box"
 
     def detail_rows(self, frame: Frame, index: int) -> list[DetailRow]:
         spec = frame.layout.boxes
-        if spec is None or index >= len(frame.annotation.boxes):
+        if spec is None or frame.annotation.box(index) is None:
             return []
         cells = Cells(frame.record, spec)
-        stored = cells.values[box_index(spec, cells)[index]][_STORED_AS.get(spec.convention, slice(None))]
+        stored = cells.values[box_index(spec, cells)[index]]
+        edge_order = CONVENTIONS[spec.convention].edge_order
         rows = []
         for edge, name in enumerate(_EDGE_NAMES):
             pixels = format_pixels(frame.annotation.boxes[index, [edge]], digits=2)
             change = partial(_set_edge, index, edge)
-            rows.append(DetailRow(name, pixels, stored[edge], "Resize box", change))
+            rows.append(DetailRow(name, pixels, stored[edge_order[edge]], "Resize box", change))
         return rows
 
 
 def with_finite_box(annotation: Annotation, indices: Sequence[int]) -> list[int]:
     """Return those of these objects that have a box which can be painted and moved."""
-    is_finite = np.isfinite(annotation.boxes).all(axis=1).tolist()
-    return [index for index in indices if index < len(is_finite) and is_finite[index]]
+    finite = set(np.flatnonzero(np.isfinite(annotation.boxes).all(axis=1)).tolist())
+    return [index for index in indices if index in finite]
 
 
 def _contain(boxes: Array, points: Array, margin: float = 0) -> Array:

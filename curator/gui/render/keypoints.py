@@ -128,12 +128,12 @@ class KeypointView(ShapeView):
                 editor.set_points(index, after.points[index])
 
     def name_of(self, annotation: Annotation, index: int) -> str | None:
-        return "landmarks" if index < len(annotation.points) else None
+        return None if annotation.keypoints(index) is None else "landmarks"
 
     def detail_rows(self, frame: Frame, index: int) -> list[DetailRow]:
         spec = frame.layout.landmarks
         annotation = frame.annotation
-        if spec is None or index >= len(annotation.points):
+        if spec is None or annotation.keypoints(index) is None:
             return []
         cells = Cells(frame.record, spec)
         stored = cells.values[point_index(spec, cells, len(annotation.boxes))[index]]

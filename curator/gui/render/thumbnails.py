@@ -7,7 +7,6 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter
 
 from curator.document import Snapshot
-from curator.geometry import Box
 from curator.gui.render import objects
 from curator.gui.render.layer import Layer, image_extent
 from curator.gui.render.painting import as_qimage
@@ -21,7 +20,7 @@ from curator.messages.values import summary
 _CROP_SOURCE_SIDE = 1600
 """Crops are cut from an image no larger than this."""
 _CROP_MARGIN = 0.1
-_MOST_CAPTIONED_BOXES = 50
+_MOST_CAPTIONED_OBJECTS = 50
 
 
 @dataclass(frozen=True)
@@ -79,20 +78,22 @@ def paint_thumbnail(
 
 
 def caption_of(annotation: Annotation) -> str:
-    """Return a record's label, or else the classes of its boxes."""
+    """Return a record's label, or else the classes of its objects."""
     if annotation.label is not None:
         return annotation.label_name or str(annotation.label)
-    count = min(len(annotation.boxes), _MOST_CAPTIONED_BOXES)
+    count = min(len(annotation), _MOST_CAPTIONED_OBJECTS)
     captions = dict.fromkeys(annotation.caption(index) for index in range(count))
     return ", ".join(caption for caption in captions if caption)
 
 
 def _crop_area(annotation: Annotation, index: int) -> QRectF | None:
-    box = Box.of(annotation.boxes[index]).bounds() if index < len(annotation.boxes) else None
-    if box is None:
+    box = annotation.box(index)
+    bounds = None if box is None else box.bounds()
+    if bounds is None:
         return None
-    margin = max(box.width, box.height, 1) * _CROP_MARGIN
-    return QRectF(box.left, box.top, box.width, box.height).adjusted(-margin, -margin, margin, margin)
+    margin = max(bounds.width, bounds.height, 1) * _CROP_MARGIN
+    area = QRectF(bounds.left, bounds.top, bounds.width, bounds.height)
+    return area.adjusted(-margin, -margin, margin, margin)
 
 
 def _placeholder(record: LoadedRecord) -> str:

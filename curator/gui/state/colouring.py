@@ -13,7 +13,7 @@ _HIGHEST_MASK_VALUE = 4095
 
 def object_class(annotation: Annotation, index: int) -> Label | None:
     """Return what decides an object's colour: its class id, its class name, or else the record's label."""
-    if index < len(annotation.boxes):
+    if index < len(annotation.classes):
         if annotation.classes[index] is not None:
             return annotation.classes[index]
         if annotation.names[index] is not None:

@@ -1,6 +1,6 @@
 """Boxes as they are stored, to and from corners in pixels. Drawing, editing and checking all use these."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +18,8 @@ class BoxConvention(NamedTuple):
     to_corners: Callable[[Floats, Floats], Floats]
     from_corners: Callable[[Floats, Floats], Floats]
     """Each takes rows of four values, and the image's width and height in the same units."""
+    edge_order: Sequence[int] = (0, 1, 2, 3)
+    """Which stored value goes with the left, top, right and bottom edge."""
 
 
 def _join(first: Array, second: Array) -> Floats:
@@ -25,7 +27,7 @@ def _join(first: Array, second: Array) -> Floats:
 
 
 def _permutation(title: str, order: list[int]) -> BoxConvention:
-    return BoxConvention(title, lambda v, _: v[..., order], lambda v, _: v[..., order])
+    return BoxConvention(title, lambda v, _: v[..., order], lambda v, _: v[..., order], order)
 
 
 CONVENTIONS: dict[Convention, BoxConvention] = {
