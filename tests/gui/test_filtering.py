@@ -211,7 +211,7 @@ def test_the_object_grid_sets_the_class_of_a_selection_in_one_step(ui, animals, 
     ui.drop(animals)
     ui.click_cell(ui.docks.outline.list, "dog")
     ui.press("Ctrl+4", "Ctrl+A")
-    assert ui.window.pages.crops.selected == {1: [1], 3: [1]}
+    assert list(ui.window.workspace.object_listing.selected) == [(1, 0, 1), (3, 0, 1)]
     ui.press("1")
     assert len(ui.session.document.history.done) == 1
     assert [record["image/object/class/label"] for record in saved()] == [[1], [1, 1], [1], [1, 1]]

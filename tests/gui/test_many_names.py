@@ -2,6 +2,7 @@
 
 from PySide6.QtCore import Qt
 
+from curator.gui.state.view_state import ChosenClass
 from tests.gui.test_filtering import enter
 from tests.support.datasets import detection_record, write_examples
 
@@ -13,7 +14,7 @@ def test_the_outline_lists_and_counts_more_than_five_thousand_labels(ui, tmp_pat
     assert ui.session.record_selection.view.numbers().tolist() == [5900]
     assert outline.model().index(5901, 2).data() == "1"
     enter(ui, "label = 17")
-    assert ui.docks.outline.current.title == "17"
+    assert ui.window.workspace.view.chosen_class == ChosenClass(17, is_label=True)
 
 
 def wide_record(count):

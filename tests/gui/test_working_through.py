@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from curator.document.refs import ObjectRefs
 from curator.gui.state.reordering import place_after_edit
 from tests.gui.dialogs import fill, press_button
 from tests.gui.saved import write_pets
@@ -39,7 +40,8 @@ def sort_by(ui, title):
 
 
 def tiles(ui):
-    return [divmod(key, 1 << 24) for key in ui.window.pages.crops.place.view.numbers().tolist()]
+    listed = ObjectRefs(ui.window.workspace.object_listing.selection.view.numbers())
+    return [(box.record, box.object) for box in listed]
 
 
 @pytest.mark.parametrize("wait", [True, False])

@@ -31,11 +31,11 @@ class Docks(QObject):
         self._state = workspace.settings.get_bytes("panels")
         self._are_out = False
         self._objects_stood_aside = False
-        self.outline = OutlinePanel(session, query_state)
-        self.findings = FindingsPanel(session, query_state, audit_state)
+        self.outline = OutlinePanel(session, query_state, workspace.view)
+        self.findings = FindingsPanel(session, audit_state, workspace.finding_selection)
         self.charts = ChartsPanel(session, query_state)
         self.objects = ObjectsPanel(session)
-        self.features = FeaturesPanel(session)
+        self.features = FeaturesPanel(session, workspace.view)
         self.changes = ChangesPanel(session)
         self.jobs = JobsPanel(session.jobs)
         self._homes: dict[Dock, tuple[QWidget, Qt.DockWidgetArea]] = {

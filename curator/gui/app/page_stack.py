@@ -34,7 +34,7 @@ class Pages(QStackedWidget):
         self._session = session
         self.welcome = Welcome(settings)
         self.grid = Grid(session, settings.get("thumbnail_side", 0), session.record_selection, "Thumbnails")
-        self.crops = ObjectGrid(session, query_state)
+        self.crops = ObjectGrid(session, query_state, workspace.object_listing)
         self.table = Table(session)
         self.editor = EditorPage(session, workspace.view)
         self._pages: dict[Page, QWidget] = {

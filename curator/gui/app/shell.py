@@ -32,7 +32,6 @@ class ShellWindow(QMainWindow):
         self.context = Context(self.workspace, self, self)
         self.pages = Pages(self.workspace)
         self.canvas = self.pages.editor.canvas
-        self.object_grid = self.pages.crops
         self.filter_bar = FilterBar(self.session, self.workspace.query_state, self.workspace.settings)
         self.banners = Banners()
         self.guessed_text = GuessedText(self.banners)

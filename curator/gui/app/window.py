@@ -25,7 +25,7 @@ from curator.gui.menus import menu_bar
 from curator.gui.menus.action import Actions
 from curator.gui.menus.toolbars import Toolbar
 from curator.gui.state.query_state import Filter
-from curator.gui.state.view_state import ChosenClass, Page
+from curator.gui.state.view_state import Page
 from curator.gui.widgets import controls, message_boxes, theme
 from curator.gui.widgets.retyping import RefusedCell
 from curator.remote import allow_waiting
@@ -95,14 +95,7 @@ class Window(ShellWindow):
         pages = self.pages
         docks = self.docks
         commands = self.commands
-        for signal in (
-            self.workspace.changed,
-            pages.crops.place.selection_changed,
-        ):
-            signal.connect(self._refresh)
-        docks.findings.chosen_changed.connect(self._read_panels)
-        docks.features.chosen_changed.connect(self._read_panels)
-        docks.outline.list.selectionModel().currentChanged.connect(self._read_panels)
+        self.workspace.changed.connect(self._refresh)
         session.refused.connect(self._refused_cell.note)
         # Queued, so that no message box opens inside a mouse event or an item editor's commit.
         session.refused.connect(self._show_refusal, Qt.ConnectionType.QueuedConnection)
@@ -141,17 +134,6 @@ class Window(ShellWindow):
         self._keeper = QTimer(self, singleShot=True, interval=1500)
         self._keeper.timeout.connect(self.workspace.remember_place)
         session.record_selection.moved.connect(self._keeper.start)
-
-    def _read_panels(self) -> None:
-        view = self.workspace.view
-        entry = self.docks.outline.current
-        view.chosen_class = (
-            ChosenClass(entry.class_, entry.is_label) if entry and entry.class_ is not None else None
-        )
-        view.choose_feature(self.docks.features.chosen)
-        self.workspace.finding_selection.check = self.docks.findings.check
-        self.workspace.finding_selection.listed = self.docks.findings.finding
-        self._refresh()
 
     def _refresh(self) -> None:
         session = self.session

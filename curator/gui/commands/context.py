@@ -8,7 +8,6 @@ from typing import Protocol
 
 from PySide6.QtWidgets import QWidget
 
-from curator.gui.pages.object_grid import ObjectGrid
 from curator.gui.state.session import Session
 from curator.gui.state.view_state import Dock, Page, ViewState
 from curator.gui.state.workspace import Workspace
@@ -19,8 +18,6 @@ Offers = Mapping[str, Callable[[], object]]
 
 class Shell(Protocol):
     """What only a window can do for a command: arrange panels, move the focus, zoom, and post banners."""
-
-    object_grid: ObjectGrid
 
     def show_dataset(self, remembered: Page | None, guesses: Sequence[str]) -> None:
         """Arrange the window for a dataset that has just been opened, and say what is unusual about it."""

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from curator.arrays import Ints
-from curator.document import Edit
+from curator.document import Drop, Edit
 from curator.errors import CuratorError, explaining
 from curator.gui.commands import viewing
 from curator.gui.commands.context import Context
@@ -175,15 +175,24 @@ def dismiss(context: Context) -> None:
 
 
 def compare(context: Context) -> None:
+    """Go through the groups of duplicates, from the current record's."""
     session = context.session
-    name = context.workspace.finding_selection.grouping_check
-    if name and session.findings and (groups := session.findings.groups(name)):
-        at = next(
-            (at for at, group in enumerate(groups[:10_000]) if session.record_selection.number in group), 0
-        )
-        DuplicatesDialog(
-            context.parent, session, groups, at, partial(context.workspace.audit_state.dismiss, name)
-        ).run()
+    check = context.workspace.finding_selection.grouping_check
+    groups = session.findings.groups(check) if check and session.findings else None
+    if not check or not groups:
+        return
+    current = session.record_selection.number
+    start = next((at for at, group in enumerate(groups[:10_000]) if current in group), 0)
+    dismiss_group = partial(context.workspace.audit_state.dismiss, check)
+    DuplicatesDialog(
+        context.parent, session, groups, start, partial(_keep_only, context), dismiss_group
+    ).run()
+
+
+def _keep_only(context: Context, group: Ints, kept: int) -> None:
+    if context.session.snapshot.is_dropped(kept):
+        raise CuratorError("That one is dropped already. Undo that first, or none would be left.")
+    context.session.apply(Edit.on("Drop duplicates", group[group != kept], Drop()))
 
 
 def save_report(context: Context) -> None:

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from curator.document import Edit, Snapshot
-from curator.errors import CuratorError, naming
+from curator.document.bulk_edits import edit_frames
+from curator.errors import CuratorError
 from curator.gui.commands import objects, records, viewing
 from curator.gui.commands.context import Context
 from curator.gui.state import classes
@@ -34,14 +35,14 @@ def delete(context: Context) -> None:
 
 def open_current(context: Context) -> None:
     session = context.session
-    if (current := context.shell.object_grid.current) is None:
+    if (current := context.workspace.object_listing.current) is None:
         return
     viewing.show_page(context, Page.EDITOR)
-    session.when_shown(current[0], lambda: session.object_selection.select(current[1:]))
+    session.when_shown(current.record, lambda: session.object_selection.select([current.object]))
 
 
 def _count(context: Context) -> str:
-    return counted(len(context.shell.object_grid.place.selection), "box")
+    return counted(len(context.workspace.object_listing.selected), "box")
 
 
 def _set_class(context: Context, class_: Label) -> None:
@@ -53,17 +54,18 @@ def _set_class(context: Context, class_: Label) -> None:
 
 
 def _edit(context: Context, title: str, change: Callable[[Editor, list[int]], object]) -> None:
-    grid = context.shell.object_grid
-    if grid.listed_from is None or grid.listed_from.history is not context.session.snapshot.history:
+    listing = context.workspace.object_listing
+    if not listing.is_up_to_date:
         raise CuratorError("The grid is still catching up with your last edit. Try again in a moment.")
-    selected = grid.selected
+    indices = listing.selected.by_frame()
+    frames: dict[int, list[int]] = {}
+    for number, frame in indices:
+        frames.setdefault(number, []).append(frame)
+
+    def change_frame(editor: Editor, number: int) -> None:
+        change(editor, indices[number, editor.frame.number])
 
     def prepare(snapshot: Snapshot, progress: Progress) -> Edit:
-        changes = {}
-        for number in progress.over(list(selected)):
-            with naming(f"Record {number}"):
-                change(editor := Editor(snapshot.frame(number)), selected[number])
-            changes[number] = editor.changes
-        return Edit.of_changes(title, changes)
+        return edit_frames(title, snapshot, frames, change_frame, progress)
 
     context.session.apply_when_ready(title, prepare)

@@ -9,7 +9,6 @@ from curator.errors import CuratorError, explaining, naming
 from curator.gui.commands.context import Context
 from curator.gui.dialogs.choose_class import ClassDialog
 from curator.gui.state import classes
-from curator.gui.state.view_state import Page
 from curator.gui.widgets import file_dialogs as choosers
 from curator.gui.widgets import prompts
 from curator.jobs import Progress
@@ -22,12 +21,7 @@ from curator.text import counted
 
 def step(context: Context, by: int) -> None:
     """To the next record; or in the object grid, to the next tile."""
-    record_selection = (
-        context.shell.object_grid.place
-        if context.view.page is Page.OBJECTS
-        else context.session.record_selection
-    )
-    record_selection.step(by)
+    context.workspace.page_selection.step(by)
 
 
 def step_frame(context: Context, by: int) -> None:

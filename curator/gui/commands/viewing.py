@@ -43,9 +43,7 @@ def select_all(context: Context) -> None:
             set(range(len(session.shown.frame.annotation))) - session.object_selection.hidden
         )
     else:
-        (
-            context.shell.object_grid.place if context.view.page is Page.OBJECTS else session.record_selection
-        ).select_all()
+        context.workspace.page_selection.select_all()
 
 
 def clear_filter(context: Context) -> None:

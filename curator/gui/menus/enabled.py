@@ -76,7 +76,7 @@ def edit_crops(context: Context) -> bool:
     return (
         edit(context)
         and context.view.page is Page.OBJECTS
-        and len(context.shell.object_grid.place.selection) > 0
+        and len(context.workspace.object_listing.selected) > 0
     )
 
 

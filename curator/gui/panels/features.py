@@ -10,6 +10,7 @@ from curator.gui.panels.feature_nodes import PAYLOAD, Node
 from curator.gui.panels.feature_tree import FeatureTreeModel, TreeContent
 from curator.gui.state.current_record import LoadedRecord
 from curator.gui.state.session import Session
+from curator.gui.state.view_state import ViewState
 from curator.gui.widgets import controls
 from curator.gui.widgets.tables import Index, Panel, paint_if_empty
 from curator.messages import Feature, Kind, Record
@@ -36,13 +37,13 @@ class _RowDelegate(QStyledItemDelegate):
 class FeaturesPanel(Panel):
     """The record as a tree. Features that an unsaved edit has changed are coloured."""
 
-    chosen_changed = Signal()
     dialog_wanted = Signal()
     """The chosen feature was opened, and is too large or too raw to edit in place."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, view: ViewState) -> None:
         super().__init__(session.shown_changed)
         self._session = session
+        self._view = view
         self._expanded: set[tuple[str, ...]] = set()
         self._number: int | None = None
         self._decoded_payload = b""
@@ -62,14 +63,7 @@ class FeaturesPanel(Panel):
         self.tree.collapsed.connect(lambda index: self._expanded.discard(self.model.path(index)))
         self.tree.itemDelegate().closeEditor.connect(self._refresh_if_put_off)
         self.tree.activated.connect(self._on_activated)
-        self.tree.selectionModel().currentChanged.connect(self.chosen_changed)
-
-    @property
-    def chosen(self) -> str | None:
-        """The feature that the current row belongs to."""
-        name = self.model.node(self.tree.currentIndex()).feature
-        shown = self._session.shown
-        return name if shown and name in shown.frame.whole else None
+        self.tree.selectionModel().currentChanged.connect(self._choose_current)
 
     def refresh(self) -> None:
         shown = self._session.shown
@@ -83,7 +77,7 @@ class FeaturesPanel(Panel):
         self.model.is_editable = self._session.can_edit
         is_nested = shown.snapshot.dataset.message.is_nested
         self._show(TreeContent(shown.frame.whole, self._read_unedited(shown), is_nested))
-        self._announce_chosen()
+        self._choose_current()
 
     @property
     def _is_typing(self) -> bool:
@@ -119,8 +113,8 @@ class FeaturesPanel(Panel):
         self.tree.updateGeometries()
         self.tree.verticalScrollBar().setValue(top)
 
-    def _announce_chosen(self) -> None:
-        self.chosen_changed.emit()
+    def _choose_current(self) -> None:
+        self._view.choose_feature(self.model.node(self.tree.currentIndex()).feature)
 
     def _refresh_if_put_off(self) -> None:
         if self._is_put_off:

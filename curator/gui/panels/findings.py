@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Signal
-from PySide6.QtGui import QAction, QIcon
+from PySide6.QtCore import QModelIndex, Signal
+from PySide6.QtGui import QAction, QHideEvent
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout
 
-from curator.arrays import NO_INTS
 from curator.gui.state.audit_state import AuditState
-from curator.gui.state.query_state import QueryState, Subset
+from curator.gui.state.finding_selection import FindingSelection
 from curator.gui.state.session import Session
-from curator.gui.widgets import controls, plain_text, theme
+from curator.gui.widgets import controls, plain_text
+from curator.gui.widgets.severity import severity_icon
 from curator.gui.widgets.tables import Cell, ListTable, Panel, RowsModel
 
 if TYPE_CHECKING:
@@ -23,27 +23,25 @@ _HOW_TO_BEGIN = "Press Check (F7) to look for what would crash training or teach
 _HOW_TO_GO_ON = "Click a check to see its records, or press J for the next finding."
 
 
-def severity_icon(severity: str) -> QIcon:
-    return theme.icon(severity, (theme.ERROR if severity == "error" else theme.WARNING).name())
-
-
 class FindingsPanel(Panel):
-    chosen_changed = Signal()
-    finding_chosen = Signal(object)
+    """The checks that found something, beside the chosen check's findings."""
 
-    def __init__(self, session: Session, query_state: QueryState, audit_state: AuditState) -> None:
-        super().__init__(audit_state.changed)
+    finding_chosen = Signal(object)
+    """The user wants to go to this finding."""
+
+    def __init__(self, session: Session, audit_state: AuditState, selection: FindingSelection) -> None:
+        super().__init__(audit_state.changed, selection.check_changed)
         self._session = session
-        self._query_state = query_state
         self._audit_state = audit_state
-        self.check: Check | None = None
+        self._selection = selection
         self._checks: list[Check] = []
         self._findings: Sequence[Finding] = ()
+
         self._check_rows = RowsModel("Check", "Count")
-        self._finding_rows = RowsModel("Record", "Finding")
         self.checks = ListTable(self._check_rows, "Checks", "")
         self.checks.setFixedWidth(290)
         self.checks.setColumnWidth(1, 64)
+        self._finding_rows = RowsModel("Record", "Finding")
         self.list = ListTable(self._finding_rows, "Findings", "", stretched=1)
         self.list.setColumnWidth(0, 80)
         self.why = plain_text.label(muted=True, wrap=True)
@@ -51,54 +49,84 @@ class FindingsPanel(Panel):
         self.not_checked = plain_text.label(muted=True, wrap=True)
         self.not_checked.setContentsMargins(6, 3, 6, 0)
         self._buttons = QHBoxLayout()
-        self._buttons.setContentsMargins(6, 4, 6, 4)
-        self._buttons.setSpacing(6)
         self._arrange()
-        for signal in (self.checks.clicked, self.checks.activated):
-            signal.connect(lambda index: self._choose(self._checks[index.row()]))
-        for signal in (self.list.clicked, self.list.activated):
-            signal.connect(lambda index: self.finding_chosen.emit(self._findings[index.row()]))
-        self.list.selectionModel().selectionChanged.connect(self.chosen_changed)
-        query_state.filtered.connect(self._follow_filter)
 
-    @property
-    def finding(self) -> Finding | None:
-        rows = self.list.selectionModel().selectedRows() if self.isVisible() else []
-        return self._findings[rows[0].row()] if rows and rows[0].row() < len(self._findings) else None
+        self.checks.clicked.connect(self._on_check_chosen)
+        self.checks.activated.connect(self._on_check_chosen)
+        self.list.clicked.connect(self._on_finding_chosen)
+        self.list.activated.connect(self._on_finding_chosen)
+        self.list.selectionModel().selectionChanged.connect(self._report_selected)
+        selection.check_changed.connect(self.list.clearSelection)
 
     def add_buttons(self, left: list[QAction], right: list[QAction]) -> None:
-        for group in (left, right):
-            for action in group:
-                self._buttons.addWidget(controls.action_button(action))
-            if group is left:
-                self._buttons.addStretch()
+        """Offer actions at the two ends of the bottom row."""
+        for action in left:
+            self._buttons.addWidget(controls.action_button(action))
+        self._buttons.addStretch()
+        for action in right:
+            self._buttons.addWidget(controls.action_button(action))
 
     def refresh(self) -> None:
-        findings = self._session.findings
-        counted = []
-        if findings is not None:
+        self._list_checks()
+        self._list_findings()
+        self._set_empty_texts()
+        self._show_what_was_not_checked()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        """Let go of the selected finding, so that no command acts on one that is out of sight."""
+        self._selection.set_listed(None)
+
+    def _arrange(self) -> None:
+        right = QVBoxLayout()
+        right.addWidget(self.why)
+        right.addWidget(self.list, 1)
+        both = QHBoxLayout()
+        both.setSpacing(1)
+        both.addWidget(self.checks)
+        both.addLayout(right, 1)
+        self._buttons.setContentsMargins(6, 4, 6, 4)
+        self._buttons.setSpacing(6)
+        self.column.addLayout(both, 1)
+        self.column.addWidget(self.not_checked)
+        self.column.addLayout(self._buttons)
+        for table in (self.checks, self.list):
+            table.horizontalHeader().hide()
+            table.setMinimumHeight(110)
+
+    def _list_checks(self) -> None:
+        counts = []
+        if self._session.findings is not None:
             from curator.audit.report import errors_first
 
-            counted = errors_first(findings)
-        self._checks = [check for check, _ in counted]
-        self.check = self.check if self.check in self._checks else None
-        self._check_rows.show_rows(
-            [
-                [Cell(check.title, severity_icon(check.severity), check.name), Cell.count(count)]
-                for check, count in counted
-            ]
-        )
-        running = self._audit_state.is_running and self._audit_state.audit is None
-        if running or findings:
-            self.checks.set_empty_text("Checking…" if running else "Nothing found.")
-            self.list.set_empty_text(_HOW_TO_GO_ON if counted else "")
+            counts = errors_first(self._session.findings)
+        self._checks = [check for check, _ in counts]
+        self._check_rows.show_rows([_check_row(check, count) for check, count in counts])
+        chosen = self._selection.check
+        if chosen is not None and chosen in self._checks:
+            self.checks.selectRow(self._checks.index(chosen))
+        else:
+            self.checks.clearSelection()
+
+    def _list_findings(self) -> None:
+        check = self._selection.check
+        findings = self._session.findings
+        listed = findings.of_check(check.name) if check and findings else ()
+        self._findings = listed
+        self.why.setText(check.why if check else "")
+        self.why.setVisible(check is not None)
+        self._finding_rows.show(len(listed), lambda row: _finding_row(listed[row]))
+        self._report_selected()
+
+    def _set_empty_texts(self) -> None:
+        is_first_run = self._audit_state.is_running and self._audit_state.audit is None
+        if is_first_run or self._session.findings:
+            self.checks.set_empty_text("Checking…" if is_first_run else "Nothing found.")
+            self.list.set_empty_text(_HOW_TO_GO_ON if self._checks else "")
         else:
             self.checks.set_empty_text("Not checked yet.")
             self.list.set_empty_text(_HOW_TO_BEGIN)
-        self._show_gaps()
-        self._show_chosen()
 
-    def _show_gaps(self) -> None:
+    def _show_what_was_not_checked(self) -> None:
         gaps = []
         if audit := self._audit_state.audit:
             from curator.audit.coverage import not_checked
@@ -107,58 +135,22 @@ class FindingsPanel(Panel):
         self.not_checked.setText(" ".join(gaps))
         self.not_checked.setVisible(bool(gaps))
 
-    def _arrange(self) -> None:
-        right = QVBoxLayout()
-        both = QHBoxLayout()
-        right.addWidget(self.why)
-        right.addWidget(self.list, 1)
-        both.setSpacing(1)
-        both.addWidget(self.checks)
-        both.addLayout(right, 1)
-        self.column.addLayout(both, 1)
-        self.column.addWidget(self.not_checked)
-        self.column.addLayout(self._buttons)
-        for table in (self.checks, self.list):
-            table.horizontalHeader().hide()
-            table.setMinimumHeight(110)
+    def _on_check_chosen(self, index: QModelIndex) -> None:
+        self._selection.choose_check(self._checks[index.row()])
 
-    def _show_chosen(self) -> None:
-        check = self.check
-        findings = self._session.findings
-        listed = self._findings = findings.of_check(check.name) if check and findings else ()
-        self.why.setText(check.why if check else "")
-        self.why.setVisible(check is not None)
-        if check:
-            self.checks.selectRow(self._checks.index(check))
-        else:
-            self.checks.clearSelection()
-        self._finding_rows.show(len(listed), lambda at: _row(listed[at]))
-        self.chosen_changed.emit()
+    def _on_finding_chosen(self, index: QModelIndex) -> None:
+        self.finding_chosen.emit(self._findings[index.row()])
 
-    def _choose(self, check: Check) -> None:
-        self.check, findings = check, self._session.findings
-        self.list.clearSelection()
-        self._show_chosen()
-        records = findings.listings[check.name].ranked if findings else NO_INTS
-        self._query_state.refine(
-            where="",
-            order_by=None,
-            descending=False,
-            subset=Subset(check.title, records) if len(records) else None,
-        )
-
-    def _follow_filter(self) -> None:
-        subset = (self._query_state.wanted or self._query_state.filter).subset
-        has_records = (
-            self.check and self._session.findings and len(self._session.findings.records(self.check.name))
-        )
-        if self.check and has_records and (subset is None or subset.title != self.check.title):
-            self.check = None
-            self._show_chosen()
+    def _report_selected(self) -> None:
+        rows = [index.row() for index in self.list.selectionModel().selectedRows()]
+        is_listed = bool(rows) and rows[0] < len(self._findings)
+        self._selection.set_listed(self._findings[rows[0]] if is_listed else None)
 
 
-def _row(finding: Finding) -> list[Cell]:
-    return [
-        Cell("Dataset" if finding.record is None else f"#{finding.record}", muted=True),
-        Cell(finding.message),
-    ]
+def _check_row(check: Check, count: int) -> list[Cell]:
+    return [Cell(check.title, severity_icon(check.severity), check.name), Cell.count(count)]
+
+
+def _finding_row(finding: Finding) -> list[Cell]:
+    place = "Dataset" if finding.record is None else f"#{finding.record}"
+    return [Cell(place, muted=True), Cell(finding.message)]

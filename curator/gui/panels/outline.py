@@ -2,215 +2,122 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QModelIndex, Qt
-from PySide6.QtGui import QIcon
 
 from curator.charts import class_column
-from curator.document import REVIEWED
-from curator.document.quoting import quote_value
-from curator.gui.state import classes
+from curator.gui.panels.outline_entries import ClassCounts, Entries, EntryList, OutlineEntry, entry_groups
 from curator.gui.state.query_state import QueryState
 from curator.gui.state.session import Session
+from curator.gui.state.view_state import ViewState
 from curator.gui.widgets import theme
 from curator.gui.widgets.tables import Cell, ListTable, Panel, RowsModel
-from curator.layouts import Label
 from curator.layouts.class_table import MOST_CLASSES
 
 if TYPE_CHECKING:
     from curator.document.query import Query
 
 
-@dataclass(frozen=True, eq=False)
-class Entry:
-    title: str
-    condition: str = ""
-    """A group's heading has none."""
-    icon: QIcon | None = None
-    count: int | None = None
-    tip: str | None = None
-    key: int | None = None
-    class_: Label | None = None
-    is_label: bool = False
-    """Whether `class_` is a record's, and not a box's."""
-
-
-class _Classes:
-    """A group of classes or labels. There may be thousands, so an entry is made only when it is shown."""
-
-    def __init__(self, column: str, known: Mapping[Label, str], counts: Mapping[Any, int] | None) -> None:
-        """Those that the layout names come first, then any others that the records hold."""
-        self._column = column
-        self._known = known
-        self._counts = counts
-        self._keys = {class_: digit for digit, class_ in classes.digit_keys(known).items()}
-        self._class_named = {name: class_ for class_, name in known.items()} if column == "box.name" else {}
-        self._values: list[Any] = list(dict.fromkeys([*(self._class_named or known), *(counts or ())]))
-
-    def __len__(self) -> int:
-        return len(self._values)
-
-    def __getitem__(self, position: int) -> Entry:
-        value = self._values[position]
-        class_ = self._class_named.get(value, value)
-        name = self._known.get(class_, str(value))
-        return Entry(
-            name,
-            f"{self._column} = {quote_value(value)}",
-            theme.class_swatch(class_),
-            None if self._counts is None else self._counts.get(value, 0),
-            classes.with_id(class_, name),
-            self._keys.get(class_),
-            class_,
-            self._column == "label",
-        )
-
-    def position_of(self, condition: str) -> int | None:
-        if not condition.startswith(f"{self._column} = "):
-            return None
-        quoted = condition.removeprefix(f"{self._column} = ")
-        return next((at for at, value in enumerate(self._values) if quote_value(value) == quoted), None)
-
-
-_Run = _Classes | list[Entry]
-"""Rows that follow one another."""
+_NAME, _DIGIT, _COUNT = range(3)
 
 
 class OutlinePanel(Panel):
-    def __init__(self, session: Session, query_state: QueryState) -> None:
+    """One list of groups that fold. The row of the filter's condition is the selected one."""
+
+    def __init__(self, session: Session, query_state: QueryState, view: ViewState) -> None:
         super().__init__(
             session.replaced, session.marked, session.edited, session.indexed, query_state.filtered
         )
         self._session = session
         self._query_state = query_state
-        self._runs: list[_Run] = []
-        self._counts: dict[str, dict[Any, int]] = {}
+        self._view = view
+        self._sections: list[Entries] = []
+        """Headings and their groups, in the order of the rows."""
+        self._counts: ClassCounts = {}
         self._folded: set[str] = set()
+
         self._model = RowsModel("Name", "Key", "Count")
         self.list = ListTable(self._model, "Classes, tags and sources", "Nothing is open.")
         self.list.horizontalHeader().hide()
-        self.list.setColumnWidth(1, 24)
+        self.list.setColumnWidth(_DIGIT, 24)
         self.list.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.column.addWidget(self.list)
+
         self.list.clicked.connect(self._on_chosen)
         self.list.activated.connect(self._on_chosen)
-        session.opened.connect(self._counts.clear)
-        query_state.updated.connect(self._count)
-
-    @property
-    def current(self) -> Entry | None:
-        row = self.list.currentIndex().row()
-        return self._entry(row) if 0 <= row < self._model.rowCount() else None
+        self.list.selectionModel().currentChanged.connect(self._choose_current_class)
+        session.opened.connect(self._forget_dataset)
+        query_state.updated.connect(lambda: query_state.ask(_count_classes, self._set_counts))
 
     def refresh(self) -> None:
-        self._runs = []
-        for group, members in self._groups().items() if self._session.is_open else ():
-            if len(members):
-                self._runs += [[Entry(group)], [] if group in self._folded else members]
-        counts = [entry.count or 0 for run in self._runs if isinstance(run, list) for entry in run]
-        counts += [max(each.values(), default=0) for each in self._counts.values()]
-        self.list.setColumnWidth(2, self.fontMetrics().horizontalAdvance(f"{max(counts, default=0):,}") + 14)
-        self._model.show(sum(map(len, self._runs)), lambda row: self._row(self._entry(row)))
-        self.list.clearSelection()
-        where = self._query_state.filter.where
-        if where and (row := self._row_of(where)) is not None:
-            self.list.selectRow(row)
+        groups = entry_groups(self._session, self._counts) if self._session.is_open else {}
+        self._sections = []
+        for heading, entries in groups.items():
+            if len(entries):
+                self._sections.append(EntryList([OutlineEntry(heading)]))
+            if heading not in self._folded:
+                self._sections.append(entries)
+        largest_count = max((section.largest_count for section in self._sections), default=0)
+        self.list.setColumnWidth(_COUNT, self.fontMetrics().horizontalAdvance(f"{largest_count:,}") + 14)
+        self._model.show(sum(map(len, self._sections)), self._cells)
+        self._select_row_of(self._query_state.filter.where)
+        self._choose_current_class()
 
-    def _entry(self, row: int) -> Entry:
-        for run in self._runs:
-            if row < len(run):
-                return run[row]
-            row -= len(run)
+    def _entry(self, row: int) -> OutlineEntry:
+        for section in self._sections:
+            if row < len(section):
+                return section[row]
+            row -= len(section)
         raise IndexError(row)
 
-    def _row_of(self, condition: str) -> int | None:
-        first = 0
-        for run in self._runs:
-            if isinstance(run, _Classes):
-                position = run.position_of(condition)
-            else:
-                position = next((at for at, entry in enumerate(run) if entry.condition == condition), None)
-            if position is not None:
-                return first + position
-            first += len(run)
-        return None
+    def _cells(self, row: int) -> list[Cell]:
+        entry = self._entry(row)
+        if not entry.condition:
+            arrow = "▸" if entry.title in self._folded else "▾"
+            return [Cell(f"{arrow} {entry.title}", muted=True), Cell(), Cell()]
+        keycap = Cell()
+        if entry.digit is not None:
+            keycap = Cell(icon=theme.keycap(str(entry.digit)), tip=f"The key {entry.digit} sets this")
+        return [Cell(entry.title, entry.icon, entry.tip), keycap, Cell.count(entry.count)]
 
-    def _count(self) -> None:
-        def count(query: Query) -> dict[str, dict[Any, int]]:
-            counts = {
-                column: query.counts(column) for column in ("label", class_column(query.snapshot.layout))
-            }
-            return {column: found for column, found in counts.items() if len(found) <= MOST_CLASSES}
+    def _select_row_of(self, condition: str) -> None:
+        self.list.clearSelection()
+        if not condition:
+            return
+        first_row = 0
+        for section in self._sections:
+            if (position := section.position_of(condition)) is not None:
+                self.list.selectRow(first_row + position)
+                return
+            first_row += len(section)
 
-        def show(counts: dict[str, dict[Any, int]]) -> None:
-            self._counts.clear()
-            self._counts.update(counts)
-            self.refresh_soon()
+    def _choose_current_class(self) -> None:
+        row = self.list.currentIndex().row()
+        self._view.chosen_class = self._entry(row).class_ if 0 <= row < self._model.rowCount() else None
 
-        self._query_state.ask(count, show)
+    def _forget_dataset(self) -> None:
+        self._counts = {}
+        self._view.chosen_class = None
 
-    def _groups(self) -> dict[str, _Run]:
-        session = self._session
-        layout = self._session.layout
-        snapshot = self._session.snapshot
-        column = class_column(layout)
-        boxes = classes.box_classes(session) if layout.has_box_classes else {}
-        states = [("edited", "editor", snapshot.changed), ("dropped", "drop", snapshot.dropped)]
-        states.append((REVIEWED, "reviewed", session.document.marks.get(REVIEWED, snapshot.dropped[:0])))
-        tags = [
-            Entry(name, name, theme.icon(icon), len(records))
-            for name, icon, records in states
-            if len(records)
-        ]
-        tags += [
-            Entry(tag, f"has_tag({quote_value(tag)})", theme.icon("tag"), len(records))
-            for tag, records in sorted(session.document.tags.items())
-        ]
-        sources = [
-            Entry(
-                session.document.dataset.name if session.document.imported else _short(source.path.name),
-                f"source = {quote_value(source.path.name)}",
-                theme.icon("folder"),
-                len(source) if source.indexed else None,
-                str(source.path),
-            )
-            for source in session.document.dataset.sources
-        ]
-        return {
-            "Classes": _Classes(column, boxes, self._counts.get(column)),
-            "Labels": _Classes("label", classes.labels(session), self._counts.get("label")),
-            "Tags": tags,
-            "Sources": sources,
-        }
-
-    def _row(self, entry: Entry) -> list[Cell]:
-        title = (
-            entry.title if entry.condition else f"{'▸' if entry.title in self._folded else '▾'} {entry.title}"
-        )
-        key = (
-            Cell()
-            if entry.key is None
-            else Cell(icon=theme.keycap(str(entry.key)), tip=f"The key {entry.key} sets this")
-        )
-        return [Cell(title, entry.icon, entry.tip, muted=not entry.condition), key, Cell.count(entry.count)]
+    def _set_counts(self, counts: ClassCounts) -> None:
+        self._counts = counts
+        self.refresh_soon()
 
     def _on_chosen(self, index: QModelIndex) -> None:
-        """A second click takes the filter off again."""
+        """Fold a heading, or filter by an entry. A second click takes either back."""
         entry = self._entry(index.row())
-        if entry.condition:
-            self._query_state.refine(
-                where="" if self._query_state.filter.where == entry.condition else entry.condition
-            )
-        else:
+        if not entry.condition:
             self._folded ^= {entry.title}
             self.refresh()
+        elif entry.condition == self._query_state.filter.where:
+            self._query_state.refine(where="")
+        else:
+            self._query_state.refine(where=entry.condition)
 
 
-def _short(name: str) -> str:
-    """Shards share their ending, which would crowd out the number that tells them apart."""
-    return re.sub(r"(?<=\d)-of-\d+.*", "", name)
+def _count_classes(query: Query) -> ClassCounts:
+    """Count the labels and the boxes' classes, unless there are too many kinds to list."""
+    counts = {column: query.counts(column) for column in ("label", class_column(query.snapshot.layout))}
+    return {column: found for column, found in counts.items() if len(found) <= MOST_CLASSES}

@@ -4,10 +4,12 @@ from PySide6.QtCore import QObject, Signal
 
 from curator.gui.state.audit_state import AuditState
 from curator.gui.state.finding_selection import FindingSelection
+from curator.gui.state.object_listing import ObjectListing
 from curator.gui.state.query_state import QueryState
+from curator.gui.state.record_selection import RecordSelection
 from curator.gui.state.session import Session
 from curator.gui.state.settings import Settings
-from curator.gui.state.view_state import ViewState
+from curator.gui.state.view_state import Page, ViewState
 
 
 class Workspace(QObject):
@@ -24,12 +26,14 @@ class Workspace(QObject):
         self.query_state = QueryState(self.session, self.settings)
         self.audit_state = AuditState(self.session, self.query_state, self.settings)
         self.finding_selection = FindingSelection(self.session, self.query_state)
+        self.object_listing = ObjectListing(self.session, self.query_state, self.view)
         for signal in (
             self.session.state_changed,
             self.view.changed,
             self.query_state.filtered,
             self.audit_state.changed,
             self.finding_selection.changed,
+            self.object_listing.selection.selection_changed,
         ):
             signal.connect(self.changed)
 
@@ -37,6 +41,13 @@ class Workspace(QObject):
     def is_idle(self) -> bool:
         """Whether nothing is being read, written or worked out."""
         return self.session.is_idle and self.query_state.is_idle and self.audit_state.is_idle
+
+    @property
+    def page_selection(self) -> RecordSelection:
+        """The selection that the page shows: of boxes in the object grid, and of records elsewhere."""
+        if self.view.page is Page.OBJECTS:
+            return self.object_listing.selection
+        return self.session.record_selection
 
     def remember_place(self) -> None:
         """Store the current record and page, for when the dataset is next opened."""

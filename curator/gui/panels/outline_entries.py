@@ -1,0 +1,146 @@
+"""The rows of the outline, in groups: classes, labels, tags and sources."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from PySide6.QtGui import QIcon
+
+from curator.charts import class_column
+from curator.document import REVIEWED
+from curator.document.quoting import quote_value
+from curator.gui.state import classes
+from curator.gui.state.session import Session
+from curator.gui.state.view_state import ChosenClass
+from curator.gui.widgets import theme
+from curator.layouts import Label
+
+ClassCounts = Mapping[str, Mapping[Any, int]]
+"""How often each value occurs, by column."""
+
+
+@dataclass(frozen=True, eq=False)
+class OutlineEntry:
+    """One row of the outline."""
+
+    title: str
+    condition: str = ""
+    """What a click filters by. A group's heading has none."""
+    icon: QIcon | None = None
+    count: int | None = None
+    tip: str | None = None
+    digit: int | None = None
+    """The key that sets the class."""
+    class_: ChosenClass | None = None
+
+
+class EntryList:
+    """Entries that are few enough to make at once."""
+
+    def __init__(self, entries: list[OutlineEntry]) -> None:
+        self._entries = entries
+        self.largest_count = max((entry.count or 0 for entry in entries), default=0)
+
+    def __len__(self) -> int:
+        return len(self._entries)
+
+    def __getitem__(self, position: int) -> OutlineEntry:
+        return self._entries[position]
+
+    def position_of(self, condition: str) -> int | None:
+        """Return where the entry with this condition is."""
+        conditions = [entry.condition for entry in self._entries]
+        return conditions.index(condition) if condition in conditions else None
+
+
+class ClassEntries:
+    """The classes in a column: the known ones, then any others that the records hold.
+
+    There may be thousands, so an entry is made only when it is shown.
+    """
+
+    def __init__(self, column: str, known: Mapping[Label, str], counts: Mapping[Any, int] | None) -> None:
+        self._column = column
+        self._known = known
+        self._counts = counts
+        self._digits = {class_: digit for digit, class_ in classes.digit_keys(known).items()}
+        holds_names = column == "box.name"
+        self._class_of_name = {name: class_ for class_, name in known.items()} if holds_names else {}
+        known_values = self._class_of_name if holds_names else known
+        self._values: list[Any] = list(dict.fromkeys([*known_values, *(counts or ())]))
+        self.largest_count = max(counts.values()) if counts else 0
+
+    def __len__(self) -> int:
+        return len(self._values)
+
+    def __getitem__(self, position: int) -> OutlineEntry:
+        value = self._values[position]
+        class_ = self._class_of_name.get(value, value)
+        name = self._known.get(class_, str(value))
+        return OutlineEntry(
+            title=name,
+            condition=f"{self._column} = {quote_value(value)}",
+            icon=theme.class_swatch(class_),
+            count=None if self._counts is None else self._counts.get(value, 0),
+            tip=classes.with_id(class_, name),
+            digit=self._digits.get(class_),
+            class_=ChosenClass(class_, is_label=self._column == "label"),
+        )
+
+    def position_of(self, condition: str) -> int | None:
+        """Return where the entry with this condition is."""
+        start = f"{self._column} = "
+        if not condition.startswith(start):
+            return None
+        quoted = condition.removeprefix(start)
+        return next((at for at, value in enumerate(self._values) if quote_value(value) == quoted), None)
+
+
+Entries = EntryList | ClassEntries
+
+
+def entry_groups(session: Session, counts: ClassCounts) -> dict[str, Entries]:
+    """Return the open dataset's entries, under each group's heading."""
+    column = class_column(session.layout)
+    box_classes = classes.box_classes(session) if session.layout.has_box_classes else {}
+    return {
+        "Classes": ClassEntries(column, box_classes, counts.get(column)),
+        "Labels": ClassEntries("label", classes.labels(session), counts.get("label")),
+        "Tags": EntryList(_tag_entries(session)),
+        "Sources": EntryList(_source_entries(session)),
+    }
+
+
+def _tag_entries(session: Session) -> list[OutlineEntry]:
+    """List the states that some record is in, then the user's tags."""
+    states = [
+        ("edited", "editor", len(session.snapshot.changed)),
+        ("dropped", "drop", len(session.snapshot.dropped)),
+        (REVIEWED, "reviewed", len(session.document.marks.get(REVIEWED, ()))),
+    ]
+    entries = [OutlineEntry(name, name, theme.icon(icon), count) for name, icon, count in states if count]
+    for tag, records in sorted(session.document.tags.items()):
+        entries.append(OutlineEntry(tag, f"has_tag({quote_value(tag)})", theme.icon("tag"), len(records)))
+    return entries
+
+
+def _source_entries(session: Session) -> list[OutlineEntry]:
+    document = session.document
+    return [
+        OutlineEntry(
+            title=document.dataset.name if document.imported else _without_shard_count(source.path.name),
+            condition=f"source = {quote_value(source.path.name)}",
+            icon=theme.icon("folder"),
+            count=len(source) if source.indexed else None,
+            tip=str(source.path),
+        )
+        for source in document.dataset.sources
+    ]
+
+
+def _without_shard_count(name: str) -> str:
+    """Cut the ending that shards share, which would crowd out the number that tells them apart."""
+    return re.sub(r"(?<=\d)-of-\d+.*", "", name)
