@@ -109,3 +109,23 @@ def test_no_qt_and_no_tensorflow_are_imported(crops):
 def test_an_export_option_of_the_wrong_kind_is_refused(crops, tmp_path, options):
     with curator.open(crops) as data, pytest.raises(curator.CuratorError, match=next(iter(options))):
         data.export(tmp_path / "out", **options)
+
+
+@pytest.mark.parametrize(("old", "new"), [(1, 2), ("cat", "dog"), ("cat", 2)])
+def test_classes_are_merged_in_the_chosen_records_as_one_step(tmp_path, old, new):
+    with curator.open(write_examples(tmp_path / "pets", map(detection_record, range(3)))) as data:
+        before = [item.annotation.names for item in data]
+        assert set(before[0]) == {"cat", "dog"}
+        assert data.take([0, 2]).merge_classes(old, new) == 2
+        assert [set(item.annotation.names) for item in data] == [{"dog"}, {"cat", "dog"}, {"dog"}]
+        assert set(data[0].annotation.classes) == {2}
+        assert data.filter("box.name = 'cat'").numbers.tolist() == [1]
+        data.undo()
+        assert [item.annotation.names for item in data] == before
+
+
+def test_labels_are_merged_where_boxes_have_no_classes(crops):
+    with curator.open(crops) as data:
+        assert data.merge_classes(-1, 1) == 2
+        assert data.merge_classes(data.layout.label.names[-2], 0) == 2
+        assert [item.label for item in data] == [1, 0, 1, 0] * 2

@@ -13,7 +13,7 @@ from curator.containers import Stamp
 from curator.document.edit_list import EditList, shared_length
 from curator.document.edits import Edit, in_force
 from curator.document.renumbering import Renumber, renumber
-from curator.document.undo_splices import Origins
+from curator.document.undo_splices import UndoSplices
 from curator.layouts import Layout
 
 renumbered = renumber
@@ -25,7 +25,7 @@ class Receipt:
 
     cursor: int
     dropped: Ints
-    origins: Origins
+    origins: UndoSplices
     fingerprint: list[Stamp]
 
 
@@ -40,7 +40,7 @@ class History:
     """How many of the edits are on disk."""
     orphaned: Ints = field(default_factory=lambda: NO_INTS)
     """Records that hold, on disk, edits that were undone and can no longer be redone."""
-    origins: tuple[Origins, ...] = ()
+    origins: tuple[UndoSplices, ...] = ()
     """For each save, the way back to the payloads that the history began with."""
 
     @property

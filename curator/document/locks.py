@@ -18,7 +18,7 @@ class Locked(CuratorError):
 
 
 class SourceLock:
-    """One held file for any number of shards, beside a list of them. A crash lets go of the file."""
+    """Locks any number of shards by one file lock, beside a list of their names. A crash releases it."""
 
     def __init__(self) -> None:
         self._folder = folders.data("locks")
@@ -46,7 +46,7 @@ class SourceLock:
 
 
 def _refuse_shared(wanted: set[str], held: set[str]) -> None:
-    """Compare the files as they are now: a save gives a source a new inode under its old name."""
+    """Refuse sources that are held. Inodes are read now, because a save gives a source a new one."""
     taken = {file_identity(name) for name in held}
     for name in sorted(wanted):
         if name in held or file_identity(name) in taken:
@@ -54,7 +54,7 @@ def _refuse_shared(wanted: set[str], held: set[str]) -> None:
 
 
 def _held_by(listing: Path) -> set[str]:
-    """The sources in another window's list. One that a crash left behind is removed."""
+    """Read the sources in another window's list. One that a crash left behind is removed."""
     try:
         with FileLock(listing.with_suffix(".lock"), timeout=0):
             listing.unlink(missing_ok=True)

@@ -21,7 +21,7 @@ from curator.layouts.label_maps import with_class_names
 def merged(
     parts: Sequence[tuple[Snapshot, Ints | None]], progress: Progress = SILENT
 ) -> tuple[Snapshot, Ints | None]:
-    """Each part is a snapshot with its chosen records, or None for all. Only the first may have edits."""
+    """Join snapshots into one, and their chosen records (None for all). Only the first may have edits."""
     if len(parts) == 1:
         return parts[0]
     snapshots: list[Snapshot] = []
@@ -45,7 +45,7 @@ def merged(
 
 
 def _common_layout(snapshots: Sequence[Snapshot]) -> Layout:
-    """One that reads every part as its own layout does. A part may lack what the others have."""
+    """Find a layout that reads every part as its own layout does. A part may lack what others have."""
     layouts = [_in_use(snapshot) for snapshot in snapshots]
     common = layouts[0]
     for position, (snapshot, layout) in enumerate(zip(snapshots, layouts, strict=True)):
@@ -59,7 +59,7 @@ def _common_layout(snapshots: Sequence[Snapshot]) -> Layout:
 
 
 def _in_use(snapshot: Snapshot) -> Layout:
-    """The layout without the boxes or landmarks that no record has."""
+    """Return the layout without the boxes or landmarks that no record has."""
     layout = snapshot.layout
     sample = snapshot.dataset.sample()
     if snapshot.history.is_modified:

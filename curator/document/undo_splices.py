@@ -12,10 +12,11 @@ from curator import wire
 from curator.arrays import Ints
 
 _ANCHOR = 64
+"""So many bytes from the middle of one payload are looked for in the other, to split the search."""
 
 
 @dataclass(frozen=True, eq=False)
-class Origins:
+class UndoSplices:
     """For each record that one save rewrote, the splices that undo it, packed end to end."""
 
     numbers: Ints
@@ -23,18 +24,20 @@ class Origins:
     deltas: bytes
 
     def restore(self, number: int, saved: bytes) -> bytes | None:
+        """Return the payload that the history began with, or None if this save left the record alone."""
         at = int(np.searchsorted(self.numbers, number))
         if at == len(self.numbers) or self.numbers[at] != number:
             return None
-        return wire.spliced(saved, self._splices(int(self.ends[at - 1]) if at else 0, int(self.ends[at])))
+        start = int(self.ends[at - 1]) if at else 0
+        return wire.spliced(saved, self._splices(start, int(self.ends[at])))
 
-    def with_numbers(self, numbers: Ints) -> Origins:
-        """The same splices, for records that now have these numbers."""
+    def with_numbers(self, numbers: Ints) -> UndoSplices:
+        """Return the same splices, for records that now have these numbers."""
         order = np.argsort(numbers)
         starts = np.r_[0, self.ends[:-1]][order]
         ends = self.ends[order]
         deltas = b"".join(self.deltas[start:end] for start, end in zip(starts, ends, strict=True))
-        return Origins(numbers[order], (ends - starts).cumsum(), deltas)
+        return UndoSplices(numbers[order], (ends - starts).cumsum(), deltas)
 
     def _splices(self, at: int, stop: int) -> Iterator[wire.Splice]:
         while at < stop:
@@ -45,25 +48,27 @@ class Origins:
             at += size
 
 
-class OriginsBuilder:
+class UndoSplicesBuilder:
+    """Collects the splices while a save writes."""
+
     def __init__(self) -> None:
         self._numbers = array("q")
         self._ends = array("q")
         self._deltas = bytearray()
 
     def add(self, number: int, saved: bytes, origin: bytes) -> None:
-        """Records must come in order."""
+        """Note how to get from a saved payload back to its origin. Records must come in order."""
         for start, end, data in difference(saved, origin):
             self._deltas += wire.varint(start) + wire.varint(end) + wire.varint(len(data)) + data
         self._numbers.append(number)
         self._ends.append(len(self._deltas))
 
-    def build(self) -> Origins:
-        return Origins(np.array(self._numbers, np.int64), np.array(self._ends, np.int64), bytes(self._deltas))
+    def build(self) -> UndoSplices:
+        return UndoSplices(np.array(self._numbers, np.int64), np.array(self._ends, np.int64), bytes(self._deltas))
 
 
 def difference(old: bytes, new: bytes, offset: int = 0, depth: int = 8) -> list[wire.Splice]:
-    """Splices that turn `old` into `new`. A long stretch that both have, such as an image, is in none."""
+    """Find splices that turn `old` into `new`. They leave out long stretches that both have."""
     head = _shared_start(old, new)
     tail = _shared_start(old[head:][::-1], new[head:][::-1])
     old = old[head : len(old) - tail]
@@ -82,6 +87,7 @@ def difference(old: bytes, new: bytes, offset: int = 0, depth: int = 8) -> list[
 
 
 def _shared_start(one: bytes, other: bytes) -> int:
+    """Count the bytes with which both begin."""
     size = min(len(one), len(other))
     if size < 4096:  # Quicker than numpy for short payloads.
         differing = int.from_bytes(one[:size]) ^ int.from_bytes(other[:size])

@@ -1,4 +1,4 @@
-"""A source's records into a writer: unedited ones as ranges of bytes, and edited ones rewritten."""
+"""Copying records into a writer: unedited ones as ranges of bytes, and edited ones one by one."""
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -15,6 +15,8 @@ from curator.save.side_files import keeping_positions
 
 
 class DamageFound(CuratorError):
+    """Writing was refused, because it would drop or copy damaged bytes."""
+
     @classmethod
     def at(cls, damage: Damage) -> "DamageFound":
         return cls(
@@ -35,7 +37,7 @@ class Selection:
 
     @classmethod
     def of(cls, snapshot: Snapshot, records: Ints | None = None, skip_damaged: bool = False) -> "Selection":
-        """These records, or all, without the dropped ones. The dataset must be indexed."""
+        """Select these records, or all, without the dropped ones. The dataset must be indexed."""
         mask = np.full(len(snapshot), records is None)
         if records is not None:
             mask[records] = True
@@ -43,26 +45,28 @@ class Selection:
         return cls(snapshot, mask, skip_damaged)
 
     def batches(self, position: int, progress: Progress) -> Iterator[tuple[int, Batch, Ints]]:
-        """One source's batches, each with the number of its first record and its selected rows."""
+        """Read one source's batches, each with the number of its first record and its selected rows."""
         source = self.snapshot.dataset.sources[position]
         first = self.snapshot.dataset.firsts[position]
         if source.damage and not self.skip_damaged:
             raise DamageFound.at(source.damage[0])
         wanted = self.wanted[first : first + len(source)]
-        low = high = 0
+        low = 0
+        high = 0
         if wanted.any():
             low = int(wanted.argmax())
             high = len(wanted) - int(wanted[::-1].argmax())
         for batch in _read_ahead(source.batches(low, high)):
             selected = wanted[batch.first : batch.first + len(batch)]
-            if len(bad := np.flatnonzero(selected & ~batch.sound)) and not self.skip_damaged:
+            bad = np.flatnonzero(selected & ~batch.sound)
+            if len(bad) and not self.skip_damaged:
                 raise DamageFound.at(source.payload_damage(batch.first + int(bad[0])))
             self.skipped += len(bad)
             yield self.offset + first + batch.first, batch, np.flatnonzero(selected & batch.sound)
             progress.update(batch.first + len(batch) - low, high - low)
 
     def records(self, progress: Progress) -> Iterator[tuple[int, bytes, bytes | None]]:
-        """Each record's number, edited payload and key."""
+        """Yield each record's number, edited payload and key."""
         snapshot = self.snapshot
         for position, part in progress.parts(range(len(snapshot.dataset.sources))):
             for start, batch, rows in self.batches(position, part):
@@ -81,7 +85,10 @@ def copy_source(
     keep_keys: bool = True,
     on_rewrite: Callable[[int, bytes, bytes], None] | None = None,
 ) -> None:
-    """`on_rewrite` gets each rewritten record's number, new payload and origin."""
+    """Write one source's selected records, with their edits.
+
+    `on_rewrite` gets each rewritten record's number, new payload and origin.
+    """
     snapshot = selection.snapshot
     source = selection.snapshot.dataset.sources[position]
     if keep_keys and not selection.wanted.all():
@@ -106,7 +113,7 @@ def copy_source(
 
 
 def _positions(numbers: Ints, changed: Ints) -> Ints:
-    """Where in `numbers` the changed records are."""
+    """Find where in `numbers` the changed records are."""
     if not len(numbers):
         return numbers
     low, high = np.searchsorted(changed, [numbers[0], numbers[-1] + 1])
@@ -114,7 +121,7 @@ def _positions(numbers: Ints, changed: Ints) -> Ints:
 
 
 def _read_ahead(batches: Iterator[Batch]) -> Iterator[Batch]:
-    """Each is read and verified while the caller writes the one before."""
+    """Read and verify each batch while the caller writes the one before."""
     with ThreadPoolExecutor(1, "curator-read-ahead") as pool:
         coming = pool.submit(next, batches, None)
         while (batch := coming.result()) is not None:

@@ -8,7 +8,9 @@ from curator.dataset.save_markers import SaveMarker, listed_saves, markers_at
 from curator.errors import CuratorError
 from curator.remote import is_remote
 from curator.save.notes import NOTE_NAME, SaveNote
-from curator.save.staging import Overtaken, Staging, staging_name
+from curator.save.places import staging_name
+from curator.save.renames import Overtaken
+from curator.save.staging import Staging
 
 _PATIENCE_SECONDS = 10
 
@@ -35,7 +37,7 @@ def finish_interrupted(opening: Sequence[Path] = ()) -> None:
 
 
 def _is_reachable(note: SaveNote) -> bool:
-    """Whether its folders are where they were. They may be renamed, or on a drive that is not mounted."""
+    """Tell whether its folders are where they were, and not renamed or on a drive that is not mounted."""
     return all(path.exists() for path in (*note.marked, *(folder.parent for folder in note.folders)))
 
 
@@ -73,7 +75,7 @@ def _finish_marked(marker: SaveMarker) -> None:
 
 
 def _note_for(marker: SaveMarker) -> SaveNote | None:
-    """The note of the marker's save, with today's paths. A copy of the folder must not use up the save."""
+    """Find the note of the marker's save, with today's paths. A copy of the folder must not use it up."""
     for parent in (marker.folder, *marker.folder.parents):
         staging_folder = parent / staging_name(marker.save_id)
         note = SaveNote.read(staging_folder / NOTE_NAME)
@@ -83,7 +85,7 @@ def _note_for(marker: SaveMarker) -> SaveNote | None:
         is_copy = original.path.exists() and not original.folder.samefile(marker.folder)
         if is_copy and note.here and note.here.exists() and note.here.samefile(staging_folder):
             return None
-        return note.relocated(staging_folder, marker)
+        return note.relocate(staging_folder, marker)
     return None
 
 

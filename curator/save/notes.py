@@ -18,6 +18,8 @@ NOTE_NAME = "note.json"
 
 @dataclass(frozen=True)
 class Move:
+    """One rename."""
+
     source: Path
     target: Path
     was: list[int] | None
@@ -30,6 +32,8 @@ class Move:
 
 @dataclass
 class SaveNote:
+    """Where a save stages its files, and which renames it has committed to."""
+
     folders: list[Path] = field(default_factory=list)
     """The staging folders."""
     moves: list[Move] | None = None
@@ -41,7 +45,7 @@ class SaveNote:
 
     @classmethod
     def read(cls, path: Path) -> SaveNote | None:
-        """None if it is missing, damaged or a newer Curator's. Version 1 has no markers."""
+        """Read a note. None if it is missing, damaged or a newer Curator's. Version 1 has no markers."""
         try:
             stored = json.loads(path.read_bytes())
             if stored["version"] not in (1, VERSION):
@@ -56,6 +60,7 @@ class SaveNote:
             return None
 
     def write(self, path: Path) -> None:
+        """Write the note whole or not at all, so that it survives a power cut."""
         stored = {
             "version": VERSION,
             "folders": list(map(str, self.folders)),
@@ -70,8 +75,8 @@ class SaveNote:
         path.with_suffix(".tmp").replace(path)
         sync_folders([path.parent])
 
-    def relocated(self, staging_folder: Path, marker: SaveMarker) -> SaveNote:
-        """The note with today's paths, given where it and one of its markers were found."""
+    def relocate(self, staging_folder: Path, marker: SaveMarker) -> SaveNote:
+        """Return the note with today's paths, given where it and one of its markers were found."""
         assert self.here is not None
         renames = [
             (self.here, staging_folder),
@@ -79,17 +84,19 @@ class SaveNote:
             (self.here.parent, staging_folder.parent),
         ]
 
-        def now(path: Path) -> Path:
+        def present_path(path: Path) -> Path:
             for old, new in renames:
                 if path.is_relative_to(old):
                     return new / path.relative_to(old)
             return path
 
         moves = [
-            Move(now(move.source), now(move.target), move.was, move.guarded, move.becomes)
+            Move(present_path(move.source), present_path(move.target), move.was, move.guarded, move.becomes)
             for move in self.moves or []
         ]
-        return SaveNote(list(map(now, self.folders)), moves, list(map(now, self.marked)), staging_folder)
+        folders = list(map(present_path, self.folders))
+        marked = list(map(present_path, self.marked))
+        return SaveNote(folders, moves, marked, staging_folder)
 
 
 def stamp_or_none(path: Path) -> list[int] | None:

@@ -7,12 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
-from curator.containers import Source, container_of, create, open_source, take_checksums
-from curator.containers.lmdb import lock_file
+from curator.containers import Source, container_of, create_replacement, open_source, take_checksums
 from curator.dataset import Dataset
 from curator.dataset.dataset import reopened
 from curator.document import Receipt, Snapshot
-from curator.document.undo_splices import OriginsBuilder
+from curator.document.undo_splices import UndoSplicesBuilder
 from curator.errors import CuratorError, explaining
 from curator.jobs import SILENT, Progress
 from curator.remote import is_remote
@@ -98,7 +97,7 @@ def stage_save(snapshot: Snapshot, progress: Progress = SILENT) -> StagedSave:
     is_present = touched < len(dataset)
     positions = np.searchsorted(dataset.firsts, touched[is_present], side="right") - 1
     staging = Staging()
-    origins = OriginsBuilder()
+    origins = UndoSplicesBuilder()
     selection = Selection.of(snapshot)
     written: dict[int, Source] = {}
     try:
@@ -120,7 +119,7 @@ def stage_save(snapshot: Snapshot, progress: Progress = SILENT) -> StagedSave:
 
 
 def _stage_source(
-    selection: Selection, position: int, staging: Staging, origins: OriginsBuilder, progress: Progress
+    selection: Selection, position: int, staging: Staging, origins: UndoSplicesBuilder, progress: Progress
 ) -> Source:
     source = selection.snapshot.dataset.sources[position]
     if source.unread:
@@ -128,15 +127,14 @@ def _stage_source(
             f"Saving {source.path.name} would lose {first_few(source.unread)}, which Curator cannot copy. "
             "Your edits are kept. Export the records instead, and accept that loss."
         )
-    path = staging.path_for(source.files[0])
     # Undo does not cross a save that drops records, so such a save needs no way back.
     on_rewrite = None if len(selection.snapshot.dropped) else origins.add
-    with explaining(f"write {source.path}"), create(path, replace(source.form, folder=False)) as writer:
+    with explaining(f"write {source.path}"), create_replacement(source, staging.paths_for) as writer:
         copy_source(selection, position, writer, progress.part(0, 0.75), on_rewrite=on_rewrite)
-    if source.form.container == "lmdb":
-        staging.reset_lock(lock_file(source.path))
+    if lock_file := container_of(source.form).lock_file(source.path):
+        staging.reset_lock(lock_file)
     share = source.size / max(selection.snapshot.dataset.size, 1)
-    return _read_back(path, source, writer.count, share, progress.part(0.75, 1))
+    return _read_back(writer.path, source, writer.count, share, progress.part(0.75, 1))
 
 
 def _read_back(path: Path, original: Source, count: int, share: float, progress: Progress) -> Source:

@@ -6,8 +6,10 @@ import pytest
 
 from curator.containers import write_tfrecord
 from curator.document import Edit, Rename, SetFeatures
+from curator.document.bulk_edits import edit_frames
 from curator.document.edits_file import read_edits, write_edits
 from curator.errors import CuratorError
+from curator.layouts.image import image_edits
 from curator.messages import Feature, first
 from tests.support.datasets import datum, detection_record, write_examples, write_lmdb
 from tests.support.documents import drop, recovered, setting, shown
@@ -139,3 +141,32 @@ def test_a_bad_line_is_refused_by_number_with_nothing_applied(tmp_path, document
 def test_an_empty_file_is_refused(tmp_path, document):
     with pytest.raises(CuratorError, match="is empty"):
         apply(document, tmp_path / "edits.jsonl", b"\n")
+
+
+def test_a_mirrored_record_is_exported_without_its_image(tmp_path, document):
+    def mirror_and_move(editor, number):
+        image_edits.mirror(editor)
+        editor.move_box(0, [1, 2, 30, 40])
+
+    document.apply(edit_frames("Mirror", document.snapshot, {1: None}, mirror_and_move))
+    path = tmp_path / "edits.jsonl"
+    assert_exported_edits_give_the_same_bytes(document, path)
+    lines = [json.loads(line) for line in path.read_text().splitlines()]
+    assert lines[1] == {"record": 1, "op": "mirror"}
+    assert "image/encoded" not in [line.get("feature") for line in lines]
+
+
+def test_the_layout_is_asked_for_only_by_lines_that_edit_objects(tmp_path, document):
+    asked = []
+
+    def layout():
+        asked.append(True)
+        return document.layout
+
+    path = tmp_path / "edits.jsonl"
+    path.write_text(json.dumps(LINES[-1]))
+    read_edits(path, document.snapshot, layout=layout)
+    assert not asked
+    path.write_text(TEXT, "utf-8")
+    read_edits(path, document.snapshot, layout=layout)
+    assert asked == [True]

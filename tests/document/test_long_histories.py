@@ -10,7 +10,12 @@ import tracemalloc
 import pytest
 
 from curator.document import Drop, Edit
+from curator.document.edit_list import EditList
+from curator.document.edits import in_force
 from curator.document.edits_file import read_edits
+from curator.document.history import History
+from curator.document.operations import Cancel
+from curator.document.pending import pending_edits, revert
 from curator.messages import first
 from tests.support.datasets import write_examples
 from tests.support.documents import drop, recovered, setting
@@ -93,3 +98,48 @@ def test_an_edits_file_keeps_few_images_and_still_builds_on_its_earlier_lines(tm
         document.apply(edit)
         assert set(document.snapshot.record(0)) == {"blob", "older"}
     assert peak < 50 << 20
+
+
+def test_reverting_listing_and_comparing_cost_the_same_late_as_early(document):
+    def cycle():
+        earlier = document.history
+        edit = setting(599, {"id": 1})
+        document.apply(edit)
+        assert pending_edits(document.snapshot)[-1] is edit
+        assert 599 in document.history.touched
+        assert document.history.difference(earlier) == ([], [edit])
+        document.apply(revert(document.snapshot, edit))
+        assert document.history.difference(earlier) == ([], [document.next_undo])
+        document.undo()
+        document.undo()
+
+    costs = []
+    for count in (300, 4 * 256):
+        for number in range(count):
+            document.apply(setting(number % 500, {"id": number}))
+        cycle()
+        costs.append(calls(cycle))
+    assert costs[1] < 1.2 * costs[0]
+
+
+def test_reverts_among_long_runs_of_edits_agree_with_never_having_made_them(document):
+    rng = random.Random(1)
+    made = []
+    for turn in range(400):
+        pending = pending_edits(document.snapshot)
+        if pending and rng.random() < 0.2:
+            edit = rng.choice(pending)
+            made.append(Edit.on("Revert", edit.records, Cancel(edit.id)))
+            document.apply(made[-1])
+        elif rng.random() < 0.2 and document.undo():
+            made.pop()
+        else:
+            records = rng.sample(range(40), rng.choice([1, 35]))
+            dropping = Edit.on("Drop", records, Drop(rng.random() < 0.5))
+            made.append(rng.choice([dropping, setting(records, {f"f{turn % 9}": turn})]))
+            document.apply(made[-1])
+        if turn % 4 == 0:
+            kept = [edit for edit in in_force(made) if edit.cancels is None]
+            expected = document.snapshot.with_history(History(EditList(kept), len(kept)))
+            assert document.snapshot.payload(0) == expected.payload(0)
+            assert document.snapshot.dropped.tolist() == expected.dropped.tolist()

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 import pytest
 
-from curator.document import Edit, Rename
+from curator.document import Edit, Rename, Step
 from curator.document.operations import Drop
 from curator.document.pending import pending_edits, revert
-from curator.messages import EXAMPLE
-from curator.save.in_place import save, stage_save
+from curator.messages import EXAMPLE, Feature
+from curator.save.in_place import Save, save, stage_save
 from tests.support.datasets import write_examples
 from tests.support.documents import on_disk, recovered, setting, shown, tree
 
@@ -42,20 +42,23 @@ class Action:
 
 
 def plain(payload):
-    return {name: feature.values[0] for name, feature in EXAMPLE.decode(payload).items()}
+    return {name: feature.values.tolist() for name, feature in EXAMPLE.decode(payload).items()}
 
 
 class Sitting:
     def __init__(self, folder, seed, drops):
         self.random, self.folder, self.drops = random.Random(seed), folder, drops
-        self.disk = [{"a": number, "b": -number, "pad": bytes(range(200))} for number in range(9)]
+        self.disk = [{"a": [number], "b": [-number], "list": [0, 1, 2], "pad": [bytes(range(200))]} for number in range(9)]
         for shard in range(3):
             path = folder / f"train-{shard:05d}-of-00003"
             write_examples(path, self.disk[shard * 3 : shard * 3 + 3], "gzip" if seed % 3 == 0 else "none")
         self.document = recovered(folder)
+        self.titles = [self.document.layout.title]
+        self.cursor = 0
         self.forget_history()
 
     def forget_history(self):
+        self.titles = [self.titles[self.cursor]]
         self.states, self.actions, self.cursor = [(self.disk, set())], [], 0
 
     @property
@@ -63,8 +66,10 @@ class Sitting:
         records, dropped = self.states[self.cursor]
         return [record for number, record in enumerate(records) if number not in dropped]
 
-    def push(self, edit, action, state):
+    def push(self, edit, action, state, title=None):
+        """`title` is that of the layout from now on, if the edit changes it."""
         self.document.apply(edit)
+        self.titles[self.cursor + 1 :] = [title or self.titles[self.cursor]]
         self.states[self.cursor + 1 :], self.actions[self.cursor :] = [state], [action]
         self.cursor += 1
 
@@ -75,7 +80,28 @@ class Sitting:
         self.push(action.edit(), action, action.on(self.states[self.cursor]))
 
     def edit(self):
-        self.act("set", self.random.choice(NAMES), self.random.choice([-1, 0, 1, 300, 2**40]))
+        self.act("set", self.random.choice(NAMES), [self.random.choice([-1, 0, 1, 300, 2**40])])
+
+    def set_item(self):
+        number = self.random.randrange(len(self.disk))
+        values = list(self.states[self.cursor][0][number]["list"])
+        values[self.random.randrange(3)] += 1
+        step = Step.changing(number, self.document.snapshot.record(number), {"list": Feature.of_ints(values)})
+        assert step.operation.key == "set-items"
+        action = Action("set", (number,), "list", values)
+        self.push(Edit("Set item", (step,)), action, action.on(self.states[self.cursor]))
+
+    def change_layout(self):
+        """Choose a layout, or change it together with a record."""
+        title = f"Layout {self.random.random()}"
+        layout = replace(self.document.layout, title=title)
+        if self.random.random() < 0.5:
+            action = Action("layout", ())
+            edit = Edit("Layout", layout=layout, needs_saving=False)
+        else:
+            action = Action("set", (0,), "c", [7])
+            edit = replace(action.edit(), layout=layout)
+        self.push(edit, action, action.on(self.states[self.cursor]), title)
 
     def rename(self):
         self.act("rename", *self.random.sample(NAMES, 2))
@@ -90,6 +116,8 @@ class Sitting:
         for edit in pending_edits(self.document.snapshot):
             at = done.index(edit)
             numbers = self.actions[at].records
+            if edit.layout:
+                continue
             if not any(set(numbers) & set(later.records) for later in self.actions[at + 1 : self.cursor]):
                 (old, was_dropped), (records, dropped) = self.states[at], self.states[self.cursor]
                 state = (
@@ -112,6 +140,12 @@ class Sitting:
     def save(self):
         save(self.document)
         self.saved()
+
+    def abandon_save(self):
+        running = Save(self.document)
+        for step in (running.stage, running.journal)[: self.random.randrange(3)]:
+            step()
+        running.abandon()
 
     def saved(self):
         self.disk = self.kept
@@ -139,10 +173,12 @@ class Sitting:
             getattr(self, move)()
             assert list(map(plain, shown(self.document))) == self.kept, move
             assert list(map(plain, on_disk(self.folder))) == self.disk, move
+            assert self.document.layout.title == self.titles[self.cursor], move
             assert self.document.history.is_modified or self.kept == self.disk
 
 
 EDITING = ["edit", "edit", "edit", "rename", "drop", "revert", "undo", "undo", "redo", "save"]
+EDITING += ["set_item", "change_layout", "abandon_save"]
 
 
 @pytest.mark.parametrize("seed", range(10))

@@ -18,7 +18,7 @@ from curator.containers import Stamp
 from curator.document.edits import Edit
 from curator.document.journal.contents import Contents
 from curator.document.journal.tables import VERSION, Summary, load, migrate, store, summarise
-from curator.document.journal.write_count import Witness
+from curator.document.journal.write_count import WriteCount
 from curator.errors import CuratorError, explaining
 from curator.remote import identity
 
@@ -36,6 +36,8 @@ class _Newer(CuratorError):
 
 
 class Journal:
+    """The SQLite file of one list of sources. It is created by the first write."""
+
     def __init__(self, sources: Sequence[Path]) -> None:
         self._names = json.dumps([identity(path) for path in sources])
         self.path = _path_for(self._names)
@@ -50,9 +52,10 @@ class Journal:
 
     @classmethod
     def at(cls, path: Path) -> Journal:
-        """The journal in this file, to be read or deleted."""
+        """Return the journal in this file, to be read or deleted."""
         journal = cls([])
-        journal.path = journal._path_without_queries = path
+        journal.path = path
+        journal._path_without_queries = path
         return journal
 
     @staticmethod
@@ -65,10 +68,11 @@ class Journal:
         return None
 
     def read(self, fingerprint: list[Stamp]) -> Contents:
-        """What was stored. If the sources are now those of an interrupted save, as that save leaves it."""
+        """Read the contents. If an interrupted save has replaced the sources, they are as it leaves them."""
         with explaining(f"read {self.path}"):
             self._use_older_name(fingerprint)
-            contents = self._written = self._stored()
+            contents = self._load()
+        self._written = contents
         self._report_lost_writes()
         if contents is None:
             return Contents(fingerprint)
@@ -92,25 +96,25 @@ class Journal:
             database.execute("REPLACE INTO state VALUES ('writes', ?)", [self._writes + 1])
         self._written = contents
         self._writes += 1
-        Witness(self.path).write(0 if contents.is_spent else self._writes)
+        WriteCount(self.path).write(0 if contents.is_spent else self._writes)
         # With a receipt, files are about to be renamed, so this must survive a power cut too.
         if durably or contents.receipt:
             with self._transaction() as database:
                 database.execute("PRAGMA wal_checkpoint(FULL)")
 
     def close(self) -> None:
-        """A journal that holds nothing for the next run is removed."""
+        """Close the file, and remove it if it holds nothing for the next run."""
         if self._written and self._written.is_spent:
             self.delete()
         elif self._written and self._has_vanished():
-            with suppress(CuratorError):  # The witness will tell the next run.
+            with suppress(CuratorError):  # The count of writes will tell the next run.
                 self.write(self._written)
         self._disconnect()
 
     def delete(self) -> None:
         self._disconnect()
         self._written = None
-        Witness(self.path).remove()
+        WriteCount(self.path).remove()
         for suffix in _FILE_SUFFIXES:
             with suppress(OSError):
                 self.path.with_name(self.path.name + suffix).unlink()
@@ -121,7 +125,7 @@ class Journal:
         self._connection = None
 
     def _has_vanished(self) -> bool:
-        """SQLite goes on writing to files that have been removed or replaced, and says nothing."""
+        """Tell whether the files were removed or replaced. SQLite would go on writing, and say nothing."""
         return self._connection is not None and self._current_inodes() != self._inodes
 
     def _current_inodes(self) -> list[int | None]:
@@ -134,14 +138,14 @@ class Journal:
         return inodes
 
     def _use_older_name(self, fingerprint: list[Stamp]) -> None:
-        """Version 1 named a journal without the queries of its URLs."""
+        """Switch to a journal of version 1, whose name left out the queries of its URLs."""
         if self.path != self._path_without_queries and not self.path.exists():
             summary = self.summary_of(self._path_without_queries)
             if summary and [stamp for each in summary.known.sources for stamp in each.stamps] == fingerprint:
                 self.path = self._path_without_queries
 
-    def _stored(self) -> Contents | None:
-        """A journal that cannot be read is kept, and another takes its place."""
+    def _load(self) -> Contents | None:
+        """Load the contents. A journal that cannot be read is kept, and another takes its place."""
         if not self.path.exists():
             return None
         try:
@@ -156,16 +160,16 @@ class Journal:
                 f"A newer Curator keeps its own edits of this dataset, in {self.path}. They are not shown."
             )
             self.path = self.path.with_suffix(f".v{VERSION}.sqlite")
-            return self._stored()
+            return self._load()
         except (_Corrupt, *_BAD_VALUES):
             self._set_aside()
             return None
 
     def _report_lost_writes(self) -> None:
-        witness = Witness(self.path)
-        if witness.read() <= self._writes:
+        write_count = WriteCount(self.path)
+        if write_count.read() <= self._writes:
             return
-        witness.remove()
+        write_count.remove()
         if self._written is None:
             self.notice = (
                 f"This dataset had unsaved edits, tags or a chosen layout, but their journal, {self.path}, "
@@ -176,7 +180,7 @@ class Journal:
 
     def _set_aside(self) -> None:
         self._disconnect()
-        Witness(self.path).remove()
+        WriteCount(self.path).remove()
         kept = self.path.with_suffix(f".{secrets.token_hex(4)}.corrupt")
         with explaining(f"move {self.path}"):
             for suffix in _FILE_SUFFIXES:
@@ -192,7 +196,8 @@ class Journal:
             with self._lock, self._connect() as database:
                 yield database
         except (sqlite3.Error, OSError) as error:
-            kind = _Corrupt if getattr(error, "sqlite_errorcode", 0) & 0xFF in _CORRUPTION else CuratorError
+            primary_code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+            kind = _Corrupt if primary_code in _CORRUPTION else CuratorError
             raise kind(f"The journal {self.path} cannot be used: {error}.") from error
 
     def _connect(self) -> sqlite3.Connection:
@@ -216,7 +221,7 @@ class Journal:
 
 
 def stored_journals() -> list[Path]:
-    """Every journal of this user, latest first."""
+    """List every journal of this user, latest first."""
     try:
         return sorted(folders.data("journals").glob("*.sqlite"), key=lambda path: -path.stat().st_mtime_ns)
     except OSError:

@@ -17,12 +17,16 @@ from curator.remote import identity
 
 @dataclass(frozen=True)
 class KnownFile:
+    """A file's size, time and inode, and its checksum if that was taken."""
+
     stamp: Stamp
     checksum: Checksum | None = None
 
 
 @dataclass(frozen=True)
 class KnownSource:
+    """A source's name and files."""
+
     name: str
     files: tuple[KnownFile, ...]
 
@@ -43,16 +47,17 @@ class KnownSource:
         return tuple(file.stamp[0] for file in self.files)
 
     def resembles(self, source: Source) -> bool:
-        """Whether the source has this content, as far as checksums or, without any, times can tell."""
+        """Tell whether the source has this content, as far as checksums or, without any, times can tell."""
         if self.sizes != tuple(size for size, _, _ in source.stamps):
             return False
         if not any(file.checksum for file in self.files):
             is_moved = Path(self.name).name == source.path.name and self.has_times_of(source)
             return is_moved or self.stamps == source.stamps
-        return all(_fits(known, source, file) for known, file in zip(self.files, source.files, strict=True))
+        pairs = zip(self.files, source.files, strict=True)
+        return all(_checksum_matches(known, source, file) for known, file in pairs)
 
     def is_surely(self, source: Source) -> bool:
-        """Whether nothing about the source has changed that samples could have missed."""
+        """Tell whether nothing about the source has changed that samples could have missed."""
         return (self.is_wholly_summed or self.stamps == source.stamps) and self.resembles(source)
 
     def has_times_of(self, source: Source) -> bool:
@@ -66,6 +71,8 @@ class KnownSource:
 
 @dataclass(frozen=True)
 class KnownSources:
+    """All of a dataset's sources, and the annotation set that they were made from, if any."""
+
     sources: tuple[KnownSource, ...]
     imported_from: tuple[str, ...] = ()
 
@@ -80,7 +87,7 @@ class KnownSources:
 
     @classmethod
     def from_stamps(cls, names: Sequence[str], fingerprint: Sequence[Stamp]) -> KnownSources | None:
-        """For a journal without checksums. None if the stamps cannot be shared out among the sources."""
+        """Describe the sources of a journal without checksums. None if the stamps do not fit the names."""
         files = tuple(map(KnownFile, fingerprint))
         if len(names) == 1:
             return cls((KnownSource(names[0], files),))
@@ -107,7 +114,7 @@ class KnownSources:
         return list(self.imported_from) or [source.name for source in self.sources]
 
     def with_stamps(self, fingerprint: Sequence[Stamp]) -> KnownSources:
-        """The sources as a save leaves them. The files that it rewrites have no checksum yet."""
+        """Return the sources as a save leaves them. The files that it rewrites have no checksum yet."""
         if len(fingerprint) != sum(len(source.files) for source in self.sources):
             return self
         stamps = iter(fingerprint)
@@ -126,7 +133,7 @@ class KnownSources:
         )
 
     def positions_in(self, dataset: Dataset) -> list[int] | None:
-        """Where each of these is among the dataset's sources. None unless all are there."""
+        """Find where each of these is among the dataset's sources. None unless all are there."""
         by_sizes = defaultdict(list)
         for position, source in enumerate(dataset.sources):
             by_sizes[tuple(size for size, _, _ in source.stamps)].append(position)
@@ -146,7 +153,7 @@ class KnownSources:
         return positions
 
 
-def _fits(known: KnownFile, source: Source, file: Path) -> bool:
+def _checksum_matches(known: KnownFile, source: Source, file: Path) -> bool:
     stream = source.streams.get(file)
     if known.checksum is None:
         return True

@@ -12,7 +12,7 @@ from curator.document.history import History
 from curator.document.journal.contents import Contents
 from curator.document.journal.journal import Journal
 from curator.document.journal.known_sources import KnownSources
-from curator.document.journal.relocation import Relative, relatives
+from curator.document.journal.relocation import RelatedJournal, find_related_journals
 from curator.document.locks import SourceLock
 from curator.errors import CuratorError
 from curator.layouts import Layout
@@ -30,76 +30,95 @@ class Recovery:
     """The layout that the user had chosen before the first of the edits, if any."""
 
 
-@dataclass(frozen=True)
-class Found:
+@dataclass
+class EarlierWork:
+    """What was found for a dataset, and what to tell the user about it."""
+
     contents: Contents
-    recovery: Recovery | None
     notices: list[str]
+    sources_changed: bool = False
+    made_on: str | None = None
+
+    @property
+    def recovery(self) -> Recovery | None:
+        """The unsaved edits, if there are any."""
+        history = self.contents.history
+        base_layout = self.contents.layout
+        if self.sources_changed:
+            base_layout = history.layout_at(min(history.saved, history.cursor)) or base_layout
+            history = history.unsaved_only()
+        if not history.is_modified:
+            return None
+        return Recovery(history, self.sources_changed, self.made_on, base_layout)
 
 
-def find_earlier_work(dataset: Dataset, journal: Journal, lock: SourceLock | None) -> Found:
+def find_earlier_work(dataset: Dataset, journal: Journal, lock: SourceLock | None) -> EarlierWork:
     """Read the dataset's journal, and move into it the journals of the same files under other names."""
+    work = _read_own_journal(dataset, journal)
+    for related in find_related_journals(dataset, journal.path):
+        has_edits = related.summary.has_edits
+        is_blocked = work.sources_changed or (has_edits and work.contents.history.is_modified)
+        if related.positions is not None and not is_blocked and _is_free(related, dataset, lock):
+            _take_over(related, dataset, journal, work)
+        elif has_edits or (related.summary.has_marks and not _is_in_place(related)):
+            kept = "unsaved edits" if has_edits else "tags"
+            work.notices.append(
+                f"The {kept} of {related.title} are kept, but not "
+                "shown here. Open just those files, as they were, to get them back."
+            )
+    return work
+
+
+def _read_own_journal(dataset: Dataset, journal: Journal) -> EarlierWork:
+    """Read the journal, and find out whether its files are still the ones that it was written for."""
     contents = journal.read(dataset.fingerprint)
     notices = [journal.notice] if journal.notice else []
     if contents.known:
-        changed = not contents.known.are_surely(dataset)
+        is_unchanged = contents.known.are_surely(dataset)
     else:
-        changed = contents.fingerprint != dataset.fingerprint
-    if changed and contents.is_spent:
-        contents = Contents(dataset.fingerprint)
-        changed = False
-    if not changed:
-        contents = replace(contents, fingerprint=dataset.fingerprint, known=KnownSources.of(dataset))
-    elif reordered := _reordered(dataset, journal, contents):
-        contents = reordered
-        changed = False
+        is_unchanged = contents.fingerprint == dataset.fingerprint
+    if is_unchanged or contents.is_spent:
+        still_true = contents if is_unchanged else Contents()
+        return EarlierWork(_for_dataset(still_true, dataset), notices)
+    if reordered := _follow_swapped_names(dataset, journal, contents):
         notices.append("The files have exchanged their names. Earlier edits and tags follow their records.")
-    elif contents.marks:
+        return EarlierWork(reordered, notices)
+    if contents.marks:
         notices.append(
             "Another program has changed the files since records were tagged or marked as reviewed. "
             "Tags go by record number, so they may now be on other records."
         )
-
-    made_on = None
-    for relative in relatives(dataset, journal.path):
-        has_edits = relative.summary.has_edits
-        is_blocked = changed or (has_edits and contents.history.is_modified)
-        if relative.positions is None or is_blocked or not _is_free(relative, dataset, lock):
-            if has_edits or (relative.summary.has_marks and not _is_in_place(relative)):
-                notices.append(
-                    f"The {'unsaved edits' if has_edits else 'tags'} of {relative.title} are kept, but not "
-                    "shown here. Open just those files, as they were, to get them back."
-                )
-            continue
-        with closing(Journal.at(relative.path)) as old:
-            taken = relative.contents_for(dataset, old)
-            notices += [old.notice] if old.notice else []
-            if taken.history.is_modified and contents.history.is_modified:
-                continue
-            contents = contents.combine(taken)
-            journal.write(contents, durably=True)
-            old.delete()
-        if taken.history.is_modified:
-            made_on = relative.title
-        if taken.marks:
-            notices.append(f"The tags of {relative.title} were carried over.")
-        if (taken.marks or taken.history.is_modified) and not relative.is_certain(dataset):
-            notices.append(
-                "These files have new times, and only samples of them were compared with "
-                f"{relative.title}. Check that the edits and tags are on the right records."
-            )
-
-    history = contents.history
-    base_layout = contents.layout
-    if changed:
-        base_layout = history.layout_at(min(history.saved, history.cursor)) or base_layout
-        history = history.unsaved_only()
-    recovery = Recovery(history, changed, made_on, base_layout) if history.is_modified else None
-    return Found(contents, recovery, notices)
+    return EarlierWork(contents, notices, sources_changed=True)
 
 
-def _reordered(dataset: Dataset, journal: Journal, contents: Contents) -> Contents | None:
-    """The contents renumbered, if the very same files have exchanged their names."""
+def _take_over(related: RelatedJournal, dataset: Dataset, journal: Journal, work: EarlierWork) -> None:
+    """Move a related journal's contents into `journal` and `work`, unless both have unsaved edits."""
+    with closing(Journal.at(related.path)) as old:
+        taken = related.contents_for(dataset, old)
+        if old.notice:
+            work.notices.append(old.notice)
+        if taken.history.is_modified and work.contents.history.is_modified:
+            return
+        work.contents = work.contents.combine(taken)
+        journal.write(work.contents, durably=True)
+        old.delete()
+    if taken.history.is_modified:
+        work.made_on = related.title
+    if taken.marks:
+        work.notices.append(f"The tags of {related.title} were carried over.")
+    if (taken.marks or taken.history.is_modified) and not related.is_certain(dataset):
+        work.notices.append(
+            "These files have new times, and only samples of them were compared with "
+            f"{related.title}. Check that the edits and tags are on the right records."
+        )
+
+
+def _for_dataset(contents: Contents, dataset: Dataset) -> Contents:
+    return replace(contents, fingerprint=dataset.fingerprint, known=KnownSources.of(dataset))
+
+
+def _follow_swapped_names(dataset: Dataset, journal: Journal, contents: Contents) -> Contents | None:
+    """Renumber the contents, if the very same files have exchanged their names."""
     summary = Journal.summary_of(journal.path)
     positions = contents.known.positions_in(dataset) if contents.known else None
     if summary is None or contents.known is None or positions is None:
@@ -107,19 +126,19 @@ def _reordered(dataset: Dataset, journal: Journal, contents: Contents) -> Conten
     pairs = zip(contents.known.sources, positions, strict=True)
     if not all(known.is_surely(dataset.sources[position]) for known, position in pairs):
         return None
-    moved = Relative(journal.path, summary, positions).contents_for(dataset, journal)
-    return replace(moved, fingerprint=dataset.fingerprint, known=KnownSources.of(dataset))
+    moved = RelatedJournal(journal.path, summary, positions).contents_for(dataset, journal)
+    return _for_dataset(moved, dataset)
 
 
-def _is_in_place(relative: Relative) -> bool:
-    return all(map(os.path.exists, relative.summary.known.named_paths))
+def _is_in_place(related: RelatedJournal) -> bool:
+    return all(map(os.path.exists, related.summary.known.named_paths))
 
 
-def _is_free(relative: Relative, dataset: Dataset, lock: SourceLock | None) -> bool:
-    """Whether no other window is still using the journal, under the files' old names."""
+def _is_free(related: RelatedJournal, dataset: Dataset, lock: SourceLock | None) -> bool:
+    """Tell whether no other window is still using the journal, under the files' old names."""
     if lock is None:
         return False
-    old_paths = [Path(source.name) for source in relative.summary.known.sources]
+    old_paths = [Path(source.name) for source in related.summary.known.sources]
     try:
         lock.cover([*dataset.paths, *old_paths])
         lock.cover(dataset.paths)

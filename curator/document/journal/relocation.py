@@ -23,7 +23,7 @@ from curator.remote import identity
 
 
 @dataclass(frozen=True)
-class Relative:
+class RelatedJournal:
     """The journal of a dataset that has files in common with the one being opened."""
 
     path: Path
@@ -39,17 +39,17 @@ class Relative:
         return names[0] if len(names) == 1 else f"{names[0]} and {len(names) - 1:,} more"
 
     def needs_counts(self, dataset: Dataset) -> bool:
-        """Whether its record numbers may differ from the dataset's."""
+        """Tell whether its record numbers may differ from the dataset's."""
         return self.positions is not None and self.positions != list(range(len(dataset.sources)))
 
     def is_certain(self, dataset: Dataset) -> bool:
-        """False if a file was recognised by samples alone, although its time has changed."""
+        """Tell whether the match is sure: no file with a new time was recognised by samples alone."""
         known = self.summary.known.with_stamps(self.summary.expected if self.is_after_save else [])
         pairs = zip(known.sources, self.positions or [], strict=True)
         return all(old.is_wholly_summed or old.has_times_of(dataset.sources[at]) for old, at in pairs)
 
     def contents_for(self, dataset: Dataset, journal: Journal) -> Contents:
-        """What its journal holds, with the dataset's record numbers."""
+        """Read its contents, with the dataset's record numbers."""
         assert self.positions is not None
         contents = journal.read(self.summary.expected if self.is_after_save else [])
         if not self.needs_counts(dataset):
@@ -70,12 +70,15 @@ class Relative:
 def index_for_journal(dataset: Dataset, progress: Progress = SILENT) -> None:
     """Count the records now, off the window's thread, if an earlier journal will have to be renumbered."""
     with closing(Journal(dataset.paths)) as own:
-        if any(relative.needs_counts(dataset) for relative in relatives(dataset, own.path)):
+        if any(related.needs_counts(dataset) for related in find_related_journals(dataset, own.path)):
             dataset.index(progress)
 
 
-def relatives(dataset: Dataset, own_journal: Path) -> Iterator[Relative]:
-    """Latest first. The journal of an original that is still in its place is nothing to its copy."""
+def find_related_journals(dataset: Dataset, own_journal: Path) -> Iterator[RelatedJournal]:
+    """Yield the other journals that know some of the dataset's files, latest first.
+
+    A copy does not inherit the journal of an original that is still in its place.
+    """
     if dataset.is_remote:
         return
     names = set(map(identity, dataset.named_paths))
@@ -88,16 +91,16 @@ def relatives(dataset: Dataset, own_journal: Path) -> Iterator[Relative]:
         positions = known.with_stamps(summary.expected).positions_in(dataset) if summary.expected else None
         is_after_save = positions is not None
         positions = positions or known.positions_in(dataset)
+        shares_a_name = not names.isdisjoint(known.named_paths)
+        shares_a_file = any(stamps.intersection(source.stamps) for source in known.sources)
         if positions and not _stays_elsewhere(known, names):
-            yield Relative(path, summary, positions, is_after_save)
-        elif names.intersection(known.named_paths) or any(
-            stamps.intersection(s.stamps) for s in known.sources
-        ):
-            yield Relative(path, summary, None)
+            yield RelatedJournal(path, summary, positions, is_after_save)
+        elif shares_a_name or shares_a_file:
+            yield RelatedJournal(path, summary, None)
 
 
 def _stays_elsewhere(known: KnownSources, names: set[str]) -> bool:
-    """Whether one of the journal's files is still in its old place, which is not among these."""
+    """Tell whether one of the journal's files is still in its old place, which is not among these."""
     if known.imported_from:
         return any(os.path.exists(name) for name in set(known.imported_from) - names)  # noqa: PTH110
     for source in known.sources:

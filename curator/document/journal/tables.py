@@ -18,7 +18,7 @@ from curator.document.history import History, Receipt
 from curator.document.journal.contents import Contents
 from curator.document.journal.known_sources import KnownSources
 from curator.document.tags import Marks
-from curator.document.undo_splices import Origins
+from curator.document.undo_splices import UndoSplices
 from curator.layouts import Layout
 
 _RECEIPT = -1
@@ -168,7 +168,7 @@ def load(database: sqlite3.Connection) -> Contents | None:
     mark_rows = database.execute("SELECT tag, records FROM marks").fetchall()
 
     origins = {
-        position: Origins(unpack_numbers(numbers), unpack_numbers(ends), _verify(deltas, checksum))
+        position: UndoSplices(unpack_numbers(numbers), unpack_numbers(ends), _verify(deltas, checksum))
         for position, numbers, ends, deltas, checksum in origin_rows
     }
     receipt = None

@@ -13,7 +13,7 @@ INDEX_SUFFIXES = (".idx", ".index", ".tfindex")
 
 
 def index_files(rewrites: Sequence[Rewrite]) -> Iterator[tuple[Path, Rewrite]]:
-    """Those named after a shard, beside it or in a neighbouring folder such as `idx_files`."""
+    """Find the indexes named after a shard, beside it or in a neighbouring folder such as `idx_files`."""
     places = {folder: _index_folders(folder) for folder in {rewrite.old.path.parent for rewrite in rewrites}}
     for rewrite in rewrites:
         if not can_index(rewrite.old.form):
@@ -27,7 +27,7 @@ def index_files(rewrites: Sequence[Rewrite]) -> Iterator[tuple[Path, Rewrite]]:
 
 
 def updated_index(path: Path, rewrite: Rewrite) -> str | None:
-    """None if no record moved. An index that did not describe the old file is someone else's."""
+    """Return the index's new text, or None if no record moved. One that was wrong before is refused."""
     old = index_text(rewrite.old)
     new = index_text(rewrite.new)
     if old == new:
@@ -41,12 +41,13 @@ def _index_folders(folder: Path) -> list[Path]:
     found = {folder}
     for parent in (folder, folder.parent):
         with suppress(OSError):
-            found |= {
-                entry
-                for entry in parent.iterdir()
-                if any(word in entry.name.lower() for word in ("idx", "index")) and entry.is_dir()
-            }
+            found.update(filter(_is_index_folder, parent.iterdir()))
     return sorted(found)
+
+
+def _is_index_folder(path: Path) -> bool:
+    name = path.name.lower()
+    return ("idx" in name or "index" in name) and path.is_dir()
 
 
 def can_index(form: Form) -> bool:

@@ -17,6 +17,7 @@ _CHECKSUM_SUFFIXES = (".md5", ".sha256", ".dvc")
 
 
 def warnings(snapshot: Snapshot, rewrites: Sequence[Rewrite]) -> Iterator[str]:
+    """Yield a warning for each mean image, list, count or checksum that the save outdates."""
     folders = sorted({rewrite.old.path.parent for rewrite in rewrites})
     beside = [entry for folder in folders for entry in sorted(folder.glob("*"))]
     recounted = any(rewrite.changes_count for rewrite in rewrites)
@@ -34,7 +35,7 @@ def warnings(snapshot: Snapshot, rewrites: Sequence[Rewrite]) -> Iterator[str]:
 
 
 def _beyond_class_counts(snapshot: Snapshot, path: Path) -> Iterator[str]:
-    """TensorFlow Datasets states how many classes each label has, and models are sized by that."""
+    """Warn of ids past the class count that TensorFlow Datasets states. Models are sized by that."""
     try:
         leaves = [leaf for leaf in read_leaves(path) if leaf.class_count]
     except CuratorError:
@@ -48,7 +49,7 @@ def _beyond_class_counts(snapshot: Snapshot, path: Path) -> Iterator[str]:
 
 
 def _id_beyond(snapshot: Snapshot, leaf: Leaf) -> int | None:
-    """An id past the leaf's classes that an edit has set, and that a kept record still has."""
+    """Find an id past the leaf's classes that an edit has set, and that a kept record still has."""
 
     def highest(feature: Feature | None) -> int:
         return int(feature.values.max()) if feature and feature.kind is Kind.INT else 0

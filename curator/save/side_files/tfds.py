@@ -17,12 +17,13 @@ MAX_BYTES = 64 << 20
 
 
 def info_files(rewrites: Sequence[Rewrite]) -> list[Path]:
+    """Find the info files beside the rewritten shards."""
     paths = {rewrite.old.path.with_name(INFO_NAME) for rewrite in rewrites}
     return sorted(path for path in paths if path.is_file())
 
 
 def updated_info(path: Path, rewrites: Sequence[Rewrite]) -> str | None:
-    """The file's text with true counts and sizes, or None if they are true already."""
+    """Return the file's text with true counts and sizes, or None if they are true already."""
     due = {
         rewrite.old.path.name: rewrite
         for rewrite in rewrites
@@ -46,7 +47,7 @@ def updated_info(path: Path, rewrites: Sequence[Rewrite]) -> str | None:
 
 
 def listed_shards(path: Path) -> list[dict[str, int]]:
-    """For each split, its shards' names and lengths. None are known from a file of another kind."""
+    """Read each split's shard names and lengths. A file of another kind has no splits."""
     try:
         info = json.loads(read_text(path, MAX_BYTES))
         return [
@@ -58,16 +59,18 @@ def listed_shards(path: Path) -> list[dict[str, int]]:
 
 
 def shard_names(info: dict[str, Any], split: dict[str, Any]) -> list[str]:
+    """Name a split's shards by its template, as TensorFlow Datasets does."""
     count = len(split.get("shardLengths", ()))
     digits = max(len(str(count)), 5)
     name: str = split.get("filepathTemplate", _USUAL_TEMPLATE)
-    for field, value in {
+    fields = {
         "DATASET": info["name"],
         "SPLIT": split["name"],
         "FILEFORMAT": info.get("fileFormat", usual_container(Framework.TENSORFLOW).name),
         "SHARD_X_OF_Y": "{SHARD_INDEX}-of-{NUM_SHARDS}",
         "NUM_SHARDS": f"{count:0{digits}d}",
-    }.items():
+    }
+    for field, value in fields.items():
         name = name.replace(f"{{{field}}}", value)
     return [name.replace("{SHARD_INDEX}", f"{index:0{digits}d}") for index in range(count)]
 

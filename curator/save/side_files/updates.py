@@ -27,8 +27,9 @@ def stage_updates(snapshot: Snapshot, rewrites: Sequence[Rewrite], staging: Stag
         if text is not None:
             staging.write(path, text.encode(errors="backslashreplace"))
 
-    if label_map := snapshot.layout.label_map:
-        with updating(path := Path(label_map)):
+    if snapshot.layout.label_map:
+        path = Path(snapshot.layout.label_map)
+        with updating(path):
             extended = extended_label_map(path, snapshot.layout.class_names)
             if extended is not None:
                 staging.write(path, extended)
