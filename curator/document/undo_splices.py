@@ -64,7 +64,9 @@ class UndoSplicesBuilder:
         self._ends.append(len(self._deltas))
 
     def build(self) -> UndoSplices:
-        return UndoSplices(np.array(self._numbers, np.int64), np.array(self._ends, np.int64), bytes(self._deltas))
+        return UndoSplices(
+            np.array(self._numbers, np.int64), np.array(self._ends, np.int64), bytes(self._deltas)
+        )
 
 
 def difference(old: bytes, new: bytes, offset: int = 0, depth: int = 8) -> list[wire.Splice]:

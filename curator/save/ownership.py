@@ -29,7 +29,7 @@ class HomeNote:
         return True
 
     def write(self, note: SaveNote) -> None:
-        """Store the note. Failing is let pass, unless an earlier note would be left to say something untrue."""
+        """Store the note. A failure is ignored, unless it leaves an earlier note that is now untrue."""
         try:
             self._path.parent.mkdir(parents=True, exist_ok=True)
             self._acquire()

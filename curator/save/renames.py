@@ -94,7 +94,9 @@ class Renames:
         return found == wanted
 
     def _markers(self) -> list[SaveMarker]:
-        return [SaveMarker(folder, self.save_id, position) for position, folder in enumerate(self.note.marked)]
+        return [
+            SaveMarker(folder, self.save_id, position) for position, folder in enumerate(self.note.marked)
+        ]
 
     def _mark_folders(self) -> None:
         if not self._due():

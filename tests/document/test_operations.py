@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 
 from curator.document import Drop, Edit, Rename, SetFeatures
-from curator.document.journal.journal import Journal
 from curator.document.operations import OPERATIONS, Cancel, smallest_operation
 from curator.document.pending import revert
 from curator.document.prepared import prepare_edit
@@ -65,7 +64,7 @@ def test_storing_items_gives_the_bytes_that_storing_whole_lists_would(seed):
 
 def test_changing_one_of_ten_masks_stores_one(tmp_path):
     masks = [bytes([number]) * 30_000 for number in range(10)]
-    with recovered(write_examples(tmp_path / "data", [{"masks": masks}])) as document:
+    with recovered(write_examples(tmp_path / "data", [detection_record(0) | {"masks": masks}])) as document:
         editor = Editor(document.snapshot.frame(0))
         editor.set_value("masks", 4, b"\xff" * 30_000)
         edit = Edit.of_editor("Paint", 0, editor)

@@ -51,7 +51,9 @@ def _mirror_towards(snapshot: Snapshot, payload: bytes, before: Record, after: R
     try:
         editor = Editor(Frame(layout, before))
         image_edits.mirror(editor)
-        mirrored = snapshot.dataset.decode(SetFeatures(editor.changes).apply(snapshot.dataset.message, payload))
+        mirrored = snapshot.dataset.decode(
+            SetFeatures(editor.changes).apply(snapshot.dataset.message, payload)
+        )
     except CuratorError:
         return None
     return mirrored if mirrored.get(image) == after.get(image) else None
