@@ -9,12 +9,11 @@ from pathlib import Path
 from curator import export
 from curator.arrays import Ints
 from curator.batch.queue import QueuedDataset
-from curator.containers import ContainerFormat, Framework, container_named, usual_container
 from curator.document import Snapshot
 from curator.document.merging import merged
 from curator.errors import CuratorError
 from curator.export import Plan
-from curator.export.conversion import holds_datums, target_layouts
+from curator.export.formats import container_for
 from curator.jobs import SILENT, Progress
 from curator.jobs.cluster import cluster_at
 from curator.jobs.executors import Executor
@@ -86,7 +85,7 @@ def output_name(dataset: QueuedDataset, plan: Plan) -> str:
     """Suggest a name for a single output. Shards and splits go without a suffix where that is usual."""
     suffix = suffix_for(dataset.snapshot, plan)
     writes_several_files = plan.split or plan.shards > 1 or plan.shard_size
-    container = _container_for(dataset.snapshot, plan)
+    container = container_for(dataset.snapshot.dataset, plan)
     if writes_several_files and container and container.is_shard_name(_BARE_SHARD_NAME):
         return dataset.stem
     return dataset.stem.removesuffix(suffix) + suffix
@@ -109,18 +108,7 @@ def _distinct_names(stems: Sequence[str]) -> list[str]:
 
 def suffix_for(snapshot: Snapshot, plan: Plan) -> str:
     """Return the usual ending of the name of what the plan writes."""
-    container = _container_for(snapshot, plan)
+    container = container_for(snapshot.dataset, plan)
     if container is not None:
         return container.suffix
     return _FILE_SUFFIXES.get(plan.format or "", f"_{plan.format}")
-
-
-def _container_for(snapshot: Snapshot, plan: Plan) -> ContainerFormat | None:
-    """Return the container that the plan writes, or None if its format holds no records."""
-    if plan.format:
-        return container_named(plan.format)
-    target = target_layouts().get(plan.to_layout or "")
-    if target is not None:
-        return usual_container(Framework.CAFFE if holds_datums(target) else Framework.TENSORFLOW)
-    own = snapshot.dataset.container
-    return own if own.is_writable else usual_container(snapshot.dataset.message.framework or own.framework)

@@ -51,7 +51,8 @@ def run(arguments: list[str]) -> None:
     app.callback(context_settings={"help_option_names": ["-h", "--help"]})(_main)
     needed = arguments[:1] if arguments[0] in COMMANDS else list(COMMANDS)
     for name in needed:
-        app.command(str(name))(COMMANDS[name])
+        kind = export.ExportCommand if name == Command.EXPORT else None
+        app.command(str(name), cls=kind)(COMMANDS[name])
     print_once = functools.cache(_print_warning)
     guess_listeners.append(print_once)
     try:

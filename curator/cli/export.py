@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Context, Option
+from typer.core import TyperCommand, TyperOption
 
 from curator.cli.documents import open_for_command
 from curator.cli.options import LabelMap, LayoutName, MessageName, Paths, Proto, Scheduler
@@ -52,10 +53,7 @@ def export(
         bool, Option("--dry-run", help="Tell what would be written, and write nothing.")
     ] = False,
     edits: Annotated[Path | None, _option("FILE", "Apply an edits file (JSON Lines) first.")] = None,
-    format: Annotated[
-        Text,
-        _option("NAME", "tfrecord, prefixed, lmdb, coco, voc, yolo, folders, csv, parquet, mean or npy."),
-    ] = None,
+    format: Annotated[Text, _option("NAME", "What to write.")] = None,
     to_layout: Annotated[Text, _option("NAME", "Convert the records to this built-in layout.")] = None,
     compression: Annotated[
         Literal["none", "gzip", "zlib"] | None, _switch("By default, the source's own.")
@@ -188,3 +186,16 @@ def _preview_lines(preview: Preview) -> list[str]:
         *preview.notes,
         "Nothing was written.",
     ]
+
+
+class ExportCommand(TyperCommand):
+    """Lists the formats in the help. They are looked up only then, because importing them is slow."""
+
+    def format_help(self, *arguments: Any) -> None:  # type: ignore[override]
+        from curator.export.formats import FORMATS
+
+        *others, last = FORMATS
+        for option in self.params:
+            if isinstance(option, TyperOption) and option.name == "format":
+                option.help = f"{', '.join(others)} or {last}."
+        super().format_help(*arguments)

@@ -12,9 +12,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from curator import folders
-from curator.containers import stamp
+from curator.containers import CONTAINERS, stamp
 from curator.containers.identity import file_identity
-from curator.containers.lmdb import DATA_FILE, lock_file
 from curator.document import Snapshot
 from curator.errors import CuratorError, Remedy, explaining
 from curator.export.inputs import Inputs
@@ -67,8 +66,13 @@ class Destination:
             for path in self._earlier_files()
             if file_identity(path) not in replaced and (self._top_level(path) != self.out or self._is_folder)
         ]
-        locks = (lock_file(path.parent) for path in left if path.name == DATA_FILE)
-        return [*left, *(lock for lock in locks if lock.exists() and lock not in self.inputs)]
+        locks = [
+            container.lock_file(path.parent)
+            for path in left
+            for container in CONTAINERS
+            if path.name == container.data_file
+        ]
+        return [*left, *(lock for lock in locks if lock and lock.exists() and lock not in self.inputs)]
 
     def record(self, files: Iterable[Path], removed: Iterable[Path]) -> None:
         """Write the ledger of a finished export, and remove the folders that it emptied.
@@ -110,7 +114,7 @@ class Destination:
         if self._is_folder:
             self.inputs.require_apart(target)
         is_filled = any(target.iterdir())
-        if is_filled and self._is_folder == (target / DATA_FILE).exists():
+        if is_filled and self._is_folder == _is_database(target):
             raise CuratorError(f"{target} is a folder that holds other things. Choose another name.")
         return is_filled
 
@@ -136,3 +140,9 @@ def _shard_stem(path: Path) -> str | None:
 def files_under(path: Path) -> list[Path]:
     """The files in a folder at any depth, or the path itself if it is a file."""
     return sorted(each for each in path.rglob("*") if each.is_file()) if path.is_dir() else [path]
+
+
+def _is_database(folder: Path) -> bool:
+    """Tell whether a folder is a source of a kind that an export writes."""
+    names = [container.data_file for container in CONTAINERS if container.data_file]
+    return any((folder / name).exists() for name in names)

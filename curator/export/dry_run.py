@@ -12,7 +12,8 @@ import numpy as np
 from zlib_ng import zlib_ng
 
 from curator.arrays import Ints
-from curator.containers.checksums import FOOTER, HEADER
+from curator.containers import container_of
+from curator.containers.working_files import FOOTER, HEADER
 from curator.dataset.summary import unread_parts
 from curator.document import Snapshot
 from curator.errors import explaining
@@ -33,7 +34,6 @@ from curator.save.copying import Selection
 _SAMPLE_RECORDS = 32
 _SAMPLE_BYTES = 16 << 20
 _FRAMING = HEADER + FOOTER
-_PAGE = 4096
 
 
 @dataclass(frozen=True)
@@ -137,8 +137,9 @@ def _estimate_bytes(resolved: ResolvedPlan, sample: list[bytes], total: int, cou
     if resolved.form and resolved.form.compression != "none":
         joined = b"".join(sample)
         return total * len(zlib_ng.compress(joined)) // max(len(joined), 1)
-    if resolved.form and resolved.form.container == "lmdb" and total / count > _PAGE / 2:
-        return count * math.ceil(total / count / _PAGE) * _PAGE  # A large value takes whole pages.
+    page = container_of(resolved.form).page_bytes if resolved.form else 0
+    if page and total / count > page / 2:
+        return count * math.ceil(total / count / page) * page  # A large value takes whole pages.
     if resolved.form or (resolved.set_format and resolved.set_format.is_folder):
         return total
     if resolved.plan.format == "npy":

@@ -2,27 +2,57 @@
 
 from dataclasses import replace
 
-from curator.containers import Form
+from curator.containers import (
+    ContainerFormat,
+    Form,
+    Framework,
+    container_named,
+    export_containers,
+    usual_container,
+)
 from curator.dataset import Dataset
 from curator.exchange import WRITERS
-from curator.export.conversion import holds_datums
-from curator.export.plan import ARRAY_FORMATS, RECORD_FORMATS
+from curator.export.conversion import holds_datums, target_layouts
+from curator.export.plan import ARRAY_FORMATS, Plan
 from curator.export.transforms import Recipe
 
-FORMATS = {**RECORD_FORMATS, **{name: writer.title for name, writer in WRITERS.items()}, **ARRAY_FORMATS}
+FORMATS = {
+    **{container.name: container.title for container in export_containers()},
+    **{name: writer.title for name, writer in WRITERS.items()},
+    **ARRAY_FORMATS,
+}
+"""The title of each format that is offered, by its name."""
+
+
+def is_format(name: str) -> bool:
+    """Tell whether a plan may name this format. A container of one record counts, but is not offered."""
+    container = container_named(name)
+    return name in FORMATS or (container is not None and container.is_writable)
+
+
+def container_for(dataset: Dataset, plan: Plan, multiplies: bool = False) -> ContainerFormat | None:
+    """Return the container that a plan writes, or None for a format that does not hold records.
+
+    `multiplies` says that one record may become several.
+    """
+    if plan.format:
+        return container_named(plan.format)
+    if plan.mtcnn_crops:
+        return usual_container(Framework.TENSORFLOW)
+    target = target_layouts().get(plan.to_layout or "")
+    if target is not None:
+        return usual_container(Framework.CAFFE if holds_datums(target) else Framework.TENSORFLOW)
+    own = dataset.container
+    is_several = len(dataset.sources) > 1 or multiplies or plan.is_sharded
+    if own.is_writable and (own.holds_many or not is_several):
+        return own
+    return usual_container(dataset.message.framework or Framework.CAFFE)
 
 
 def form_for(dataset: Dataset, recipe: Recipe) -> Form | None:
-    """The container and options to write with, or None for a format that does not hold records."""
-    plan = recipe.plan
-    own = dataset.form
-    if plan.format in WRITERS or plan.format in ARRAY_FORMATS:
+    """Return the container and options to write with, or None for a format that does not hold records."""
+    container = container_for(dataset, recipe.plan, recipe.multiplies)
+    if container is None:
         return None
-    container = plan.format or own.container
-    if not plan.format and (recipe.target or plan.mtcnn_crops):
-        container = "lmdb" if recipe.target and holds_datums(recipe.target) else "tfrecord"
-    is_several = len(dataset.sources) > 1 or recipe.multiplies or plan.is_sharded
-    if container == "leveldb" or (container == "single" and is_several and not plan.format):
-        container = "tfrecord" if dataset.message.has_free_features else "lmdb"
-    form = own if container == own.container else Form(container, folder=container == "lmdb")
-    return replace(form, compression=plan.compression or form.compression)
+    form = dataset.form if container is dataset.container else container.new_form()
+    return replace(form, compression=recipe.plan.compression or form.compression)

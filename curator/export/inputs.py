@@ -5,9 +5,8 @@ from functools import cached_property
 from pathlib import Path
 
 from curator import folders
-from curator.containers import Source
+from curator.containers import Source, container_of
 from curator.containers.identity import Identity, file_identity
-from curator.containers.lmdb import lock_file
 from curator.document import Snapshot
 from curator.errors import CuratorError, explaining
 from curator.export.sidecars import index_path
@@ -110,11 +109,9 @@ def _side_files(source: Source) -> Iterator[Path]:
     path = source.path
     if is_remote(path):
         return
-    if source.form.container == "lmdb":
-        yield lock_file(path)
-    elif source.form.container == "leveldb":
-        yield from path.glob("*")
-    else:
+    container = container_of(source.form)
+    yield from container.companions(path)
+    if not container.keyed:
         yield index_path(path)
         for suffix in INDEX_SUFFIXES:
             yield path.with_name(path.name + suffix)

@@ -12,7 +12,6 @@ ImageFormat = Literal["jpeg", "png"]
 MAX_SHARDS = 99_999
 MAX_SPLITS = 100
 MTCNN_SIDES = (12, 24, 48)
-RECORD_FORMATS = {"tfrecord": "TFRecord", "prefixed": "Length-prefixed stream", "lmdb": "Caffe LMDB"}
 ARRAY_FORMATS = {"mean": "Caffe mean (BlobProto)", "npy": "NumPy array of a blob"}
 
 

@@ -7,8 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from curator.arrays import NO_INTS, Ints
-from curator.containers import Form
-from curator.containers.lmdb import lock_file
+from curator.containers import Form, container_of
 from curator.dataset.ranges import RANGE_BYTES, Range, ranges_of
 from curator.dataset.summary import unread_parts
 from curator.document import Snapshot
@@ -145,7 +144,7 @@ class _Exporter:
         if resolved.recipe.rewrites:  # That is slow, so even a small dataset is divided among the workers.
             share = dataset.size // _RANGES
         ranges = ranges_of(dataset, min(max(share, _SMALLEST_RANGE), RANGE_BYTES))
-        with_keys = resolved.form is None or resolved.form.container == "lmdb"
+        with_keys = resolved.form is None or container_of(resolved.form).keyed
         jobs = []
         for at, chunk in enumerate(self._chunks(ranges, chosen.numbers)):
             splits = chosen.splits[np.searchsorted(chosen.numbers, chunk.numbers[0]) :][: len(chunk.numbers)]
@@ -170,8 +169,9 @@ class _Exporter:
             with explaining(f"write {job.name}"):
                 path.replace(job.path)
             counts[job.name] = count
-        for job in jobs if form.container == "lmdb" else ():
-            self._staging.reset_lock(lock_file(job.name))
+        for job in jobs:
+            if lock := container_of(form).lock_file(job.name):
+                self._staging.reset_lock(lock)
         return counts
 
     def _write_decoded(

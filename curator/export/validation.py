@@ -4,13 +4,14 @@ import math
 import re
 from collections.abc import Iterator
 
-from curator.containers import Form
+from curator.containers import CONTAINERS, Form, Framework, container_named, container_of
 from curator.errors import CuratorError, Note, Remedy
 from curator.exchange import WRITERS
-from curator.export.formats import FORMATS
+from curator.export.formats import FORMATS, is_format
 from curator.export.plan import ARRAY_FORMATS, MAX_SHARDS, MAX_SPLITS, MTCNN_SIDES, Plan
 from curator.export.transforms import Recipe
 from curator.export.transforms.features import is_kept
+from curator.save.side_files.indexes import can_index
 
 MAX_SIDE = 16384
 _SPLIT_NAME = re.compile(r"\w[\w.-]{0,63}")
@@ -43,7 +44,7 @@ def _enforce(rules: _Rules) -> None:
 
 def _value_rules(plan: Plan) -> _Rules:
     yield (
-        plan.format not in (None, "single", *FORMATS),
+        plan.format is not None and not is_format(plan.format),
         f"“{plan.format}” is no format. The formats are {', '.join(FORMATS)}.",
     )
     yield not 1 <= plan.shards <= MAX_SHARDS, f"The number of shards must be from 1 to {MAX_SHARDS:,}."
@@ -73,6 +74,8 @@ def _value_rules(plan: Plan) -> _Rules:
 
 def _combination_rules(plan: Plan) -> _Rules:
     title = FORMATS.get(plan.format or "")
+    container = container_named(plan.format)
+    is_for_caffe = container is not None and container.framework is Framework.CAFFE
     holds_no_records = plan.format in WRITERS or plan.format in ARRAY_FORMATS
     yield plan.shards > 1 and plan.shard_size, "Shard by count or by size, not both."
     yield plan.stratify and not plan.split, Note("Stratifying needs a split.", Remedy.SPLIT)
@@ -87,8 +90,7 @@ def _combination_rules(plan: Plan) -> _Rules:
         "re-encoded or remapped.",
     )
     yield (
-        plan.mtcnn_crops
-        and (plan.to_layout not in (None, "mtcnn") or plan.format == "lmdb" or holds_no_records),
+        plan.mtcnn_crops and (plan.to_layout not in (None, "mtcnn") or is_for_caffe or holds_no_records),
         "MTCNN's crops are written as TFRecord, in the layout “mtcnn”. Convert them in a second export.",
     )
     yield holds_no_records and (plan.shards > 1 or plan.shard_size), f"{title} cannot be sharded."
@@ -109,14 +111,18 @@ def _dataset_rules(recipe: Recipe, form: Form | None) -> _Rules:
     layout = recipe.layout
     name = recipe.name
     message = recipe.new_message
-    is_tfrecord = form is not None and form.container == "tfrecord"
-    yield plan.compression not in (None, "none") and not is_tfrecord, "Only TFRecord files can be compressed."
+    compressions = container_of(form).compressions if form else ()
+    compressible = " and ".join(each.title for each in CONTAINERS if plan.compression in each.compressions)
     yield (
-        plan.index_files and not (is_tfrecord and form and form.compression == "none"),
+        plan.compression not in (None, "none", *compressions),
+        f"Only {compressible} files can be compressed.",
+    )
+    yield (
+        plan.index_files and not (form and can_index(form)),
         "Index files are for TFRecord files that are not compressed.",
     )
     yield (
-        plan.format == "npy" and (recipe.message.name not in ("blob", "net") or recipe.rewrites),
+        plan.format == "npy" and (not recipe.message.holds_blobs or recipe.rewrites),
         f"Only a blob, as it is, can become a .npy file. {name} holds “{recipe.message.title}”.",
     )
     set_format = WRITERS.get(plan.format or "")
@@ -135,7 +141,7 @@ def _dataset_rules(recipe: Recipe, form: Form | None) -> _Rules:
         f"No classes were found in {name}, so none can be remapped.",
     )
     yield (
-        plan.datums and not message.name.endswith("datum"),
+        plan.datums and not message.holds_datum,
         Note("Only Datums are raw or encoded.", Remedy.WRITE_DATUMS),
     )
     yield (

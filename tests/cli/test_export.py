@@ -7,6 +7,7 @@ import pytest
 
 from curator import schema
 from curator.export import Plan, presets
+from curator.export.formats import FORMATS
 from tests.support.datasets import datum, detection_record, write_examples, write_lmdb
 from tests.support.documents import tree
 
@@ -117,3 +118,8 @@ def test_an_entry_that_is_no_datum_is_not_counted(curator, tmp_path):
 def test_a_refusal_names_the_cause(curator, arguments, cause):
     Path("typo.toml").write_text('format = "cocoa"')
     assert cause in curator("export", *arguments.split(), "-o", "out", status=2)
+
+
+def test_the_help_lists_every_format(curator):
+    words = curator("export", "--help").replace(",", " ").replace(".", " ").split()
+    assert set(FORMATS) <= set(words)

@@ -43,7 +43,8 @@ def applied(columns: Columns, step: Step, snapshot: Snapshot, progress: Progress
     columns = replace(columns, records=table)
     is_plain = arrow.numbers(table["vectorised"])
     # In a sequence or a blob, other features than the layout's own decide what the frames are.
-    is_simple = snapshot.dataset.message.name not in ("sequence_example", "blob", "net")
+    message = snapshot.dataset.message
+    is_simple = not message.has_steps and not message.holds_blobs
     if not names & features_read(layout):
         return columns, np.flatnonzero(wanted & ~(chosen if is_simple else is_plain))
     left = wanted & ~(is_plain & can_vectorise(layout))

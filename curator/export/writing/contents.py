@@ -13,7 +13,7 @@ import numpy as np
 from curator.arrays import NO_INTS, Ints
 from curator.byte_ranges import reorder_ranges
 from curator.containers import Batch, Form, Writer, create, numbered_key
-from curator.containers.checksums import FOOTER, HEADER
+from curator.containers.working_files import FOOTER, FRAMING, HEADER
 from curator.errors import CuratorError, explaining
 from curator.export.conversion.converter import CAFFE_KEY
 from curator.export.writing.attempts import attempt_path
@@ -153,7 +153,7 @@ class SpooledContent:
             sizes - HEADER - FOOTER,
             np.ones(len(sizes), bool),
             [self._key(row) for row in range(start, stop)] if self.keys else None,
-            Form("tfrecord"),
+            FRAMING,
         )
 
     def _key(self, row: int) -> bytes:

@@ -3,14 +3,13 @@
 from collections.abc import Iterator
 
 from curator.arrays import Array
-from curator.errors import naming
+from curator.errors import Malformed, naming
 from curator.exchange import OutputRecord
 from curator.export.transforms import Recipe, Tally
 from curator.export.transforms.draft import Draft
 from curator.export.writing.contents import Content
 from curator.jobs import Progress
 from curator.layouts import Layout
-from curator.wire import Malformed
 
 
 class Decoder:

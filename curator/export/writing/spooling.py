@@ -13,9 +13,8 @@ import numpy as np
 from curator.arrays import NO_INTS, Buffer, Ints, distinct
 from curator.byte_ranges import reorder_ranges
 from curator.containers import Batch
-from curator.containers.checksums import FOOTER, HEADER
 from curator.containers.source import BATCH_BYTES
-from curator.containers.tfrecord import frame
+from curator.containers.working_files import FOOTER, HEADER, frame, has_frames
 from curator.errors import explaining
 from curator.export.ordering.sharding import make_sort_keys
 from curator.export.transforms import Recipe, Rewriter, Tally
@@ -63,7 +62,7 @@ def spool(job: SpoolJob, progress: Progress) -> Spool:
         snapshot = selection.snapshot
         edited = distinct(snapshot.changed, *(origins.numbers for origins in snapshot.history.origins))
         for start, batch, rows in selection.batches(0, progress):
-            if not job.recipe.rewrites and batch.framing and batch.framing.container == "tfrecord":
+            if not job.recipe.rewrites and has_frames(batch):
                 is_edited = np.isin(start + rows, edited)
                 runs.copy(start, batch, rows[~is_edited])
                 rows = rows[is_edited]
