@@ -5,7 +5,7 @@ from __future__ import annotations
 import operator
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, SupportsIndex
@@ -23,7 +23,7 @@ from curator.dataset.confirming import is_in_doubt
 from curator.document import Document, Drop, Edit, Operation, Recovery, SetFeatures, Step, bulk_edits
 from curator.document.confirmation import confirmed
 from curator.document.history import History
-from curator.errors import CuratorError, naming
+from curator.errors import CuratorError, Remedy, explain, naming
 from curator.export import Plan, Report
 from curator.layouts import Annotation, Editor, Frame, Label, Layout
 from curator.layouts.editor import label_changes
@@ -37,6 +37,38 @@ if TYPE_CHECKING:
     from curator.document.query import Query
 
 PathLike = str | Path
+KEYWORDS = {
+    Remedy.ALLOW_LOSS: "allow_loss=True",
+    Remedy.OVERWRITE: "overwrite=True",
+    Remedy.SKIP_DAMAGED: "skip_damaged=True",
+    Remedy.SPLIT: "split=",
+    Remedy.RESIZE: 'resize="WIDTHxHEIGHT"',
+    Remedy.REMAP_CLASSES: "remap_classes=",
+    Remedy.CONVERT_LAYOUT: "to_layout=",
+    Remedy.WRITE_DATUMS: 'format="lmdb"',
+    Remedy.MAKE_SOURCES_ALIKE: "to_layout=, resize=, remap_classes=",
+    Remedy.CHOOSE_LAYOUT: "layout= in curator.open",
+    Remedy.LABEL_MAP: "label_map= in curator.open",
+    Remedy.IMAGE_FOLDER: "image.root of layout= in curator.open",
+    Remedy.SCHEMA: "proto= in curator.open",
+    Remedy.EDIT_FEATURE: "Records.set",
+}
+
+
+@contextmanager
+def _naming_keywords() -> Iterator[None]:
+    """Add the keyword for its remedy to a refusal, unless a call further in has done so."""
+    try:
+        yield
+    except CuratorError as error:
+        if error.remedy in KEYWORDS and KEYWORDS[error.remedy] not in str(error):
+            error.args = (explain(error, KEYWORDS),)
+        raise
+
+
+def _run_export(job: ExportJob) -> Report:
+    report = job.run()
+    return replace(report, notes=tuple(explain(note, KEYWORDS) for note in report.notes))
 
 
 @dataclass(frozen=True)
@@ -52,6 +84,7 @@ class Item:
         return {name: feature.values.copy() for name, feature in self.frame.whole.items()}
 
     @property
+    @_naming_keywords()
     def image(self) -> Pixels:
         """As displayed: height × width × 3 bytes of RGB, or × 1 of grey."""
         return self.frame.image.pixels().copy()
@@ -83,6 +116,7 @@ class _Shared:
         self.is_confirmed = False
         self.renumberings = 0
 
+    @_naming_keywords()
     def confirm_layout(self) -> None:
         """Confirm or widen the layout against every record. Only the first call scans them."""
         if not self.is_confirmed:
@@ -142,6 +176,7 @@ class Records:
         document = self._shared.document
         return f"<{len(self):,} records of {document.dataset.name}, layout {document.layout.name}>"
 
+    @_naming_keywords()
     def filter(self, where: str = "", order_by: str | None = None, descending: bool = False) -> Records:
         """Those of these records that meet an SQL condition."""
         from curator.document.query import query_for
@@ -165,7 +200,8 @@ class Records:
         document = self._shared.document
         self._shared.confirm_layout()
         editor = Editor(document.snapshot.frame(number, frame))
-        yield editor
+        with _naming_keywords():
+            yield editor
         if changes := editor.changes:
             record = document.snapshot.record(number)  # The block may have edited it in other ways.
             document.apply(Edit("Edit objects", (Step.changing(number, record, changes),)))
@@ -185,6 +221,7 @@ class Records:
         kinds: dict[str, Feature] = dict(self[0].frame.whole) if len(self) else {}
         self._apply("Relabel", SetFeatures(label_changes(self.layout, kinds, label)))
 
+    @_naming_keywords()
     def merge_classes(self, old: Label, new: Label) -> int:
         """Give these records' boxes of the class `old` the class `new`. Returns how many records changed.
 
@@ -206,6 +243,7 @@ class Records:
     def redo(self) -> bool:
         return self._shared.document.redo() is not None
 
+    @_naming_keywords()
     def save(self) -> list[str]:
         """Write the whole dataset's edits into its sources. Returns warnings about side files."""
         shared = self._shared
@@ -214,9 +252,10 @@ class Records:
         shared.renumberings += drops
         return warnings
 
+    @_naming_keywords()
     def export(self, out: PathLike, **options: Any) -> Report:
         """Write a copy of these records. The keywords are the fields of `Plan`, checked as a preset's are."""
-        return ExportJob([self._queued()], locate(out), _plan_of(options)).run()
+        return _run_export(ExportJob([self._queued()], locate(out), _plan_of(options)))
 
     def export_command(self, out: PathLike, **options: Any) -> str:
         """Return the shell command that would write what `export` does. Nothing is exported."""
@@ -252,6 +291,7 @@ class Records:
             raise CuratorError("A save has dropped records and renumbered the rest. Filter again.")
         return self._numbers
 
+    @_naming_keywords()
     def _query(self) -> Query:
         """Scan the dataset. In the query, `finding('these')` selects these records."""
         from curator.document.query import Query, query_for
@@ -278,6 +318,7 @@ class Records:
         self._shared.document.apply(Edit.on(title, self.numbers, operation))
 
 
+@_naming_keywords()
 def open(
     paths: PathLike | Sequence[PathLike],
     layout: PathLike | Layout | None = None,
@@ -291,6 +332,7 @@ def open(
     )
 
 
+@_naming_keywords()
 def export_all(
     datasets: Sequence[Records], out: PathLike, merge: bool = False, **options: Any
 ) -> list[Report]:
@@ -298,7 +340,7 @@ def export_all(
     if not datasets:
         raise CuratorError("There are no datasets to export.")
     queue = [records._queued() for records in datasets]
-    return [job.run() for job in plan_jobs(queue, locate(out), _plan_of(options), merge)]
+    return [_run_export(job) for job in plan_jobs(queue, locate(out), _plan_of(options), merge)]
 
 
 def _plan_of(options: dict[str, Any]) -> Plan:

@@ -10,6 +10,7 @@ import pytest
 import curator
 from curator.cli.remedies import FLAGS
 from curator.errors import CuratorError, Note, Remedy, explain, naming
+from tests.support.datasets import detection_record, write_examples
 
 PACKAGE = Path(curator.__file__).parent
 FRONT_ENDS = {"cli", "gui", "api", "api.py"}
@@ -60,3 +61,11 @@ def test_a_remedy_survives_naming_and_the_trip_to_another_process():
     assert explain(error, FLAGS) == "train: Allow the loss (--allow-loss)."
     assert explain(note, FLAGS) == "Split it (--split)."
     assert explain(note, {}) == "Split it."
+
+
+def test_the_api_names_its_keyword_once(tmp_path):
+    source = write_examples(tmp_path / "train", map(detection_record, range(2)))
+    (tmp_path / "taken").write_text("mine")
+    with curator.open(source) as records, pytest.raises(CuratorError) as refusal, records.edit(0):
+        records.export(tmp_path / "taken")
+    assert str(refusal.value).endswith("or overwrite it (overwrite=True).")

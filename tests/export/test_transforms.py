@@ -4,13 +4,14 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from curator.errors import CuratorError
+from curator.errors import CuratorError, Remedy
 from curator.layouts.image import pixels
 from curator.layouts.label_maps import read_label_map
 from curator.layouts.mask_overlay import mask_indices
 from curator.messages import first
 from tests.support.datasets import FACE, detection_record, mtcnn_record, payloads, write_examples, write_lmdb
 from tests.support.messages import annotated_datum
+from tests.support.refusals import refused_with
 
 BOXES = np.array([(20, 20, 120, 140), (160, 40, 280, 200)])
 
@@ -156,7 +157,7 @@ def test_an_image_that_cannot_be_read_is_named_or_left_out(tmp_path, exported):
     source = write_examples(
         tmp_path / "in", [detection_record(0), detection_record(1) | {"image/encoded": b"?"}]
     )
-    with pytest.raises(CuratorError, match=r"record 1: .*--skip-damaged"):
+    with refused_with(Remedy.SKIP_DAMAGED, "record 1: "):
         exported(source, resize="64")
     report = exported(source, resize="64", skip_damaged=True)
     assert list(report.files.values()) == [1] and "1 record whose image" in report.notes[0]

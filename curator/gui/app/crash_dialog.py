@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QApplication
 
 from curator import folders
 from curator.errors import CuratorError
+from curator.gui.state.remedies import explain
 from curator.gui.widgets import message_boxes
 
 _log = logging.getLogger("curator")
@@ -38,7 +39,7 @@ class _Reporter(QObject):
             return
         self._is_showing = True
         if isinstance(error, CuratorError):
-            message_boxes.tell(QApplication.activeWindow(), str(error))
+            message_boxes.tell(QApplication.activeWindow(), explain(error))
         else:
             self._seen.add(details)
             log = folders.logs("curator.log")

@@ -14,6 +14,7 @@ from curator.batch.jobs import ExportJob
 from curator.batch.queue import ALL, QueuedDataset, Scope
 from curator.export import Plan
 from curator.gui.commands.context import Context
+from curator.gui.state.remedies import explain
 from curator.gui.state.view_state import Dock
 from curator.gui.widgets import file_dialogs as choosers
 from curator.gui.widgets import message_boxes
@@ -87,7 +88,7 @@ def _start(context: Context, export_job: ExportJob, then: Callable[[], None] = l
 
     def report(result: Report) -> None:
         export_job.release()
-        job.outcome = " ".join([_written(result), *result.notes])
+        job.outcome = " ".join([_written(result), *map(explain, result.notes)])
         job.folder = None if is_remote(export_job.out) else export_job.out.parent
         session.status_message.emit(job.outcome)
         if result.notes:

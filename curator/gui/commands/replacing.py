@@ -56,7 +56,7 @@ def replace_document(
 
     def explain(error: BaseException) -> bool:
         if isinstance(error, CuratorError):
-            message_boxes.tell(context.parent, "This cannot be opened", str(error))
+            message_boxes.tell(context.parent, "This cannot be opened", explain(error))
         return True
 
     session.jobs.start("Opening", work, show, explain)

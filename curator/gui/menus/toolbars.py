@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QSizePolicy, QToolBar, QToolButton, QWidget
 
 from curator.gui.menus import menu_bar
 from curator.gui.menus.action import Actions
+from curator.gui.state.remedies import explain
 from curator.gui.state.session import Session
 from curator.gui.widgets import plain_text
 
@@ -52,5 +53,5 @@ class Toolbar(QToolBar):
             if layout
             else "Layout"
         )
-        reasons = ["The layout in use. Click to change it.", *(layout.evidence if layout else ())]
+        reasons = ["The layout in use. Click to change it.", *map(explain, layout.evidence if layout else ())]
         commands["layout"].setToolTip(plain_text.tooltip("\n".join(reasons)))

@@ -17,6 +17,7 @@ from curator.gui.render.keypoints import SIDE_COLOURS, KeypointView
 from curator.gui.render.layer import Layer
 from curator.gui.render.painting import paint_caption
 from curator.gui.state.keypoint_draft import KeypointDraft, needs_every_point
+from curator.gui.state.remedies import explain
 from curator.gui.state.session import Session
 from curator.gui.state.tool_state import ToolKind
 from curator.gui.state.view_state import ViewState
@@ -165,7 +166,7 @@ class KeypointTool(CanvasTool):
                 raise CuratorError("This layout needs every point.")
             self._store_so_far()
         except CuratorError as error:
-            self.session.refused.emit(f"{lost} {error}")
+            self.session.refused.emit(f"{lost} {explain(error)}")
 
     @property
     def _count_text(self) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from PySide6.QtGui import QColor
 
 from curator.export.dry_run import Preview
+from curator.gui.state.remedies import explain
 from curator.gui.widgets import theme
 from curator.text import counted, size_text
 
@@ -24,7 +25,7 @@ def preview_html(previews: Sequence[Preview]) -> str:
             _section(f"Writes {counted(sum(files.values()), 'record')}", [*names, *companions]),
             _space_section(previews),
             _section("Replaces", replaced, theme.WARNING),
-            _section("Note", dict.fromkeys(note for each in previews for note in each.notes)),
+            _section("Note", dict.fromkeys(explain(note) for each in previews for note in each.notes)),
             _section("The target cannot hold", losses, theme.WARNING) or "<p>Nothing is lost.</p>",
         ]
     )

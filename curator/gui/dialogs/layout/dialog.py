@@ -114,7 +114,7 @@ class LayoutDialog(FormDialog):
 
     def _start_with(self, layout: Layout) -> None:
         self._starting_layout = layout
-        self.evidence.setPlainText("\n".join(f"• {reason}" for reason in layout.evidence))
+        self.evidence.setPlainText("\n".join(f"• {explain(reason)}" for reason in layout.evidence))
         self.fields.show_layout(layout)
 
     def _on_start_chosen(self) -> None:
