@@ -48,7 +48,7 @@ small { opacity: .7; }
 
 
 def summary(findings: Findings, records: int) -> str:
-    """For example "2 errors and 1 warning in 3 of 48 records"."""
+    """Sum up the findings, as in "2 errors and 1 warning in 3 of 48 records"."""
     errors = findings.total("error")
     warnings = findings.total("warning")
     if not errors + warnings:
@@ -60,12 +60,13 @@ def summary(findings: Findings, records: int) -> str:
 
 
 def errors_first(findings: Findings) -> list[tuple[Check, int]]:
-    """The checks that found something, with their counts."""
+    """List the checks that found something, with their counts."""
     found = [(CHECKS[name], count) for name, count in findings.counts().items()]
     return sorted(found, key=lambda row: row[0].severity)
 
 
 def html_report(snapshot: Snapshot, findings: Findings, progress: Progress = SILENT) -> str:
+    """Write the page: an overview, then a section with pictures for each check that found something."""
     name = escape(snapshot.dataset.name)
     found = errors_first(findings)
     parts = [
@@ -78,8 +79,10 @@ def html_report(snapshot: Snapshot, findings: Findings, progress: Progress = SIL
     ]
     for (check, _), _ in progress.parts(found):
         parts += _section(snapshot, findings, check)
-    quiet = [name for name, listing in findings.listings.items() if not listing]
-    return "\n".join([*parts, f"<p><small>Found nothing: {', '.join(quiet) or 'none'}.</small></p></html>\n"])
+    without_findings = [name for name, listing in findings.listings.items() if not listing]
+    return "\n".join(
+        [*parts, f"<p><small>Found nothing: {', '.join(without_findings) or 'none'}.</small></p></html>\n"]
+    )
 
 
 def _overview(found: Sequence[tuple[Check, int]]) -> Iterator[str]:
@@ -99,7 +102,7 @@ def _section(snapshot: Snapshot, findings: Findings, check: Check) -> Iterator[s
     yield f'<section id="{check.name}" class="{check.severity}"><h2>{check.title}</h2>'
     yield f"<p><code>{check.name}</code>: {escape(check.why)}{fixes}</p>"
     if len(listing.records) > _SHOWN:
-        yield _strip(listing.records, len(snapshot))
+        yield _position_histogram(listing.records, len(snapshot))
     groups = [group[:_MEMBERS_SHOWN].tolist() for group in listing.groups[:_GROUPS_SHOWN]]
     rows = [[listing.of_record(number)[0] for number in group] for group in groups] or [listing[:_SHOWN]]
     for row in rows:
@@ -109,8 +112,8 @@ def _section(snapshot: Snapshot, findings: Findings, check: Check) -> Iterator[s
     yield "</section>"
 
 
-def _strip(records: Ints, total: int) -> str:
-    """Where in the dataset the findings lie. A peak points to one bad shard or batch."""
+def _position_histogram(records: Ints, total: int) -> str:
+    """Draw where in the dataset the findings lie. A peak points to one bad shard or batch."""
     counts = np.histogram(records, _BINS, (0, total))[0]
     bars = "".join(
         f'<rect x="{at}" y="{1 - share:.3f}" width=".9" height="{share:.3f}"/>'

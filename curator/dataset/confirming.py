@@ -22,7 +22,7 @@ from curator.layouts.detection.widening import reading_of, widen_layout, with_ga
 if TYPE_CHECKING:  # Opening a dataset must not wait for pyarrow.
     from curator.dataset.columns import Columns
 
-_PATIENCE = 0.05
+_SECONDS_BETWEEN_CANCEL_CHECKS = 0.05
 
 
 @dataclass
@@ -31,7 +31,7 @@ class _Survey:
 
     lock: threading.Lock = field(default_factory=threading.Lock)
     columns: Columns | None = None
-    has_witnesses: bool = False
+    has_unusual_records: bool = False
     """The dataset's sample has gained the records that are unlike the first ones."""
     asked: Layout | None = None
     confirmed: Layout | None = None
@@ -46,13 +46,13 @@ _surveys: WeakKeyDictionary[Dataset, _Survey] = WeakKeyDictionary()
 def confirm_layout(
     dataset: Dataset, layout: Layout, progress: Progress = SILENT, executor: Executor | None = None
 ) -> Layout:
-    """The layout as all the records bear it out. Raises if the sources conflict.
+    """Check a layout against every record, and return it as they bear it out. Raises if sources conflict.
 
     A detected layout is widened where later records hold more. A chosen one gains `gaps`.
     """
-    with _survey_of(dataset, progress) as survey:
+    with _locked_survey(dataset, progress) as survey:
         if layout is not survey.confirmed and layout is not survey.asked:
-            survey.confirmed = _confirmed(survey, dataset, layout, progress, executor)
+            survey.confirmed = _confirm(survey, dataset, layout, progress, executor)
             survey.asked = layout
         assert survey.confirmed is not None
         return survey.confirmed
@@ -61,34 +61,35 @@ def confirm_layout(
 def confirmed_columns(
     dataset: Dataset, layout: Layout, progress: Progress = SILENT, executor: Executor | None = None
 ) -> Columns:
-    """The columns of every record. Their `layout` is the confirmed one."""
-    with _survey_of(dataset, progress) as survey:
+    """Return the columns of every record. Their `layout` is the confirmed one."""
+    with _locked_survey(dataset, progress) as survey:
         if survey.columns is None:
             _scan(survey, dataset, layout, progress.part(0, 0.9), executor)
     layout = confirm_layout(dataset, layout, progress.part(0.9, 0.92), executor)
-    with _survey_of(dataset, progress) as survey:
+    with _locked_survey(dataset, progress) as survey:
         return _scan(survey, dataset, layout, progress.part(0.92, 1), executor)
 
 
 def is_in_doubt(dataset: Dataset, layout: Layout, number: int) -> bool:
-    """Whether this record shows that the layout needs confirming. It reads a few records at most."""
+    """Say whether this record shows that the layout needs confirming. It reads a few records at most."""
     survey = _surveys.setdefault(dataset, _Survey())
     if layout is survey.confirmed:
         return False
     source, local = dataset.locate(number)
     survey.coverage = survey.coverage or Coverage(dataset.sample(), layout)
-    news = survey.coverage.informative_features(dataset.decode(source.read(local)))
-    if (id(source), news) in survey.spot_checked:
+    new_features = survey.coverage.informative_features(dataset.decode(source.read(local)))
+    if (id(source), new_features) in survey.spot_checked:
         return False
-    if news or source not in dataset.sampled_sources:
+    if new_features or source not in dataset.sampled_sources:
         nearby = dataset.sample_of(source, range(max(local + 1 - COMPARED_RECORDS, 0), local + 1))
         if _changes_anything(dataset, layout, source, nearby):
             return True
-    survey.spot_checked.add((id(source), news))
+    survey.spot_checked.add((id(source), new_features))
     return False
 
 
 def _changes_anything(dataset: Dataset, layout: Layout, source: Source, nearby: Sample) -> bool:
+    """Say whether some records of a source would widen the layout, or conflict with the sampled sources."""
     whole = dataset.sample()
     wider = Sample([*whole.records, *nearby.records], whole.message, whole.folder)
     if widen_layout(layout, wider) is not layout or with_gaps(layout, wider).gaps != layout.gaps:
@@ -99,10 +100,10 @@ def _changes_anything(dataset: Dataset, layout: Layout, source: Source, nearby: 
 
 
 @contextmanager
-def _survey_of(dataset: Dataset, progress: Progress) -> Iterator[_Survey]:
+def _locked_survey(dataset: Dataset, progress: Progress) -> Iterator[_Survey]:
     """Wait for a scan that another thread is running, instead of starting a second one."""
     survey = _surveys.setdefault(dataset, _Survey())
-    while not survey.lock.acquire(timeout=_PATIENCE):
+    while not survey.lock.acquire(timeout=_SECONDS_BETWEEN_CANCEL_CHECKS):
         progress.check()
     try:
         yield survey
@@ -110,32 +111,33 @@ def _survey_of(dataset: Dataset, progress: Progress) -> Iterator[_Survey]:
         survey.lock.release()
 
 
-def _confirmed(
+def _confirm(
     survey: _Survey, dataset: Dataset, layout: Layout, progress: Progress, executor: Executor | None
 ) -> Layout:
     if dataset.is_all_sampled and len(dataset.sources) == 1:
         return with_gaps(layout, dataset.sample())
     from curator.dataset.columns import witnesses
 
-    if not survey.has_witnesses and not dataset.is_all_sampled:
+    if not survey.has_unusual_records and not dataset.is_all_sampled:
         columns = _scan(survey, dataset, layout, progress.part(0, 0.7), executor)
         for number in witnesses.unlike_sample(columns, Coverage(dataset.sample(), layout)).tolist():
             progress.check()
             with suppress(DamagedRecord):
                 dataset.later_records.append(dataset.decode(dataset.payload(number)))
-        survey.has_witnesses = True
+        survey.has_unusual_records = True
     if dataset.later_records:
         layout = widen_layout(layout, dataset.sample())
     if len(dataset.sources) > 1:
         columns = _scan(survey, dataset, layout, progress.part(0.7, 0.95), executor)
-        telling = witnesses.annotated_by_source(columns, dataset)
-        layout = require_all_alike(dataset, layout, telling, progress.part(0.95, 1))
+        annotated_records = witnesses.annotated_by_source(columns, dataset)
+        layout = require_all_alike(dataset, layout, annotated_records, progress.part(0.95, 1))
     return with_gaps(layout, dataset.sample())
 
 
 def _scan(
     survey: _Survey, dataset: Dataset, layout: Layout, progress: Progress, executor: Executor | None
 ) -> Columns:
+    """Scan the dataset, unless the layout of the last scan differs only in such things as class names."""
     from curator.dataset.columns import scan_columns
 
     columns = survey.columns
@@ -150,7 +152,7 @@ def _scan(
 
 
 def _scanned_part(layout: Layout) -> Layout:
-    """Lists that merely run parallel to the objects change no column."""
+    """Return what a scan depends on. Lists that merely run parallel to the objects change no column."""
     reading = reading_of(layout)
     if layout.objects.per_image:
         return reading

@@ -8,6 +8,8 @@ from curator.text import counted
 
 @dataclass(frozen=True)
 class Imported:
+    """The annotation set that a dataset was made from."""
+
     paths: tuple[Path, ...]
     """What the user named."""
     title: str

@@ -32,20 +32,20 @@ class SaveMarker:
 
 
 def markers_at(paths: Iterable[Path]) -> list[SaveMarker]:
-    """The markers in these folders and beside these files. Links are followed."""
+    """Find the markers in these folders and beside these files. Links are followed."""
     places = [Path(os.path.realpath(path)) for path in paths if not is_remote(path)]
     searched = {place if os.path.isdir(place) else place.parent for place in places}  # noqa: PTH112
     markers = []
     for folder in sorted(searched):
         with suppress(OSError):
             for name in os.listdir(folder):  # noqa: PTH208 - A `Path` for each of a million images is slow.
-                if name.startswith(_PREFIX) and (match := _NAME.fullmatch(name)):
+                if match := _NAME.fullmatch(name):
                     markers.append(SaveMarker(folder, match[1], int(match[2])))
     return markers
 
 
 def listed_saves() -> list[Path]:
-    """The notes, in the user's data folder, of the saves that are running or were interrupted."""
+    """List the notes, in the user's data folder, of the saves that are running or were interrupted."""
     try:
         return list(folders.data("saves").glob("*.json"))
     except OSError:

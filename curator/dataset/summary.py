@@ -14,6 +14,7 @@ from curator.text import first_few
 def describe_dataset(
     dataset: Dataset, layout: Layout, verify: bool, progress: Progress = SILENT
 ) -> dict[str, Any]:
+    """Count the records and say how they are stored. With `verify`, every checksum is checked too."""
     if verify:
         records, damage = dataset.verify(progress)
     else:
@@ -38,11 +39,12 @@ def describe_dataset(
 
 
 def unread_parts(dataset: Dataset) -> list[str]:
-    """What the indexed sources hold beside their records, such as an LMDB's named databases."""
+    """Name what the indexed sources hold beside their records, such as an LMDB's named databases."""
     return [f"{first_few(each.unread)} of {each.path.name}" for each in dataset.sources if each.unread]
 
 
 def describe_frame(frame: Frame) -> dict[str, Any]:
+    """Describe one frame's image, annotation and features."""
     annotation = frame.annotation
     size = frame.image.size
     try:
@@ -65,7 +67,7 @@ def describe_frame(frame: Frame) -> dict[str, Any]:
 
 
 def _values(feature: Feature) -> list[Any]:
-    """Bytes that are not short text are given by their length."""
+    """List a feature's values. Bytes that are not short text are given by their length."""
     if feature.steps is not None:
         return [_values(step) for step in feature.split_steps()]
     if feature.kind is Kind.FLOAT:

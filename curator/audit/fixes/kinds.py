@@ -8,15 +8,17 @@ import numpy as np
 from curator.arrays import Ints, distinct
 from curator.audit.findings import Listing
 from curator.audit.fixes.repairs import Repair
-from curator.document import Drop, SetFeatures, Snapshot, Step
-from curator.errors import CuratorError, naming
+from curator.document import Drop, Snapshot, Step
+from curator.document.bulk_edits import edit_frames
+from curator.errors import CuratorError
 from curator.jobs import Progress
-from curator.layouts import Editor, Frame
-from curator.messages import changed, differences
+from curator.layouts import Editor
 
 
 @dataclass(frozen=True)
 class Fix:
+    """One way of mending what a check finds."""
+
     title: str
     steps: Callable[[Snapshot, Listing, Ints, Progress], list[Step]]
     """For these records, each of which has a finding in the listing."""
@@ -29,53 +31,43 @@ class Fix:
 
 
 def repairing(title: str, repair: Repair) -> Fix:
-    """A record that refuses the repair keeps its finding. If all refuse, so does the fix."""
+    """Make a fix of a repair. A record that refuses it keeps its finding; if all refuse, so does the fix."""
 
     def steps(snapshot: Snapshot, listing: Listing, records: Ints, progress: Progress) -> list[Step]:
-        made = []
-        refusal = None
-        for number in progress.over(records.tolist()):
-            try:
-                with naming(f"Record {number}"):
-                    made += _repaired(snapshot, listing, number, repair)
-            except CuratorError as error:
-                refusal = refusal or error
-        if refusal and not made:
-            raise refusal
-        return made
+        findings = {
+            number: listing.of_record(number) for number in progress.part(0, 0.1).over(records.tolist())
+        }
+        frames = {number: sorted({each.frame for each in own}) for number, own in findings.items()}
+
+        def repair_frame(editor: Editor, number: int) -> None:
+            named = {each.object for each in findings[number] if each.frame == editor.frame.number}
+            objects = sorted(index for index in named if index is not None)
+            if objects and objects[-1] >= len(editor.annotation):
+                raise CuratorError("It has changed since it was checked.")
+            repair(editor, objects)
+
+        return list(
+            edit_frames(
+                title, snapshot, frames, repair_frame, progress.part(0.1, 1), skip_refusals=True
+            ).steps
+        )
 
     return Fix(title, steps)
 
 
-def _repaired(snapshot: Snapshot, listing: Listing, number: int, repair: Repair) -> list[Step]:
-    findings = listing.of_record(number)
-    before = snapshot.record(number)
-    record = before
-    for frame in {each.frame for each in findings}:
-        editor = Editor(Frame(snapshot.layout, record, frame))
-        objects = sorted(
-            {each.object for each in findings if each.object is not None and each.frame == frame}
-        )
-        if objects and objects[-1] >= len(editor.annotation):
-            raise CuratorError("It has changed since it was checked.")
-        repair(editor, objects)
-        record = changed(record, editor.changes)
-    return [Step.on(number, SetFeatures(changes))] if (changes := differences(before, record)) else []
-
-
-def _dropping(records: Ints) -> list[Step]:
+def _drop_steps(records: Ints) -> list[Step]:
     return [Step(records, Drop())] if len(records) else []
 
 
-def _all_but_best(snapshot: Snapshot, listing: Listing, records: Ints, progress: Progress) -> list[Step]:
-    """Of every group that one of the records is in. Its best member that is still kept stays."""
+def _drop_all_but_best(snapshot: Snapshot, listing: Listing, records: Ints, progress: Progress) -> list[Step]:
+    """Drop all but the best kept member of every group that one of these records is in."""
     chosen = np.zeros(len(snapshot), bool)
     kept = np.ones(len(snapshot), bool)
     chosen[records] = True
     kept[snapshot.dropped] = False
     groups = (group for group in progress.over(listing.groups) if chosen[group].any())
-    return _dropping(distinct(*(group[kept[group]][1:] for group in groups)))
+    return _drop_steps(distinct(*(group[kept[group]][1:] for group in groups)))
 
 
-DROP = Fix("Drop the record", lambda snapshot, listing, records, progress: _dropping(records))
-KEEP_BEST = Fix("Keep the best, drop the rest", _all_but_best)
+DROP = Fix("Drop the record", lambda snapshot, listing, records, progress: _drop_steps(records))
+KEEP_BEST = Fix("Keep the best, drop the rest", _drop_all_but_best)

@@ -20,7 +20,7 @@ Repair = Callable[[Editor, Sequence[int]], None]
 
 
 def are_pixels(layout: Layout, coordinates: Array, sizes: Array) -> Mask:
-    """For rows of x, y, x, y…: whether they were stored as pixels, where the layout has fractions."""
+    """Say which rows of x, y, x, y… were stored as pixels, where the layout has fractions."""
     spec = layout.boxes or layout.landmarks
     extent = np.tile(sizes, coordinates.shape[-1] // 2)
     stored = np.nan_to_num(coordinates / extent)
@@ -33,7 +33,7 @@ def swap_corners(editor: Editor, objects: Sequence[int]) -> None:
 
 
 def clip_boxes(editor: Editor, objects: Sequence[int]) -> None:
-    """Boxes of which nothing would be left are passed over, as are those that need renormalising."""
+    """Clip boxes, but for those of which nothing would be left and those that need renormalising."""
     size = np.array(editor.annotation.size)
     boxes = editor.annotation.boxes[list(objects)]
     clipped = boxes.clip(0, np.tile(size, 2))
@@ -55,14 +55,16 @@ def delete_objects(editor: Editor, objects: Sequence[int]) -> None:
 def renormalise_landmarks(editor: Editor, objects: Sequence[int]) -> None:
     size = np.array(editor.annotation.size)
     for index in objects:
-        if are_pixels(editor.layout, (points := editor.annotation.points[index]).ravel(), size):
+        points = editor.annotation.points[index]
+        if are_pixels(editor.layout, points.ravel(), size):
             editor.set_points(index, points / size)
 
 
 def clip_landmarks(editor: Editor, objects: Sequence[int]) -> None:
     size = np.array(editor.annotation.size)
     for index in objects:
-        if not are_pixels(editor.layout, (points := editor.annotation.points[index]).ravel(), size):
+        points = editor.annotation.points[index]
+        if not are_pixels(editor.layout, points.ravel(), size):
             editor.set_points(index, points.clip(0, size))
 
 
@@ -96,7 +98,7 @@ def trust_id(editor: Editor, objects: Sequence[int]) -> None:
 
 
 def correcting(*fields: str) -> Repair:
-    """A repair that makes true the features that these fields of the layout's image name."""
+    """Make a repair that corrects the features which these fields of the layout's image name."""
 
     def correct(editor: Editor, _: Sequence[int]) -> None:
         image = editor.frame.image
@@ -116,7 +118,7 @@ def convert_to_rgb(editor: Editor, _: Sequence[int]) -> None:
 
 
 def bake_rotation(editor: Editor, _: Sequence[int]) -> None:
-    """Objects turn with the pixels, unless the stated size shows that they were drawn upright."""
+    """Turn the pixels upright. Objects turn too, unless the stated size shows that they were drawn so."""
     stored = editor.frame.image
     height, width = stored.shape[:2]
     _bake(editor, with_objects=width == height or stored.stated_shape[:2] != (width, height))

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from curator.arrays import Ints, Mask
+from curator.arrays import Ints, Mask, distinct
 from curator.dataset.columns import Columns, arrow, features
 from curator.dataset.columns.annotations import can_vectorise, derive_columns, features_read
 from curator.dataset.columns.arrow import Column, Table
@@ -25,44 +25,54 @@ from curator.messages import changed
 _ROWS_AT_ONCE = 1 << 16
 
 
-def applied(columns: Columns, step: Step, snapshot: Snapshot, progress: Progress) -> tuple[Columns, Ints]:
-    """The new columns, and the records in which they are not right, because only reading can tell."""
+def apply_step(columns: Columns, step: Step, snapshot: Snapshot, progress: Progress) -> tuple[Columns, Ints]:
+    """Apply a step to the columns. Return too the records that must be read, since only that can tell."""
     operation = step.operation
     layout = snapshot.layout
     table = columns.records
     wanted = np.zeros(len(table), bool)
     wanted[step.records[step.records < len(table)]] = True
     chosen = wanted & arrow.numbers(table["sound"])
-    if not chosen.any() or not _is_plain(operation, snapshot, int(chosen.argmax())):
+    if not chosen.any() or not _is_literal(operation, snapshot, int(chosen.argmax())):
         return columns, step.records
     names = set(operation.features)
     columns = columns.with_wide(names | features_read(layout))
-    table = _set(columns.records, chosen, operation, layout)
+    table = _set_features(columns.records, chosen, operation, layout)
     for old_name, new_name in operation.renames.items():
         table = _rename(table, chosen, old_name, new_name)
     columns = replace(columns, records=table)
-    is_plain = arrow.numbers(table["vectorised"])
-    # In a sequence or a blob, other features than the layout's own decide what the frames are.
-    message = snapshot.dataset.message
-    is_simple = not message.has_steps and not message.holds_blobs
+    is_vectorised = arrow.numbers(table["vectorised"])
     if not names & features_read(layout):
-        return columns, np.flatnonzero(wanted & ~(chosen if is_simple else is_plain))
-    left = wanted & ~(is_plain & can_vectorise(layout))
-    if len(rows := np.flatnonzero(wanted & ~left)):
-        chunks = [rows[at : at + _ROWS_AT_ONCE] for at in range(0, len(rows), _ROWS_AT_ONCE)]
-        parts = []
-        for chunk, _ in progress.parts(chunks):
-            part, needs_decoding = _derive_again(table, chunk, layout)
-            parts.append(part.tables)
-            left[chunk[needs_decoding]] = True
-        tables = [arrow.concatenate(alike) for alike in zip(*parts, strict=True)]
-        own_rare = columns.rare.filter(np.isin(arrow.numbers(columns.rare["record"]), rows))
-        columns = columns.with_rows(replace(Columns.from_tables(tables), rare=own_rare))
-    return columns, np.flatnonzero(left)
+        # In a sequence or a blob, other features than the layout's own decide what the frames are.
+        message = snapshot.dataset.message
+        is_done = is_vectorised if message.has_steps or message.holds_blobs else chosen
+        return columns, np.flatnonzero(wanted & ~is_done)
+    is_derivable = is_vectorised & can_vectorise(layout)
+    columns, unread = _derive_rows(columns, np.flatnonzero(wanted & is_derivable), layout, progress)
+    return columns, distinct(np.flatnonzero(wanted & ~is_derivable), unread)
 
 
-def _is_plain(operation: Operation, snapshot: Snapshot, specimen: int) -> bool:
-    """Whether the operation does just what it says, and puts no unseen pixels in place."""
+def _derive_rows(columns: Columns, rows: Ints, layout: Layout, progress: Progress) -> tuple[Columns, Ints]:
+    """Work out these records' sizes, labels and shapes again. Return too those that need decoding."""
+    if not len(rows):
+        return columns, rows
+    parts = []
+    unread = []
+    for start, _ in progress.parts(range(0, len(rows), _ROWS_AT_ONCE)):
+        chunk = rows[start : start + _ROWS_AT_ONCE]
+        part, needs_decoding = _derive_chunk(columns.records, chunk, layout)
+        parts.append(part.tables)
+        unread.append(chunk[needs_decoding])
+    derived = Columns.from_tables([arrow.concatenate(alike) for alike in zip(*parts, strict=True)])
+    own_rare = columns.rare.filter(np.isin(arrow.numbers(columns.rare["record"]), rows))
+    return columns.with_rows(replace(derived, rare=own_rare)), np.concatenate(unread)
+
+
+def _is_literal(operation: Operation, snapshot: Snapshot, example: int) -> bool:
+    """Say whether an operation does just what it says, and puts no unseen pixels in place.
+
+    A message may store a value otherwise than it was given, so the operation is tried on one record.
+    """
     pixels = {*features.pixel_features(snapshot.layout), "image/encoded"}
     if not operation.is_uniform:
         return False
@@ -75,7 +85,7 @@ def _is_plain(operation: Operation, snapshot: Snapshot, specimen: int) -> bool:
     if any(each is not None and (name in pixels or each.steps is not None) for name, each in changes.items()):
         return False
     message = snapshot.dataset.message
-    payload = snapshot.dataset.payload(specimen)
+    payload = snapshot.dataset.payload(example)
     try:
         after = message.decode(SetFeatures(changes).apply(message, payload))
         return after == changed(message.decode(payload), changes)
@@ -83,7 +93,7 @@ def _is_plain(operation: Operation, snapshot: Snapshot, specimen: int) -> bool:
         return False
 
 
-def _set(table: Table, chosen: Mask, operation: Operation, layout: Layout) -> Table:
+def _set_features(table: Table, chosen: Mask, operation: Operation, layout: Layout) -> Table:
     for name, feature in operation.written.items():
         where = chosen & (FeatureTable(table).lengths(name) == 0) if operation.only_missing else chosen
         new = features.from_records([{} if feature is None else {name: feature}], layout, [name])
@@ -98,12 +108,13 @@ def _rename(table: Table, chosen: Mask, old_name: str, new_name: str) -> Table:
         return table
     where = chosen & arrow.is_valid(lengths)
     for old, new in zip(features.columns_of(old_name), features.columns_of(new_name), strict=True):
-        table = _put(_put(table, new, where, features.column_or_none(table, old)), old, where, None)
+        table = _put(table, new, where, features.column_or_none(table, old))
+        table = _put(table, old, where, None)
     return table
 
 
 def _put(table: Table, name: str, where: Mask, new: Column | None) -> Table:
-    """`new` is a column, or one value for all."""
+    """Overwrite some rows of a column. `new` is a column, or one value for all."""
     old = features.column_or_none(table, name)
     if old is None and new is None:
         return table
@@ -112,7 +123,7 @@ def _put(table: Table, name: str, where: Mask, new: Column | None) -> Table:
     return arrow.with_columns(table, {name: pc.if_else(where, new, old)})
 
 
-def _derive_again(table: Table, rows: Ints, layout: Layout) -> tuple[Columns, Mask]:
+def _derive_chunk(table: Table, rows: Ints, layout: Layout) -> tuple[Columns, Mask]:
     """Work out these rows again from their features. Return too which of them need decoding."""
     own = table[rows[0] : rows[-1] + 1].drop_columns(["source"])
     own = own if len(own) == len(rows) else own.take(rows - rows[0])

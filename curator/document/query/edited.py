@@ -13,12 +13,12 @@ from curator.dataset.columns.scanner import Scanner
 from curator.dataset.columns.tables import without_names
 from curator.document.edits import Edit, Step
 from curator.document.history import History
-from curator.document.query.bulk import applied
+from curator.document.query.bulk import apply_step
 from curator.document.snapshot import Snapshot
 from curator.jobs import Progress
 
 BULK_RECORDS = 256
-"""From this many records on, a step is applied to the columns without reading the records."""
+"""From this many records on, a step is apply_step to the columns without reading the records."""
 _BATCH_RECORDS = 4096
 
 
@@ -45,17 +45,22 @@ class _Plan:
 
 
 def edited_columns(on_disk: Columns, snapshot: Snapshot, progress: Progress) -> Columns:
+    """Lay a snapshot's edits over the columns on disk.
+
+    The result is kept in their memo, so that the next edit costs only its own records.
+    """
     history = snapshot.history
     plan = _cheapest_plan(on_disk, history)
     columns = plan.columns
     stale = plan.stale
-    if _names(columns) != (snapshot.layout.label.names, snapshot.layout.objects.names):
+    if _applied_class_names(columns) != (snapshot.layout.label.names, snapshot.layout.objects.names):
         columns = columns.with_class_names(snapshot.layout)
     for step, part in progress.part(0, 0.5).parts(plan.steps):
-        columns, left = applied(columns, step, snapshot, part)
-        stale = distinct(stale, left)
+        columns, unread = apply_step(columns, step, snapshot, part)
+        stale = distinct(stale, unread)
     stale = stale[stale < len(columns)]
-    if len(stale := stale[arrow.numbers(columns.records["intact"].take(stale))]):
+    stale = stale[arrow.numbers(columns.records["intact"].take(stale))]
+    if len(stale):
         scanner = Scanner(snapshot.dataset.message, without_names(snapshot.layout))
         rest = progress.part(0.5, 1)
         rows = scanner.scan(edited_batches(snapshot, stale, rest), stale, snapshot.payload, rest)
@@ -65,7 +70,7 @@ def edited_columns(on_disk: Columns, snapshot: Snapshot, progress: Progress) -> 
     return columns
 
 
-def _names(columns: Columns) -> object:
+def _applied_class_names(columns: Columns) -> object:
     return columns.layout and (columns.layout.label.names, columns.layout.objects.names)
 
 
@@ -83,8 +88,8 @@ def _cheapest_plan(on_disk: Columns, history: History) -> _Plan:
 def _plan(state: _State, history: History) -> _Plan:
     removed, added = history.difference(state.history)
     bulk = []
-    stale = [state.stale, *(step.records for step in _rewrites(removed))]
-    for step in _rewrites(added):
+    stale = [state.stale, *(step.records for step in _rewriting_steps(removed))]
+    for step in _rewriting_steps(added):
         if len(step.records) >= BULK_RECORDS:
             bulk.append(step)
         else:
@@ -92,7 +97,7 @@ def _plan(state: _State, history: History) -> _Plan:
     return _Plan(state.columns, bulk, distinct(*stale))
 
 
-def _rewrites(edits: Sequence[Edit]) -> Iterator[Step]:
+def _rewriting_steps(edits: Sequence[Edit]) -> Iterator[Step]:
     return (step for edit in edits for step in edit.steps if step.operation.rewrites)
 
 
