@@ -102,15 +102,18 @@ def incomplete(table: Table, name: str) -> Ints:
     return np.union1d(numbers, owners[~arrow.is_valid(values)])
 
 
-def pixel_features(layout: Layout) -> set[str]:
-    return set() if layout.image.encoding == "path" else {layout.image.feature, *layout.image.others}
+def embedded_image_features(layout: Layout) -> frozenset[str]:
+    """Name the features that hold the images themselves, and not their paths. The columns leave them out."""
+    if layout.image.encoding == "path":
+        return frozenset()
+    return layout.pixel_features & layout.image_features
 
 
 def max_values(name: str, layout: Layout | None) -> int:
     """Return the length above which a feature's lists are left out. Without a layout, none is."""
     if layout is None:
         return _NO_LIMIT
-    return 0 if name in pixel_features(layout) else MAX_VALUES
+    return 0 if name in embedded_image_features(layout) else MAX_VALUES
 
 
 def from_records(

@@ -62,7 +62,7 @@ def from_records(numbers: Ints, records: Sequence[Record], wide: Collection[str]
     if not entries:
         return NO_ROWS
     owners, names, values = zip(*entries, strict=True)
-    pixels = features.pixel_features(layout)
+    pixels = features.embedded_image_features(layout)
     limits = [0 if name in pixels else features.MAX_VALUES for name in names]
     columns = {
         "record": pa.array(owners, pa.int64()),

@@ -73,7 +73,7 @@ def _is_literal(operation: Operation, snapshot: Snapshot, example: int) -> bool:
 
     A message may store a value otherwise than it was given, so the operation is tried on one record.
     """
-    pixels = {*features.pixel_features(snapshot.layout), "image/encoded"}
+    pixels = {*features.embedded_image_features(snapshot.layout), "image/encoded"}
     if not operation.is_uniform:
         return False
     for old, new in operation.renames.items():

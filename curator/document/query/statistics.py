@@ -52,7 +52,7 @@ def schema_of(columns: Columns) -> list[FeatureSchema]:
 
 def summaries_of(columns: Columns, snapshot: Snapshot, progress: Progress) -> dict[str, dict[str, Any]]:
     """Describe every feature. Lists that the columns leave out are read from the records."""
-    images = set(map(features.shown_name, features.pixel_features(snapshot.layout)))
+    images = set(map(features.shown_name, features.embedded_image_features(snapshot.layout)))
     summaries_so_far: dict[str, _FeatureSummary] = {}
     cut_short: dict[str, Ints] = {}
     for name in columns.feature_counts:
