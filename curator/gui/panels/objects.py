@@ -1,9 +1,13 @@
 """The shown record's label and objects, with the selected object's numbers below."""
 
+from functools import partial
+
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, Qt, Signal
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QSizePolicy, QSplitter, QTableView, QWidget
 
 from curator.gui.panels.object_details import detail_rows
+from curator.gui.render.registry import SHAPE_VIEWS
+from curator.gui.state.classes import with_id
 from curator.gui.state.colouring import object_class
 from curator.gui.state.session import Session
 from curator.gui.widgets import controls, plain_text, theme
@@ -11,51 +15,46 @@ from curator.gui.widgets.tables import Cell, ListTable, Panel, RowsModel
 from curator.layouts import Annotation
 
 _CLASS, _SIZE, _HIDE, _LOCK = range(4)
+_HOW_TO_DRAW = "Press R to draw a box, or P to place landmarks."
 
 
 class ObjectsPanel(Panel):
+    """The list of objects shares its selection with the canvas."""
+
     label_wanted = Signal()
+    """The user wants to choose the record's label."""
     class_wanted = Signal()
+    """The user wants to choose the selected objects' class."""
 
     def __init__(self, session: Session) -> None:
         super().__init__(session.shown_changed, session.object_selection.changed)
         self._session = session
-        self._following = False
+        self._is_refreshing = False
+        """While it is set, a change of the list's selection is not the user's."""
+        metrics = self.fontMetrics()
 
         self.label = controls.named(QPushButton(), "Label")
         self.label.setToolTip("Change the record's label")
         self.label.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # After a click, Space still marks the record.
         self.label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self._label_row = QWidget()
-        row = QHBoxLayout(self._label_row)
-        row.setContentsMargins(8, 2, 8, 6)
-        row.addWidget(plain_text.label("Label"))
-        row.addWidget(self.label, 1)
 
         self._objects = RowsModel("Class", "Size", "", "")
-        self._details = RowsModel("", "Pixels", "Stored")
         self.list = ListTable(self._objects, "Objects", "")
         self.list.setSelectionMode(QTableView.SelectionMode.ExtendedSelection)
         self.list.horizontalHeader().hide()
-        for column, width in (
-            (_SIZE, self.fontMetrics().horizontalAdvance("0000 × 000") + 8),
-            (_HIDE, 26),
-            (_LOCK, 26),
-        ):
-            self.list.setColumnWidth(column, width)
+        self.list.setColumnWidth(_SIZE, metrics.horizontalAdvance("0000 × 000") + 8)
+        self.list.setColumnWidth(_HIDE, 26)
+        self.list.setColumnWidth(_LOCK, 26)
+
+        self._details = RowsModel("", "Pixels", "Stored")
         self.details = ListTable(self._details, "Selected object", "")
         self.details.setSelectionBehavior(QTableView.SelectionBehavior.SelectItems)
-        self.details.setEditTriggers(
-            QTableView.EditTrigger.AllEditTriggers & ~QTableView.EditTrigger.CurrentChanged
-        )
+        triggers = QTableView.EditTrigger
+        self.details.setEditTriggers(triggers.AllEditTriggers & ~triggers.CurrentChanged)
         for column in (1, 2):
-            self.details.setColumnWidth(column, self.fontMetrics().horizontalAdvance("000.0, 000.0") + 10)
-        splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
-        splitter.addWidget(self.list)
-        splitter.addWidget(self.details)
-        splitter.setSizes([100, 220])
-        self.column.addWidget(self._label_row)
-        self.column.addWidget(splitter, 1)
+            self.details.setColumnWidth(column, metrics.horizontalAdvance("000.0, 000.0") + 10)
+        self._arrange()
 
         self.label.clicked.connect(self.label_wanted)
         self.list.selectionModel().selectionChanged.connect(self._on_selected)
@@ -64,47 +63,54 @@ class ObjectsPanel(Panel):
 
     def refresh(self) -> None:
         session = self._session
-        shown = self._session.shown
+        shown = session.shown
         self._label_row.setVisible(shown is not None and session.layout.label.feature is not None)
-        self._following = True
+        self._is_refreshing = True
         if shown is None:
             self._objects.show_rows([])
         else:
-            annotation = shown.frame.annotation
-            self.label.setText(plain_text.menu_text(_label_text(annotation)[:60]))
-            self.label.setIcon(theme.class_swatch(annotation.label))
-            self.label.setEnabled(session.can_edit)
-            self.list.set_empty_text(
-                "No objects. Press R to draw a box, or P to place landmarks."
-                if session.layout.has_image
-                else "No objects."
-            )
-            self.list.viewport().update()
-            self._objects.show(len(annotation), lambda index: self._row(annotation, index))
-            self._follow_selection()
-        self._following = False
+            self._show_label(shown.frame.annotation)
+            self._show_objects(shown.frame.annotation)
+        self._is_refreshing = False
         self._details.show_rows(detail_rows(session))
         self.details.setVisible(self._details.rowCount() > 0)
 
+    def _arrange(self) -> None:
+        row = QHBoxLayout(self._label_row)
+        row.setContentsMargins(8, 2, 8, 6)
+        row.addWidget(plain_text.label("Label"))
+        row.addWidget(self.label, 1)
+        splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        splitter.addWidget(self.list)
+        splitter.addWidget(self.details)
+        splitter.setSizes([100, 220])
+        self.column.addWidget(self._label_row)
+        self.column.addWidget(splitter, 1)
+
+    def _show_label(self, annotation: Annotation) -> None:
+        self.label.setText(plain_text.menu_text(_label_text(annotation)[:60]))
+        self.label.setIcon(theme.class_swatch(annotation.label))
+        self.label.setEnabled(self._session.can_edit)
+
+    def _show_objects(self, annotation: Annotation) -> None:
+        can_draw = self._session.layout.has_image
+        self.list.set_empty_text(f"No objects. {_HOW_TO_DRAW}" if can_draw else "No objects.")
+        self.list.viewport().update()
+        self._objects.show(len(annotation), partial(self._row, annotation))
+        self._follow_selection()
+
     def _row(self, annotation: Annotation, index: int) -> list[Cell]:
-        object_selection = self._session.object_selection
-        has_box = index < len(annotation.boxes)
-        hidden = index in object_selection.hidden
-        locked = index in object_selection.locked
-        size = (
-            "{:.0f} × {:.0f}".format(*(annotation.boxes[index, 2:] - annotation.boxes[index, :2]))
-            if has_box
-            else ""
-        )
-        name = annotation.caption(index) or ("box" if has_box else "landmarks")
+        is_hidden = index in self._session.object_selection.hidden
+        is_locked = index in self._session.object_selection.locked
+        swatch = theme.class_swatch(object_class(annotation, index))
         faint = theme.colour(theme.Role.PlaceholderText).name()
+        eye = theme.icon("eye-off") if is_hidden else theme.icon("eye", faint)
+        lock = theme.icon("lock") if is_locked else theme.icon("unlock", faint)
         return [
-            Cell(name, theme.class_swatch(object_class(annotation, index)), muted=hidden),
-            Cell(size, muted=True),
-            Cell(icon=theme.icon("eye-off") if hidden else theme.icon("eye", faint), tip="Hide or show (H)"),
-            Cell(
-                icon=theme.icon("lock") if locked else theme.icon("unlock", faint), tip="Lock or unlock (L)"
-            ),
+            Cell(_object_name(annotation, index), swatch, muted=is_hidden),
+            Cell(_size_text(annotation, index), muted=True),
+            Cell(icon=eye, tip="Hide or show (H)"),
+            Cell(icon=lock, tip="Lock or unlock (L)"),
         ]
 
     def _follow_selection(self) -> None:
@@ -117,11 +123,11 @@ class ObjectsPanel(Panel):
             self.list.scrollTo(model.index(only, 0))
 
     def _on_selected(self) -> None:
-        if not self._following:
-            ranges = self.list.selectionModel().selection().toList()
-            self._session.object_selection.select(
-                row for each in ranges for row in range(each.top(), each.bottom() + 1)
-            )
+        if self._is_refreshing:
+            return
+        ranges = self.list.selectionModel().selection().toList()
+        rows = [row for each in ranges for row in range(each.top(), each.bottom() + 1)]
+        self._session.object_selection.select(rows)
 
     def _on_clicked(self, index: QModelIndex) -> None:
         if index.column() == _HIDE:
@@ -137,4 +143,19 @@ class ObjectsPanel(Panel):
 def _label_text(annotation: Annotation) -> str:
     label = annotation.label
     name = annotation.label_name
-    return f"{name} ({label})" if name and label is not None and name != label else str(label)
+    if label is None or not name:
+        return str(label)
+    return with_id(label, name)
+
+
+def _object_name(annotation: Annotation, index: int) -> str:
+    """Call an object by its class, or else by its first kind of shape."""
+    shape_names = (view.name_of(annotation, index) for view in SHAPE_VIEWS)
+    return annotation.caption(index) or next(filter(None, shape_names), "object")
+
+
+def _size_text(annotation: Annotation, index: int) -> str:
+    if index >= len(annotation.boxes):
+        return ""
+    left, top, right, bottom = annotation.boxes[index]
+    return f"{right - left:.0f} × {bottom - top:.0f}"

@@ -14,6 +14,7 @@ from curator.export.dry_run import Preview
 from curator.gui.dialogs.export.form import PlanForm
 from curator.gui.dialogs.export.preview import failures_html, preview_html, refusal_html
 from curator.gui.dialogs.export.queue import QueueEditor
+from curator.gui.state.remedies import explain
 from curator.gui.widgets import controls, file_dialogs, plain_text, prompts
 from curator.gui.widgets.form_dialog import FormDialog
 from curator.gui.workers.tasks import LatestTask
@@ -32,7 +33,7 @@ def _preview_each(jobs: list[ExportJob], progress: Progress) -> tuple[list[Previ
         try:
             previews.append(job.preview(progress))
         except CuratorError as error:
-            refusals.append(str(error))
+            refusals.append(explain(error))
     if not previews:
         raise CuratorError(" ".join(dict.fromkeys(refusals)))
     return previews, refusals
@@ -157,7 +158,7 @@ class ExportDialog(FormDialog):
         )
 
     def _on_refusal(self, error: CuratorError) -> None:
-        self.preview.setHtml(refusal_html(str(error)))
+        self.preview.setHtml(refusal_html(explain(error)))
         self.ok.setEnabled(False)
 
     def _show_previews(self, result: tuple[list[Preview], list[str]]) -> None:
@@ -206,7 +207,7 @@ class ExportDialog(FormDialog):
         try:
             commands = [command_for(job) for job in self._entered_jobs()]
         except CuratorError as error:
-            self.complain(f"Nothing was copied. {error}")
+            self.complain(f"Nothing was copied. {explain(error)}")
             return
         QGuiApplication.clipboard().setText("\n".join(commands))
         self.complain("")

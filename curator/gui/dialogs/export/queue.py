@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QComboBox, QVBoxLayout, QWidget
 
 from curator.batch.queue import ALL, QueuedDataset, Scope
 from curator.errors import CuratorError
+from curator.gui.state.remedies import explain
 from curator.gui.widgets import controls, file_dialogs, plain_text
 from curator.gui.widgets.tables import Cell, ListTable, RowsModel
 from curator.gui.workers.tasks import Tasks
@@ -72,7 +73,7 @@ class QueueEditor(QWidget):
     def _on_failure(self, error: BaseException) -> None:
         if not isinstance(error, CuratorError):
             raise error
-        self.refused.emit(str(error))
+        self.refused.emit(explain(error))
 
     def _add_files(self) -> None:
         self.add(file_dialogs.existing_files(self, "Add to the Queue"))
