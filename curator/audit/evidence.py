@@ -52,7 +52,7 @@ class Evidence:
     def holds_crops(self) -> bool:
         """Whether the images are MTCNN's: small windows on and beside faces."""
         boxes = self.layout.boxes
-        return self.layout.name.startswith("mtcnn") or (boxes is not None and boxes.convention == "offsets")
+        return self.layout.traits.holds_crops or (boxes is not None and boxes.convention == "offsets")
 
     @cached_property
     def numbers(self) -> Ints:

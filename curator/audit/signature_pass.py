@@ -76,6 +76,4 @@ def records_with_edited_images(snapshot: Snapshot) -> Ints:
 
 
 def _image_features(layout: Layout) -> set[object]:
-    image = layout.image
-    sizes = image.height, image.width, image.channels, image.shape
-    return {image.feature, *image.others, *sizes, image.format, image.digest, PAYLOAD}
+    return {*layout.image_features, PAYLOAD}

@@ -17,7 +17,7 @@ from curator.audit import tensorflow_images
 from curator.audit.duplicates.similarity import THUMBNAIL_SIDE
 from curator.layouts import Frame, Layout, Undecodable
 from curator.layouts.image import pixels
-from curator.layouts.image.image_edits import format_name
+from curator.layouts.image.description import format_name
 from curator.layouts.image.stored import StoredImage
 from curator.messages import Record, first
 

@@ -11,9 +11,9 @@ _SSD_BACKGROUNDS = ("background", "__background__", "_background_", "none_of_the
 
 def reserves_class_0(layout: Layout) -> bool:
     """Whether the trainers that read this layout take class 0 for the background."""
-    if layout.boxes is None or layout.name == "tfds":
+    if layout.boxes is None or layout.traits.described_by_tfds:
         return False
-    return layout.name == "annotated-datum" or layout.boxes.label in (
+    return layout.traits.reserves_class_0 or layout.class_features.label in (
         _OBJECT_DETECTION_CLASS,
         _SSD_SLIM_CLASS,
     )
@@ -22,6 +22,6 @@ def reserves_class_0(layout: Layout) -> bool:
 def misnamed_background(layout: Layout, names: Mapping[int, str]) -> str | None:
     """The name of class 0, unless it is the background's. The Object Detection API accepts only one name."""
     name = names.get(0)
-    is_strict = layout.boxes is not None and layout.boxes.label == _OBJECT_DETECTION_CLASS
+    is_strict = layout.class_features.label == _OBJECT_DETECTION_CLASS
     accepted = ("background",) if is_strict else _SSD_BACKGROUNDS
     return None if name in accepted else name

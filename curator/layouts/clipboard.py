@@ -94,6 +94,3 @@ def _fit_into(instance: Instance, size: Size) -> Instance:
     new_start = np.maximum(np.minimum(start, room - extent * scale), 0)
     offset = new_start - start * scale
     return instance.transformed(Affine.scaling(scale, scale).then(Affine.translation(*offset)))
-
-
-CopiedObject = Clipping

@@ -16,7 +16,7 @@ from curator.layouts.frames import Frame
 from curator.layouts.layout import BoxSpec, Coordinates, ListSpec
 from curator.layouts.shapes import areas, attributes
 from curator.layouts.shapes.boxes import BoxCodec
-from curator.layouts.shapes.coordinates import Cells, set_length
+from curator.layouts.shapes.coordinates import CoordinateStore, set_length
 from curator.layouts.shapes.landmarks import LandmarkCodec, unmatched_error
 from curator.layouts.warping import Rasters, warp_changes
 from curator.messages import Changes, Feature, Record, changed, differences
@@ -102,8 +102,8 @@ class Editor:
 
     def clear(self, spec: Coordinates) -> None:
         """Put placeholders in the place of a record's only box, or only landmarks."""
-        cells = Cells(self.record, spec)
-        self.set(cells.changes(np.arange(len(cells.values)), np.full(len(cells.values), spec.placeholder)))
+        store = CoordinateStore(self.record, spec)
+        self.set(store.changes(np.arange(len(store.values)), np.full(len(store.values), spec.placeholder)))
         if self.annotation.label in spec.when_label:  # Under this label, zeros would be taken as real.
             self.set_label(_NOTHING_THERE)
 
@@ -227,12 +227,12 @@ class Editor:
             raise CuratorError(
                 f"Training ignores the {noun} of a record labelled {label}. Label it {wanted} first."
             )
-        values = Cells(self.record, spec).values
+        values = CoordinateStore(self.record, spec).values
         if isinstance(spec, BoxSpec) and len(self.annotation.boxes) and (values != spec.placeholder).any():
             raise CuratorError("In this layout a record holds one box. Move it, or delete it first.")
         missing = [name for name in spec.features if not self.record.get(name)]
         self.set({name: Feature.of_floats([spec.placeholder] * length) for name in missing})
-        if len(Cells(self.record, spec).values) < length * len(spec.features):
+        if len(CoordinateStore(self.record, spec).values) < length * len(spec.features):
             raise CuratorError(
                 f"“{spec.features[0]}” has too few values. Correct it first.", remedy=Remedy.EDIT_FEATURE
             )

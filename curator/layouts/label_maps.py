@@ -82,9 +82,9 @@ def could_be_label_map(path: Path) -> bool:
 
 def with_class_names(layout: Layout, names: Mapping[int, str]) -> Layout:
     """The layout with these names for its boxes' classes, or for its labels if boxes have none."""
-    if layout.has_box_classes:
+    if layout.has_object_classes:
         layout = replace(layout, objects=replace(layout.objects, names=names))
-    if not layout.has_box_classes or layout.objects.same_classes:
+    if not layout.has_object_classes or layout.objects.same_classes:
         layout = replace(layout, label=replace(layout.label, names=names))
     return layout
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from curator import folders, schema
 from curator.errors import CuratorError
 from curator.layouts.layout import Layout
+from curator.layouts.specs import TFDS_TRAITS, Traits
 
 VERSION = 1
 _MAX_COUNT = 16_000_000
@@ -15,7 +16,18 @@ _MAX_COUNT = 16_000_000
 
 def read_layout(path: Path) -> Layout:
     """Read and check a layout's TOML file."""
-    return schema.read_toml(path, Layout, VERSION, validate)
+    return with_implied_traits(schema.read_toml(path, Layout, VERSION, validate))
+
+
+def with_implied_traits(layout: Layout) -> Layout:
+    """Give a stored layout that states no traits those of its name, as Curator 0.1 understood it."""
+    if layout.traits != Traits():
+        return layout
+    if layout.name in built_in():
+        return replace(layout, traits=built_in()[layout.name].traits)
+    if layout.name == "tfds":
+        return replace(layout, traits=TFDS_TRAITS)
+    return replace(layout, traits=Traits(holds_crops=layout.name.startswith("mtcnn")))
 
 
 def validate(layout: Layout) -> None:
@@ -45,7 +57,8 @@ def write_layout(path: Path, layout: Layout) -> None:
 @functools.cache
 def built_in() -> dict[str, Layout]:
     """The layouts that come with Curator, by name."""
-    layouts = map(read_layout, sorted((folders.resources() / "layouts").glob("*.toml")))
+    paths = sorted((folders.resources() / "layouts").glob("*.toml"))
+    layouts = [schema.read_toml(path, Layout, VERSION, validate) for path in paths]
     return {layout.name: layout for layout in layouts}
 
 

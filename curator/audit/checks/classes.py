@@ -11,8 +11,6 @@ from curator.audit.objects import Classes
 from curator.layouts import Label, Layout
 from curator.object_class import ObjectClass
 
-_FIXED_CLASSES = ("tfds", "mtcnn")
-"""Layouts that list every class without a label map. Others know only those of the first records."""
 _HIDDEN_LABEL = -1
 """What TensorFlow Datasets gives the records of a test split."""
 _RARE = 0.05
@@ -23,7 +21,7 @@ def unknown(evidence: Evidence) -> Iterator[Hits]:
     layout = evidence.layout
 
     def judge(classes: Classes, class_: ObjectClass) -> str | None:
-        if not classes.names or (layout.name == "tfds" and class_.id == _HIDDEN_LABEL):
+        if not classes.names or (layout.traits.described_by_tfds and class_.id == _HIDDEN_LABEL):
             return None
         if class_.id is None and class_.name not in classes.known_texts:
             return f"Class “{class_.name}” is not in the label map."
@@ -37,7 +35,7 @@ def unknown(evidence: Evidence) -> Iterator[Hits]:
 
 def knows_every_class(layout: Layout) -> bool:
     has_names = bool(layout.class_names or layout.label.names)
-    return has_names and (bool(layout.label_map) or layout.name in _FIXED_CLASSES)
+    return has_names and (bool(layout.label_map) or layout.traits.lists_every_class)
 
 
 def text_mismatch(evidence: Evidence) -> Iterator[Hits]:

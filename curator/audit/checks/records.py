@@ -177,7 +177,7 @@ def _object_lists(evidence: Evidence) -> dict[str, _ObjectList]:
     specs = filter(None, (layout.boxes, layout.landmarks))
     packed = {name for spec in specs if spec.packing != "list" for name in spec.features}
     boxes = layout.boxes.features if layout.boxes else ()
-    classes = (layout.boxes.label, layout.boxes.text) if layout.boxes else ()
+    classes = layout.class_features
     sample = slice(None, None, len(evidence.numbers) // _SAMPLE + 1)
     objects = _count_objects(evidence)[sample]
     lists = {}

@@ -20,6 +20,7 @@ from curator.document.journal.known_sources import KnownSources
 from curator.document.tags import Marks
 from curator.document.undo_splices import UndoSplices
 from curator.layouts import Layout
+from curator.layouts.store import with_implied_traits
 
 _RECEIPT = -1
 """The position in `origins` of a save that may or may not have reached the disk."""
@@ -186,7 +187,7 @@ def load(database: sqlite3.Connection) -> Contents | None:
     marks = {tag: unpack_numbers(records) for tag, records in mark_rows}
     layout = None
     if state["layout"]:
-        layout = schema.from_plain(Layout, json.loads(state["layout"]))
+        layout = with_implied_traits(schema.from_plain(Layout, json.loads(state["layout"])))
         layout = replace(layout, label_map=json.loads(state["label_map"]))
     fingerprint = _stamps(json.loads(state["fingerprint"]))
     return Contents(fingerprint, history, marks, layout, receipt, _known(state))

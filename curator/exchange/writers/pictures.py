@@ -61,7 +61,7 @@ class PictureFormat(SetFormat):
         boxes = layout.boxes
         points = layout.landmarks
         of_label = {layout.label.feature, layout.label.text}
-        of_boxes = {*boxes.features, boxes.label, boxes.text} if boxes else set()
+        of_boxes = {*boxes.features, *layout.class_features} if boxes else set()
         of_points = {*points.features, points.visibility, points.labelled} if points else set()
         if self.holds_objects:
             parts = {"labels of whole images": set() if label_is_class(layout) else of_label}

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from curator.exchange.losses import Losses
-from curator.exchange.writers.set_format import OutputRecord, Splits, pixel_features
+from curator.exchange.writers.set_format import OutputRecord, Splits
 from curator.layouts import Layout
 from curator.messages import Feature, Kind
 
@@ -86,7 +86,7 @@ class Rows:
 @contextmanager
 def spool_rows(folder: Path, splits: Splits, layout: Layout, losses: Losses) -> Iterator[Rows]:
     """Collect a row for each record, in a temporary file in `folder`."""
-    left_out = pixel_features(layout)
+    left_out = set(layout.pixel_features)
     prefix = layout.objects.prefix
     if layout.image.encoding == "path":
         left_out.discard(layout.image.feature)

@@ -40,7 +40,3 @@ class SetFormat(ABC):
 
     @abstractmethod
     def _write(self, out: Path, splits: Splits, layout: Layout, losses: Losses) -> None: ...
-
-
-def pixel_features(layout: Layout) -> set[str | None]:
-    return {layout.image.feature, *layout.image.others, layout.masks.classes, layout.masks.instances}

@@ -12,7 +12,7 @@ import numpy as np
 
 from curator.exchange.losses import Losses
 from curator.exchange.writers.rows import TableColumn, spool_rows
-from curator.exchange.writers.set_format import SetFormat, Splits, pixel_features
+from curator.exchange.writers.set_format import SetFormat, Splits
 from curator.layouts import Layout
 from curator.messages import Kind
 
@@ -24,7 +24,7 @@ class _TableFormat(SetFormat):
     is_folder = False
 
     def leaves_out(self, layout: Layout, feature_names: Iterable[str]) -> list[str]:
-        lost = pixel_features(layout) - ({layout.image.feature} if layout.image.encoding == "path" else set())
+        lost = layout.pixel_features - ({layout.image.feature} if layout.image.encoding == "path" else set())
         return [f"{self.title} leaves out the pixels in “{name}”." for name in feature_names if name in lost]
 
 

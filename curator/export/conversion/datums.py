@@ -13,7 +13,6 @@ from curator.messages.caffe import DIALECTS, Datum
 from curator.messages.generated import caffe_bvlc_pb2
 
 DATUM = "datum"
-ANNOTATED = "annotated-datum"
 OBJECT_FIELDS = ("object/difficult", "object/score", "object/size", "object/box_label")
 """What an AnnotatedDatum can say of an object, beside its box and class."""
 _ANNOTATED = AnnotatedDatum()
@@ -22,11 +21,18 @@ _ONLY_CLASS = 1
 
 
 def holds_datums(target: Layout) -> bool:
-    return target.name in (DATUM, ANNOTATED)
+    """Whether records that are converted to this layout are Caffe's."""
+    return target.traits.writes_datums
+
+
+def holds_annotated_datums(target: Layout) -> bool:
+    """Whether they are SSD's, which have boxes."""
+    return holds_datums(target) and target.boxes is not None
 
 
 def message_of(target: Layout, dialect: str) -> Message:
-    return _ANNOTATED if target.name == ANNOTATED else Datum(dialect)
+    """Choose the message for a target that holds Datums."""
+    return _ANNOTATED if holds_annotated_datums(target) else Datum(dialect)
 
 
 def plain_datum(dialect: str) -> Message:
@@ -40,25 +46,27 @@ def encode_datum(record: Record, dialect: str) -> bytes:
 
 
 def encode_annotated(image: Record, lists: Record) -> bytes:
-    """As SSD's own converter writes it. Boxes with no class are of the first one after the background."""
+    """Write a record as SSD's converter does. Boxes with no class get the first after the background."""
     datum = caffe_bvlc_pb2.Datum(**_fields({**image, "label": Feature.of_ints([_NO_LABEL])}))
     payload = caffe_bvlc_pb2.AnnotatedDatum(datum=datum, type=0).SerializeToString()
-    if not (count := len(lists.get("object/xmin", ()))):
+    count = len(lists.get("object/xmin", ()))
+    if not count:
         return payload
     return _ANNOTATED.patch(payload, {"object/label": Feature.of_ints([_ONLY_CLASS] * count), **lists})
 
 
 def fields_beyond(record: Record, dialect: str) -> list[str]:
+    """Name the record's fields that the dialect does not have."""
     return [name for name in record if name not in DIALECTS[dialect].Datum.DESCRIPTOR.fields_by_name]
 
 
 def planes_of(array: Array) -> Array:
-    """From height × width × channels with red first, to Caffe's planes with blue first."""
+    """Convert from height × width × channels with red first, to Caffe's planes with blue first."""
     return StoredImage(ImageSpec(channel_order="bgr"), {}).reordered(array).transpose(2, 0, 1)
 
 
 def as_raw(image: StoredImage) -> Changes:
-    """The changes that make a Datum hold its pixels as planes, blue first."""
+    """Make a Datum hold its pixels as planes, blue first."""
     planes = image.reordered(image.array_with_alpha()).transpose(2, 0, 1)
     if planes.dtype != "uint8":
         raise CuratorError(f"A raw Datum holds bytes, and this image's pixels are {planes.dtype}.")
@@ -72,13 +80,14 @@ def as_raw(image: StoredImage) -> Changes:
 
 
 def stated_size(image: StoredImage, shape: Shape) -> Changes:
-    """The changes that make a Datum state this shape."""
+    """Make a Datum state this shape."""
     folder = image.spec.feature.removesuffix("data")
     sizes = zip(("height", "width", "channels"), shape, strict=True)
     return {folder + name: Feature.of_ints([size]) for name, size in sizes}
 
 
 def as_encoded(image: StoredImage, file: bytes) -> Changes:
+    """Make a Datum hold an image file."""
     flag = image.spec.feature.removesuffix("data") + "encoded"
     return {image.spec.feature: Feature.of_bytes([file]), flag: Feature.of_ints([1])}
 

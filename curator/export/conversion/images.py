@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from curator.arrays import Array
-from curator.export.conversion.datums import ANNOTATED, holds_datums, planes_of
+from curator.export.conversion.datums import holds_annotated_datums, holds_datums, planes_of
 from curator.layouts import Layout, Undecodable
 from curator.layouts.image import losses, pixels
 from curator.layouts.image.stored import StoredImage
@@ -19,7 +19,7 @@ _SIZES = ("image/height", "image/width", "image/channels")
 
 
 def image_features(image: StoredImage, target: Layout) -> Record:
-    """An image that cannot be read is passed on as it is."""
+    """Store an image as the target does. One that cannot be read is passed on as it is."""
     try:
         return _in_datum(image, target) if holds_datums(target) else _in_example(image, target.image)
     except Undecodable:
@@ -32,6 +32,7 @@ def image_features(image: StoredImage, target: Layout) -> Record:
 
 
 def image_losses(image: StoredImage, target: Layout) -> Iterator[str]:
+    """List what the target cannot hold of an image."""
     stored = image.record.get(image.spec.feature)
     try:
         content = image.content
@@ -55,7 +56,7 @@ def image_losses(image: StoredImage, target: Layout) -> Iterator[str]:
 def _in_datum(image: StoredImage, target: Layout) -> Record:
     if isinstance(image.content, bytes):
         # SSD aborts on an encoded image that does not state its size.
-        states_size = target.name == ANNOTATED and pixels.is_file(image.content)
+        states_size = holds_annotated_datums(target) and pixels.is_file(image.content)
         stated = _sizes(_DATUM_SIZES, image.shape) if states_size else {}
         return {**stated, "data": Feature.of_bytes([image.content]), "encoded": Feature.of_ints([1])}
     planes = planes_of(image.array())
@@ -84,7 +85,7 @@ def _in_example(image: StoredImage, spec: ImageSpec) -> Record:
 
 
 def as_file(image: StoredImage) -> bytes | None:
-    """None for pixels that a PNG cannot hold."""
+    """Return the image as a file, or None for pixels that a PNG cannot hold."""
     if isinstance(image.content, bytes):
         return image.content
     fits = image.content.dtype == np.uint8 and image.shape[2] in (1, 3, 4)
@@ -98,6 +99,7 @@ def _raw(array: Array) -> Feature:
 
 
 def size_names(spec: ImageSpec) -> tuple[str | int, ...]:
+    """Name the features for height, width and channels: the layout's own, or else the usual ones."""
     named = (spec.height, spec.width, spec.channels)
     return tuple(name or usual for name, usual in zip(named, _SIZES, strict=True))
 

@@ -8,7 +8,7 @@ import numpy as np
 from curator.layouts import Annotation, Frame, Label, Layout
 from curator.layouts.encoding import encode
 from curator.layouts.layout import Coordinates
-from curator.layouts.shapes.coordinates import Cells
+from curator.layouts.shapes.coordinates import CoordinateStore
 from curator.messages import Feature
 
 _BOX_LABEL = 1
@@ -17,7 +17,7 @@ _EMPTY_LABEL = 0
 """MTCNN's kinds of sample, for records that bring no label of their own."""
 
 
-def fitted(source: Layout, target: Layout) -> Layout:
+def fit_target(source: Layout, target: Layout) -> Layout:
     """Give the target the source's number of landmarks, and no lists that the source cannot fill."""
     boxes = target.boxes
     points = target.landmarks
@@ -30,7 +30,7 @@ def fitted(source: Layout, target: Layout) -> Layout:
     return replace(target, boxes=boxes, landmarks=points)
 
 
-def adapted(annotation: Annotation, source: Layout, target: Layout) -> Annotation:
+def adapt_classes(annotation: Annotation, source: Layout, target: Layout) -> Annotation:
     """Let the class of a record's only box and the record's label stand in for one another."""
     count = len(annotation.boxes)
     if _label_is_class(source) and target.has_box_classes:
@@ -87,7 +87,7 @@ def unread_lists(frame: Frame) -> Iterator[str]:
     for spec, count in used:
         if spec is None:
             continue
-        values = Cells(frame.record, spec).values
+        values = CoordinateStore(frame.record, spec).values
         is_placeholder = spec.single and (values == spec.placeholder).all()
         if len(values) > count and not is_placeholder:
             yield f"Values of “{spec.features[0]}” that are in no object"

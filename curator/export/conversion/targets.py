@@ -8,23 +8,21 @@ from curator.export.plan import Plan
 from curator.layouts import Layout
 from curator.layouts.store import built_in
 
-_OF_SEQUENCES = ("mediapipe",)
-
 
 def target_layouts() -> dict[str, Layout]:
-    """Datums, plain and annotated, and every built-in layout of Examples."""
+    """List the layouts to convert to: Datums, plain and annotated, and every built-in one of Examples."""
     return {
         name: layout
         for name, layout in built_in().items()
-        if holds_datums(layout) or (layout.matches and name not in _OF_SEQUENCES)
+        if holds_datums(layout) or (layout.matches and not layout.traits.holds_sequences)
     }
 
 
 def target_for(snapshot: Snapshot, plan: Plan) -> Layout | None:
-    """None if records are copied as they are."""
+    """Find the layout that a plan converts to. None if records are copied as they are."""
     if plan.mtcnn_crops:  # They are made in their layout.
         return None
-    name = plan.to_layout or _implied(snapshot, plan)
+    name = plan.to_layout or _implied_name(snapshot, plan)
     known = target_layouts()
     if name is None:
         return None
@@ -39,8 +37,8 @@ def target_for(snapshot: Snapshot, plan: Plan) -> Layout | None:
     return known[name]
 
 
-def _implied(snapshot: Snapshot, plan: Plan) -> str | None:
-    """Whoever asks for an LMDB wants it for Caffe, and a TFRecord file for TensorFlow."""
+def _implied_name(snapshot: Snapshot, plan: Plan) -> str | None:
+    """Infer the layout from the container: an LMDB is for Caffe, and a TFRecord file for TensorFlow."""
     layout = snapshot.layout
     dataset = snapshot.dataset
     message = dataset.message

@@ -21,7 +21,7 @@ from curator.gui.state.object_selection import ObjectSelection
 from curator.gui.widgets import theme
 from curator.layouts import Annotation, Editor, Frame, Label, Layout
 from curator.layouts.shapes.box_conventions import CONVENTIONS
-from curator.layouts.shapes.coordinates import Cells, box_index
+from curator.layouts.shapes.coordinates import CoordinateStore, box_index
 
 _EDGE_NAMES = ("Left", "Top", "Right", "Bottom")
 _CROWD = 100
@@ -182,7 +182,7 @@ class BoxView(ShapeView):
         spec = frame.layout.boxes
         if spec is None or frame.annotation.box(index) is None:
             return []
-        cells = Cells(frame.record, spec)
+        cells = CoordinateStore(frame.record, spec)
         stored = cells.values[box_index(spec, cells)[index]]
         edge_order = CONVENTIONS[spec.convention].edge_order
         rows = []

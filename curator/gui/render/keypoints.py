@@ -18,7 +18,7 @@ from curator.gui.render.shape_view import GRAB_DISTANCE, ShapeView
 from curator.gui.state.object_selection import ObjectSelection
 from curator.gui.widgets import theme
 from curator.layouts import HIDDEN, UNLABELLED, Annotation, Editor, Frame
-from curator.layouts.shapes.coordinates import Cells, point_index
+from curator.layouts.shapes.coordinates import CoordinateStore, point_index
 from curator.layouts.skeletons import Skeleton, skeleton_of
 
 SIDE_COLOURS = {0: theme.MIDDLE, -1: theme.LEFT, 1: theme.RIGHT}
@@ -135,7 +135,7 @@ class KeypointView(ShapeView):
         annotation = frame.annotation
         if spec is None or annotation.keypoints(index) is None:
             return []
-        cells = Cells(frame.record, spec)
+        cells = CoordinateStore(frame.record, spec)
         stored = cells.values[point_index(spec, cells, len(annotation.boxes))[index]]
         count = annotation.points.shape[1]
         rows = []

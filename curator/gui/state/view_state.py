@@ -15,7 +15,7 @@ from curator.layouts import Label
 
 if TYPE_CHECKING:
     from curator.export import Plan
-    from curator.layouts.clipboard import CopiedObject
+    from curator.layouts.clipboard import Clipping
 
 
 class Page(Enum):
@@ -76,7 +76,7 @@ class ViewState(QObject):
         """Whether landmarks move with their box."""
         self.shows_objects = True
         self.chosen_class: ChosenClass | None = None
-        self.clipboard: list[CopiedObject] = []
+        self.clipboard: list[Clipping] = []
         self.last_plan: Plan | None = None
         """The settings of the latest export."""
         self.tools = ToolState(session)

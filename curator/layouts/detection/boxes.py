@@ -7,13 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from curator.arrays import Array
-from curator.layouts.detection.sample import Sample, vocabulary, words
+from curator.layouts.detection.sample import Sample
+from curator.layouts.feature_names import vocabulary, words
 from curator.layouts.layout import BoxSpec, Convention, Layout, Units
 from curator.layouts.markers import (
     LAYOUT_MARKERS,
 )
 from curator.layouts.shapes import box_conventions
-from curator.layouts.shapes.coordinates import Cells, box_index
+from curator.layouts.shapes.coordinates import CoordinateStore, box_index
 from curator.messages import Kind
 
 _SPELLINGS = (
@@ -59,8 +60,8 @@ def stored_boxes(sample: Sample, layout: Layout, spec: BoxSpec) -> tuple[Array, 
     rows = [np.empty((0, 4))]
     sizes = [np.empty((0, 2))]
     for frame in sample.frames(replace(layout, boxes=spec)):
-        cells = Cells(frame.record, spec)
-        stored = cells.values[box_index(spec, cells)]
+        store = CoordinateStore(frame.record, spec)
+        stored = store.values[box_index(spec, store)]
         stored = stored[np.isfinite(stored).all(axis=1) & (stored != stored[:, :1]).any(axis=1)]
         if len(stored):
             rows.append(stored)
@@ -128,7 +129,7 @@ def _describe_choice(spec: BoxSpec, rivals: list[Convention]) -> str:
 
 def _is_blank(sample: Sample, spec: BoxSpec) -> bool:
     """Whether the features hold only empty lists and zeros, and so may still be a place for boxes."""
-    return not any(Cells(record, spec).values.any() for record in sample.records)
+    return not any(CoordinateStore(record, spec).values.any() for record in sample.records)
 
 
 def is_single(sample: Sample, layout: Layout, spec: BoxSpec) -> bool:
@@ -136,7 +137,7 @@ def is_single(sample: Sample, layout: Layout, spec: BoxSpec) -> bool:
     name = spec.features[0]
     if _PLURAL_WORDS.intersection(words(name)) or any(feature.steps for feature in sample.features(name)):
         return False
-    return all(len(box_index(spec, Cells(record, spec))) == 1 for record in sample.records)
+    return all(len(box_index(spec, CoordinateStore(record, spec))) == 1 for record in sample.records)
 
 
 def _measure_fit(spec: BoxSpec, rows: Array, sizes: Array) -> float:
@@ -192,7 +193,7 @@ def _one_list_candidates(sample: Sample) -> list[tuple[BoxSpec, tuple[Convention
         if _BOX_WORDS.isdisjoint(name_words) or name_words[-1] in _NOT_BOX_WORDS:
             continue
         spec = BoxSpec((name,), packing=sample.packing(name))
-        lengths = {len(Cells(record, spec).values) for record in sample.records}
+        lengths = {len(CoordinateStore(record, spec).values) for record in sample.records}
         if all(length % 4 == 0 for length in lengths) and (any(lengths) or name in sample.numeric):
             stated = tuple(each for each in box_conventions.CONVENTIONS if each in name_words)
             likely: tuple[Convention, ...] = ("yxyx",) if name in _Y_FIRST_NAMES else ()

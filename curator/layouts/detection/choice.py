@@ -6,7 +6,6 @@ from pathlib import Path
 from curator.errors import CuratorError
 from curator.layouts import store
 from curator.layouts.detection import boxes, classes, image, landmarks
-from curator.layouts.detection.boxes import ROI_LAYOUTS
 from curator.layouts.detection.class_names import with_names
 from curator.layouts.detection.lists import with_lists
 from curator.layouts.detection.masks import find_masks
@@ -48,7 +47,7 @@ def _load_chosen(sample: Sample, wanted: str | Path | Layout) -> Layout:
     needed = layout.boxes.features if layout.boxes and layout.matches and sample.records else ()
     if missing := next((name for name in needed if name not in sample.kinds), None):
         raise LayoutDoesNotFit(f"The layout “{layout.name}” does not fit: the records have no “{missing}”.")
-    return replace(_fit_template(sample, layout, trust_units=layout.name in ROI_LAYOUTS), origin="fitted")
+    return replace(_fit_template(sample, layout, trust_units=layout.traits.shared_roi), origin="fitted")
 
 
 def _find_saved(sample: Sample) -> Layout | None:
@@ -81,7 +80,7 @@ def detect_layout(sample: Sample) -> Layout:
     if template.boxes is None:
         return _detect_by_names(sample, template.image)
     sample.note(f"The records have {' and '.join(f'“{name}”' for name in template.matches)}.")
-    if template.name in ROI_LAYOUTS:
+    if template.traits.shared_roi:
         template = _choose_roi_template(sample, template)
     return _fit_template(sample, template, trust_units=False)
 
@@ -125,7 +124,7 @@ def _fit_template(sample: Sample, template: Layout, trust_units: bool) -> Layout
         if sample.if_present(spec.label) or sample.if_present(spec.text) or sample.features(spec.features[0]):
             spec = replace(spec, label=sample.if_present(spec.label), text=sample.if_present(spec.text))
             spec = classes.with_classes_by_kind(sample, spec)
-        keeps_units = trust_units or template.name in ROI_LAYOUTS
+        keeps_units = trust_units or template.traits.shared_roi
         layout = replace(layout, boxes=spec if keeps_units else boxes.with_units(sample, layout, spec))
     points = template.landmarks
     if points and sample.records:

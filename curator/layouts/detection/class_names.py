@@ -8,7 +8,6 @@ from curator.layouts.detection.sample import Sample
 from curator.layouts.label_maps import LabelMap, could_be_label_map, read_label_map, with_class_names
 from curator.layouts.layout import Layout
 
-_COUNTING_FROM_ONE = ("object-detection", "imagenet", "ssd-slim", "annotated-datum")
 _Pairs = list[tuple[int | None, str | None]]
 """The id and the text of each class that the sample holds."""
 
@@ -20,8 +19,8 @@ def with_names(sample: Sample, layout: Layout, label_map: Path | None, is_borrow
     """
     pairs = _seen_classes(sample, layout)
     chosen = read_label_map(label_map) if label_map else None
-    has_classes = layout.has_box_classes or layout.label.feature
-    has_names = (layout.class_names and not is_borrowed) or layout.name == "tfds"
+    has_classes = layout.has_object_classes or layout.label.feature
+    has_names = (layout.class_names or layout.traits.described_by_tfds) and not is_borrowed
     if chosen is None and has_classes and not has_names:
         chosen = _label_map_beside(sample, pairs)
     if chosen is None:
@@ -47,7 +46,7 @@ def _names(sample: Sample, layout: Layout, chosen: LabelMap, pairs: _Pairs) -> d
     agree = [sum(names.get(id_ - start) == text for id_, text in both) for start in (0, 1)]
     ids = {id_ for id_, _ in pairs if id_ is not None}
     has_background = "background" in names[0].lower() or names[0].lower() in ("bg", "???", "none")
-    usually_from_one = layout.name in _COUNTING_FROM_ONE
+    usually_from_one = layout.traits.counts_from_one
     from_one = 0 not in ids and not has_background and (usually_from_one or len(names) in ids)
     start = agree.index(max(agree)) if any(agree) else int(from_one)
     sample.note(f"{chosen.path.name} gives no ids, so its first line is taken as class {start}.")
@@ -61,7 +60,7 @@ def _seen_classes(sample: Sample, layout: Layout) -> _Pairs:
     of_objects = [pair for each in annotations for pair in zip(each.classes, each.names, strict=True)]
     ids = [each.label if isinstance(each.label, int) else None for each in annotations]
     of_labels = [(id_, each.label_name) for id_, each in zip(ids, annotations, strict=True)]
-    if not layout.has_box_classes:
+    if not layout.has_object_classes:
         return of_labels
     return of_objects + of_labels if layout.objects.same_classes else of_objects
 

@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 from curator.layouts.detection.lists import is_count_name, object_frames, strides_of
-from curator.layouts.detection.sample import Sample, words
+from curator.layouts.detection.sample import Sample
+from curator.layouts.feature_names import words
 from curator.layouts.layout import BoxSpec, LabelSpec, Layout
 from curator.layouts.shapes import attributes
 from curator.messages import Kind

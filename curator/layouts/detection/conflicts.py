@@ -24,7 +24,7 @@ from curator.layouts.frames import Frame
 from curator.layouts.image.pixels import Undecodable
 from curator.layouts.layout import Convention, Layout
 from curator.layouts.shapes.box_conventions import CONVENTIONS
-from curator.layouts.shapes.coordinates import Cells, box_index, point_index
+from curator.layouts.shapes.coordinates import CoordinateStore, box_index, point_index
 
 T = TypeVar("T")
 _NEARLY_ALL = 0.9
@@ -57,7 +57,7 @@ class SourceTraits:
         own = self._own_layout
         box_spec = if_held(own.boxes, self.sample)
         landmarks = if_held(own.landmarks, self.sample)
-        stated = box_spec if own.name == "tfds" else None
+        stated = box_spec if own.traits.described_by_tfds else None
         return {
             "image": f"images in “{own.image.feature}”" if self._has_own_image else None,
             "pixels": self._raw_size(),
@@ -96,7 +96,7 @@ class SourceTraits:
     def names_beside(self) -> Mapping[int, str]:
         """The class names that a label map or a description in the source's own folder gives."""
         own = resolve_layout(self.sample)
-        return own.class_names if own.label_map or own.name == "tfds" else {}
+        return own.class_names if own.label_map or own.traits.described_by_tfds else {}
 
     @property
     def box_count(self) -> int:
@@ -124,7 +124,7 @@ class SourceTraits:
             own,
             image=layout.image if sample.features(layout.image.feature) else own.image,
             label=layout.label if sample.features(layout.label.feature or "") else own.label,
-            boxes=own.boxes if own.name == "tfds" else if_held(layout.boxes, sample) or own.boxes,
+            boxes=own.boxes if own.traits.described_by_tfds else if_held(layout.boxes, sample) or own.boxes,
             landmarks=if_held(layout.landmarks, sample) or own.landmarks,
         )
 
@@ -147,10 +147,10 @@ class SourceTraits:
             return []
         found = []
         for frame in self._frames:
-            count = len(box_index(box_spec, Cells(frame.record, box_spec))) if box_spec else 0
-            cells = Cells(frame.record, spec)
-            index = point_index(replace(spec, count=0), cells, count)
-            points = np.nan_to_num(cells.values[index][..., :2])
+            count = len(box_index(box_spec, CoordinateStore(frame.record, box_spec))) if box_spec else 0
+            store = CoordinateStore(frame.record, spec)
+            index = point_index(replace(spec, count=0), store, count)
+            points = np.nan_to_num(store.values[index][..., :2])
             if (points != spec.placeholder).any():
                 found.append(points)
         return found
@@ -196,7 +196,7 @@ class SourceTraits:
 
     def _roi_meaning(self) -> str | None:
         """Which layout `image/roi` follows. MTCNN's offsets go with BGR, and corners with RGB."""
-        if self.layout.name not in boxes.ROI_LAYOUTS:
+        if not self.layout.traits.shared_roi:
             return None
         if stated := boxes.stated_layout(self.sample):
             return f"the layout “{stated.name}”"

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from curator.layouts.detection.sample import Sample, words
+from curator.layouts.detection.sample import Sample
+from curator.layouts.feature_names import words
 from curator.layouts.layout import Layout
 from curator.messages import Feature, Record
 

@@ -7,7 +7,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from curator.layouts.detection.sample import Sample, is_mask_name, vocabulary, wide_types, words
+from curator.layouts.detection.sample import Sample, is_mask_name, wide_types
+from curator.layouts.feature_names import vocabulary, words
 from curator.layouts.image import pixels
 from curator.layouts.image.pixels import Undecodable
 from curator.layouts.image.stored import StoredImage, complete_shape, from_base64

@@ -7,12 +7,13 @@ import numpy as np
 
 from curator.arrays import Array
 from curator.layouts.detection.boxes import units_of
-from curator.layouts.detection.sample import Sample, vocabulary, words
+from curator.layouts.detection.sample import Sample
+from curator.layouts.feature_names import vocabulary, words
 from curator.layouts.layout import LandmarkSpec, Layout
 from curator.layouts.markers import (
     SKELETON_MARKER,
 )
-from curator.layouts.shapes.coordinates import Cells, box_index, point_index
+from curator.layouts.shapes.coordinates import CoordinateStore, box_index, point_index
 from curator.layouts.skeletons import skeleton_for, skeletons
 from curator.messages import Kind
 
@@ -48,7 +49,9 @@ def find_landmarks(sample: Sample, layout: Layout) -> LandmarkSpec | None:
         spec = replace(spec, visibility=None)
     spec = replace(spec, two_states=_has_two_states(sample, spec))
     stepped = any(feature.steps for feature in sample.features(spec.features[0]))
-    always_one = all(len(point_index(spec, Cells(record, spec), 0)) == 1 for record in sample.records)
+    always_one = all(
+        len(point_index(spec, CoordinateStore(record, spec), 0)) == 1 for record in sample.records
+    )
     spec = replace(spec, single=always_one and not stepped and (layout.boxes is None or layout.boxes.single))
     sample.note(
         f"Landmarks, by name: “{spec.features[0]}”, {spec.count or 'any number of'} points in {spec.units}."
@@ -61,9 +64,11 @@ def measure_landmarks(sample: Sample, layout: Layout, spec: LandmarkSpec, trust_
     counts = []
     stored = []
     for frame in sample.frames(layout):
-        boxes = len(box_index(layout.boxes, Cells(frame.record, layout.boxes))) if layout.boxes else 0
-        cells = Cells(frame.record, spec)
-        sets = cells.values[point_index(replace(spec, count=0), cells, boxes)][..., :2]
+        boxes = (
+            len(box_index(layout.boxes, CoordinateStore(frame.record, layout.boxes))) if layout.boxes else 0
+        )
+        store = CoordinateStore(frame.record, spec)
+        sets = store.values[point_index(replace(spec, count=0), store, boxes)][..., :2]
         counts += [sets.shape[1]] if sets.size else []
         stored += [points for points in sets if np.nan_to_num(points - spec.placeholder).any()]
     stated = skeletons().get(sample.text(SKELETON_MARKER) or "")
@@ -82,7 +87,7 @@ def measure_landmarks(sample: Sample, layout: Layout, spec: LandmarkSpec, trust_
 
 def _has_two_states(sample: Sample, spec: LandmarkSpec) -> bool:
     if spec.order == "xyv":
-        flags = [Cells(record, spec).values[2::3] for record in sample.records]
+        flags = [CoordinateStore(record, spec).values[2::3] for record in sample.records]
     elif spec.visibility and not spec.visibility.startswith("image/object/"):
         flags = [feature.values for feature in sample.features(spec.visibility)]
     else:
@@ -133,7 +138,7 @@ def _find_one_list(sample: Sample, named: list[str]) -> LandmarkSpec | None:
         if _OTHER_WORDS & set(words(name)) or sample.kinds[name] is Kind.NONE:
             continue
         spec = LandmarkSpec((name,), packing=sample.packing(name))
-        every = (Cells(record, spec).values for record in sample.records)
+        every = (CoordinateStore(record, spec).values for record in sample.records)
         lists = [values for values in every if len(values)]
         if not lists:
             continue

@@ -3,7 +3,8 @@
 from collections import Counter
 from dataclasses import replace
 
-from curator.layouts.detection.sample import Sample, vocabulary, words
+from curator.layouts.detection.sample import Sample
+from curator.layouts.feature_names import stems, vocabulary, words
 from curator.layouts.frames import Frame
 from curator.layouts.layout import Layout, ListSpec
 from curator.layouts.shapes import attributes, unmodelled
@@ -80,7 +81,7 @@ def _is_surely_even(frames: list[Frame], layout: Layout, name: str, stride: int)
     filled = [frame for frame in frames if frame.record.get(name)]
     counts = {len(frame.annotation) for frame in filled}
     is_shown = len(counts) > 1 or counts == {1}
-    if unmodelled.OUTLINES.isdisjoint(unmodelled.stems(name)):
+    if unmodelled.OUTLINES.isdisjoint(stems(name)):
         return is_shown or stride <= _SHORT_STRIDE or len(filled) >= _ENOUGH_FRAMES
     return is_shown and all(len(frame.record[name]) == stride * len(frame.annotation) for frame in filled)
 

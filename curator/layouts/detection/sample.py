@@ -1,6 +1,5 @@
 """The records that detection looks at, and the reasons that it gives."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
@@ -10,16 +9,11 @@ from typing import Literal
 import numpy as np
 
 from curator.arrays import Array
+from curator.layouts.feature_names import vocabulary, words
 from curator.layouts.frames import Frame
 from curator.layouts.image.stored import StoredImage
 from curator.layouts.layout import ImageSpec, Layout, Packing
 from curator.messages import Feature, Kind, Message, Record, tensors
-
-
-def vocabulary(text: str) -> frozenset[str]:
-    """The set of the words in a text."""
-    return frozenset(text.split())
-
 
 _MASK_WORDS = vocabulary("mask masks segmentation seg segm annotation anno label labels gt trimap")
 
@@ -116,11 +110,6 @@ class Sample:
     def note(self, reason: str) -> None:
         """Add a reason to the evidence."""
         self.evidence.append(reason)
-
-
-def words(name: str) -> list[str]:
-    """The lower-case words of a feature's name, however they are joined."""
-    return re.findall(r"[a-z]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
 
 
 def is_mask_name(name: str) -> bool:

@@ -10,6 +10,7 @@ from curator.layouts.detection.sample import Sample, is_mask_name
 from curator.layouts.detection.tfds_features import Leaf, read_leaves
 from curator.layouts.layout import BoxSpec, Convention, Dtype, ImageSpec, LabelSpec, Layout, ObjectSpec, Units
 from curator.layouts.shapes.box_conventions import CONVENTIONS
+from curator.layouts.specs import TFDS_TRAITS
 
 _CONVENTIONS: dict[str, Convention] = {"YXYX": "yxyx", "XYXY": "xyxy", "XYWH": "xywh"}
 _SMALLEST_SIDE = 5
@@ -33,7 +34,7 @@ def tfds_layout(sample: Sample) -> Layout | None:
 
 
 def _layout_from_leaves(sample: Sample, leaves: list[Leaf]) -> Layout:
-    layout = Layout("tfds", "TensorFlow Datasets", image=_find_image(sample, leaves))
+    layout = Layout("tfds", "TensorFlow Datasets", image=_find_image(sample, leaves), traits=TFDS_TRAITS)
     box_leaves = [leaf for leaf in leaves if leaf.kind == "boundingBox" and leaf.name in sample.kinds]
     if box_leaves:
         layout = _with_boxes(sample, layout, box_leaves[0], leaves)

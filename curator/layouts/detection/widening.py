@@ -7,8 +7,8 @@ from curator.layouts.detection.choice import LayoutDoesNotFit, detect_layout, re
 from curator.layouts.detection.lists import with_lists
 from curator.layouts.detection.sample import Sample
 from curator.layouts.label_maps import with_class_names
-from curator.layouts.layout import BoxSpec, Coordinates, LandmarkSpec, Layout, MaskSpec
-from curator.layouts.shapes.coordinates import Cells
+from curator.layouts.layout import BoxSpec, Coordinates, LandmarkSpec, Layout, MaskSpec, Traits
+from curator.layouts.shapes.coordinates import CoordinateStore
 from curator.messages import Record
 from curator.remote import locate
 
@@ -20,7 +20,7 @@ def reading_of(layout: Layout) -> Layout:
     """The layout without its names, so that two are equal if they read a record alike."""
     label = replace(layout.label, names={})
     objects = replace(layout.objects, names={})
-    return replace(layout, name="", title="", matches=(), label=label, objects=objects)
+    return replace(layout, name="", title="", matches=(), traits=Traits(), label=label, objects=objects)
 
 
 def widen_layout(layout: Layout, sample: Sample) -> Layout:
@@ -82,7 +82,7 @@ def with_gaps(layout: Layout, sample: Sample) -> Layout:
 
 def holds_values(record: Record, spec: Coordinates) -> bool:
     """Whether the record has more of these coordinates than empty lists and placeholders."""
-    return bool((Cells(record, spec).values != spec.placeholder).any())
+    return bool((CoordinateStore(record, spec).values != spec.placeholder).any())
 
 
 def if_held(spec: Spec | None, sample: Sample) -> Spec | None:
@@ -96,7 +96,7 @@ def _annotations(layout: Layout, sample: Sample) -> dict[str, tuple[str, ...]]:
     landmarks = if_held(layout.landmarks, sample)
     roles: dict[str, tuple[str | None, ...]] = {
         "boxes": boxes.features if boxes else (),
-        "classes": (boxes.label, boxes.text) if boxes else (),
+        "classes": layout.class_features if boxes else (),
         "landmarks": landmarks.features if landmarks else (),
         "class masks": (layout.masks.classes,),
         "instance masks": (layout.masks.instances,),

@@ -8,7 +8,7 @@ from curator.arrays import Array, Floats
 from curator.geometry import Affine, Box, Size, transform_boxes
 from curator.layouts.shapes import box_conventions
 from curator.layouts.shapes.codec import Context
-from curator.layouts.shapes.coordinates import Cells, are_real, box_index, encode_coordinates
+from curator.layouts.shapes.coordinates import CoordinateStore, are_real, box_index, encode_coordinates
 from curator.layouts.specs import BoxSpec, ListSpec
 from curator.messages import Changes, Feature, Kind, Record
 
@@ -34,8 +34,8 @@ class BoxCodec:
 
     def read_corners(self, record: Record, context: Context) -> Floats:
         """Read all the boxes as rows of left, top, right and bottom."""
-        cells = Cells(record, self.spec)
-        stored = cells.values[box_index(self.spec, cells)]
+        store = CoordinateStore(record, self.spec)
+        stored = store.values[box_index(self.spec, store)]
         if not are_real(self.spec, stored, context.label):
             return np.empty((0, 4))
         return box_conventions.to_corners(self.spec, stored, context.size)
@@ -45,9 +45,9 @@ class BoxCodec:
 
     def write_corners(self, record: Record, indices: Sequence[int], corners: Array, size: Size) -> Changes:
         """Replace these objects' boxes."""
-        cells = Cells(record, self.spec)
-        where = box_index(self.spec, cells)[list(indices)]
-        return cells.moves(where, box_conventions.from_corners(self.spec, corners, size))
+        store = CoordinateStore(record, self.spec)
+        where = box_index(self.spec, store)[list(indices)]
+        return store.moves(where, box_conventions.from_corners(self.spec, corners, size))
 
     def warp(self, record: Record, by: Affine, context: Context, size: Size) -> Changes:
         corners = transform_boxes(self.read_corners(record, context), by)

@@ -39,7 +39,7 @@ def repack(feature: Feature | None, packing: Packing, numbers: Array) -> Feature
     return feature.with_values([numbers.astype(packing).tobytes(), *feature.values[1:]])
 
 
-class Cells:
+class CoordinateStore:
     """The numbers of several features end to end, so that one index array addresses any arrangement."""
 
     def __init__(self, record: Record, spec: Coordinates) -> None:
@@ -95,11 +95,11 @@ def encode_coordinates(
     return {name: Feature.of_floats(column) for name, column in zip(spec.features, columns, strict=True)}
 
 
-def box_index(spec: BoxSpec, cells: Cells) -> Ints:
+def box_index(spec: BoxSpec, store: CoordinateStore) -> Ints:
     """Locate each box's values, with shape (boxes, 4). Of lists that differ, the shortest counts."""
     if len(spec.features) == 1:
-        return np.arange(cells.lengths[0] // 4 * 4).reshape(-1, 4)
-    return np.arange(min(cells.lengths))[:, None] + cells.starts
+        return np.arange(store.lengths[0] // 4 * 4).reshape(-1, 4)
+    return np.arange(min(store.lengths))[:, None] + store.starts
 
 
 def set_length(spec: LandmarkSpec, points: int) -> int:
@@ -109,17 +109,17 @@ def set_length(spec: LandmarkSpec, points: int) -> int:
     return points if len(spec.features) == 2 else 1
 
 
-def point_index(spec: LandmarkSpec, cells: Cells, boxes: int) -> Ints:
+def point_index(spec: LandmarkSpec, store: CoordinateStore, boxes: int) -> Ints:
     """Locate each point's values, with shape (objects, points, 2), or 3 if it has a third value."""
-    shortest = min(cells.lengths)
+    shortest = min(store.lengths)
     if len(spec.features) > 2:
-        return np.arange(shortest)[:, None, None] + cells.starts.reshape(-1, 2)
+        return np.arange(shortest)[:, None, None] + store.starts.reshape(-1, 2)
     stride = POINT_STRIDES[spec.order] if len(spec.features) == 1 else 1
     total = shortest // stride
     count = _points_per_set(spec, total, boxes)
     sets = total // count if count else 0
     if len(spec.features) == 2:
-        return np.arange(sets * count).reshape(sets, count, 1) + cells.starts
+        return np.arange(sets * count).reshape(sets, count, 1) + store.starts
     flat = np.arange(sets * count * stride)
     if spec.order == "planar":
         return flat.reshape(sets, 2, count).transpose(0, 2, 1)

@@ -9,7 +9,13 @@ from curator.errors import CuratorError, Remedy
 from curator.geometry import HIDDEN, UNLABELLED, VISIBLE, Affine, Keypoints, Size
 from curator.layouts.shapes.box_conventions import unit
 from curator.layouts.shapes.codec import Context
-from curator.layouts.shapes.coordinates import Cells, are_real, encode_coordinates, point_index, set_length
+from curator.layouts.shapes.coordinates import (
+    CoordinateStore,
+    are_real,
+    encode_coordinates,
+    point_index,
+    set_length,
+)
 from curator.layouts.skeletons import skeleton_of
 from curator.layouts.specs import LandmarkSpec, ListSpec
 from curator.messages import Changes, Feature, Kind, Record, changed
@@ -53,8 +59,8 @@ class LandmarkCodec:
     def read_arrays(self, record: Record, context: Context) -> tuple[Floats, Array]:
         """Read the points, of shape (sets, points, 2), and their visibility."""
         spec = self.spec
-        cells = Cells(record, spec)
-        stored = cells.values[point_index(spec, cells, context.box_count)]
+        store = CoordinateStore(record, spec)
+        stored = store.values[point_index(spec, store, context.box_count)]
         if not are_real(spec, stored[..., :2], context.label):
             stored = stored[:0]
         points = stored[..., :2] * unit(spec.units, context.size)
@@ -72,8 +78,8 @@ class LandmarkCodec:
         return self.spec.order == "xyv" or bool(record.get(self.spec.visibility or ""))
 
     def write(self, record: Record, index: int, shape: Keypoints, context: Context) -> Changes:
-        cells = Cells(record, self.spec)
-        sets = point_index(self.spec, cells, context.box_count)
+        store = CoordinateStore(record, self.spec)
+        sets = point_index(self.spec, store, context.box_count)
         if index >= len(sets):
             raise unmatched_error()
         where = sets[index]
@@ -83,9 +89,9 @@ class LandmarkCodec:
         old_states = old_sets[index] if index < len(old_sets) else np.full(len(shape), _UNSET)
         is_labelled = shape.visibility != UNLABELLED
         stored = shape.points / unit(self.spec.units, context.size)
-        stored[~is_labelled] = 0.0 if self.stores_visibility(record) or cells.are_integers else np.nan
+        stored[~is_labelled] = 0.0 if self.stores_visibility(record) or store.are_integers else np.nan
         is_touched = is_labelled | (old_states != UNLABELLED)
-        moves = cells.moves(where[is_touched, :2], stored[is_touched])
+        moves = store.moves(where[is_touched, :2], stored[is_touched])
         states = self._write_states(changed(record, moves), index, where, shape.visibility, old_states)
         return {**moves, **states}
 
@@ -99,7 +105,7 @@ class LandmarkCodec:
         start = index * len(states)
         changes: dict[str, Feature | None] = {}
         if spec.order == "xyv" and where.shape[1] == 3:
-            changes |= Cells(record, spec).moves(where[differs, 2], flags.astype(float))
+            changes |= CoordinateStore(record, spec).moves(where[differs, 2], flags.astype(float))
         elif spec.visibility and len(record.get(spec.visibility, ())) >= start + len(states):
             positions = start + np.flatnonzero(differs)
             changes[spec.visibility] = _with_numbers(record, spec.visibility, positions, flags)
@@ -116,11 +122,11 @@ class LandmarkCodec:
         points, visibility = self.read_arrays(record, context)
         if not points.size:
             return {}
-        cells = Cells(record, self.spec)
-        where = point_index(self.spec, cells, context.box_count)[..., :2]
+        store = CoordinateStore(record, self.spec)
+        where = point_index(self.spec, store, context.box_count)[..., :2]
         is_labelled = visibility != UNLABELLED
         stored = by.apply(points[is_labelled]) / unit(self.spec.units, size)
-        moves = cells.moves(where[is_labelled], stored)
+        moves = store.moves(where[is_labelled], stored)
         if not by.is_mirroring:
             return moves
         return {**moves, **self.swap_sides(changed(record, moves), range(len(points)), context)}
@@ -128,12 +134,12 @@ class LandmarkCodec:
     def swap_sides(self, record: Record, indices: Sequence[int], context: Context) -> Changes:
         """Exchange these objects' left and right landmarks, each with its visibility and depth."""
         rows = list(indices)
-        cells = Cells(record, self.spec)
-        sets = point_index(self.spec, cells, context.box_count)
+        store = CoordinateStore(record, self.spec)
+        sets = point_index(self.spec, store, context.box_count)
         set_count, point_count, _ = sets.shape
         order = skeleton_of(self.spec, point_count).mirror_order
         where = sets[rows]
-        changes = dict(cells.changes(where, cells.values[where[:, order]]))
+        changes = dict(store.changes(where, store.values[where[:, order]]))
         for name, feature in record.items():
             if self._lies_beside(name) and feature.is_numeric and len(feature) == set_count * point_count:
                 values = feature.values.reshape(set_count, point_count).copy()

@@ -10,12 +10,11 @@ import numpy as np
 
 from curator.geometry import Size
 from curator.layouts.annotation import read_annotation
-from curator.layouts.feature_names import stems as stems
-from curator.layouts.feature_names import vocabulary
+from curator.layouts.feature_names import stems, vocabulary
 from curator.layouts.image import pixels
 from curator.layouts.layout import BoxSpec, Layout
 from curator.layouts.shapes import areas, attributes
-from curator.layouts.shapes.coordinates import Cells, box_index, point_index
+from curator.layouts.shapes.coordinates import CoordinateStore, box_index, point_index
 from curator.messages import Feature, Kind, Record, tensors
 
 
@@ -123,9 +122,9 @@ def _partly_read(layout: Layout, record: Record, boxes: int, motion: Motion) -> 
     found: list[str] = []
     for spec in (layout.boxes, layout.landmarks):
         if spec and motion & (_SPOILS_FRACTIONS if spec.units == "fractions" else Motion.ANY):
-            cells = Cells(record, spec)
-            read = box_index(spec, cells) if isinstance(spec, BoxSpec) else point_index(spec, cells, boxes)
-            if read.size < len(cells.values):
+            store = CoordinateStore(record, spec)
+            read = box_index(spec, store) if isinstance(spec, BoxSpec) else point_index(spec, store, boxes)
+            if read.size < len(store.values):
                 found += [name for name in spec.features if name in record]
     return found
 

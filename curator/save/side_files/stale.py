@@ -24,7 +24,7 @@ def warnings(snapshot: Snapshot, rewrites: Sequence[Rewrite]) -> Iterator[str]:
     if snapshot.dataset.message.name.endswith("datum") and (recounted or _changes_pixels(snapshot)):
         for path in named(beside, MEAN):
             yield f"{path.name} is the mean of the old images. Compute it again."
-    if recounted and snapshot.layout.name == "mtcnn":
+    if recounted and snapshot.layout.traits.mtcnn_labels:
         for path in named(beside, MTCNN_LIST):
             yield f"{path.name} still lists the dropped records. MTCNN's trainer counts its lines."
     for path in beside:

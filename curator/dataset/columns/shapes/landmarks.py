@@ -25,7 +25,7 @@ from curator.dataset.columns.shapes.kind import (
 from curator.layouts import UNLABELLED, VISIBLE, Annotation, Layout
 from curator.layouts.layout import LandmarkSpec
 from curator.layouts.shapes import box_conventions
-from curator.layouts.shapes.coordinates import Cells, point_index
+from curator.layouts.shapes.coordinates import CoordinateStore, point_index
 from curator.layouts.shapes.landmarks import point_states
 from curator.messages import Feature
 
@@ -107,7 +107,7 @@ def _point_values(
 ) -> Floats:
     """Return the stored values of one group, in the shape (rows, objects, points, 2 or 3)."""
     example = dict.fromkeys(spec.features, Feature.of_floats(np.zeros(length)))
-    index = point_index(spec, Cells(example, spec), boxes)
+    index = point_index(spec, CoordinateStore(example, spec), boxes)
     values = [lists.numbers[lists.starts[rows, None] + np.arange(length)] for lists in coordinates]
     return np.hstack(values, dtype=np.float64).take(index, axis=1)
 
