@@ -21,7 +21,6 @@ from curator.charts import Chart, Measure, feature_charts, layout_charts
 from curator.containers import Revision
 from curator.dataset.confirming import is_in_doubt
 from curator.document import Document, Drop, Edit, Operation, Recovery, SetFeatures, Step, bulk_edits
-from curator.document.confirmation import confirmed
 from curator.document.history import History
 from curator.errors import CuratorError, Remedy, explain, naming
 from curator.export import Plan, Report
@@ -81,20 +80,23 @@ class Item:
 
     @property
     def features(self) -> dict[str, Array]:
+        """A copy of each feature's values, by name."""
         return {name: feature.values.copy() for name, feature in self.frame.whole.items()}
 
     @property
     @_naming_keywords()
     def image(self) -> Pixels:
-        """As displayed: height × width × 3 bytes of RGB, or × 1 of grey."""
+        """The pixels as displayed: height × width × 3 bytes of RGB, or × 1 of grey."""
         return self.frame.image.pixels().copy()
 
     @property
     def annotation(self) -> Annotation:
+        """The boxes, classes and landmarks, in pixels."""
         return self.frame.annotation
 
     @property
     def label(self) -> Label | None:
+        """The class of the whole record, if the layout has one."""
         return self.annotation.label
 
     @property
@@ -115,12 +117,13 @@ class _Shared:
         self.proto = proto
         self.is_confirmed = False
         self.renumberings = 0
+        """How many saves have dropped records. Each outdates the numbers that filters hold."""
 
     @_naming_keywords()
     def confirm_layout(self) -> None:
         """Confirm or widen the layout against every record. Only the first call scans them."""
         if not self.is_confirmed:
-            self.document.adopt_layout(confirmed(self.document.snapshot).layout)
+            self.document.confirm_layout()
             self.is_confirmed = True
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -149,7 +152,7 @@ class Records:
 
     @property
     def layout(self) -> Layout:
-        """As all the records bear it out, so the first use scans them."""
+        """The layout in use. The first use scans all the records, to confirm it."""
         self._shared.confirm_layout()
         return self._shared.document.layout
 
@@ -178,19 +181,20 @@ class Records:
 
     @_naming_keywords()
     def filter(self, where: str = "", order_by: str | None = None, descending: bool = False) -> Records:
-        """Those of these records that meet an SQL condition."""
+        """Return those of these records that meet an SQL condition."""
         from curator.document.query import query_for
 
         shared = self._shared
         query = query_for(shared.document.snapshot)
         shared.document.adopt_layout(query.snapshot.layout)
         found = query.select(where, order_by, descending)
-        if (own := self._chosen) is not None:
+        own = self._chosen
+        if own is not None:
             found = found[np.isin(found, own)] if order_by else own[np.isin(own, found)]
         return Records(shared, found)
 
     def take(self, indices: ArrayLike) -> Records:
-        """The records at these positions."""
+        """Return the records at these positions."""
         return Records(self._shared, self.numbers[np.atleast_1d(np.asarray(indices, np.int64))])
 
     @contextmanager
@@ -209,15 +213,12 @@ class Records:
     def set(self, feature: str, values: Any) -> None:
         """Give all of these records the same values, checked against the feature's kind. None removes it."""
         old = self[0].frame.whole.get(feature) if len(self) else None
-        items = [values] if isinstance(values, str | bytes) else np.ravel(np.asarray(values, object)).tolist()
-        items = [item.item() if isinstance(item, np.generic) else item for item in items]
         with naming(feature):
-            kind = old.kind if old is not None and old.kind is not Kind.NONE else None
-            new = None if values is None else from_json(items, kind)
-            new = old.with_values(new.values) if old and new and old.steps is not None else new
+            new = None if values is None else _feature_from(values, old)
         self._apply(f"Set {feature}", SetFeatures({feature: new}))
 
     def relabel(self, label: Label) -> None:
+        """Give all of these records one label, by id or by name."""
         kinds: dict[str, Feature] = dict(self[0].frame.whole) if len(self) else {}
         self._apply("Relabel", SetFeatures(label_changes(self.layout, kinds, label)))
 
@@ -234,22 +235,25 @@ class Records:
         return len(edit.records)
 
     def drop(self) -> None:
+        """Leave these records out of the next save or export."""
         self._apply("Drop", Drop())
 
     def undo(self) -> bool:
-        """Whether there was anything to undo."""
+        """Take back the whole dataset's last edit. Returns whether there was one."""
         return self._shared.document.undo() is not None
 
     def redo(self) -> bool:
+        """Make the last undone edit again. Returns whether there was one."""
         return self._shared.document.redo() is not None
 
     @_naming_keywords()
     def save(self) -> list[str]:
         """Write the whole dataset's edits into its sources. Returns warnings about side files."""
         shared = self._shared
-        drops = len(shared.document.snapshot.dropped) > 0
+        drops_records = len(shared.document.snapshot.dropped) > 0
         warnings = save(shared.document)
-        shared.renumberings += drops
+        if drops_records:
+            shared.renumberings += 1
         return warnings
 
     @_naming_keywords()
@@ -277,6 +281,7 @@ class Records:
         return measures[title](query, "" if self._chosen is None else "finding('these')")
 
     def close(self) -> None:
+        """Close the files, for this and every other view of the dataset. Unsaved edits are lost."""
         self._shared.document.close()
 
     def __enter__(self) -> Self:
@@ -341,6 +346,17 @@ def export_all(
         raise CuratorError("There are no datasets to export.")
     queue = [records._queued() for records in datasets]
     return [_run_export(job) for job in plan_jobs(queue, locate(out), _plan_of(options), merge)]
+
+
+def _feature_from(values: Any, old: Feature | None) -> Feature:
+    """Make a feature of one value or many, of the same kind and steps as the `old` one."""
+    items = [values] if isinstance(values, str | bytes) else np.ravel(np.asarray(values, object)).tolist()
+    items = [item.item() if isinstance(item, np.generic) else item for item in items]
+    kind = old.kind if old is not None and old.kind is not Kind.NONE else None
+    new = from_json(items, kind)
+    if old and new and old.steps is not None:
+        return old.with_values(new.values)
+    return new
 
 
 def _plan_of(options: dict[str, Any]) -> Plan:

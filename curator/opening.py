@@ -23,8 +23,9 @@ def open_document(
     message: str | None = None,
     progress: Progress = SILENT,
 ) -> Document:
-    """Returns as soon as the first records are readable. `document.dataset.index` finds the rest.
+    """Open files, folders, globs or an annotation set as one document, and choose its layout.
 
+    It returns as soon as the first records are readable, and `document.dataset.index` finds the rest.
     An annotation set is imported first, which is what `progress` follows.
     """
     places = [locate(path).absolute() for path in paths]
@@ -55,7 +56,7 @@ def open_document(
 def _first_layout(
     dataset: Dataset, wanted: str | Path | None, label_map: Path | None, progress: Progress
 ) -> Layout:
-    """A built-in layout that the user names is refused only if no record at all has its features."""
+    """Choose the layout from the first records. A named one is refused only if no record at all fits it."""
     try:
         return resolve_layout(dataset.sample(), wanted, label_map)
     except LayoutDoesNotFit:
@@ -64,7 +65,7 @@ def _first_layout(
 
 
 def _finish_saves(places: Sequence[Path]) -> None:
-    """The code that writes is loaded only when there is a save to finish."""
+    """Finish interrupted saves. The code that writes is loaded only now that there are some."""
     from curator.save.interrupted import finish_interrupted
 
     finish_interrupted(places)
@@ -73,7 +74,7 @@ def _finish_saves(places: Sequence[Path]) -> None:
 def _open_or_import(
     paths: Sequence[Path], label_map: Path | None, progress: Progress
 ) -> tuple[Dataset, Path | None]:
-    """Records come first, so that they never pay for the readers of annotation sets."""
+    """Open the paths as records, or else as an annotation set, whose readers are slow to load."""
     try:
         return Dataset.open(paths), label_map
     except CuratorError:

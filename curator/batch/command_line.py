@@ -16,7 +16,7 @@ from curator.arrays import Ints
 from curator.batch.jobs import ExportJob
 from curator.batch.queue import QueuedDataset
 from curator.document import Snapshot
-from curator.document.merging import merged
+from curator.document.merging import merge_snapshots
 from curator.document.query.conditions import STATES, Vocabulary, parse
 from curator.errors import CuratorError, explaining
 from curator.exchange.vocabulary import LABEL_MAP
@@ -36,7 +36,7 @@ def command_for(job: ExportJob) -> str:
         raise CuratorError("A command would not see the unsaved edits. Save them first.")
     if len(job.parts) > 1 and any(part.snapshot.dataset.imported for part in job.parts):
         raise CuratorError("A command cannot merge imported sets one by one, as this export does.")
-    snapshot, _ = merged([(part.snapshot, None) for part in job.parts])
+    snapshot, _ = merge_snapshots([(part.snapshot, None) for part in job.parts])
     conditions = [where for where in (job.plan.where, _records_condition(job)) if where]
     if len(conditions) > 1:
         conditions = [_bracket(where) for where in conditions]
@@ -93,7 +93,7 @@ def _records_condition(job: ExportJob) -> str:
             return shared
     if any(part.scope.records is None and part.scope.condition for part in job.parts):
         raise CuratorError("A command cannot filter each of the merged datasets in its own way.")
-    _, numbers = merged([(part.snapshot, part.scope.records) for part in job.parts])
+    _, numbers = merge_snapshots([(part.snapshot, part.scope.records) for part in job.parts])
     return "" if numbers is None else numbers_condition(np.sort(numbers))
 
 

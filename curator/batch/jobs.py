@@ -10,7 +10,7 @@ from curator import export
 from curator.arrays import Ints
 from curator.batch.queue import QueuedDataset
 from curator.document import Snapshot
-from curator.document.merging import merged
+from curator.document.merging import merge_snapshots
 from curator.errors import CuratorError
 from curator.export import Plan
 from curator.export.formats import container_for
@@ -62,7 +62,7 @@ class ExportJob:
             (part.snapshot, part.find_records(part_progress, executor))
             for part, part_progress in progress.part(0, 0.2).parts(self.parts)
         ]
-        snapshot, records = merged(chosen, progress.part(0.2, 0.3))
+        snapshot, records = merge_snapshots(chosen, progress.part(0.2, 0.3))
         if not self.plan.group_duplicates:
             return snapshot, records, None
         from curator.audit import duplicate_groups

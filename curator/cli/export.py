@@ -5,6 +5,7 @@ from __future__ import annotations
 import dataclasses
 import re
 from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -97,7 +98,6 @@ def export(
     """Copy, split, shuffle, shard or convert a dataset. What is not changed keeps every byte."""
     from curator import export as exporting
     from curator.dataset.ranges import index_dataset
-    from curator.document.confirmation import confirmed
     from curator.document.edits_file import read_edits
     from curator.jobs.cluster import cluster_at
 
@@ -110,11 +110,13 @@ def export(
         if cluster:  # Reading an edits file or previewing would do it here.
             index_dataset(document.dataset, progress.part(0, 0.1), cluster)
             progress = progress.part(0.1, 1)
+        confirm_layout = partial(document.confirm_layout, progress.part(0, 0.1), cluster)
         if edits or plan.to_layout:
-            document.adopt_layout(confirmed(document.snapshot, progress.part(0, 0.1), cluster).layout)
             progress = progress.part(0.1, 1)
+        if plan.to_layout:
+            confirm_layout()
         if edits:
-            document.apply(read_edits(edits, document.snapshot))
+            document.apply(read_edits(edits, document.snapshot, layout=confirm_layout))
         snapshot = document.snapshot.with_inputs(edits, preset)
         groups = None
         if plan.group_duplicates:

@@ -10,10 +10,10 @@ from curator.layouts import Layout
 
 
 def confirmed(snapshot: Snapshot, progress: Progress = SILENT, executor: Executor | None = None) -> Snapshot:
-    """The snapshot with its layout confirmed or widened. The first call for a dataset scans it."""
+    """Return the snapshot with its layout confirmed or widened. The first call for a dataset scans it."""
     return with_layout(snapshot, confirm_layout(snapshot.dataset, snapshot.layout, progress, executor))
 
 
 def with_layout(snapshot: Snapshot, layout: Layout | None) -> Snapshot:
-    """The very same snapshot, unless the layout is new."""
+    """Return the snapshot with another layout. If that is none or its own, the very same snapshot."""
     return snapshot if layout is None or layout is snapshot.layout else replace(snapshot, layout=layout)

@@ -12,6 +12,7 @@ import numpy as np
 
 from curator.arrays import Ints
 from curator.dataset import Dataset, Imported
+from curator.dataset.confirming import confirm_layout
 from curator.document.confirmation import with_layout
 from curator.document.edits import Edit
 from curator.document.history import History, Receipt
@@ -22,6 +23,8 @@ from curator.document.prepared import PreparedEdit, try_edit
 from curator.document.snapshot import Snapshot
 from curator.document.tags import Marks, user_tags, with_tag
 from curator.errors import CuratorError
+from curator.jobs import SILENT, Progress
+from curator.jobs.executors import Executor
 from curator.layouts import Layout
 
 
@@ -82,6 +85,11 @@ class Document:
     def adopt_layout(self, layout: Layout) -> None:
         """Take what a scan of all the records has made of the layout. This is no edit."""
         self._snapshot = with_layout(self._snapshot, layout)
+
+    def confirm_layout(self, progress: Progress = SILENT, executor: Executor | None = None) -> Layout:
+        """Confirm or widen the layout against every record, in the calling thread, and return it."""
+        self.adopt_layout(confirm_layout(self.dataset, self.layout, progress, executor))
+        return self.layout
 
     def close(self) -> None:
         """Close the sources and the journal. Unsaved edits stay in it."""

@@ -18,7 +18,7 @@ from curator.layouts.detection.widening import completed, if_held
 from curator.layouts.label_maps import with_class_names
 
 
-def merged(
+def merge_snapshots(
     parts: Sequence[tuple[Snapshot, Ints | None]], progress: Progress = SILENT
 ) -> tuple[Snapshot, Ints | None]:
     """Join snapshots into one, and their chosen records (None for all). Only the first may have edits."""

@@ -3,7 +3,7 @@
 import pytest
 
 import curator
-from curator.document.merging import merged
+from curator.document.merging import merge_snapshots
 from curator.errors import CuratorError
 from curator.opening import open_document
 from tests.dataset.test_confirming import BARE, BOXED, EMPTY, IN_PIXELS, MARKED, PLAIN
@@ -51,7 +51,7 @@ def test_one_misfit_among_many_shards_is_refused_when_it_matters(tmp_path, diffe
 def test_misfits_are_not_merged(tmp_path, difference):
     one, other = shards(tmp_path, MISFITS[difference])
     with open_document([one]) as first, open_document([other]) as second, pytest.raises(CuratorError):
-        merged([(first.snapshot, None), (second.snapshot, None)])
+        merge_snapshots([(first.snapshot, None), (second.snapshot, None)])
 
 
 def test_landmarks_that_begin_late_in_each_source_are_compared(tmp_path):
@@ -79,7 +79,7 @@ def test_shards_that_merely_lack_something_or_have_a_faulty_record_fit(tmp_path)
 def test_a_merge_reads_what_only_a_later_part_has(tmp_path):
     one, other = shards(tmp_path, [BARE, MARKED], each=1)
     with open_document([one]) as first, open_document([other]) as second:
-        whole, _ = merged([(first.snapshot, None), (second.snapshot, None)])
+        whole, _ = merge_snapshots([(first.snapshot, None), (second.snapshot, None)])
         assert whole.frame(1).annotation.points.shape == (1, 5, 2)
 
 

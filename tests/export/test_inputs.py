@@ -122,13 +122,13 @@ def test_photos_that_records_name_are_not_replaced(tmp_path):
 
 
 def test_every_part_of_a_merge_is_protected(tmp_path, source, exported):
-    from curator.document.merging import merged
+    from curator.document.merging import merge_snapshots
 
     for name in ("one", "two"):
         exported(source, tmp_path / name, format="coco")
     before = tree(tmp_path)
     with open_document([tmp_path / "one"]) as one, open_document([tmp_path / "two"]) as two:
-        snapshot, _ = merged([(one.snapshot, None), (two.snapshot, None)])
+        snapshot, _ = merge_snapshots([(one.snapshot, None), (two.snapshot, None)])
         with pytest.raises(CuratorError, match=REFUSAL):
             export(snapshot, next((tmp_path / "two").rglob("*.json")), Plan(overwrite=True))
     assert tree(tmp_path) == before
