@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterable
 
 from curator.text import counted
 
@@ -20,12 +21,17 @@ class Losses:
         """Begin counting for another record."""
         self._in_record.clear()
 
-    def add(self, *losses: str) -> None:
-        """Count each loss, unless it has been counted for this record already."""
+    def add(self, loss: str) -> None:
+        """Count a loss, unless it has been counted for this record already."""
+        if loss not in self._in_record:
+            self._in_record.add(loss)
+            self.counts[loss] += 1
+
+    def add_record(self, losses: Iterable[str]) -> None:
+        """Count all the losses of another record."""
+        self.next_record()
         for loss in losses:
-            if loss not in self._in_record:
-                self._in_record.add(loss)
-                self.counts[loss] += 1
+            self.add(loss)
 
     def merge(self, other: Losses) -> None:
         """Add what was counted for other records."""

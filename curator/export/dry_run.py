@@ -29,7 +29,7 @@ from curator.export.writing.arrays import first_blob
 from curator.jobs import SILENT, Progress
 from curator.jobs.executors import Executor
 from curator.layouts import Frame, Undecodable
-from curator.save.copying import Selection
+from curator.save.copying import RecordStream
 
 _SAMPLE_RECORDS = 32
 _SAMPLE_BYTES = 16 << 20
@@ -70,24 +70,24 @@ def preview(
     """
     resolved = resolve_plan(snapshot, out, replace(plan, allow_loss=True), progress.part(0, 0.2), executor)
     snapshot = resolved.snapshot
-    chosen = choose_records(snapshot, resolved.recipe, progress.part(0.2, 0.3), records, groups, executor)
-    rewriter = Rewriter(resolved.recipe)
-    selection = Selection.of(snapshot, chosen.numbers, plan.skip_damaged)
+    chosen = choose_records(snapshot, resolved.spec, progress.part(0.2, 0.3), records, groups, executor)
+    rewriter = Rewriter(resolved.spec)
+    stream = RecordStream.of(snapshot, chosen.numbers, plan.skip_damaged)
     copies = np.ones(len(chosen.numbers), np.int64)
     reading = progress.part(0.3, 0.9)
-    if resolved.recipe.rewrites:
-        copies = np.fromiter((rewriter.count(*record) for record in selection.records(reading)), np.int64)
+    if resolved.spec.rewrites:
+        copies = np.fromiter((rewriter.count(*record) for record in stream.records(reading)), np.int64)
     sample = _sample_payloads(resolved, chosen.numbers[copies > 0], progress.part(0.9, 1))
     sizes = np.full(copies.sum(), sum(map(len, sample)) // max(len(sample), 1) + _FRAMING)
-    if plan.shard_size and not resolved.recipe.rewrites:
-        payloads = (payload for _, payload, _ in selection.records(reading))
+    if plan.shard_size and not resolved.spec.rewrites:
+        payloads = (payload for _, payload, _ in stream.records(reading))
         sizes = np.fromiter(map(len, payloads), np.int64) + _FRAMING
     shards = resolved.shards(_sort_keys(chosen, copies, plan), sizes)
     files = Counter[Path]()
-    tally = rewriter.tally
+    stats = rewriter.stats
     for shard in shards:
         files[shard.path] += len(shard.rows)
-    label_map = sidecars.label_map(out, resolved.recipe, tally.class_names if resolved.form else {})
+    label_map = sidecars.label_map(out, resolved.spec, stats.class_names if resolved.form else {})
     targets = [*resolved.targets(shards), *label_map]
     with explaining(f"write {out}"):
         folder = next(path for path in working_path(out).resolve().parents if path.exists())
@@ -99,12 +99,12 @@ def preview(
         overwrites=tuple(resolved.destination.overwrites(targets)),
         losses=(
             *unread_parts(snapshot.dataset),
-            *tally.losses(),
+            *stats.losses.describe(),
             *_format_losses(resolved, rewriter, chosen, progress.part(1, 1)),
         ),
         working_bytes=int(sizes.sum()) if resolved.spools else 0,
         companions=tuple(path for path in targets if path not in files),
-        notes=(*resolved.notes(chosen, tally), *tally.omissions()),
+        notes=(*resolved.notes(chosen, stats), *stats.omissions()),
     )
 
 
@@ -118,12 +118,12 @@ def _sort_keys(chosen: ChosenRecords, copies: Ints, plan: Plan) -> Ints:
 def _sample_payloads(resolved: ResolvedPlan, numbers: Ints, progress: Progress) -> list[bytes]:
     """Payloads as they would be written, from all over the dataset."""
     snapshot = resolved.snapshot
-    rewriter = Rewriter(resolved.recipe)
+    rewriter = Rewriter(resolved.spec)
     payloads = list[bytes]()
     spread = np.linspace(0, len(numbers) - 1, min(_SAMPLE_RECORDS, len(numbers)), dtype=int)
     for number, _ in progress.parts(numbers[spread].tolist()):
         payload = snapshot.payload(number)
-        made = rewriter.rewrite(number, payload, None) if resolved.recipe.rewrites else [(payload, None)]
+        made = rewriter.rewrite(number, payload, None) if resolved.spec.rewrites else [(payload, None)]
         payloads += [each for each, _ in made]
         if sum(map(len, payloads)) > _SAMPLE_BYTES:
             break
@@ -144,7 +144,7 @@ def _estimate_bytes(resolved: ResolvedPlan, sample: list[bytes], total: int, cou
         return total
     if resolved.plan.format == "npy":
         return len(sample[0])
-    layout = Rewriter(resolved.recipe).layout
+    layout = Rewriter(resolved.spec).layout
     dataset = resolved.snapshot.dataset
     frames = (Frame(layout, dataset.decode(payload)) for payload in sample)
     if resolved.plan.format == "mean":

@@ -14,7 +14,7 @@ from curator.dataset import Dataset
 from curator.exchange import WRITERS
 from curator.export.conversion import holds_datums, target_layouts
 from curator.export.plan import ARRAY_FORMATS, Plan
-from curator.export.transforms import Recipe
+from curator.export.transforms import RewriteSpec
 
 FORMATS = {
     **{container.name: container.title for container in export_containers()},
@@ -49,10 +49,10 @@ def container_for(dataset: Dataset, plan: Plan, multiplies: bool = False) -> Con
     return usual_container(dataset.message.framework or Framework.CAFFE)
 
 
-def form_for(dataset: Dataset, recipe: Recipe) -> Form | None:
+def form_for(dataset: Dataset, spec: RewriteSpec) -> Form | None:
     """Return the container and options to write with, or None for a format that does not hold records."""
-    container = container_for(dataset, recipe.plan, recipe.multiplies)
+    container = container_for(dataset, spec.plan, spec.multiplies)
     if container is None:
         return None
     form = dataset.form if container is dataset.container else container.new_form()
-    return replace(form, compression=recipe.plan.compression or form.compression)
+    return replace(form, compression=spec.plan.compression or form.compression)

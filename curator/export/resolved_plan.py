@@ -17,9 +17,9 @@ from curator.export.formats import form_for
 from curator.export.ordering.choice import ChosenRecords
 from curator.export.ordering.sharding import Shard, cut_into_shards
 from curator.export.plan import Plan
-from curator.export.transforms import Recipe, Tally
+from curator.export.transforms import RewriteSpec, RewriteStats
 from curator.export.transforms.features import matches
-from curator.export.validation import check_plan, check_recipe
+from curator.export.validation import check_for_dataset, check_plan
 from curator.jobs import Progress
 from curator.jobs.executors import Executor, Processes
 from curator.layouts.background import misnamed_background, reserves_class_0
@@ -36,9 +36,9 @@ class ResolvedPlan:
         self.snapshot = snapshot
         self.out = out
         self.plan = plan
-        self.recipe = Recipe.of(snapshot, plan)
-        self.form = form_for(snapshot.dataset, self.recipe)
-        check_recipe(self.recipe, self.form)
+        self.spec = RewriteSpec.of(snapshot, plan)
+        self.form = form_for(snapshot.dataset, self.spec)
+        check_for_dataset(self.spec, self.form)
         self.set_format = WRITERS.get(plan.format or "")
         self.destination = Destination(snapshot, out, bool(self.set_format and self.set_format.is_folder))
 
@@ -50,12 +50,12 @@ class ResolvedPlan:
     @property
     def spools(self) -> bool:
         """Whether the records pass through working files, which take as much room as they do."""
-        return self.recipe.rewrites or self.plan.shuffle or self.plan.shard_size is not None
+        return self.spec.rewrites or self.plan.shuffle or self.plan.shard_size is not None
 
     @property
     def keeps_keys(self) -> bool:
         """Whether database keys stay as they are, and are not numbered afresh."""
-        is_renumbered = self.plan.shuffle or self.recipe.multiplies or self.recipe.target
+        is_renumbered = self.plan.shuffle or self.spec.multiplies or self.spec.target
         return len(self.snapshot.dataset.sources) == 1 and not is_renumbered
 
     def shards(self, sort_keys: Ints, sizes: Ints | None = None) -> list[Shard]:
@@ -70,29 +70,27 @@ class ResolvedPlan:
         manifests = [sidecars.manifest_path(self.out)] if self.plan.manifest else []
         return [*paths, *indexes, *manifests]
 
-    def notes(self, chosen: ChosenRecords, tally: Tally) -> list[str]:
+    def notes(self, chosen: ChosenRecords, stats: RewriteStats) -> list[str]:
         """What the user should know once every record has been seen, such as names that matched nothing."""
         plan = self.plan
         notes = [*self.snapshot.layout.gaps, *chosen.notes]
         if not len(chosen.numbers):
             return [*notes, "No record was chosen."]
         for pattern in (*plan.keep_features, *plan.drop_features, *plan.rename_features):
-            if not any(matches(name, [pattern]) for name in tally.feature_names):
+            if not any(matches(name, [pattern]) for name in stats.feature_names):
                 if pattern in plan.keep_features:
-                    raise CuratorError(
-                        f"No record of {self.recipe.name} has the feature “{pattern}” to keep."
-                    )
+                    raise CuratorError(f"No record of {self.spec.name} has the feature “{pattern}” to keep.")
                 notes.append(f"No record has the feature “{pattern}”.")
         notes += [
-            f"No record has the class “{old}”." for old in plan.remap_classes if old not in tally.remapped
+            f"No record has the class “{old}”." for old in plan.remap_classes if old not in stats.remapped
         ]
-        if plan.write_label_map and not tally.class_names:
+        if plan.write_label_map and not stats.class_names:
             notes.append("No class has a name, so there is no label map.")
-        return [*notes, *self._background_notes(tally.class_names)]
+        return [*notes, *self._background_notes(stats.class_names)]
 
     def _background_notes(self, class_names: dict[int, str]) -> list[str]:
         """A warning if a real class has the id that the target keeps for the background."""
-        layout = self.recipe.target or self.recipe.layout
+        layout = self.spec.target or self.spec.layout
         if not (self.form and reserves_class_0(layout)):
             return []
         name = misnamed_background(layout, class_names)
@@ -137,8 +135,8 @@ def resolve_plan(
 
 def _depends_on_layout(resolved: ResolvedPlan) -> bool:
     plan = resolved.plan
-    recipe = resolved.recipe
-    converts = recipe.target or plan.format not in (None, resolved.snapshot.dataset.form.container)
+    spec = resolved.spec
+    converts = spec.target or plan.format not in (None, resolved.snapshot.dataset.form.container)
     chooses = plan.where or plan.samples or plan.stratify or plan.group_duplicates
     reads_classes = plan.remap_classes or plan.write_label_map
-    return bool(converts or chooses or reads_classes or recipe.changes_pixels)
+    return bool(converts or chooses or reads_classes or spec.changes_pixels)

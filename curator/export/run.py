@@ -18,7 +18,7 @@ from curator.export.ordering.choice import ChosenRecords, Groups, choose_records
 from curator.export.ordering.sharding import Shard, make_sort_keys
 from curator.export.plan import Plan
 from curator.export.resolved_plan import ResolvedPlan, resolve_plan
-from curator.export.transforms import LossRefused, Recipe, Rewriter, Tally
+from curator.export.transforms import LossRefused, Rewriter, RewriteSpec, RewriteStats
 from curator.export.uploading import UploadStaging
 from curator.export.writing import arrays
 from curator.export.writing.chunks import Chunk, make_chunks
@@ -56,7 +56,7 @@ def export(
     """Write the snapshot, or these records of it. A failure or Cancel leaves nothing."""
     resolved = resolve_plan(snapshot, out, plan, progress.part(0, 0.05), executor, must_be_free=True)
     chosen = choose_records(
-        resolved.snapshot, resolved.recipe, progress.part(0.05, 0.1), records, groups, executor
+        resolved.snapshot, resolved.spec, progress.part(0.05, 0.1), records, groups, executor
     )
     written = 0.6 if is_remote(out) else 1
     with UploadStaging(progress.part(written, 1)) if is_remote(out) else Staging() as staging:
@@ -70,7 +70,7 @@ def quickest_executor(snapshot: Snapshot, plan: Plan) -> Executor:
     """
     is_large = snapshot.dataset.size > _WORTH_PROCESSES and cores() > 1
     can_reopen = all(source.is_unchanged() for source in snapshot.dataset.sources)
-    return Processes() if is_large and can_reopen and Recipe.of(snapshot, plan).rewrites else Threads()
+    return Processes() if is_large and can_reopen and RewriteSpec.of(snapshot, plan).rewrites else Threads()
 
 
 class _Exporter:
@@ -82,9 +82,9 @@ class _Exporter:
         self._staging = staging
         self._executor = executor
         self._staged: dict[Path, Path] = {}
-        rewriter = Rewriter(resolved.recipe)
+        rewriter = Rewriter(resolved.spec)
         self._layout = rewriter.layout
-        self._tally = Tally(class_names=rewriter.tally.class_names)
+        self._stats = RewriteStats(class_names=rewriter.stats.class_names)
 
     def run(self, chosen: ChosenRecords, progress: Progress) -> Report:
         """Write the chosen records and the sidecar files, and commit them."""
@@ -96,14 +96,14 @@ class _Exporter:
                 remedy=Remedy.ALLOW_LOSS,
             )
         if resolved.spools:
-            middle = 0.8 if resolved.recipe.rewrites else 0.45
+            middle = 0.8 if resolved.spec.rewrites else 0.45
             contents = self._spool_contents(chosen, progress.part(0, middle))
         else:
             middle = 0
             contents = self._copy_contents(chosen)
-        notes = resolved.notes(chosen, self._tally)
+        notes = resolved.notes(chosen, self._stats)
         label_map = sidecars.label_map(
-            resolved.out, resolved.recipe, self._tally.class_names if resolved.form else {}
+            resolved.out, resolved.spec, self._stats.class_names if resolved.form else {}
         )
         differing = [path for path, data in label_map.items() if not _has_content(path, data)]
         resolved.destination.require_free([*resolved.targets(contents), *differing], self._plan.overwrite)
@@ -111,15 +111,17 @@ class _Exporter:
         if resolved.form:
             counts = self._write_shards(contents, resolved.form, writing)
         else:
-            decoder = Decoder(resolved.recipe, self._layout, self._tally)
+            decoder = Decoder(resolved.spec, self._layout, self._stats)
             notes += self._write_decoded(contents, decoder, writing)
             counts = {resolved.out: decoder.count}
         self._write_sidecars(counts, label_map, progress.part(0.95, 1))
         progress.check()
         self._commit()
-        notes += self._tally.omissions()
+        notes += self._stats.omissions()
         notes += [f"The class names are in {path}." for path in label_map]
-        return Report(counts, (*notes, *(f"Lost: {loss}." for loss in (*unread, *self._tally.losses()))))
+        return Report(
+            counts, (*notes, *(f"Lost: {loss}." for loss in (*unread, *self._stats.losses.describe())))
+        )
 
     def _copy_contents(self, chosen: ChosenRecords) -> dict[Shard, Content]:
         """Divide among the shards records that can be copied straight from the sources."""
@@ -141,17 +143,17 @@ class _Exporter:
         dataset = resolved.snapshot.dataset
         folder = self._staging.scratch(resolved.out)
         share = RANGE_BYTES
-        if resolved.recipe.rewrites:  # That is slow, so even a small dataset is divided among the workers.
+        if resolved.spec.rewrites:  # That is slow, so even a small dataset is divided among the workers.
             share = dataset.size // _RANGES
         ranges = ranges_of(dataset, min(max(share, _SMALLEST_RANGE), RANGE_BYTES))
         with_keys = resolved.form is None or container_of(resolved.form).keyed
         jobs = []
         for at, chunk in enumerate(self._chunks(ranges, chosen.numbers)):
             splits = chosen.splits[np.searchsorted(chosen.numbers, chunk.numbers[0]) :][: len(chunk.numbers)]
-            jobs.append(SpoolJob(chunk, splits, resolved.recipe, with_keys, folder / str(at)))
+            jobs.append(SpoolJob(chunk, splits, resolved.spec, with_keys, folder / str(at)))
         spools = self._executor.map(spool, jobs, progress)
         for each in spools:
-            self._tally.add(each.tally)
+            self._stats.merge(each.stats)
         whole = SpooledContent.of(spools, resolved.keeps_keys)
         sort_keys = np.concatenate([NO_INTS, *(each.sort_keys for each in spools)])
         return {shard: whole.take(shard.rows) for shard in resolved.shards(sort_keys, whole.sizes)}
@@ -194,7 +196,7 @@ class _Exporter:
         blob, lost = arrays.first_blob(item.frame.whole for item in decoder.items(content, progress))
         if lost and not self._plan.allow_loss:
             raise LossRefused(
-                f"A .npy file holds one array, and {resolved.recipe.name} has {len(lost) + 1:,}. "
+                f"A .npy file holds one array, and {resolved.spec.name} has {len(lost) + 1:,}. "
                 "To keep only the first, allow the loss.",
                 remedy=Remedy.ALLOW_LOSS,
             )

@@ -15,7 +15,7 @@ from curator.containers import open_source
 from curator.document import Snapshot
 from curator.errors import explaining
 from curator.export.plan import Plan
-from curator.export.transforms import Recipe
+from curator.export.transforms import RewriteSpec
 from curator.jobs import Progress
 from curator.layouts.label_maps import label_map_text
 from curator.save.side_files.indexes import index_text
@@ -23,18 +23,18 @@ from curator.save.side_files.indexes import index_text
 MANIFEST_VERSION = 1
 
 
-def label_map(out: Path, recipe: Recipe, names: Mapping[int, str]) -> dict[Path, bytes]:
+def label_map(out: Path, spec: RewriteSpec, names: Mapping[int, str]) -> dict[Path, bytes]:
     """The label map's path and content, if there is to be one.
 
     MTCNN's labels have names of their own, and need none.
     """
-    plan = recipe.plan
-    target = recipe.target
-    is_new = recipe.is_imported and not recipe.layout.traits.mtcnn_labels
+    plan = spec.plan
+    target = spec.target
+    is_new = spec.is_imported and not spec.layout.traits.mtcnn_labels
     is_implied = (plan.remap_classes or target or is_new) and not (target and target.label.names)
     if not names or not (plan.write_label_map or is_implied):
         return {}
-    field, suffix = ("label", "prototxt") if recipe.new_message.name.endswith("datum") else ("id", "pbtxt")
+    field, suffix = ("label", "prototxt") if spec.new_message.name.endswith("datum") else ("id", "pbtxt")
     held = {id_: name for id_, name in names.items() if abs(id_) < 2**31}
     return {out.with_name(f"label_map_{out.stem}.{suffix}"): label_map_text(held, field).encode()}
 

@@ -9,7 +9,7 @@ from curator.errors import CuratorError, Note, Remedy
 from curator.exchange import WRITERS
 from curator.export.formats import FORMATS, is_format
 from curator.export.plan import ARRAY_FORMATS, MAX_SHARDS, MAX_SPLITS, MTCNN_SIDES, Plan
-from curator.export.transforms import Recipe
+from curator.export.transforms import RewriteSpec
 from curator.export.transforms.features import is_kept
 from curator.save.side_files.indexes import can_index
 
@@ -31,9 +31,9 @@ def check_values(plan: Plan) -> None:
     _enforce(_value_rules(plan))
 
 
-def check_recipe(recipe: Recipe, form: Form | None) -> None:
+def check_for_dataset(spec: RewriteSpec, form: Form | None) -> None:
     """Refuse a plan that does not suit this dataset and container."""
-    _enforce(_dataset_rules(recipe, form))
+    _enforce(_dataset_rules(spec, form))
 
 
 def _enforce(rules: _Rules) -> None:
@@ -106,11 +106,11 @@ def _combination_rules(plan: Plan) -> _Rules:
     yield plan.format in ARRAY_FORMATS and plan.split, f"{title} cannot be split. Export a split first."
 
 
-def _dataset_rules(recipe: Recipe, form: Form | None) -> _Rules:
-    plan = recipe.plan
-    layout = recipe.layout
-    name = recipe.name
-    message = recipe.new_message
+def _dataset_rules(spec: RewriteSpec, form: Form | None) -> _Rules:
+    plan = spec.plan
+    layout = spec.layout
+    name = spec.name
+    message = spec.new_message
     compressions = container_of(form).compressions if form else ()
     compressible = " and ".join(each.title for each in CONTAINERS if plan.compression in each.compressions)
     yield (
@@ -122,12 +122,12 @@ def _dataset_rules(recipe: Recipe, form: Form | None) -> _Rules:
         "Index files are for TFRecord files that are not compressed.",
     )
     yield (
-        plan.format == "npy" and (not recipe.message.holds_blobs or recipe.rewrites),
-        f"Only a blob, as it is, can become a .npy file. {name} holds “{recipe.message.title}”.",
+        plan.format == "npy" and (not spec.message.holds_blobs or spec.rewrites),
+        f"Only a blob, as it is, can become a .npy file. {name} holds “{spec.message.title}”.",
     )
     set_format = WRITERS.get(plan.format or "")
     writes_images = plan.format == "mean" or (set_format and set_format.is_folder)
-    needs_image = recipe.changes_pixels or writes_images
+    needs_image = spec.changes_pixels or writes_images
     yield (
         needs_image and not layout.has_image,
         Note(f"No image was found in {name}. Choose a layout.", Remedy.CHOOSE_LAYOUT),
@@ -153,7 +153,7 @@ def _dataset_rules(recipe: Recipe, form: Form | None) -> _Rules:
         f"The features of “{message.title}” have fixed names.",
     )
     yield (
-        (recipe.target or writes_images)
+        (spec.target or writes_images)
         and layout.has_image
         and not is_kept(layout.image.feature, plan.keep_features, plan.drop_features),
         f"This export needs the image, so the feature “{layout.image.feature}” must be kept.",

@@ -120,7 +120,7 @@ class ClassRemapping:
             destination = self._rules.get(new, self._rules.get(name or "", new))
             moves_away = destination not in (new, name)  # Then it takes its name with it.
             return ObjectClass(int(new), None if moves_away else name)
-        if (known_id := self._table.id_of(new)) is not None:
-            return ObjectClass(known_id, new)
+        if (known := self._table.find(new)) is not None:
+            return known
         old_ids = [int(old) if _ID.fullmatch(old) else self._table.id_of(old) for old in self._sources[new]]
         return ObjectClass(min((id_ for id_ in old_ids if id_ is not None), default=None), new)

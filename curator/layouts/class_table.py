@@ -38,6 +38,13 @@ class ClassTable:
         """The first id that was given this name."""
         return self._ids.get(name)
 
+    def find(self, label: Label) -> ObjectClass | None:
+        """The class that has this id or name, if the table has both for it."""
+        id_ = label if isinstance(label, int) else self.id_of(label)
+        if id_ is None or id_ not in self.names:
+            return None
+        return ObjectClass(id_, self.names[id_])
+
     def titles(self) -> dict[Label, str]:
         """What to call each class: its name, or its id if it has no name."""
         return {key: self._title(key) for key in self._keys}

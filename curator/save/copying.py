@@ -25,7 +25,7 @@ class DamageFound(CuratorError):
 
 
 @dataclass
-class Selection:
+class RecordStream:
     """The records to be written. Reading them refuses damage, unless it is to be skipped and counted."""
 
     snapshot: Snapshot
@@ -36,7 +36,9 @@ class Selection:
     """The number of the first record, if the snapshot's dataset is a part of the one that was edited."""
 
     @classmethod
-    def of(cls, snapshot: Snapshot, records: Ints | None = None, skip_damaged: bool = False) -> "Selection":
+    def of(
+        cls, snapshot: Snapshot, records: Ints | None = None, skip_damaged: bool = False
+    ) -> "RecordStream":
         """Select these records, or all, without the dropped ones. The dataset must be indexed."""
         mask = np.full(len(snapshot), records is None)
         if records is not None:
@@ -77,7 +79,7 @@ class Selection:
 
 
 def copy_source(
-    selection: Selection,
+    stream: RecordStream,
     position: int,
     writer: Writer,
     progress: Progress,
@@ -89,11 +91,11 @@ def copy_source(
 
     `on_rewrite` gets each rewritten record's number, new payload and origin.
     """
-    snapshot = selection.snapshot
-    source = selection.snapshot.dataset.sources[position]
-    if keep_keys and not selection.wanted.all():
+    snapshot = stream.snapshot
+    source = stream.snapshot.dataset.sources[position]
+    if keep_keys and not stream.wanted.all():
         writer = keeping_positions(source, writer)
-    for start, whole, rows in selection.batches(position, progress):
+    for start, whole, rows in stream.batches(position, progress):
         batch = whole if keep_keys else replace(whole, keys=None)
         done = 0
         for count, at in enumerate(_positions(rows + start, snapshot.changed).tolist()):

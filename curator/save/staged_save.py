@@ -16,7 +16,7 @@ from curator.errors import CuratorError, explaining
 from curator.jobs import SILENT, Progress
 from curator.remote import is_remote
 from curator.save import side_files
-from curator.save.copying import Selection, copy_source
+from curator.save.copying import RecordStream, copy_source
 from curator.save.staging import Staging
 from curator.text import counted, first_few
 
@@ -98,11 +98,11 @@ def stage_save(snapshot: Snapshot, progress: Progress = SILENT) -> StagedSave:
     positions = np.searchsorted(dataset.firsts, touched[is_present], side="right") - 1
     staging = Staging()
     origins = UndoSplicesBuilder()
-    selection = Selection.of(snapshot)
+    stream = RecordStream.of(snapshot)
     written: dict[int, Source] = {}
     try:
         for position, part in progress.part(0.05, 1).parts(np.unique(positions).tolist()):
-            written[position] = _stage_source(selection, position, staging, origins, part)
+            written[position] = _stage_source(stream, position, staging, origins, part)
         rewrites = [side_files.Rewrite(dataset.sources[position], new) for position, new in written.items()]
         with explaining("look for side files"):
             warnings = side_files.stage_updates(snapshot, rewrites, staging)
@@ -119,21 +119,21 @@ def stage_save(snapshot: Snapshot, progress: Progress = SILENT) -> StagedSave:
 
 
 def _stage_source(
-    selection: Selection, position: int, staging: Staging, origins: UndoSplicesBuilder, progress: Progress
+    stream: RecordStream, position: int, staging: Staging, origins: UndoSplicesBuilder, progress: Progress
 ) -> Source:
-    source = selection.snapshot.dataset.sources[position]
+    source = stream.snapshot.dataset.sources[position]
     if source.unread:
         raise CuratorError(
             f"Saving {source.path.name} would lose {first_few(source.unread)}, which Curator cannot copy. "
             "Your edits are kept. Export the records instead, and accept that loss."
         )
     # Undo does not cross a save that drops records, so such a save needs no way back.
-    on_rewrite = None if len(selection.snapshot.dropped) else origins.add
+    on_rewrite = None if len(stream.snapshot.dropped) else origins.add
     with explaining(f"write {source.path}"), create_replacement(source, staging.paths_for) as writer:
-        copy_source(selection, position, writer, progress.part(0, 0.75), on_rewrite=on_rewrite)
+        copy_source(stream, position, writer, progress.part(0, 0.75), on_rewrite=on_rewrite)
     if lock_file := container_of(source.form).lock_file(source.path):
         staging.reset_lock(lock_file)
-    share = source.size / max(selection.snapshot.dataset.size, 1)
+    share = source.size / max(stream.snapshot.dataset.size, 1)
     return _read_back(writer.path, source, writer.count, share, progress.part(0.75, 1))
 
 

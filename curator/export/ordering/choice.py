@@ -10,10 +10,10 @@ from curator.dataset.ranges import index_dataset
 from curator.document import Snapshot
 from curator.errors import CuratorError, Remedy
 from curator.export.ordering import splitting
-from curator.export.transforms import Recipe
+from curator.export.transforms import RewriteSpec
 from curator.jobs import Progress
 from curator.jobs.executors import Executor
-from curator.save.copying import DamageFound, Selection
+from curator.save.copying import DamageFound, RecordStream
 from curator.save.side_files.dragon import note_count
 from curator.text import counted
 
@@ -34,14 +34,14 @@ class ChosenRecords:
 
 def choose_records(
     snapshot: Snapshot,
-    recipe: Recipe,
+    spec: RewriteSpec,
     progress: Progress,
     records: Ints | None,
     groups: Groups | None,
     executor: Executor | None = None,
 ) -> ChosenRecords:
     """Filter, sample and split `records`, or all records, as the plan says."""
-    plan = recipe.plan
+    plan = spec.plan
     dataset = snapshot.dataset
     if plan.group_duplicates and groups is None:
         raise CuratorError(
@@ -50,20 +50,20 @@ def choose_records(
     index_dataset(dataset, progress.part(0, 0.2), executor)
     if dataset.damage and not plan.skip_damaged:
         raise DamageFound.at(dataset.damage[0])
-    selection = Selection.of(snapshot, records, plan.skip_damaged)
+    stream = RecordStream.of(snapshot, records, plan.skip_damaged)
     notes = [f"Left out: {damage}." for damage in dataset.damage]
-    if recipe.rewrites or plan.shuffle or plan.is_sharded:
-        notes += _leave_out_dragon_entries(selection)
-    classes = _filter_and_classify(selection, recipe, progress.part(0.2, 0.6), executor)
+    if spec.rewrites or plan.shuffle or plan.is_sharded:
+        notes += _leave_out_dragon_entries(stream)
+    classes = _filter_and_classify(stream, spec, progress.part(0.2, 0.6), executor)
     if plan.skip_damaged:
-        notes += _leave_out_damaged(selection, progress.part(0.6, 0.8))
-    numbers = np.flatnonzero(selection.wanted)
+        notes += _leave_out_damaged(stream, progress.part(0.6, 0.8))
+    numbers = np.flatnonzero(stream.wanted)
     if classes is not None and plan.samples:
         numbers = numbers[splitting.sample(numbers, classes[numbers], plan)]
     if not plan.split:
         return ChosenRecords(numbers, np.zeros(len(numbers), np.int64), tuple(notes))
     leaders = _group_leaders(
-        selection, plan.group_by, groups if plan.group_duplicates else None, progress.part(0.8, 1)
+        stream, plan.group_by, groups if plan.group_duplicates else None, progress.part(0.8, 1)
     )
     splits = splitting.assign_splits(
         numbers,
@@ -79,48 +79,48 @@ def choose_records(
 
 
 def _filter_and_classify(
-    selection: Selection, recipe: Recipe, progress: Progress, executor: Executor | None
+    stream: RecordStream, spec: RewriteSpec, progress: Progress, executor: Executor | None
 ) -> Ints | None:
-    """Narrow the selection by the plan's condition. Returns every record's class, if the plan needs it."""
-    plan = recipe.plan
+    """Narrow the stream by the plan's condition. Returns every record's class, if the plan needs it."""
+    plan = spec.plan
     if not (plan.where or plan.samples or plan.stratify):
         return None
     from curator.document.query import query_for
     from curator.export.ordering.traits import classes_of
 
-    query = query_for(selection.snapshot, progress.part(0, 0.9), executor)
+    query = query_for(stream.snapshot, progress.part(0, 0.9), executor)
     if plan.where:
         matching = query.select(plan.where, progress=progress.part(0.9, 1))
-        selection.wanted &= np.bincount(matching, minlength=len(selection.wanted)) > 0
+        stream.wanted &= np.bincount(matching, minlength=len(stream.wanted)) > 0
     if not (plan.samples or plan.stratify):
         return None
     classes = classes_of(query, plan)
     if (plan.stratify or plan.balance or plan.per_class) and len(classes) and not classes.any():
         raise CuratorError(
-            f"No record of {recipe.name} has a class, so it cannot be stratified or balanced. "
+            f"No record of {spec.name} has a class, so it cannot be stratified or balanced. "
             "Choose a layout that names its label.",
             remedy=Remedy.CHOOSE_LAYOUT,
         )
     return classes
 
 
-def _leave_out_damaged(selection: Selection, progress: Progress) -> list[str]:
+def _leave_out_damaged(stream: RecordStream, progress: Progress) -> list[str]:
     """Take out damaged records now, so that ratios and shards count only what is written."""
-    sound = np.zeros_like(selection.wanted)
-    for position, part in progress.parts(range(len(selection.snapshot.dataset.sources))):
-        for start, _, rows in selection.batches(position, part):
+    sound = np.zeros_like(stream.wanted)
+    for position, part in progress.parts(range(len(stream.snapshot.dataset.sources))):
+        for start, _, rows in stream.batches(position, part):
             sound[start + rows] = True
-    selection.wanted = sound
-    return [f"Left out {counted(selection.skipped, 'damaged record')}."] if selection.skipped else []
+    stream.wanted = sound
+    return [f"Left out {counted(stream.skipped, 'damaged record')}."] if stream.skipped else []
 
 
-def _leave_out_dragon_entries(selection: Selection) -> list[str]:
+def _leave_out_dragon_entries(stream: RecordStream) -> list[str]:
     """Take out the entries in which the Dragon framework keeps an LMDB's size."""
-    dataset = selection.snapshot.dataset
+    dataset = stream.snapshot.dataset
     notes = []
     for first, source in zip(dataset.firsts, dataset.sources, strict=True):
         if count := note_count(source):
-            selection.wanted[first + len(source) - count : first + len(source)] = False
+            stream.wanted[first + len(source) - count : first + len(source)] = False
             notes.append(
                 f"Left out the entries “size” and “zfill” of {source.path.name}, which are no records."
             )
@@ -128,14 +128,14 @@ def _leave_out_dragon_entries(selection: Selection) -> list[str]:
 
 
 def _group_leaders(
-    selection: Selection, feature: str | None, groups: Groups | None, progress: Progress
+    stream: RecordStream, feature: str | None, groups: Groups | None, progress: Progress
 ) -> Ints | None:
     """For each record, the lowest one that must share its split. None if the plan groups nothing."""
     if not feature and groups is None:
         return None
-    firsts = np.arange(len(selection.wanted))
+    firsts = np.arange(len(stream.wanted))
     if feature:
         from curator.export.ordering.traits import firsts_sharing
 
-        firsts = firsts_sharing(selection, feature, progress)
+        firsts = firsts_sharing(stream, feature, progress)
     return splitting.find_leaders(firsts, groups or ())

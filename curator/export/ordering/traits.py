@@ -17,7 +17,7 @@ from curator.export.plan import Plan
 from curator.jobs import Progress
 from curator.layouts.class_remapping import ClassRemapping
 from curator.object_class import ObjectClass
-from curator.save.copying import Selection
+from curator.save.copying import RecordStream
 
 
 def classes_of(query: Query, plan: Plan) -> Ints:
@@ -42,18 +42,18 @@ def _number_classes(labels: Column, names: Column, remapping: ClassRemapping) ->
     return np.array([*numbers, NO_CLASS])[indices]
 
 
-def firsts_sharing(selection: Selection, name: str, progress: Progress) -> Ints:
+def firsts_sharing(stream: RecordStream, name: str, progress: Progress) -> Ints:
     """For each record, the first with the same values in a feature. One that lacks it stands alone.
 
     The records are read, since the columns leave out long values and those that are not text.
     """
-    dataset = selection.snapshot.dataset
+    dataset = stream.snapshot.dataset
     firsts = np.arange(len(dataset))
     seen = dict[bytes, int]()
-    for number, payload, _ in selection.records(progress):
+    for number, payload, _ in stream.records(progress):
         if feature := dataset.decode(payload).get(name):
             values = feature.values.tobytes() if feature.is_numeric else b"\0".join(feature.values)
             firsts[number] = seen.setdefault(hashlib.blake2b(values, digest_size=12).digest(), number)
-    if not seen and selection.wanted.any():
+    if not seen and stream.wanted.any():
         raise CuratorError(f"No record of {dataset.name} has the feature “{name}”, so none can share it.")
     return firsts

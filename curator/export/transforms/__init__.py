@@ -1,7 +1,7 @@
 """What a plan does to each record, with its annotation kept true."""
 
-from curator.export.transforms.recipe import Recipe
+from curator.export.transforms.rewrite_spec import RewriteSpec
+from curator.export.transforms.rewrite_stats import LossRefused, RewriteStats
 from curator.export.transforms.rewriter import Rewriter
-from curator.export.transforms.tally import LossRefused, Tally
 
-__all__ = ["LossRefused", "Recipe", "Rewriter", "Tally"]
+__all__ = ["LossRefused", "RewriteSpec", "RewriteStats", "Rewriter"]

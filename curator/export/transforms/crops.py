@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from curator.export.transforms import carrying, geometry
-from curator.export.transforms.draft import Draft
+from curator.export.transforms.working_record import WorkingRecord
 from curator.geometry import Affine
 from curator.layouts import Editor, Layout
 from curator.layouts.layout import LabelSpec, ObjectSpec
@@ -20,12 +20,12 @@ def as_classified(layout: Layout) -> Layout:
     return replace(layout, boxes=None, objects=ObjectSpec(), label=label if label.feature else layout.label)
 
 
-def object_crops(draft: Draft, layout: Layout, lost: list[str]) -> Iterator[Draft]:
+def object_crops(working: WorkingRecord, layout: Layout, lost: list[str]) -> Iterator[WorkingRecord]:
     """Cut out each box, with its object's landmarks, mask and attributes.
 
     `layout` reads the crops: it is the record's own, or comes from `as_classified`.
     """
-    frame = geometry.changeable(draft)
+    frame = geometry.changeable(working)
     annotation = frame.annotation
     boxes = frame.layout.boxes
     assert boxes is not None
@@ -35,13 +35,13 @@ def object_crops(draft: Draft, layout: Layout, lost: list[str]) -> Iterator[Draf
     stale += attributes.uneven_lists(frame.layout, frame.record, len(annotation))
     stale = [name for name in stale if name not in boxes.features]
     if stale:
-        draft = draft.without(stale)
-        frame = draft.frame
+        working = working.without(stale)
+        frame = working.frame
         annotation = frame.annotation
     rasters = geometry.decode_rasters(frame)
     lists = attributes.list_names(frame.layout, frame.record)
-    emptied = [*rasters, *lists] if draft.message.has_free_features else [*rasters]
-    blank = draft.patched({name: _stand_in(frame.record[name]) for name in emptied})
+    emptied = [*rasters, *lists] if working.message.has_free_features else [*rasters]
+    blank = working.patched({name: _stand_in(frame.record[name]) for name in emptied})
     for index, box in enumerate(annotation.boxes):
         window = geometry.window_of(box, annotation.size)
         if window is None:

@@ -5,39 +5,39 @@ import numpy as np
 from curator.errors import CuratorError, Remedy
 from curator.export.conversion import datums
 from curator.export.plan import Plan
-from curator.export.transforms.draft import Draft
 from curator.export.transforms.geometry import changeable
+from curator.export.transforms.working_record import WorkingRecord
 from curator.layouts.image import pixels
 from curator.layouts.image.image_edits import described
 from curator.layouts.image.stored import StoredImage
 from curator.messages import changed
 
 
-def encoded(draft: Draft, plan: Plan, changed_format: str | None) -> Draft:
+def encoded(working: WorkingRecord, plan: Plan, changed_format: str | None) -> WorkingRecord:
     """`changed_format` is the format to go back to, for an image that a transform has decoded."""
-    image = changeable(draft).image
+    image = changeable(working).image
     is_file = isinstance(image.content, bytes)
     if plan.datums == "raw":
-        return draft.patched(datums.as_raw(image)) if is_file else draft
+        return working.patched(datums.as_raw(image)) if is_file else working
     if is_file:
         format_ = plan.reencode or changed_format
         if not format_ or format_ == image.file_format == "png":
-            return draft
-        return _reencoded(draft, image, format_, plan.quality)
+            return working
+        return _reencoded(working, image, format_, plan.quality)
     if not (plan.reencode or plan.datums):
-        return draft
-    if not draft.message.holds_datum:
+        return working
+    if not working.message.holds_datum:
         raise CuratorError(
             "This layout holds raw pixels. To encode them, convert it too.", remedy=Remedy.CONVERT_LAYOUT
         )
-    return draft.patched(datums.as_encoded(image, _file(image, plan.reencode or "png", plan.quality)))
+    return working.patched(datums.as_encoded(image, _file(image, plan.reencode or "png", plan.quality)))
 
 
-def _reencoded(draft: Draft, image: StoredImage, format_: str, quality: int) -> Draft:
+def _reencoded(working: WorkingRecord, image: StoredImage, format_: str, quality: int) -> WorkingRecord:
     changes = {image.spec.feature: image.with_content(_file(image, format_, quality))}
     new = StoredImage(image.spec, changed(image.record, changes))
-    sizes = datums.stated_size(new, new.shape) if draft.message.states_encoded_size else {}
-    return draft.patched({**changes, **sizes, **described(new)})
+    sizes = datums.stated_size(new, new.shape) if working.message.states_encoded_size else {}
+    return working.patched({**changes, **sizes, **described(new)})
 
 
 def _file(image: StoredImage, format_: str, quality: int) -> bytes:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from fnmatch import fnmatchcase
 
 from curator.errors import CuratorError
-from curator.export.transforms.draft import Draft
+from curator.export.transforms.working_record import WorkingRecord
 
 
 def matches(name: str, patterns: Iterable[str]) -> bool:
@@ -16,19 +16,19 @@ def is_kept(name: str, keep: Collection[str], drop: Collection[str]) -> bool:
     return (not keep or matches(name, keep)) and not matches(name, drop)
 
 
-def chosen(draft: Draft, keep: Collection[str], drop: Collection[str]) -> Draft:
-    return draft.patched({name: None for name in draft.frame.whole if not is_kept(name, keep, drop)})
+def chosen(working: WorkingRecord, keep: Collection[str], drop: Collection[str]) -> WorkingRecord:
+    return working.patched({name: None for name in working.frame.whole if not is_kept(name, keep, drop)})
 
 
-def renamed(draft: Draft, names: Mapping[str, str]) -> Draft:
+def renamed(working: WorkingRecord, names: Mapping[str, str]) -> WorkingRecord:
     """All at once, so that two features can change places."""
-    record = draft.frame.whole
-    payload = draft.payload
+    record = working.frame.whole
+    payload = working.payload
     moves = {old: new for old, new in names.items() if old in record}
     for old, new in moves.items():
         if new in record and new not in moves:
             raise CuratorError(f"Renaming “{old}” would overwrite “{new}”. Drop that feature too.")
-        payload = draft.message.rename(payload, old, f"\0{new}")
+        payload = working.message.rename(payload, old, f"\0{new}")
     for new in moves.values():
-        payload = draft.message.rename(payload, f"\0{new}", new)
-    return replace(draft, payload=payload)
+        payload = working.message.rename(payload, f"\0{new}", new)
+    return replace(working, payload=payload)

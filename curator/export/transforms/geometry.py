@@ -4,15 +4,15 @@ import numpy as np
 
 from curator.arrays import Array
 from curator.errors import CuratorError, Remedy
-from curator.export.transforms.draft import Draft
+from curator.export.transforms.working_record import WorkingRecord
 from curator.geometry import Size, Window, sort_corners
 from curator.layouts import Frame
 from curator.layouts.warping import Rasters, shared_rasters
 
 
-def changeable(draft: Draft) -> Frame:
+def changeable(working: WorkingRecord) -> Frame:
     """Return the frame, or refuse if its pixels cannot be changed with everything else kept true."""
-    frame = draft.frame
+    frame = working.frame
     if frame.is_divided:
         raise CuratorError("Curator cannot transform the images of a sequence.")
     if frame.image.spec.encoding == "path":

@@ -19,7 +19,7 @@ from curator.document.overlay import Overlay
 from curator.jobs import Progress
 from curator.layouts import Layout
 from curator.messages import Message
-from curator.save.copying import Selection
+from curator.save.copying import RecordStream
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +40,7 @@ class Chunk:
         return {**vars(self), "source": None}
 
     @contextmanager
-    def open(self, progress: Progress) -> Iterator[Selection]:
+    def open(self, progress: Progress) -> Iterator[RecordStream]:
         """Read the records, as those of a dataset whose only source holds the range."""
         with ExitStack() as stack:
             source = self.source
@@ -51,7 +51,7 @@ class Chunk:
             wanted = np.zeros(len(source), bool)
             wanted[self.numbers - offset] = True
             snapshot = Snapshot(Dataset([source], self.message), self.layout, self.history, self.overlay)
-            yield Selection(snapshot, wanted, self.skip_damaged, offset=offset)
+            yield RecordStream(snapshot, wanted, self.skip_damaged, offset=offset)
 
 
 def make_chunks(

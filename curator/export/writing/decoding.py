@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from curator.arrays import Array
 from curator.errors import Malformed, naming
 from curator.exchange import OutputRecord
-from curator.export.transforms import Recipe, Tally
-from curator.export.transforms.draft import Draft
+from curator.export.transforms import RewriteSpec, RewriteStats
+from curator.export.transforms.working_record import WorkingRecord
 from curator.export.writing.contents import Content
 from curator.jobs import Progress
 from curator.layouts import Layout
@@ -15,10 +15,10 @@ from curator.layouts import Layout
 class Decoder:
     """Decodes the records of all the splits of an export, and counts what it leaves out."""
 
-    def __init__(self, recipe: Recipe, layout: Layout, tally: Tally) -> None:
-        self._recipe = recipe
+    def __init__(self, spec: RewriteSpec, layout: Layout, stats: RewriteStats) -> None:
+        self._spec = spec
         self._layout = layout
-        self._tally = tally
+        self._stats = stats
         self.count = 0
         """Of the records given out so far."""
 
@@ -30,7 +30,7 @@ class Decoder:
         Annotation sets list what they leave out, so an image that cannot be read is no refusal.
         """
         for item in self._decode(content, progress):
-            with self._tally.skipping_undecodable(allowed=True):
+            with self._stats.skipping_undecodable(allowed=True):
                 if need_images:
                     _ = item.frame.image.shape  # Raises for an image that cannot be read.
                 self.count += 1
@@ -40,8 +40,8 @@ class Decoder:
         """Each record's number and pixels."""
         for item in self._decode(content, progress):
             with (
-                naming(f"{self._recipe.name}, record {item.number}"),
-                self._tally.skipping_undecodable(allowed=self._recipe.plan.skip_damaged),
+                naming(f"{self._spec.name}, record {item.number}"),
+                self._stats.skipping_undecodable(allowed=self._spec.plan.skip_damaged),
             ):
                 array = item.frame.image.array()
                 self.count += 1
@@ -52,11 +52,11 @@ class Decoder:
 
         Records that were made from one cannot share its number, so then all are numbered afresh.
         """
-        recipe = self._recipe
+        spec = self._spec
         for number, payload, key in content.records(progress):
             try:
-                frame = Draft(self._layout, recipe.message, payload).frame
+                frame = WorkingRecord(self._layout, spec.message, payload).frame
             except Malformed:
-                self._tally.lost[f"Entries that are no {recipe.message.title}"] += 1
+                self._stats.losses.add_record([f"Entries that are no {spec.message.title}"])
             else:
-                yield OutputRecord(self.count if recipe.multiplies else number, frame, key)
+                yield OutputRecord(self.count if spec.multiplies else number, frame, key)

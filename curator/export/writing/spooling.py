@@ -17,7 +17,7 @@ from curator.containers.source import BATCH_BYTES
 from curator.containers.working_files import FOOTER, HEADER, frame, has_frames
 from curator.errors import explaining
 from curator.export.ordering.sharding import make_sort_keys
-from curator.export.transforms import Recipe, Rewriter, Tally
+from curator.export.transforms import Rewriter, RewriteSpec, RewriteStats
 from curator.export.writing.attempts import attempt_path
 from curator.export.writing.chunks import Chunk
 from curator.jobs import Progress
@@ -32,7 +32,7 @@ class SpoolJob:
     chunk: Chunk
     splits: Ints
     """Of the chunk's records."""
-    recipe: Recipe
+    spec: RewriteSpec
     with_keys: bool
     path: Path
 
@@ -47,12 +47,12 @@ class Spool:
     sizes: Ints
     keys: Sequence[bytes | None]
     """Empty if they were not asked for."""
-    tally: Tally
+    stats: RewriteStats
 
 
 def spool(job: SpoolJob, progress: Progress) -> Spool:
     """Write a chunk's records, edited and rewritten, into a working file."""
-    rewriter = Rewriter(job.recipe)
+    rewriter = Rewriter(job.spec)
     with (
         explaining("write the export"),
         job.chunk.open(progress) as selection,
@@ -62,7 +62,7 @@ def spool(job: SpoolJob, progress: Progress) -> Spool:
         snapshot = selection.snapshot
         edited = distinct(snapshot.changed, *(origins.numbers for origins in snapshot.history.origins))
         for start, batch, rows in selection.batches(0, progress):
-            if not job.recipe.rewrites and has_frames(batch):
+            if not job.spec.rewrites and has_frames(batch):
                 is_edited = np.isin(start + rows, edited)
                 runs.copy(start, batch, rows[~is_edited])
                 rows = rows[is_edited]
@@ -71,11 +71,11 @@ def spool(job: SpoolJob, progress: Progress) -> Spool:
                 number = start + row
                 key = batch.key(row)
                 payload = snapshot.edited(number, snapshot.origin(number, batch.payload(row)))
-                made = rewriter.rewrite(number, payload, key) if job.recipe.rewrites else [(payload, key)]
+                made = rewriter.rewrite(number, payload, key) if job.spec.rewrites else [(payload, key)]
                 runs.add(number, made)
         runs.flush()
     numbers, sort_keys, sizes = (np.concatenate([NO_INTS, *parts]) for parts in runs.written)
-    return Spool(Path(file.name), numbers, sort_keys, sizes, runs.keys, rewriter.tally)
+    return Spool(Path(file.name), numbers, sort_keys, sizes, runs.keys, rewriter.stats)
 
 
 class _Runs:
@@ -116,7 +116,7 @@ class _Runs:
             return
         numbers, copies, starts, sizes = np.frombuffer(self._waiting, np.int64).reshape(-1, 4).T
         splits = self._job.splits[np.searchsorted(self._job.chunk.numbers, numbers)]
-        sort_keys = make_sort_keys(numbers, copies, splits, self._job.recipe.plan)
+        sort_keys = make_sort_keys(numbers, copies, splits, self._job.spec.plan)
         order = np.argsort(sort_keys, kind="stable")
         self._file.write(reorder_ranges(self._buffer, starts, sizes, order))
         for parts, values in zip(self.written, (numbers, sort_keys, sizes), strict=True):

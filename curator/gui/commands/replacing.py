@@ -8,6 +8,7 @@ from curator.document import Document, Recovery
 from curator.document.journal.relocation import index_for_journal
 from curator.errors import CuratorError
 from curator.gui.commands.context import Context
+from curator.gui.state.remedies import explain
 from curator.gui.state.view_state import Page
 from curator.gui.widgets import message_boxes
 from curator.jobs import Progress
@@ -54,12 +55,12 @@ def replace_document(
         context.workspace.remember_place()
         then()
 
-    def explain(error: BaseException) -> bool:
+    def report_failure(error: BaseException) -> bool:
         if isinstance(error, CuratorError):
             message_boxes.tell(context.parent, "This cannot be opened", explain(error))
         return True
 
-    session.jobs.start("Opening", work, show, explain)
+    session.jobs.start("Opening", work, show, report_failure)
 
 
 def _offer_recovery(context: Context, document: Document, recovery: Recovery) -> None:

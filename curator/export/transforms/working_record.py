@@ -11,7 +11,9 @@ from curator.messages import Changes, Message, changed
 
 
 @dataclass(frozen=True)
-class Draft:
+class WorkingRecord:
+    """A payload, with the layout and message that read it at this step. It is decoded on demand."""
+
     layout: Layout
     message: Message
     payload: bytes
@@ -29,12 +31,15 @@ class Draft:
             layout = replace(layout, image=replace(layout.image, feature=floats))
         return Frame(layout, record)
 
-    def patched(self, changes: Changes) -> Draft:
-        """Every other feature keeps its bytes and its place."""
+    def patched(self, changes: Changes) -> WorkingRecord:
+        """The record with these changes. Every other feature keeps its bytes and its place."""
         return replace(self, payload=self.message.patch(self.payload, changes)) if changes else self
 
-    def without(self, names: Collection[str]) -> Draft:
-        """A message with fixed fields may not be whole without them, so there they are only hidden."""
+    def without(self, names: Collection[str]) -> WorkingRecord:
+        """The record without these features.
+
+        A message with fixed fields may not be whole without them, so there they are only hidden.
+        """
         if self.message.has_free_features:
             return self.patched(dict.fromkeys(names))
         return replace(self, hidden=(*self.hidden, *names))

@@ -12,7 +12,9 @@ from curator.messages import EXAMPLE, Message
 
 
 @dataclass(frozen=True)
-class Recipe:
+class RewriteSpec:
+    """A plan, with what it needs to know of the dataset and the layout that it converts to."""
+
     plan: Plan
     name: str
     """The dataset's, for messages."""
@@ -23,18 +25,20 @@ class Recipe:
     is_imported: bool = False
 
     @classmethod
-    def of(cls, snapshot: Snapshot, plan: Plan) -> Recipe:
+    def of(cls, snapshot: Snapshot, plan: Plan) -> RewriteSpec:
         dataset = snapshot.dataset
         target = target_for(snapshot, plan)
         return cls(plan, dataset.name, snapshot.layout, dataset.message, target, bool(dataset.imported))
 
     @property
     def dialect(self) -> str:
+        """The Caffe dialect of the Datums that are written."""
         own = self.message.dialect if self.message.can_change_dialect else None
         return self.plan.dialect or own or "bvlc"
 
     @property
     def new_message(self) -> Message:
+        """The message of the records that are written."""
         if self.target and datums.holds_datums(self.target):
             return datums.message_of(self.target, self.dialect)
         if self.target or self.plan.mtcnn_crops:
@@ -61,6 +65,6 @@ class Recipe:
 
     @property
     def rewrites(self) -> bool:
-        """If not, records are copied byte for byte."""
+        """Whether records change at all. If not, they are copied byte for byte."""
         changes = (self.changes_dialect, self.changes_pixels, self.changes_features, self.plan.remap_classes)
         return self.target is not None or any(changes)

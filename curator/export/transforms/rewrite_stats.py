@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from curator.errors import CuratorError, Remedy
+from curator.exchange.losses import Losses
 from curator.layouts import Undecodable
 from curator.text import counted
 
@@ -17,8 +17,10 @@ class LossRefused(CuratorError):
 
 
 @dataclass
-class Tally:
-    lost: Counter[str] = field(default_factory=Counter)
+class RewriteStats:
+    """The losses, class names and feature names that were met in some records."""
+
+    losses: Losses = field(default_factory=Losses)
     """What the target cannot hold, and of how many of the source's records."""
     class_names: dict[int, str] = field(default_factory=dict)
     feature_names: dict[str, None] = field(default_factory=dict)
@@ -26,8 +28,9 @@ class Tally:
     remapped: set[str] = field(default_factory=set)
     undecodable: int = 0
 
-    def add(self, other: Tally) -> None:
-        self.lost += other.lost
+    def merge(self, other: RewriteStats) -> None:
+        """Add what a later job met."""
+        self.losses.merge(other.losses)
         self.class_names = other.class_names | self.class_names
         self.feature_names |= other.feature_names
         self.remapped |= other.remapped
@@ -46,9 +49,7 @@ class Tally:
             self.undecodable += 1
 
     def omissions(self) -> list[str]:
+        """A note on the records that were left out, if there were any."""
         if not self.undecodable:
             return []
         return [f"Left out {counted(self.undecodable, 'record')} whose image cannot be read."]
-
-    def losses(self) -> list[str]:
-        return [f"{what} ({counted(count, 'record')})" for what, count in self.lost.items()]
