@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from curator.arrays import Buffer
-from curator.errors import Malformed as Malformed
+from curator.errors import Malformed
 
 VARINT = 0
 FIXED64 = 1
@@ -135,7 +135,7 @@ def is_message(data: Buffer) -> bool:
         return False
 
 
-def spliced(data: Buffer, splices: Iterable[Splice]) -> bytes:
+def apply_splices(data: Buffer, splices: Iterable[Splice]) -> bytes:
     """Return `data` with the splices made. Insertions at one position keep their order."""
     parts: list[Buffer] = []
     view = memoryview(data)
@@ -146,8 +146,8 @@ def spliced(data: Buffer, splices: Iterable[Splice]) -> bytes:
     return b"".join([*parts, view[at:]])
 
 
-def respliced(data: Buffer, holder: Field, splices: Iterable[Splice]) -> bytes:
+def splice_field(data: Buffer, holder: Field, splices: Iterable[Splice]) -> bytes:
     """Return the whole field `holder`, with splices made inside it and its length corrected."""
     origin = holder.value_start
     shifted = [(start - origin, end - origin, replacement) for start, end, replacement in splices]
-    return delimited(holder.number, spliced(memoryview(data)[origin : holder.end], shifted))
+    return delimited(holder.number, apply_splices(memoryview(data)[origin : holder.end], shifted))

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from curator import wire
+from curator.errors import Malformed
 
 
 @given(st.integers(-(2**63), 2**63 - 1).filter(bool))
@@ -26,9 +27,9 @@ def test_a_run_of_unpacked_numbers_is_one_field(count):
     "data", ["08", "0a05ff", "0001", "0f", "0d0102", "08" + "ff" * 10 + "01", "0a" + "ff" * 9 + "01"]
 )
 def test_bytes_that_are_no_fields(data):
-    with pytest.raises(wire.Malformed):
+    with pytest.raises(Malformed):
         list(wire.fields(bytes.fromhex(data)))
 
 
 def test_insertions_at_one_position_keep_their_order():
-    assert wire.spliced(b"abcd", [(1, 3, b"-"), (1, 1, b"2"), (1, 1, b"1")]) == b"a21-d"
+    assert wire.apply_splices(b"abcd", [(1, 3, b"-"), (1, 1, b"2"), (1, 1, b"1")]) == b"a21-d"

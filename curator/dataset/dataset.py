@@ -90,7 +90,8 @@ class Dataset:
         """
         again = {at for at in positions if self.sources[at].is_unchanged()}
         self.sources = tuple(
-            reopened(source.path, source) if at in again else source for at, source in enumerate(self.sources)
+            reopen_source(source.path, source) if at in again else source
+            for at, source in enumerate(self.sources)
         )
 
     def __enter__(self) -> Self:
@@ -289,7 +290,7 @@ class Dataset:
         return max(found.values(), key=lambda message: message.has_steps, default=detect_message([]))
 
 
-def reopened(path: Path, earlier: Source) -> Source:
+def reopen_source(path: Path, earlier: Source) -> Source:
     """Open the source at `path`. It needs no indexing if it is the same file as `earlier`."""
     source = open_source(path)
     if source.stamps == earlier.stamps:

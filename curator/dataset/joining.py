@@ -49,7 +49,7 @@ def require_alike(dataset: Dataset, layout: Layout, samples: Mapping[Source, Sam
     )
 
 
-def extended(
+def extend_dataset(
     dataset: Dataset, sources: Sequence[Source], layout: Layout, progress: Progress = SILENT
 ) -> tuple[Dataset, Layout]:
     """Add sources to a dataset. Return it, and the layout widened to fit them. Raises if they conflict."""

@@ -80,7 +80,7 @@ def _glob(pattern: Path) -> list[Path]:
 
 def _defer(path: Path, opened: Iterable[Source]) -> Source | None:
     """Take a remote shard at its name until it is needed, if one like it has been recognised."""
-    if not is_remote(path):
+    if not is_remote(path) or not is_named_like_records(path):
         return None
     for source in opened:
         container = container_of(source.form)

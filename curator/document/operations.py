@@ -14,10 +14,10 @@ from typing import Any, ClassVar, NamedTuple, Self
 import numpy as np
 
 from curator.document.encoding import decode_changes, decode_feature, encode_changes, encode_feature
+from curator.errors import Malformed
 from curator.messages import OPAQUE, Changes, Feature, Message, Record, first
 from curator.messages.opaque import PAYLOAD
 from curator.text import first_few
-from curator.wire import Malformed
 
 _IMAGE = "image/encoded"
 _DIGEST = "image/key/sha256"

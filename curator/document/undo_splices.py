@@ -29,7 +29,7 @@ class UndoSplices:
         if at == len(self.numbers) or self.numbers[at] != number:
             return None
         start = int(self.ends[at - 1]) if at else 0
-        return wire.spliced(saved, self._splices(start, int(self.ends[at])))
+        return wire.apply_splices(saved, self._splices(start, int(self.ends[at])))
 
     def with_numbers(self, numbers: Ints) -> UndoSplices:
         """Return the same splices, for records that now have these numbers."""

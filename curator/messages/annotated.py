@@ -241,4 +241,4 @@ def _replace_fields(data: bytes, number: int, slots: Sequence[Field], items: Seq
         is_last = at == len(places) - 1
         taken = items[at:] if is_last else items[at : at + 1]
         splices.append((start, end, b"".join(taken)))
-    return wire.spliced(data, splices)
+    return wire.apply_splices(data, splices)

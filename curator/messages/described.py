@@ -70,11 +70,11 @@ class Described(Message):
         return dict(_flatten(self.descriptor, payload, self._require_own_fields(payload), "", 0))
 
     def encode(self, record: Record) -> bytes:
-        return wire.spliced(b"", _splices(self.descriptor, b"", 0, 0, record))
+        return wire.apply_splices(b"", _splices(self.descriptor, b"", 0, 0, record))
 
     def patch(self, payload: bytes, changes: Changes) -> bytes:
         self._require_own_fields(payload)
-        return wire.spliced(payload, _splices(self.descriptor, payload, 0, len(payload), changes))
+        return wire.apply_splices(payload, _splices(self.descriptor, payload, 0, len(payload), changes))
 
     def _require_own_fields(self, payload: bytes) -> list[Field]:
         fields = list(wire.fields(payload))
@@ -148,10 +148,10 @@ def _message_splices(
     if len(parts) == 1:
         field = parts[0]
         inside = _splices(descriptor, payload, field.value_start, field.end, changes)
-        return [(field.start, field.end, wire.respliced(payload, field, inside))]
+        return [(field.start, field.end, wire.splice_field(payload, field, inside))]
     # Protobuf merges the parts of one message, so they are patched as one.
     body = b"".join(field.value(payload) for field in parts)
-    body = wire.spliced(body, _splices(descriptor, body, 0, len(body), changes))
+    body = wire.apply_splices(body, _splices(descriptor, body, 0, len(body), changes))
     if parts:
         return _replace_fields(parts, wire.delimited(known.number, body))
     return [(gap, gap, wire.delimited(known.number, body))] if body else []

@@ -222,7 +222,7 @@ def _replace_parts(payload: bytes, entry: _MapEntry, old: list[Field], new: byte
     """Return the entry with `new` in the place of its fields `old`."""
     places = [(part.start, part.end) for part in old] or [(entry.field.end, entry.field.end)]
     splices = [(*places[0], new), *((*place, b"") for place in places[1:])]
-    return wire.respliced(payload, entry.field, splices)
+    return wire.splice_field(payload, entry.field, splices)
 
 
 def _rebuild(payload: bytes, replaced: list[tuple[_MapEntry, bytes]], added: dict[int, bytes]) -> bytes:
@@ -240,5 +240,5 @@ def _rebuild(payload: bytes, replaced: list[tuple[_MapEntry, bytes]], added: dic
             at = next((field.start for field in wire.fields(payload) if field.number > number), len(payload))
             outer.append((at, at, delimited(number, data)))
     for holder, splices in inner.items():
-        outer.append((holder.start, holder.end, wire.respliced(payload, holder, splices)))
-    return wire.spliced(payload, outer)
+        outer.append((holder.start, holder.end, wire.splice_field(payload, holder, splices)))
+    return wire.apply_splices(payload, outer)

@@ -1,6 +1,6 @@
 """A small illustrated detection set with a few planted faults, for trying Curator without data."""
 
-from curator.sample.dataset import RECORDS, write_sample
+from curator.sample.dataset import FILE_NAME, RECORDS, write_sample
 from curator.sample.faults import FAULTS, UNCHECKABLE_FAULTS
 
-__all__ = ["FAULTS", "RECORDS", "UNCHECKABLE_FAULTS", "write_sample"]
+__all__ = ["FAULTS", "FILE_NAME", "RECORDS", "UNCHECKABLE_FAULTS", "write_sample"]

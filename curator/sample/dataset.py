@@ -13,13 +13,14 @@ from curator.sample.pen import HEIGHT, WIDTH
 
 RECORDS = 48
 
+FILE_NAME = "sample.tfrecord"
 _LABELS = {kind: label for label, kind in enumerate(KINDS, start=1)}
 _VISIBLE = 2
 
 
 def write_sample(folder: Path) -> Path:
     """Write sample.tfrecord and label_map.pbtxt into the folder, and return the path of the first."""
-    path = folder / "sample.tfrecord"
+    path = folder / FILE_NAME
     payloads = [_example(number) for number in range(RECORDS)]
     label_map = "".join(f'item {{\n  id: {label}\n  name: "{kind}"\n}}\n' for kind, label in _LABELS.items())
     with explaining(f"write the sample to {folder}"):

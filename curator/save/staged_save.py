@@ -9,7 +9,7 @@ import numpy as np
 
 from curator.containers import Source, container_of, create_replacement, open_source, take_checksums
 from curator.dataset import Dataset
-from curator.dataset.dataset import reopened
+from curator.dataset.dataset import reopen_source
 from curator.document import Receipt, Snapshot
 from curator.document.undo_splices import UndoSplicesBuilder
 from curator.errors import CuratorError, explaining
@@ -50,7 +50,7 @@ class StagedSave:
             raise
         sources = list(dataset.sources)
         for position, new in self.written.items():
-            sources[position] = reopened(sources[position].path, new)
+            sources[position] = reopen_source(sources[position].path, new)
         saved = Dataset(sources, dataset.message, asked_for=dataset.asked_for)
         saved.index()
         return saved

@@ -3,10 +3,10 @@ import random
 import numpy as np
 import pytest
 
-from curator.errors import CuratorError
+from curator.errors import CuratorError, Malformed
 from curator.messages import EXAMPLE, Feature, Kind, changed, detect_message, encode_example
 from curator.messages.registry import SEQUENCE_EXAMPLE
-from curator.wire import Malformed, delimited, varint
+from curator.wire import delimited, varint
 
 SEEDS = range(30)
 KINDS = (Kind.BYTES, Kind.FLOAT, Kind.INT)

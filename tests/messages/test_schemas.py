@@ -9,10 +9,10 @@ import pytest
 from google.protobuf.descriptor_pb2 import FileDescriptorSet
 from google.protobuf.message_factory import GetMessageClass
 
-from curator.errors import CuratorError, Remedy
+from curator.errors import CuratorError, Malformed, Remedy
 from curator.messages import Feature, first
 from curator.messages.schemas import best_fit, choose_message, load_schema
-from curator.wire import MAX_NESTING, Malformed, delimited
+from curator.wire import MAX_NESTING, delimited
 from tests.support.datasets import datum
 from tests.support.refusals import refused_with
 

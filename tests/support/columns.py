@@ -3,8 +3,8 @@
 import numpy as np
 
 from curator.dataset.columns.tables import record_columns
+from curator.errors import Malformed
 from curator.layouts import Frame
-from curator.wire import Malformed
 
 
 def plain(columns):

@@ -80,10 +80,10 @@ class Pages(QStackedWidget):
         dataset = self._session.document.dataset
         layout = self._session.layout
         has_images = layout.has_image or layout.boxes is not None
-        if dataset.message.name in ("blob", "net"):
+        if dataset.message.holds_blobs:
             self._view.show_page(Page.BLOBS)
             self._session.when_shown(0, self._show_blob_as_image_if_it_is_one)
-        elif dataset.message.name == "event" and "image" not in self._session.features:
+        elif dataset.message.holds_scalars and "image" not in self._session.features:
             self._view.show_page(Page.SCALARS)
         elif remembered in (Page.GRID, Page.TABLE, Page.EDITOR) and has_images:
             self._view.show_page(remembered)

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QMenu
 
 from curator import folders
 from curator.dataset import Dataset
-from curator.dataset.joining import extended
+from curator.dataset.joining import extend_dataset
 from curator.dataset.paths import open_sources
 from curator.document import Snapshot
 from curator.document.edits_file import read_edits, write_edits
@@ -74,12 +74,13 @@ def open_sample(context: Context) -> None:
     """It is kept, so that edits to it last like any others. Deleting its folder starts it afresh."""
 
     def draw(progress: Progress) -> Path:
-        from curator.sample import write_sample
+        from curator.sample import FILE_NAME, write_sample
 
         folder = folders.data("sample")
         with explaining(f"write to {folder}"):
             folder.mkdir(parents=True, exist_ok=True)
-            return next(folder.glob("*.tfrecord"), None) or write_sample(folder)
+            drawn = folder / FILE_NAME
+            return drawn if drawn.exists() else write_sample(folder)
 
     context.session.jobs.start("Drawing the sample", draw, lambda path: open_paths(context, [path]))
 
@@ -127,7 +128,7 @@ def add_sources(context: Context, paths: Paths) -> None:
         if not new:
             raise CuratorError("That is open already.")
         try:
-            return extended(old, new, layout, progress)
+            return extend_dataset(old, new, layout, progress)
         except BaseException:
             for source in new:
                 source.close()

@@ -8,6 +8,7 @@ from functools import partial
 import numpy as np
 
 from curator.arrays import Floats
+from curator.containers import Framework, usual_container
 from curator.document import Document, Edit, SetFeatures
 from curator.errors import CuratorError
 from curator.export import Plan
@@ -167,7 +168,11 @@ def _convert_to_examples(context: Context, needed: str, then: Then) -> None:
     number = session.record_selection.number or 0
     number -= int(snapshot.dropped.searchsorted(number))
     if (
-        out := choosers.new_file(context.parent, "Save the Examples", own.with_name(f"{own.stem}.tfrecord"))
+        out := choosers.new_file(
+            context.parent,
+            "Save the Examples",
+            own.with_name(own.stem + usual_container(Framework.TENSORFLOW).suffix),
+        )
     ) is None:
         return
 

@@ -129,11 +129,11 @@ def compare(context: Context) -> bool:
 
 
 def see_blobs(context: Context) -> bool:
-    return browse(context) and context.session.document.dataset.message.name in ("blob", "net")
+    return browse(context) and context.session.document.dataset.message.holds_blobs
 
 
 def see_scalars(context: Context) -> bool:
-    return browse(context) and context.session.document.dataset.message.name == "event"
+    return browse(context) and context.session.document.dataset.message.holds_scalars
 
 
 def edit_image(context: Context) -> bool:

@@ -17,6 +17,7 @@ from curator.dataset.columns.protobuf import lockstep
 from curator.dataset.columns.protobuf.locating import KINDS, Located, LocatedFeature
 from curator.dataset.columns.protobuf.lockstep import Fields
 from curator.dataset.columns.protobuf.outline import FIELD_1, FIELD_2
+from curator.errors import Malformed
 from curator.messages import Kind
 
 _MAX_PATTERNS = 8
@@ -108,7 +109,7 @@ def _parse_pattern(head: bytes) -> _Pattern | None:
         feature_tag, feature_start, feature_end = _read_delimited(head, name_end)
         list_tag, list_start, list_end = _read_delimited(head, feature_start)
         values_tag, values_start, values_end = _read_delimited(head, list_start)
-    except wire.Malformed:
+    except Malformed:
         return None
     if (entry_tag, name_tag, feature_tag, values_tag) != (FIELD_1, FIELD_1, FIELD_2, FIELD_1):
         return None
@@ -122,7 +123,7 @@ def _parse_pattern(head: bytes) -> _Pattern | None:
 def _read_delimited(head: bytes, at: int) -> tuple[int, int, int]:
     size, start = wire.read_varint(head, at + 1)
     if size > 1 << 32:
-        raise wire.Malformed("a length is impossible")
+        raise Malformed("a length is impossible")
     return head[at], start, start + size
 
 
