@@ -84,7 +84,7 @@ def measure_range(job: _RangeJob[T], progress: Progress) -> T:
     cached = job.load()  # A worker on another machine has a cache of its own.
     if cached is not None:
         return cached
-    with job.part.opened(progress) as source:
+    with job.part.open(progress) as source:
         records = _decode_records(source, job.message, progress)
         result = job.image_pass.measure(job.layout, records, job.part.count)
     # An image in another file can change while the source does not.

@@ -44,7 +44,7 @@ class Range:
         return _content_key(self.path, self.revisions), self.start, self.count
 
     @contextmanager
-    def opened(self, progress: Progress = SILENT) -> Iterator[Source]:
+    def open(self, progress: Progress = SILENT) -> Iterator[Source]:
         """Open a source of these records alone, numbered from 0."""
         with _open_again(self.path, self.revisions) as source:
             if self.index is not None:

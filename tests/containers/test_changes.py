@@ -220,14 +220,14 @@ def test_only_a_cluster_takes_a_copy_for_the_file(path, tmp_path):
         dataset.index()
         (part,) = ranges_of(dataset)
     shutil.copy2(path, tmp_path / "copy").replace(path)
-    with pytest.raises(CuratorError, match="has changed"), part.opened():
+    with pytest.raises(CuratorError, match="has changed"), part.open():
         pass
     token = on_cluster.set(True)
     try:
-        with part.opened() as source:
+        with part.open() as source:
             assert source.read(500) == payloads(path)[500]
         rewrite(path, 0)
-        with pytest.raises(CuratorError, match="has changed"), part.opened():
+        with pytest.raises(CuratorError, match="has changed"), part.open():
             pass
     finally:
         on_cluster.reset(token)

@@ -169,7 +169,7 @@ def test_ranges_can_be_read_in_another_process(path, payloads):
         ranges = pickle.loads(pickle.dumps(ranges_of(dataset, dataset.size // 3)))
     found = []
     for each in ranges:
-        with each.opened() as source:
+        with each.open() as source:
             found += [source.read(number) for number in range(len(source))]
     assert found == payloads
 

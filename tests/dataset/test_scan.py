@@ -84,7 +84,7 @@ def test_ranges_cover_a_source_and_pickle(big):
         found = []
         for part in ranges:
             assert part.first == len(found)
-            with part.opened() as source:
+            with part.open() as source:
                 found += [(source.key(at), source.read(at)) for at in range(len(source))]
         assert len(ranges) > 2
         assert found == [(dataset.key(at), dataset.payload(at)) for at in range(len(dataset))]

@@ -97,7 +97,7 @@ def _scan_range(scanner: Scanner, part: Range, progress: Progress) -> Columns:
     key = ("columns", _CACHE_VERSION, list(SHAPE_KINDS), part.key, scanner.key)
     if (buffers := cache.load(key)) is not None:
         return Columns.from_tables([pa.ipc.open_stream(buffer).read_all() for buffer in buffers])
-    with part.opened(progress) as source:
+    with part.open(progress) as source:
         source.batch_bytes = _READ_AT_ONCE
         columns = scanner.scan(source.batches(), np.arange(part.count), source.read, progress)
         # Sizes that come from other files can change while the source does not.
@@ -111,7 +111,7 @@ def _pooled_payloads(ranges: Sequence[Range], progress: Progress) -> Iterator[li
     payloads: list[bytes | None] = []
     size = 0
     for part, share in progress.parts(ranges):
-        with part.opened(share) as source:
+        with part.open(share) as source:
             for batch in source.batches():
                 payloads += [batch.payload(row) if batch.sound[row] else None for row in range(len(batch))]
                 size += int(batch.sizes.sum())

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from curator.errors import Remedy, naming
+from curator.errors import Malformed, Remedy, naming
 from curator.export.conversion import Converted, Converter, datums
 from curator.export.transforms import carrying, crops, encoding, features, geometry, mtcnn
 from curator.export.transforms.rewrite_spec import RewriteSpec
@@ -21,7 +21,6 @@ from curator.layouts.shapes.unmodelled import Motion
 from curator.layouts.store import built_in
 from curator.layouts.warping import without_fixed_size
 from curator.messages import EXAMPLE, Record
-from curator.wire import Malformed
 
 
 class Rewriter:

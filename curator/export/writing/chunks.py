@@ -46,7 +46,7 @@ class Chunk:
             source = self.source
             offset = self.range.first - self.range.start
             if source is None:
-                source = stack.enter_context(self.range.opened(progress))
+                source = stack.enter_context(self.range.open(progress))
                 offset = self.range.first
             wanted = np.zeros(len(source), bool)
             wanted[self.numbers - offset] = True

@@ -21,7 +21,7 @@ def warnings(snapshot: Snapshot, rewrites: Sequence[Rewrite]) -> Iterator[str]:
     folders = sorted({rewrite.old.path.parent for rewrite in rewrites})
     beside = [entry for folder in folders for entry in sorted(folder.glob("*"))]
     recounted = any(rewrite.changes_count for rewrite in rewrites)
-    if snapshot.dataset.message.name.endswith("datum") and (recounted or _changes_pixels(snapshot)):
+    if snapshot.dataset.message.holds_datum and (recounted or _changes_pixels(snapshot)):
         for path in named(beside, MEAN):
             yield f"{path.name} is the mean of the old images. Compute it again."
     if recounted and snapshot.layout.traits.mtcnn_labels:
