@@ -14,6 +14,7 @@ from curator.document.snapshot import Snapshot
 from curator.errors import CuratorError, naming
 from curator.jobs import SILENT, Progress
 from curator.layouts import Editor, Frame, Label
+from curator.layouts.class_table import ClassTable
 from curator.layouts.editor import label_changes
 from curator.messages import changed, differences, first
 
@@ -113,14 +114,15 @@ def _stored_label(snapshot: Snapshot, label: Label) -> Label:
     spec = snapshot.layout.label
     if any(isinstance(first(record, spec.feature), bytes) for record in snapshot.dataset.sample().records):
         return str(label)
-    return next((id_ for id_, name in spec.names.items() if name == label), label)
+    known = ClassTable(spec.names).find(label)
+    return label if known is None or known.id is None else known.id
 
 
 def _identify_class(snapshot: Snapshot, class_: Label, progress: Progress) -> tuple[Label, str | None]:
     """Find a class's id and name: in the layout, or else in the first box that has it."""
-    for id_, name in snapshot.layout.objects.names.items():
-        if class_ in (id_, name):
-            return id_, name
+    known = ClassTable(snapshot.layout.objects.names).find(class_)
+    if known is not None and known.id is not None:
+        return known.id, known.name
     for number in _select(snapshot, _box_column(class_), class_, progress)[:1].tolist():
         for frame in snapshot.frame(number).every():
             for index in _boxes_of_class(frame, class_):

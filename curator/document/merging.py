@@ -14,7 +14,7 @@ from curator.errors import CuratorError
 from curator.jobs import SILENT, Progress
 from curator.layouts import Layout
 from curator.layouts.detection.conflicts import class_conflict
-from curator.layouts.detection.widening import completed, if_held
+from curator.layouts.detection.widening import fill_missing_parts, if_held
 from curator.layouts.label_maps import with_class_names
 
 
@@ -51,9 +51,9 @@ def _common_layout(snapshots: Sequence[Snapshot]) -> Layout:
     for position, (snapshot, layout) in enumerate(zip(snapshots, layouts, strict=True)):
         for earlier, earlier_layout in zip(snapshots[:position], layouts, strict=False):
             _require_alike(earlier.dataset, earlier_layout, snapshot.dataset, layout)
-        common = completed(common, layout)
+        common = fill_missing_parts(common, layout)
     for snapshot in snapshots:
-        common = completed(common, snapshot.layout)
+        common = fill_missing_parts(common, snapshot.layout)
     alike = [layout for layout in layouts if layout.has_box_classes == common.has_box_classes]
     return with_class_names(common, {id_: name for each in alike for id_, name in each.class_names.items()})
 

@@ -34,7 +34,7 @@ def widen_layout(layout: Layout, sample: Sample) -> Layout:
     except LayoutDoesNotFit:
         return layout
     if not _features_read(layout, sample) <= _features_read(wider, sample):
-        wider = with_lists(sample, completed(layout, wider))  # An odd record has misled detection.
+        wider = with_lists(sample, fill_missing_parts(layout, wider))  # An odd record has misled detection.
     lists = {spec.feature: spec for spec in (*layout.objects.lists, *wider.objects.lists)}
     wider = replace(wider, objects=replace(wider.objects, lists=tuple(lists.values())))
     if layout.has_image:
@@ -48,7 +48,7 @@ def widen_layout(layout: Layout, sample: Sample) -> Layout:
     return replace(wider, evidence=tuple(dict.fromkeys([*wider.evidence, _WIDENED])))
 
 
-def completed(layout: Layout, other: Layout) -> Layout:
+def fill_missing_parts(layout: Layout, other: Layout) -> Layout:
     """The layout, with the other's parts where it has none."""
     base = other if other.boxes and not layout.boxes else layout
     boxes = layout.boxes or other.boxes
