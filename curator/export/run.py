@@ -170,11 +170,19 @@ class _Exporter:
         for job, (path, count) in zip(jobs, self._executor.map(write_shard, jobs, progress), strict=True):
             with explaining(f"write {job.name}"):
                 path.replace(job.path)
+                self._stage_other_files(path.parent, job.name)
             counts[job.name] = count
         for job in jobs:
             if lock := container_of(form).lock_file(job.name):
                 self._staging.reset_lock(lock)
         return counts
+
+    def _stage_other_files(self, attempt_folder: Path, shard: Path) -> None:
+        """Stage whatever a container's writer made beside a shard, such as an index that it needs."""
+        for file in sorted(attempt_folder.iterdir()):
+            target = shard.with_name(file.name)
+            self._resolved.destination.require_free([target], self._plan.overwrite)
+            file.replace(self._stage(target))
 
     def _write_decoded(
         self, contents: Mapping[Shard, Content], decoder: Decoder, progress: Progress

@@ -26,7 +26,7 @@ from curator.document import Edit, SetFeatures
 from curator.errors import CuratorError
 from curator.opening import open_document
 from curator.save.in_place import SaveAsOnly, save
-from tests.contracts.samples import CONTAINER_SAMPLES, opened
+from tests.contracts.samples import CONTAINER_SAMPLES, opened, write_with_curator
 from tests.support.datasets import features
 from tests.support.documents import drop
 from tests.support.sources import flip, items, listing, survey
@@ -311,3 +311,5 @@ def test_it_exports_to_every_container(path, payloads, target, tmp_path):
     with opened(out) as source:
         assert container_of(source.form) is target
     assert survey(out) == (payloads, [])
+    write_with_curator(tmp_path / ("direct" + target.suffix), target.new_form(), payloads)
+    assert len(files_of(out)) == len(files_of(tmp_path / ("direct" + target.suffix)))
