@@ -10,9 +10,12 @@ from PySide6.QtWidgets import QApplication, QSlider
 
 from curator.gui.app.window import Window
 
-LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
-PLAIN, SHIFT = Qt.KeyboardModifier.NoModifier, Qt.KeyboardModifier.ShiftModifier
-CTRL, ALT = Qt.KeyboardModifier.ControlModifier, Qt.KeyboardModifier.AltModifier
+LEFT = Qt.MouseButton.LeftButton
+RIGHT = Qt.MouseButton.RightButton
+PLAIN = Qt.KeyboardModifier.NoModifier
+SHIFT = Qt.KeyboardModifier.ShiftModifier
+CTRL = Qt.KeyboardModifier.ControlModifier
+ALT = Qt.KeyboardModifier.AltModifier
 _PATIENCE = 30
 _QUIET_TURNS = 3
 """A result takes a few turns of the event loop to reach every panel."""
@@ -36,7 +39,9 @@ class Driver:
     def __init__(self, script):
         self.script = script
         self.window = Window()
-        self.session, self.canvas, self.docks = self.window.session, self.window.canvas, self.window.docks
+        self.session = self.window.session
+        self.canvas = self.window.canvas
+        self.docks = self.window.docks
         self.window.resize(1360, 820)
         self.window.show()
         self.settle()
@@ -170,7 +175,8 @@ class Driver:
         self.mouse(_Mouse.MouseMove, self.canvas.viewport(), self.on_canvas(at), Qt.MouseButton.NoButton)
 
     def drag(self, start, end, held=PLAIN, button=LEFT, midway=lambda: None):
-        surface, points = self.canvas.viewport(), [self.on_canvas(at) for at in np.linspace(start, end, 3)]
+        surface = self.canvas.viewport()
+        points = [self.on_canvas(at) for at in np.linspace(start, end, 3)]
         self.mouse(_Mouse.MousePress, surface, points[0], button, held)
         self.mouse(_Mouse.MouseMove, surface, points[1], Qt.MouseButton.NoButton, held)
         midway()
@@ -193,6 +199,28 @@ class Driver:
     def colour_at(self, at):
         """The colour that the canvas shows at a place in the image."""
         return self.canvas.grab().toImage().pixelColor(self.on_canvas(at))
+
+    @property
+    def page(self):
+        """The name of the page on show."""
+        return self.window.workspace.view.page.value
+
+    @property
+    def banners(self):
+        """The text of each banner, by its topic."""
+        return self.window.banners.texts
+
+    @property
+    def filter_text(self):
+        return self.window.filter_bar.condition.text()
+
+    @property
+    def filter_count(self):
+        return self.window.filter_bar.count.text()
+
+    @property
+    def filter_problem(self):
+        return self.window.filter_bar.problem.text()
 
     @staticmethod
     def column(view, column=0):

@@ -21,7 +21,9 @@ def walk(ui, sample, take):
     ui.click_cell(ui.docks.outline.list, "cat")
     ui.press("Ctrl+4")
     tiles = ui.window.pages.crops
-    bear = tiles.records.index_at([tiles.record_of(key) for key in tiles.place.view.numbers()].index(24))
+    bear = tiles.records.index_at(
+        [tiles.record_of(key) for key in tiles.record_selection.view.numbers()].index(24)
+    )
     ui.click_cell(tiles, bear.row(), bear.column())
     take("objects", ui.window)
     ui.press("3", "Ctrl+Shift+K", "Ctrl+1", "Home", "D", "Return")

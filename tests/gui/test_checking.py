@@ -60,7 +60,7 @@ def test_a_key_goes_to_the_next_finding_and_its_fix_clears_it(checked, saved):
     ui, (number,) = checked, FAULTY["box-reversed"]
     ui.press("J")
     (index,) = ui.session.object_selection.selected
-    assert (ui.window.workspace.view.page.value, ui.session.shown.number) == ("editor", number)
+    assert (ui.page, ui.session.shown.number) == ("editor", number)
     assert (ui.annotation.boxes[index, 2:] < ui.annotation.boxes[index, :2]).any()
     assert ui.window.pages.editor.notice.isVisible()
     ui.answer(applying(ui)).press("Ctrl+Return")

@@ -63,7 +63,7 @@ def test_a_condition_filters_and_follows_pending_edits(ui, crops):
     ui.drop(crops)
     enter(ui, "label = -1")
     assert shown(ui) == [2, 6, 10]
-    assert ui.window.filter_bar.count.text() == "3 of 12"
+    assert ui.filter_count == "3 of 12"
     ui.press("1")
     assert shown(ui) == [6, 10]
     ui.press("Ctrl+Z")
@@ -84,8 +84,8 @@ def test_the_record_in_the_editor_stays_although_it_no_longer_matches(ui, crops)
 def test_a_mistake_is_explained_and_leaves_the_records(ui, crops):
     ui.drop(crops)
     enter(ui, "lable = 1")
-    assert "label" in ui.window.filter_bar.problem.text()
-    assert ui.window.filter_bar.condition.text() == "lable = 1"
+    assert "label" in ui.filter_problem
+    assert ui.filter_text == "lable = 1"
     assert len(shown(ui)) == 12
 
 
@@ -163,7 +163,7 @@ def test_a_bar_filters_and_shift_narrows(ui, animals):
     view = open_chart(ui, "Class balance")
     assert (view.chart.titles, view.chart.totals.tolist()) == (["cat", "dog"], [4, 2])
     ui.click_on(view.viewport(), on_chart(ui, 0, 1))
-    assert ui.window.filter_bar.condition.text() == "box.name = 'cat'"
+    assert ui.filter_text == "box.name = 'cat'"
     open_chart(ui, "Objects per image")
     ui.click_on(view.viewport(), on_chart(ui, 1, 1), held=SHIFT)
     assert shown(ui) == [0, 2]
@@ -221,7 +221,7 @@ def test_a_tile_opens_its_object_and_delete_removes_it(ui, animals, saved):
     ui.drop(animals)
     ui.press("Ctrl+4", "End", "Return")
     assert (
-        ui.window.workspace.view.page.value,
+        ui.page,
         ui.session.shown.number,
         ui.session.object_selection.selected,
     ) == (

@@ -16,9 +16,9 @@ def test_a_banner_names_the_file_until_another_dataset_is_opened(ui, tmp_path):
     path = dataset(tmp_path / "one")
     path.with_name("label_map.pbtxt").write_bytes(MAP.encode("cp1251"))
     ui.drop(path)
-    assert "label_map.pbtxt is not Unicode. It was read as cp1251" in ui.window.banners.texts["encoding"]
+    assert "label_map.pbtxt is not Unicode. It was read as cp1251" in ui.banners["encoding"]
     ui.answer("Replace").drop(dataset(tmp_path / "two"))
-    assert "encoding" not in ui.window.banners.texts
+    assert "encoding" not in ui.banners
 
 
 def test_a_dropped_label_map_is_named_too(ui, tmp_path):
@@ -26,4 +26,4 @@ def test_a_dropped_label_map_is_named_too(ui, tmp_path):
     (tmp_path / "pets.pbtxt").write_bytes(MAP.encode("cp1251"))
     ui.drop(tmp_path / "pets.pbtxt")
     assert ui.session.layout.class_names[1] == "кошка"
-    assert "pets.pbtxt is not Unicode" in ui.window.banners.texts["encoding"]
+    assert "pets.pbtxt is not Unicode" in ui.banners["encoding"]

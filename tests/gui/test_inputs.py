@@ -25,8 +25,8 @@ def test_a_named_database_is_announced_and_blocks_a_save(ui, tmp_path):
     path = write_lmdb_with_named_database(tmp_path / "db")
     before = tree(path)
     ui.edit(path)
-    assert "named database “meta”" in ui.window.banners.texts["unread"]
-    assert "damage" not in ui.window.banners.texts
+    assert "named database “meta”" in ui.banners["unread"]
+    assert "damage" not in ui.banners
     ui.press("X")
     ui.answer("Save", "Cancel").press("Ctrl+S")
     assert "would lose the named database “meta”" in ui.last_message

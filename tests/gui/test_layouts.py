@@ -102,7 +102,7 @@ def test_a_mask_is_laid_over_its_object_and_goes_with_it(ui, tmp_path):
     ui.edit(write_examples(tmp_path / "masks.tfrecord", [record]))
 
     def colour():
-        return ui.canvas.grab().toImage().pixelColor(ui.on_canvas((70, 80)))
+        return ui.colour_at((70, 80))
 
     tinted = colour()
     ui.click((70, 80))
@@ -154,7 +154,7 @@ def test_scalars_are_plotted(ui, tmp_path, tf):
 
     write_tfrecord(path := tmp_path / "events.out.tfevents.1", map(event, range(1, 4)))
     ui.drop(path)
-    assert ui.window.workspace.view.page.value == "scalars"
+    assert ui.page == "scalars"
     (curve,) = ui.window.pages.page.plot.listDataItems()
     assert curve.getData()[1].tolist() == [0.5, 0.25, 0.125]
 

@@ -49,7 +49,7 @@ def test_the_place_and_the_panels_come_back(ui, launch, pets):
     ui.press("D", "D", "Alt+3", "Alt+4", "Ctrl+Q")
     ui = launch()
     ui.drop(pets)
-    assert (ui.window.workspace.view.page.value, ui.session.shown.number) == ("editor", 2)
+    assert (ui.page, ui.session.shown.number) == ("editor", 2)
     assert [ui.docks.is_shown(Dock(name)) for name in ("objects", "features", "changes")] == [
         True,
         False,

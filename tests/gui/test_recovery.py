@@ -28,7 +28,7 @@ def crashed(ui, data):
 
 
 def banners(ui):
-    return " ".join(ui.window.banners.texts.values())
+    return " ".join(ui.banners.values())
 
 
 def test_edits_and_tags_are_offered_after_a_rename_and_a_new_shard(launch, data, crashed):

@@ -53,7 +53,7 @@ def test_reviewing_under_a_filter_visits_every_record_both_ways(ui, crops, page,
     assert visits(ui, 4, "Space", "D", wait=wait) == [0, 1, 2, 3]
     ui.session.record_selection.go_to_record(15)
     assert visits(ui, 4, "Space", "A", wait=wait) == [15, 14, 13, 12]
-    assert ui.window.filter_bar.count.text() == "8 of 16"
+    assert ui.filter_count == "8 of 16"
 
 
 def test_in_the_grid_arrows_or_no_key_at_all_go_on_to_the_next(ui, crops):
@@ -126,7 +126,7 @@ def test_emptying_the_filter_in_the_editor_keeps_the_field(ui, crops):
     ui.drop(crops)
     enter(ui, "label = 0")
     ui.press("Ctrl+3", "/", "Backspace", "X", "M")
-    assert (ui.window.filter_bar.condition.text(), ui.window.isWindowModified()) == ("xm", False)
+    assert (ui.filter_text, ui.window.isWindowModified()) == ("xm", False)
 
 
 @pytest.mark.parametrize("panel", ["features", "objects"])

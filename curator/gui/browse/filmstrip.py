@@ -26,8 +26,8 @@ class Filmstrip(TileView):
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
 
     def rearrange(self) -> None:
-        total = len(self.place.view)
-        position = self.place.position or 0
+        total = len(self.record_selection.view)
+        position = self.record_selection.position or 0
         first = max(position - _REACH, 0)
         count = min(total - first, 2 * _REACH)
         self.records.arrange(count, first, count)
@@ -36,11 +36,11 @@ class Filmstrip(TileView):
         self._centre()
 
     def reveal(self) -> None:
-        position = self.place.position or 0
+        position = self.record_selection.position or 0
         start = self.records.first
         end = start + self.records.count
         is_near_start = start > 0 and position < start + _MARGIN
-        is_near_end = end < min(position + _MARGIN, len(self.place.view))
+        is_near_end = end < min(position + _MARGIN, len(self.record_selection.view))
         if is_near_start or is_near_end:
             self.rearrange()
         else:
@@ -57,5 +57,5 @@ class Filmstrip(TileView):
         self.reveal()
 
     def _centre(self) -> None:
-        if (position := self.place.position) is not None:
+        if (position := self.record_selection.position) is not None:
             self.scrollTo(self.records.index_at(position), QTableView.ScrollHint.PositionAtCenter)

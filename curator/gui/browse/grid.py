@@ -42,6 +42,6 @@ class Grid(TileView):
         across = max(width // (self.side + 2 * PADDING), 1)
         self.horizontalHeader().setDefaultSectionSize(width // across)
         if across != self.records.across:
-            self.records.arrange(across, 0, len(self.place.view))
+            self.records.arrange(across, 0, len(self.record_selection.view))
             self.updateGeometries()
             self.reveal()

@@ -34,7 +34,7 @@ class RecordsModel(QAbstractTableModel):
     ) -> None:
         super().__init__(session)
         self.session = session
-        self.place = record_selection
+        self.record_selection = record_selection
         self.record_of = record_of
         self.across = 1
         self.first = 0
@@ -55,14 +55,14 @@ class RecordsModel(QAbstractTableModel):
         column = index.column() if self.across > 1 else 0  # In a table, all of a row is one record.
         offset = index.row() * self.across + column
         position = self.first + offset
-        if not index.isValid() or offset >= self.count or position >= len(self.place.view):
+        if not index.isValid() or offset >= self.count or position >= len(self.record_selection.view):
             return None
         return position
 
     def number(self, index: Index) -> int | None:
         """Return a cell's key, or None if it is empty."""
         position = self.position(index)
-        return None if position is None else self.place.view[position]
+        return None if position is None else self.record_selection.view[position]
 
     def index_at(self, position: int) -> QModelIndex:
         """Return the cell of a position in the list."""

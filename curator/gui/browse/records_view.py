@@ -26,7 +26,7 @@ class RecordsView(QTableView):
         super().__init__()
         self.session = model.session
         self.records = model
-        self.place = model.place
+        self.record_selection = model.record_selection
         self.setModel(model)
         self.setAccessibleName(name)
         self.setShowGrid(False)
@@ -38,11 +38,11 @@ class RecordsView(QTableView):
         self.verticalHeader().hide()
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.verticalHeader().setMinimumSectionSize(1)
-        self.place.view_changed.connect(self.rearrange)
-        self.place.view_grew.connect(self._grow)
-        self.place.moved.connect(self.reveal)
+        self.record_selection.view_changed.connect(self.rearrange)
+        self.record_selection.view_grew.connect(self._grow)
+        self.record_selection.moved.connect(self.reveal)
         for signal in (
-            self.place.selection_changed,
+            self.record_selection.selection_changed,
             self.session.edited,
             self.session.marked,
             self.session.findings_changed,
@@ -52,21 +52,21 @@ class RecordsView(QTableView):
     @property
     def empty_text(self) -> str:
         """What the view says while it lists nothing."""
-        if self.place.view.chosen is None:
+        if self.record_selection.view.chosen is None:
             return "This dataset has no records."
         return "No record matches the filter."
 
     def rearrange(self) -> None:
         """Lay the list out afresh, as near as can be to where it was scrolled."""
         top = self.verticalScrollBar().value()
-        self.records.arrange(self.records.across, 0, len(self.place.view))
+        self.records.arrange(self.records.across, 0, len(self.record_selection.view))
         self.updateGeometries()
         self.verticalScrollBar().setValue(top)
         self.reveal()
 
     def reveal(self) -> None:
         """Scroll up or down to the current record."""
-        if (position := self.place.position) is not None:
+        if (position := self.record_selection.position) is not None:
             left = self.horizontalScrollBar().value()
             self.scrollTo(self.records.index_at(position))
             self.horizontalScrollBar().setValue(left)
@@ -76,14 +76,14 @@ class RecordsView(QTableView):
         self.viewport().update()
 
     def _grow(self) -> None:
-        self.records.grow(len(self.place.view))
+        self.records.grow(len(self.record_selection.view))
         self.repaint_records()
 
     def _position_under(self, event: QMouseEvent) -> int | None:
         return self.records.position(self.indexAt(event.position().toPoint()))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        selection = self.place
+        selection = self.record_selection
         position = self._position_under(event)
         if position is None:
             return
@@ -98,8 +98,8 @@ class RecordsView(QTableView):
         if not is_dragging or self.records.rowCount() <= 1:
             return
         position = self._position_under(event)
-        if position is not None and position != self.place.position:
-            self.place.go(position, extend=True)
+        if position is not None and position != self.record_selection.position:
+            self.record_selection.go(position, extend=True)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         if self._position_under(event) is not None:
@@ -107,7 +107,7 @@ class RecordsView(QTableView):
             self.opened.emit()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        selection = self.place
+        selection = self.record_selection
         step = self._step_of(event.key())
         is_table = self.records.columnCount() > self.records.across
         if event.key() in (_Key.Key_Return, _Key.Key_Enter):
@@ -127,7 +127,7 @@ class RecordsView(QTableView):
         row = self.records.across
         rows_in_view = self.viewport().height() // self.verticalHeader().defaultSectionSize()
         page = max(rows_in_view, 1) * row
-        everything = len(self.place.view)
+        everything = len(self.record_selection.view)
         steps: dict[int, int] = {
             _Key.Key_Left: -1,
             _Key.Key_Right: 1,
@@ -142,7 +142,7 @@ class RecordsView(QTableView):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
-        if self.session.is_open and not len(self.place.view):
+        if self.session.is_open and not len(self.record_selection.view):
             with QPainter(self.viewport()) as painter:
                 painter.setPen(theme.colour(theme.Role.PlaceholderText))
                 painter.drawText(self.viewport().rect(), Qt.AlignmentFlag.AlignCenter, self.empty_text)

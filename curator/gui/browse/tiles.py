@@ -120,7 +120,7 @@ class _TileDelegate(QStyledItemDelegate):
         area = QRect(cell.center().x() - view.side // 2 + 1, cell.top() + PADDING, view.side, view.side)
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        if view.place.is_selected(key):
+        if view.record_selection.is_selected(key):
             self._paint_selection(painter, cell, key)
         painter.setOpacity(0.3 if view.session.snapshot.is_dropped(number) else 1.0)
         self._paint_picture(painter, area, thumbnail)
@@ -133,7 +133,7 @@ class _TileDelegate(QStyledItemDelegate):
 
     def _paint_selection(self, painter: QPainter, cell: QRect, key: int) -> None:
         """Shade a selected tile. The current one has an outline, dotted if an edit made it current."""
-        selection = self._view.place
+        selection = self._view.record_selection
         accent = theme.colour(theme.Role.Highlight)
         if key != selection.number:
             outline = Qt.PenStyle.NoPen

@@ -10,7 +10,7 @@ from curator.export.conversion import target_layouts
 from curator.export.formats import FORMATS
 from curator.export.option_syntax import pairs_text, parse_pairs, parse_words, words_text
 from curator.export.plan import MTCNN_SIDES
-from curator.gui.widgets.settings_form import Control, TabbedForm
+from curator.gui.dialogs.settings_form import Control, TabbedForm
 from curator.layouts.store import built_in
 from curator.messages import Kind
 from curator.messages.values import parse_value

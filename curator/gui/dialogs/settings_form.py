@@ -15,12 +15,16 @@ from curator.messages.values import parse_numbers
 
 @dataclass(frozen=True)
 class Control:
+    """A widget, with the functions that read and show its setting."""
+
     widget: QWidget
     get: Callable[[], Any]
     set: Callable[[Any], object]
 
 
 class TabbedForm(QTabWidget):
+    """The base of the forms for layouts and export plans. A setting is known by its dotted path."""
+
     edited = Signal()
 
     def __init__(self, features: Sequence[str]) -> None:
@@ -30,9 +34,11 @@ class TabbedForm(QTabWidget):
         self._forms: dict[str, QFormLayout] = {}
 
     def control(self, path: str) -> QWidget:
+        """Return the widget of a setting."""
         return self._controls[path].widget
 
     def _entered(self) -> dict[str, Any]:
+        """Read every setting. An error names the control that it came from."""
         values = {}
         for path, control in self._controls.items():
             with naming(control.widget.accessibleName()):
@@ -51,9 +57,9 @@ class TabbedForm(QTabWidget):
             self._forms[tab].setVerticalSpacing(4)
             self._forms[tab].setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
             self.addTab(page, tab)
-        self._forms[tab].addRow(
-            plain_text.label(title), controls.named(control.widget, title or control.widget.accessibleName())
-        )
+        if title:
+            control.widget.setAccessibleName(title)
+        self._forms[tab].addRow(plain_text.label(title), control.widget)
         self._controls[path] = control
 
     def _choice(self, options: Mapping[str, object]) -> Control:
@@ -86,9 +92,11 @@ class TabbedForm(QTabWidget):
         )
 
     def _number(self, type_: type, hint: str) -> Control:
+        """Make a field for one number, which is empty for zero."""
         numbers = self._numbers(Kind.INT if type_ is int else Kind.FLOAT, hint)
-        return Control(
-            numbers.widget,
-            lambda: type_([*numbers.get(), 0][0]),
-            lambda value: numbers.set([value] if value else []),
-        )
+
+        def get() -> Any:
+            values = numbers.get()
+            return type_(values[0] if values else 0)
+
+        return Control(numbers.widget, get, lambda value: numbers.set([value] if value else []))
