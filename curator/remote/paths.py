@@ -38,6 +38,9 @@ if TYPE_CHECKING:
 else:
     _LocalPath = type(Path())  # As a subclass of this one, its own `==`, `<` and `/` are tried first.
 
+read_failure_listeners: list[Callable[[Path, str], None]] = []
+"""Each is told the path and the reason when a read fails, on the thread that was reading."""
+
 
 class RemotePath(_LocalPath):
     """A file or folder in a bucket or on a web server.
@@ -59,8 +62,6 @@ class RemotePath(_LocalPath):
         self._key = key
         self._entry = entry
         self._spelling = spelling
-        self.failure: str | None = None
-        """Why a read failed, until whoever tells the user clears it."""
 
     # As a name
 
@@ -274,11 +275,16 @@ class RemotePath(_LocalPath):
         try:
             return self._request("read", read)
         except FileNotFoundError:
-            self.failure = f"Cannot read {self}: it has changed or gone since it was opened. Open it again."
-            raise RemoteError(self.failure) from None
+            reason = f"Cannot read {self}: it has changed or gone since it was opened. Open it again."
+            self._report_failure(reason)
+            raise RemoteError(reason) from None
         except RemoteError as error:
-            self.failure = str(error)
+            self._report_failure(str(error))
             raise
+
+    def _report_failure(self, reason: str) -> None:
+        for listener in list(read_failure_listeners):
+            listener(self, reason)
 
     @property
     def is_writable(self) -> bool:

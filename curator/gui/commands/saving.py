@@ -10,17 +10,18 @@ from pathlib import Path
 from curator import export as writing
 from curator.batch.jobs import suffix_for
 from curator.containers import WRITERS
-from curator.dataset import Dataset
 from curator.document import Snapshot
-from curator.document.history import renumbered
-from curator.errors import Cancelled, CuratorError
+from curator.document.renumbering import renumber, renumber_one
+from curator.errors import CuratorError
 from curator.export import Plan
 from curator.gui.commands import replacing
 from curator.gui.commands.context import Context
+from curator.gui.state.remedies import explain
+from curator.gui.state.save_controller import SaveController
 from curator.gui.widgets import file_dialogs as choosers
 from curator.gui.widgets import message_boxes
 from curator.opening import open_document
-from curator.save.in_place import SaveAsOnly, StagedSave, stage_save
+from curator.save.in_place import SaveAsOnly, can_save_in_place
 from curator.save.staging import RenameRefused
 from curator.text import counted
 
@@ -37,8 +38,9 @@ def may_leave(context: Context, retry: Then) -> bool:
         answer = message_boxes.ask(
             context.parent, "Wait for the write to end?", detail, "Wait", "Stop It", refusal="Keep Working"
         )
-        for job in session.jobs.writing if answer == "Stop It" else []:
-            job.cancel()
+        if answer == "Stop It":
+            for job in session.jobs.writing:
+                job.cancel()
         if answer:
             session.jobs.after_writing(retry)
         return False
@@ -55,8 +57,9 @@ def may_leave(context: Context, retry: Then) -> bool:
 
 
 def save(context: Context, then: Then = lambda: None) -> None:
+    """Save in place if the dataset allows that, or else as a new file. `then` follows success."""
     dataset = context.session.document.dataset
-    if dataset.imported or dataset.is_remote or dataset.form.container not in WRITERS:
+    if not can_save_in_place(dataset):
         save_as(context, then)
         return
     if dropped := len(context.session.snapshot.dropped):
@@ -65,82 +68,32 @@ def save(context: Context, then: Then = lambda: None) -> None:
             context.parent, f"Save, and remove {counted(dropped, 'dropped record')} for good?", detail, "Save"
         ):
             return
-    _Save(context, then).start()
+    _save_in_place(context, then)
 
 
-class _Save:
-    """Stages on the writer thread while editing goes on, then pauses editing for the renames alone."""
+def _save_in_place(context: Context, then: Then) -> None:
+    document = context.session.document
 
-    def __init__(self, context: Context, then: Then) -> None:
-        self._context = context
-        self._session = context.session
-        self._then = then
-        self._document = context.session.document
-        self._title = f"Saving {self._document.dataset.name}"
-        self._staged: StagedSave | None = None
+    def saved(warnings: list[str]) -> None:
+        if warnings:
+            message_boxes.tell(context.parent, "Saved, but note", "\n\n".join(map(explain, warnings)))
+        then()
 
-    def start(self) -> None:
-        work = partial(stage_save, self._document.begin_save())
-        self._session.is_saving = True
-        self._job = self._session.jobs.start(self._title, work, self._commit, self._on_stopped, writes=True)
-        self._session.state_changed.emit()
-
-    def _commit(self, staged: StagedSave) -> None:
-        self._staged = staged
-        self._session.jobs.forget(self._job)
-        try:
-            if self._job.cancelled:
-                raise Cancelled
-            self._document.expect(staged.receipt)
-        except (CuratorError, Cancelled) as error:
-            self._on_stopped(error)
-            return
-        self._session.pause(True)
-        self._job = self._session.jobs.start(
-            self._title,
-            lambda _: staged.commit(),
-            self._finish,
-            self._on_stopped,
-            writes=True,
-            can_cancel=False,
+    def should_retry(error: RenameRefused) -> bool:
+        return bool(
+            message_boxes.ask(context.parent, "The save is not finished", explain(error), "Try Again")
         )
 
-    def _finish(self, dataset: Dataset) -> None:
-        assert self._staged is not None
-        self._document.mark_saved(self._staged.receipt, dataset)
-        self._session.is_saving = False
-        self._session.after_save(self._staged.receipt.dropped)
-        self._job.outcome = " ".join(self._staged.warnings)
-        self._session.status_message.emit(f"Saved {dataset.name}")
-        if self._staged.warnings:
-            message_boxes.tell(self._context.parent, "Saved, but note", "\n\n".join(self._staged.warnings))
-        self._then()
-
-    def _on_stopped(self, error: BaseException) -> bool:
-        context = self._context
-        staged = self._staged
-        if (
-            isinstance(error, RenameRefused)
-            and staged
-            and message_boxes.ask(context.parent, "The save is not finished", str(error), "Try Again")
-        ):
-            self._commit(staged)
-            return True
-        if staged:
-            staged.discard()
-        self._document.abandon_save()
-        self._session.is_saving = False
-        self._session.pause(False)
-        self._session.replaced.emit()
-        if self._document.read_only:
-            context.shell.post_banner("lock", self._document.read_only)
+    def failed(error: BaseException) -> None:
+        if document.read_only:
+            context.shell.post_banner("lock", document.read_only)
         elif isinstance(error, CuratorError) and not isinstance(error, RenameRefused):
-            headline = (
-                "This cannot be saved in place" if isinstance(error, SaveAsOnly) else "Nothing was saved"
-            )
-            if message_boxes.ask(context.parent, headline, str(error), "Save As…"):
-                save_as(context, self._then)
-        return True
+            is_unsuitable = isinstance(error, SaveAsOnly)
+            headline = "This cannot be saved in place" if is_unsuitable else "Nothing was saved"
+            if message_boxes.ask(context.parent, headline, explain(error), "Save As…"):
+                save_as(context, then)
+
+    SaveController(context.session, saved, failed, should_retry)
 
 
 def save_as(context: Context, then: Then = lambda: None) -> None:
@@ -168,6 +121,7 @@ def save_as(context: Context, then: Then = lambda: None) -> None:
 
 
 def _go_on_in(context: Context, out: Path, report: writing.Report, snapshot: Snapshot, then: Then) -> None:
+    """Open the file that Save As wrote, with the same layout, tags and current record."""
     session = context.session
     if session.document.history is not snapshot.history or session.jobs.writing:
         session.status_message.emit(
@@ -181,8 +135,8 @@ def _go_on_in(context: Context, out: Path, report: writing.Report, snapshot: Sna
         if session.can_edit:
             session.set_layout(replace(snapshot.layout, label_map=session.layout.label_map))
             for tag, records in marks.items():
-                session.mark(tag, renumbered(records, snapshot.dropped), True)
-        session.record_selection.wait_for(number - int(snapshot.dropped.searchsorted(number)))
+                session.mark(tag, renumber(records, snapshot.dropped), True)
+        session.record_selection.wait_for(renumber_one(number, snapshot.dropped))
         session.status_message.emit(" ".join([f"Saved {out.name}.", *report.notes]))
         then()
 

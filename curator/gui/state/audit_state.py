@@ -25,6 +25,8 @@ if TYPE_CHECKING:  # The checks are imported when they are first run.
 
 
 class AuditState(QObject):
+    """Runs the checks, and hands what they find to the session."""
+
     changed = Signal()
     _reported = Signal(object, object)
 
@@ -39,7 +41,6 @@ class AuditState(QObject):
         self._document: Document | None = None
         """The one that the user has asked to have checked."""
         self._subject: tuple[Dataset, Layout] | None = None
-        self._found: Findings | None = None
         self._job: Job | None = None
         self._outdated: Ints = NO_INTS
         self._waiting: list[Callable[[], object]] = []
@@ -48,7 +49,7 @@ class AuditState(QObject):
         self._reported.connect(self._on_reported, Qt.ConnectionType.QueuedConnection)
         session.replaced.connect(self._on_replaced)
         session.edited.connect(self._on_edited)
-        session.marked.connect(self._publish)
+        session.findings_changed.connect(self.changed)
 
     @property
     def is_running(self) -> bool:
@@ -59,6 +60,7 @@ class AuditState(QObject):
         return not self._timer.isActive()
 
     def run(self, against: Path | None = None) -> None:
+        """Run every check afresh. With `against`, also look for leaks from that dataset."""
         session = self._session
         if not session.downloads.permit("Checking", lambda: self.run(against)):
             return
@@ -66,7 +68,8 @@ class AuditState(QObject):
         self._document = session.document
         self.against = against
         snapshot = session.snapshot
-        subject = self._subject = (snapshot.dataset, snapshot.layout)
+        subject = (snapshot.dataset, snapshot.layout)
+        self._subject = subject
         query = self._query_state.query if self._query_state.query_snapshot is snapshot else None
         scheduler = self._settings.scheduler
 
@@ -101,35 +104,31 @@ class AuditState(QObject):
         self._recheck()
 
     def dismiss(self, check: str, records: Ints) -> None:
-        """It is kept in the journal, like a tag."""
+        """Dismiss a check's findings in these records. The journal keeps this, like a tag."""
         self._session.mark(DISMISSED + check, records, on=True)
 
-    @property
-    def dismissed(self) -> dict[str, Ints]:
-        marks = self._session.document.marks if self._session.is_open else {}
-        return {
-            tag.removeprefix(DISMISSED): records
-            for tag, records in marks.items()
-            if tag.startswith(DISMISSED)
-        }
-
     def restore_dismissed(self) -> None:
-        for check, records in self.dismissed.items():
+        """Bring back every finding that was dismissed."""
+        for check, records in self._session.dismissed.items():
             self._session.mark(DISMISSED + check, records, on=False)
 
     def _forget(self) -> None:
         if self._job:
             self._job.cancel()
-        self.audit = self._found = self._job = self._subject = None
+        self.audit = None
+        self._job = None
+        self._subject = None
         self._outdated = NO_INTS
         self._waiting = []
-        self._publish()
+        self._session.set_findings(None)
+        self.changed.emit()
 
     def _on_replaced(self) -> None:
         """After a save or a change of layout, what was checked is checked again."""
         session = self._session
         if not session.is_open or session.document is not self._document:
-            self._document = self.against = None
+            self._document = None
+            self.against = None
             self._forget()
         elif self._subject != (session.document.dataset, session.layout):
             is_same_data = self._subject is not None and self._subject[0] is session.document.dataset
@@ -143,7 +142,9 @@ class AuditState(QObject):
             self._timer.start()
 
     def _recheck(self) -> None:
-        if self.is_running or (audit := self.audit) is None or self._session.is_paused:
+        """Check the edited records again; if there are none, call what was waiting for that."""
+        audit = self.audit
+        if self.is_running or audit is None or self._session.is_paused:
             return
         if len(self._outdated):
             snapshot = self._session.snapshot
@@ -168,26 +169,16 @@ class AuditState(QObject):
             self._subject = dataset, audit.snapshot.layout
             self._session.adopt_layout(sampled, audit.snapshot.layout)
         self.audit = audit
-        self._found = audit.findings
-        self._publish()
+        self._session.set_findings(audit.findings)
         self._recheck()
 
     def _on_stopped(self, error: BaseException) -> None:
-        """Findings that can no longer be kept true would mislead."""
+        """Forget the findings: if they cannot be kept true, they would mislead."""
         if not self.is_running:
-            self._document = self._document if self._session.is_saving else None
+            if not self._session.is_saving:  # After a save, the checks run again.
+                self._document = None
             self._forget()
 
     def _on_reported(self, subject: object, findings: Findings) -> None:
         if subject is self._subject and self.audit is None:
-            self._found = findings
-            self._publish()
-
-    def _publish(self) -> None:
-        findings = None if self._found is None else self._found.without(self.dismissed)
-        if findings is not None or self._session.findings is not None:
             self._session.set_findings(findings)
-            self._query_state.set_record_sets(
-                {name: findings.records(name) for name in findings.listings} if findings else {}
-            )
-        self.changed.emit()

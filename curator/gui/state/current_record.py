@@ -9,9 +9,11 @@ from functools import partial
 from PySide6.QtCore import QObject, Signal
 
 from curator.arrays import Pixels
+from curator.containers import SourceChanged
 from curator.document import Snapshot
 from curator.errors import CuratorError
 from curator.gui.state.colouring import mask_tint
+from curator.gui.state.remedies import explain
 from curator.gui.workers.tasks import Tasks
 from curator.layouts import Frame
 from curator.remote import RemoteError
@@ -19,6 +21,8 @@ from curator.remote import RemoteError
 
 @dataclass(frozen=True, eq=False)
 class LoadedRecord:
+    """One frame of a record, decoded and ready to show; or why it cannot be shown."""
+
     snapshot: Snapshot
     number: int
     frame: Frame
@@ -30,11 +34,14 @@ class LoadedRecord:
     tint: Pixels | None = None
     """Its masks, to lay over the pixels."""
     is_unfetched: bool = False
+    is_source_changed: bool = False
+    """Whether another program has rewritten its file since that was opened."""
 
     @classmethod
     def load(
         cls, snapshot: Snapshot, number: int, frame_number: int = 0, at_most: int | None = None
     ) -> LoadedRecord:
+        """Read and decode a record. `at_most` lets its image be reduced to about that many pixels."""
         shown = cls(snapshot, number, Frame(snapshot.layout, {}))
         try:
             payload = snapshot.dataset.payload(number)
@@ -43,15 +50,21 @@ class LoadedRecord:
             shown = replace(shown, tint=mask_tint(shown.frame, at_most))
             return replace(shown, pixels=shown.frame.image.pixels(at_most))
         except CuratorError as error:
-            return replace(shown, problem=str(error), is_unfetched=isinstance(error, RemoteError))
+            return replace(
+                shown,
+                problem=explain(error),
+                is_unfetched=isinstance(error, RemoteError),
+                is_source_changed=isinstance(error, SourceChanged),
+            )
 
     def updated(self, snapshot: Snapshot) -> LoadedRecord:
-        """After an edit, without touching the disk. The pixels may be out of date: see `has_pixels_of`."""
+        """Return it as edits have left it, with no reading. For the pixels, see `has_pixels_of`."""
         if snapshot is self.snapshot or self.origin is None:
             return self
         return self._reread(snapshot, self.frame.number)
 
     def has_pixels_of(self, other: LoadedRecord) -> bool:
+        """Whether the other record's pixels and masks would do for this one."""
         mine = self.frame.image
         theirs = other.frame.image
         masks = self.frame.layout.masks
@@ -70,11 +83,14 @@ class LoadedRecord:
 
 
 class RecordLoader(QObject):
+    """Loads the record that is wanted, and then its neighbours."""
+
     loaded = Signal(object)
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self._wanted, self._ahead = Tasks(self, "record"), Tasks(self, "prefetch")
+        self._wanted = Tasks(self, "record")
+        self._ahead = Tasks(self, "prefetch")
         self._ready: dict[int, LoadedRecord] = {}
 
     @property
@@ -82,11 +98,13 @@ class RecordLoader(QObject):
         return not len(self._wanted) and not len(self._ahead)
 
     def request(self, snapshot: Snapshot, number: int, frame: int, neighbours: Sequence[int] = ()) -> None:
+        """Load a record, in place of any that was asked for before. `loaded` delivers it."""
         self._wanted.forget()
         self._ahead.forget()
         ready = self._ready.get(number)
         self._ready = {each: self._ready[each] for each in neighbours if each in self._ready}
-        if ready and ready.frame.number == frame and (fresh := ready.updated(snapshot)).has_pixels_of(ready):
+        fresh = ready.updated(snapshot) if ready and ready.frame.number == frame else None
+        if ready and fresh and fresh.has_pixels_of(ready):
             self._deliver(snapshot, neighbours, fresh)
         else:
             self._wanted.submit(

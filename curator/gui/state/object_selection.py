@@ -8,6 +8,8 @@ from curator.layouts import Annotation, Label
 
 
 class ObjectSelection(QObject):
+    """The selected, hidden and locked objects, by their indices in the frame on show."""
+
     changed = Signal()
 
     def __init__(self, parent: QObject) -> None:
@@ -22,13 +24,16 @@ class ObjectSelection(QObject):
 
     @property
     def only(self) -> int | None:
+        """The selected object, if there is just one."""
         return self.selected[0] if len(self.selected) == 1 else None
 
     @property
     def movable(self) -> list[int]:
+        """The selected objects that are neither locked nor hidden."""
         return [index for index in self.selected if index not in self.locked and index not in self.hidden]
 
     def select(self, indices: Iterable[int], point: int | None = None) -> None:
+        """Select these objects and no others, and perhaps one landmark."""
         selected = tuple(sorted(set(indices)))
         if (selected, point) != (self.selected, self.point):
             self.selected = selected
@@ -36,11 +41,11 @@ class ObjectSelection(QObject):
             self.changed.emit()
 
     def toggle_hidden(self, indices: Iterable[int]) -> None:
-        self.hidden = _toggled(self.hidden, frozenset(indices))
+        self.hidden = _toggle(self.hidden, frozenset(indices))
         self.changed.emit()
 
     def toggle_locked(self, indices: Iterable[int]) -> None:
-        self.locked = _toggled(self.locked, frozenset(indices))
+        self.locked = _toggle(self.locked, frozenset(indices))
         self.changed.emit()
 
     def reset(self) -> None:
@@ -60,11 +65,15 @@ class ObjectSelection(QObject):
         for index, identity in enumerate(after):
             places.setdefault(identity, []).append(index)
         moved = {index: places[each].pop(0) for index, each in enumerate(before) if places.get(each)}
-        selected, self.hidden, self.locked = (
-            frozenset(moved[index] for index in indices if index in moved)
-            for indices in (self.selected, self.hidden, self.locked)
-        )
-        self.selected, self.point = tuple(sorted(selected)), self.point if selected else None
+
+        def renumber(indices: Iterable[int]) -> frozenset[int]:
+            return frozenset(moved[index] for index in indices if index in moved)
+
+        self.selected = tuple(sorted(renumber(self.selected)))
+        self.hidden = renumber(self.hidden)
+        self.locked = renumber(self.locked)
+        if not self.selected:
+            self.point = None
         self.changed.emit()
 
 
@@ -73,5 +82,5 @@ def _identities(annotation: Annotation) -> list[bytes]:
     return [each.tobytes() for each in (*annotation.boxes, *annotation.points[len(annotation.boxes) :])]
 
 
-def _toggled(current: frozenset[int], these: frozenset[int]) -> frozenset[int]:
+def _toggle(current: frozenset[int], these: frozenset[int]) -> frozenset[int]:
     return current - these if these <= current else current | these

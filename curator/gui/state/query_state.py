@@ -1,10 +1,8 @@
-"""Questions about the whole dataset: its columns, the query over them, and the filter that makes the view."""
+"""Questions about the whole dataset: the query over its columns, and the filter that makes the view."""
 
 from __future__ import annotations
 
-import threading
-import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -12,27 +10,21 @@ import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from curator.arrays import NO_INTS, Ints, distinct
-from curator.dataset import Dataset
-from curator.dataset.confirming import confirmed_columns
 from curator.document import REVIEWED, Snapshot
 from curator.errors import Cancelled, CuratorError
 from curator.gui.state.record_order import RecordOrder
+from curator.gui.state.remedies import explain
+from curator.gui.state.scan import Scan
 from curator.gui.state.session import Session
 from curator.gui.state.settings import Settings
-from curator.gui.workers.job_queue import Job
-from curator.gui.workers.tasks import Tasks
+from curator.gui.state.view_state import Page, ViewState
+from curator.gui.workers.tasks import LatestTask, Tasks
 from curator.jobs import Progress
-from curator.jobs.cluster import cluster_at
-from curator.layouts import Layout
-from curator.layouts.class_table import ClassTable
 
 if TYPE_CHECKING:  # Importing these takes longer than showing the first thumbnails.
-    from curator.dataset.columns import Columns
     from curator.document.query import Query
 
 T = TypeVar("T")
-_HEAD_START = 0.5
-"""The first thumbnails have the processor to themselves, for at most this many seconds."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +37,8 @@ class Subset:
 
 @dataclass(frozen=True)
 class Filter:
+    """Which records are on show, and in what order."""
+
     where: str = ""
     order_by: str | None = None
     descending: bool = False
@@ -52,23 +46,28 @@ class Filter:
 
     @property
     def narrows(self) -> bool:
+        """Whether it can leave records out."""
         return bool(self.where) or self.subset is not None
 
     def select(self, query: Query, progress: Progress) -> Ints:
+        """Return the numbers of the records that pass, in order."""
         records = query.select(self.where, self.order_by, self.descending, progress)
         if self.subset is None:
             return records
-        ordered, others = (records, self.subset.records) if self.order_by else (self.subset.records, records)
-        return ordered[np.isin(ordered, others, kind="table")]
+        if self.order_by:
+            return records[np.isin(records, self.subset.records, kind="table")]
+        return self.subset.records[np.isin(self.subset.records, records, kind="table")]
 
 
 class QueryState(QObject):
+    """Keeps the query true to the edits, and the listed records true to the filter."""
+
     updated = Signal()
     """`query` is new, or gone."""
     filtered = Signal()
     """`filter` or `problem` has changed."""
 
-    def __init__(self, session: Session, settings: Settings) -> None:
+    def __init__(self, session: Session, settings: Settings, view: ViewState) -> None:
         super().__init__(session)
         self.query: Query | None = None
         self.query_snapshot: Snapshot | None = None
@@ -79,51 +78,53 @@ class QueryState(QObject):
         self.matches: Ints | None = None
         """What the filter in force selects, or None if there is none. The view may hold one record more."""
         self.problem = ""
-        self.keeps_current: Callable[[], bool] = lambda: False
-        """Whether the current record stays on show although an edit has made the filter pass it over."""
-        self.is_screen_filled: Callable[[], bool] = lambda: True
+        self.scan = Scan(session, settings)
         self._session = session
-        self._settings = settings
-        self._scan_due = 0.0
-        self._columns: Columns | None = None
-        self._scanned: tuple[Dataset, Layout] | None = None
-        self._sets: Mapping[str, Ints] = {}
+        self._view = view
         self._edited: Ints = NO_INTS
         """The records that may have moved in the sort since the view was made."""
         self._reviewed: Ints = NO_INTS
-        self._job: Job | None = None
-        self._superseded = threading.Event()
         self._tasks = Tasks(self, "query")
-        self._scan_timer, self._query_timer = (
-            QTimer(self, singleShot=True),
-            QTimer(self, singleShot=True, interval=40),
-        )
-        self._scan_timer.timeout.connect(self._scan_when_due)
+        self._filtering = LatestTask(self, "filter")
+        self._query_timer = QTimer(self, singleShot=True, interval=40)
         self._query_timer.timeout.connect(self._rebuild)
         session.opened.connect(self._reset)
-        session.replaced.connect(self._on_replaced)
+        session.findings_changed.connect(self._rebuild_soon)
+        self.scan.outdated.connect(self._forget_query)
+        self.scan.finished.connect(self._rebuild)
+        self.scan.stopped.connect(self.updated)
         session.edited.connect(self._on_edited)
         session.marked.connect(self._rebuild_soon)
 
     @property
     def is_idle(self) -> bool:
-        return not (len(self._tasks) or self._scan_timer.isActive() or self._query_timer.isActive())
+        is_working = len(self._tasks) or len(self._filtering)
+        return not (is_working or self.scan.is_waiting or self._query_timer.isActive())
 
     @property
     def is_scanning(self) -> bool:
-        return self._scan_timer.isActive() or (
-            self._job is not None and self._job.is_active and not self._job.cancelled
-        )
+        return self.scan.is_under_way
 
     def ask(self, question: Callable[[Query], T], answered: Callable[[T], None]) -> None:
-        """The answer is dropped if the query is outdated by then: `updated` says when to ask again."""
-        if (query := self.query) is not None:
-            self._tasks.submit(
-                lambda: question(query), lambda a: answered(a) if query is self.query else None, _ignore
-            )
+        """Put a question to the query, on another thread.
+
+        The answer is dropped if the query is outdated by then: `updated` says when to ask again.
+        """
+        query = self.query
+        if query is None:
+            return
+
+        def deliver(answer: T) -> None:
+            if query is self.query:
+                answered(answer)
+
+        self._tasks.submit(lambda: question(query), deliver, _ignore_refusal)
 
     def refine(self, **changes: Any) -> None:
         """Change parts of the filter. It takes effect when the scan has ended and the query has run."""
+        if not self._session.record_selection.may_move():
+            self.filtered.emit()  # The controls go back to the filter in force.
+            return
         self.wanted = replace(self.wanted or self.filter, **changes)
         self.problem = ""
         self.need_columns()
@@ -131,83 +132,26 @@ class QueryState(QObject):
         self.filtered.emit()
 
     def need_columns(self) -> None:
-        """Scan again if the user cancelled the scan. A remote dataset is not scanned until they agree."""
-        session = self._session
-        is_due = session.is_open and self._columns is None and not self.is_scanning
-        if is_due and session.downloads.permit("Filtering, sorting or charting", self.need_columns):
-            self._scan()
-
-    def set_record_sets(self, sets: Mapping[str, Ints]) -> None:
-        self._sets = sets
-        self._rebuild_soon()
+        """Scan the dataset, if that is neither done nor under way."""
+        self.scan.request()
 
     def stop(self) -> None:
-        self._superseded.set()
+        self._query_timer.stop()
+        self._filtering.stop()
         self._tasks.stop()
 
     def _reset(self) -> None:
         self.filter = Filter()
         self.wanted = None
         self.problem = ""
-        self._sets = {}
-        self._scanned = None
         self.matches = None
         self.filtered.emit()
 
-    def _on_replaced(self) -> None:
-        session = self._session
-        subject = (session.document.dataset, session.layout) if session.is_open else None
-        if (
-            subject is not None
-            and subject == self._scanned
-            and (self._columns is not None or self.is_scanning)
-        ):
-            return
-        if self._job:
-            self._job.cancel()
-        self._superseded.set()
+    def _forget_query(self) -> None:
+        self._filtering.forget()
         self._tasks.forget()
-        self._scanned = subject
-        self._columns = None
         self.query = None
-        self._scan_due = time.monotonic() + _HEAD_START
-        if session.downloads.is_agreed:
-            self._scan_timer.start(25)
         self.updated.emit()
-
-    def _scan_when_due(self) -> None:
-        if self.is_screen_filled() or time.monotonic() > self._scan_due:
-            self._scan()
-        else:
-            self._scan_timer.start()
-
-    def _scan(self) -> None:
-        session = self._session
-        if not session.is_open or session.is_paused or not session.downloads.is_agreed:
-            return
-        dataset = session.document.dataset
-        layout = session.layout
-        scheduler = self._settings.scheduler
-
-        def work(progress: Progress) -> tuple[Columns, ClassTable, ClassTable]:
-            from curator.dataset.columns.classes import box_class_table, label_table
-
-            columns = confirmed_columns(dataset, layout, progress, cluster_at(scheduler))
-            return columns, label_table(columns), box_class_table(columns)
-
-        self._job = session.jobs.start(f"Scanning {dataset.name}", work, self._on_scanned, self._on_no_scan)
-
-    def _on_no_scan(self, error: BaseException) -> None:
-        self.updated.emit()
-
-    def _on_scanned(self, result: tuple[Columns, ClassTable, ClassTable]) -> None:
-        self._columns, labels, box_classes = result
-        if self._scanned is not None and (layout := self._columns.layout) is not None:
-            dataset, sampled = self._scanned
-            self._scanned = dataset, layout
-            self._session.adopt_layout(sampled, layout)
-        self._session.finish_indexing(list(self._columns.damage), labels, box_classes)
-        self._rebuild()
 
     def _on_edited(self, records: Ints) -> None:
         if self.matches is not None:
@@ -218,15 +162,17 @@ class QueryState(QObject):
         self._query_timer.start()
 
     def _rebuild(self) -> None:
-        if (columns := self._columns) is None or not self._session.is_open or self._session.is_paused:
+        columns = self.scan.columns
+        if columns is None or not self._session.is_open or self._session.is_paused:
             return
         snapshot = self._session.snapshot
         marks = self._session.document.marks
-        sets = self._sets
+        findings = self._session.findings
 
         def work() -> Query:
             from curator.document.query import Query
 
+            sets = {name: findings.records(name) for name in findings.listings} if findings else {}
             return Query(columns, snapshot, marks, sets)
 
         def adopt(query: Query) -> None:
@@ -239,18 +185,16 @@ class QueryState(QObject):
         self._tasks.submit(work, adopt, self._on_failure)
 
     def _select(self, from_top: bool) -> None:
-        self._superseded.set()
+        """Run the filter, in place of any run that has not ended."""
+        self._filtering.forget()
         wanted = self.wanted or self.filter
         query = self.query
         if wanted == Filter():
             self._show(wanted, False, None, None)
         elif query is not None:
-            self._superseded = threading.Event()
-            progress = Progress(cancelled=self._superseded.is_set)
-            superseded = self._superseded
-            self._tasks.submit(
-                lambda: wanted.select(query, progress),
-                lambda records: None if superseded.is_set() else self._show(wanted, from_top, records, query),
+            self._filtering.start(
+                lambda progress: wanted.select(query, progress),
+                lambda records: self._show(wanted, from_top, records, query),
                 self._on_failure,
             )
 
@@ -273,21 +217,20 @@ class QueryState(QObject):
         elif is_new:
             record_selection.show(RecordOrder.of(records), from_top)
         else:
-            record_selection.refresh(
-                records, np.isin(record_selection.view.numbers(), edited), self.keeps_current()
-            )
+            is_edited = np.isin(record_selection.view.numbers(), edited)
+            record_selection.refresh(records, is_edited, keeps_current=self._view.page is Page.EDITOR)
         self.filtered.emit()
 
     def _on_failure(self, error: BaseException) -> None:
         if isinstance(error, CuratorError):
-            self.problem = str(error)
+            self.problem = explain(error)
             self.wanted = None
             self.filtered.emit()
         elif not isinstance(error, Cancelled):
             raise error
 
 
-def _ignore(error: BaseException) -> None:
-    """A filter that fails has its own message, and need not have one from every chart."""
+def _ignore_refusal(error: BaseException) -> None:
+    """Drop a refusal: a filter that fails has its own message, and needs none from each chart."""
     if not isinstance(error, CuratorError | Cancelled):
         raise error

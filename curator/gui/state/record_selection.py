@@ -1,7 +1,5 @@
 """Where the user is among the records on show, and which are selected. The grid and table share it."""
 
-from collections.abc import Callable
-
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
@@ -10,11 +8,23 @@ from curator.gui.state.record_order import RecordOrder
 from curator.gui.state.reordering import place_after_edit
 
 
+class MoveRequest:
+    """Asks whether the user may leave the current record or frame. Any listener may refuse."""
+
+    def __init__(self) -> None:
+        self.is_refused = False
+
+    def refuse(self) -> None:
+        self.is_refused = True
+
+
 class RecordSelection(QObject):
-    """Qt's selection model is rectangular and slow on a million rows. This one is an array of numbers."""
+    """The current record and the selected ones, as arrays: Qt's model is slow on a million rows."""
 
     view_changed = Signal()
     view_grew = Signal()
+    about_to_move = Signal(object)
+    """A `MoveRequest`."""
     moved = Signal()
     selection_changed = Signal()
 
@@ -25,7 +35,6 @@ class RecordSelection(QObject):
         self.selection: Ints = NO_INTS
         self.steps_taken = 0
         """1 or -1 if an edit took the current record away, and the cursor went to that neighbour unasked."""
-        self.may_move: Callable[[], bool] = lambda: True
         self._anchor = 0
         self._held: int | None = None
         """A record that is listed only, or only there, because it was current when it was edited."""
@@ -39,7 +48,14 @@ class RecordSelection(QObject):
     def is_selected(self, number: int) -> bool:
         return holds(self.selection, number)
 
+    def may_move(self) -> bool:
+        """Let unfinished work on the current record be stored, or refuse the move."""
+        request = MoveRequest()
+        self.about_to_move.emit(request)
+        return not request.is_refused
+
     def reset(self, view: RecordOrder) -> None:
+        """Show other records, with none current or selected."""
         self.view = view
         self.position = None
         self.selection = NO_INTS
@@ -49,8 +65,9 @@ class RecordSelection(QObject):
         self.view_changed.emit()
 
     def show(self, view: RecordOrder, from_top: bool = False) -> None:
-        """Other records. The current one stays current if it is among them."""
-        self._held = self._followed = None
+        """Show other records. The current one stays current if it is among them."""
+        self._held = None
+        self._followed = None
         self.steps_taken = 0
         position = None if self.number is None else view.position(self.number)
         if position is None or from_top:
@@ -104,6 +121,7 @@ class RecordSelection(QObject):
         self._awaited = number if number >= len(self.view) else None
 
     def grow(self, count: int, complete: bool) -> None:
+        """List the records that indexing has reached."""
         if count > len(self.view):
             self.view = RecordOrder(count)
             self.view_grew.emit()
@@ -111,16 +129,18 @@ class RecordSelection(QObject):
             self.go(self._awaited)
 
     def go(self, position: int, extend: bool = False, toggle: bool = False) -> None:
-        """As in a file manager: Shift extends the selection, and Ctrl toggles one record."""
+        """Go to a position. As in a file manager, Shift extends the selection and Ctrl toggles."""
         old = self.position
         if old not in (None, position) and not self.may_move():
             return
-        self._awaited = self._followed = None
+        self._awaited = None
+        self._followed = None
         self.steps_taken = 0
         if not len(self.view):
             self.moved.emit()
             return
-        self.position = position = min(max(position, 0), len(self.view) - 1)
+        position = min(max(position, 0), len(self.view) - 1)
+        self.position = position
         here = self.view.numbers(position, position + 1)
         if extend:
             low, high = sorted((self._anchor, position))
@@ -129,16 +149,20 @@ class RecordSelection(QObject):
             self.selection = np.setxor1d(self.selection, here, assume_unique=True)
         else:
             self.selection = here
-        self._anchor = self._anchor if extend else position
+        if not extend:
+            self._anchor = position
         if position != old:
             self.moved.emit()
         self.selection_changed.emit()
 
     def step(self, by: int) -> None:
-        """A step that the cursor has just taken unasked is not taken twice."""
-        self.go((self.position or 0) + (0 if by == self.steps_taken else by))
+        """Go forward or back. A step that was just taken unasked is not taken twice."""
+        if by == self.steps_taken:
+            by = 0
+        self.go((self.position or 0) + by)
 
     def go_to_record(self, number: int) -> bool:
+        """Go to a record, and return whether it is listed."""
         position = self.view.position(number)
         if position is not None:
             self.go(position)
@@ -150,7 +174,8 @@ class RecordSelection(QObject):
 
     def _stay_on_record(self, view: RecordOrder, position: int) -> None:
         self.view = view
-        self.position = self._anchor = position
+        self.position = position
+        self._anchor = position
         self.selection = self._still_selected(view)
         self.view_changed.emit()
 

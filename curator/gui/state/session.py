@@ -8,22 +8,21 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from curator.arrays import Ints, holds
+from curator.arrays import NO_INTS, Ints, holds
 from curator.containers import Damage
-from curator.dataset.confirming import is_in_doubt
-from curator.document import Document, Edit, SetFeatures, Snapshot
-from curator.document.confirmation import confirmed, with_layout
+from curator.document import DISMISSED, Document, Edit, Snapshot
+from curator.document.prepared import PreparedEdit
+from curator.document.renumbering import renumber_one
 from curator.errors import CuratorError
 from curator.gui.state.current_record import LoadedRecord, RecordLoader
 from curator.gui.state.downloads import Downloads
 from curator.gui.state.object_selection import ObjectSelection
 from curator.gui.state.record_order import RecordOrder
 from curator.gui.state.record_selection import RecordSelection
+from curator.gui.state.remedies import explain
 from curator.gui.workers.job_queue import JobQueue
-from curator.jobs import Progress
 from curator.layouts import Editor, Layout
 from curator.layouts.class_table import ClassTable
 from curator.layouts.detection.widening import reading_of
@@ -44,6 +43,8 @@ class OpenedWith:
 
 
 class Session(QObject):
+    """The open document, the record on show, and what is selected. Every edit goes through here."""
+
     opened = Signal()
     """Record numbers start afresh: there is another document or none, or a save has dropped records."""
     replaced = Signal()
@@ -52,13 +53,14 @@ class Session(QObject):
     """These records changed."""
     marked = Signal()
     findings_changed = Signal()
-    """`findings` has changed."""
     shown_changed = Signal()
     state_changed = Signal()
     """Anything that could enable an action or alter the title."""
     indexed = Signal()
+    """The scan has ended, so `damage` and the classes are complete."""
     status_message = Signal(str)
     refused = Signal(str)
+    """Why something that the user asked for was not done."""
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -74,14 +76,14 @@ class Session(QObject):
         self.damage: list[Damage] = []
         self.findings: Findings | None = None
         """Of the checks that have run, less those dismissed."""
-        self.is_saving = False
+        self._all_findings: Findings | None = None
         self.is_paused = False
         """A save is renaming files, so nothing may be read or edited."""
         self._document: Document | None = None
         self._loader = RecordLoader(self)
         self.frame_number = 0
         self._when_shown: list[tuple[int, Callable[[], None]]] = []
-        self.downloads = Downloads(self)
+        self.downloads = Downloads(self, self.jobs)
         self._loader.loaded.connect(self._on_loaded)
         self.record_selection.moved.connect(self._on_moved)
         self.jobs.changed.connect(self._follow_index)
@@ -123,6 +125,20 @@ class Session(QObject):
         return self.is_open and not self.document.read_only and not self.is_paused
 
     @property
+    def is_saving(self) -> bool:
+        return self.is_open and self.document.is_saving
+
+    @property
+    def dismissed(self) -> dict[str, Ints]:
+        """For each check, the records whose findings the user has dismissed."""
+        marks = self.document.marks if self.is_open else {}
+        return {
+            tag.removeprefix(DISMISSED): records
+            for tag, records in marks.items()
+            if tag.startswith(DISMISSED)
+        }
+
+    @property
     def is_idle(self) -> bool:
         return self._loader.is_idle and not self.jobs.active
 
@@ -140,6 +156,7 @@ class Session(QObject):
         self.seen_labels = ClassTable()
         self.seen_box_classes = ClassTable()
         self.damage = []
+        self.downloads.set_dataset(document.dataset if document else None)
         self.record_selection.reset(RecordOrder(len(document.dataset) if document else 0))
         self.opened.emit()
         self.replaced.emit()
@@ -148,6 +165,7 @@ class Session(QObject):
             self.record_selection.wait_for(record)
 
     def finish_indexing(self, damage: list[Damage], labels: ClassTable, box_classes: ClassTable) -> None:
+        """Take what the scan has learned from every record."""
         self.damage = damage
         self.seen_labels = labels
         self.seen_box_classes = box_classes
@@ -157,6 +175,7 @@ class Session(QObject):
         self.indexed.emit()
 
     def stop(self) -> None:
+        """Cancel all jobs and loading, and wait for their threads."""
         self.jobs.stop()
         self._loader.stop()
 
@@ -164,52 +183,19 @@ class Session(QObject):
 
     @contextmanager
     def reporting_errors(self) -> Iterator[None]:
-        """A refusal inside reaches the user as a message."""
+        """Show the user any refusal that is raised inside."""
         try:
             yield
         except CuratorError as error:
-            self.refused.emit(str(error))
+            self.refused.emit(explain(error))
 
-    def apply(self, edit: Edit) -> None:
+    def apply(self, change: Edit | PreparedEdit) -> None:
+        """Make an edit, and tell the widgets."""
         self._require_unpaused()
-        self.document.apply(edit)
-        self.announce(edit.records)
-
-    def apply_when_ready(self, title: str, prepare: Callable[[Snapshot, Progress], Edit]) -> None:
-        """For an edit that takes long to work out. It is void if its records change meanwhile.
-
-        It waits for the layout to be confirmed, unless that needs a download which the user has not allowed.
-        """
-        snapshot = self.snapshot
-        may_scan = self.downloads.is_agreed
-
-        def work(progress: Progress) -> tuple[Edit, Layout]:
-            if may_scan:
-                sure = confirmed(snapshot, progress.part(0, 0.3))
-                return prepare(sure, progress.part(0.3, 1)), sure.layout
-            edit = prepare(snapshot, progress)
-            if any(is_in_doubt(snapshot.dataset, snapshot.layout, n) for n in edit.records.tolist()):
-                raise CuratorError(
-                    "These records hold more than the layout covers. Choose Download All first."
-                )
-            return edit, snapshot.layout
-
-        def finish(result: tuple[Edit, Layout]) -> None:
-            edit, layout = result
-            with self.reporting_errors():
-                now = self.snapshot
-                others = set(now.history.done) ^ set(snapshot.history.done)
-                if now.dataset is not snapshot.dataset or any(
-                    np.isin(e.records, edit.records).any() for e in others
-                ):
-                    raise CuratorError(
-                        f"{title}: the records changed meanwhile, so nothing was done. Try again."
-                    )
-                self.adopt_layout(snapshot.layout, layout)
-                self.apply(edit)
-                self.status_message.emit(edit.title if len(edit.records) else "Nothing needed changing.")
-
-        self.jobs.start(title, work, finish)
+        layout = self.layout
+        self.document.apply(change)
+        edit = change.edit if isinstance(change, PreparedEdit) else change
+        self._announce(edit.records, layout)
 
     def edit_objects(self, title: str, change: Callable[[Editor], object]) -> bool:
         """Edit the frame on show, as one undo step. Returns whether that went through."""
@@ -218,55 +204,68 @@ class Session(QObject):
                 raise CuratorError("This record cannot be read, so it can only be dropped.")
             editor = Editor(self.shown.frame)
             change(editor)
-            if changes := editor.changes:
-                self.apply(Edit.on(title, self.shown.number, SetFeatures(changes)))
+            if editor.changes:
+                self.apply(Edit.of_editor(title, self.shown.number, editor))
             return True
         return False
 
     def undo(self) -> None:
+        """Take back the latest edit, and go to its record."""
         self._step_history("Undid", self.document.undo)
 
     def redo(self) -> None:
+        """Make the edit that was last taken back again."""
         self._step_history("Redid", self.document.redo)
 
     def mark(self, tag: str, records: Ints, on: bool) -> None:
+        """Put a tag on these records, or take it off."""
         self._require_unpaused()
         self.document.mark(tag, records, on)
+        if tag.startswith(DISMISSED):
+            self.set_findings(self._all_findings)
         self.marked.emit()
 
     def set_findings(self, findings: Findings | None) -> None:
-        self.findings = findings
+        """Take what the checks have found, or forget it."""
+        if findings is None and self.findings is None:
+            return
+        self._all_findings = findings
+        self.findings = None if findings is None else findings.without(self.dismissed)
         self.findings_changed.emit()
 
     def has_mark(self, tag: str, number: int) -> bool:
+        """Whether a record has a tag."""
         return tag in self.document.marks and holds(self.document.marks[tag], number)
 
-    def set_layout(self, layout: Layout, remember: bool = True) -> None:
+    def set_layout(self, layout: Layout) -> None:
+        """Read the records with another layout. It can be undone."""
         old = self.layout
         if layout.name == old.name and reading_of(layout) == reading_of(old):
             layout = replace(layout, origin=old.origin, gaps=old.gaps)  # Only class names have changed.
         else:
             layout = replace(layout, origin="given", gaps=())
-        self.document.set_layout(layout, remember)
-        self.replaced.emit()
-        self._refresh_shown()
+        self.document.set_layout(layout)
+        self._announce(NO_INTS, old)
 
     def adopt_layout(self, old: Layout, new: Layout) -> None:
         """Take what a full scan made of the layout `old`, unless the user has changed that meanwhile."""
         if new is old or self.layout != old:
             return
-        self.document.snapshot = with_layout(self.snapshot, new)
+        self.document.adopt_layout(new)
         if new != old:
             self.replaced.emit()
             self._refresh_shown()
             self.status_message.emit(f"Later records have widened the layout: {new.title}")
 
-    def announce(self, records: Ints) -> None:
+    def _announce(self, records: Ints, layout_before: Layout) -> None:
         """Tell the widgets that the document's history has changed."""
+        if self.layout is not layout_before:
+            self.replaced.emit()
         self._refresh_shown()
         self.edited.emit(records)
 
     def pause(self, paused: bool) -> None:
+        """Stop all reading while a save renames files, or take it up again."""
         self.is_paused = paused
         self._loader.clear()
         if paused:
@@ -281,7 +280,7 @@ class Session(QObject):
             number = self.record_selection.number or 0
             self.shown = None
             self.record_selection.reset(RecordOrder(len(self.document.dataset)))
-            self.record_selection.go(number - int(np.searchsorted(dropped, number)))
+            self.record_selection.go(renumber_one(number, dropped))
             self.opened.emit()
         self.replaced.emit()
         self.pause(False)
@@ -290,10 +289,15 @@ class Session(QObject):
     # The record on show
 
     def show_frame(self, number: int) -> None:
-        self.frame_number = number
-        self._request()
+        """Show another frame of the record, unless unfinished work keeps the user on this one."""
+        if number != self.frame_number and self.record_selection.may_move():
+            self.frame_number = number
+            self._request()
+        else:
+            self.shown_changed.emit()  # A slider that has moved goes back.
 
     def when_shown(self, number: int, then: Callable[[], None]) -> None:
+        """Call `then` once this record is on show. A later call takes the place of this one."""
         if self.shown and self.shown.number == number:
             then()
         else:
@@ -310,9 +314,11 @@ class Session(QObject):
 
     def _step_history(self, verb: str, step: Callable[[], Edit | None]) -> None:
         self._require_unpaused()
-        if (edit := step()) is None:
+        layout = self.layout
+        edit = step()
+        if edit is None:
             return
-        self.announce(edit.records)
+        self._announce(edit.records, layout)
         if len(edit.records) == 1:  # Show what was undone.
             self.record_selection.follow(int(edit.records[0]))
         self.status_message.emit(f"{verb}: {edit.title}")
@@ -320,6 +326,7 @@ class Session(QObject):
     def _on_moved(self) -> None:
         self.frame_number = 0
         self._request()
+        self.downloads.reach(self.record_selection.number or 0)
 
     def _request(self) -> None:
         if self.is_paused or not self.is_open:
@@ -345,9 +352,12 @@ class Session(QObject):
                 self._when_shown.append((number, then))
 
     def _refresh_shown(self) -> None:
-        """At once, so that the next gesture builds on this one. Only new pixels take a thread."""
+        """Bring the record on show up to date at once. Only new pixels take a thread."""
         old = self.shown
-        if old is not None and (new := old.updated(self.snapshot)) is not old:
+        if old is None:
+            return
+        new = old.updated(self.snapshot)
+        if new is not old:
             self._set_shown(new)
             if not new.has_pixels_of(old):
                 self._request()
@@ -361,9 +371,8 @@ class Session(QObject):
             self.object_selection.reset()
         if shown:
             self.seen_box_classes.add_boxes(shown.frame.annotation)
-            self.features |= {
-                name: f.kind for name, f in shown.frame.whole.items() if name not in self.features
-            }
+            for name, feature in shown.frame.whole.items():
+                self.features.setdefault(name, feature.kind)
         self.shown_changed.emit()
 
     def _follow_index(self) -> None:

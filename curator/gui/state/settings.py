@@ -15,12 +15,13 @@ _MOST_PLACES = 50
 
 
 class Settings:
-    """Values are JSON in an INI file, so that they come back with the type that they had."""
+    """The stored settings. Each is JSON in an INI file, so that it comes back with its type."""
 
     def __init__(self) -> None:
         self._store = QSettings(str(folders.config("settings.ini")), QSettings.Format.IniFormat)
 
     def get(self, name: str, default: T) -> T:
+        """Return a setting; or `default`, if none of its type is stored."""
         try:
             value = json.loads(str(self._store.value(name)))
         except ValueError:
@@ -51,9 +52,11 @@ class Settings:
         return [place for place in stored if isinstance(place, dict) and {"paths", "name"} <= place.keys()]
 
     def place_of(self, paths: Sequence[Path]) -> dict[str, Any]:
+        """Return what is remembered of the dataset at these paths."""
         return next((place for place in self.places() if place["paths"] == list(map(str, paths))), {})
 
     def remember_place(self, paths: Sequence[Path], **details: object) -> None:
+        """Store details of a dataset, and make it the latest."""
         old = self.place_of(paths)
         others = [place for place in self.places() if place != old]
         self.set("places", [{**old, "paths": list(map(str, paths)), **details}, *others][:_MOST_PLACES])

@@ -23,7 +23,7 @@ class Workspace(QObject):
         self.settings = Settings()
         self.session = Session(self)
         self.view = ViewState(self.session, self.settings)
-        self.query_state = QueryState(self.session, self.settings)
+        self.query_state = QueryState(self.session, self.settings, self.view)
         self.audit_state = AuditState(self.session, self.query_state, self.settings)
         self.finding_selection = FindingSelection(self.session, self.query_state)
         self.object_listing = ObjectListing(self.session, self.query_state, self.view)

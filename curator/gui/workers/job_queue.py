@@ -9,8 +9,7 @@ from enum import Enum
 from pathlib import Path
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, QTimer, Signal
-from PySide6.QtWidgets import QApplication
+from PySide6.QtCore import QObject, QThread, QTimer, Signal
 
 from curator.errors import Cancelled, CuratorError
 from curator.gui.workers.tasks import Tasks
@@ -30,6 +29,8 @@ class State(Enum):
 
 @dataclass(eq=False)
 class Job:
+    """One piece of long work, as the status bar and the Jobs panel show it."""
+
     title: str
     writes: bool
     can_cancel: bool = True
@@ -76,16 +77,20 @@ class Job:
 
 
 class JobQueue(QObject):
+    """Runs jobs, and keeps the list of them."""
+
     changed = Signal()
     """A job came, went or moved on."""
-    refused = Signal(str, str)
-    """The title of a job that failed with no handler of its own, and the reason."""
+    refused = Signal(str, object)
+    """The title of a job that failed with no handler of its own, and its error."""
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.all: list[Job] = []
         self._after_writing: Callable[[], object] | None = None
-        self._writer, self._readers = Tasks(self, "writer"), Tasks(self, "reader", threads=4)
+        self._loop_level = 0
+        self._writer = Tasks(self, "writer")
+        self._readers = Tasks(self, "reader", threads=4)
         self._ticker = QTimer(self, interval=120)
         self._ticker.timeout.connect(self._tick)
 
@@ -107,7 +112,7 @@ class JobQueue(QObject):
         writes: bool = False,
         can_cancel: bool = True,
     ) -> Job:
-        """`stopped` gets a failure or `Cancelled`, and returns True if it has told the user itself."""
+        """Queue a job. `stopped` gets a failure or `Cancelled`, and returns True if it told the user."""
         job = Job(title, writes, can_cancel)
 
         def succeed(result: Any) -> None:
@@ -127,7 +132,7 @@ class JobQueue(QObject):
             if not cancelled and not isinstance(error, CuratorError):
                 raise error
             if not cancelled and not handled:
-                self.refused.emit(title, str(error))
+                self.refused.emit(title, error)
 
         self.all.append(job)
         (self._writer if writes else self._readers).submit(lambda: job.run(work), succeed, fail)
@@ -136,8 +141,9 @@ class JobQueue(QObject):
         return job
 
     def after_writing(self, then: Callable[[], object]) -> None:
-        """Call `then` once nothing is being written."""
+        """Call `then` once nothing is being written and no dialog is open."""
         self._after_writing = then
+        self._loop_level = QThread.currentThread().loopLevel()  # A dialog runs an event loop of its own.
         self._ticker.start()
 
     def forget(self, job: Job) -> None:
@@ -145,6 +151,7 @@ class JobQueue(QObject):
         self.all = [each for each in self.all if each is not job]
 
     def cancel_reading(self) -> None:
+        """Cancel every job that writes nothing."""
         for job in self.active:
             if not job.writes:
                 job.cancel()
@@ -167,7 +174,11 @@ class JobQueue(QObject):
         if not self.active and not self._after_writing:
             self._ticker.stop()
         self.changed.emit()
-        if self._after_writing and not self.writing and QApplication.activeModalWidget() is None:
+        if (
+            self._after_writing
+            and not self.writing
+            and QThread.currentThread().loopLevel() <= self._loop_level
+        ):
             then = self._after_writing
             self._after_writing = None
             then()

@@ -19,7 +19,7 @@ def reraise(error: BaseException) -> None:
 
 
 class Tasks(QObject):
-    """Work takes and returns plain values. It must not touch a widget."""
+    """A pool of threads. Its work takes and returns plain values, and must not touch a widget."""
 
     _finished = Signal(object)
 
@@ -39,6 +39,7 @@ class Tasks(QObject):
         done: Callable[[T], None],
         failed: Callable[[BaseException], None] = reraise,
     ) -> None:
+        """Run `work` on the pool, and then `done` or `failed` on the GUI thread."""
         if not self._stopped:
             future = self._pool.submit(work)
             self._waiting[future] = done, failed
@@ -52,6 +53,7 @@ class Tasks(QObject):
             future.cancel()
 
     def stop(self) -> None:
+        """Drop all answers, and wait for the threads to end."""
         self._stopped = True
         self.forget()
         self._pool.shutdown()
@@ -67,7 +69,7 @@ class Tasks(QObject):
 
 
 class LatestTask(Tasks):
-    """For previews: starting one cancels the one before."""
+    """Runs one piece of work at a time: starting one cancels the one before."""
 
     def __init__(self, parent: QObject, name: str) -> None:
         super().__init__(parent, name)
@@ -79,6 +81,8 @@ class LatestTask(Tasks):
         done: Callable[[T], None],
         refused: Callable[[CuratorError], None],
     ) -> None:
+        """Cancel the work before, and run this."""
+
         def failed(error: BaseException) -> None:
             if not isinstance(error, CuratorError):
                 raise error
