@@ -27,7 +27,7 @@ def test_the_first_page_of_a_hundred_shards_costs_one_block(ui, bucket, shard):
         bucket.put(f"set/crops-{number:05d}-of-00100", shard[: len(shard) // 320])
     open_url(ui, f"{bucket.url}/set")
     assert ui.session.shown.frame.image.shape[:2] == (48, 48)
-    assert ui.window.workspace.query_state.is_screen_filled()
+    assert ui.window.pages.is_filled
     assert bucket.fetched("set/") == bucket.fetched(first.removeprefix(f"{bucket.url}/")) == BLOCK_BYTES
     assert "The whole set is 2." in ui.window.banners.texts["download"]
 

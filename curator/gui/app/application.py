@@ -19,6 +19,8 @@ from curator.version import VERSION
 
 
 class Application(QApplication):
+    """The Qt application, with its theme and its runtime settings."""
+
     def __init__(self) -> None:
         super().__init__(sys.argv[:1])
         self.setApplicationName("Curator")
@@ -31,9 +33,9 @@ class Application(QApplication):
         sys.setswitchinterval(0.0002)
 
     def event(self, event: QEvent) -> bool:
-        """macOS passes a file that was opened in Finder as an event."""
+        """Open a file that macOS passes on from Finder."""
         if isinstance(event, QFileOpenEvent) and Window.all:
-            file_drop.dropped(Window.all[-1].context, [Path(event.file())])
+            file_drop.open_dropped(Window.all[-1].context, [Path(event.file())])
             return True
         return super().event(event)
 
@@ -42,6 +44,7 @@ class Application(QApplication):
 
 
 def run(paths: Sequence[str], layout: str | None = None, label_map: Path | None = None) -> int:
+    """Show a window on these paths, and return the exit status once all windows are closed."""
     runtime_tuning.share_one_heap()
     application = Application()
     crash_dialog.install()

@@ -33,7 +33,7 @@ class _Reporter(QObject):
         self.raised.emit(error)
 
     def _show(self, error: BaseException) -> None:
-        """A fault in painting comes again with every repaint, so each is shown once."""
+        """Show a fault, but each only once: one in painting comes again with every repaint."""
         details = "".join(traceback.format_exception(error))
         if self._is_showing or details in self._seen:
             return
@@ -49,6 +49,7 @@ class _Reporter(QObject):
 
 
 def install() -> None:
+    """Report every uncaught exception, from any thread."""
     with suppress(OSError):  # With no log, there is still the dialog.
         folders.logs().mkdir(parents=True, exist_ok=True)
         handler = RotatingFileHandler(

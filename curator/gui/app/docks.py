@@ -19,7 +19,7 @@ _Area = Qt.DockWidgetArea
 
 
 class Docks(QObject):
-    """With nothing open the panels are put away, and their arrangement is kept for the next dataset."""
+    """The dock widgets. With nothing open they are hidden, and their arrangement is kept."""
 
     def __init__(self, window: QMainWindow, workspace: Workspace) -> None:
         super().__init__(window)
@@ -29,8 +29,8 @@ class Docks(QObject):
         self._workspace = workspace
         self._window = window
         self._state = workspace.settings.get_bytes("panels")
-        self._are_out = False
-        self._objects_stood_aside = False
+        self._are_visible = False
+        self._is_objects_auto_hidden = False
         self.outline = OutlinePanel(session, query_state, workspace.view)
         self.findings = FindingsPanel(session, audit_state, workspace.finding_selection)
         self.charts = ChartsPanel(session, query_state)
@@ -51,7 +51,8 @@ class Docks(QObject):
         window.setTabPosition(_Area.BottomDockWidgetArea, QTabWidget.TabPosition.North)
         window.setCorner(Qt.Corner.BottomRightCorner, _Area.RightDockWidgetArea)
         for name, (panel, area) in self._homes.items():
-            dock = self.all[name] = QDockWidget(name.value.title(), window)
+            dock = QDockWidget(name.value.title(), window)
+            self.all[name] = dock
             dock.setObjectName(name.value)
             dock.setFeatures(
                 QDockWidget.DockWidgetFeature.DockWidgetClosable
@@ -66,15 +67,16 @@ class Docks(QObject):
 
     @property
     def state(self) -> QByteArray:
-        return self._window.saveState(VERSION) if self._are_out else self._state
+        return self._window.saveState(VERSION) if self._are_visible else self._state
 
-    def set_visible(self, out: bool) -> None:
-        if out == self._are_out:
+    def set_visible(self, visible: bool) -> None:
+        """Bring the panels back as they were arranged, or hide them all."""
+        if visible == self._are_visible:
             return
         self.fit_to_layout(has_images=True)
         self._state = self.state
-        self._are_out = out
-        if not out:
+        self._are_visible = visible
+        if not visible:
             for dock in self.all.values():
                 dock.hide()
         elif self._window.restoreState(self._state, VERSION):
@@ -84,15 +86,18 @@ class Docks(QObject):
         self._follow_layout()
 
     def fit_to_layout(self, has_images: bool) -> None:
-        """Without images there are no objects, and the features can have their room."""
+        """Hide the Objects panel for a layout without images, and bring it back for one with."""
         objects = self.all[Dock.OBJECTS]
-        if has_images and self._objects_stood_aside:
+        if has_images and self._is_objects_auto_hidden:
             objects.show()
-        self._objects_stood_aside = not has_images and (self._objects_stood_aside or not objects.isHidden())
+        self._is_objects_auto_hidden = not has_images and (
+            self._is_objects_auto_hidden or not objects.isHidden()
+        )
         if not has_images:
             objects.hide()
 
     def reset(self) -> None:
+        """Put every panel where it starts."""
         below = [
             self.all[name] for name, (_, area) in self._homes.items() if area == _Area.BottomDockWidgetArea
         ]
@@ -109,10 +114,11 @@ class Docks(QObject):
         )
 
     def is_shown(self, name: Dock) -> bool:
-        """A panel behind another one's tab is not."""
+        """Whether a panel can be seen. One behind another's tab cannot."""
         return self.all[name].isVisible() and not self.all[name].visibleRegion().isEmpty()
 
     def show(self, name: Dock) -> None:
+        """Show a panel, in front of any that share its place."""
         dock = self.all[name]
         first_below = not any(other.isVisible() for other in self._window.tabifiedDockWidgets(dock))
         was_hidden = dock.isHidden()
@@ -135,12 +141,12 @@ class Docks(QObject):
 
     def _follow_layout(self) -> None:
         session = self._workspace.session
-        if self._are_out and session.is_open:
+        if self._are_visible and session.is_open:
             self.fit_to_layout(has_images=session.layout.has_image or session.layout.boxes is not None)
 
 
 def _title_bar(dock: QDockWidget) -> QWidget:
-    """The style's own close button cannot be seen in the dark theme."""
+    """Make a title bar. The style's own close button cannot be seen in the dark theme."""
     close = controls.icon_button("close", f"Close {dock.windowTitle()}")
     close.setIconSize(QSize(12, 12))
     close.setFocusPolicy(Qt.FocusPolicy.NoFocus)

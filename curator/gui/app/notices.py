@@ -15,7 +15,26 @@ from curator.jobs import Progress
 from curator.text import counted, size_text
 
 
+def follow(context: Context) -> None:
+    """Post and dismiss banners as the session changes, from now on."""
+    session = context.session
+    session.indexed.connect(partial(_after_indexing, context))
+    session.shown_changed.connect(partial(_offer_to_reopen, context))
+    session.downloads.asked.connect(lambda purpose, then: _ask_to_download(context, purpose, then))
+    session.downloads.failed.connect(lambda reason: _after_failed_download(context, reason))
+    session.edited.connect(lambda _: _report_journal(context))
+    session.marked.connect(partial(_report_journal, context))
+
+
+def _offer_to_reopen(context: Context) -> None:
+    shown = context.session.shown
+    if shown and shown.is_source_changed:
+        text = "Another program has changed these files. Opening them again keeps your edits."
+        context.shell.post_banner("changed", text, {"Open Again": partial(documents.reopen, context)})
+
+
 def after_opening(context: Context) -> None:
+    """Post the banners for a dataset that has just been opened."""
     document = context.session.document
     paths = document.dataset.named_paths
     if document.read_only:
@@ -36,8 +55,8 @@ def after_opening(context: Context) -> None:
         )
         context.shell.post_banner("import", text, offers if len(imported.notes) > 1 else {})
     if document.dataset.is_remote:
-        ask_to_download(context, "", context.workspace.query_state.need_columns)
-    after_edit(context)
+        _ask_to_download(context, "", context.workspace.query_state.need_columns)
+    _report_journal(context)
 
     if document.layout.image.encoding == "path":
         context.session.when_shown(
@@ -64,14 +83,15 @@ def after_opening(context: Context) -> None:
 
 
 def _offer_image_folder(context: Context) -> None:
-    if (shown := context.session.shown) and shown.pixels is None:
+    shown = context.session.shown
+    if shown and shown.pixels is None:
         text = "These records name image files, which are not where Curator looked."
         context.shell.post_banner(
             "images", text, {"Choose Their Folder…": partial(layouts.choose_image_folder, context)}
         )
 
 
-def ask_to_download(context: Context, purpose: str, then: Callable[[], object]) -> None:
+def _ask_to_download(context: Context, purpose: str, then: Callable[[], object]) -> None:
     downloads = context.session.downloads
 
     def agree() -> None:
@@ -92,7 +112,7 @@ def ask_to_download(context: Context, purpose: str, then: Callable[[], object]) 
     context.shell.post_banner("download", text, {"Download All": agree})
 
 
-def after_failed_download(context: Context, reason: str) -> None:
+def _after_failed_download(context: Context, reason: str) -> None:
     def try_again() -> None:
         context.shell.dismiss_banner("server")
         context.session.read_again()
@@ -100,7 +120,7 @@ def after_failed_download(context: Context, reason: str) -> None:
     context.shell.post_banner("server", f"{reason} Your edits are kept.", {"Try Again": try_again})
 
 
-def after_indexing(context: Context) -> None:
+def _after_indexing(context: Context) -> None:
     if unread := unread_parts(context.session.document.dataset):
         context.shell.post_banner(
             "unread", f"Curator does not read {unread[0]}. Edits can be exported, but not saved in place."
@@ -120,7 +140,7 @@ def after_indexing(context: Context) -> None:
         )
 
 
-def after_edit(context: Context) -> None:
+def _report_journal(context: Context) -> None:
     """Say what has become of the journal. This also follows tagging and opening."""
     document = context.session.document
     if document.journal_notice:

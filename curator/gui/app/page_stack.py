@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 
-from PySide6.QtCore import QSize, Signal
+from PySide6.QtCore import QSize, QTimer, Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from curator.gui.browse.grid import Grid
@@ -22,6 +22,8 @@ _SPECIAL: dict[Page, Callable[[Session], QWidget]] = {Page.BLOBS: BlobPage, Page
 
 
 class Pages(QStackedWidget):
+    """Shows the page that the view state names."""
+
     value_chosen = Signal(str, int)
 
     def __init__(self, workspace: Workspace) -> None:
@@ -53,12 +55,28 @@ class Pages(QStackedWidget):
             self.editor.filmstrip.thumbnails.cache,
         )
 
+        self._scan = workspace.query_state.scan
+        self._fill_timer = QTimer(self, singleShot=True, interval=25)
+        self._fill_timer.timeout.connect(self._let_scan_begin)
+        self._scan.outdated.connect(self._fill_timer.start)
+
+    @property
+    def is_filled(self) -> bool:
+        """Whether every thumbnail and row that was asked for is on show."""
+        return all(cache.is_idle for cache in self.caches)
+
+    def _let_scan_begin(self) -> None:
+        if self.is_filled:
+            self._scan.stop_waiting()
+        elif self._scan.is_waiting:
+            self._fill_timer.start()
+
     @property
     def page(self) -> QWidget:
         return self._pages[self._view.page]
 
     def minimumSizeHint(self) -> QSize:
-        """By default the pages out of sight count too, and could push the window off a small screen."""
+        """Count only the page on show: the others could push the window off a small screen."""
         return self.page.minimumSizeHint()
 
     def hasHeightForWidth(self) -> bool:
@@ -67,7 +85,8 @@ class Pages(QStackedWidget):
     def _follow_page(self) -> None:
         name = self._view.page
         if name not in self._pages:  # Few datasets need these, so they are not built at launch.
-            page = self._pages[name] = _SPECIAL[name](self._session)
+            page = _SPECIAL[name](self._session)
+            self._pages[name] = page
             if isinstance(page, BlobPage):
                 page.value_chosen.connect(self.value_chosen)
             self.addWidget(page)
@@ -76,7 +95,7 @@ class Pages(QStackedWidget):
         self._pages[name].setFocus()
 
     def show_best(self, remembered: Page | None) -> None:
-        """The page that suits the dataset that has just been opened."""
+        """Turn to the page that suits a dataset that has just been opened."""
         dataset = self._session.document.dataset
         layout = self._session.layout
         has_images = layout.has_image or layout.boxes is not None
@@ -85,7 +104,9 @@ class Pages(QStackedWidget):
             self._session.when_shown(0, self._show_blob_as_image_if_it_is_one)
         elif dataset.message.holds_scalars and "image" not in self._session.features:
             self._view.show_page(Page.SCALARS)
-        elif remembered in (Page.GRID, Page.TABLE, Page.EDITOR) and has_images:
+        elif not has_images:
+            self._view.show_page(Page.TABLE)
+        elif remembered in (Page.GRID, Page.TABLE, Page.EDITOR):
             self._view.show_page(remembered)
         else:
             self._view.show_page(
@@ -95,7 +116,7 @@ class Pages(QStackedWidget):
             )
 
     def _show_blob_as_image_if_it_is_one(self) -> None:
-        """A mean file has one or three channels, and nothing else."""
+        """Open the editor for a mean file, which has one or three channels and nothing else."""
         shown = self._session.shown
         parts = blobs(shown.frame.whole) if shown and shown.pixels is not None else []
         shape = parts[0].values.shape if len({part.title.rpartition(" ")[0] for part in parts}) == 1 else ()

@@ -13,7 +13,7 @@ _M_ARENA_MAX = -8
 
 
 def collect_from_timer(parent: QObject) -> None:
-    """The cycle collector destroys Qt objects on whichever thread it runs in, which can crash."""
+    """Collect cycles on the GUI thread only: destroying Qt objects on another can crash."""
     gc.disable()
     timer = QTimer(parent, interval=500)
     timer.timeout.connect(_collect_garbage)
@@ -21,8 +21,11 @@ def collect_from_timer(parent: QObject) -> None:
 
 
 def share_one_heap() -> None:
-    """With a heap for each thread and another for Arrow, a scan would not reuse the last one's memory."""
-    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+    """Make all threads and Arrow use one heap, so that a scan reuses the last one's memory."""
+    if sys.platform != "linux":
+        return
+    mallopt = getattr(ctypes.CDLL(None), "mallopt", None)
+    if mallopt:
         os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
         mallopt(_M_ARENA_MAX, 1)
         mallopt(_M_MMAP_THRESHOLD, 4 << 20)  # Larger buffers go back to the system when they are freed.

@@ -25,6 +25,7 @@ from curator.gui.menus import menu_bar
 from curator.gui.menus.action import Actions
 from curator.gui.menus.toolbars import Toolbar
 from curator.gui.state.query_state import Filter
+from curator.gui.state.remedies import explain
 from curator.gui.state.view_state import Page
 from curator.gui.widgets import controls, message_boxes, theme
 from curator.gui.widgets.retyping import RefusedCell
@@ -54,11 +55,7 @@ class Window(ShellWindow):
     @property
     def is_idle(self) -> bool:
         """Nothing is being read or written, and everything asked for is on show."""
-        return (
-            self.workspace.is_idle
-            and all(cache.is_idle for cache in self.pages.caches)
-            and not len(self.docks.changes.tasks)
-        )
+        return self.workspace.is_idle and self.pages.is_filled and not len(self.docks.changes.tasks)
 
     def _assemble(self) -> None:
         middle = QWidget()
@@ -100,15 +97,9 @@ class Window(ShellWindow):
         # Queued, so that no message box opens inside a mouse event or an item editor's commit.
         session.refused.connect(self._show_refusal, Qt.ConnectionType.QueuedConnection)
         session.jobs.refused.connect(
-            lambda title, reason: message_boxes.tell(self, f"{title} failed", reason)
+            lambda title, error: message_boxes.tell(self, f"{title} failed", explain(error))
         )
-        session.indexed.connect(lambda: notices.after_indexing(self.context))
-        session.downloads.asked.connect(
-            lambda purpose, then: notices.ask_to_download(self.context, purpose, then)
-        )
-        session.downloads.failed.connect(lambda reason: notices.after_failed_download(self.context, reason))
-        session.edited.connect(lambda: notices.after_edit(self.context))
-        session.marked.connect(lambda: notices.after_edit(self.context))
+        notices.follow(self.context)
         pages.grid.opened.connect(commands["page.editor"].trigger)
         pages.table.opened.connect(commands["page.editor"].trigger)
         pages.crops.opened.connect(lambda: object_grid.open_current(self.context))
@@ -118,9 +109,6 @@ class Window(ShellWindow):
             )
         )
         self.filter_bar.accepted.connect(self._leave_filter)
-        session.record_selection.may_move = lambda: self.workspace.view.tools.current.may_stop()
-        self.workspace.query_state.is_screen_filled = lambda: all(cache.is_idle for cache in pages.caches)
-        self.workspace.query_state.keeps_current = lambda: self.workspace.view.page is Page.EDITOR
         pages.welcome.recent_chosen.connect(lambda paths: documents.open_paths(self.context, paths))
         pages.value_chosen.connect(
             lambda name, position: features.edit_one_value(self.context, name, position)
@@ -131,9 +119,9 @@ class Window(ShellWindow):
         docks.objects.label_wanted.connect(commands["label"].trigger)
         docks.objects.class_wanted.connect(commands["class"].trigger)
         docks.features.dialog_wanted.connect(commands["feature.edit"].trigger)
-        self._keeper = QTimer(self, singleShot=True, interval=1500)
-        self._keeper.timeout.connect(self.workspace.remember_place)
-        session.record_selection.moved.connect(self._keeper.start)
+        self._place_timer = QTimer(self, singleShot=True, interval=1500)
+        self._place_timer.timeout.connect(self.workspace.remember_place)
+        session.record_selection.moved.connect(self._place_timer.start)
 
     def _refresh(self) -> None:
         session = self.session
@@ -159,9 +147,9 @@ class Window(ShellWindow):
         self._refresh()
 
     def _show_refusal(self, reason: str) -> None:
-        message_boxes.tell(
-            self, reason[:1].upper() + reason[1:] if reason.split(" ")[0].isalpha() else reason
-        )
+        if reason.split(" ")[0].isalpha():  # A file or a feature keeps its own case.
+            reason = reason[0].upper() + reason[1:]
+        message_boxes.tell(self, reason)
         self._refused_cell.reopen()
 
     def _show_canvas_menu(self, at: QPoint) -> None:
@@ -176,7 +164,7 @@ class Window(ShellWindow):
     def dropEvent(self, event: QDropEvent) -> None:
         paths = controls.accept_files(event)
         # A dialog now would freeze the file manager.
-        QTimer.singleShot(0, self, lambda: file_drop.dropped(self.context, paths))
+        QTimer.singleShot(0, self, lambda: file_drop.open_dropped(self.context, paths))
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if self not in Window.all:
@@ -197,6 +185,7 @@ class Window(ShellWindow):
         for worker in (*self.pages.caches, self.docks.changes.tasks):
             worker.stop()
         replacing.close_without_asking(self.context, discard)
+        self._place_timer.stop()
         self.workspace.settings.sync()
         Window.all.remove(self)
         allow_waiting(not Window.all)

@@ -1,4 +1,4 @@
-"""Opening and closing datasets, and taking in whatever is dropped on the window."""
+"""Opening, extending and closing datasets, and reading and writing edits files."""
 
 from __future__ import annotations
 
@@ -20,9 +20,9 @@ from curator.errors import CuratorError, explaining
 from curator.gui.commands import saving
 from curator.gui.commands.context import Context
 from curator.gui.commands.replacing import close_without_asking, replace_document
+from curator.gui.state.long_edits import apply_when_ready
 from curator.gui.state.session import OpenedWith
-from curator.gui.widgets import file_dialogs as choosers
-from curator.gui.widgets import plain_text, prompts
+from curator.gui.widgets import file_dialogs, plain_text, prompts
 from curator.jobs import Progress
 from curator.layouts import Layout
 from curator.opening import open_document
@@ -34,32 +34,38 @@ Paths = Sequence[str | Path]
 
 
 def choose_files(context: Context) -> None:
-    if paths := choosers.existing_files(context.parent, "Open a Dataset"):
+    """Ask for files, and open them as one dataset."""
+    if paths := file_dialogs.existing_files(context.parent, "Open a Dataset"):
         open_paths(context, paths)
 
 
 def choose_folder(context: Context) -> None:
-    if folder := choosers.folder(context.parent, "Open a Database or a Folder"):
+    """Ask for a folder, and open it."""
+    if folder := file_dialogs.folder(context.parent, "Open a Database or a Folder"):
         open_paths(context, [folder])
 
 
 def choose_url(context: Context) -> None:
+    """Ask for a URL, and open it."""
     note = "A file, folder, glob or name@N at s3://, gs:// or https://. No password or signature is stored."
     if url := prompts.ask_text(context.parent, "Open a URL", "URL", note=note):
         open_paths(context, [url])
 
 
 def choose_more(context: Context) -> None:
-    if paths := choosers.existing_files(context.parent, "Add Sources"):
+    """Ask for files, and add them to the open dataset."""
+    if paths := file_dialogs.existing_files(context.parent, "Add Sources"):
         add_sources(context, paths)
 
 
 def choose_edits(context: Context) -> None:
-    if path := choosers.existing_file(context.parent, "Apply an Edits File", "Edits files (*.jsonl)"):
+    """Ask for an edits file, and apply it."""
+    if path := file_dialogs.existing_file(context.parent, "Apply an Edits File", "Edits files (*.jsonl)"):
         apply_edits(context, path)
 
 
 def fill_recent(context: Context, menu: QMenu) -> None:
+    """List the latest datasets in a menu."""
     menu.clear()
     for place in context.workspace.settings.places()[:10]:
         action = menu.addAction(
@@ -71,7 +77,7 @@ def fill_recent(context: Context, menu: QMenu) -> None:
 
 
 def open_sample(context: Context) -> None:
-    """It is kept, so that edits to it last like any others. Deleting its folder starts it afresh."""
+    """Open the sample, drawing it first if need be. It is kept, so that edits to it last."""
 
     def draw(progress: Progress) -> Path:
         from curator.sample import FILE_NAME, write_sample
@@ -93,32 +99,58 @@ def open_paths(
     schema: Path | None = None,
     then: Callable[[], None] = lambda: None,
 ) -> None:
-    """What is open stays until the new dataset has been read."""
-    if saving.may_leave(context, retry=partial(open_paths, context, paths, layout, label_map, schema, then)):
-        used_before = None
-        with suppress(CuratorError):  # Opening will say what is wrong with the URL.
-            used_before = context.workspace.settings.place_of(
-                [locate(path).absolute() for path in paths]
-            ).get("schema")
-        schema = schema or (Path(used_before) if used_before and Path(used_before).is_file() else None)
-        load = partial(open_document, paths, layout, label_map, schema)
+    """Open a dataset. What is open stays until the new one has been read."""
+    retry = partial(open_paths, context, paths, layout, label_map, schema, then)
+    if not saving.may_leave(context, retry):
+        return
+    schema = schema or _remembered_schema(context, paths)
 
-        def opened() -> None:
-            context.session.opened_with = OpenedWith(label_map, schema)
-            then()
+    def opened() -> None:
+        context.session.opened_with = OpenedWith(label_map, schema)
+        then()
 
-        replace_document(context, load, bool(layout or label_map), opened)
+    load = partial(open_document, paths, layout, label_map, schema)
+    replace_document(context, load, bool(layout or label_map), opened)
 
 
-def close_document(context: Context, ask: bool = True) -> None:
-    if not ask or saving.may_leave(context, retry=partial(close_document, context)):
-        close_without_asking(context, discard=ask)
+def _remembered_schema(context: Context, paths: Paths) -> Path | None:
+    with suppress(CuratorError):  # Opening will say what is wrong with the URL.
+        place = context.workspace.settings.place_of([locate(path).absolute() for path in paths])
+        schema = place.get("schema")
+        if schema and Path(schema).is_file():
+            return Path(schema)
+    return None
+
+
+def reopen(context: Context) -> None:
+    """Read the dataset's files afresh, and offer the unsaved edits back."""
+    session = context.session
+    if not context.view.tools.current.may_stop():
+        return
+    if session.document.journal_fault and session.document.history.is_modified:
+        session.refused.emit(f"Opening it again would lose your edits. {session.document.journal_fault}")
+        return
+    opened_with = session.opened_with
+    paths = session.document.dataset.named_paths
+
+    def opened() -> None:
+        session.opened_with = opened_with
+
+    load = partial(open_document, paths, None, opened_with.label_map, opened_with.schema)
+    replace_document(context, load, then=opened, keep_edits=True)
+
+
+def close_document(context: Context) -> None:
+    """Close the dataset, after asking about unsaved work."""
+    if saving.may_leave(context, retry=partial(close_document, context)):
+        close_without_asking(context, discard=True)
         context.shell.show_welcome()
 
 
 def add_sources(context: Context, paths: Paths) -> None:
+    """Add sources to the end of the open dataset."""
     session = context.session
-    old = context.session.document.dataset
+    old = session.document.dataset
     layout = session.layout
 
     def work(progress: Progress) -> tuple[Dataset, Layout]:
@@ -148,19 +180,21 @@ def add_sources(context: Context, paths: Paths) -> None:
 
 
 def apply_edits(context: Context, path: Path) -> None:
+    """Apply an edits file as one undo step."""
     context.session.document.note_inputs(path)
-    context.session.apply_when_ready(f"Reading {path.name}", partial(read_edits, path))
+    apply_when_ready(context.session, f"Reading {path.name}", partial(read_edits, path))
 
 
 def export_edits(context: Context) -> None:
+    """Ask for a path, and write the unsaved edits there."""
     session = context.session
-    snapshot = context.session.snapshot
+    snapshot = session.snapshot
     is_within_reach = bool((snapshot.history.touched < len(snapshot)).all())
     if not is_within_reach and not session.downloads.permit(
         "Listing these edits", context.workspace.query_state.need_columns
     ):
         return
-    if path := choosers.new_file(
+    if path := file_dialogs.new_file(
         context.parent, "Export an Edits File", "edits.jsonl", "Edits files (*.jsonl)"
     ):
         session.jobs.start(
@@ -172,7 +206,7 @@ def export_edits(context: Context) -> None:
 
 
 def _write_edits(path: Path, snapshot: Snapshot, progress: Progress) -> int:
-    """An edits file that was applied may be brought up to date. No other input may be replaced."""
+    """Write an edits file. It may replace one that was applied, but no other input."""
     from curator.export.inputs import require_not_input
 
     others = tuple(name for name in snapshot.also_read if not name.endswith(".jsonl"))

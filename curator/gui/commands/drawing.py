@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -10,6 +11,7 @@ import numpy as np
 from curator.arrays import Floats
 from curator.containers import Framework, usual_container
 from curator.document import Document, Edit, SetFeatures
+from curator.document.renumbering import renumber_one
 from curator.errors import CuratorError
 from curator.export import Plan
 from curator.gui.canvas.tools.box import BoxTool
@@ -19,8 +21,7 @@ from curator.gui.commands.context import Context
 from curator.gui.dialogs.add_annotations import AnnotatingDialog
 from curator.gui.state import classes
 from curator.gui.state.view_state import Page
-from curator.gui.widgets import file_dialogs as choosers
-from curator.gui.widgets import message_boxes
+from curator.gui.widgets import file_dialogs, message_boxes
 from curator.jobs import Progress
 from curator.layouts import Editor
 from curator.layouts.annotation_features import with_annotation_features
@@ -32,10 +33,13 @@ Then = Callable[[], None]
 
 
 def select(context: Context) -> None:
+    """Take up the selecting tool."""
     context.view.tools.use(None)
 
 
 def draw_box(context: Context) -> None:
+    """Take up the box tool, for one box."""
+
     def drawn(corners: Floats) -> None:
         with context.session.reporting_errors():
             _add_box(context, corners)
@@ -47,11 +51,13 @@ def draw_box(context: Context) -> None:
 
 def _add_box(context: Context, corners: Floats) -> None:
     session = context.session
-    object_selection = context.session.object_selection
-    if (spec := session.layout.boxes) is None:
-        _make_place(context, "boxes", then=partial(_add_box, context, corners))
+    object_selection = session.object_selection
+    spec = session.layout.boxes
+    if spec is None:
+        _add_features_for(context, "boxes", then=partial(_add_box, context, corners))
         return
-    if (relabel := _ask_to_relabel(context, spec, "a box")) is None:
+    relabel = _ask_to_relabel(context, spec, "a box")
+    if relabel is None:
         return
     class_ = None
     known = classes.box_classes(session)
@@ -62,7 +68,9 @@ def _add_box(context: Context, corners: Floats) -> None:
             if each != 0 or ("background" not in name and "none" not in name)
         )
         class_ = object_selection.last_class if object_selection.last_class in known else next(usual, None)
-        if class_ is None and (class_ := objects.ask_class(context, "Class of the New Box")) is None:
+        if class_ is None:
+            class_ = objects.ask_class(context, "Class of the New Box")
+        if class_ is None:
             return
         object_selection.last_class = class_
 
@@ -74,18 +82,18 @@ def _add_box(context: Context, corners: Floats) -> None:
 
 
 def place_landmarks(context: Context) -> None:
-    """Ask for the selected object's unlabelled points; or for all of them, if it has none such."""
+    """Take up the landmark tool, for the selected object's unlabelled points or else all of them."""
     session = context.session
-    spec = context.session.layout.landmarks
+    spec = session.layout.landmarks
     viewing.show_page(context, Page.EDITOR)
     if spec is None:
         selected = session.object_selection.selected
 
-        def carry_on() -> None:
+        def go_on() -> None:
             session.object_selection.select(selected)
             place_landmarks(context)
 
-        _make_place(context, "landmarks", then=carry_on)
+        _add_features_for(context, "landmarks", then=go_on)
         return
     assert session.shown is not None
     annotation = session.shown.frame.annotation
@@ -97,14 +105,15 @@ def place_landmarks(context: Context) -> None:
     index = 0 if spec.single or len(annotation.boxes) == 1 else session.object_selection.only
     if index is None and session.layout.boxes:
         raise CuratorError("Landmarks belong to a box. Select or draw one first.")
-    if (relabel := _ask_to_relabel(context, spec, "landmarks")) is None:
+    relabel = _ask_to_relabel(context, spec, "landmarks")
+    if relabel is None:
         return
     skeleton = skeleton_of(spec, count)
     context.view.tools.use(KeypointTool(session, context.view, context.parent, skeleton, index, relabel))
 
 
 def _ask_to_relabel(context: Context, spec: Coordinates, noun: str) -> Callable[[Editor], None] | None:
-    """The step that makes training use what is drawn, or None if the user would rather not."""
+    """Return the step that makes training use what is drawn, or None if the user declines."""
     session = context.session
     label = session.shown.frame.annotation.label if session.shown else None
     names = session.layout.label.names
@@ -131,10 +140,11 @@ def _ask_to_relabel(context: Context, spec: Coordinates, noun: str) -> Callable[
 
 
 def add_annotation_features(context: Context) -> None:
-    _make_place(context, "landmarks" if context.session.layout.boxes else "boxes", then=lambda: None)
+    """Give every record the features for boxes, or for landmarks if it has boxes."""
+    _add_features_for(context, "landmarks" if context.session.layout.boxes else "boxes", then=lambda: None)
 
 
-def _make_place(context: Context, needed: str, then: Then) -> None:
+def _add_features_for(context: Context, needed: str, then: Then) -> None:
     session = context.session
     if not session.document.dataset.message.has_free_features:
         _convert_to_examples(context, needed, then)
@@ -145,16 +155,15 @@ def _make_place(context: Context, needed: str, then: Then) -> None:
     if dialog.run():
         layout, defaults = with_annotation_features(session.layout, dialog.target, dialog.skeleton)
         everything = np.arange(len(session.snapshot))
-        session.apply(
-            Edit.on("Add annotation features", everything, SetFeatures(defaults, only_missing=True))
-        )
-        session.set_layout(layout)
+        layout = replace(layout, origin="given", gaps=())
+        add_defaults = SetFeatures(defaults, only_missing=True)
+        session.apply(Edit.on("Add annotation features", everything, add_defaults, layout=layout))
         then()
 
 
 def _convert_to_examples(context: Context, needed: str, then: Then) -> None:
     session = context.session
-    snapshot = context.session.snapshot
+    snapshot = session.snapshot
     detail = (
         f"A {snapshot.dataset.message.title} has no place for {needed}. Curator can write the images "
         "and labels, with your edits, to a new TFRecord file, and carry on there. "
@@ -165,18 +174,12 @@ def _convert_to_examples(context: Context, needed: str, then: Then) -> None:
     ):
         return
     own = snapshot.dataset.named_paths[0]
-    number = session.record_selection.number or 0
-    number -= int(snapshot.dropped.searchsorted(number))
-    if (
-        out := choosers.new_file(
-            context.parent,
-            "Save the Examples",
-            own.with_name(own.stem + usual_container(Framework.TENSORFLOW).suffix),
-        )
-    ) is None:
+    number = renumber_one(session.record_selection.number or 0, snapshot.dropped)
+    out = file_dialogs.new_file(context.parent, "Save the Examples", own.with_name(own.stem + usual_container(Framework.TENSORFLOW).suffix))
+    if out is None:
         return
 
-    def carry_on() -> None:
+    def go_on() -> None:
         session.record_selection.wait_for(number)
         viewing.show_page(context, Page.EDITOR)
         session.when_shown(number, resume)
@@ -192,7 +195,7 @@ def _convert_to_examples(context: Context, needed: str, then: Then) -> None:
 
     def reopen() -> None:
         if session.document.history is snapshot.history:
-            replacing.replace_document(context, load, then=carry_on)
+            replacing.replace_document(context, load, then=go_on)
 
     exporting.start(
         context, out, Plan(to_layout="object-detection", overwrite=True, allow_loss=True), then=reopen

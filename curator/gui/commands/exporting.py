@@ -16,8 +16,7 @@ from curator.export import Plan
 from curator.gui.commands.context import Context
 from curator.gui.state.remedies import explain
 from curator.gui.state.view_state import Dock
-from curator.gui.widgets import file_dialogs as choosers
-from curator.gui.widgets import message_boxes
+from curator.gui.widgets import file_dialogs, message_boxes
 from curator.remote import is_remote
 from curator.text import counted
 
@@ -28,6 +27,7 @@ _MOST_FILES_NAMED = 8
 
 
 def export(context: Context) -> None:
+    """Open the export dialog, and start the jobs that it sets up."""
     from curator.gui.dialogs.export.dialog import ExportDialog  # It brings in every format.
 
     session = context.session
@@ -88,7 +88,7 @@ def _start(context: Context, export_job: ExportJob, then: Callable[[], None] = l
 
     def report(result: Report) -> None:
         export_job.release()
-        job.outcome = " ".join([_written(result), *map(explain, result.notes)])
+        job.outcome = " ".join([_describe_files(result), *map(explain, result.notes)])
         job.folder = None if is_remote(export_job.out) else export_job.out.parent
         session.status_message.emit(job.outcome)
         if result.notes:
@@ -106,8 +106,8 @@ def _start(context: Context, export_job: ExportJob, then: Callable[[], None] = l
     job = session.jobs.start(f"Exporting {export_job.out.name}", work, report, stopped, writes=True)
 
 
-def _written(report: Report) -> str:
-    """Names the files themselves: shards and splits only begin with the name that the user gave."""
+def _describe_files(report: Report) -> str:
+    """Say which files were written: shards and splits only begin with the name that was given."""
     paths = list(report.files)
     records = counted(sum(report.files.values()), "record")
     if len(paths) < 2:
@@ -119,14 +119,16 @@ def _written(report: Report) -> str:
 
 
 def repair(context: Context) -> None:
+    """Ask for a path, and write a copy there without the damaged records."""
     own = context.session.document.dataset.named_paths[0]
-    if out := choosers.new_file(
+    if out := file_dialogs.new_file(
         context.parent, "Save a Repaired Copy", own.with_name(f"{own.stem}-repaired{own.suffix}")
     ):
         start(context, out, Plan(skip_damaged=True, overwrite=True))
 
 
 def list_damage(context: Context) -> None:
+    """List the damaged stretches of the sources."""
     lines = [
         f"{each.file.name}, bytes {each.offset:,} to {each.end:,}: {each.reason}"
         for each in context.session.damage

@@ -17,6 +17,7 @@ def _in_selection(context: Context) -> str:
 
 
 def add(context: Context) -> None:
+    """Ask for a new feature, and add it to the selected records."""
     session = context.session
     taken = set(session.shown.frame.whole) if session.shown else set()
     dialog = FeatureDialog(context.parent, f"Add Feature{_in_selection(context)}", taken=taken)
@@ -28,6 +29,7 @@ def add(context: Context) -> None:
 
 
 def edit(context: Context) -> None:
+    """Edit the chosen feature of the record on show, in a dialog."""
     shown = context.session.shown
     name = context.view.chosen_feature
     if shown is None or name is None:
@@ -40,8 +42,9 @@ def edit(context: Context) -> None:
 
 
 def edit_one_value(context: Context, name: str, position: int) -> None:
+    """Ask for one new value of a numeric feature."""
     session = context.session
-    shown = context.session.shown
+    shown = session.shown
     if shown is None or not session.can_edit:
         return
     feature = shown.frame.whole[name]
@@ -59,6 +62,7 @@ def edit_one_value(context: Context, name: str, position: int) -> None:
 
 
 def rename(context: Context) -> None:
+    """Ask for a new name for the chosen feature, in the selected records."""
     session = context.session
     old = context.view.chosen_feature or ""
     note = "" if _in_selection(context) else "To rename it everywhere, first select all records in the grid."
@@ -80,6 +84,7 @@ def rename(context: Context) -> None:
 
 
 def remove(context: Context) -> None:
+    """Remove the chosen feature from the selected records."""
     session = context.session
     name = context.view.chosen_feature or ""
     session.apply(

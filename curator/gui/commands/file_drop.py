@@ -13,15 +13,15 @@ from curator.layouts.label_maps import could_be_label_map
 from curator.text import counted
 
 
-def dropped(context: Context, paths: Sequence[Path]) -> None:
-    """Side files go to the dataset that they came with, or else to the open one."""
+def open_dropped(context: Context, paths: Sequence[Path]) -> None:
+    """Open dropped files. Side files go to the dataset that they came with, or else the open one."""
     session = context.session
     label_map = next((path for path in paths if _is_label_map(path)), None)
-    layout = _ending(paths, ".toml")
-    edits = _ending(paths, ".jsonl")
-    schema = _ending(paths, *layouts.SCHEMA_SUFFIXES)
+    layout = _first_with_suffix(paths, ".toml")
+    edits = _first_with_suffix(paths, ".jsonl")
+    schema = _first_with_suffix(paths, *layouts.SCHEMA_SUFFIXES)
     data = [path for path in paths if path not in (label_map, layout, edits, schema)]
-    mean = _ending(data, ".binaryproto")
+    mean = _first_with_suffix(data, ".binaryproto")
     if mean and any(path.suffix != mean.suffix for path in data):  # It cannot be one dataset with the rest.
         data.remove(mean)
         documents.open_paths(context.shell.new_window(), [mean])
@@ -44,7 +44,7 @@ def dropped(context: Context, paths: Sequence[Path]) -> None:
 
 
 def _is_label_map(path: Path) -> bool:
-    """A list of images and their labels can have much the same name."""
+    """Tell a label map from a list of images and labels, which can have much the same name."""
     if not could_be_label_map(path) or path.suffix.lower() != ".txt":
         return could_be_label_map(path)
     from curator.exchange import is_annotation_set
@@ -52,7 +52,7 @@ def _is_label_map(path: Path) -> bool:
     return not is_annotation_set(path)
 
 
-def _ending(paths: Sequence[Path], *suffixes: str) -> Path | None:
+def _first_with_suffix(paths: Sequence[Path], *suffixes: str) -> Path | None:
     return next((path for path in paths if path.suffix.lower() in suffixes), None)
 
 

@@ -15,29 +15,36 @@ from curator.gui.commands import viewing
 from curator.gui.commands.context import Context
 from curator.gui.dialogs.duplicates import DuplicatesDialog
 from curator.gui.dialogs.fix_preview import FixDialog, MakeEdit
+from curator.gui.state.long_edits import apply_when_ready
 from curator.gui.state.query_state import Subset
 from curator.gui.state.view_state import Dock, Page
-from curator.gui.widgets import file_dialogs as choosers
+from curator.gui.widgets import file_dialogs
 from curator.jobs import Progress
 from curator.text import counted
 
 if TYPE_CHECKING:  # The checks are imported when they are first run.
     from curator.audit import Finding
 
+_MOST_STEPS_AT_ONCE = 500
+"""A larger fix is encoded for the journal in a job."""
+
 
 def run(context: Context) -> None:
+    """Show the Findings panel, and run the checks if they have not run."""
     context.shell.show_dock(Dock.FINDINGS)
     if context.workspace.audit_state.audit is None and not context.workspace.audit_state.is_running:
         context.workspace.audit_state.run()
 
 
 def find_leaks(context: Context) -> None:
-    if path := choosers.existing_file(context.parent, "Look for These Images in Another Dataset"):
+    """Ask for another dataset, and look for this one's images in it."""
+    if path := file_dialogs.existing_file(context.parent, "Look for These Images in Another Dataset"):
         context.shell.show_dock(Dock.FINDINGS)
         context.workspace.audit_state.run(against=path)
 
 
 def find_similar(context: Context) -> None:
+    """Show the records whose images are most like the current one, best first."""
     number = context.session.record_selection.number or 0
 
     def rank() -> None:
@@ -49,12 +56,14 @@ def find_similar(context: Context) -> None:
         context.workspace.query_state.refine(
             order_by=None, descending=False, subset=Subset(f"Most like record {number}", records)
         )
-        viewing.show_page(context, Page.GRID)
+        if not context.shell.is_filter_focused():  # The user may have begun to type while this ran.
+            viewing.show_page(context, Page.GRID)
 
     context.workspace.audit_state.when_current(rank)
 
 
 def visit(context: Context, finding: Finding) -> None:
+    """Open a finding's record in the editor, with its object selected."""
     session = context.session
     number = finding.record
     context.workspace.finding_selection.visit(finding)
@@ -68,24 +77,24 @@ def visit(context: Context, finding: Finding) -> None:
 
 
 def step(context: Context, by: int) -> None:
-    """To the next finding among the records on show, and round again after the last."""
+    """Go to the next finding among the records on show, and round again after the last."""
     session = context.session
     check = context.workspace.finding_selection.check
     assert session.findings is not None
     here = context.workspace.finding_selection.of_current_record[::by]
     record_selection = session.record_selection
-    rest = (
-        here[here.index(context.workspace.finding_selection.visited) + 1 :]
-        if context.workspace.finding_selection.visited in here
-        else here
-    )
+    visited = context.workspace.finding_selection.visited
+    rest = here
+    if visited in here:
+        rest = here[here.index(visited) + 1 :]
     if not rest:
         flagged = np.isin(
             record_selection.view.numbers(),
             session.findings.records(check.name if check else None),
             kind="table",
         )
-        if not len(positions := np.flatnonzero(flagged)[::by]):
+        positions = np.flatnonzero(flagged)[::by]
+        if not len(positions):
             session.status_message.emit("No findings are left among these records.")
             return
         ahead = positions[(positions - (record_selection.position or 0)) * by > 0]
@@ -95,6 +104,7 @@ def step(context: Context, by: int) -> None:
 
 
 def fix(context: Context) -> None:
+    """Preview the current check's fixes, and apply the one that is chosen."""
     context.workspace.audit_state.when_current(partial(_offer_fixes, context))
 
 
@@ -125,12 +135,14 @@ def _offer_fixes(context: Context) -> None:
 
 
 def fix_all(context: Context) -> None:
+    """Preview every routine fix, and apply them as one edit."""
+
     def offer() -> None:
         from curator import audit
 
         snapshot = context.session.snapshot
         current = context.workspace.audit_state.audit
-        dismissed = context.workspace.audit_state.dismissed
+        dismissed = context.session.dismissed
         assert current is not None
 
         def make(records: Ints | None, progress: Progress) -> Edit:
@@ -148,17 +160,21 @@ def _preview(
     context: Context, title: str, fixes: Mapping[str, MakeEdit], scopes: Mapping[str, Ints | None]
 ) -> None:
     session = context.session
-    snapshot = context.session.snapshot
+    snapshot = session.snapshot
     dialog = FixDialog(context.parent, title, snapshot, fixes, scopes)
-    if dialog.run() and (edit := dialog.edit):
+    edit = dialog.edit if dialog.run() else None
+    if edit:
         if session.snapshot.history is not snapshot.history:
             raise CuratorError("The records changed meanwhile, so nothing was done. Try again.")
+        if len(edit.steps) > _MOST_STEPS_AT_ONCE:
+            apply_when_ready(session, edit.title, lambda *_: edit)
+            return
         session.apply(edit)
         session.status_message.emit(f"{edit.title}: {counted(len(edit.records), 'record')}")
 
 
 def dismiss(context: Context) -> None:
-    """The finding in hand; with several records selected, the chosen check's findings in all of them."""
+    """Dismiss the current finding; or, with several records selected, the chosen check's in all."""
     from curator.audit import WHOLE_DATASET
 
     check = context.workspace.finding_selection.check
@@ -175,7 +191,7 @@ def dismiss(context: Context) -> None:
 
 
 def compare(context: Context) -> None:
-    """Go through the groups of duplicates, from the current record's."""
+    """Show each group of duplicates side by side."""
     session = context.session
     check = context.workspace.finding_selection.grouping_check
     groups = session.findings.groups(check) if check and session.findings else None
@@ -196,15 +212,15 @@ def _keep_only(context: Context, group: Ints, kept: int) -> None:
 
 
 def save_report(context: Context) -> None:
+    """Ask for a path, and write the findings there as a web page."""
     from curator.audit.report import html_report
     from curator.export.inputs import require_not_input
 
     session = context.session
-    snapshot = context.session.snapshot
+    snapshot = session.snapshot
     findings = context.session.findings
-    if findings is None or not (
-        path := choosers.new_file(context.parent, "Save a Report", "findings.html", "Web pages (*.html)")
-    ):
+    path = file_dialogs.new_file(context.parent, "Save a Report", "findings.html", "Web pages (*.html)")
+    if findings is None or path is None:
         return
 
     def write(progress: Progress) -> None:

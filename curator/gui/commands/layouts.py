@@ -10,7 +10,7 @@ from curator.gui.commands import documents
 from curator.gui.commands.context import Context
 from curator.gui.dialogs.layout.dialog import LayoutDialog
 from curator.gui.state.view_state import Page
-from curator.gui.widgets import file_dialogs as choosers
+from curator.gui.widgets import file_dialogs
 from curator.jobs import Progress
 from curator.layouts import Layout
 from curator.layouts.detection import resolve_layout
@@ -20,27 +20,30 @@ SCHEMA_SUFFIXES = (".proto", ".desc", ".protoset", ".binpb")
 
 
 def edit(context: Context) -> None:
+    """Open the layout editor."""
     dialog = LayoutDialog(context.parent, context.session)
     if dialog.run() and dialog.chosen != context.session.layout:
         change(context, dialog.chosen)
 
 
 def choose_label_map(context: Context) -> None:
-    if path := choosers.existing_file(
+    """Ask for a label map, and take its class names."""
+    if path := file_dialogs.existing_file(
         context.parent, "Apply a Label Map", "Label maps (*.pbtxt *.prototxt *.txt *.names)"
     ):
         change(context, label_map=path)
 
 
 def choose_image_folder(context: Context) -> None:
-    if folder := choosers.folder(context.parent, "Folder of the Image Files"):
+    """Ask where the image files are that the records name."""
+    if folder := file_dialogs.folder(context.parent, "Folder of the Image Files"):
         layout = context.session.layout
         context.shell.dismiss_banner("images")
         change(context, replace(layout, image=replace(layout.image, root=str(folder))))
 
 
 def change(context: Context, layout: Layout | Path | None = None, label_map: Path | None = None) -> None:
-    """Another layout, other class names, or both."""
+    """Take another layout, other class names, or both."""
     session = context.session
     if isinstance(layout, Path):
         session.document.note_inputs(layout)
@@ -62,13 +65,14 @@ def change(context: Context, layout: Layout | Path | None = None, label_map: Pat
 
 
 def choose_schema(context: Context) -> None:
+    """Ask for a schema, and read the records with it."""
     kinds = f"Schemas ({' '.join('*' + suffix for suffix in SCHEMA_SUFFIXES)})"
-    if path := choosers.existing_file(context.parent, "Apply a .proto File or Descriptor Set", kinds):
+    if path := file_dialogs.existing_file(context.parent, "Apply a .proto File or Descriptor Set", kinds):
         apply_schema(context, path)
 
 
 def apply_schema(context: Context, schema: Path) -> None:
-    """It is remembered, because the journal's edits name its fields."""
+    """Open the dataset again with a schema. It is remembered, as the journal's edits name its fields."""
     paths = context.session.document.dataset.named_paths
     remember = partial(context.workspace.settings.remember_place, paths, schema=str(schema))
     documents.open_paths(context, paths, schema=schema, then=remember)

@@ -10,6 +10,7 @@ from curator.errors import CuratorError
 from curator.gui.commands import objects, records, viewing
 from curator.gui.commands.context import Context
 from curator.gui.state import classes
+from curator.gui.state.long_edits import apply_when_ready
 from curator.gui.state.view_state import Page
 from curator.jobs import Progress
 from curator.layouts import Editor, Label
@@ -17,25 +18,33 @@ from curator.text import counted
 
 
 def choose_class(context: Context) -> None:
+    """Ask for the class of the selected boxes; or, if boxes have none, for the records' label."""
     if not context.session.layout.has_box_classes:
         records.choose_label(context)
-    elif (class_ := objects.ask_class(context, f"Class of {_count(context)}")) is not None:
+        return
+    class_ = objects.ask_class(context, f"Class of {_count(context)}")
+    if class_ is not None:
         _set_class(context, class_)
 
 
 def press_digit(context: Context, digit: int) -> None:
+    """Give the selected boxes the class that has this key."""
     keys = classes.digit_keys(classes.box_classes(context.session))
-    if context.session.layout.has_box_classes and (class_ := keys.get(digit)) is not None:
+    class_ = keys.get(digit)
+    if context.session.layout.has_box_classes and class_ is not None:
         _set_class(context, class_)
 
 
 def delete(context: Context) -> None:
+    """Delete the selected boxes."""
     _edit(context, f"Delete {_count(context)}", Editor.delete)
 
 
 def open_current(context: Context) -> None:
+    """Open the current tile's record in the editor, with its box selected."""
     session = context.session
-    if (current := context.workspace.object_listing.current) is None:
+    current = context.workspace.object_listing.current
+    if current is None:
         return
     viewing.show_page(context, Page.EDITOR)
     session.when_shown(current.record, lambda: session.object_selection.select([current.object]))
@@ -68,4 +77,4 @@ def _edit(context: Context, title: str, change: Callable[[Editor, list[int]], ob
     def prepare(snapshot: Snapshot, progress: Progress) -> Edit:
         return edit_frames(title, snapshot, frames, change_frame, progress)
 
-    context.session.apply_when_ready(title, prepare)
+    apply_when_ready(context.session, title, prepare)

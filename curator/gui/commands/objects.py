@@ -28,14 +28,14 @@ def _annotation(session: Session) -> Annotation:
     return session.shown.frame.annotation
 
 
-def _titled(verb: str, count: int) -> str:
+def _title(verb: str, count: int) -> str:
     return f"{verb} {'object' if count == 1 else counted(count, 'object')}"
 
 
 def delete(context: Context) -> None:
-    """The selected landmark, which becomes unlabelled; or else the selected objects."""
+    """Take back the tool's step, or unlabel the selected landmark, or delete the selected objects."""
     session = context.session
-    object_selection = context.session.object_selection
+    object_selection = session.object_selection
     tool = context.view.tools.current
     if tool.has_steps:
         tool.back()
@@ -51,10 +51,11 @@ def delete(context: Context) -> None:
         number = indices[0] * annotation.points.shape[1] + point
         session.edit_objects("Unlabel landmark", lambda editor: editor.move_landmark(number, [np.nan] * 2))
         return
-    if point is not None and (spec := session.layout.landmarks) and spec.single:
+    spec = session.layout.landmarks
+    if point is not None and spec and spec.single:
         session.edit_objects("Delete landmarks", lambda editor: editor.clear(spec))
     else:
-        session.edit_objects(_titled("Delete", len(indices)), lambda editor: editor.delete(indices))
+        session.edit_objects(_title("Delete", len(indices)), lambda editor: editor.delete(indices))
     object_selection.select([])
 
 
@@ -66,8 +67,9 @@ def add(session: Session, title: str, change: Callable[[Editor], list[int]]) -> 
 
 
 def nudge(context: Context, x: float, y: float) -> None:
+    """Move the selected objects, or the selected landmark, by so many pixels."""
     session = context.session
-    object_selection = context.session.object_selection
+    object_selection = session.object_selection
     drag: Drag
     if object_selection.point is None:
         drag = MoveObjects(_annotation(session), session.layout, object_selection.movable)
@@ -78,8 +80,9 @@ def nudge(context: Context, x: float, y: float) -> None:
 
 
 def duplicate(context: Context) -> None:
+    """Add a copy of each selected object, a little way from it."""
     session = context.session
-    indices = context.session.object_selection.movable
+    indices = session.object_selection.movable
     shift = np.full(2, _DUPLICATE_SHIFT / context.shell.zoom_scale())
 
     def change(editor: Editor) -> list[int]:
@@ -88,10 +91,11 @@ def duplicate(context: Context) -> None:
         store_drag(editor, drag, drag.preview(shift, points_follow=True))
         return added
 
-    add(session, _titled("Duplicate", len(indices)), change)
+    add(session, _title("Duplicate", len(indices)), change)
 
 
 def copy(context: Context) -> None:
+    """Put the selected objects on the clipboard."""
     session = context.session
     assert session.shown is not None
     context.view.clipboard = [
@@ -101,7 +105,8 @@ def copy(context: Context) -> None:
 
 
 def paste(context: Context) -> None:
-    title = _titled("Paste", len(context.view.clipboard))
+    """Add the clipboard's objects to the frame on show."""
+    title = _title("Paste", len(context.view.clipboard))
     add(
         context.session,
         title,
@@ -117,9 +122,9 @@ def _boxes_to_classify(context: Context) -> list[int]:
 
 
 def ask_class(context: Context, title: str) -> Label | None:
-    """Typing finds a class, or adds one."""
+    """Ask for a box class, old or new. Returns None if the user cancels."""
     session = context.session
-    spec = context.session.layout.boxes
+    spec = session.layout.boxes
     needs_id = spec is not None and (
         session.layout.class_features.label is not None or bool(session.layout.objects.names)
     )
@@ -132,13 +137,18 @@ def ask_class(context: Context, title: str) -> Label | None:
 
 
 def choose_class(context: Context) -> None:
-    if not (indices := _boxes_to_classify(context)):
+    """Ask for the class of the selected boxes; or, with none, for the record's label."""
+    indices = _boxes_to_classify(context)
+    if not indices:
         records.choose_label(context)
-    elif (class_ := ask_class(context, "Set Class")) is not None:
+        return
+    class_ = ask_class(context, "Set Class")
+    if class_ is not None:
         _set_class(context.session, indices, class_)
 
 
 def press_digit(context: Context, digit: int) -> None:
+    """Set the selected boxes' class, or the next box's, or else the records' label."""
     session = context.session
     indices = _boxes_to_classify(context)
     for_boxes = bool(indices) or (session.layout.has_box_classes and context.view.tools.current.takes_class)
@@ -164,6 +174,7 @@ def _set_class(session: Session, indices: list[int], class_: Label) -> None:
 
 
 def toggle_visibility(context: Context) -> None:
+    """Mark the selected landmark as hidden, or as visible."""
     index = context.session.object_selection.movable[0]
     point = context.session.object_selection.point
 
@@ -178,6 +189,8 @@ def toggle_visibility(context: Context) -> None:
 
 
 def swap_sides(context: Context) -> None:
+    """Swap the left and right landmarks of the selected objects."""
+
     def change(editor: Editor) -> None:
         for index in context.session.object_selection.movable:
             if index < len(editor.annotation.points):
@@ -187,21 +200,18 @@ def swap_sides(context: Context) -> None:
 
 
 def step(context: Context, by: int) -> None:
+    """Select the next or the previous object, and go round after the last."""
     object_selection = context.session.object_selection
     count = len(_annotation(context.session))
-    object_selection.select(
-        [
-            (object_selection.selected[-1] + by) % count
-            if object_selection.selected
-            else 0
-            if by > 0
-            else count - 1
-        ]
-    )
+    if object_selection.selected:
+        next_index = (object_selection.selected[-1] + by) % count
+    else:
+        next_index = 0 if by > 0 else count - 1
+    object_selection.select([next_index])
 
 
 def next_landmark(context: Context) -> None:
-    """After the last one, the object as a whole."""
+    """Select the next landmark; or after the last, the object as a whole."""
     object_selection = context.session.object_selection
     points = _annotation(context.session).points
     index = object_selection.selected[0] if object_selection.selected else 0
@@ -212,16 +222,20 @@ def next_landmark(context: Context) -> None:
 
 
 def toggle_hidden(context: Context) -> None:
+    """Hide or show the selected objects."""
     context.session.object_selection.toggle_hidden(context.session.object_selection.selected)
 
 
 def toggle_locked(context: Context) -> None:
+    """Lock or unlock the selected objects."""
     context.session.object_selection.toggle_locked(context.session.object_selection.selected)
 
 
 def toggle_all(context: Context) -> None:
+    """Hide or show every object."""
     context.view.set_shows_objects(not context.view.shows_objects)
 
 
 def toggle_following(context: Context) -> None:
+    """Switch whether landmarks move with their box."""
     context.view.set_points_follow(not context.view.points_follow)

@@ -7,6 +7,7 @@ from curator.gui.dialogs.preferences import SettingsDialog
 
 
 def edit(context: Context) -> None:
+    """Open the settings dialog."""
     dialog = SettingsDialog(context.parent, context.workspace.settings.scheduler)
     if dialog.run():
         context.workspace.settings.set("scheduler", dialog.scheduler)

@@ -4,17 +4,21 @@ from __future__ import annotations
 
 import numpy as np
 
+from curator.arrays import Ints
 from curator.document import REVIEWED, Drop, Edit, SetFeatures, Snapshot
+from curator.document.bulk_edits import edit_frames
 from curator.errors import CuratorError, explaining, naming
 from curator.gui.commands.context import Context
 from curator.gui.dialogs.choose_class import ClassDialog
 from curator.gui.state import classes
-from curator.gui.widgets import file_dialogs as choosers
-from curator.gui.widgets import prompts
+from curator.gui.state.long_edits import apply_when_ready
+from curator.gui.state.remedies import explain
+from curator.gui.widgets import file_dialogs, message_boxes, prompts
 from curator.jobs import Progress
 from curator.layouts import Editor, Label
 from curator.layouts.editor import label_changes
-from curator.layouts.image import image_edits
+from curator.layouts.image import image_edits, losses
+from curator.layouts.shapes.unmodelled import Motion
 from curator.messages import Feature
 from curator.text import counted
 
@@ -34,6 +38,7 @@ def step_frame(context: Context, by: int) -> None:
 
 
 def go_to(context: Context) -> None:
+    """Ask for a record's number, and go there."""
     session = context.session
 
     def go(number: int) -> None:
@@ -50,44 +55,48 @@ def go_to(context: Context) -> None:
     )
 
 
-def titled(context: Context, verb: str) -> str:
-    """For example "Drop record" or "Drop 12 records"."""
+def _title(context: Context, verb: str) -> str:
+    """Name an edit, as in "Drop record" or "Drop 12 records"."""
     count = len(context.session.record_selection.selection)
     return f"{verb} {'record' if count == 1 else counted(count, 'record')}"
 
 
 def toggle_dropped(context: Context) -> None:
+    """Drop the selected records; or restore them, if all are dropped."""
     session = context.session
-    selection = context.session.record_selection.selection
+    selection = session.record_selection.selection
     drops = not np.isin(selection, session.snapshot.dropped, kind="table").all()
-    session.apply(Edit.on(titled(context, "Drop" if drops else "Restore"), selection, Drop(drops)))
+    session.apply(Edit.on(_title(context, "Drop" if drops else "Restore"), selection, Drop(drops)))
 
 
 def toggle_reviewed(context: Context) -> None:
+    """Mark the selected records as reviewed; or unmark them, if all are marked."""
     _toggle_tag(context, REVIEWED)
 
 
 def choose_tag(context: Context) -> None:
+    """Ask for a tag, and put it on the selected records or take it off."""
     known = list(context.session.document.tags)
     note = "A tag that the records have already is removed. Tags are never written to the data."
     if tag := prompts.ask_text(
-        context.parent, titled(context, "Tag"), "Tag", next(reversed(known), ""), note, known
+        context.parent, _title(context, "Tag"), "Tag", next(reversed(known), ""), note, known
     ):
         _toggle_tag(context, tag)
 
 
 def _toggle_tag(context: Context, tag: str) -> None:
     session = context.session
-    selection = context.session.record_selection.selection
+    selection = session.record_selection.selection
     tagged = session.document.marks.get(tag, selection[:0])
     session.mark(tag, selection, on=not np.isin(selection, tagged, kind="table").all())
 
 
 def choose_label(context: Context) -> None:
+    """Ask for a label, old or new, and give it to the selected records."""
     session = context.session
     is_text = session.features.get(session.layout.label.feature or "") == "bytes"
     dialog = ClassDialog(
-        context.parent, titled(context, "Label"), classes.labels(session), needs_id=not is_text
+        context.parent, _title(context, "Label"), classes.labels(session), needs_id=not is_text
     )
     if dialog.run():
         if dialog.new_name and isinstance(dialog.chosen, int):
@@ -96,39 +105,56 @@ def choose_label(context: Context) -> None:
 
 
 def set_label(context: Context, label: Label) -> None:
+    """Give the selected records a label."""
     session = context.session
-    session.apply(
-        Edit.on(titled(context, "Relabel"), session.record_selection.selection, labelling(context, label))
-    )
-
-
-def labelling(context: Context, label: Label) -> SetFeatures:
-    kinds = {name: Feature(kind) for name, kind in context.session.features.items()}
-    return SetFeatures(label_changes(context.session.layout, kinds, label))
+    kinds = {name: Feature(kind) for name, kind in session.features.items()}
+    change = SetFeatures(label_changes(session.layout, kinds, label))
+    session.apply(Edit.on(_title(context, "Relabel"), session.record_selection.selection, change))
 
 
 def mirror(context: Context) -> None:
+    """Mirror the selected records. If that would lose anything, name it and ask first."""
     session = context.session
-    selection = context.session.record_selection.selection
-    title = titled(context, "Mirror")
-    shown = session.shown
-    frame_number = shown.frame.number if shown and len(selection) == 1 else 0
+    selection = session.record_selection.selection
+    frame_number = session.shown.frame.number if session.shown and len(selection) == 1 else 0
+    _mirror_frames(context, _title(context, "Mirror"), selection, frame_number, accepted=[])
+
+
+def _mirror_frames(
+    context: Context, title: str, records: Ints, frame_number: int, accepted: list[str]
+) -> None:
+    lost: dict[str, None] = {}
+    unaccepted: list[str] = []
+
+    def change(editor: Editor, number: int) -> None:
+        lost.update(dict.fromkeys(losses.of_moving(editor, Motion.TURN)))
+        image_edits.mirror(editor, allow_loss=True)
 
     def prepare(snapshot: Snapshot, progress: Progress) -> Edit:
-        changes = {}
-        for number in progress.over(selection.tolist()):
-            with naming(f"Record {number}"):
-                editor = Editor(snapshot.frame(number, frame_number))
-                image_edits.mirror(editor)
-                changes[number] = editor.changes
-        return Edit.of_changes(title, changes)
+        edit = edit_frames(
+            title, snapshot, dict.fromkeys(records.tolist(), (frame_number,)), change, progress
+        )
+        unaccepted.extend(loss for loss in lost if loss not in accepted)
+        losses.refuse("Mirroring", unaccepted)
+        return edit
 
-    session.apply_when_ready("Mirroring", prepare)
+    def offer_anyway(error: BaseException) -> bool:
+        if not unaccepted or not isinstance(error, CuratorError):
+            return False
+        is_declined = message_boxes.confirm(
+            context.parent, "Mirror, and accept the loss?", explain(error), "Cancel", "Mirror Anyway"
+        )
+        if not is_declined:
+            _mirror_frames(context, title, records, frame_number, list(lost))
+        return True
+
+    apply_when_ready(context.session, "Mirroring", prepare, offer_anyway)
 
 
 def replace_image(context: Context) -> None:
+    """Ask for an image file, and put it in the place of the record's image."""
     shown = context.session.shown
-    path = choosers.existing_file(
+    path = file_dialogs.existing_file(
         context.parent, "Replace the Image", "Images (*.jpg *.jpeg *.png *.bmp *.gif *.webp *.tif *.tiff)"
     )
     if path is None or shown is None:
@@ -138,17 +164,18 @@ def replace_image(context: Context) -> None:
         editor = Editor(snapshot.frame(shown.number, shown.frame.number))
         with explaining(f"read {path}"), naming(path.name):
             image_edits.replace_image(editor, path.read_bytes())
-        return Edit.of_changes("Replace image", {shown.number: editor.changes})
+        return Edit.of_editor("Replace image", shown.number, editor)
 
-    context.session.apply_when_ready("Replacing the image", prepare)
+    apply_when_ready(context.session, "Replacing the image", prepare)
 
 
 def save_image(context: Context) -> None:
+    """Ask for a path, and write the image on show there."""
     if (shown := context.session.shown) is None:
         return
     data, format_ = image_edits.image_file(shown.frame.image)
     suffix = "jpg" if format_ == "jpeg" else format_
-    path = choosers.new_file(context.parent, "Save the Image", f"record-{shown.number}.{suffix}")
+    path = file_dialogs.new_file(context.parent, "Save the Image", f"record-{shown.number}.{suffix}")
     if path is None:
         return
     session = context.session

@@ -21,8 +21,12 @@ def replace_document(
     load: Callable[..., Document],
     keep_layout: bool = False,
     then: Callable[[], None] = lambda: None,
+    keep_edits: bool = False,
 ) -> None:
-    """`load` takes a `progress`. If the new document opens, the unsaved edits of this moment go."""
+    """Load a document in a job, and show it in place of the open one. `load` takes a `progress`.
+
+    If it opens, the unsaved edits of this moment are discarded; with `keep_edits` they stay in the journal.
+    """
     session = context.session
     given_up = session.document.history if session.is_open else None
     guesses: list[str] = []
@@ -43,7 +47,8 @@ def replace_document(
         if session.jobs.writing:
             document.close()
             raise CuratorError("A write began meanwhile. Open the dataset again when it has ended.")
-        close_without_asking(context, discard=session.is_open and session.document.history is given_up)
+        is_given_up = session.is_open and session.document.history is given_up
+        close_without_asking(context, discard=is_given_up and not keep_edits)
         if recovery := document.start_journal(keep_layout):
             _offer_recovery(context, document, recovery)
         place = context.workspace.settings.place_of(document.dataset.named_paths)
@@ -64,7 +69,7 @@ def replace_document(
 
 
 def _offer_recovery(context: Context, document: Document, recovery: Recovery) -> None:
-    """Escape restores too: no slip of the hand should cost the edits."""
+    """Ask whether to restore unsaved edits. Escape restores too, so that no slip loses them."""
     count = counted(recovery.history.unsaved_count, "unsaved edit")
     detail = f"{document.dataset.name} has {count} from last time."
     if recovery.made_on:
@@ -83,7 +88,7 @@ def _offer_recovery(context: Context, document: Document, recovery: Recovery) ->
 
 
 def close_without_asking(context: Context, discard: bool) -> None:
-    """Close the document without asking."""
+    """Close the document. Its unsaved edits are discarded, or else stay in the journal."""
     session = context.session
     if not session.is_open:
         return

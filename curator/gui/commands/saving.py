@@ -18,8 +18,7 @@ from curator.gui.commands import replacing
 from curator.gui.commands.context import Context
 from curator.gui.state.remedies import explain
 from curator.gui.state.save_controller import SaveController
-from curator.gui.widgets import file_dialogs as choosers
-from curator.gui.widgets import message_boxes
+from curator.gui.widgets import file_dialogs, message_boxes
 from curator.opening import open_document
 from curator.save.in_place import SaveAsOnly, can_save_in_place
 from curator.save.staging import RenameRefused
@@ -99,13 +98,13 @@ def _save_in_place(context: Context, then: Then) -> None:
 def save_as(context: Context, then: Then = lambda: None) -> None:
     """Write one new source, and go on working in it."""
     session = context.session
-    snapshot = context.session.snapshot
+    snapshot = session.snapshot
     if not session.downloads.permit("Save As", partial(save_as, context, then)):
         return
     own = snapshot.dataset.named_paths[0]
     same_kind = not snapshot.dataset.imported and snapshot.dataset.form.container in WRITERS
     ending = f"-edited{own.suffix}" if same_kind else suffix_for(snapshot, Plan())
-    out = choosers.new_file(context.parent, "Save As", own.with_name(own.stem + ending))
+    out = file_dialogs.new_file(context.parent, "Save As", own.with_name(own.stem + ending))
     if out is None:
         return
     if same_kind and [out.resolve()] == [path.resolve() for path in snapshot.dataset.named_paths]:

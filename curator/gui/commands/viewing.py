@@ -11,17 +11,17 @@ from curator.version import VERSION
 
 
 def show_page(context: Context, page: Page) -> None:
+    """Turn to a page. Leaving the editor ends its tool and its selection."""
     context.session.record_selection.steps_taken = 0  # The user has taken up the record that is current.
     if page is not Page.EDITOR:
         context.view.tools.use(None)
-        context.session.object_selection.select(
-            []
-        )  # So that keys never act on objects that are out of sight.
+        # So that keys never act on objects that are out of sight.
+        context.session.object_selection.select([])
     context.view.show_page(page)
 
 
 def escape(context: Context) -> None:
-    """One step back at a time: the drag, the tool, the selection, then the editor itself."""
+    """Go back one step: from the filter, the drag, the tool, the selection, or the editor itself."""
     session = context.session
     if context.shell.is_filter_focused():
         context.shell.focus_page()
@@ -37,6 +37,7 @@ def escape(context: Context) -> None:
 
 
 def select_all(context: Context) -> None:
+    """Select every object in the editor, or else all that the page lists."""
     session = context.session
     if context.view.page is Page.EDITOR and session.shown:
         session.object_selection.select(
@@ -47,11 +48,13 @@ def select_all(context: Context) -> None:
 
 
 def clear_filter(context: Context) -> None:
+    """Show every record again, in the same order."""
     context.shell.clear_filter_text()
     context.workspace.query_state.refine(where="", subset=None)
 
 
 def sort_by_column(context: Context, feature: str | None) -> None:
+    """Sort by a feature, or by record number. Doing so again reverses the order."""
     name = "record" if feature is None else quote_name(feature)
     old = context.workspace.query_state.filter
     context.workspace.query_state.refine(
@@ -60,11 +63,13 @@ def sort_by_column(context: Context, feature: str | None) -> None:
 
 
 def set_theme(context: Context, name: str) -> None:
+    """Change the theme, for this run and later ones."""
     context.workspace.settings.set("theme", name)
     theme.apply_theme(name)
 
 
 def toggle_desktop_entry(context: Context) -> None:
+    """Add Curator to the applications menu, or remove it."""
     if desktop.is_installed():
         desktop.remove()
     else:
@@ -75,6 +80,7 @@ def toggle_desktop_entry(context: Context) -> None:
 
 
 def about(context: Context) -> None:
+    """Show the version."""
     message_boxes.tell(
         context.parent, f"Curator {VERSION}", "See, correct and export training data where it lies."
     )

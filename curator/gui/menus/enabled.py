@@ -109,7 +109,7 @@ def dismiss(context: Context) -> bool:
 
 
 def undismiss(context: Context) -> bool:
-    return edit(context) and bool(context.workspace.audit_state.dismissed)
+    return edit(context) and bool(context.session.dismissed)
 
 
 def fix(context: Context) -> bool:

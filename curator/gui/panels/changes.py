@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QHBoxLayout, QPushButton, QSplitter
 from curator.document import Edit, Snapshot
 from curator.document.before_after import Difference, list_differences
 from curator.document.pending import around, pending_edits, revert
+from curator.gui.state.long_edits import apply_when_ready
 from curator.gui.state.session import Session
 from curator.gui.widgets import controls
 from curator.gui.widgets.before_after_table import BeforeAfterTable
@@ -98,8 +99,8 @@ class ChangesPanel(Panel):
 
     def _revert(self) -> None:
         if edit := self._selected_edit():
-            self._session.apply_when_ready(
-                "Reverting", lambda snapshot, progress: revert(snapshot, edit, progress)
+            apply_when_ready(
+                self._session, "Reverting", lambda snapshot, progress: revert(snapshot, edit, progress)
             )
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
+from curator.document import Edit
 from curator.gui.state.session import Session
 from curator.layouts import Label
 
@@ -10,20 +11,22 @@ _DIGITS = (1, 2, 3, 4, 5, 6, 7, 8, 9, 0)
 
 
 def box_classes(session: Session) -> dict[Label, str]:
+    """Name each box class: the layout's first, then any others that the records hold."""
     return session.seen_box_classes.under(session.layout.objects.names)
 
 
 def labels(session: Session) -> dict[Label, str]:
+    """Name each label: the layout's first, then any others that the records hold."""
     return session.seen_labels.under(session.layout.label.names)
 
 
 def with_id(class_: Label, name: str) -> str:
-    """For example "cat (2)", or "2" for a class with no name of its own."""
+    """Write a class as "cat (2)", or as "2" if it has no name of its own."""
     return name if name == str(class_) else f"{name} ({class_})"
 
 
 def digit_keys(classes: Mapping[Label, str]) -> dict[int, Label]:
-    """An id from 0 to 9 has its own digit. Other classes take the digits that are left, in order."""
+    """Give classes digit keys. An id from 0 to 9 has its own; others take what is left, in order."""
     if all(isinstance(class_, int) and name == str(class_) for class_, name in classes.items()):
         return {digit: digit for digit in _DIGITS}  # With no names, a digit means itself.
     keys: dict[int, Label] = {digit: digit for digit in _DIGITS if digit in classes}
@@ -34,13 +37,14 @@ def digit_keys(classes: Mapping[Label, str]) -> dict[int, Label]:
 
 
 def add_box_class(session: Session, id_: int, name: str) -> None:
-    """Saving adds it to the label map too."""
+    """Name a new class, as an undo step. Saving adds it to the label map too."""
     layout = session.layout
-    session.set_layout(
-        replace(layout, objects=replace(layout.objects, names={**layout.objects.names, id_: name}))
-    )
+    objects = replace(layout.objects, names={**layout.objects.names, id_: name})
+    session.apply(Edit(f"Add class “{name}”", layout=replace(layout, objects=objects)))
 
 
 def add_label(session: Session, id_: int, name: str) -> None:
+    """Name a new label, as an undo step."""
     layout = session.layout
-    session.set_layout(replace(layout, label=replace(layout.label, names={**layout.label.names, id_: name})))
+    label = replace(layout.label, names={**layout.label.names, id_: name})
+    session.apply(Edit(f"Add label “{name}”", layout=replace(layout, label=label)))

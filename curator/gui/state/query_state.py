@@ -214,7 +214,7 @@ class QueryState(QObject):
             self._edited = NO_INTS
         if records is None:
             record_selection.show(RecordOrder(len(session.snapshot)))
-        elif is_new:
+        elif is_new and not self._view.tools.current.has_unstored_work:
             record_selection.show(RecordOrder.of(records), from_top)
         else:
             is_edited = np.isin(record_selection.view.numbers(), edited)

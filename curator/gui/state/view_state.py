@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
+from curator.gui.state.record_selection import MoveRequest
 from curator.gui.state.session import Session
 from curator.gui.state.settings import Settings
 from curator.gui.state.tool_state import ToolState
@@ -81,6 +82,7 @@ class ViewState(QObject):
         """The settings of the latest export."""
         self.tools = ToolState(session)
         self.page_changed.connect(self.changed)
+        session.record_selection.about_to_move.connect(self._finish_tool_work)
         self.tools.changed.connect(self.changed)
         self.tools.started.connect(lambda: self.set_shows_objects(True))
 
@@ -121,3 +123,7 @@ class ViewState(QObject):
         """Show or hide every object in the editor."""
         self.shows_objects = shows
         self.changed.emit()
+
+    def _finish_tool_work(self, request: MoveRequest) -> None:
+        if not self.tools.current.may_stop():
+            request.refuse()
