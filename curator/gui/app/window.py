@@ -21,7 +21,7 @@ from curator.gui.commands import (
     saving,
     viewing,
 )
-from curator.gui.menus import menu_bar
+from curator.gui.menus import button_rows, context_menus, menu_bar, objects_menu, record_menu, view_menu
 from curator.gui.menus.action import Actions
 from curator.gui.menus.toolbars import Toolbar
 from curator.gui.state.query_state import Filter
@@ -33,6 +33,8 @@ from curator.remote import allow_waiting
 
 
 class Window(ShellWindow):
+    """Adds the menus and toolbars to the shell, and connects its widgets to commands."""
+
     all: ClassVar[list[Window]] = []
     """The open windows. Nothing else keeps them alive."""
 
@@ -43,8 +45,9 @@ class Window(ShellWindow):
         self.status = StatusBar(self.session)
         self._refused_cell = RefusedCell(self)
         self.commands = Actions(self, self.canvas, self.context, menu_bar.MENUS)
-        self.toolbar = Toolbar(self.session, self.commands)
+        self.toolbar = Toolbar(self.workspace, self.commands)
         self._assemble()
+        self._place_actions()
         self._connect()
         if not self.restoreGeometry(self.workspace.settings.get_bytes("geometry")):
             self.resize(QSize(1360, 820).boundedTo(self.screen().availableSize() - QSize(6, 40)))
@@ -70,22 +73,26 @@ class Window(ShellWindow):
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
 
         self.addToolBar(self.toolbar)
+
+    def _place_actions(self) -> None:
         commands = self.commands
-        commands.fill(self.pages.editor.tools, menu_bar.EDITOR_TOOLBAR)
+        commands.fill(self.pages.editor.tools, button_rows.EDITOR)
         self.pages.editor.tools.addWidget(self.pages.editor.tone)
-        commands.fill(self.docks.features.tree, menu_bar.FEATURE_MENU)
-        commands.fill(self.docks.outline.list, menu_bar.OUTLINE_MENU)
+        commands.fill(self.docks.features.tree, context_menus.FEATURES)
+        commands.fill(self.docks.outline.list, context_menus.OUTLINE)
+        commands.fill(self.pages.grid, context_menus.RECORDS)
+        commands.fill(self.pages.table, context_menus.RECORDS)
+        commands.fill(self.pages.crops, context_menus.OBJECT_GRID)
         for view in (self.pages.grid, self.pages.table, self.pages.crops):
-            commands.fill(view, menu_bar.CROP_MENU if view is self.pages.crops else menu_bar.RECORD_MENU)
             view.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        for id_ in ("open", "open.folder", "open.sample"):
-            self.pages.welcome.add_button(commands[id_])
+        for action in button_rows.WELCOME:
+            self.pages.welcome.add_button(commands[action])
         self.docks.findings.add_buttons(
-            *([commands[id_] for id_ in ids.split()] for ids in menu_bar.FINDING_BUTTONS)
+            commands.listed(button_rows.FINDINGS_LEFT), commands.listed(button_rows.FINDINGS_RIGHT)
         )
-        self.pages.editor.notice.add_buttons([commands[id_] for id_ in menu_bar.NOTICE_BUTTONS.split()])
-        for id_ in ("edits.apply", "edits.export"):
-            self.docks.changes.add_button(commands[id_])
+        self.pages.editor.notice.add_buttons(commands.listed(button_rows.FINDING_NOTICE))
+        for action in button_rows.CHANGES:
+            self.docks.changes.add_button(commands[action])
 
     def _connect(self) -> None:
         session = self.session
@@ -100,8 +107,8 @@ class Window(ShellWindow):
             lambda title, error: message_boxes.tell(self, f"{title} failed", explain(error))
         )
         notices.follow(self.context)
-        pages.grid.opened.connect(commands["page.editor"].trigger)
-        pages.table.opened.connect(commands["page.editor"].trigger)
+        pages.grid.opened.connect(commands[view_menu.PAGE_EDITOR].trigger)
+        pages.table.opened.connect(commands[view_menu.PAGE_EDITOR].trigger)
         pages.crops.opened.connect(lambda: object_grid.open_current(self.context))
         pages.table.horizontalHeader().sectionClicked.connect(
             lambda column: viewing.sort_by_column(
@@ -116,9 +123,9 @@ class Window(ShellWindow):
         self.canvas.hovered.connect(self.status.show_pixel)
         self.canvas.menu_wanted.connect(self._show_canvas_menu)
         docks.findings.finding_chosen.connect(lambda finding: findings.visit(self.context, finding))
-        docks.objects.label_wanted.connect(commands["label"].trigger)
-        docks.objects.class_wanted.connect(commands["class"].trigger)
-        docks.features.dialog_wanted.connect(commands["feature.edit"].trigger)
+        docks.objects.label_wanted.connect(commands[record_menu.LABEL].trigger)
+        docks.objects.class_wanted.connect(commands[objects_menu.CLASS].trigger)
+        docks.features.dialog_wanted.connect(commands[record_menu.FEATURE_EDIT].trigger)
         self._place_timer = QTimer(self, singleShot=True, interval=1500)
         self._place_timer.timeout.connect(self.workspace.remember_place)
         session.record_selection.moved.connect(self._place_timer.start)
@@ -136,11 +143,18 @@ class Window(ShellWindow):
         )
         self.filter_bar.setVisible(session.is_open and (browsing or is_filtering))
         self.filter_bar.set_lists_objects(self.workspace.view.page is Page.OBJECTS)
-        document = session.document if session.is_open else None
-        name = document.dataset.name.replace("[*]", "[*][*]") if document else ""
-        state = " (read-only)" if document and document.read_only else ""
-        self.setWindowTitle(f"{name}[*]{state} – Curator" if document else "Curator")
-        self.setWindowModified(document is not None and document.history.is_modified)
+        self._refresh_title()
+
+    def _refresh_title(self) -> None:
+        if not self.session.is_open:
+            self.setWindowModified(False)
+            self.setWindowTitle("Curator")
+            return
+        document = self.session.document
+        name = document.dataset.name.replace("[*]", "[*][*]")  # Qt puts its own mark at a single one.
+        state = " (read-only)" if document.read_only else ""
+        self.setWindowTitle(f"{name}[*]{state} – Curator")
+        self.setWindowModified(document.history.is_modified)
 
     def _leave_filter(self) -> None:
         self.pages.page.setFocus()
@@ -155,7 +169,7 @@ class Window(ShellWindow):
     def _show_canvas_menu(self, at: QPoint) -> None:
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.commands.fill(menu, menu_bar.CANVAS_MENU)
+        self.commands.fill(menu, context_menus.CANVAS)
         menu.popup(at)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:

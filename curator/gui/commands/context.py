@@ -64,3 +64,6 @@ class Context:
     @property
     def view(self) -> ViewState:
         return self.workspace.view
+
+
+Command = Callable[[Context], object]

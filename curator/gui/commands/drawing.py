@@ -175,7 +175,11 @@ def _convert_to_examples(context: Context, needed: str, then: Then) -> None:
         return
     own = snapshot.dataset.named_paths[0]
     number = renumber_one(session.record_selection.number or 0, snapshot.dropped)
-    out = file_dialogs.new_file(context.parent, "Save the Examples", own.with_name(own.stem + usual_container(Framework.TENSORFLOW).suffix))
+    out = file_dialogs.new_file(
+        context.parent,
+        "Save the Examples",
+        own.with_name(own.stem + usual_container(Framework.TENSORFLOW).suffix),
+    )
     if out is None:
         return
 

@@ -8,13 +8,23 @@ from curator.document import Edit, Snapshot
 from curator.document.bulk_edits import edit_frames
 from curator.errors import CuratorError
 from curator.gui.commands import objects, records, viewing
-from curator.gui.commands.context import Context
+from curator.gui.commands.context import Command, Context
 from curator.gui.state import classes
 from curator.gui.state.long_edits import apply_when_ready
 from curator.gui.state.view_state import Page
 from curator.jobs import Progress
 from curator.layouts import Editor, Label
 from curator.text import counted
+
+
+def by_page(in_grid: Command, elsewhere: Command) -> Command:
+    """Make a command that runs one way in the object grid, whose selection spans records."""
+
+    def run(context: Context) -> None:
+        command = in_grid if context.view.page is Page.OBJECTS else elsewhere
+        command(context)
+
+    return run
 
 
 def choose_class(context: Context) -> None:

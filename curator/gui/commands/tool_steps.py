@@ -2,14 +2,6 @@
 
 from curator.gui.commands.context import Context
 
-_PART_OF_DRAWING = ("place.", "undo", "redo", "delete", "escape")
-_ONLY_LOOKING = ("zoom.", "panel.", "theme.", "help.", "hide.all", "page.editor")
-
-
-def may_run(context: Context, action_id: str) -> bool:
-    """Store the tool's work before any action that is no part of it, and does more than change the view."""
-    return action_id.startswith(_PART_OF_DRAWING + _ONLY_LOOKING) or context.view.tools.current.may_stop()
-
 
 def undo(context: Context) -> None:
     """Take back the tool's latest step, or else the latest edit."""

@@ -10,26 +10,28 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QWidget
 
-from curator.gui.commands import tool_steps
-from curator.gui.commands.context import Context
+from curator.gui.commands.context import Command, Context
 from curator.gui.menus.shortcut_guard import KeyGuard
+from curator.gui.state.workspace import Workspace
 from curator.gui.widgets import theme
-
-Run = Callable[[Context], object]
 
 
 @dataclass(frozen=True)
 class Action:
+    """A command with its name and keys, and the conditions under which it is enabled or checked."""
+
     id: str
     text: str
-    run: Callable[[Context], object]
+    run: Command
     keys: str = ""
     """Shortcuts, separated by spaces."""
-    when: Callable[[Context], object] = lambda context: True
-    checked: Callable[[Context], object] | None = None
+    when: Callable[[Workspace], bool] = lambda workspace: True
+    checked: Callable[[Workspace], bool] | None = None
     icon: str = ""
     on_canvas: bool = False
     """Its keys work only while the canvas has the focus, because other widgets need them too."""
+    keeps_tool: bool = False
+    """It is part of drawing, or only changes the view. Any other first has the tool store its work."""
     sheet: tuple[str, str] | None = None
     """For a key that has no menu entry: its text and keys on the F1 sheet, or two empty strings for none."""
 
@@ -42,9 +44,19 @@ class Action:
         native = QKeySequence.SequenceFormat.NativeText
         return ", ".join(QKeySequence(key).toString(native) for key in self.keys.split())
 
+    def perform(self, context: Context) -> None:
+        """Run the command if it is enabled, and show the user any refusal."""
+        if not self.keeps_tool and not context.view.tools.current.may_stop():
+            return
+        if self.when(context.workspace):
+            with context.session.reporting_errors():
+                self.run(context)
+
 
 @dataclass(frozen=True)
 class Menu:
+    """A titled list of actions and submenus."""
+
     title: str
     items: Sequence[Action | Menu | None] = ()
     """None is a separator."""
@@ -52,6 +64,7 @@ class Menu:
     """Makes the entries anew each time the menu opens."""
 
     def actions(self) -> Iterator[Action]:
+        """Yield every action, those of submenus too."""
         for item in self.items:
             if isinstance(item, Menu):
                 yield from item.actions()
@@ -60,35 +73,45 @@ class Menu:
 
 
 class Actions:
+    """One window's `QAction`s, and its menu bar."""
+
     def __init__(self, window: QMainWindow, canvas: QWidget, context: Context, menus: Sequence[Menu]) -> None:
-        self.context = context
+        self._context = context
         self._canvas = canvas
-        self.window = window
+        self._window = window
         self._guard = KeyGuard(window)
-        self.menus = menus
         self.specs = {action.id: action for menu in menus for action in menu.actions()}
         self._actions = {id_: self._create(spec) for id_, spec in self.specs.items()}
         for menu in menus:
             window.menuBar().addMenu(self._build_menu(menu))
 
-    def __getitem__(self, id_: str) -> QAction:
-        return self._actions[id_]
+    def __getitem__(self, action: Action | str) -> QAction:
+        """Return the `QAction` of an action, or of an action's id."""
+        return self._actions[action if isinstance(action, str) else action.id]
 
-    def fill(self, holder: QWidget, ids: str) -> None:
-        """`ids` are separated by spaces, with | for a separator."""
-        for id_ in ids.split():
-            action = QAction(holder) if id_ == "|" else self[id_]
-            action.setSeparator(id_ == "|")
-            holder.addAction(action)
+    def listed(self, actions: Sequence[Action]) -> list[QAction]:
+        """Return the `QAction` of each action."""
+        return [self[action] for action in actions]
+
+    def fill(self, holder: QWidget, actions: Sequence[Action | None]) -> None:
+        """Add actions to a menu, a toolbar or any other widget. None is a separator."""
+        for action in actions:
+            if action is None:
+                separator = QAction(holder)
+                separator.setSeparator(True)
+                holder.addAction(separator)
+            else:
+                holder.addAction(self[action])
 
     def update(self) -> None:
+        """Enable and check each action, as the workspace now stands."""
         for id_, spec in self.specs.items():
-            self[id_].setEnabled(bool(spec.when(self.context)))
+            self[id_].setEnabled(spec.when(self._context.workspace))
             if spec.checked:
-                self[id_].setChecked(bool(spec.checked(self.context)))
+                self[id_].setChecked(spec.checked(self._context.workspace))
 
     def _create(self, spec: Action) -> QAction:
-        action = QAction(spec.text, self.window, checkable=spec.checked is not None)
+        action = QAction(spec.text, self._window, checkable=spec.checked is not None)
         action.setIconText(spec.title)
         action.setToolTip(f"{spec.title} ({spec.key_text})" if spec.keys else spec.title)
         action.setShortcuts([QKeySequence(key) for key in spec.keys.split()])
@@ -96,20 +119,21 @@ class Actions:
             action.setIcon(theme.icon(spec.icon))
         if spec.on_canvas:
             action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
-        (self._canvas if spec.on_canvas else self.window).addAction(action)
+            self._canvas.addAction(action)
+        else:
+            self._window.addAction(action)
         action.triggered.connect(partial(self._run, spec))
         return action
 
     def _run(self, spec: Action, _checked: bool = False) -> None:
-        if tool_steps.may_run(self.context, spec.id) and spec.when(self.context):
-            with self.context.session.reporting_errors():
-                spec.run(self.context)
+        spec.perform(self._context)
         self.update()
 
     def _build_menu(self, menu: Menu) -> QMenu:
-        widget = QMenu(menu.title, self.window)
-        if fill := menu.fill:
-            widget.aboutToShow.connect(lambda: fill(self.context, widget))
+        widget = QMenu(menu.title, self._window)
+        fill = menu.fill
+        if fill:
+            widget.aboutToShow.connect(lambda: fill(self._context, widget))
         for item in menu.items:
             if item is None:
                 widget.addSeparator()

@@ -1,224 +1,224 @@
-"""When each action is enabled, or checked."""
+"""When each action is enabled, or checked, from the state alone. Menus import this as `can`."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 
 from curator.document import REVIEWED
-from curator.gui.commands.context import Context
 from curator.gui.state.tool_state import ToolKind
 from curator.gui.state.view_state import Dock, Page
+from curator.gui.state.workspace import Workspace
 
-Condition = Callable[[Context], bool]
-
-
-def browse(context: Context) -> bool:
-    return context.session.is_open and not context.session.is_paused
+Condition = Callable[[Workspace], bool]
 
 
-def edit(context: Context) -> bool:
-    return context.session.can_edit
+def browse(workspace: Workspace) -> bool:
+    return workspace.session.is_open and not workspace.session.is_paused
 
 
-def export(context: Context) -> bool:
-    return browse(context) and not context.session.is_saving
+def edit(workspace: Workspace) -> bool:
+    return workspace.session.can_edit
 
 
-def restructure(context: Context) -> bool:
-    return edit(context) and export(context)
+def export(workspace: Workspace) -> bool:
+    return browse(workspace) and not workspace.session.is_saving
 
 
-def have_edits(context: Context) -> bool:
-    return browse(context) and context.session.document.history.is_modified
+def restructure(workspace: Workspace) -> bool:
+    return edit(workspace) and export(workspace)
 
 
-def save(context: Context) -> bool:
-    return restructure(context) and (have_edits(context) or context.view.tools.current.has_unstored_work)
+def have_edits(workspace: Workspace) -> bool:
+    return browse(workspace) and workspace.session.document.history.is_modified
 
 
-def undo(context: Context) -> bool:
-    if context.view.tools.current.can_go_back:
-        return True
-    return edit(context) and context.session.document.next_undo is not None
-
-
-def redo(context: Context) -> bool:
-    if context.view.tools.current.can_go_forward:
-        return True
-    return edit(context) and context.session.document.next_redo is not None
-
-
-def have_record(context: Context) -> bool:
-    return browse(context) and context.session.record_selection.number is not None
-
-
-def have_frames(context: Context) -> bool:
-    return context.session.shown is not None and context.session.shown.frame.count > 1
-
-
-def edit_records(context: Context) -> bool:
-    return edit(context) and len(context.session.record_selection.selection) > 0
-
-
-def relabel(context: Context) -> bool:
-    return edit_records(context) and context.session.layout.label.feature is not None
-
-
-def see_image(context: Context) -> bool:
-    return context.session.shown is not None and context.session.shown.pixels is not None
-
-
-def see_crops(context: Context) -> bool:
-    return context.session.is_open and context.session.layout.boxes is not None
-
-
-def edit_crops(context: Context) -> bool:
-    return (
-        edit(context)
-        and context.view.page is Page.OBJECTS
-        and len(context.workspace.object_listing.selected) > 0
+def save(workspace: Workspace) -> bool:
+    return restructure(workspace) and (
+        have_edits(workspace) or workspace.view.tools.current.has_unstored_work
     )
 
 
-def clear_filter(context: Context) -> bool:
+def undo(workspace: Workspace) -> bool:
+    if workspace.view.tools.current.can_go_back:
+        return True
+    return edit(workspace) and workspace.session.document.next_undo is not None
+
+
+def redo(workspace: Workspace) -> bool:
+    if workspace.view.tools.current.can_go_forward:
+        return True
+    return edit(workspace) and workspace.session.document.next_redo is not None
+
+
+def have_record(workspace: Workspace) -> bool:
+    return browse(workspace) and workspace.session.record_selection.number is not None
+
+
+def have_frames(workspace: Workspace) -> bool:
+    return workspace.session.shown is not None and workspace.session.shown.frame.count > 1
+
+
+def edit_records(workspace: Workspace) -> bool:
+    return edit(workspace) and len(workspace.session.record_selection.selection) > 0
+
+
+def relabel(workspace: Workspace) -> bool:
+    return edit_records(workspace) and workspace.session.layout.label.feature is not None
+
+
+def see_image(workspace: Workspace) -> bool:
+    return workspace.session.shown is not None and workspace.session.shown.pixels is not None
+
+
+def see_crops(workspace: Workspace) -> bool:
+    return workspace.session.is_open and workspace.session.layout.boxes is not None
+
+
+def edit_crops(workspace: Workspace) -> bool:
     return (
-        browse(context)
-        and (context.workspace.query_state.wanted or context.workspace.query_state.filter).narrows
+        edit(workspace) and workspace.view.page is Page.OBJECTS and len(workspace.object_listing.selected) > 0
     )
 
 
-def queue_exports(context: Context) -> bool:
+def clear_filter(workspace: Workspace) -> bool:
+    return browse(workspace) and (workspace.query_state.wanted or workspace.query_state.filter).narrows
+
+
+def queue_exports(workspace: Workspace) -> bool:
     """With nothing open, the queue starts empty."""
-    return not context.session.is_open or export(context)
+    return not workspace.session.is_open or export(workspace)
 
 
-def check_images(context: Context) -> bool:
-    return browse(context) and context.session.layout.has_image
+def check_images(workspace: Workspace) -> bool:
+    return browse(workspace) and workspace.session.layout.has_image
 
 
-def find_similar(context: Context) -> bool:
-    return check_images(context) and see_image(context)
+def find_similar(workspace: Workspace) -> bool:
+    return check_images(workspace) and see_image(workspace)
 
 
-def see_findings(context: Context) -> bool:
-    return browse(context) and context.session.findings is not None
+def see_findings(workspace: Workspace) -> bool:
+    return browse(workspace) and workspace.session.findings is not None
 
 
-def dismiss(context: Context) -> bool:
-    return edit(context) and context.workspace.finding_selection.current is not None
+def dismiss(workspace: Workspace) -> bool:
+    return edit(workspace) and workspace.finding_selection.current is not None
 
 
-def undismiss(context: Context) -> bool:
-    return edit(context) and bool(context.session.dismissed)
+def undismiss(workspace: Workspace) -> bool:
+    return edit(workspace) and bool(workspace.session.dismissed)
 
 
-def fix(context: Context) -> bool:
+def fix(workspace: Workspace) -> bool:
+    check = workspace.finding_selection.current_check
+    return edit(workspace) and check is not None and bool(check.fixes)
+
+
+def fix_all(workspace: Workspace) -> bool:
     return (
-        edit(context)
-        and (check := context.workspace.finding_selection.current_check) is not None
-        and bool(check.fixes)
+        edit(workspace)
+        and workspace.session.findings is not None
+        and bool(workspace.session.findings.counts())
     )
 
 
-def fix_all(context: Context) -> bool:
-    return edit(context) and context.session.findings is not None and bool(context.session.findings.counts())
+def compare(workspace: Workspace) -> bool:
+    return browse(workspace) and workspace.finding_selection.grouping_check is not None
 
 
-def compare(context: Context) -> bool:
-    return browse(context) and context.workspace.finding_selection.grouping_check is not None
+def see_blobs(workspace: Workspace) -> bool:
+    return browse(workspace) and workspace.session.document.dataset.message.holds_blobs
 
 
-def see_blobs(context: Context) -> bool:
-    return browse(context) and context.session.document.dataset.message.holds_blobs
+def see_scalars(workspace: Workspace) -> bool:
+    return browse(workspace) and workspace.session.document.dataset.message.holds_scalars
 
 
-def see_scalars(context: Context) -> bool:
-    return browse(context) and context.session.document.dataset.message.holds_scalars
-
-
-def edit_image(context: Context) -> bool:
-    return edit_records(context) and context.session.layout.has_image and context.session.shown is not None
-
-
-def edit_feature(context: Context) -> bool:
-    return edit_records(context) and context.view.chosen_feature is not None
-
-
-def rename_feature(context: Context) -> bool:
-    return edit_feature(context) and context.session.document.dataset.message.has_free_features
-
-
-def draw(context: Context) -> bool:
+def edit_image(workspace: Workspace) -> bool:
     return (
-        edit(context)
-        and context.session.shown is not None
-        and context.session.shown.frame.image.size is not None
+        edit_records(workspace) and workspace.session.layout.has_image and workspace.session.shown is not None
     )
 
 
-def add_annotations(context: Context) -> bool:
-    return draw(context) and not (context.session.layout.boxes and context.session.layout.landmarks)
+def edit_feature(workspace: Workspace) -> bool:
+    return edit_records(workspace) and workspace.view.chosen_feature is not None
 
 
-def see_objects(context: Context) -> bool:
-    return context.session.shown is not None and len(context.session.shown.frame.annotation) > 0
+def rename_feature(workspace: Workspace) -> bool:
+    return edit_feature(workspace) and workspace.session.document.dataset.message.has_free_features
 
 
-def have_objects(context: Context) -> bool:
-    return see_objects(context) and bool(context.session.object_selection.selected)
+def draw(workspace: Workspace) -> bool:
+    return (
+        edit(workspace)
+        and workspace.session.shown is not None
+        and workspace.session.shown.frame.image.size is not None
+    )
 
 
-def edit_objects(context: Context) -> bool:
-    return edit(context) and have_objects(context) and bool(context.session.object_selection.movable)
+def add_annotations(workspace: Workspace) -> bool:
+    return draw(workspace) and not (workspace.session.layout.boxes and workspace.session.layout.landmarks)
 
 
-def delete(context: Context) -> bool:
-    return edit_objects(context) or edit_crops(context) or take_steps(context)
+def see_objects(workspace: Workspace) -> bool:
+    return workspace.session.shown is not None and len(workspace.session.shown.frame.annotation) > 0
 
 
-def edit_landmark(context: Context) -> bool:
-    return edit_objects(context) and context.session.object_selection.point is not None
+def have_objects(workspace: Workspace) -> bool:
+    return see_objects(workspace) and bool(workspace.session.object_selection.selected)
 
 
-def reclassify(context: Context) -> bool:
-    boxes = edit_objects(context) or edit_crops(context)
-    return (boxes and context.session.layout.has_box_classes) or relabel(context)
+def edit_objects(workspace: Workspace) -> bool:
+    return edit(workspace) and have_objects(workspace) and bool(workspace.session.object_selection.movable)
 
 
-def merge_classes(context: Context) -> bool:
-    layout = context.session.layout if edit(context) else None
+def delete(workspace: Workspace) -> bool:
+    return edit_objects(workspace) or edit_crops(workspace) or take_steps(workspace)
+
+
+def edit_landmark(workspace: Workspace) -> bool:
+    return edit_objects(workspace) and workspace.session.object_selection.point is not None
+
+
+def reclassify(workspace: Workspace) -> bool:
+    boxes = edit_objects(workspace) or edit_crops(workspace)
+    return (boxes and workspace.session.layout.has_box_classes) or relabel(workspace)
+
+
+def merge_classes(workspace: Workspace) -> bool:
+    layout = workspace.session.layout if edit(workspace) else None
     return layout is not None and (layout.has_box_classes or layout.label.feature is not None)
 
 
-def paste(context: Context) -> bool:
-    return draw(context) and bool(context.view.clipboard)
+def paste(workspace: Workspace) -> bool:
+    return draw(workspace) and bool(workspace.view.clipboard)
 
 
-def is_dropped(context: Context) -> bool:
-    number = context.session.record_selection.number
-    return browse(context) and number is not None and context.session.snapshot.is_dropped(number)
+def is_dropped(workspace: Workspace) -> bool:
+    number = workspace.session.record_selection.number
+    return browse(workspace) and number is not None and workspace.session.snapshot.is_dropped(number)
 
 
-def is_reviewed(context: Context) -> bool:
-    number = context.session.record_selection.number
-    return browse(context) and number is not None and context.session.has_mark(REVIEWED, number)
+def is_reviewed(workspace: Workspace) -> bool:
+    number = workspace.session.record_selection.number
+    return browse(workspace) and number is not None and workspace.session.has_mark(REVIEWED, number)
 
 
-def take_steps(context: Context) -> bool:
-    return context.view.tools.current.has_steps
+def take_steps(workspace: Workspace) -> bool:
+    return workspace.view.tools.current.has_steps
 
 
 def uses(kind: ToolKind) -> Condition:
-    return lambda context: context.view.tools.current.kind is kind
+    return lambda workspace: workspace.view.tools.current.kind is kind
 
 
 def is_on(page: Page) -> Condition:
-    return lambda context: context.view.page is page
+    return lambda workspace: workspace.view.page is page
 
 
 def shows_panel(dock: Dock) -> Condition:
-    return lambda context: dock in context.view.shown_docks
+    return lambda workspace: dock in workspace.view.shown_docks
 
 
 def has_theme(name: str) -> Condition:
-    return lambda context: context.workspace.settings.get("theme", "system") == name
+    return lambda workspace: workspace.settings.get("theme", "system") == name

@@ -22,7 +22,7 @@ GESTURES = (
 
 
 def sheet(menus: Sequence[Menu]) -> dict[str, list[tuple[str, str]]]:
-    """For each menu, what can be done and with which keys."""
+    """List, for each menu, what can be done and with which keys."""
     sections = {}
     for menu in menus:
         rows = [action.sheet or (action.title, action.key_text) for action in menu.actions() if action.keys]
@@ -31,6 +31,8 @@ def sheet(menus: Sequence[Menu]) -> dict[str, list[tuple[str, str]]]:
 
 
 class ShortcutsDialog(FormDialog):
+    """Shows every key and gesture, in three columns."""
+
     def __init__(self, parent: QWidget, menus: Sequence[Menu]) -> None:
         super().__init__(parent, "Keys and Gestures", verb=None)
         sections = sheet(menus)

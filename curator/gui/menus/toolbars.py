@@ -5,53 +5,58 @@ import textwrap
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QSizePolicy, QToolBar, QToolButton, QWidget
 
-from curator.gui.menus import menu_bar
-from curator.gui.menus.action import Actions
-from curator.gui.state.remedies import explain
-from curator.gui.state.session import Session
+from curator.document import Edit
+from curator.gui.menus import button_rows, edit_menu, file_menu, view_menu
+from curator.gui.menus.action import Action, Actions
+from curator.gui.state.workspace import Workspace
 from curator.gui.widgets import plain_text
+from curator.layouts import Layout
 
-_ONLY_WHEN_USABLE = ("page.objects", "page.blobs", "page.scalars")
-_ICON_ONLY = ("undo", "redo")
+_ONLY_WHEN_USABLE = (view_menu.PAGE_OBJECTS, view_menu.PAGE_BLOBS, view_menu.PAGE_SCALARS)
+_ICON_ONLY = (edit_menu.UNDO, edit_menu.REDO)
 
 
 class Toolbar(QToolBar):
-    def __init__(self, session: Session, commands: Actions) -> None:
+    """Shows the usual actions, and keeps the wording of Undo, Redo and Layout up to date."""
+
+    def __init__(self, workspace: Workspace, commands: Actions) -> None:
         super().__init__("Main", movable=False, iconSize=QSize(18, 18))
         self.setObjectName("main")
         self.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        self._session = session
+        self._workspace = workspace
         self._commands = commands
-        commands.fill(self, menu_bar.TOOLBAR)
-        middle = QWidget()
-        middle.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-        self.addWidget(middle)
-        commands.fill(self, menu_bar.TOOLBAR_END)
-        for id_ in _ICON_ONLY:
-            button = self.widgetForAction(commands[id_])
+        commands.fill(self, button_rows.TOOLBAR_LEFT)
+        gap = QWidget()
+        gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        self.addWidget(gap)
+        commands.fill(self, button_rows.TOOLBAR_RIGHT)
+        for action in _ICON_ONLY:
+            button = self.widgetForAction(commands[action])
             assert isinstance(button, QToolButton)
             button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonIconOnly)
 
     def refresh(self) -> None:
-        session = self._session
-        commands = self._commands
-        for id_ in _ONLY_WHEN_USABLE:
-            commands[id_].setVisible(bool(commands.specs[id_].when(commands.context)))
+        """Follow the workspace."""
+        for action in _ONLY_WHEN_USABLE:
+            self._commands[action].setVisible(action.when(self._workspace))
+        session = self._workspace.session
         document = session.document if session.is_open else None
-        for id_, edit in (
-            ("undo", document and document.next_undo),
-            ("redo", document and document.next_redo),
-        ):
-            commands[id_].setText(
-                f"&{id_.title()} {plain_text.menu_text(edit.title[:40]) if edit else ''}".rstrip()
-            )
-        layout = document and document.layout
-        commands["layout"].setIconText(
-            plain_text.menu_text(
-                f"Layout: {textwrap.shorten(layout.title or layout.name, 24, placeholder='…')}"
-            )
-            if layout
-            else "Layout"
-        )
-        reasons = ["The layout in use. Click to change it.", *map(explain, layout.evidence if layout else ())]
-        commands["layout"].setToolTip(plain_text.tooltip("\n".join(reasons)))
+        self._name_edit(edit_menu.UNDO, document.next_undo if document else None)
+        self._name_edit(edit_menu.REDO, document.next_redo if document else None)
+        self._name_layout(document.layout if document else None)
+
+    def _name_edit(self, action: Action, edit: Edit | None) -> None:
+        text = action.text
+        if edit:
+            text += " " + plain_text.menu_text(edit.title[:40])
+        self._commands[action].setText(text)
+
+    def _name_layout(self, layout: Layout | None) -> None:
+        text = "Layout"
+        tip = ["The layout in use. Click to change it."]
+        if layout:
+            text += ": " + textwrap.shorten(layout.title or layout.name, 24, placeholder="…")
+            tip += layout.evidence
+        button = self._commands[file_menu.LAYOUT]
+        button.setIconText(plain_text.menu_text(text))
+        button.setToolTip(plain_text.tooltip("\n".join(tip)))

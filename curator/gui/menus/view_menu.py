@@ -1,125 +1,150 @@
-"""The menus that change only what is on show."""
+"""The View menu: what changes only what is on show."""
 
 from functools import partial
 
-from curator import desktop
-from curator.gui.commands import viewing
+from curator.gui.commands import (
+    viewing,
+)
 from curator.gui.menus import enabled as can
-from curator.gui.menus.action import Action as A
-from curator.gui.menus.action import Menu
+from curator.gui.menus.action import Action, Menu
 from curator.gui.state.view_state import Dock, Page
 
-_PANELS = ("&Outline", "O&bjects", "&Features", "&Changes", "&Jobs", "C&harts", "F&indings")
-_PANEL_ICONS = {"charts": "chart"}
+
+def _page_action(page: Page, text: str, keys: str, icon: str, when: can.Condition = can.browse) -> Action:
+    run = partial(viewing.show_page, page=page)
+    return Action(
+        f"page.{page.value}",
+        text,
+        run,
+        keys=keys,
+        when=when,
+        checked=can.is_on(page),
+        icon=icon,
+        keeps_tool=page is Page.EDITOR,
+    )
 
 
-def _panel(number: int, text: str) -> A:
-    name = text.replace("&", "").lower()
-    toggle = lambda w: w.shell.toggle_dock(Dock(name))  # noqa: E731
-    icon = _PANEL_ICONS.get(name, "")
-    return A(f"panel.{name}", text, toggle, f"Alt+{number}", can.browse, can.shows_panel(Dock(name)), icon)
+def _panel_action(dock: Dock, text: str, keys: str, icon: str = "") -> Action:
+    return Action(
+        f"panel.{dock.value}",
+        text,
+        lambda context: context.shell.toggle_dock(dock),
+        keys=keys,
+        when=can.browse,
+        checked=can.shows_panel(dock),
+        icon=icon,
+        keeps_tool=True,
+    )
 
 
-VIEW = Menu(
-    "&View",
-    (
-        *(
-            A(
-                f"page.{name}",
-                f"&{name.title()}",
-                partial(viewing.show_page, page=Page(name)),
-                f"Ctrl+{number}",
-                can.browse,
-                can.is_on(Page(name)),
-                name,
-            )
-            for number, name in enumerate(("grid", "table", "editor"), 1)
-        ),
-        A(
-            "page.objects",
-            "&Object Grid",
-            partial(viewing.show_page, page=Page("objects")),
-            "Ctrl+4",
-            can.see_crops,
-            can.is_on(Page("objects")),
-            "objects",
-        ),
-        A(
-            "page.blobs",
-            "&Blobs",
-            partial(viewing.show_page, page=Page("blobs")),
-            "",
-            can.see_blobs,
-            can.is_on(Page("blobs")),
-            "layout",
-        ),
-        A(
-            "page.scalars",
-            "&Scalars",
-            partial(viewing.show_page, page=Page("scalars")),
-            "",
-            can.see_scalars,
-            can.is_on(Page("scalars")),
-            "chart",
-        ),
-        None,
-        A("filter", "Fi&lter", lambda w: w.shell.focus_filter(), "/ Ctrl+K", can.browse, icon="filter"),
-        A("filter.clear", "&Clear the Filter", viewing.clear_filter, "Ctrl+Shift+K", can.clear_filter),
-        None,
-        A(
-            "zoom.in",
-            "Zoom &In",
-            lambda w: w.shell.zoom(1),
-            "Ctrl++ Ctrl+= + =",
-            can.browse,
-            icon="zoom-in",
-        ),
-        A("zoom.out", "Zoom O&ut", lambda w: w.shell.zoom(-1), "Ctrl+- -", can.browse, icon="zoom-out"),
-        A(
-            "zoom.fit",
-            "&Fit",
-            lambda w: w.shell.zoom_to_fit(),
-            "F Ctrl+F",
-            can.is_on(Page("editor")),
-            icon="fit",
-        ),
-        A(
-            "zoom.actual",
-            "&Actual Size",
-            lambda w: w.shell.zoom_to_actual_size(),
-            "Ctrl+0",
-            can.is_on(Page("editor")),
-        ),
-        None,
-        Menu("&Panels", tuple(_panel(number, text) for number, text in enumerate(_PANELS, 1))),
-        A("panel.next", "&Next Panel", lambda w: w.shell.focus_next_panel(), "F6", can.browse),
-        A("panel.reset", "&Reset Panels", lambda w: w.shell.reset_docks(), when=can.browse),
-        Menu(
-            "T&heme",
-            tuple(
-                A(
-                    f"theme.{name}",
-                    f"&{name.title()}",
-                    partial(viewing.set_theme, name=name),
-                    checked=can.has_theme(name),
-                )
-                for name in ("system", "light", "dark")
-            ),
-        ),
-    ),
+def _theme_action(name: str) -> Action:
+    run = partial(viewing.set_theme, name=name)
+    return Action(f"theme.{name}", f"&{name.title()}", run, checked=can.has_theme(name), keeps_tool=True)
+
+
+PAGE_GRID = _page_action(Page.GRID, "&Grid", "Ctrl+1", "grid")
+PAGE_TABLE = _page_action(Page.TABLE, "&Table", "Ctrl+2", "table")
+PAGE_EDITOR = _page_action(Page.EDITOR, "&Editor", "Ctrl+3", "editor")
+PAGE_OBJECTS = _page_action(Page.OBJECTS, "&Object Grid", "Ctrl+4", "objects", can.see_crops)
+PAGE_BLOBS = _page_action(Page.BLOBS, "&Blobs", "", "layout", can.see_blobs)
+PAGE_SCALARS = _page_action(Page.SCALARS, "&Scalars", "", "chart", can.see_scalars)
+
+FILTER = Action(
+    "filter",
+    "Fi&lter",
+    lambda context: context.shell.focus_filter(),
+    keys="/ Ctrl+K",
+    when=can.browse,
+    icon="filter",
+)
+FILTER_CLEAR = Action(
+    "filter.clear", "&Clear the Filter", viewing.clear_filter, keys="Ctrl+Shift+K", when=can.clear_filter
 )
 
-HELP = Menu(
-    "&Help",
-    (
-        A("help.keys", "&Keys and Gestures", lambda w: w.shell.show_shortcuts(), "F1"),
-        A(
-            "help.desktop",
-            "Show in the Applications &Menu",
-            viewing.toggle_desktop_entry,
-            when=lambda w: desktop.is_supported(),
-            checked=lambda w: desktop.is_installed(),
-        ),
-        A("help.about", "&About Curator", viewing.about),
-    ),
+ZOOM_IN = Action(
+    "zoom.in",
+    "Zoom &In",
+    lambda context: context.shell.zoom(1),
+    keys="Ctrl++ Ctrl+= + =",
+    when=can.browse,
+    icon="zoom-in",
+    keeps_tool=True,
+)
+ZOOM_OUT = Action(
+    "zoom.out",
+    "Zoom O&ut",
+    lambda context: context.shell.zoom(-1),
+    keys="Ctrl+- -",
+    when=can.browse,
+    icon="zoom-out",
+    keeps_tool=True,
+)
+ZOOM_FIT = Action(
+    "zoom.fit",
+    "&Fit",
+    lambda context: context.shell.zoom_to_fit(),
+    keys="F Ctrl+F",
+    when=can.is_on(Page.EDITOR),
+    icon="fit",
+    keeps_tool=True,
+)
+ZOOM_ACTUAL = Action(
+    "zoom.actual",
+    "&Actual Size",
+    lambda context: context.shell.zoom_to_actual_size(),
+    keys="Ctrl+0",
+    when=can.is_on(Page.EDITOR),
+    keeps_tool=True,
+)
+
+PANEL_CHARTS = _panel_action(Dock.CHARTS, "C&harts", "Alt+6", "chart")
+PANELS = [
+    _panel_action(Dock.OUTLINE, "&Outline", "Alt+1"),
+    _panel_action(Dock.OBJECTS, "O&bjects", "Alt+2"),
+    _panel_action(Dock.FEATURES, "&Features", "Alt+3"),
+    _panel_action(Dock.CHANGES, "&Changes", "Alt+4"),
+    _panel_action(Dock.JOBS, "&Jobs", "Alt+5"),
+    PANEL_CHARTS,
+    _panel_action(Dock.FINDINGS, "F&indings", "Alt+7"),
+]
+PANEL_NEXT = Action(
+    "panel.next",
+    "&Next Panel",
+    lambda context: context.shell.focus_next_panel(),
+    keys="F6",
+    when=can.browse,
+    keeps_tool=True,
+)
+PANEL_RESET = Action(
+    "panel.reset",
+    "&Reset Panels",
+    lambda context: context.shell.reset_docks(),
+    when=can.browse,
+    keeps_tool=True,
+)
+THEMES = [_theme_action(name) for name in ("system", "light", "dark")]
+
+MENU = Menu(
+    "&View",
+    [
+        PAGE_GRID,
+        PAGE_TABLE,
+        PAGE_EDITOR,
+        PAGE_OBJECTS,
+        PAGE_BLOBS,
+        PAGE_SCALARS,
+        None,
+        FILTER,
+        FILTER_CLEAR,
+        None,
+        ZOOM_IN,
+        ZOOM_OUT,
+        ZOOM_FIT,
+        ZOOM_ACTUAL,
+        None,
+        Menu("&Panels", PANELS),
+        PANEL_NEXT,
+        PANEL_RESET,
+        Menu("T&heme", THEMES),
+    ],
 )
