@@ -134,6 +134,14 @@ def test_find_similar_puts_the_twin_first(ui, sample):
     assert ui.session.record_selection.view.numbers(0, 2).tolist() == [one, twin]
 
 
+def test_find_similar_leaves_the_focus_in_a_filter_that_is_being_typed(ui, sample):
+    ui.drop(sample)
+    ui.press("Ctrl+Shift+F", "/", wait=False)
+    ui.settle()
+    assert ui.window.workspace.query_state.filter.subset is not None
+    assert ui.window.filter_bar.condition.hasFocus()
+
+
 def test_images_that_leak_from_another_dataset_are_found(ui, sample, tmp_path):
     from curator.containers import write_tfrecord
 

@@ -84,6 +84,23 @@ def test_a_layout_that_needs_every_point_asks_before_moving_on(ui, tmp_path):
     ui.answer("Keep Placing").click_in_filmstrip(2)
     assert (ui.session.record_selection.number, ui.tool.has_unstored_work) == (0, True)
     assert "(2 of 5)" in ui.tool.hint
-    ui.answer("OK").window.filter_bar.apply("record > 0")
-    ui.wait_until(lambda: not ui.script.answers)
-    assert "could not be stored" in ui.last_message
+    ui.answer("Keep Placing").window.filter_bar.apply("record > 0")
+    ui.settle()
+    assert (ui.session.record_selection.number, ui.tool.has_unstored_work) == (0, True)
+    ui.answer("Store NaN").window.filter_bar.apply("record > 0")
+    ui.settle()
+    assert ui.session.shown.number == 1
+    assert stored(ui, 0)[0] == pytest.approx((3, 3), abs=0.2)
+
+
+def test_the_frame_slider_asks_before_it_leaves_points_that_cannot_be_stored(ui, tmp_path):
+    records = [mtcnn_record(seed, 12) for seed in range(4)]
+    for record in records:
+        record["image/encoded"] = [record["image/encoded"]] * 2
+    ui.edit(write_examples(tmp_path / "crops.tfrecord", records))
+    ui.answer("Label landmark (-2)").press("P")
+    ui.click((3, 3))
+    slider = ui.window.pages.editor.frames.slider
+    slider.setFocus()
+    ui.answer("Keep Placing").press("Right")
+    assert (slider.value(), ui.session.shown.frame.number, ui.tool.has_unstored_work) == (0, 0, True)

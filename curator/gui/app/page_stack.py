@@ -109,11 +109,8 @@ class Pages(QStackedWidget):
         elif remembered in (Page.GRID, Page.TABLE, Page.EDITOR):
             self._view.show_page(remembered)
         else:
-            self._view.show_page(
-                (Page.EDITOR if dataset.indexed and len(dataset) == 1 else Page.GRID)
-                if has_images
-                else Page.TABLE
-            )
+            is_one_record = dataset.indexed and len(dataset) == 1
+            self._view.show_page(Page.EDITOR if is_one_record else Page.GRID)
 
     def _show_blob_as_image_if_it_is_one(self) -> None:
         """Open the editor for a mean file, which has one or three channels and nothing else."""

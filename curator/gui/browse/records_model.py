@@ -44,7 +44,6 @@ class RecordsModel(QAbstractTableModel):
         """Make a cache by this model's keys, which fetches a remote dataset as far as it is read."""
         cache = RecordCache(self, self.session, make, capacity, batch, self.record_of)
         cache.reached.connect(self.session.downloads.reach)
-        cache.filled.connect(self.session.downloads.report_failure)
         return cache
 
     def rowCount(self, parent: Index = ROOT) -> int:

@@ -9,7 +9,6 @@ from pathlib import Path
 
 from curator import export as writing
 from curator.batch.jobs import suffix_for
-from curator.containers import WRITERS
 from curator.document import Snapshot
 from curator.document.renumbering import renumber, renumber_one
 from curator.errors import CuratorError
@@ -102,7 +101,7 @@ def save_as(context: Context, then: Then = lambda: None) -> None:
     if not session.downloads.permit("Save As", partial(save_as, context, then)):
         return
     own = snapshot.dataset.named_paths[0]
-    same_kind = not snapshot.dataset.imported and snapshot.dataset.form.container in WRITERS
+    same_kind = not snapshot.dataset.imported and snapshot.dataset.container.is_writable
     ending = f"-edited{own.suffix}" if same_kind else suffix_for(snapshot, Plan())
     out = file_dialogs.new_file(context.parent, "Save As", own.with_name(own.stem + ending))
     if out is None:

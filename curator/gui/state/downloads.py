@@ -59,9 +59,6 @@ class Downloads(QObject):
             self.asked.emit(purpose, retry)
         return self.is_agreed
 
-    def report_failure(self) -> None:
-        """Do nothing: failures are reported as they happen."""
-
     def reach(self, number: int) -> None:
         """Index a little past this record, which the user has reached."""
         self._wanted = max(self._wanted, number + 1 + _AHEAD)
