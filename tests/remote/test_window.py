@@ -29,7 +29,7 @@ def test_the_first_page_of_a_hundred_shards_costs_one_block(ui, bucket, shard):
     assert ui.session.shown.frame.image.shape[:2] == (48, 48)
     assert ui.window.pages.is_filled
     assert bucket.fetched("set/") == bucket.fetched(first.removeprefix(f"{bucket.url}/")) == BLOCK_BYTES
-    assert "The whole set is 2." in ui.window.banners.texts["download"]
+    assert "The whole set is 2." in ui.banners["download"]
 
 
 def test_more_is_fetched_on_the_way_and_a_filter_asks_first(ui, bucket, shard):
@@ -42,7 +42,7 @@ def test_more_is_fetched_on_the_way_and_a_filter_asks_first(ui, bucket, shard):
     ui.press("/")
     ui.type("label = -2")
     ui.press("Return")
-    assert "needs every record: a download of 6." in ui.window.banners.texts["download"]
+    assert "needs every record: a download of 6." in ui.banners["download"]
     assert bucket.fetched("set/2") == 0
     press_button(ui.window.banners, "Download All")
     ui.settle()
@@ -54,7 +54,7 @@ def test_a_lasting_fault_is_shown_and_the_edits_are_saved_elsewhere(ui, bucket, 
     ui.press("X")
     with bucket.gate.interrupted():
         ui.press("End")
-        assert f"Cannot read {bucket.url}/crops" in ui.window.banners.texts["server"]
+        assert f"Cannot read {bucket.url}/crops" in ui.banners["server"]
     press_button(ui.window.banners, "Try Again")
     ui.settle()
     ui.press("Ctrl+S")

@@ -20,9 +20,10 @@ from curator.errors import CuratorError, explaining
 from curator.gui.commands import saving
 from curator.gui.commands.context import Context
 from curator.gui.commands.replacing import close_without_asking, replace_document
+from curator.gui.dialogs import file_dialogs
 from curator.gui.state.long_edits import apply_when_ready
 from curator.gui.state.session import OpenedWith
-from curator.gui.widgets import file_dialogs, plain_text, prompts
+from curator.gui.widgets import plain_text, prompts
 from curator.jobs import Progress
 from curator.layouts import Layout
 from curator.opening import open_document

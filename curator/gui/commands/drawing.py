@@ -18,10 +18,11 @@ from curator.gui.canvas.tools.box import BoxTool
 from curator.gui.canvas.tools.keypoints import KeypointTool
 from curator.gui.commands import exporting, objects, replacing, viewing
 from curator.gui.commands.context import Context
+from curator.gui.dialogs import file_dialogs
 from curator.gui.dialogs.add_annotations import AnnotatingDialog
 from curator.gui.state import classes
 from curator.gui.state.view_state import Page
-from curator.gui.widgets import file_dialogs, message_boxes
+from curator.gui.widgets import message_boxes
 from curator.jobs import Progress
 from curator.layouts import Editor
 from curator.layouts.annotation_features import with_annotation_features

@@ -14,9 +14,10 @@ from curator.batch.jobs import ExportJob
 from curator.batch.queue import ALL, QueuedDataset, Scope
 from curator.export import Plan
 from curator.gui.commands.context import Context
+from curator.gui.dialogs import file_dialogs
 from curator.gui.state.remedies import explain
 from curator.gui.state.view_state import Dock
-from curator.gui.widgets import file_dialogs, message_boxes
+from curator.gui.widgets import message_boxes
 from curator.remote import is_remote
 from curator.text import counted
 

@@ -13,12 +13,12 @@ from curator.document import Drop, Edit
 from curator.errors import CuratorError, explaining
 from curator.gui.commands import viewing
 from curator.gui.commands.context import Context
+from curator.gui.dialogs import file_dialogs
 from curator.gui.dialogs.duplicates import DuplicatesDialog
 from curator.gui.dialogs.fix_preview import FixDialog, MakeEdit
 from curator.gui.state.long_edits import apply_when_ready
 from curator.gui.state.query_state import Subset
 from curator.gui.state.view_state import Dock, Page
-from curator.gui.widgets import file_dialogs
 from curator.jobs import Progress
 from curator.text import counted
 

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from curator.gui.commands import documents
 from curator.gui.commands.context import Context
+from curator.gui.dialogs import file_dialogs
 from curator.gui.dialogs.layout.dialog import LayoutDialog
 from curator.gui.state.view_state import Page
-from curator.gui.widgets import file_dialogs
 from curator.jobs import Progress
 from curator.layouts import Layout
 from curator.layouts.detection import resolve_layout

@@ -9,11 +9,12 @@ from curator.document import REVIEWED, Drop, Edit, SetFeatures, Snapshot
 from curator.document.bulk_edits import edit_frames
 from curator.errors import CuratorError, explaining, naming
 from curator.gui.commands.context import Context
+from curator.gui.dialogs import file_dialogs
 from curator.gui.dialogs.choose_class import ClassDialog
 from curator.gui.state import classes
 from curator.gui.state.long_edits import apply_when_ready
 from curator.gui.state.remedies import explain
-from curator.gui.widgets import file_dialogs, message_boxes, prompts
+from curator.gui.widgets import message_boxes, prompts
 from curator.jobs import Progress
 from curator.layouts import Editor, Label
 from curator.layouts.editor import label_changes

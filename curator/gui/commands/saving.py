@@ -15,9 +15,10 @@ from curator.errors import CuratorError
 from curator.export import Plan
 from curator.gui.commands import replacing
 from curator.gui.commands.context import Context
+from curator.gui.dialogs import file_dialogs
 from curator.gui.state.remedies import explain
 from curator.gui.state.save_controller import SaveController
-from curator.gui.widgets import file_dialogs, message_boxes
+from curator.gui.widgets import message_boxes
 from curator.opening import open_document
 from curator.save.in_place import SaveAsOnly, can_save_in_place
 from curator.save.staging import RenameRefused

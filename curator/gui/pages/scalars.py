@@ -10,7 +10,7 @@ from curator.dataset import Dataset
 from curator.gui.charts.plot import Plot
 from curator.gui.state.session import Session
 from curator.gui.widgets import controls, plain_text, theme
-from curator.gui.widgets.tables import Panel
+from curator.gui.widgets.panel import Panel
 from curator.jobs import Progress
 from curator.messages.events import scalars
 

@@ -6,7 +6,8 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QHBoxLayout, QLabel, QPushBut
 
 from curator.gui.state.settings import Settings
 from curator.gui.widgets import plain_text, theme
-from curator.gui.widgets.tables import Cell, ListTable, Panel, RowsModel
+from curator.gui.widgets.panel import Panel
+from curator.gui.widgets.tables import Cell, ListTable, RowsModel
 from curator.remote import locate
 
 _CENTRE = Qt.AlignmentFlag.AlignCenter

@@ -14,7 +14,8 @@ from curator.gui.state.long_edits import apply_when_ready
 from curator.gui.state.session import Session
 from curator.gui.widgets import controls
 from curator.gui.widgets.before_after_table import BeforeAfterTable
-from curator.gui.widgets.tables import Cell, ListTable, Panel, RowsModel
+from curator.gui.widgets.panel import Panel
+from curator.gui.widgets.tables import Cell, ListTable, RowsModel
 from curator.gui.workers.tasks import Tasks
 from curator.text import counted
 

@@ -15,7 +15,8 @@ from curator.charts import Chart, Measure, feature_charts, layout_charts
 from curator.gui.state.query_state import QueryState, Subset
 from curator.gui.state.session import Session
 from curator.gui.widgets import plain_text
-from curator.gui.widgets.tables import Cell, ListTable, Panel, RowsModel
+from curator.gui.widgets.panel import Panel
+from curator.gui.widgets.tables import Cell, ListTable, RowsModel
 
 if TYPE_CHECKING:
     from curator.document.query import FeatureSchema

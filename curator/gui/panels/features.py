@@ -12,7 +12,8 @@ from curator.gui.state.current_record import LoadedRecord
 from curator.gui.state.session import Session
 from curator.gui.state.view_state import ViewState
 from curator.gui.widgets import controls
-from curator.gui.widgets.tables import Index, Panel, paint_if_empty
+from curator.gui.widgets.panel import Panel
+from curator.gui.widgets.tables import Index, paint_if_empty
 from curator.messages import Feature, Kind, Record
 from curator.messages.values import parse_numbers, parse_value
 

@@ -13,8 +13,9 @@ from curator.gui.state.audit_state import AuditState
 from curator.gui.state.finding_selection import FindingSelection
 from curator.gui.state.session import Session
 from curator.gui.widgets import controls, plain_text
+from curator.gui.widgets.panel import Panel
 from curator.gui.widgets.severity import severity_icon
-from curator.gui.widgets.tables import Cell, ListTable, Panel, RowsModel
+from curator.gui.widgets.tables import Cell, ListTable, RowsModel
 
 if TYPE_CHECKING:
     from curator.audit import Check, Finding

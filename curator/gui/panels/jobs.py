@@ -4,8 +4,9 @@ from PySide6.QtCore import QModelIndex, QUrl
 from PySide6.QtGui import QDesktopServices
 
 from curator.gui.widgets import message_boxes, theme
+from curator.gui.widgets.panel import Panel
 from curator.gui.widgets.severity import severity_icon
-from curator.gui.widgets.tables import Cell, ListTable, Panel, RowsModel
+from curator.gui.widgets.tables import Cell, ListTable, RowsModel
 from curator.gui.workers.job_queue import Job, JobQueue, State
 
 _TITLE, _PROGRESS, _RESULT, _BUTTON = range(4)

@@ -11,7 +11,8 @@ from curator.gui.state.classes import with_id
 from curator.gui.state.colouring import object_class
 from curator.gui.state.session import Session
 from curator.gui.widgets import controls, plain_text, theme
-from curator.gui.widgets.tables import Cell, ListTable, Panel, RowsModel
+from curator.gui.widgets.panel import Panel
+from curator.gui.widgets.tables import Cell, ListTable, RowsModel
 from curator.layouts import Annotation
 
 _CLASS, _SIZE, _HIDE, _LOCK = range(4)

@@ -12,7 +12,8 @@ from curator.gui.state.query_state import QueryState
 from curator.gui.state.session import Session
 from curator.gui.state.view_state import ViewState
 from curator.gui.widgets import theme
-from curator.gui.widgets.tables import Cell, ListTable, Panel, RowsModel
+from curator.gui.widgets.panel import Panel
+from curator.gui.widgets.tables import Cell, ListTable, RowsModel
 from curator.layouts.class_table import MOST_CLASSES
 
 if TYPE_CHECKING:

@@ -10,11 +10,9 @@ from PySide6.QtCore import (
     QModelIndex,
     QPersistentModelIndex,
     Qt,
-    QTimer,
-    SignalInstance,
 )
-from PySide6.QtGui import QIcon, QPainter, QPaintEvent, QShowEvent
-from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView, QVBoxLayout, QWidget
+from PySide6.QtGui import QIcon, QPainter, QPaintEvent
+from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
 
 from curator.gui.widgets import plain_text, theme
 
@@ -22,35 +20,6 @@ Index = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()
 Role = Qt.ItemDataRole
 SELECTABLE = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
-
-
-class Panel(QWidget):
-    """The base of the docked panels. It refreshes once after a burst of signals, and only while visible."""
-
-    def __init__(self, *signals: SignalInstance) -> None:
-        super().__init__()
-        self.column = QVBoxLayout(self)
-        self.column.setContentsMargins(0, 0, 0, 0)
-        self.column.setSpacing(0)
-        self._timer = QTimer(self, singleShot=True, interval=0)
-        self._timer.timeout.connect(self._refresh_if_visible)
-        for signal in signals:
-            signal.connect(self.refresh_soon)
-
-    def refresh(self) -> None:
-        """Bring the panel up to date."""
-        raise NotImplementedError
-
-    def refresh_soon(self) -> None:
-        """Refresh when control returns to the event loop."""
-        self._timer.start()
-
-    def showEvent(self, event: QShowEvent) -> None:
-        self.refresh_soon()
-
-    def _refresh_if_visible(self) -> None:
-        if self.isVisible():
-            self.refresh()
 
 
 def paint_if_empty(view: QAbstractItemView, text: str) -> None:

@@ -11,11 +11,12 @@ from curator.errors import CuratorError
 from curator.exchange import WRITERS
 from curator.export import Plan, presets
 from curator.export.dry_run import Preview
+from curator.gui.dialogs import file_dialogs
 from curator.gui.dialogs.export.form import PlanForm
 from curator.gui.dialogs.export.preview import failures_html, preview_html, refusal_html
 from curator.gui.dialogs.export.queue import QueueEditor
 from curator.gui.state.remedies import explain
-from curator.gui.widgets import controls, file_dialogs, plain_text, prompts
+from curator.gui.widgets import controls, plain_text, prompts
 from curator.gui.widgets.form_dialog import FormDialog
 from curator.gui.workers.tasks import LatestTask
 from curator.jobs import Progress

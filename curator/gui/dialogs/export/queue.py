@@ -9,8 +9,9 @@ from PySide6.QtWidgets import QComboBox, QVBoxLayout, QWidget
 
 from curator.batch.queue import ALL, QueuedDataset, Scope
 from curator.errors import CuratorError
+from curator.gui.dialogs import file_dialogs
 from curator.gui.state.remedies import explain
-from curator.gui.widgets import controls, file_dialogs, plain_text
+from curator.gui.widgets import controls, plain_text
 from curator.gui.widgets.tables import Cell, ListTable, RowsModel
 from curator.gui.workers.tasks import Tasks
 from curator.opening import open_document

@@ -15,12 +15,13 @@ from PySide6.QtWidgets import (
 )
 
 from curator.errors import CuratorError
+from curator.gui.dialogs import file_dialogs
 from curator.gui.dialogs.layout.form import LayoutForm
 from curator.gui.dialogs.thumbnail_label import ThumbnailLabel
 from curator.gui.render.thumbnails import Thumbnail, make_thumbnail
 from curator.gui.state.remedies import explain
 from curator.gui.state.session import Session
-from curator.gui.widgets import controls, file_dialogs, plain_text
+from curator.gui.widgets import controls, plain_text
 from curator.gui.widgets.form_dialog import FormDialog
 from curator.gui.workers.tasks import LatestTask
 from curator.layouts import Layout, store

@@ -13,9 +13,10 @@ from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QVBoxLayout, QWidget
 
 from curator.errors import CuratorError
+from curator.gui.dialogs import file_dialogs
 from curator.gui.dialogs.settings_form import Control, TabbedForm
 from curator.gui.dialogs.skeleton import SkeletonPicker
-from curator.gui.widgets import controls, file_dialogs
+from curator.gui.widgets import controls
 from curator.layouts import Layout
 from curator.layouts.layout import BoxSpec, Dtype, LandmarkSpec
 from curator.layouts.shapes.box_conventions import CONVENTIONS
