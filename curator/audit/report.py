@@ -12,10 +12,10 @@ from curator.audit.coverage import not_checked
 from curator.audit.findings import Finding, Findings
 from curator.document import Snapshot
 from curator.errors import CuratorError
+from curator.geometry import sort_corners
 from curator.jobs import SILENT, Progress
 from curator.layouts import Annotation
 from curator.layouts.image import pixels
-from curator.layouts.shapes import box_conventions
 from curator.text import counted
 
 _SHOWN = 24
@@ -151,7 +151,7 @@ def _overlays(annotation: Annotation, named: int | None) -> Iterator[str]:
         if index >= _OBJECTS_SHOWN and index != named:
             continue
         style = ' class="named"' if index == named else ""
-        for left, top, right, bottom in box_conventions.ordered(annotation.boxes[index : index + 1]).tolist():
+        for left, top, right, bottom in sort_corners(annotation.boxes[index : index + 1]).tolist():
             width = max(right - left, 0.1)
             height = max(bottom - top, 0.1)
             if np.isfinite([left, top, right, bottom]).all():

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -53,7 +54,14 @@ class Annotation:
     @cached_property
     def instances(self) -> tuple[Instance, ...]:
         """Each object with its shapes and class."""
-        return tuple(map(self.instance, range(len(self))))
+        boxes = map(Box._make, self.boxes.tolist())
+        keypoints = map(Keypoints, self.points, self.visibility)
+        columns: list[Iterable[Any]] = [self.classes, self.names, boxes, keypoints]
+        rows = zip_longest(*columns, *self.other_shapes.values())
+        return tuple(
+            Instance(tuple(shape for shape in shapes if shape is not None), class_id, name)
+            for class_id, name, *shapes in rows
+        )
 
     def instance(self, index: int) -> Instance:
         """Gather one object's shapes and class."""

@@ -170,7 +170,7 @@ class Editor:
         self.move_box(index, corners)
         keypoints = self.annotation.keypoints(index)
         if with_points and keypoints is not None:
-            self.set_points(index, carried(keypoints.points, old, corners))
+            self.set_points(index, _follow_box(keypoints.points, old, corners))
 
     def move_landmark(self, number: int, xy: ArrayLike) -> None:
         """Move one landmark. `number` counts through the points of all objects."""
@@ -264,7 +264,7 @@ class Editor:
         )
 
 
-def carried(points: Array, old: Array, new: Array) -> Array:
+def _follow_box(points: Array, old: Array, new: Array) -> Array:
     """Move points so that they keep their place within a box as it goes from `old` to `new`."""
     old = sort_corners(old)
     before = old[2:] - old[:2]

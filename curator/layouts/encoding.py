@@ -1,5 +1,6 @@
 """Objects as the features of a new record. Import and conversion both write through this."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
@@ -7,9 +8,9 @@ import numpy as np
 
 from curator.arrays import Array
 from curator.errors import CuratorError
-from curator.geometry import Box, Instance, Size
+from curator.geometry import Box, Instance, Shape, Size
 from curator.layouts.layout import Layout
-from curator.layouts.shapes.codec import Context, S
+from curator.layouts.shapes.codec import Context
 from curator.messages import Feature, Kind
 from curator.object_class import Label
 
@@ -25,13 +26,9 @@ def encode(
     layouts decides whether its shapes count. Attributes go under the objects' prefix.
     """
     context = Context(size, label)
-    by_kind = {
-        codec.kind: codec.encode(_shapes_of(instances, codec.kind), context) for codec in layout.codecs
-    }
-    if layout.boxes:
-        classed = [instance for instance in instances if instance.box is not None]
-    else:
-        classed = list(instances)
+    shapes = _group_by_kind(instances)
+    by_kind = {codec.kind: codec.encode(shapes[codec.kind], context) for codec in layout.codecs}
+    classed = instances[: len(shapes[Box])] if layout.boxes else instances
     features = by_kind.pop(Box, {}) | _encode_classes(classed, layout) | _encode_attributes(instances, layout)
     for more in by_kind.values():
         features |= more
@@ -53,12 +50,15 @@ def mtcnn_record(rgb: Array, label: int, box: Box | None, points: Array | None) 
     }
 
 
-def _shapes_of(instances: Sequence[Instance], kind: type[S]) -> list[S]:
-    """Collect one kind of shape. Lists have no gaps, so only the last objects may lack it."""
-    found = [instance.shape(kind) for instance in instances]
-    shapes = [shape for shape in found if shape is not None]
-    if any(shape is None for shape in found[: len(shapes)]):
-        raise CuratorError("An object lacks a kind of shape that a later one has, which lists cannot store.")
+def _group_by_kind(instances: Sequence[Instance]) -> defaultdict[type, list[Shape]]:
+    """Collect the shapes of each kind. Lists have no gaps, so only the last objects may lack a kind."""
+    shapes = defaultdict[type, list[Shape]](list)
+    for index, instance in enumerate(instances):
+        for shape in instance.shapes:
+            of_kind = shapes[type(shape)]
+            if len(of_kind) != index:
+                raise CuratorError("An object lacks a kind of shape that a later one has.")
+            of_kind.append(shape)
     return shapes
 
 

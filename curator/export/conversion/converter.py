@@ -65,6 +65,7 @@ class Converter:
             folder = self._source.image.feature[: self._source.image.feature.rfind("/") + 1]
             self._replaced |= {folder + name for name in (*_CAFFE_PIXEL_FIELDS, *_CAFFE_SIZE_FIELDS)}
         self._reserved = _rewritten_features(self.target) - {target.label.feature, target.label.text}
+        self._last_reader: tuple[tuple[bool, int], Layout] | None = None
 
     @property
     def layout(self) -> Layout:
@@ -108,11 +109,21 @@ class Converter:
         features = self._label_features(frame, annotation) | objects.object_features(annotation, target)
         if target.boxes and target.boxes.single:  # Placeholders alone would not tell these layouts apart.
             features[CONVERTED_LAYOUT_MARKER] = Feature.of_bytes([target.name])
-        named = target if target.label.names else with_class_names(target, self.classes.names)
-        if target.label.feature not in features:
-            named = replace(named, label=replace(named.label, feature=named.label.text))
-        lost += objects.object_losses(before, read_annotation(named, features, before.size))
+        reader = self._reading_layout(has_label_id=target.label.feature in features)
+        lost += objects.object_losses(before, read_annotation(reader, features, before.size))
         return features
+
+    def _reading_layout(self, has_label_id: bool) -> Layout:
+        """Return the layout that reads a converted record back, with the class names seen so far."""
+        key = (has_label_id, len(self.classes.names))
+        if self._last_reader is None or self._last_reader[0] != key:
+            layout = self.target
+            if not layout.label.names:
+                layout = with_class_names(layout, dict(self.classes.names))
+            if not has_label_id:
+                layout = replace(layout, label=replace(layout.label, feature=layout.label.text))
+            self._last_reader = (key, layout)
+        return self._last_reader[1]
 
     def _learn_names(self, annotation: Annotation) -> None:
         of_boxes = zip(annotation.classes, annotation.names, strict=True)

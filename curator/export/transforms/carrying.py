@@ -18,9 +18,9 @@ _ROUNDING = 1.0
 """By how many pixels a side may miss the aspect ratio without counting as stretched."""
 
 
-def resizing(plan: Plan, size: Size) -> Motion:
+def resizing_motion(plan: Plan, size: Size) -> Motion:
     """Tell what the plan's resizing does to an image of this size."""
-    new = geometry.fitted_size(size, plan.resize) if plan.resize else size
+    new = geometry.size_after_resizing(size, plan.resize) if plan.resize else size
     if new == size:
         return Motion.NONE
     proportional = np.multiply(size, max(new) / max(size))

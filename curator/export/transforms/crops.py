@@ -25,7 +25,7 @@ def object_crops(working: WorkingRecord, layout: Layout, lost: list[str]) -> Ite
 
     `layout` reads the crops: it is the record's own, or comes from `as_classified`.
     """
-    frame = geometry.changeable(working)
+    frame = geometry.editable_frame(working)
     annotation = frame.annotation
     boxes = frame.layout.boxes
     assert boxes is not None

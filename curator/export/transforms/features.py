@@ -9,6 +9,7 @@ from curator.export.transforms.working_record import WorkingRecord
 
 
 def matches(name: str, patterns: Iterable[str]) -> bool:
+    """Whether a name is one of the patterns, or fits one with wildcards."""
     return any(name == pattern or fnmatchcase(name, pattern) for pattern in patterns)
 
 
@@ -16,12 +17,13 @@ def is_kept(name: str, keep: Collection[str], drop: Collection[str]) -> bool:
     return (not keep or matches(name, keep)) and not matches(name, drop)
 
 
-def chosen(working: WorkingRecord, keep: Collection[str], drop: Collection[str]) -> WorkingRecord:
+def choose(working: WorkingRecord, keep: Collection[str], drop: Collection[str]) -> WorkingRecord:
+    """Remove the features that are not to be kept."""
     return working.patched({name: None for name in working.frame.whole if not is_kept(name, keep, drop)})
 
 
-def renamed(working: WorkingRecord, names: Mapping[str, str]) -> WorkingRecord:
-    """All at once, so that two features can change places."""
+def rename(working: WorkingRecord, names: Mapping[str, str]) -> WorkingRecord:
+    """Rename features all at once, so that two features can change places."""
     record = working.frame.whole
     payload = working.payload
     moves = {old: new for old, new in names.items() if old in record}

@@ -10,7 +10,7 @@ from curator.layouts import Frame
 from curator.layouts.warping import Rasters, shared_rasters
 
 
-def changeable(working: WorkingRecord) -> Frame:
+def editable_frame(working: WorkingRecord) -> Frame:
     """Return the frame, or refuse if its pixels cannot be changed with everything else kept true."""
     frame = working.frame
     if frame.is_divided:
@@ -22,7 +22,7 @@ def changeable(working: WorkingRecord) -> Frame:
     return frame
 
 
-def fitted_size(size: Size, wanted: str) -> Size:
+def size_after_resizing(size: Size, wanted: str) -> Size:
     """Work out an image's new size, from `WIDTHxHEIGHT` or the length of the longer side."""
     width, *height = map(int, wanted.lower().split("x"))
     if height:

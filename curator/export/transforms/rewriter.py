@@ -24,20 +24,20 @@ from curator.messages import EXAMPLE, Record
 
 
 class Rewriter:
-    """One for each job. What it learns on the way is in `stats`."""
+    """Applies a plan's transforms to records. Each job has one, and `stats` gathers what it learns."""
 
     def __init__(self, spec: RewriteSpec) -> None:
         self._spec = spec
         self._plan = spec.plan
         self._remapping = ClassRemapping(spec.layout, self._plan.remap_classes)
-        self._remapped = spec.layout
+        self._remapped_layout = spec.layout
         if self._plan.remap_classes:
-            self._remapped = with_class_names(spec.layout, self._remapping.names)
-        self._cropped = self._layout_of_crops()
-        self._converter = spec.target and Converter(self._cropped, spec.message, spec.target)
-        self.layout = self._converter.layout if self._converter else self._cropped
-        """What reads the new records."""
-        self._before_resizing = self.layout
+            self._remapped_layout = with_class_names(spec.layout, self._remapping.names)
+        self._cropped_layout = self._layout_of_crops()
+        self._converter = spec.target and Converter(self._cropped_layout, spec.message, spec.target)
+        self.layout = self._converter.layout if self._converter else self._cropped_layout
+        """The layout that reads the new records."""
+        self._converted_layout = self.layout
         if self._plan.resize:
             self.layout = without_fixed_size(self.layout)
         self._message = spec.new_message
@@ -45,27 +45,28 @@ class Rewriter:
         self.stats = RewriteStats(class_names=names, remapped=self._remapping.used_rules)
 
     def rewrite(self, number: int, payload: bytes, key: bytes | None) -> list[tuple[bytes, bytes | None]]:
-        """The payloads that a record becomes, each with its key."""
-        with self._accounting(number) as lost:
+        """Return the payloads that a record becomes, each with its key."""
+        with self._counting_losses(number) as lost:
             source = WorkingRecord(self._spec.layout, self._spec.message, payload)
             return [
                 (finished, each.key if isinstance(each, Converted) else key)
-                for each in self._begun(number, source, key, lost)
-                for finished in self._finished(each, source)
+                for each in self._prepare(number, source, key, lost)
+                for finished in self._finish(each, source)
             ]
         return []
 
     def count(self, number: int, payload: bytes, key: bytes | None) -> int:
-        """How many records `rewrite` would give, and the same stats, without the last work on pixels."""
-        with self._accounting(number) as lost:
-            begun = self._begun(
+        """Count the records that `rewrite` would give, with the same stats and less work on pixels."""
+        with self._counting_losses(number) as lost:
+            prepared = self._prepare(
                 number, WorkingRecord(self._spec.layout, self._spec.message, payload), key, lost
             )
-            return sum(1 for _ in begun) * (1 + self._plan.mirror)
+            return sum(1 for _ in prepared) * (1 + self._plan.mirror)
         return 0
 
     @contextmanager
-    def _accounting(self, number: int) -> Iterator[list[str]]:
+    def _counting_losses(self, number: int) -> Iterator[list[str]]:
+        """Give a list for one record's losses. Afterwards count them, or refuse if none are allowed."""
         lost: list[str] = []
         with naming(f"{self._spec.name}, record {number}"):
             try:
@@ -82,51 +83,55 @@ class Rewriter:
                     f"{holder} cannot hold: {listed}. {advice}, or allow the loss.", remedy=Remedy.ALLOW_LOSS
                 )
 
-    def _begun(
+    def _prepare(
         self, number: int, working: WorkingRecord, key: bytes | None, lost: list[str]
     ) -> Iterator[WorkingRecord | Converted]:
-        """The steps that decide how many records there will be, and what is lost."""
+        """Remap, crop and convert. These steps decide how many records there will be, and what is lost."""
         plan = self._plan
         self.stats.feature_names |= dict.fromkeys(working.frame.whole)
         if plan.remap_classes:
-            working = replace(working.patched(self._remapping.changes(working.frame)), layout=self._remapped)
+            working = replace(
+                working.patched(self._remapping.changes(working.frame)), layout=self._remapped_layout
+            )
         if self._spec.changes_pixels:
             _ = working.frame.image.shape  # Raises for an image that cannot be read.
         for each in self._crops(number, working, lost):
             if self._converter:
-                frame = features.chosen(each, plan.keep_features, plan.drop_features).frame
+                frame = features.choose(each, plan.keep_features, plan.drop_features).frame
                 converted = self._converter.convert(frame, key)
                 lost += converted.lost
-                lost += self._last_losses(converted.features, frame.image)
+                lost += self._pixel_losses(converted.features, frame.image)
                 yield converted
             else:
                 if self._spec.changes_pixels:
-                    lost += self._last_losses(each.frame.record, each.frame.image)
-                yield self._in_dialect(each, lost) if self._spec.changes_dialect else each
+                    lost += self._pixel_losses(each.frame.record, each.frame.image)
+                yield self._change_dialect(each, lost) if self._spec.changes_dialect else each
 
-    def _last_losses(self, record: Record, image: StoredImage) -> Iterator[str]:
-        """What resizing, mirroring and encoding will lose of a record that has been cropped and converted."""
+    def _pixel_losses(self, record: Record, image: StoredImage) -> Iterator[str]:
+        """List what resizing, mirroring and encoding will lose of a prepared record."""
         plan = self._plan
         if not self._spec.changes_pixels or image.size is None:
             return
-        motion = carrying.resizing(plan, image.size) | (Motion.TURN if plan.mirror else Motion.NONE)
+        motion = carrying.resizing_motion(plan, image.size) | (Motion.TURN if plan.mirror else Motion.NONE)
         yield from carrying.encoding_losses(plan, image, motion)
-        yield from carrying.moving_losses(plan, self._before_resizing, record, image.size, motion)
+        yield from carrying.moving_losses(plan, self._converted_layout, record, image.size, motion)
 
     def _crops(self, number: int, working: WorkingRecord, lost: list[str]) -> Iterator[WorkingRecord]:
-        if side := self._plan.mtcnn_crops:
+        """Yield the crops that the plan asks for, or else the record itself."""
+        side = self._plan.mtcnn_crops
+        if side:
             if working.frame.annotation.points.shape[1] not in (0, mtcnn.POINTS):
                 lost.append(f"Landmarks in sets of other than {mtcnn.POINTS}")
             lost += carrying.mtcnn_losses(working.frame)
             for payload in mtcnn.crops(working.frame, side, self._plan.seed, number, lost):
-                yield WorkingRecord(self._cropped, EXAMPLE, payload)
+                yield WorkingRecord(self._cropped_layout, EXAMPLE, payload)
         elif self._plan.crop_objects:
-            lost += carrying.cropping_losses(self._plan, geometry.changeable(working))
-            yield from crops.object_crops(working, self._cropped, lost)
+            lost += carrying.cropping_losses(self._plan, geometry.editable_frame(working))
+            yield from crops.object_crops(working, self._cropped_layout, lost)
         else:
             yield working
 
-    def _in_dialect(self, working: WorkingRecord, lost: list[str]) -> WorkingRecord:
+    def _change_dialect(self, working: WorkingRecord, lost: list[str]) -> WorkingRecord:
         record = working.frame.whole
         dialect = self._spec.dialect
         beyond = datums.fields_beyond(record, dialect)
@@ -134,52 +139,58 @@ class Rewriter:
         payload = datums.encode_datum({name: record[name] for name in record if name not in beyond}, dialect)
         return WorkingRecord(working.layout, self._message, payload)
 
-    def _finished(self, begun: WorkingRecord | Converted, source: WorkingRecord) -> Iterator[bytes]:
+    def _finish(self, prepared: WorkingRecord | Converted, source: WorkingRecord) -> Iterator[bytes]:
+        """Change a prepared record's pixels, choose and rename its features, and encode it."""
         plan = self._plan
-        is_converted = isinstance(begun, Converted)
-        if isinstance(begun, Converted):
-            begun = WorkingRecord(self._before_resizing, self._message, begun.payload(self._spec.dialect))
-        for working in self._with_new_pixels(begun, source) if self._spec.changes_pixels else [begun]:
+        is_converted = isinstance(prepared, Converted)
+        if isinstance(prepared, Converted):
+            prepared = WorkingRecord(
+                self._converted_layout, self._message, prepared.payload(self._spec.dialect)
+            )
+        variants = self._change_pixels(prepared, source) if self._spec.changes_pixels else [prepared]
+        for working in variants:
             if self._spec.changes_features and (working.message.has_free_features or not is_converted):
                 self.stats.feature_names |= dict.fromkeys(working.frame.whole)
-                working = features.chosen(
+                working = features.choose(
                     working, () if is_converted else plan.keep_features, plan.drop_features
                 )
-                working = features.renamed(working, plan.rename_features) if plan.rename_features else working
+                working = features.rename(working, plan.rename_features) if plan.rename_features else working
             yield working.payload
 
-    def _with_new_pixels(self, working: WorkingRecord, source: WorkingRecord) -> Iterator[WorkingRecord]:
+    def _change_pixels(self, working: WorkingRecord, source: WorkingRecord) -> Iterator[WorkingRecord]:
+        """Yield the record resized and encoded as the plan asks, and then its mirror image if asked."""
         plan = self._plan
-        size = geometry.changeable(working).annotation.size
+        size = geometry.editable_frame(working).annotation.size
         own_format = "jpeg" if source.frame.image.file_format == "jpeg" else "png"
-        resizing = carrying.resizing(plan, size)
+        resizing = carrying.resizing_motion(plan, size)
         if plan.resize and resizing:
             working = _without_stale(working, resizing)
             editor = Editor(working.frame)
-            new_size = geometry.fitted_size(size, plan.resize)
+            new_size = geometry.size_after_resizing(size, plan.resize)
             editor.warp(
                 Affine.crop((0, 0, *size), new_size), new_size, geometry.decode_rasters(working.frame)
             )
             working = replace(working.patched(editor.changes), layout=self.layout)
-        yield encoding.encoded(working, plan, own_format if resizing or plan.crop_objects else None)
+        yield encoding.encode_image(working, plan, own_format if resizing or plan.crop_objects else None)
         if plan.mirror:
             working = _without_stale(working, Motion.TURN)
             editor = Editor(working.frame)
             mirror(editor, allow_loss=True)
-            yield encoding.encoded(working.patched(editor.changes), plan, own_format)
+            yield encoding.encode_image(working.patched(editor.changes), plan, own_format)
 
     def _layout_of_crops(self) -> Layout:
         if self._plan.mtcnn_crops:
             return built_in()["mtcnn"]
         if not self._plan.crop_objects:
-            return self._remapped
+            return self._remapped_layout
         target = self._spec.target
         is_boxless = self._plan.format == "folders" or (target is not None and target.boxes is None)
-        layout = without_fixed_size(self._remapped)
+        layout = without_fixed_size(self._remapped_layout)
         return crops.as_classified(layout) if is_boxless else layout
 
 
 def _without_stale(working: WorkingRecord, motion: Motion) -> WorkingRecord:
+    """Remove the features that this motion would make untrue."""
     frame = working.frame
     stale = carrying.stale_features(frame.layout, frame.record, frame.annotation.size, motion)
     return working.without(stale) if stale else working

@@ -8,8 +8,7 @@ from curator.errors import CuratorError
 from curator.geometry import Affine
 from curator.layouts.editor import Editor
 from curator.layouts.image import losses, pixels
-from curator.layouts.image.description import describe, describe_frame, editable_image
-from curator.layouts.image.description import format_name as format_name
+from curator.layouts.image.description import describe_frame, editable_image
 from curator.layouts.image.stored import StoredImage
 from curator.layouts.shapes import areas, unmodelled
 from curator.layouts.shapes.unmodelled import Motion
@@ -86,7 +85,3 @@ def _convert_like(new: Array, old: Array, levels: tuple[float, ...]) -> Array:
     low, high = (0, 255) if old.dtype == np.uint8 else levels or (0, 255)
     scaled = np.atleast_3d(np.asarray(image)) * ((high - low) / 255) + low
     return np.asarray(scaled if old.dtype.kind == "f" else np.rint(scaled), old.dtype)
-
-
-described = describe
-swap_sides = Editor.swap_sides

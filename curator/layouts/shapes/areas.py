@@ -41,7 +41,7 @@ def scale(layout: Layout, record: Record, count: int, growth: float, image_growt
         feature = record[name]
         factor = growth / image_growth if _are_fractions(name, feature) else growth
         if not np.isclose(factor, 1, rtol=1e-9):
-            changes[name] = feature.with_values(_storable(feature, feature.values * factor))
+            changes[name] = feature.with_values(_storable(feature, feature.values * np.float64(factor)))
     return changes
 
 

@@ -246,6 +246,3 @@ def _blank_mask(layout: Layout, kind: Kind, size: Size) -> Array:
     if kind is not Kind.BYTES:
         return np.zeros(width * height)
     return MaskCodec(layout.masks).encode_plane(np.zeros((height, width), np.uint8)).values
-
-
-selected = select_objects

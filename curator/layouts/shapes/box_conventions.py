@@ -6,8 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from curator.arrays import Array, Floats
-from curator.geometry import Size as Size
-from curator.geometry import sort_corners
+from curator.geometry import Size
 from curator.layouts.specs import BoxSpec, Convention, Units
 
 
@@ -62,14 +61,13 @@ def to_corners(spec: BoxSpec, stored: Array, size: Size | Array) -> Floats:
     """Convert stored boxes to left, top, right and bottom in pixels."""
     scale = unit(spec.units, size)
     with np.errstate(invalid="ignore"):
-        return CONVENTIONS[spec.convention].to_corners(stored, np.divide(size, scale)) * np.tile(scale, 2)
+        return CONVENTIONS[spec.convention].to_corners(stored, np.divide(size, scale)) * _join(scale, scale)
 
 
 def from_corners(spec: BoxSpec, corners: Array, size: Size | Array) -> Floats:
     """Convert corners in pixels to the values that are stored."""
     scale = unit(spec.units, size)
     with np.errstate(invalid="ignore"):
-        return CONVENTIONS[spec.convention].from_corners(corners / np.tile(scale, 2), np.divide(size, scale))
-
-
-ordered = sort_corners
+        return CONVENTIONS[spec.convention].from_corners(
+            corners / _join(scale, scale), np.divide(size, scale)
+        )

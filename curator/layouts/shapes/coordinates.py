@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import accumulate
+
 import numpy as np
 
 from curator.arrays import Array, Floats, Ints
@@ -47,7 +49,7 @@ class CoordinateStore:
         self._spec = spec
         self._parts = [unpack(record.get(name), spec.packing) for name in spec.features]
         self.lengths = [len(part) for part in self._parts]
-        self.starts: Ints = np.cumsum([0, *self.lengths[:-1]])
+        self.starts: Ints = np.array([0, *accumulate(self.lengths[:-1])])
         with np.errstate(invalid="ignore"):
             self.values: Floats = np.concatenate(self._parts, dtype=np.float64)
 
