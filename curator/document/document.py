@@ -48,10 +48,6 @@ class Document:
     def snapshot(self) -> Snapshot:
         return self._snapshot
 
-    @snapshot.setter
-    def snapshot(self, snapshot: Snapshot) -> None:
-        self.adopt_layout(snapshot.layout)
-
     @property
     def dataset(self) -> Dataset:
         return self._snapshot.dataset
@@ -187,7 +183,7 @@ class Document:
         try_edit(after, edit)
         self._move_to(after, encoded)
 
-    def set_layout(self, layout: Layout, remember: bool = True) -> None:
+    def set_layout(self, layout: Layout) -> None:
         """Choose how the records are read. It can be undone, and is remembered without a save.
 
         A read-only document takes the layout too, for as long as it is open.

@@ -16,8 +16,6 @@ from curator.document.renumbering import Renumber, renumber
 from curator.document.undo_splices import UndoSplices
 from curator.layouts import Layout
 
-renumbered = renumber
-
 
 @dataclass(frozen=True, eq=False)
 class Receipt:
