@@ -1,5 +1,6 @@
 """An annotation set as a reader hands it over, whatever its format."""
 
+import math
 import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -63,8 +64,14 @@ def flagged_keypoints(values: Sequence[float]) -> Keypoints | None:
     """Read landmarks from x, y, visibility, x, y, visibility and so on. With no values, there are none."""
     if not values:
         return None
-    triples = np.reshape(values, (-1, 3))
-    flags = triples[:, 2]
-    visibility = np.where(flags > 0, VISIBLE, UNLABELLED)
-    visibility[flags == HIDDEN] = HIDDEN
-    return Keypoints.of(triples[:, :2], visibility)
+    points = []
+    visibility = []
+    # For the few points of one object, a loop is quicker than array operations.
+    for x, y, flag in zip(values[::3], values[1::3], values[2::3], strict=True):
+        if flag > 0 and not math.isnan(x + y):
+            points.append((x, y))
+            visibility.append(HIDDEN if flag == HIDDEN else VISIBLE)
+        else:
+            points.append((math.nan, math.nan))
+            visibility.append(UNLABELLED)
+    return Keypoints(np.array(points, np.float64), np.array(visibility, np.int8))

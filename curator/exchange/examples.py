@@ -44,6 +44,7 @@ class Examples:
         self._has_objects = found.are_crops or not labelled
         self._has_splits = len({entry.split for entry in found.entries}) > 1
         self._point_count = max((len(instance.keypoints or ()) for instance in instances), default=0)
+        self._skeleton = skeleton_for(self._point_count)
         self._are_crops = found.are_crops and self._crops_fit()
         if self._has_objects:
             classes = {(instance.class_id, instance.name) for instance in instances}
@@ -134,9 +135,8 @@ class Examples:
             features[name_feature] = _texts(*[""] * len(instances))
         if self._point_count and len(self._found.point_names) == self._point_count:
             features[_POINT_NAMES] = _texts(*list(self._found.point_names) * len(instances))
-        skeleton = skeleton_for(self._point_count)
-        if skeleton:
-            features[SKELETON_MARKER] = _texts(skeleton)
+        if self._skeleton:
+            features[SKELETON_MARKER] = _texts(self._skeleton)
         return features
 
     def _complete(self, instance: Instance) -> Instance:

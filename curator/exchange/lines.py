@@ -90,8 +90,8 @@ def parse_number(value: object, decimal_commas: bool = False) -> float:
     word = str(value).strip()
     if not is_number(word):
         word = _strip_thousands_marks(unicodedata.normalize("NFKC", word))
-    if not is_number(word):
-        raise CuratorError(f"“{str(value)[:40]}” is not a number." if word else "a number is missing.")
+        if not is_number(word):
+            raise CuratorError(f"“{str(value)[:40]}” is not a number." if word else "a number is missing.")
     mark = "." if decimal_commas else ","  # The one that might group thousands.
     if mark in word and _ONE_GROUP.fullmatch(word):
         raise CuratorError(

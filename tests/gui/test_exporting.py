@@ -161,6 +161,7 @@ def test_one_failure_does_not_stop_the_queue(ui, sets, tmp_path):
     sets[0].write_bytes(data)
     ui.answer(exporting(ui, tmp_path / "out", queue=sets)).press("Ctrl+Shift+E")
     assert [job.state for job in ui.session.jobs.all] == [State.FAILED, State.DONE]
+    assert "“Leave out damaged records” in Export" in ui.session.jobs.all[0].outcome
     assert [path.name for path in (tmp_path / "out").iterdir()] == ["second.tfrecord"]
 
 

@@ -64,7 +64,7 @@ class Session(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self.jobs = JobQueue(self)
+        self.jobs = JobQueue(self, explain)
         self.record_selection = RecordSelection(self)
         self.object_selection = ObjectSelection(self)
         self.shown: LoadedRecord | None = None

@@ -84,8 +84,10 @@ class JobQueue(QObject):
     refused = Signal(str, object)
     """The title of a job that failed with no handler of its own, and its error."""
 
-    def __init__(self, parent: QObject) -> None:
+    def __init__(self, parent: QObject, explain: Callable[[BaseException], str] = str) -> None:
+        """`explain` words a failed job's outcome."""
         super().__init__(parent)
+        self._explain = explain
         self.all: list[Job] = []
         self._after_writing: Callable[[], object] | None = None
         self._loop_level = 0
@@ -125,7 +127,7 @@ class JobQueue(QObject):
 
         def fail(error: BaseException) -> None:
             cancelled = isinstance(error, Cancelled) or (job.cancelled and isinstance(error, CuratorError))
-            job.outcome = "" if cancelled else str(error)
+            job.outcome = "" if cancelled else self._explain(error)
             self._end(job, State.CANCELLED if cancelled else State.FAILED)
             handled = stopped(Cancelled() if cancelled else error)
             self.changed.emit()
