@@ -6,6 +6,7 @@ edit, reverting one or taking the last one back costs the same however many ther
 
 from __future__ import annotations
 
+import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -21,6 +22,8 @@ _FEW_RECORDS = 32
 """A step on no more than these is listed under each of them."""
 _MANY_STEPS = 16
 """A record's payload is cached once it takes this many steps to work out."""
+_SLOW_STEP_SECONDS = 0.01
+"""Or once one step takes this long, as it does on a record with thousands of features."""
 
 
 @dataclass(eq=False, slots=True, repr=False)
@@ -144,8 +147,10 @@ class Overlay:
         is_worth_caching = cached is not None or len(due) >= _MANY_STEPS
         payload = origin if cached is None else cached
         for link, may_cache in reversed(due):
+            started = time.perf_counter()
             payload = link.step.operation.apply(message, payload)
-            if is_worth_caching and may_cache:
+            was_slow = time.perf_counter() - started > _SLOW_STEP_SECONDS
+            if may_cache and (is_worth_caching or was_slow):
                 self._cache.put((number, link), payload)
         return payload
 
