@@ -232,3 +232,22 @@ def test_a_tile_opens_its_object_and_delete_removes_it(ui, animals, saved):
     assert np.allclose(ui.annotation.boxes[1], TINY, atol=1e-3)
     ui.press("Ctrl+4", "Del")
     assert [len(record["image/object/track"]) for record in saved()] == [1, 2, 1, 1]
+
+
+def test_a_filter_is_saved_used_again_and_forgotten(ui, crops):
+    def choose(title):
+        menu = ui.window.filter_bar.choices.menu()
+        menu.aboutToShow.emit()
+        next(action for action in menu.actions() if action.text().startswith(title)).trigger()
+        ui.settle()
+
+    ui.drop(crops)
+    enter(ui, "label = -1")
+    ui.answer(form({"Name": "Parts"}))
+    choose("Save This Filter")
+    choose("Edited records")
+    assert shown(ui) == []
+    choose("Parts")
+    assert shown(ui) == [2, 6, 10]
+    choose("Forget “Parts”")
+    assert ui.window.workspace.settings.get("filters", {}) == {}
