@@ -25,7 +25,7 @@ from curator.document.history import History
 from curator.errors import CuratorError, Remedy, explain, naming
 from curator.export import Plan, Report
 from curator.layouts import Annotation, Editor, Frame, Label, Layout
-from curator.layouts.editor import label_changes
+from curator.layouts.class_edits import label_changes
 from curator.messages import Feature, Kind
 from curator.messages.values import from_json
 from curator.opening import open_document

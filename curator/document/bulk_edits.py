@@ -14,8 +14,8 @@ from curator.document.snapshot import Snapshot
 from curator.errors import CuratorError, naming
 from curator.jobs import SILENT, Progress
 from curator.layouts import Editor, Frame, Label
+from curator.layouts.class_edits import label_changes
 from curator.layouts.class_table import ClassTable
-from curator.layouts.editor import label_changes
 from curator.messages import changed, differences, first
 
 FrameChange = Callable[[Editor, int], object]

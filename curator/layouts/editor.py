@@ -10,8 +10,7 @@ from curator.arrays import Array
 from curator.errors import CuratorError, Remedy
 from curator.geometry import HIDDEN, VISIBLE, Affine, Box, Keypoints, Shape, Size, box_areas, sort_corners
 from curator.layouts.annotation import Annotation, Label, read_annotation
-from curator.layouts.class_edits import class_changes, with_value
-from curator.layouts.class_edits import label_changes as label_changes
+from curator.layouts.class_edits import class_changes, label_changes, with_value
 from curator.layouts.frames import Frame
 from curator.layouts.layout import BoxSpec, Coordinates, ListSpec
 from curator.layouts.shapes import areas, attributes

@@ -9,7 +9,7 @@ from curator.exchange.losses import Losses
 from curator.exchange.writers.class_ids import ClassIds
 from curator.exchange.writers.pictures import attribute_feature, label_is_class
 from curator.geometry import UNLABELLED, Box, Instance, Keypoints
-from curator.layouts import Annotation, Frame, Layout
+from curator.layouts import Frame, Layout
 from curator.object_class import ObjectClass
 
 
@@ -24,17 +24,14 @@ def boxed_instances(
     """Each object that can be written, with its box, the id and name from `classes`, and these attributes."""
     annotation = frame.annotation
     lists = _attribute_lists(frame, attributes)
-    for index in range(len(annotation)):
-        keypoints = _finite_keypoints(annotation, index)
-        if index < len(annotation.boxes):
-            box = Box(*annotation.boxes[index].tolist())
-            class_ = ObjectClass(annotation.classes[index], annotation.names[index])
-        else:
-            bounds = keypoints.bounds() if keypoints else None
-            if bounds is None:
+    for index, instance in enumerate(annotation.instances):
+        keypoints = _finite_keypoints(instance.keypoints)
+        class_ = ObjectClass(instance.class_id, instance.name)
+        box = instance.box
+        if box is None:
+            box = instance.bounds()
+            if box is None:
                 continue
-            box = bounds
-            class_ = ObjectClass(None, None)
             losses.add("Landmarks without a box were given the box around them")
         if not all(map(math.isfinite, box)):
             losses.add("Objects whose box is not a finite number were left out")
@@ -68,10 +65,10 @@ def _is_usable(value: bytes | float) -> bool:
     return isinstance(value, bytes) or math.isfinite(value)
 
 
-def _finite_keypoints(annotation: Annotation, index: int) -> Keypoints | None:
+def _finite_keypoints(keypoints: Keypoints | None) -> Keypoints | None:
     """An object's landmarks, of which those that are not finite count as unlabelled."""
-    if index >= len(annotation.points):
+    if keypoints is None:
         return None
-    points = annotation.points[index]
+    points = keypoints.points
     is_finite = np.isfinite(points).all(axis=1)
-    return Keypoints.of(points, np.where(is_finite, annotation.visibility[index], UNLABELLED))
+    return Keypoints.of(points, np.where(is_finite, keypoints.visibility, UNLABELLED))

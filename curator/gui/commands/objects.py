@@ -118,7 +118,7 @@ def _boxes_to_classify(context: Context) -> list[int]:
     session = context.session
     if session.shown is None or not session.layout.has_box_classes:
         return []
-    return [index for index in session.object_selection.movable if index < len(_annotation(session).boxes)]
+    return [index for index in session.object_selection.movable if _annotation(session).box(index)]
 
 
 def ask_class(context: Context, title: str) -> Label | None:
@@ -193,7 +193,7 @@ def swap_sides(context: Context) -> None:
 
     def change(editor: Editor) -> None:
         for index in context.session.object_selection.movable:
-            if index < len(editor.annotation.points):
+            if editor.annotation.keypoints(index) is not None:
                 editor.swap_sides(index)
 
     context.session.edit_objects("Swap left and right", change)

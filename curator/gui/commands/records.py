@@ -17,7 +17,7 @@ from curator.gui.state.remedies import explain
 from curator.gui.widgets import message_boxes, prompts
 from curator.jobs import Progress
 from curator.layouts import Editor, Label
-from curator.layouts.editor import label_changes
+from curator.layouts.class_edits import label_changes
 from curator.layouts.image import image_edits, losses
 from curator.layouts.shapes.unmodelled import Motion
 from curator.messages import Feature

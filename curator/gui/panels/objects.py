@@ -156,7 +156,5 @@ def _object_name(annotation: Annotation, index: int) -> str:
 
 
 def _size_text(annotation: Annotation, index: int) -> str:
-    if index >= len(annotation.boxes):
-        return ""
-    left, top, right, bottom = annotation.boxes[index]
-    return f"{right - left:.0f} × {bottom - top:.0f}"
+    box = annotation.box(index)
+    return "" if box is None else f"{box.width:.0f} × {box.height:.0f}"

@@ -53,7 +53,7 @@ class KeypointTool(CanvasTool):
         self._index = index
         self._relabel = relabel
         annotation = self._record.frame.annotation
-        if index is not None and index < len(annotation.points):
+        if index is not None and annotation.keypoints(index) is not None:
             self._draft = KeypointDraft(annotation.points[index], annotation.visibility[index])
         else:
             count = len(skeleton.points)
