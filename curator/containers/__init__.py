@@ -33,13 +33,10 @@ from curator.containers.source import (
 from curator.containers.tfrecord import write_tfrecord
 from curator.containers.writer import Writer
 
-WRITERS = {container.name for container in CONTAINERS if container.is_writable}
-
 __all__ = [
     "CONTAINERS",
     "DEFAULT_CONTAINER",
     "ONE_RECORD_CONTAINER",
-    "WRITERS",
     "Batch",
     "Checksum",
     "ContainerFormat",

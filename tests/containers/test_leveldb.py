@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 
-from curator.containers import WRITERS, open_source
+from curator.containers import container_named, open_source
 from curator.errors import CuratorError
 from curator.wire import varint
 from tests.support.leveldb import write_leveldb
@@ -59,7 +59,7 @@ def test_any_of_its_files_opens_it_and_it_has_no_writer(small):
     for file in small.iterdir():
         with closing(open_source(file)) as source:
             assert (source.path, source.form.container, source.verify()) == (small, "leveldb", (6, []))
-    assert "leveldb" not in WRITERS
+    assert not container_named("leveldb").is_writable
 
 
 def test_left_over_files_are_ignored(small, tmp_path):

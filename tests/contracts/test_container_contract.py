@@ -7,6 +7,7 @@ import random
 import zlib
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from typing import get_args
 
 import numpy as np
 import pytest
@@ -24,6 +25,7 @@ from curator.dataset import Dataset
 from curator.dataset.ranges import ranges_of
 from curator.document import Edit, SetFeatures
 from curator.errors import CuratorError
+from curator.export.plan import Compression
 from curator.opening import open_document
 from curator.save.in_place import SaveAsOnly, save
 from tests.contracts.samples import CONTAINER_SAMPLES, opened, write_with_curator
@@ -92,6 +94,11 @@ def relabel(sample, number, label):
 def test_every_container_has_a_sample_of_each_compression(container):
     sampled = {each.form.compression for each in CONTAINER_SAMPLES if each.form.container == container.name}
     assert sampled == {"none", *container.compressions}
+
+
+def test_a_plan_can_ask_for_every_compression():
+    offered = {compression for container in CONTAINERS for compression in container.compressions}
+    assert set(get_args(Compression)) == {"none", *offered}
 
 
 def test_names_and_titles_tell_containers_apart():
