@@ -193,7 +193,7 @@ def _preview_lines(preview: Preview) -> list[str]:
 class ExportCommand(TyperCommand):
     """Lists the formats in the help. They are looked up only then, because importing them is slow."""
 
-    def format_help(self, *arguments: Any) -> None:  # type: ignore[override]
+    def format_help(self, *arguments: Any) -> None:
         from curator.export.formats import FORMATS
 
         *others, last = FORMATS
