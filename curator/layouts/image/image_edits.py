@@ -42,14 +42,14 @@ def replace_image(editor: Editor, data: bytes) -> None:
         size = editor.annotation.size
         if new.shape[1::-1] != size and unmodelled.mask_names(editor.layout, editor.record, size):
             raise CuratorError("The record has masks, so the new image must have the size of the old one.")
-        _set_content(editor, data)
+        set_content(editor, data)
         return
     if new.shape[:2] != old.shape[:2]:
         raise CuratorError(
             f"The record holds raw pixels of {old.shape[1]}×{old.shape[0]}, "
             f"and the new image is {new.shape[1]}×{new.shape[0]}."
         )
-    _set_content(editor, image.reordered(_convert_like(new, old, image.spec.levels)))
+    set_content(editor, image.reordered(_convert_like(new, old, image.spec.levels)))
 
 
 def image_file(image: StoredImage) -> tuple[bytes, str]:
@@ -59,7 +59,7 @@ def image_file(image: StoredImage) -> tuple[bytes, str]:
     return pixels.encode(image.pixels()), "png"
 
 
-def _set_content(editor: Editor, content: bytes | Array) -> None:
+def set_content(editor: Editor, content: bytes | Array) -> None:
     """Store other pixels. Stored coordinates stay as they are, and the areas follow what they then mean."""
     old = editable_image(editor.frame, editor.record)
     name = old.spec.feature
