@@ -86,3 +86,11 @@ def test_links_lead_somewhere(page):
 
 def test_the_readme_lists_every_page():
     assert not [page.name for page in PAGES[1:] if f"docs/{page.name}" not in PAGES[0].read_text("utf-8")]
+
+
+def test_the_architecture_page_names_real_files_and_every_folder_of_the_window():
+    page = (ROOT / "docs" / "architecture.md").read_text("utf-8")
+    paths = set(re.findall(r"`([\w/]+(?:/|\.py))`", page)) - {"curator/"}
+    assert not [path for path in paths if not (ROOT / "curator" / path).exists()]
+    folders = {f"gui/{each.parent.name}/" for each in (ROOT / "curator" / "gui").glob("*/__init__.py")}
+    assert folders <= paths
