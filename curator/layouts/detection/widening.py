@@ -1,4 +1,4 @@
-"""A layout that was made from the first records, brought up to date with later ones."""
+"""Bringing a layout that was detected from the first records up to date with later ones."""
 
 from dataclasses import replace
 from typing import TypeVar
@@ -17,39 +17,63 @@ _WIDENED = "Later records hold more than the first ones, so the layout was widen
 
 
 def reading_of(layout: Layout) -> Layout:
-    """The layout without its names, so that two are equal if they read a record alike."""
+    """Strip a layout of its names, so that two are equal if they read a record alike."""
     label = replace(layout.label, names={})
     objects = replace(layout.objects, names={})
     return replace(layout, name="", title="", matches=(), traits=Traits(), label=label, objects=objects)
 
 
 def widen_layout(layout: Layout, sample: Sample) -> Layout:
-    """The layout with what a larger sample adds. It loses nothing, and a given one only learns lists."""
+    """Extend a layout with what a larger sample shows. It goes on reading all that it read before.
+
+    A layout that the user gave gains only the lists that run beside its objects.
+    """
     if layout.origin == "given":
-        listed = with_lists(sample, layout)
-        return layout if listed == layout else listed
-    wanted = layout.name if layout.origin == "fitted" else None
+        wider = with_lists(sample, layout)
+        return layout if wider == layout else wider
     try:
-        wider = resolve_layout(sample, wanted, locate(layout.label_map) if layout.label_map else None)
+        wider = _detect_again(layout, sample)
     except LayoutDoesNotFit:
         return layout
-    if not _features_read(layout, sample) <= _features_read(wider, sample):
-        wider = with_lists(sample, fill_missing_parts(layout, wider))  # An odd record has misled detection.
-    lists = {spec.feature: spec for spec in (*layout.objects.lists, *wider.objects.lists)}
-    wider = replace(wider, objects=replace(wider.objects, lists=tuple(lists.values())))
-    if layout.has_image:
-        wider = replace(wider, image=replace(layout.image, others=wider.image.others or layout.image.others))
+    wider = _keep_earlier_parts(layout, wider, sample)
     if reading_of(wider) == reading_of(layout):
         return layout
-    if wider.has_box_classes == layout.has_box_classes:
-        wider = with_class_names(wider, {**wider.class_names, **layout.class_names})
-    elif wider.has_box_classes and not wider.label.names and wider.label.feature == layout.label.feature:
-        wider = replace(wider, label=replace(wider.label, names=layout.label.names))
-    return replace(wider, evidence=tuple(dict.fromkeys([*wider.evidence, _WIDENED])))
+    wider = _keep_class_names(layout, wider)
+    evidence = dict.fromkeys([*wider.evidence, _WIDENED])
+    return replace(wider, evidence=tuple(evidence))
+
+
+def _detect_again(layout: Layout, sample: Sample) -> Layout:
+    """Run detection on the sample, with the same choice of layout and label map as before."""
+    chosen_name = layout.name if layout.origin == "fitted" else None
+    label_map = locate(layout.label_map) if layout.label_map else None
+    return resolve_layout(sample, chosen_name, label_map)
+
+
+def _keep_earlier_parts(earlier: Layout, wider: Layout, sample: Sample) -> Layout:
+    """Give the wider layout the shapes, lists and image settings of the earlier one."""
+    if not _features_read(earlier, sample) <= _features_read(wider, sample):
+        wider = with_lists(sample, fill_missing_parts(earlier, wider))  # An odd record has misled detection.
+    lists = {spec.feature: spec for spec in (*earlier.objects.lists, *wider.objects.lists)}
+    wider = replace(wider, objects=replace(wider.objects, lists=tuple(lists.values())))
+    if not earlier.has_image:
+        return wider
+    other_images = wider.image.others or earlier.image.others
+    return replace(wider, image=replace(earlier.image, others=other_images))
+
+
+def _keep_class_names(earlier: Layout, wider: Layout) -> Layout:
+    """Give the wider layout the earlier class names, where they still name the same feature's values."""
+    if wider.has_box_classes == earlier.has_box_classes:
+        return with_class_names(wider, {**wider.class_names, **earlier.class_names})
+    has_same_label = wider.label.feature == earlier.label.feature
+    if wider.has_box_classes and has_same_label and not wider.label.names:
+        return replace(wider, label=replace(wider.label, names=earlier.label.names))
+    return wider
 
 
 def fill_missing_parts(layout: Layout, other: Layout) -> Layout:
-    """The layout, with the other's parts where it has none."""
+    """Add the other layout's image, label and shapes wherever this one has none."""
     base = other if other.boxes and not layout.boxes else layout
     boxes = layout.boxes or other.boxes
     if boxes and other.boxes and boxes.features == other.boxes.features:
@@ -66,7 +90,7 @@ def fill_missing_parts(layout: Layout, other: Layout) -> Layout:
 
 
 def with_gaps(layout: Layout, sample: Sample) -> Layout:
-    """A layout that the user chose, with a sentence for each thing in the records that it does not read."""
+    """Add to a layout that the user chose a sentence for each annotation that it does not read."""
     if layout.origin == "detected":
         return layout
     read = _features_read(layout, sample)
@@ -86,12 +110,12 @@ def holds_values(record: Record, spec: Coordinates) -> bool:
 
 
 def if_held(spec: Spec | None, sample: Sample) -> Spec | None:
-    """The spec, or None if no record has such coordinates. Without any, its units are only a default."""
+    """Return the spec if some record has such coordinates. Without any, its units are only a default."""
     return spec if spec and any(holds_values(record, spec) for record in sample.records) else None
 
 
 def _annotations(layout: Layout, sample: Sample) -> dict[str, tuple[str, ...]]:
-    """The features of each kind of annotation that the layout finds in the sample."""
+    """Name the features of each kind of annotation that the layout finds in the sample."""
     boxes = if_held(layout.boxes, sample)
     landmarks = if_held(layout.landmarks, sample)
     roles: dict[str, tuple[str | None, ...]] = {
@@ -109,5 +133,6 @@ def _annotations(layout: Layout, sample: Sample) -> dict[str, tuple[str, ...]]:
 
 
 def _features_read(layout: Layout, sample: Sample) -> set[str]:
+    """Name the features of the sample that the layout reads as images or annotations."""
     names = {name for names in _annotations(layout, sample).values() for name in names}
     return names | {layout.image.feature, *layout.image.others} - {""}

@@ -75,7 +75,7 @@ def find_stale(layout: Layout, record: Record, size: Size, motion: Motion) -> li
         is_field = not _VECTOR_FIELDS.isdisjoint(stems(name))
         if is_field and record.get(name) and motion & (Motion.TURN | Motion.SCALE):
             found.append(name)
-    modelled = _modelled(layout) | set(areas.area_names(layout, record, len(annotation.boxes)))
+    modelled = _modelled_features(layout) | set(areas.area_names(layout, record, len(annotation.boxes)))
     modelled |= set(mask_names(layout, record, size))
     of_objects = set(attributes.list_names(layout, record))
     for name, feature in record.items():
@@ -90,7 +90,7 @@ def find_stale(layout: Layout, record: Record, size: Size, motion: Motion) -> li
 def mask_names(layout: Layout, record: Record, size: Size) -> list[str]:
     """Name the features that move as masks do: the layout's, and others with image files of this size."""
     names = [name for name in (layout.masks.classes, layout.masks.instances) if name and record.get(name)]
-    modelled = _modelled(layout)
+    modelled = _modelled_features(layout)
     for name, feature in record.items():
         if name in modelled or not feature or feature.is_numeric:
             continue
@@ -112,7 +112,7 @@ def with_companions(layout: Layout, record: Record, names: list[str]) -> list[st
     return [*names, *counts]
 
 
-def _modelled(layout: Layout) -> frozenset[str]:
+def _modelled_features(layout: Layout) -> frozenset[str]:
     """Name the features that the layout knows how to move. An image for each object is not among them."""
     return layout.used_features.difference(attributes.list_names(layout, layout.image.others))
 
@@ -158,20 +158,41 @@ def _invalidating_motions(layout: Layout, record: Record, name: str, count: int 
         return Motion.ANY if words & _SHAPES and any(feature.values) else Motion.NONE
     if words & _ANGLES or (is_float and words & _ANGLES_IF_FLOAT and len(feature) <= 4 * (count or 1)):
         return Motion.TURN | Motion.STRETCH
-    is_list = len(feature) > (count or 1)
-    has_axis = bool(words & {"x", "y"}) and (count is not None or _has_other_axis(layout, record, name))
-    is_shape = bool(words & (_SHAPES | _ANGLES_IF_FLOAT)) and (is_float or is_list)
-    is_place = bool(words & _PLACES) and (count is not None or is_list or own_name.lower() in _PLACES)
-    is_beside_points = own_name != name and _is_one_for_each_point(layout, feature, count)
-    is_unnamed_vector = count is not None and is_list and not is_beside_points and not _is_described(name)
-    if words & _EDGES or has_axis or is_shape or is_place or (is_unnamed_vector and is_float):
-        spoilt = Motion.ANY
+    if _seems_to_hold_positions(layout, record, name, count):
+        motions = Motion.ANY
     elif count is not None and words & _EXTENTS:
-        spoilt = Motion.ANY & ~Motion.TURN
+        motions = Motion.ANY & ~Motion.TURN
     else:
         return Motion.NONE
-    are_fractions = is_float and not (np.abs(feature.values - 0.5) > 1).any()
-    return spoilt & _SPOILS_FRACTIONS if are_fractions else spoilt
+    if is_float and _seem_to_be_fractions(feature):
+        return motions & _SPOILS_FRACTIONS
+    return motions
+
+
+def _seems_to_hold_positions(layout: Layout, record: Record, name: str, count: int | None) -> bool:
+    """Guess whether a list of numbers holds positions in the image."""
+    feature = record[name]
+    own_name = _without_modelled_folder(layout, name)
+    words = set(stems(own_name))
+    is_float = feature.kind is Kind.FLOAT
+    is_of_objects = count is not None
+    is_vector = len(feature) > (count or 1)
+    if words & _EDGES:
+        return True
+    if words & {"x", "y"} and (is_of_objects or _has_other_axis(layout, record, name)):
+        return True
+    if words & (_SHAPES | _ANGLES_IF_FLOAT) and (is_float or is_vector):
+        return True
+    if words & _PLACES and (is_of_objects or is_vector or own_name.lower() in _PLACES):
+        return True
+    if own_name != name and _is_one_for_each_point(layout, feature, count):
+        return False  # It describes the landmarks, as their depth or score would.
+    return is_float and is_of_objects and is_vector and not _is_described(name)
+
+
+def _seem_to_be_fractions(feature: Feature) -> bool:
+    """Whether no value lies more than half an image outside 0 to 1."""
+    return not (np.abs(feature.values - 0.5) > 1).any()
 
 
 def _is_described(name: str) -> bool:
