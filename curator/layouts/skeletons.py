@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import functools
 import itertools
+import math
 import re
 import zlib
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 from curator import folders, schema
 from curator.errors import CuratorError
@@ -26,6 +28,10 @@ class Skeleton:
     """Chains of points, each joined to the next."""
     pairs: tuple[tuple[int, ...], ...] = ()
     """A left point and its right twin."""
+    left: Literal["image", "subject"] | None = None
+    """Whose left the names mean, if that is known."""
+    shape: tuple[tuple[float, ...], ...] = ()
+    """Where each point usually lies, as fractions of the object's box."""
 
     @functools.cached_property
     def segments(self) -> list[tuple[int, int]]:
@@ -75,6 +81,9 @@ def _validate(skeleton: Skeleton) -> None:
     paired = [point for pair in skeleton.pairs for point in pair]
     if any(len(pair) != 2 for pair in skeleton.pairs) or len(set(paired)) != len(paired):
         raise CuratorError("A pair is two points, and a point is in one pair at most.")
+    are_places = all(len(place) == 2 and all(map(math.isfinite, place)) for place in skeleton.shape)
+    if skeleton.shape and not (are_places and len(skeleton.shape) == len(skeleton.points)):
+        raise CuratorError("A shape has one finite x and y for each point.")
 
 
 def skeletons() -> dict[str, Skeleton]:

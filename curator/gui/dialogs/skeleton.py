@@ -1,6 +1,7 @@
 """Choosing a skeleton, and defining a new one."""
 
 import re
+from dataclasses import replace
 
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLineEdit, QPlainTextEdit, QPushButton, QWidget
 
@@ -10,6 +11,7 @@ from curator.gui.widgets.form_dialog import FormDialog
 from curator.layouts.skeletons import Skeleton, save_skeleton, skeletons
 
 _USUAL_SKELETON = "face-5"
+_LEFTS = {"Not stated": None, "The subject's left": "subject", "The image's left": "image"}
 _NOTE = (
     "Points whose names differ only in “left” and “right” change places in a mirror. "
     "An edge is a chain of names."
@@ -61,16 +63,18 @@ class SkeletonDialog(FormDialog):
         self.points = controls.named(QPlainTextEdit(tabChangesFocus=True), "Points")
         self.points.setPlaceholderText("nose\nleft_ear\nright_ear")
         self.edges = controls.named(QLineEdit(placeholderText="left_ear nose right_ear, …"), "Edges")
+        self.left = controls.choice("Left means", _LEFTS)
         self.form.addRow("&Name", self.name)
         self.form.addRow("&Points", self.points)
         self.form.addRow("&Edges", self.edges)
+        self.form.addRow("&Left means", self.left)
         self.form.addRow(plain_text.label(_NOTE, muted=True, wrap=True))
 
     def gather(self) -> None:
         skeleton = _parse_skeleton(self.name.text().strip(), self.points.toPlainText(), self.edges.text())
         if skeleton.name in skeletons():
             raise CuratorError("There is a skeleton of that name already.")
-        save_skeleton(skeleton)
+        save_skeleton(replace(skeleton, left=self.left.currentData()))
 
 
 def _parse_skeleton(name: str, points_text: str, edges_text: str) -> Skeleton:

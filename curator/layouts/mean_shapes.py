@@ -1,0 +1,50 @@
+"""Where landmarks usually lie in their box, and putting that shape into another box."""
+
+import numpy as np
+
+from curator.arrays import Array, Floats
+from curator.geometry import UNLABELLED, VISIBLE, sort_corners
+from curator.layouts.annotation import Annotation
+from curator.layouts.editor import Editor
+
+
+def enclosing_box(annotation: Annotation, index: int) -> Floats:
+    """Return the corners of an object's box; or of the image, if it has none, as in a crop of a face."""
+    if index < len(annotation.boxes):
+        return sort_corners(annotation.boxes[index])
+    return np.array([0, 0, *annotation.size], float)
+
+
+def relative_sets(annotation: Annotation, count: int) -> list[Floats]:
+    """List the sets of `count` landmarks of which any is labelled, as fractions of their boxes."""
+    if annotation.points.shape[1] != count:
+        return []
+    sets = []
+    for index, points in enumerate(annotation.points):
+        low, high = enclosing_box(annotation, index).reshape(2, 2)
+        if (high > low).all() and np.isfinite(points).any():
+            sets.append((points - low) / (high - low))
+    return sets
+
+
+def mean_shape(sets: list[Floats]) -> Floats | None:
+    """Average sets of landmarks, or return None if some point is labelled in none of them.
+
+    It takes the median, so that a few mirrored or misplaced sets do not bend the shape.
+    """
+    if not sets or not np.isfinite(sets).any(axis=0).all():
+        return None
+    return np.asarray(np.nanmedian(np.where(np.isfinite(sets), sets, np.nan), axis=0))
+
+
+def fit_shape(editor: Editor, index: int, shape: Array) -> None:
+    """Put a shape into an object's box: its unlabelled points, or all of them if none is unlabelled."""
+    low, high = enclosing_box(editor.annotation, index).reshape(2, 2)
+    points = low + shape * (high - low)
+    old = editor.annotation.keypoints(index)
+    if old is None or np.isfinite(old.points).all():
+        editor.set_points(index, points)
+        return
+    is_kept = np.isfinite(old.points).all(axis=1)
+    points[is_kept] = old.points[is_kept]
+    editor.set_points(index, points, np.where(old.visibility == UNLABELLED, VISIBLE, old.visibility))
