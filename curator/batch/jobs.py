@@ -34,7 +34,10 @@ class ExportJob:
     def preview(self, progress: Progress) -> export.Preview:
         """Work out what `run` would write, and write nothing."""
         snapshot, records, groups = self._prepare(progress.part(0, 0.3))
-        return export.preview(snapshot, self.out, self.plan, progress.part(0.3, 1), records, groups)
+        datasets = [(part.snapshot.dataset.name, len(part.snapshot)) for part in self.parts]
+        return export.preview(
+            snapshot, self.out, self.plan, progress.part(0.3, 1), records, groups, count_by=datasets
+        )
 
     def run(self, scheduler: str = "", progress: Progress = SILENT) -> export.Report:
         """Write the output, on the Dask cluster at `scheduler` if one is given."""

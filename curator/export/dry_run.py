@@ -3,7 +3,7 @@
 import math
 import shutil
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -18,6 +18,7 @@ from curator.dataset.summary import unread_parts
 from curator.document import Snapshot
 from curator.errors import explaining
 from curator.export import sidecars
+from curator.export.counts import Counts, count_output
 from curator.export.ordering.choice import ChosenRecords, Groups, choose_records
 from curator.export.ordering.sharding import make_sort_keys
 from curator.export.plan import Plan
@@ -53,6 +54,8 @@ class Preview:
     companions: tuple[Path, ...] = ()
     """The label map, index files and manifest."""
     notes: tuple[str, ...] = ()
+    counts: Counts | None = None
+    """By dataset, split and class, if they were asked for."""
 
 
 def preview(
@@ -63,10 +66,12 @@ def preview(
     records: Ints | None = None,
     groups: Groups | None = None,
     executor: Executor | None = None,
+    count_by: Sequence[tuple[str, int]] = (),
 ) -> Preview:
     """Work out what `export` would do, and write nothing.
 
     A plan that rewrites records reads them all. Losses and existing files are listed, and not refused.
+    `count_by` asks for `counts`, and gives the name and length of each dataset in the snapshot.
     """
     resolved = resolve_plan(snapshot, out, replace(plan, allow_loss=True), progress.part(0, 0.2), executor)
     snapshot = resolved.snapshot
@@ -92,6 +97,9 @@ def preview(
     with explaining(f"write {out}"):
         folder = next(path for path in working_path(out).resolve().parents if path.exists())
         free = shutil.disk_usage(folder).free
+    counts = None
+    if count_by:
+        counts = count_output(resolved, chosen, copies, shards, count_by, progress.part(1, 1))
     return Preview(
         files=dict(files),
         estimated_bytes=_estimate_bytes(resolved, sample, int(sizes.sum()), len(sizes)),
@@ -105,6 +113,7 @@ def preview(
         working_bytes=int(sizes.sum()) if resolved.spools else 0,
         companions=tuple(path for path in targets if path not in files),
         notes=(*resolved.notes(chosen, stats), *stats.omissions()),
+        counts=counts,
     )
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,6 +14,7 @@ from curator.batch.queue import ALL, QueuedDataset, Scope
 from curator.export import Plan
 from curator.gui.commands.context import Context
 from curator.gui.dialogs import file_dialogs
+from curator.gui.state.last_export import load_last_export, store_last_export
 from curator.gui.state.remedies import explain
 from curator.gui.state.view_state import Dock
 from curator.gui.widgets import message_boxes
@@ -35,11 +35,16 @@ def export(context: Context) -> None:
     if not session.downloads.permit("Exporting", lambda: export(context)):
         return
     first = _own_dataset(context) if session.is_open else None
+    settings = context.workspace.settings
     dialog = ExportDialog(
-        context.parent, first, list(session.features), _portable_condition(context), context.view.last_plan
+        context.parent,
+        first,
+        list(session.features),
+        _portable_condition(context),
+        load_last_export(settings),
     )
     if dialog.run():
-        context.view.last_plan = replace(dialog.jobs[0].plan, overwrite=False)
+        store_last_export(settings, dialog.jobs[0].plan, dialog.jobs[0].parts[0].paths, dialog.folder)
         for export_job in dialog.jobs:
             _start(context, export_job)
         if len(dialog.jobs) > 1 or not session.is_open:

@@ -1,6 +1,6 @@
 """Tabs of controls, each of which stands for one setting of a frozen dataclass."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -32,15 +32,29 @@ class TabbedForm(QTabWidget):
         self._features = sorted(features)
         self._controls: dict[str, Control] = {}
         self._forms: dict[str, QFormLayout] = {}
+        self._hidden: set[str] = set()
 
     def control(self, path: str) -> QWidget:
         """Return the widget of a setting."""
         return self._controls[path].widget
 
+    def show_only(self, paths: Collection[str]) -> None:
+        """Hide every other setting, and each tab that has none left."""
+        self._hidden = self._controls.keys() - set(paths)
+        for position, form in enumerate(self._forms.values()):
+            rows = {
+                path: each.widget for path, each in self._controls.items() if form.indexOf(each.widget) >= 0
+            }
+            for path, widget in rows.items():
+                form.setRowVisible(widget, path in paths)
+            self.setTabVisible(position, not self._hidden.issuperset(rows))
+
     def _entered(self) -> dict[str, Any]:
-        """Read every setting. An error names the control that it came from."""
+        """Read every setting that is not hidden. An error names the control that it came from."""
         values = {}
         for path, control in self._controls.items():
+            if path in self._hidden:
+                continue
             with naming(control.widget.accessibleName()):
                 values[path] = control.get()
         return values

@@ -1,5 +1,7 @@
 """The batch export dialog: a queue of datasets, one plan, and a preview of what it would write."""
 
+from pathlib import Path
+
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QLineEdit, QTextBrowser, QVBoxLayout, QWidget
@@ -15,6 +17,7 @@ from curator.gui.dialogs import file_dialogs
 from curator.gui.dialogs.export.form import PlanForm
 from curator.gui.dialogs.export.preview import failures_html, preview_html, refusal_html
 from curator.gui.dialogs.export.queue import QueueEditor
+from curator.gui.state.last_export import LastExport
 from curator.gui.state.remedies import explain
 from curator.gui.widgets import controls, plain_text, prompts
 from curator.gui.widgets.form_dialog import FormDialog
@@ -44,15 +47,20 @@ class ExportDialog(FormDialog):
     """Gathers the `jobs` of an export. It starts none of them."""
 
     def __init__(
-        self, parent: QWidget, first: QueuedDataset | None, features: list[str], where: str, last: Plan | None
+        self,
+        parent: QWidget,
+        first: QueuedDataset | None,
+        features: list[str],
+        where: str,
+        last: LastExport | None,
     ) -> None:
-        """`where` is the window's filter, which other datasets can go through. `last` is its last plan."""
+        """`where` is the window's filter, which other datasets can go through. It begins as `last`."""
         super().__init__(parent, "Export", "Export", width=1040)
         self.jobs: list[ExportJob] = []
         self._previews: list[Preview] = []
         self._suggested = ""
         """The target that the dialog last filled in by itself."""
-        self._last_plan = last
+        self._last = last
         self._tasks = LatestTask(self, "preview")
         self._preview_timer = QTimer(self, singleShot=True, interval=200)
         self.queue = QueueEditor(first, where)
@@ -63,7 +71,9 @@ class ExportDialog(FormDialog):
         self.fields = PlanForm(features)
         self.preview = controls.named(QTextBrowser(), "Preview")
         self._arrange()
-        self._list_presets()
+        self._list_presets(_LAST_PLAN)
+        if last:
+            self.fields.show_plan(last.plan_for(first.paths if first else ()))
         self._preview_timer.timeout.connect(self._start_preview)
         for signal in (self.queue.changed, self.merge.toggled, self.fields.edited, self.target.textChanged):
             signal.connect(self._on_changed)
@@ -87,6 +97,11 @@ class ExportDialog(FormDialog):
         may_lose = plan.allow_loss or plan.format in WRITERS
         if not may_lose and any(preview.losses for preview in self._previews):
             raise CuratorError("Something would be lost. Choose another target, or tick “Accept the losses”.")
+
+    @property
+    def folder(self) -> Path:
+        """Where the jobs write."""
+        return self.jobs[0].out.parent
 
     @property
     def _writes_folder(self) -> bool:
@@ -130,6 +145,7 @@ class ExportDialog(FormDialog):
     def _on_changed(self) -> None:
         self._tasks.forget()
         self._previews = []
+        self.fields.fit_to_format([entry.snapshot for entry in self.queue.entries])
         self.merge.setEnabled(len(self.queue.entries) > 1)
         self._preview_timer.start()
 
@@ -139,6 +155,8 @@ class ExportDialog(FormDialog):
             return
         first = self.queue.entries[0]
         folder = file_dialogs.folder_beside(first.paths[0]) / "export"
+        if self._last and self._last.was_of(first.paths):
+            folder = locate(self._last.folder)
         plan = self.fields.entered_plan()
         self._suggested = str(folder if self._writes_folder else folder / output_name(first, plan))
         self.target.setText(self._suggested)
@@ -178,7 +196,7 @@ class ExportDialog(FormDialog):
     def _list_presets(self, chosen: str | None = None) -> None:
         self.preset.clear()
         self.preset.addItem("None", None)
-        if self._last_plan:
+        if self._last:
             self.preset.addItem("As the last export", _LAST_PLAN)
         for name in presets.load_presets():
             self.preset.addItem(name, name)
@@ -188,7 +206,7 @@ class ExportDialog(FormDialog):
     def _on_preset_chosen(self) -> None:
         name = self.preset.currentData()
         self._delete.setEnabled(bool(name))
-        plan = self._last_plan if name == _LAST_PLAN else presets.load_presets().get(name)
+        plan = self._last.plan if self._last and name == _LAST_PLAN else presets.load_presets().get(name)
         self.fields.show_plan(plan or Plan())
 
     def _save_preset(self) -> None:

@@ -1,12 +1,15 @@
 """The export dialog's form: one control for each setting of a plan."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
+from curator.document import Snapshot
 from curator.errors import CuratorError
 from curator.export import Plan
 from curator.export.conversion import target_layouts
+from curator.export.format_options import options_for
 from curator.export.formats import FORMATS
 from curator.export.option_syntax import pairs_text, parse_pairs, parse_words, words_text
 from curator.export.plan import MTCNN_SIDES
@@ -41,9 +44,33 @@ class PlanForm(TabbedForm):
         for name, control in self._controls.items():
             control.set(getattr(plan, name))
 
+    def fit_to_format(self, snapshots: Sequence[Snapshot]) -> None:
+        """Show only the settings that the chosen format has for any of these datasets."""
+        format_ = self._controls["format"].get()
+        to_layout = self._controls["to_layout"].get()
+        options: set[str] = set()
+        for snapshot in snapshots or [None]:
+            options |= options_for(format_, to_layout, snapshot)
+        if not self._controls["mtcnn_crops"].get():
+            options.discard("mtcnn_ratios")
+        self.show_only(options)
+        self._mark_tabs_in_use()
+
     def entered_plan(self) -> Plan:
         """Return the plan that the controls describe. Raises `CuratorError` for a bad entry."""
         return Plan(**self._entered())
+
+    def _mark_tabs_in_use(self) -> None:
+        """Put a dot on each tab that has a setting in force, so that a remembered one is not overlooked."""
+        default = Plan()
+        in_use = []
+        for name, control in self._controls.items():
+            with suppress(CuratorError):
+                if name not in self._hidden and control.get() != getattr(default, name):
+                    in_use.append(control.widget)
+        for position, (title, form) in enumerate(self._forms.items()):
+            is_used = any(form.indexOf(widget) >= 0 for widget in in_use)
+            self.setTabText(position, f"{title} •" if is_used else title)
 
     def _add_format_tab(self) -> None:
         add = partial(self._add, "Format")

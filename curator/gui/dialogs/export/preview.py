@@ -1,16 +1,19 @@
 """The text of the export dialog's preview."""
 
 import html
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from PySide6.QtGui import QColor
 
+from curator.export.counts import Counts
 from curator.export.dry_run import Preview
 from curator.gui.state.remedies import explain
 from curator.gui.widgets import theme
 from curator.text import counted, size_text
 
 _MOST_FILES_LISTED = 8
+_MOST_CLASSES_LISTED = 200
 
 
 def preview_html(previews: Sequence[Preview]) -> str:
@@ -27,6 +30,7 @@ def preview_html(previews: Sequence[Preview]) -> str:
             _section("Replaces", replaced, theme.WARNING),
             _section("Note", dict.fromkeys(explain(note) for each in previews for note in each.notes)),
             _section("The target cannot hold", losses, theme.WARNING) or "<p>Nothing is lost.</p>",
+            _counts_table([each.counts for each in previews if each.counts]),
         ]
     )
 
@@ -40,6 +44,41 @@ def failures_html(reasons: Sequence[str]) -> str:
     """Say why some jobs of a batch would fail."""
     title = f"{counted(len(reasons), 'job')} would fail, and the rest go on"
     return _section(title, reasons, theme.ERROR)
+
+
+def _counts_table(counts: Sequence[Counts]) -> str:
+    """Make a table with a row for each dataset and each class, and a column for each split."""
+    splits = list(dict.fromkeys(split for each in counts for split in each.splits))
+    datasets = []
+    classes: dict[str, dict[str, Counter[str | None]]] = {}
+    for each in counts:
+        datasets += [(name, Counter(dict(zip(each.splits, row, strict=True)))) for name, row in each.datasets]
+        for name, row in each.classes.items():
+            by_split = classes.setdefault(each.class_unit, {}).setdefault(name, Counter())
+            by_split.update(dict(zip(each.splits, row, strict=True)))
+    rows = _count_rows("Records", datasets, splits)
+    for unit, by_name in classes.items():
+        rows += _count_rows(unit, list(by_name.items()), splits)
+    return f"<table width='100%' cellspacing='0' cellpadding='2'>{''.join(rows)}</table>" if counts else ""
+
+
+def _count_rows(
+    title: str, counts: Sequence[tuple[str, Counter[str | None]]], splits: Sequence[str | None]
+) -> list[str]:
+    named = [split for split in splits if split is not None]
+    background = theme.colour(theme.Role.Midlight).name()
+    rows = [_table_row(title, [*named, "All"], f"font-weight:600; background-color:{background}")]
+    for name, by_split in counts[:_MOST_CLASSES_LISTED]:
+        numbers = [*(by_split[split] for split in named), by_split.total()]
+        rows.append(_table_row(name, [f"{number:,}" for number in numbers]))
+    if len(counts) > _MOST_CLASSES_LISTED:
+        rows.append(_table_row(f"… {len(counts) - _MOST_CLASSES_LISTED:,} more", []))
+    return rows
+
+
+def _table_row(title: str, cells: Sequence[str], style: str = "") -> str:
+    numbers = "".join(f"<td align='right' style='{style}'>{html.escape(cell)}</td>" for cell in cells)
+    return f"<tr><td style='{style}'>{html.escape(title)}</td>{numbers}</tr>"
 
 
 def _space_section(previews: Sequence[Preview]) -> str:

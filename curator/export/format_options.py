@@ -1,0 +1,56 @@
+"""Which settings of a plan mean something for a format. They follow from what the format declares."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import fields
+
+from curator.containers import ContainerFormat, Framework, container_named
+from curator.document import Snapshot
+from curator.errors import CuratorError
+from curator.exchange import WRITERS
+from curator.export.formats import container_for
+from curator.export.plan import Plan
+from curator.export.transforms import RewriteSpec
+
+_ALL = frozenset(field.name for field in fields(Plan))
+_MTCNN = frozenset(name for name in _ALL if name.startswith("mtcnn_"))
+_DATUMS = frozenset({"dialect", "datums"})
+_ENCODING = frozenset({"reencode", "quality"})
+_OF_RECORDS = frozenset({"to_layout", "shards", "shard_size", "rename_features", "write_label_map"})
+_OF_SOME_CONTAINERS = frozenset({"compression", "index_files", *_DATUMS, *_MTCNN})
+_OF_ANY_FORMAT = frozenset({"format", "where", "manifest", "skip_damaged", "allow_loss", "overwrite"})
+_SAMPLING = frozenset({"sample", "per_class", "balance", "seed"})
+_OF_ARRAYS = {
+    "mean": _OF_ANY_FORMAT | _SAMPLING | {"dialect", "resize", "mirror", "crop_objects"},
+    "npy": _OF_ANY_FORMAT,
+}
+
+
+def options_for(format_: str | None, to_layout: str | None, snapshot: Snapshot | None) -> frozenset[str]:
+    """Name the fields of `Plan` that apply when a snapshot, if one is known, is written in a format."""
+    if format_ in _OF_ARRAYS:
+        return _OF_ARRAYS[format_]
+    if format_ in WRITERS:
+        options = _ALL - _OF_RECORDS - _OF_SOME_CONTAINERS
+        return options if WRITERS[format_].is_folder else options - _ENCODING
+    plan = Plan(format=format_, to_layout=to_layout)
+    container = container_for(snapshot.dataset, plan) if snapshot else container_named(format_)
+    if container is None:
+        return _ALL
+    return (_ALL - _OF_SOME_CONTAINERS).union(_container_options(container, plan, snapshot))
+
+
+def _container_options(container: ContainerFormat, plan: Plan, snapshot: Snapshot | None) -> Iterator[str]:
+    is_for_caffe = container.framework is Framework.CAFFE
+    if container.compressions:
+        yield "compression"
+    if container.offset_index:
+        yield "index_files"
+    if not (is_for_caffe and plan.format):
+        yield from _MTCNN
+    holds_datums = is_for_caffe
+    if snapshot:
+        with suppress(CuratorError):  # The preview says what is wrong with the plan.
+            holds_datums = RewriteSpec.of(snapshot, plan).new_message.holds_datum
+    if holds_datums:
+        yield from _DATUMS
