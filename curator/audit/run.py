@@ -43,12 +43,15 @@ class Audit:
         another dataset.
         """
         snapshot = _snapshot_of(subject)
-        if snapshot.layout != self.snapshot.layout or len(snapshot) != len(self._on_disk):
+        has_same_additions = snapshot.history.unsaved_additions == self.snapshot.history.unsaved_additions
+        has_same_records = has_same_additions and len(snapshot.dataset) == len(self._on_disk)
+        if snapshot.layout != self.snapshot.layout or not has_same_records:
             return run_audit(subject, progress, self.findings.listings)
         if isinstance(subject, Snapshot) and subject.dataset is self.snapshot.dataset:
             subject = Query(self._on_disk, subject)
         query = _query_of(subject, progress.part(0, 0.2), None)
         numbers = distinct(np.atleast_1d(np.asarray(records, np.int64)))
+        numbers = numbers[numbers < len(snapshot)]
         columns = query.current(progress.part(0.2, 0.4))
         provided = self._provided.after(Change(snapshot, numbers), progress.part(0.4, 0.8))
         evidence = Evidence(

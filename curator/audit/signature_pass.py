@@ -45,11 +45,13 @@ def signatures_of_dataset(snapshot: Snapshot, progress: Progress, executor: Exec
     dataset = snapshot.dataset
     if not snapshot.layout.has_image:
         index_dataset(dataset, progress.part(0, 0), executor)
-        return Signatures.empty(len(dataset))
+        return Signatures.empty(len(snapshot))
     on_disk = run_pass(_SignaturePass(), dataset, snapshot.layout, progress.part(0, 0.95), executor)
     edited = records_with_edited_images(snapshot)
     of_edited = signatures_of_records(snapshot, edited, progress.part(0.95, 1))
-    return Signatures.concatenate(on_disk).with_rows(edited, of_edited)
+    added = np.arange(len(dataset), len(snapshot))
+    of_added = [signatures_of_records(snapshot, added, progress.part(1, 1))] if len(added) else []
+    return Signatures.concatenate([*on_disk, *of_added]).with_rows(edited, of_edited)
 
 
 def signatures_of_records(snapshot: Snapshot, numbers: Ints, progress: Progress) -> Signatures:

@@ -24,7 +24,9 @@ def list_differences(edit: Edit, before: Snapshot, after: Snapshot, most_records
     """Compare an edit's first records in the snapshots around it. A last line counts the others."""
     lines = []
     for number in edit.records[:most_records].tolist():
-        if before.is_dropped(number) != after.is_dropped(number):
+        if edit.additions:
+            lines.append(Difference(str(number), "", "", "added"))
+        elif before.is_dropped(number) != after.is_dropped(number):
             lines.append(Difference(str(number), "", _fate(before, number), _fate(after, number)))
         if edit.rewrites:
             lines += _compare_features(before, after, number)

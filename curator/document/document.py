@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -13,6 +14,7 @@ import numpy as np
 from curator.arrays import Ints
 from curator.dataset import Dataset, Imported
 from curator.dataset.confirming import confirm_layout
+from curator.dataset.empty import with_message_for
 from curator.document.confirmation import with_layout
 from curator.document.edits import Edit
 from curator.document.history import History, Receipt
@@ -20,8 +22,9 @@ from curator.document.journal.keeper import JournalKeeper
 from curator.document.journal.recovery import Recovery
 from curator.document.locks import Locked
 from curator.document.prepared import PreparedEdit, try_edit
+from curator.document.resizing import Resizing
 from curator.document.snapshot import Snapshot
-from curator.document.tags import Marks, user_tags, with_tag
+from curator.document.tags import Marks, renumber_marks, user_tags, with_tag
 from curator.errors import CuratorError
 from curator.jobs import SILENT, Progress
 from curator.jobs.executors import Executor
@@ -37,7 +40,7 @@ class Document:
     def __init__(self, dataset: Dataset, layout: Layout) -> None:
         self.read_only: str | None = None
         """Why nothing can be edited, if that is so."""
-        self._snapshot = Snapshot(dataset, layout)
+        self._snapshot = Snapshot(with_message_for(dataset, layout), layout)
         self._keeper = JournalKeeper(dataset)
         self._opening_layout = layout
         self._keeps_opening_layout = False
@@ -80,7 +83,7 @@ class Document:
 
     def adopt_layout(self, layout: Layout) -> None:
         """Take what a scan of all the records has made of the layout. This is no edit."""
-        self._snapshot = with_layout(self._snapshot, layout)
+        self._snapshot = _with_fitting_message(with_layout(self._snapshot, layout))
 
     def confirm_layout(self, progress: Progress = SILENT, executor: Executor | None = None) -> Layout:
         """Confirm or widen the layout against every record, in the calling thread, and return it."""
@@ -144,7 +147,11 @@ class Document:
             self.adopt_layout(self._opening_layout)
             if recovery.base_layout:
                 self._adopt_stored_layout(recovery.base_layout)
-        self._move_to(self._snapshot.with_history(recovery.history))
+        history = recovery.history
+        if recovery.sources_changed and history.first_unsaved_addition is not None:
+            self.dataset.index()
+            history = history.with_numbers(Resizing.at_end(history.first_unsaved_addition, len(self.dataset)))
+        self._move_to(self._snapshot.with_history(history))
         if recovery.history.layout and self._keeps_opening_layout:
             self.set_layout(self._opening_layout)
         elif recovery.history.layout:
@@ -181,6 +188,8 @@ class Document:
             after = self._snapshot.plus(edit)
             encoded = {}
         try_edit(after, edit)
+        if edit.additions:  # Records whose adding was undone may have left tags under these numbers.
+            self._keeper.record_marks(renumber_marks(self.marks, Resizing(len(self._snapshot), sys.maxsize)))
         self._move_to(after, encoded)
 
     def set_layout(self, layout: Layout) -> None:
@@ -228,10 +237,41 @@ class Document:
         self._keeper.record_marks(with_tag(self.marks, tag, records, on))
 
     def extend(self, dataset: Dataset) -> None:
-        """Go on with a dataset that begins with this one's sources. Edits keep their record numbers."""
+        """Go on with a dataset that begins with this one's sources. Edits keep their record numbers.
+
+        Records that were added and are not saved move behind the new sources, which are indexed for that.
+        """
         self._require_idle()
-        superseded = self._keeper.extend(self.dataset, dataset)
-        self._move_to(replace(self._snapshot, dataset=dataset))
+        resizing = None
+        if self.history.first_unsaved_addition is not None:
+            dataset.index()
+            resizing = Resizing.at_end(len(self.dataset), len(dataset))
+        self._change_sources(dataset, resizing)
+
+    def remove_source(self, position: int) -> Resizing:
+        """Go on without one source, and without its edits and tags. Its files are left as they are.
+
+        Returns how the other records are renumbered. This cannot be undone.
+        """
+        self._require_idle()
+        old = self.dataset
+        if len(old.sources) == 1:
+            raise CuratorError(f"{old.name} is the only source. Close the dataset instead.")
+        old.index()
+        removed = old.sources[position]
+        resizing = Resizing(old.firsts[position], old.firsts[position] + len(removed))
+        rest = Dataset([source for source in old.sources if source is not removed], old.message)
+        rest.later_records = list(old.later_records)
+        self._change_sources(rest, resizing)
+        removed.close()
+        return resizing
+
+    def _change_sources(self, dataset: Dataset, resizing: Resizing | None) -> None:
+        superseded = self._keeper.change_sources(self.dataset, dataset, resizing)
+        if resizing:
+            self._move_to(self._snapshot.with_sources(dataset, resizing))
+        else:
+            self._move_to(replace(self._snapshot, dataset=dataset))
         if superseded and not self.journal_fault:
             superseded.delete()
 
@@ -265,9 +305,13 @@ class Document:
             self.read_only = "A save was begun but not finished. Open the dataset again to finish it."
 
     def _require_applicable(self, edit: Edit) -> None:
-        if len(edit.records):
-            self.dataset.locate(int(edit.records[0]))
-            self.dataset.locate(int(edit.records[-1]))
+        if edit.additions:
+            self._require_no_save()
+            if not self.dataset.indexed or edit.records[0] != len(self._snapshot):
+                raise CuratorError("The number of records has changed meanwhile. Add these again.")
+        elif len(edit.records):
+            self._snapshot.locate(int(edit.records[0]))
+            self._snapshot.locate(int(edit.records[-1]))
         if self._saving is None:
             return
         if np.isin(edit.records, self._saving.dropped).any():
@@ -288,5 +332,10 @@ class Document:
         self._require_no_save()
 
     def _move_to(self, snapshot: Snapshot, encoded: Mapping[Edit, str] | None = None) -> None:
-        self._snapshot = snapshot
-        self._keeper.record(snapshot, encoded)
+        self._snapshot = _with_fitting_message(snapshot)
+        self._keeper.record(self._snapshot, encoded)
+
+
+def _with_fitting_message(snapshot: Snapshot) -> Snapshot:
+    dataset = with_message_for(snapshot.dataset, snapshot.layout)
+    return snapshot if dataset is snapshot.dataset else replace(snapshot, dataset=dataset)

@@ -40,6 +40,8 @@ class EditList(Sequence[Edit]):
         self._length = len(flat)
         self.layout_positions: tuple[int, ...] = ()
         """Where the edits are that change the layout."""
+        self.addition_positions: tuple[int, ...] = ()
+        """Where the edits are that add records."""
         self.revert_positions: tuple[int, ...] = ()
         """Where the edits are that revert another."""
         self.reverted_positions: tuple[int, ...] = ()
@@ -72,10 +74,12 @@ class EditList(Sequence[Edit]):
         tail = self._chunks[full_chunks].edits[:rest] if rest else ()
         layout_count = bisect.bisect_left(self.layout_positions, length)
         revert_count = bisect.bisect_left(self.revert_positions, length)
+        addition_count = bisect.bisect_left(self.addition_positions, length)
         branch = EditList()
         branch._chunks = [*self._chunks[:full_chunks], _Chunk((*tail, edit))]
         branch._length = length + 1
         branch.layout_positions = self.layout_positions[:layout_count]
+        branch.addition_positions = self.addition_positions[:addition_count]
         branch.revert_positions = self.revert_positions[:revert_count]
         branch.reverted_positions = self.reverted_positions[:revert_count]
         branch._index(length, edit)
@@ -115,6 +119,8 @@ class EditList(Sequence[Edit]):
     def _index(self, position: int, edit: Edit) -> None:
         if edit.layout is not None:
             self.layout_positions += (position,)
+        if edit.additions:
+            self.addition_positions += (position,)
         if edit.cancels is not None:
             reverted = self.position_of(edit.cancels)
             self.revert_positions += (position,)

@@ -18,7 +18,7 @@ from numpy.typing import ArrayLike
 
 from curator.arrays import Ints, distinct
 from curator.document.encoding import decode_layout, decode_records, encode_layout, encode_records
-from curator.document.operations import OPERATIONS, Operation, SetFeatures, smallest_operation
+from curator.document.operations import OPERATIONS, Add, Operation, SetFeatures, smallest_operation
 from curator.document.renumbering import Renumber
 from curator.layouts import Editor, Layout
 from curator.messages import Changes, Record
@@ -104,6 +104,13 @@ class Edit:
         """Whether any step can change a payload."""
         return any(step.operation.rewrites for step in self.steps)
 
+    @cached_property
+    def additions(self) -> tuple[Add, ...]:
+        """What its steps add. An edit that adds records does nothing else to any."""
+        if not self.steps or not isinstance(self.steps[0].operation, Add):
+            return ()
+        return tuple(step.operation for step in self.steps if isinstance(step.operation, Add))
+
     @property
     def cancels(self) -> int | None:
         """The id of the edit that this one reverts, if any."""
@@ -121,7 +128,7 @@ class Edit:
     def with_numbers(self, renumber: Renumber) -> Edit:
         """Return the same edit for records that have other numbers now."""
         steps = (Step(np.sort(renumber(step.records)), step.operation) for step in self.steps)
-        return replace(self, steps=tuple(steps))
+        return replace(self, steps=tuple(step for step in steps if len(step.records)))
 
     def encode(self) -> str:
         """Return the edit as the journal stores it."""

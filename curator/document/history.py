@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import bisect
+import itertools
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 
@@ -40,6 +41,8 @@ class History:
     """Records that hold, on disk, edits that were undone and can no longer be redone."""
     origins: tuple[UndoSplices, ...] = ()
     """For each save, the way back to the payloads that the history began with."""
+    appended: Ints = field(default_factory=lambda: NO_INTS)
+    """The records on disk that were added since the history began."""
 
     @property
     def done(self) -> tuple[Edit, ...]:
@@ -102,6 +105,35 @@ class History:
         last = bisect.bisect_left(self.edits.revert_positions, self.cursor)
         return [position for position in self.edits.reverted_positions[first:last] if position >= 0]
 
+    # Added records
+
+    @cached_property
+    def unsaved_additions(self) -> tuple[Edit, ...]:
+        """The edits in effect whose new records are not on disk yet."""
+        return self._additions_between(self.saved, self.cursor)
+
+    @cached_property
+    def withdrawn(self) -> Ints:
+        """The records that a save has appended, and whose adding was then undone. They count as dropped."""
+        if not len(self.appended):
+            return NO_INTS
+        added = distinct(*(edit.records for edit in self._additions_between(0, self.cursor)))
+        undone = np.setdiff1d(self.appended, added, assume_unique=True)
+        if not len(undone):
+            return NO_INTS
+        steps = (step for edit in in_force(self.done) for step in edit.steps)
+        decided = distinct(*(step.records for step in steps if step.operation.drops is not None))
+        return np.setdiff1d(undone, decided, assume_unique=True)
+
+    @property
+    def first_unsaved_addition(self) -> int | None:
+        """The number of the first record that is not on disk, and is added or can be by redoing."""
+        additions = self._additions_between(self.saved, len(self.edits))
+        return int(additions[0].records[0]) if additions else None
+
+    def _additions_between(self, start: int, stop: int) -> tuple[Edit, ...]:
+        return tuple(self.edits[at] for at in self.edits.addition_positions if start <= at < stop)
+
     # The layout
 
     @property
@@ -133,13 +165,17 @@ class History:
         if self.cursor < self.saved:
             orphaned = distinct(orphaned, self.edits.records_between(self.cursor, self.saved))
         edits = self.edits.branch(self.cursor, edit)
-        return History(edits, self.cursor + 1, min(self.saved, self.cursor), orphaned, self.origins)
+        return History(
+            edits, self.cursor + 1, min(self.saved, self.cursor), orphaned, self.origins, self.appended
+        )
 
     def after(self, receipt: Receipt) -> History:
         """Return the history as a save leaves it. Undo stops at a save that drops records."""
         if not len(receipt.dropped):
             origins = (*self.origins, receipt.origins)
-            return replace(self, saved=receipt.cursor, orphaned=NO_INTS, origins=origins)
+            written = self._additions_between(self.saved, receipt.cursor)
+            appended = distinct(self.appended, *(edit.records for edit in written))
+            return replace(self, saved=receipt.cursor, orphaned=NO_INTS, origins=origins, appended=appended)
         close_gaps = partial(renumber, dropped=receipt.dropped)
         later = EditList(edit.with_numbers(close_gaps) for edit in self.edits[receipt.cursor : self.cursor])
         return History(later, len(later))
@@ -150,10 +186,18 @@ class History:
         return History(EditList(edits), len(edits))
 
     def with_numbers(self, new_numbers: Renumber) -> History:
-        """Return the same history for records that have other numbers now."""
+        """Return the same history for records that have other numbers now.
+
+        An edit goes if all of its records have.
+        """
+        edits = [edit.with_numbers(new_numbers) for edit in self.edits]
+        remains = [not edit.is_empty for edit in edits]
         return replace(
             self,
-            edits=EditList(edit.with_numbers(new_numbers) for edit in self.edits),
+            edits=EditList(itertools.compress(edits, remains)),
+            cursor=sum(remains[: self.cursor]),
+            saved=sum(remains[: self.saved]),
+            appended=np.sort(new_numbers(self.appended)),
             orphaned=np.sort(new_numbers(self.orphaned)),
-            origins=tuple(each.with_numbers(new_numbers(each.numbers)) for each in self.origins),
+            origins=tuple(each.with_numbers(new_numbers) for each in self.origins),
         )

@@ -9,6 +9,7 @@ from curator.arrays import Ints
 from curator.dataset import Dataset
 from curator.dataset.joining import require_all_alike
 from curator.document.confirmation import confirmed
+from curator.document.resizing import Resizing
 from curator.document.snapshot import Snapshot
 from curator.errors import CuratorError
 from curator.jobs import SILENT, Progress
@@ -26,18 +27,23 @@ def merge_snapshots(
         return parts[0]
     snapshots: list[Snapshot] = []
     chosen = []
-    offset = 0
+    offsets = [0]
     for (snapshot, records), part in progress.part(0, 0.9).parts(parts):
         snapshots.append(confirmed(snapshot, part))
         snapshot.dataset.index()
-        chosen.append((np.arange(len(snapshot)) if records is None else records) + offset)
-        offset += len(snapshot)
+        chosen.append(np.arange(len(snapshot)) if records is None else records)
+        offsets.append(offsets[-1] + len(snapshot.dataset))
     first = snapshots[0]
     layout = _common_layout(snapshots)
     sources = [source for snapshot in snapshots for source in snapshot.dataset.sources]
     dataset = Dataset(sources, first.dataset.message)
     require_all_alike(dataset, replace(layout, origin="detected"), progress=progress.part(0.9, 1))
     everything = all(records is None for _, records in parts)
+    chosen = [numbers + offset for numbers, offset in zip(chosen, offsets, strict=False)]
+    if first.added_count:  # Added records follow all the sources.
+        resizing = Resizing.at_end(offsets[1], offsets[-1])
+        chosen[0] = resizing(chosen[0])
+        first = first.with_sources(dataset, resizing)
     whole = replace(first, dataset=dataset, layout=replace(layout, origin="given"))
     other_inputs = tuple(name for snapshot, _ in parts for name in snapshot.other_inputs)
     whole = replace(whole, also_read=other_inputs)

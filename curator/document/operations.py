@@ -5,6 +5,7 @@ To add one, subclass `Operation`, list it in `_KINDS`, and raise the journal's v
 
 from __future__ import annotations
 
+import base64
 import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
@@ -17,7 +18,7 @@ from curator.document.encoding import decode_changes, decode_feature, encode_cha
 from curator.errors import Malformed
 from curator.messages import OPAQUE, Changes, Feature, Message, Record, first
 from curator.messages.opaque import PAYLOAD
-from curator.text import first_few
+from curator.text import counted, first_few
 
 _IMAGE = "image/encoded"
 _DIGEST = "image/key/sha256"
@@ -251,7 +252,28 @@ class Cancel(Operation):
         return self.edit
 
 
-_KINDS: tuple[type[Operation], ...] = (SetFeatures, SetItems, Rename, Drop, Cancel)
+@dataclass(frozen=True, eq=False)
+class Add(Operation):
+    """Bring new records into being, after the last one. Its step has a number for each payload."""
+
+    key = "add"
+
+    payloads: tuple[bytes, ...]
+    names: tuple[str, ...]
+    """The file name of each record's image, or "". A database makes its key from that."""
+
+    def describe(self) -> str:
+        return f"Add {counted(len(self.payloads), 'record')}"
+
+    def to_json(self) -> dict[str, Any]:
+        return {"payloads": [base64.b64encode(each).decode() for each in self.payloads], "names": self.names}
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> Self:
+        return cls(tuple(map(base64.b64decode, stored["payloads"])), tuple(stored["names"]))
+
+
+_KINDS: tuple[type[Operation], ...] = (Add, SetFeatures, SetItems, Rename, Drop, Cancel)
 OPERATIONS = {kind.key: kind for kind in _KINDS}
 
 

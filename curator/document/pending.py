@@ -10,7 +10,7 @@ import numpy as np
 from curator.arrays import Ints, Mask
 from curator.document.edit_list import EditList
 from curator.document.edits import Edit, Step
-from curator.document.operations import Cancel
+from curator.document.operations import Cancel, Drop
 from curator.document.snapshot import Snapshot
 from curator.errors import CuratorError
 from curator.jobs import SILENT, Progress
@@ -70,6 +70,8 @@ def revert(snapshot: Snapshot, edit: Edit, progress: Progress = SILENT) -> Edit:
     before, after = around(snapshot, edit)
     layout = _layout_to_restore(edit, before, snapshot)
     steps = [Step(edit.records, Cancel(edit.id))]
+    if edit.additions:  # The records keep their numbers until a save, as any dropped ones do.
+        return Edit(title, (*steps, Step(edit.records, Drop())), layout=layout)
     cancelled = snapshot.plus(Edit(title, tuple(steps)))
     edited_later = snapshot.history.edits.records_between(after.history.cursor, snapshot.history.cursor)
     for number in progress.over(np.intersect1d(edit.records, edited_later, assume_unique=True).tolist()):

@@ -9,11 +9,14 @@ from pathlib import Path
 
 import numpy as np
 
-from curator.arrays import Ints, holds
+from curator.arrays import Ints, distinct, holds
+from curator.containers import Source
+from curator.containers.appended import AppendedSource
 from curator.dataset import Dataset
 from curator.document.edits import Edit
 from curator.document.history import History, Receipt
 from curator.document.overlay import Overlay
+from curator.document.renumbering import Renumber
 from curator.layouts import Frame, Layout
 from curator.messages import Record
 from curator.remote import is_remote
@@ -34,7 +37,43 @@ class Snapshot:
 
     def __len__(self) -> int:
         """Count the records. Dropped ones keep their numbers, and so count, until a save."""
-        return len(self.dataset)
+        return len(self.dataset) + self.added_count
+
+    @property
+    def added_count(self) -> int:
+        """How many records follow those on disk. They have no place until all of those are counted."""
+        additions = self.history.unsaved_additions
+        if not additions or not self.dataset.indexed:
+            return 0
+        return sum(len(edit.records) for edit in additions)
+
+    @cached_property
+    def added(self) -> Source:
+        """The records that were added and are not saved yet, without their later edits."""
+        additions = [each for edit in self.history.unsaved_additions for each in edit.additions]
+        payloads = [payload for each in additions for payload in each.payloads]
+        names = [name for each in additions for name in each.names]
+        return AppendedSource.after(self.dataset.sources[-1], payloads, names)
+
+    def is_added(self, number: int) -> bool:
+        """Tell whether a record was added, and is not on disk yet."""
+        return self.added_count > 0 and len(self.dataset) <= number < len(self)
+
+    def locate(self, number: int) -> tuple[Source, int]:
+        """Return a record's source, and its number there. Raises if there is no such record."""
+        if self.is_added(number):
+            return self.added, number - len(self.dataset)
+        return self.dataset.locate(number)
+
+    def stored(self, number: int) -> bytes:
+        """Read a record's payload as it is on disk or, if it is not there yet, as it was added."""
+        source, local = self.locate(number)
+        return source.read(local)
+
+    def key(self, number: int) -> bytes | None:
+        """Return a record's key, or None if its container has no keys."""
+        source, local = self.locate(number)
+        return source.key(local)
 
     @property
     def other_inputs(self) -> list[str]:
@@ -54,7 +93,7 @@ class Snapshot:
 
     def payload(self, number: int) -> bytes:
         """Read a record's payload, with its edits."""
-        origin = self.origin(number, self.dataset.payload(number))
+        origin = self.origin(number, self.stored(number))
         return self.edited(number, origin)
 
     def record(self, number: int) -> Record:
@@ -75,9 +114,12 @@ class Snapshot:
         """Return a record's payload with its edits, given the one that the history began with."""
         return self.overlay.replay(self.dataset.message, number, origin)
 
-    @property
+    @cached_property
     def dropped(self) -> Ints:
-        return self.overlay.dropped.numbers
+        """The records that the next save leaves out."""
+        dropped = self.overlay.dropped.numbers
+        withdrawn = self.history.withdrawn
+        return distinct(dropped, withdrawn) if len(withdrawn) else dropped
 
     def is_dropped(self, number: int) -> bool:
         return holds(self.dropped, number)
@@ -105,6 +147,10 @@ class Snapshot:
 
     def with_history(self, history: History) -> Snapshot:
         return self._move_to(history, Overlay.of(history.done))
+
+    def with_sources(self, dataset: Dataset, renumber: Renumber) -> Snapshot:
+        """Return the same edits on a dataset that has gained or lost sources."""
+        return replace(self, dataset=dataset).with_history(self.history.with_numbers(renumber))
 
     def without_edits(self) -> Snapshot:
         """Return the records as they are on disk, with no history. A chosen layout stays."""

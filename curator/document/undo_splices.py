@@ -10,6 +10,7 @@ import numpy as np
 
 from curator import wire
 from curator.arrays import Ints
+from curator.document.renumbering import Renumber
 
 _ANCHOR = 64
 """So many bytes from the middle of one payload are looked for in the other, to split the search."""
@@ -31,13 +32,17 @@ class UndoSplices:
         start = int(self.ends[at - 1]) if at else 0
         return wire.apply_splices(saved, self._splices(start, int(self.ends[at])))
 
-    def with_numbers(self, numbers: Ints) -> UndoSplices:
-        """Return the same splices, for records that now have these numbers."""
-        order = np.argsort(numbers)
+    def with_numbers(self, renumber: Renumber) -> UndoSplices:
+        """Return the same splices for records that have other numbers now, without those that are gone."""
+        numbers = renumber(self.numbers)
+        rows = np.arange(len(self.numbers))
+        if len(numbers) < len(rows):
+            rows = np.flatnonzero([len(renumber(self.numbers[row : row + 1])) for row in rows])
+        order = rows[np.argsort(numbers)]
         starts = np.r_[0, self.ends[:-1]][order]
         ends = self.ends[order]
         deltas = b"".join(self.deltas[start:end] for start, end in zip(starts, ends, strict=True))
-        return UndoSplices(numbers[order], (ends - starts).cumsum(), deltas)
+        return UndoSplices(np.sort(numbers), (ends - starts).cumsum(), deltas)
 
     def _splices(self, at: int, stop: int) -> Iterator[wire.Splice]:
         while at < stop:

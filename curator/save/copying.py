@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from curator.arrays import Ints, Mask
-from curator.containers import Batch, Damage, Writer
+from curator.containers import Batch, Damage, Source, Writer
 from curator.document import Snapshot
 from curator.errors import CuratorError, Remedy, naming
 from curator.jobs import Progress
@@ -34,6 +34,8 @@ class RecordStream:
     skipped: int = 0
     offset: int = 0
     """The number of the first record, if the snapshot's dataset is a part of the one that was edited."""
+    has_added: bool = False
+    """Whether the snapshot's added records follow its sources, as one more."""
 
     @classmethod
     def of(
@@ -44,12 +46,23 @@ class RecordStream:
         if records is not None:
             mask[records] = True
         mask[snapshot.dropped[snapshot.dropped < len(mask)]] = False
-        return cls(snapshot, mask, skip_damaged)
+        return cls(snapshot, mask, skip_damaged, has_added=snapshot.added_count > 0)
+
+    @property
+    def positions(self) -> range:
+        """The position of each source."""
+        return range(len(self.snapshot.dataset.sources) + self.has_added)
+
+    def source_at(self, position: int) -> tuple[Source, int]:
+        """Return a source, and the number of its first record."""
+        dataset = self.snapshot.dataset
+        if position == len(dataset.sources):
+            return self.snapshot.added, len(dataset)
+        return dataset.sources[position], dataset.firsts[position]
 
     def batches(self, position: int, progress: Progress) -> Iterator[tuple[int, Batch, Ints]]:
         """Read one source's batches, each with the number of its first record and its selected rows."""
-        source = self.snapshot.dataset.sources[position]
-        first = self.snapshot.dataset.firsts[position]
+        source, first = self.source_at(position)
         if source.damage and not self.skip_damaged:
             raise DamageFound.at(source.damage[0])
         wanted = self.wanted[first : first + len(source)]
@@ -70,7 +83,7 @@ class RecordStream:
     def records(self, progress: Progress) -> Iterator[tuple[int, bytes, bytes | None]]:
         """Yield each record's number, edited payload and key."""
         snapshot = self.snapshot
-        for position, part in progress.parts(range(len(snapshot.dataset.sources))):
+        for position, part in progress.parts(self.positions):
             for start, batch, rows in self.batches(position, part):
                 for row in rows.tolist():
                     part.check()
@@ -92,7 +105,7 @@ def copy_source(
     `on_rewrite` gets each rewritten record's number, new payload and origin.
     """
     snapshot = stream.snapshot
-    source = stream.snapshot.dataset.sources[position]
+    source, _ = stream.source_at(position)
     if keep_keys and not stream.wanted.all():
         writer = keeping_positions(source, writer)
     for start, whole, rows in stream.batches(position, progress):

@@ -94,7 +94,7 @@ def stage_save(snapshot: Snapshot, progress: Progress = SILENT) -> StagedSave:
     dataset.index(progress.part(0, 0.05))
     touched = snapshot.history.touched
     # Recovered edits may be of sources that have since become shorter.
-    is_present = touched < len(dataset)
+    is_present = touched < len(snapshot)
     positions = np.searchsorted(dataset.firsts, touched[is_present], side="right") - 1
     staging = Staging()
     origins = UndoSplicesBuilder()
@@ -131,6 +131,8 @@ def _stage_source(
     on_rewrite = None if len(stream.snapshot.dropped) else origins.add
     with explaining(f"write {source.path}"), create_replacement(source, staging.paths_for) as writer:
         copy_source(stream, position, writer, progress.part(0, 0.75), on_rewrite=on_rewrite)
+        if stream.has_added and source is stream.snapshot.dataset.sources[-1]:
+            copy_source(stream, position + 1, writer, progress.part(0.75, 0.75), on_rewrite=on_rewrite)
     if lock_file := container_of(source.form).lock_file(source.path):
         staging.reset_lock(lock_file)
     share = source.size / max(stream.snapshot.dataset.size, 1)

@@ -38,7 +38,9 @@ def damaged(evidence: Evidence) -> Iterator[Hits]:
     yield Hits.at(~intact, asked, "The record does not match its checksum.")
     foreign = np.flatnonzero(intact & ~sound)
     foreign = foreign[
-        ~np.array([_is_metadata_key(dataset.key(number)) for number in asked[foreign].tolist()], bool)
+        ~np.array(
+            [_is_metadata_key(evidence.snapshot.key(number)) for number in asked[foreign].tolist()], bool
+        )
     ]
     yield Hits.at(foreign, asked, "The bytes are not the message “{title}”.", title=dataset.message.title)
 

@@ -16,6 +16,7 @@ from curator.document.journal.journal import Journal
 from curator.document.journal.known_sources import KnownSources
 from curator.document.journal.recovery import Recovery, find_earlier_work
 from curator.document.locks import Locked, SourceLock
+from curator.document.renumbering import Renumber
 from curator.document.snapshot import Snapshot
 from curator.document.tags import Marks
 from curator.errors import CuratorError
@@ -89,11 +90,11 @@ class JournalKeeper:
             self._contents = replace(self._contents, known=KnownSources.of(dataset))
         return found.recovery
 
-    def extend(self, old: Dataset, new: Dataset) -> Journal | None:
-        """Move to the journal of a dataset that has more sources. Returns the one that is superseded."""
+    def change_sources(self, old: Dataset, new: Dataset, renumber: Renumber | None) -> Journal | None:
+        """Move to the journal of a dataset that has other sources. Returns the one that is superseded."""
         superseded = None
         journal = self._journal
-        contents = self._contents
+        contents = self._contents.with_numbers(renumber) if renumber else self._contents
         if journal and new.paths != old.paths:
             superseded = journal
             journal = Journal(new.paths)

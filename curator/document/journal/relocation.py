@@ -62,7 +62,8 @@ class RelatedJournal:
         def renumber(numbers: Ints) -> Ints:
             within = numbers[numbers < ends[-1]]
             moved: Ints = within + shifts[np.searchsorted(ends, within, side="right")]
-            return moved
+            added = numbers[numbers >= ends[-1]] - ends[-1] + len(dataset)
+            return np.concatenate([moved, added]) if contents.history.edits.addition_positions else moved
 
         return contents.with_numbers(renumber)
 

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from curator import schema
+from curator.arrays import NO_INTS
 from curator.containers import Stamp
 from curator.document.edit_list import EditList, shared_length
 from curator.document.edits import Edit
@@ -58,7 +59,11 @@ def _add_checksums(database: sqlite3.Connection) -> None:
         database.execute(f"UPDATE {table} SET checksum = crc32({column})")
 
 
-_MIGRATIONS = (_create_tables, _add_checksums)
+def _allow_additions(database: sqlite3.Connection) -> None:
+    """Change no table. This version brings the operation `add`, and the state `appended`."""
+
+
+_MIGRATIONS = (_create_tables, _add_checksums, _allow_additions)
 """Step N turns version N into N + 1. Add one, even an empty one, for anything that an older Curator
 could not read, such as a new operation or layout key. It then leaves the journal alone."""
 VERSION = len(_MIGRATIONS)
@@ -141,6 +146,8 @@ def _store_state(database: sqlite3.Connection, old: Contents | None, new: Conten
         state["receipt_dropped"] = pack_numbers(new.receipt.dropped)
     if old is None or history.orphaned is not old.history.orphaned:
         state["orphaned"] = pack_numbers(history.orphaned)
+    if old is None or history.appended is not old.history.appended:
+        state["appended"] = pack_numbers(history.appended)
     if old is None or new.fingerprint != old.fingerprint:
         state["fingerprint"] = json.dumps(new.fingerprint)
     if old is None or new.known is not old.known:
@@ -180,7 +187,8 @@ def load(database: sqlite3.Connection) -> Contents | None:
 
     edits = EditList(Edit.decode(_verify(text, checksum)) for text, checksum in edit_rows)
     orphaned = unpack_numbers(state["orphaned"])
-    history = History(edits, state["cursor"], state["saved"], orphaned, tuple(origins.values()))
+    appended = unpack_numbers(state["appended"]) if "appended" in state else NO_INTS
+    history = History(edits, state["cursor"], state["saved"], orphaned, tuple(origins.values()), appended)
     if not (0 <= history.cursor <= len(edits) and 0 <= history.saved <= len(edits)):
         raise ValueError("edits are missing")
 

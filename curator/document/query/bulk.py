@@ -85,7 +85,7 @@ def _is_literal(operation: Operation, snapshot: Snapshot, example: int) -> bool:
     if any(each is not None and (name in pixels or each.steps is not None) for name, each in changes.items()):
         return False
     message = snapshot.dataset.message
-    payload = snapshot.dataset.payload(example)
+    payload = snapshot.stored(example)
     try:
         after = message.decode(SetFeatures(changes).apply(message, payload))
         return after == changed(message.decode(payload), changes)

@@ -13,6 +13,7 @@ from curator.dataset.columns.scanner import Scanner
 from curator.dataset.columns.tables import without_names
 from curator.document.edits import Edit, Step
 from curator.document.history import History
+from curator.document.query.added import with_added_rows
 from curator.document.query.bulk import apply_step
 from curator.document.snapshot import Snapshot
 from curator.jobs import Progress
@@ -50,6 +51,7 @@ def edited_columns(on_disk: Columns, snapshot: Snapshot, progress: Progress) -> 
     The result is kept in their memo, so that the next edit costs only its own records.
     """
     history = snapshot.history
+    on_disk = with_added_rows(on_disk, snapshot, progress.part(0, 0))
     plan = _cheapest_plan(on_disk, history)
     columns = plan.columns
     stale = plan.stale

@@ -107,7 +107,7 @@ def _filter_and_classify(
 def _leave_out_damaged(stream: RecordStream, progress: Progress) -> list[str]:
     """Take out damaged records now, so that ratios and shards count only what is written."""
     sound = np.zeros_like(stream.wanted)
-    for position, part in progress.parts(range(len(stream.snapshot.dataset.sources))):
+    for position, part in progress.parts(stream.positions):
         for start, _, rows in stream.batches(position, part):
             sound[start + rows] = True
     stream.wanted = sound

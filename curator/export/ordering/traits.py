@@ -48,7 +48,7 @@ def firsts_sharing(stream: RecordStream, name: str, progress: Progress) -> Ints:
     The records are read, since the columns leave out long values and those that are not text.
     """
     dataset = stream.snapshot.dataset
-    firsts = np.arange(len(dataset))
+    firsts = np.arange(len(stream.snapshot))
     seen = dict[bytes, int]()
     for number, payload, _ in stream.records(progress):
         if feature := dataset.decode(payload).get(name):

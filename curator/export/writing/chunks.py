@@ -26,7 +26,8 @@ from curator.save.copying import RecordStream
 class Chunk:
     """One job's share of an export. It pickles, and another process then opens the range for itself."""
 
-    range: Range
+    range: Range | None
+    """None for the added records, which are in no file."""
     numbers: Ints
     skip_damaged: bool
     message: Message
@@ -34,18 +35,21 @@ class Chunk:
     history: History
     overlay: Overlay
     source: Source | None
-    """It stays in this process, where it can be read even if its file has been replaced."""
+    """A file's stays in this process, where it can be read even if the file has been replaced."""
+    offset: int
+    """The number of that source's first record."""
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "source": None}
+        return {**vars(self), "source": None} if self.range else vars(self)
 
     @contextmanager
     def open(self, progress: Progress) -> Iterator[RecordStream]:
         """Read the records, as those of a dataset whose only source holds the range."""
         with ExitStack() as stack:
             source = self.source
-            offset = self.range.first - self.range.start
+            offset = self.offset
             if source is None:
+                assert self.range is not None
                 source = stack.enter_context(self.range.open(progress))
                 offset = self.range.first
             wanted = np.zeros(len(source), bool)
@@ -62,7 +66,8 @@ def make_chunks(
     `numbers` must be in order. A range that holds none of them gives no chunk.
     """
     dataset = snapshot.dataset
-    shares = np.split(numbers, np.searchsorted(numbers, [each.first for each in ranges[1:]]))
+    ends = [each.first + each.count for each in ranges]
+    shares = np.split(numbers, np.searchsorted(numbers, ends))
     return [
         Chunk(
             each,
@@ -72,8 +77,14 @@ def make_chunks(
             snapshot.layout,
             snapshot.history,
             snapshot.overlay,
-            dataset.locate(each.first)[0],
+            *_source_of(snapshot, int(own[0])),
         )
-        for each, own in zip(ranges, shares, strict=False)
+        for each, own in zip([*ranges, None], shares, strict=True)
         if len(own)
     ]
+
+
+def _source_of(snapshot: Snapshot, number: int) -> tuple[Source, int]:
+    """Return a record's source, and the number of the first record there."""
+    source, local = snapshot.locate(number)
+    return source, number - local

@@ -81,7 +81,7 @@ class StatusBar(QStatusBar):
         if selection.position is not None and selection.number is not None:
             total = f"{len(selection.view):,}{'' if dataset.indexed else '+'}"
             parts.append(f"Record {selection.number} ({selection.position + 1:,} of {total})")
-            if key := dataset.key(selection.number):
+            if key := self._session.snapshot.key(selection.number):
                 parts.append(f"key {value_text(key, limit=40)}")
         if len(selection.selection) > 1:
             parts.append(f"{len(selection.selection):,} selected")

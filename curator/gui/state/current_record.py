@@ -44,7 +44,7 @@ class LoadedRecord:
         """Read and decode a record. `at_most` lets its image be reduced to about that many pixels."""
         shown = cls(snapshot, number, Frame(snapshot.layout, {}))
         try:
-            payload = snapshot.dataset.payload(number)
+            payload = snapshot.stored(number)
             shown = replace(shown, origin=snapshot.origin(number, payload), on_disk=payload)
             shown = shown._reread(snapshot, frame_number)
             shown = replace(shown, tint=mask_tint(shown.frame, at_most))

@@ -93,6 +93,7 @@ class QueryState(QObject):
         self.scan.outdated.connect(self._forget_query)
         self.scan.finished.connect(self._rebuild)
         self.scan.stopped.connect(self.updated)
+        session.recounted.connect(self._on_recounted)
         session.edited.connect(self._on_edited)
         session.marked.connect(self._rebuild_soon)
 
@@ -152,6 +153,11 @@ class QueryState(QObject):
         self._tasks.forget()
         self.query = None
         self.updated.emit()
+
+    def _on_recounted(self) -> None:
+        if self.matches is not None:
+            self.matches = self.matches[self.matches < len(self._session.snapshot)]
+        self._forget_query()
 
     def _on_edited(self, records: Ints) -> None:
         if self.matches is not None:

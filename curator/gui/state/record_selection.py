@@ -128,6 +128,13 @@ class RecordSelection(QObject):
         if self._awaited is not None and (self._awaited < count or complete):
             self.go(self._awaited)
 
+    def set_count(self, count: int) -> None:
+        """Follow records being added at the end, or taken away there. A filter lists new ones itself."""
+        chosen = self.view.chosen
+        view = RecordOrder(count) if chosen is None else RecordOrder.of(chosen[chosen < count])
+        self.selection = self.selection[self.selection < count]
+        self.show(view)
+
     def go(self, position: int, extend: bool = False, toggle: bool = False) -> None:
         """Go to a position. As in a file manager, Shift extends the selection and Ctrl toggles."""
         old = self.position

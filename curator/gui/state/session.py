@@ -51,6 +51,8 @@ class Session(QObject):
     """Another document, or none; or the same one with another layout or other sources."""
     edited = Signal(object)
     """These records changed."""
+    recounted = Signal()
+    """Records were added at the end, or that was undone. The others keep their numbers."""
     marked = Signal()
     findings_changed = Signal()
     shown_changed = Signal()
@@ -157,7 +159,7 @@ class Session(QObject):
         self.seen_box_classes = ClassTable()
         self.damage = []
         self.downloads.set_dataset(document.dataset if document else None)
-        self.record_selection.reset(RecordOrder(len(document.dataset) if document else 0))
+        self.record_selection.reset(RecordOrder(len(document.snapshot) if document else 0))
         self.opened.emit()
         self.replaced.emit()
         self.shown_changed.emit()
@@ -195,7 +197,7 @@ class Session(QObject):
         layout = self.layout
         self.document.apply(change)
         edit = change.edit if isinstance(change, PreparedEdit) else change
-        self._announce(edit.records, layout)
+        self._announce_edit(edit, layout)
 
     def edit_objects(self, title: str, change: Callable[[Editor], object]) -> bool:
         """Edit the frame on show, as one undo step. Returns whether that went through."""
@@ -257,6 +259,16 @@ class Session(QObject):
             self._refresh_shown()
             self.status_message.emit(f"Later records have widened the layout: {new.title}")
 
+    def _announce_edit(self, edit: Edit, layout_before: Layout) -> None:
+        """Tell the widgets of an edit that was made or undone, and list the records that now exist."""
+        if edit.additions:
+            self._loader.clear()
+            self.set_findings(None)
+            self.record_selection.set_count(len(self.snapshot))
+            self.recounted.emit()
+            self._request()
+        self._announce(edit.records, layout_before)
+
     def _announce(self, records: Ints, layout_before: Layout) -> None:
         """Tell the widgets that the document's history has changed."""
         if self.layout is not layout_before:
@@ -279,7 +291,7 @@ class Session(QObject):
         if len(dropped):
             number = self.record_selection.number or 0
             self.shown = None
-            self.record_selection.reset(RecordOrder(len(self.document.dataset)))
+            self.record_selection.reset(RecordOrder(len(self.snapshot)))
             self.record_selection.go(renumber_one(number, dropped))
             self.opened.emit()
         self.replaced.emit()
@@ -318,7 +330,7 @@ class Session(QObject):
         edit = step()
         if edit is None:
             return
-        self._announce(edit.records, layout)
+        self._announce_edit(edit, layout)
         if len(edit.records) == 1:  # Show what was undone.
             self.record_selection.follow(int(edit.records[0]))
         self.status_message.emit(f"{verb}: {edit.title}")
@@ -356,6 +368,9 @@ class Session(QObject):
         old = self.shown
         if old is None:
             return
+        if old.number >= len(self.snapshot):  # Its adding was undone.
+            self._set_shown(None)
+            return
         new = old.updated(self.snapshot)
         if new is not old:
             self._set_shown(new)
@@ -377,4 +392,4 @@ class Session(QObject):
 
     def _follow_index(self) -> None:
         if self.is_open and not self.is_paused and self.record_selection.view.chosen is None:
-            self.record_selection.grow(len(self.document.dataset), self.document.dataset.indexed)
+            self.record_selection.grow(len(self.snapshot), self.document.dataset.indexed)

@@ -26,7 +26,7 @@ def warnings(snapshot: Snapshot, rewrites: Sequence[Rewrite]) -> Iterator[str]:
             yield f"{path.name} is the mean of the old images. Compute it again."
     if recounted and snapshot.layout.traits.mtcnn_labels:
         for path in named(beside, MTCNN_LIST):
-            yield f"{path.name} still lists the dropped records. MTCNN's trainer counts its lines."
+            yield f"{path.name} no longer lists just these records. MTCNN's trainer counts its lines."
     for path in beside:
         if path.name == "features.json":
             yield from _beyond_class_counts(snapshot, path)
