@@ -1,10 +1,10 @@
 """Sorting boxes by a column of their own, or of their record."""
 
 import numpy as np
+import pyarrow as pa
 
-from curator.arrays import Ints
+from curator.arrays import Ints, offsets_of
 from curator.dataset.columns import arrow
-from curator.dataset.columns.shapes import BOXES
 from curator.document.query import engine
 from curator.document.query.conditions import Term
 from curator.document.query.query import Query
@@ -14,13 +14,13 @@ from curator.jobs import SILENT
 
 def box_order(query: Query, records: Ints, objects: Ints, order_by: str, descending: bool) -> Ints:
     """Return the indices that sort the boxes of `Query.select_boxes`. Ties are in record order."""
-    if order_by not in (f"{BOXES.name}.{name}" for name in BOXES.measures):
+    prefix, _, name = order_by.partition(".")
+    if prefix not in query.scopes or not query.scopes[prefix].has(name):
         ranks = np.argsort(query.select("", order_by, descending))
         return np.lexsort((objects, ranks[records]))
-    columns = query.current()
-    first_rows = np.searchsorted(arrow.numbers(columns.boxes["record"]), records)
-    rows = first_rows + objects  # A record's rows begin with those of its first frame.
-    by_record = np.argsort(rows)
-    term = Term(BOXES.name, order_by.partition(".")[2])
-    values = column_values(columns, term, query.scopes).column
-    return by_record[engine.ordering(values.take(rows[by_record]), descending, SILENT)]
+    values, lengths = column_values(query.current(), Term(prefix, name), query.scopes)
+    rows = pa.array(records)
+    if lengths is not None:  # A record's rows begin with those of its first frame.
+        rows = arrow.nullable(offsets_of(lengths)[records] + objects, objects < lengths[records])
+    by_record = np.lexsort((objects, records))
+    return by_record[engine.ordering(values.take(rows.take(by_record)), descending, SILENT)]

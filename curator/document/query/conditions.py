@@ -87,9 +87,11 @@ class Vocabulary:
     scopes: Scopes = field(default_factory=shape_scopes)
 
     def names(self) -> list[str]:
-        """List every column and feature, as a filter spells it."""
+        """List every column and feature, as a filter spells it. The many of single points come last."""
         dotted = [f"{prefix}.{name}" for prefix, scope in self.scopes.items() for name in scope.names]
-        return [*record_columns(), *STATES, *dotted, *map(quote_name, self.features)]
+        of_shapes = [name for name in dotted if name.count(".") == 1]
+        of_points = [name for name in dotted if name.count(".") > 1]
+        return [*record_columns(), *STATES, *of_shapes, *map(quote_name, self.features), *of_points]
 
     def resolve(self, name: str) -> Term:
         """Find what a name means. Where a column and a feature share it, quotes choose the feature."""
@@ -102,7 +104,7 @@ class Vocabulary:
         if column in of_records:
             return Term(RECORD, column)
         prefix, _, suffix = column.partition(".")
-        if prefix in self.scopes and suffix in self.scopes[prefix].names:
+        if prefix in self.scopes and self.scopes[prefix].has(suffix):
             return Term(prefix, suffix)
         raise CuratorError(f"There is no column or feature “{bare}”. {self._hint(bare.lower())}")
 
@@ -126,7 +128,7 @@ def parse(text: str, vocabulary: Vocabulary) -> Condition:
 
 def _split_into_tokens(text: str, prefixes: Iterable[str]) -> list[str]:
     """Split a filter. Only a scope's name takes a dot after it, so that `and .5` stays two tokens."""
-    dotted_names = [rf"{re.escape(prefix)}\s*\.\s*\w*" for prefix in prefixes]
+    dotted_names = [rf"{re.escape(prefix)}\s*\.\s*\w*(?:\.\w+)?" for prefix in prefixes]
     token = "|".join([_TEXT, _QUOTED_NAME, _NUMBER, *dotted_names, _WORD, _SYMBOL])
     matches = re.finditer(f"{_SKIPPED}|(?P<token>{token})", text, re.IGNORECASE | re.DOTALL)
     return [match["token"] for match in matches if match["token"]]

@@ -48,9 +48,22 @@ def _database() -> Any:
 
 
 def matches(condition: Condition, table: Table, progress: Progress) -> Mask:
-    """Say for each row whether a condition holds. The table's columns are the condition's aliases.
+    """Say for each row whether a condition holds. The table's columns are the condition's aliases."""
+    holds = np.zeros(len(table), bool)
+    for batch in _run(condition, table, progress, is_filter=True).to_batches():
+        holds[arrow.numbers(batch["position"])] = arrow.numbers(batch["result"].cast(pa.bool_()), False)
+    return holds
 
-    DuckDB may return rows in any order, as it does for a long list after `in`. So each carries its position.
+
+def evaluate(expression: Condition, table: Table, progress: Progress) -> Column:
+    """Work out an expression of any type for each row."""
+    return _run(expression, table, progress, is_filter=False).sort_by("position")["result"]
+
+
+def _run(condition: Condition, table: Table, progress: Progress, is_filter: bool) -> Table:
+    """Return each row's `result` and `position`.
+
+    DuckDB may return rows in any order, as it does for a long list after `in`.
     """
     import duckdb
 
@@ -59,15 +72,11 @@ def matches(condition: Condition, table: Table, progress: Progress) -> Mask:
     numbered = table.append_column("position", pa.array(np.arange(len(table))))
     try:
         with _open_relation(numbered, progress) as rows:
-            expression = duckdb.SQLExpression(as_sql(condition.tree, precisions)).alias("verdict")
-            verdicts = rows.select(expression, duckdb.ColumnExpression("position"))
-            if str(verdicts.types[0]) not in ("BOOLEAN", '"NULL"'):
+            expression = duckdb.SQLExpression(as_sql(condition.tree, precisions)).alias("result")
+            results = rows.select(expression, duckdb.ColumnExpression("position"))
+            if is_filter and str(results.types[0]) not in ("BOOLEAN", '"NULL"'):
                 raise CuratorError("A filter must be true or false for each record, as label = 1 is.")
-            holds = np.zeros(len(table), bool)
-            for batch in verdicts.to_arrow_table().to_batches():
-                is_true = arrow.numbers(batch["verdict"].cast(pa.bool_()), False)
-                holds[arrow.numbers(batch["position"])] = is_true
-            return holds
+            return results.to_arrow_table()
     except duckdb.Error as error:
         raise CuratorError(_explain_error(str(error), condition)) from error
 

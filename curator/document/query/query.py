@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -64,7 +65,7 @@ class Query:
         self.snapshot = snapshot
         self.marks = marks or {}
         self.sets = sets or {}
-        self.scopes = shape_scopes()
+        self.scopes = shape_scopes(snapshot.layout)
         self._knows_marks = marks is not None
         self._knows_sets = sets is not None
         self._current: Columns | None = None
@@ -110,6 +111,28 @@ class Query:
     def counts(self, column: str, where: str = "", progress: Progress = SILENT) -> dict[Any, int]:
         """Count how often each of `values` occurs, in the order of the values."""
         return statistics.counts_of(self._chosen_values(column, where, progress))
+
+    def evaluate(self, expression: str, records: Ints, progress: Progress = SILENT) -> list[Any]:
+        """Work out an expression for these records, which are in order.
+
+        One that names shapes or lists gives each record a list, with a value for each position in them.
+        """
+        self.current(progress)
+        parsed = parse(expression, self._vocabulary)
+        if not parsed.tree:
+            raise CuratorError("Enter an expression, such as width / height.")
+        if not len(records):
+            return []
+        values = {
+            alias: terms.of_records(self._values(term, progress), records)
+            for alias, term in parsed.terms.items()
+        }
+        items = align(values, len(records))
+        results: list[Any] = engine.evaluate(parsed, items.table, progress).to_pylist()
+        if all(each.lengths is None for each in values.values()):
+            return results
+        edges = offsets_of(np.bincount(items.records[: items.positioned], minlength=len(records))).tolist()
+        return [results[start:stop] for start, stop in pairwise(edges)]
 
     def landmark_cloud(self, where: str = "", progress: Progress = SILENT) -> tuple[Floats, Ints, Ints]:
         """Return labelled points as fractions of their box or image, their indices and records."""

@@ -6,14 +6,22 @@ others: the parser and the query know a scope only by this interface.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
+import numpy as np
+import pyarrow as pa
+
 from curator.arrays import Array
 from curator.dataset.columns import Columns
 from curator.dataset.columns.arrow import Column
-from curator.dataset.columns.shapes import SHAPE_KINDS, ShapeKind
+from curator.dataset.columns.shapes import BOXES, LANDMARKS, SHAPE_KINDS, ShapeKind
+from curator.document.query.box_measures import BOX_MEASURES
+from curator.document.query.landmark_measures import POINT_PARTS, LandmarkSets, measures_for, point_names
+from curator.layouts import Layout
+from curator.layouts.skeletons import skeleton_of
 
 
 class Values(NamedTuple):
@@ -31,6 +39,9 @@ class Scope(Protocol):
     def names(self) -> Sequence[str]:
         """What may follow the dot, in lower case."""
 
+    def has(self, name: str) -> bool:
+        """Say whether a name may follow the dot. Other spellings than those in `names` may."""
+
     def values(self, columns: Columns, name: str) -> Values:
         """Return the values of one name, given the dataset's columns with the edits in effect."""
 
@@ -47,11 +58,74 @@ class _ShapeScope:
     def names(self) -> Sequence[str]:
         return self.kind.measures
 
+    def has(self, name: str) -> bool:
+        return name in self.names
+
     def values(self, columns: Columns, name: str) -> Values:
         table = columns.shapes[self.kind.name]
         return Values(table[name], self.kind.rows_per_record(columns.records, table))
 
 
-def shape_scopes() -> Scopes:
-    """Make a scope of each kind of shape that has measures."""
-    return {name: _ShapeScope(kind) for name, kind in SHAPE_KINDS.items() if kind.measures}
+class _BoxScope(_ShapeScope):
+    """The columns that the scan keeps, and those that are worked out from them."""
+
+    @property
+    def names(self) -> Sequence[str]:
+        return (*self.kind.measures, *BOX_MEASURES)
+
+    def values(self, columns: Columns, name: str) -> Values:
+        if name not in BOX_MEASURES:
+            return super().values(columns, name)
+        with np.errstate(all="ignore"):
+            measured = BOX_MEASURES[name](columns)
+        return Values(pa.array(measured), self.kind.rows_per_record(columns.records, columns.boxes))
+
+
+class _LandmarkScope:
+    """Measures of each object's landmarks, and each point's own values, as in `landmark.nose.x`."""
+
+    def __init__(self, layout: Layout) -> None:
+        assert layout.landmarks is not None
+        self._skeleton = skeleton_of(layout.landmarks, layout.landmarks.count)
+        self._points = point_names(self._skeleton)
+        self._measures = measures_for(self._skeleton, layout.boxes is not None)
+
+    @property
+    def names(self) -> Sequence[str]:
+        return [*self._measures, *(f"{point}.{part}" for point in self._points for part in POINT_PARTS)]
+
+    def has(self, name: str) -> bool:
+        point, _, part = name.partition(".")
+        return name in self._measures or (part in POINT_PARTS and self._number(point) is not None)
+
+    def values(self, columns: Columns, name: str) -> Values:
+        with np.errstate(all="ignore"):
+            measured = self._measure(LandmarkSets(columns, self._skeleton), name)
+        return Values(pa.array(measured), LANDMARKS.rows_per_record(columns.records, columns.landmarks))
+
+    def _measure(self, sets: LandmarkSets, name: str) -> Array:
+        if name in self._measures:
+            return self._measures[name](sets)
+        point, _, part = name.partition(".")
+        number = self._number(point)
+        assert number is not None
+        return sets.visibility(number) if part == "visibility" else sets.point(number)[:, "xy".index(part)]
+
+    def _number(self, point: str) -> int | None:
+        """Find a point by its name or number. Where sets have no stated length, any number will do."""
+        if point in self._points:
+            return self._points.index(point)
+        if not re.fullmatch(r"[0-9]{1,6}", point):
+            return None
+        return int(point) if int(point) < len(self._points) or not self._points else None
+
+
+def shape_scopes(layout: Layout | None = None) -> Scopes:
+    """Make a scope of each kind of shape that has measures. The landmarks' depends on the layout."""
+    scopes: dict[str, Scope] = {
+        name: _ShapeScope(kind) for name, kind in SHAPE_KINDS.items() if kind.measures
+    }
+    scopes[BOXES.name] = _BoxScope(BOXES)
+    if layout and layout.landmarks:
+        scopes[LANDMARKS.name] = _LandmarkScope(layout)
+    return scopes
