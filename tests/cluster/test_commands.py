@@ -3,10 +3,11 @@
 import json
 import sys
 
+import lmdb
 import pytest
 
 from tests.support.clusters import files_in
-from tests.support.datasets import datum, mtcnn_record, write_examples, write_lmdb
+from tests.support.datasets import datum, mtcnn_record, write_examples
 from tests.support.jobs import imported
 
 PLANS = {
@@ -45,7 +46,16 @@ def test_exports_with_edits_are_the_same(exported_alike, shards, edits, plan):
 
 
 def test_a_database_keeps_its_keys(exported_alike, tmp_path):
-    exported_alike(write_lmdb(tmp_path / "digits", map(datum, range(20))), "--shards", 2)
+    keys = [b"digit-%02d.png" % number for number in range(20)]
+    with lmdb.open(str(tmp_path / "digits")) as database, database.begin(write=True) as writing:
+        for number, key in enumerate(keys):
+            writing.put(key, datum(number))
+    exported_alike(tmp_path / "digits", "--shards", 2)
+    exported_keys = []
+    for data_file in sorted((tmp_path / "there").glob("*/data.mdb")):
+        with lmdb.open(str(data_file.parent), readonly=True) as database, database.begin() as reading:
+            exported_keys += reading.cursor().iternext(values=False)
+    assert exported_keys == keys
 
 
 def test_compressed_shards_are_shuffled_alike(exported_alike, tmp_path):

@@ -16,13 +16,21 @@ def use_scheduler(ui, address):
 
 
 def test_the_scan_the_checks_and_an_export_run_there(ui, farm, shards, tmp_path, curator, monkeypatch):
-    sent, send = set(), Cluster.map
-    monkeypatch.setattr(Cluster, "map", lambda *call: sent.add(call[1].__module__) or send(*call))
+    sent = []
+    send = Cluster.map
+
+    def note_and_send(cluster, job, items, *rest):
+        sent.extend([job.__name__] * len(items))
+        return send(cluster, job, items, *rest)
+
+    monkeypatch.setattr(Cluster, "map", note_and_send)
     use_scheduler(ui, farm.address)
     ui.drop(shards)
+    after_scan = set(sent)
     ui.choose("check")
+    after_checks = set(sent)
     ui.answer(exporting(ui, tmp_path / "there" / "out", {"Shards of each split": "2"})).choose("export")
-    assert {module.split(".")[1] for module in sent} == {"dataset", "audit", "export"}
+    assert set() < after_scan < after_checks < set(sent)
     curator("export", shards, "--shards", 2, "-o", tmp_path / "here" / "out")
     assert files_in(tmp_path / "there") == files_in(tmp_path / "here") != {}
 
