@@ -41,7 +41,7 @@ def edit_frames(
     for number in progress.over(list(frames)):
         try:
             with naming(f"Record {number}"):
-                steps += _edit_record(snapshot, number, frames[number], change)
+                steps += edit_record(snapshot, number, frames[number], change)
         except CuratorError as refusal:
             if not skip_refusals:
                 raise
@@ -51,7 +51,7 @@ def edit_frames(
     return Edit(title, tuple(steps))
 
 
-def _edit_record(
+def edit_record(
     snapshot: Snapshot, number: int, frame_numbers: Iterable[int] | None, change: FrameChange
 ) -> list[Step]:
     """Change a record's frames in turn. They share their features, so each builds on the one before."""
@@ -83,7 +83,7 @@ def merge_classes(
     target, name = _identify_class(snapshot, new, progress.part(0.1, 0.15))
 
     def replace_class(editor: Editor, number: int) -> None:
-        indices = _boxes_of_class(editor.frame, old)
+        indices = boxes_of_class(editor.frame, old)
         if indices:
             editor.set_class(indices, target, name)
 
@@ -125,13 +125,14 @@ def _identify_class(snapshot: Snapshot, class_: Label, progress: Progress) -> tu
         return known.id, known.name
     for number in _select(snapshot, _box_column(class_), class_, progress)[:1].tolist():
         for frame in snapshot.frame(number).every():
-            for index in _boxes_of_class(frame, class_):
+            for index in boxes_of_class(frame, class_):
                 stored_id = frame.annotation.classes[index]
                 return class_ if stored_id is None else stored_id, frame.annotation.names[index] or None
     return class_, str(class_)
 
 
-def _boxes_of_class(frame: Frame, class_: Label) -> list[int]:
+def boxes_of_class(frame: Frame, class_: Label) -> list[int]:
+    """List the objects that have a class, which is an id or a name."""
     held = frame.annotation.classes if isinstance(class_, int) else frame.annotation.names
     return [index for index, each in enumerate(held) if each == class_]
 

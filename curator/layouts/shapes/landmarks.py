@@ -141,13 +141,13 @@ class LandmarkCodec:
         where = sets[rows]
         changes = dict(store.changes(where, store.values[where[:, order]]))
         for name, feature in record.items():
-            if self._lies_beside(name) and feature.is_numeric and len(feature) == set_count * point_count:
+            if self.lies_beside(name) and feature.is_numeric and len(feature) == set_count * point_count:
                 values = feature.values.reshape(set_count, point_count).copy()
                 values[rows] = values[rows][:, order]
                 changes[name] = feature.with_values(values)
         return changes
 
-    def _lies_beside(self, name: str) -> bool:
+    def lies_beside(self, name: str) -> bool:
         """Whether a feature is named as if it said something more of each point."""
         spec = self.spec
         if name in spec.features:
