@@ -17,6 +17,7 @@ class Remedy(Enum):
     ALLOW_LOSS = auto()
     OVERWRITE = auto()
     SKIP_DAMAGED = auto()
+    SKIP_UNMATCHED = auto()
     SPLIT = auto()
     RESIZE = auto()
     REMAP_CLASSES = auto()

@@ -7,6 +7,7 @@ FLAGS = {
     Remedy.ALLOW_LOSS: "--allow-loss",
     Remedy.OVERWRITE: "--overwrite",
     Remedy.SKIP_DAMAGED: "--skip-damaged",
+    Remedy.SKIP_UNMATCHED: "--skip-unmatched",
     Remedy.SPLIT: "--split",
     Remedy.RESIZE: "--resize WIDTHxHEIGHT",
     Remedy.REMAP_CLASSES: "--remap-classes",

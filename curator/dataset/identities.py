@@ -71,7 +71,7 @@ def identify(record: Record | None, layout: Layout, decode_images: bool = False)
     names = (first(record, feature) for feature in NAME_FEATURES)
     name = next((name for name in names if name and isinstance(name, bytes)), b"")
     image = _image_digest(record, layout, decode_images)
-    return Identity("", name.decode(errors="backslashreplace"), image, _content_digest(record))
+    return Identity("", name.decode(errors="backslashreplace"), image, content_digest(record))
 
 
 def identity_of(dataset: Dataset, layout: Layout, number: int) -> Identity:
@@ -124,7 +124,7 @@ def _image_digest(record: Record, layout: Layout, decode_images: bool) -> str:
     return hashlib.sha256(data).hexdigest()[:_DIGEST_LENGTH]
 
 
-def _content_digest(record: Record) -> str:
+def content_digest(record: Record) -> str:
     """Hash the features. Edits files and reviews store the result, so the method must not change."""
     digest = hashlib.sha256()
     for name, feature in sorted(record.items()):

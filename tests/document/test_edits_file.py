@@ -114,7 +114,10 @@ def test_lines_that_leave_ssds_lists_unequal_are_refused_together(tmp_path):
         ("{record: 0}", "not JSON"),
         ("[1]", "one object"),
         ("[" * 100_000, "not JSON"),
-        ('{"version": 2}', "version 2"),
+        ('{"version": 3}', "version 3"),
+        ('{"record": 0, "op": "drop", "box": 1}', "takes no “box”"),
+        ('{"record": 0, "op": "delete-box", "box": 0, "frme": 1}', "takes no “frme”"),
+        ('{"record": 0, "op": "drop", "identity": 5}', "identity"),
         ('{"op": "drop"}', "“record” is missing"),
         ('{"record": true, "op": "drop"}', "whole number"),
         ('{"record": 3, "op": "drop"}', "no record 3"),
@@ -152,7 +155,7 @@ def test_a_mirrored_record_is_exported_without_its_image(tmp_path, document):
     path = tmp_path / "edits.jsonl"
     assert_exported_edits_give_the_same_bytes(document, path)
     lines = [json.loads(line) for line in path.read_text().splitlines()]
-    assert lines[1] == {"record": 1, "op": "mirror"}
+    assert lines[1] == {"record": 1, "op": "mirror", "identity": lines[2]["identity"]}
     assert "image/encoded" not in [line.get("feature") for line in lines]
 
 

@@ -1,5 +1,6 @@
 """One line of an edits file: checking its keys, and turning it into an operation."""
 
+import difflib
 import json
 import re
 from collections.abc import Callable, Mapping
@@ -14,17 +15,21 @@ from curator.layouts.image import image_edits
 from curator.messages import Feature, Kind, Record
 from curator.messages.values import from_json
 
-VERSION = 1
+VERSION = 2
+"""Version 2 adds “identity” to a line."""
 Line = Mapping[str, Any]
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
-def parse_line(text: str) -> Line:
+def parse_line(text: str) -> object:
     try:
-        line = json.loads(text)
+        return json.loads(text)
     except (ValueError, RecursionError) as error:
         cause = getattr(error, "msg", "it is too large")
         raise CuratorError(f"this is not JSON ({cause}). Put one edit on each line.") from None
+
+
+def require_object(line: object) -> Line:
     if not isinstance(line, dict):
         raise CuratorError('each line must be one object, such as {"record": 7, "op": "drop"}.')
     return line
@@ -34,8 +39,10 @@ def is_version(line: Line) -> bool:
     """Tell whether the line only states the format's version. An unknown version is refused."""
     if line.keys() != {"version"}:
         return False
-    if line["version"] != VERSION:
-        raise CuratorError(f"this has format version {line['version']}, and this Curator reads {VERSION}.")
+    if line["version"] not in range(1, VERSION + 1):
+        raise CuratorError(
+            f"this has format version {line['version']}, and this Curator reads up to {VERSION}."
+        )
     return True
 
 
@@ -46,6 +53,19 @@ def record_and_op(line: Line) -> tuple[int, str]:
     if op not in _OPS:
         raise CuratorError(f"“{op}” is no op. The ops are {', '.join(_OPS)}.")
     return number, op
+
+
+def unread_keys(line: Line) -> list[str]:
+    """List the keys that the line's op does not read, such as a comment.
+
+    One that is, or looks like, a key of some op is refused: the line would not do what its writer meant.
+    """
+    known = (*_COMMON_KEYS, *_KEYS[line["op"]])
+    unread = [key for key, value in line.items() if key not in known and value is not None]
+    for key in unread:
+        if difflib.get_close_matches(key.lower(), _ALL_KEYS, 1, cutoff=0.8):
+            raise CuratorError(f"“{line['op']}” takes no “{key:.60}”. Its keys are {', '.join(known)}.")
+    return unread
 
 
 def object_operation(line: Line, record: Record, layout: Layout) -> Operation:
@@ -149,3 +169,18 @@ OBJECT_OPS: dict[str, Callable[[Line, Editor], object]] = {
 }
 DROP_OPS = ("drop", "restore")
 _OPS = (*OBJECT_OPS, *FEATURE_OPS, *DROP_OPS)
+_COMMON_KEYS = ("record", "op", "identity")
+_KEYS = {
+    "move-box": ("box", "xyxy", "frame"),
+    "add-box": ("xyxy", "label", "name", "frame"),
+    "delete-box": ("box", "frame"),
+    "set-class": ("box", "label", "name", "frame"),
+    "move-landmark": ("point", "xy", "frame"),
+    "mirror": ("frame",),
+    "set": ("feature", "values", "kind", "steps"),
+    "remove": ("feature",),
+    "rename": ("feature", "to"),
+    "drop": (),
+    "restore": (),
+}
+_ALL_KEYS = sorted({*_COMMON_KEYS, *(key for keys in _KEYS.values() for key in keys)})

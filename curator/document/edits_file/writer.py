@@ -4,8 +4,11 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
+from curator import schema
+from curator.arrays import Ints, distinct
 from curator.document.edits_file.lines import VERSION, Line
 from curator.document.operations import SetFeatures
+from curator.document.references import RecordFinder
 from curator.document.snapshot import Snapshot
 from curator.errors import CuratorError, explaining
 from curator.jobs import SILENT, Progress
@@ -17,14 +20,34 @@ from curator.messages.values import to_json
 
 def write_edits(path: Path, snapshot: Snapshot, progress: Progress = SILENT) -> int:
     """Write what turns the sources into the snapshot. Returns the number of edits."""
-    lines: list[Line] = []
-    for number in progress.over(snapshot.changed.tolist()):
-        lines += ({"record": number, **line} for line in _record_lines(snapshot, number))
-    lines += ({"record": number, "op": "drop"} for number in snapshot.dropped.tolist())
+    lines = edit_lines(RecordFinder(snapshot, progress.part(0, 0.5)), progress.part(0.5, 1))
     text = "".join(json.dumps(line) + "\n" for line in [{"version": VERSION}, *lines])
     with explaining(f"write {path}"):
         path.write_text(text, "utf-8")
     return len(lines)
+
+
+def edit_lines(finder: RecordFinder, progress: Progress) -> list[Line]:
+    """Return the unsaved edits of the finder's snapshot. Each line says which record it means."""
+    snapshot = finder.snapshot
+    dropped = _dropped_from_disk(snapshot)
+    fingerprints = finder.fingerprints(distinct(snapshot.changed, dropped))
+    identities = {number: schema.to_plain(each) for number, each in fingerprints.items()}
+    lines: list[Line] = []
+    for number in progress.over(snapshot.changed.tolist()):
+        lines += ({"record": number, **line} for line in _record_lines(snapshot, number))
+    lines += ({"record": number, "op": "drop"} for number in dropped.tolist())
+    return [{**line, "identity": identities[line["record"]]} for line in lines]
+
+
+def _dropped_from_disk(snapshot: Snapshot) -> Ints:
+    """Return the dropped records that the sources hold. Refuses a snapshot that keeps any added record."""
+    if not snapshot.added_count:
+        return snapshot.dropped
+    on_disk = snapshot.dropped[snapshot.dropped < len(snapshot.dataset)]
+    if len(snapshot.dropped) - len(on_disk) < snapshot.added_count:
+        raise CuratorError("Edits files and reviews cannot carry added records. Save those first.")
+    return on_disk
 
 
 def _record_lines(snapshot: Snapshot, number: int) -> Iterator[Line]:
