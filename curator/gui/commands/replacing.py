@@ -57,6 +57,7 @@ def replace_document(
         session.set_document(document, features, 0 if is_unfetched else record)
         remembered = next((page for page in Page if page.value == place.get("page")), None)
         context.shell.show_dataset(remembered, guesses)
+        context.workspace.restore_filter(place)
         context.workspace.remember_place()
         then()
 
@@ -88,13 +89,18 @@ def _offer_recovery(context: Context, document: Document, recovery: Recovery) ->
 
 
 def close_without_asking(context: Context, discard: bool) -> None:
-    """Close the document. Its unsaved edits are discarded, or else stay in the journal."""
+    """Close the document. Its unsaved edits stay in the journal, unless they are to be discarded.
+
+    Those that the user chose to keep for later always stay.
+    """
     session = context.session
     if not session.is_open:
         return
     context.workspace.remember_place()
     document = session.document
-    if discard and not document.read_only:
+    is_kept = document.history is context.workspace.kept_history
+    context.workspace.kept_history = None
+    if discard and not is_kept and not document.read_only:
         document.abandon_save()
         document.discard_edits()
     context.view.tools.use(None)

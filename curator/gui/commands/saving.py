@@ -25,6 +25,7 @@ from curator.save.staging import RenameRefused
 from curator.text import counted
 
 Then = Callable[[], object]
+_KEEP = "Keep for Later"
 
 
 def may_leave(context: Context, retry: Then) -> bool:
@@ -46,13 +47,14 @@ def may_leave(context: Context, retry: Then) -> bool:
     if not session.is_open or not session.document.history.is_modified or session.document.read_only:
         return True
     count = counted(session.document.history.unsaved_count, "unsaved edit")
-    answer = message_boxes.ask(
-        context.parent, f"Save {session.document.dataset.name}?", f"It has {count}.", "Save", "Discard"
-    )
+    keeping = [] if session.document.journal_fault else [_KEEP]
+    question = f"Save {session.document.dataset.name}?"
+    answer = message_boxes.ask(context.parent, question, f"It has {count}.", "Save", *keeping, "Discard")
+    context.workspace.kept_history = session.document.history if answer == _KEEP else None
     if answer == "Save":
         with session.reporting_errors():
             save(context, then=retry)
-    return answer == "Discard"
+    return answer in (_KEEP, "Discard")
 
 
 def save(context: Context, then: Then = lambda: None) -> None:

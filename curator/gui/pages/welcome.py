@@ -1,14 +1,15 @@
-"""The window with nothing open: a drop target, the sample, and recent datasets."""
+"""The window with nothing open: a drop target, the sample, and recent datasets, those with edits first."""
 
 from PySide6.QtCore import QModelIndex, Qt, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QGridLayout, QHBoxLayout, QLabel, QPushButton, QVBoxLayout
 
+from curator.document.journal.waiting import datasets_with_edits
 from curator.gui.state.settings import Settings
 from curator.gui.widgets import plain_text, theme
 from curator.gui.widgets.panel import Panel
 from curator.gui.widgets.tables import Cell, ListTable, RowsModel
-from curator.remote import locate
+from curator.remote import identity, locate
 
 _CENTRE = Qt.AlignmentFlag.AlignCenter
 _MOST_RECENT = 6
@@ -26,9 +27,10 @@ class Welcome(Panel):
         self._recent_paths: list[list[str]] = []
         self._buttons = QHBoxLayout()
         self._buttons.setAlignment(_CENTRE)
-        self._model = RowsModel("Recent", "")
+        self._model = RowsModel("Recent", "", "")
         self.recent = ListTable(self._model, "Recent datasets", "", stretched=1)
-        self.recent.setColumnWidth(0, 250)
+        self.recent.setColumnWidth(0, 210)
+        self.recent.setColumnWidth(2, 130)
         self.recent.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.recent.setCursor(Qt.CursorShape.PointingHandCursor)
         self._arrange()
@@ -43,14 +45,23 @@ class Welcome(Panel):
         self._buttons.addWidget(button)
 
     def refresh(self) -> None:
-        places = self._settings.places()[:_MOST_RECENT]
-        self._recent_paths = [place["paths"] for place in places]
+        places = self._settings.places()
+        known = {tuple(identity(locate(path)) for path in place["paths"]): place for place in places}
+        waiting = [
+            known.get(tuple(paths)) or {"paths": paths, "name": locate(paths[0]).name}
+            for paths in datasets_with_edits()
+        ]
+        others = [place for place in places if place not in waiting]
+        listed = [*waiting, *others[: max(_MOST_RECENT - len(waiting), 0)]]
+        self._recent_paths = [place["paths"] for place in listed]
         rows = []
-        for place in places:
-            folder = locate(place["paths"][0]).parent
-            rows.append([Cell(place["name"]), Cell(str(folder), muted=True)])
+        for place in listed:
+            folder = Cell(str(locate(place["paths"][0]).parent), muted=True)
+            state = Cell("Edits waiting", theme.icon("editor")) if place in waiting else Cell()
+            rows.append([Cell(place["name"]), folder, state])
+        self.recent.setColumnHidden(2, not waiting)
         self._model.show_rows(rows)
-        rows_height = self.recent.verticalHeader().defaultSectionSize() * len(rows)
+        rows_height = self.recent.verticalHeader().defaultSectionSize() * min(len(rows), _MOST_RECENT)
         self.recent.setFixedHeight(rows_height + self.recent.horizontalHeader().sizeHint().height() + 4)
         self.recent.setVisible(bool(rows))
 

@@ -1,7 +1,12 @@
 """All the state of one window."""
 
+import re
+from collections.abc import Mapping
+from typing import Any
+
 from PySide6.QtCore import QObject, Signal
 
+from curator.document.history import History
 from curator.gui.state.audit_state import AuditState
 from curator.gui.state.finding_selection import FindingSelection
 from curator.gui.state.object_listing import ObjectListing
@@ -10,6 +15,8 @@ from curator.gui.state.record_selection import RecordSelection
 from curator.gui.state.session import Session
 from curator.gui.state.settings import Settings
 from curator.gui.state.view_state import Page, ViewState
+
+_ASKS_FOR_FINDINGS = re.compile(r"\bfinding\s*\(", re.IGNORECASE)
 
 
 class Workspace(QObject):
@@ -21,6 +28,8 @@ class Workspace(QObject):
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.settings = Settings()
+        self.kept_history: History | None = None
+        """The edits that the user, on leaving, chose to keep for later."""
         self.session = Session(self)
         self.view = ViewState(self.session, self.settings)
         self.query_state = QueryState(self.session, self.settings, self.view)
@@ -50,14 +59,30 @@ class Workspace(QObject):
         return self.session.record_selection
 
     def remember_place(self) -> None:
-        """Store the current record and page, for when the dataset is next opened."""
+        """Store the current record, page and filter, for when the dataset is next opened."""
         if not self.session.is_open:
             return
         dataset = self.session.document.dataset
         record = self.session.record_selection.number or 0
+        filter_ = self.query_state.wanted or self.query_state.filter
         self.settings.remember_place(
-            dataset.named_paths, name=dataset.name, record=record, page=self.view.page.value
+            dataset.named_paths,
+            name=dataset.name,
+            record=record,
+            page=self.view.page.value,
+            where=filter_.where,
+            order_by=filter_.order_by,
+            descending=filter_.descending,
         )
+
+    def restore_filter(self, place: Mapping[str, Any]) -> None:
+        """Filter and sort as `remember_place` stored. Findings are gone, and a download is not begun."""
+        where = str(place.get("where") or "")
+        order_by = place.get("order_by")
+        if _ASKS_FOR_FINDINGS.search(where):
+            where = ""
+        if (where or order_by) and self.session.downloads.is_agreed:
+            self.query_state.refine(where=where, order_by=order_by, descending=bool(place.get("descending")))
 
     def stop(self) -> None:
         """Cancel all background work, and wait for its threads."""
