@@ -129,7 +129,8 @@ class _Shared:
     def __reduce__(self) -> tuple[Any, ...]:
         self.confirm_layout()
         document = self.document
-        reopen = partial(_Shared, document.dataset.paths, document.layout, None, self.proto)
+        label_map = self.label_map if document.imported else None  # It numbers a set's classes.
+        reopen = partial(_Shared, document.dataset.named_paths, document.layout, label_map, self.proto)
         revisions = [source.revisions() for source in document.dataset.sources]
         return reopen, (), (revisions, document.history, self.renumberings)
 

@@ -26,7 +26,7 @@ def open_document(
     """Open files, folders, globs or an annotation set as one document, and choose its layout.
 
     It returns as soon as the first records are readable, and `document.dataset.index` finds the rest.
-    An annotation set is imported first, which is what `progress` follows.
+    The text of an annotation set is read first, which is what `progress` follows.
     """
     places = [locate(path).absolute() for path in paths]
     if listed_saves() or markers_at(places):
@@ -80,8 +80,9 @@ def _open_or_import(
     except CuratorError:
         if any(map(is_remote, paths)):
             raise
-        from curator.exchange import import_set
+        from curator.exchange import open_set
 
-        if (imported := import_set(paths, label_map, progress)) is None:
+        dataset = open_set(paths, label_map, progress)
+        if dataset is None:
             raise
-        return imported
+        return dataset, None  # The set has taken its class names from the label map.

@@ -99,8 +99,13 @@ def revision_of(descriptor: int, path: Path) -> Revision:
         is_at_path = path.stat().st_ino == status.st_ino
     except OSError:
         is_at_path = False
+    return revision_in(status, descriptor, is_at_path)
+
+
+def revision_in(status: os.stat_result, file: int | Path, is_at_path: bool = True) -> Revision:
+    """Take the revision from a file's status. `file` is its path or its descriptor."""
     attributes = status.st_mode, status.st_uid, status.st_gid, status.st_nlink
-    return Revision(stamp_in(status), change_time(descriptor, status), attributes, is_at_path)
+    return Revision(stamp_in(status), change_time(file, status), attributes, is_at_path)
 
 
 def change_time(file: int | str | Path, status: os.stat_result) -> int:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -109,16 +109,26 @@ class Source(ABC):
     """One file or database. Reading is safe from any thread, and writes nothing."""
 
     batch_bytes = BATCH_BYTES
+    class_names: Mapping[int, str] | None = None
+    """Set by a source that lists its own classes. No label map is then sought beside it."""
 
     def __init__(
-        self, path: Path, form: Form, files: Sequence[Path], streams: Sequence[FileStream] = ()
+        self,
+        path: Path,
+        form: Form,
+        files: Sequence[Path],
+        streams: Sequence[FileStream] = (),
+        stamps: Sequence[Stamp] = (),
     ) -> None:
-        """`streams` are those of the files that are local and hold the records."""
+        """`streams` are those of the files that are local and hold the records.
+
+        `stamps` are given by a source whose files each stand for many.
+        """
         self.path = path
         self.form = form
         self.files = tuple(files)
         self.streams = {stream.path: stream for stream in streams}
-        self.stamps = tuple(
+        self.stamps = tuple(stamps) or tuple(
             self.streams[file].stamp if file in self.streams else stamp(file) for file in files
         )
         self.damage: list[Damage] = []
@@ -132,6 +142,11 @@ class Source(ABC):
     def size(self) -> int:
         """The bytes in all its files."""
         return sum(size for size, _, _ in self.stamps)
+
+    @property
+    def inputs(self) -> Sequence[Path]:
+        """Every file whose bytes go into its records."""
+        return self.files
 
     @abstractmethod
     def __len__(self) -> int:
@@ -196,6 +211,10 @@ class Source(ABC):
 
     def index_buffers(self, start: int, stop: int) -> list[bytes] | None:
         """Return where these records are, for `restore_index`, or None if the container cannot say."""
+        return None
+
+    def opener(self, start: int, stop: int) -> Callable[[], Source] | None:
+        """Return what opens just these records in any process, for a source that its path does not open."""
         return None
 
     def restore_index(self, buffers: Sequence[Buffer]) -> None:

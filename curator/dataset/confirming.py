@@ -91,7 +91,7 @@ def is_in_doubt(dataset: Dataset, layout: Layout, number: int) -> bool:
 def _changes_anything(dataset: Dataset, layout: Layout, source: Source, nearby: Sample) -> bool:
     """Say whether some records of a source would widen the layout, or conflict with the sampled sources."""
     whole = dataset.sample()
-    wider = Sample([*whole.records, *nearby.records], whole.message, whole.folder)
+    wider = whole.with_more(nearby.records)
     if widen_layout(layout, wider) is not layout or with_gaps(layout, wider).gaps != layout.gaps:
         return True
     samples = {each: dataset.sample_of(each) for each in dataset.sampled_sources}

@@ -107,7 +107,7 @@ class Dataset:
 
     @property
     def named_paths(self) -> list[Path]:
-        """Where the user knows the data to be, which for an imported set is not where its records are."""
+        """What opens this dataset again. An annotation set is one source, but may be named by many paths."""
         return list(self.imported.paths) if self.imported else self.paths
 
     @cached_property
@@ -235,7 +235,7 @@ class Dataset:
 
     def sample(self) -> Sample:
         """Return the records for detection, as a new sample: detection writes its evidence into it."""
-        return Sample([*self._sample_records, *self.later_records], self.message, self.paths[0].parent)
+        return self._new_sample([*self._sample_records, *self.later_records], self.sources[0])
 
     @property
     def is_all_sampled(self) -> bool:
@@ -252,7 +252,12 @@ class Dataset:
                 with suppress(DamagedRecord):
                     payloads.append(source.read(number))
         records = [record for record in map(self.decode, payloads) if record.keys() != {PAYLOAD}]
-        return Sample(records, self.message, source.path.parent)
+        return self._new_sample(records, source)
+
+    def _new_sample(self, records: Sequence[Record], source: Source) -> Sample:
+        if source.class_names is None:
+            return Sample(records, self.message, source.path.parent)
+        return Sample(records, self.message, source.path, source.class_names)
 
     @property
     def sampled_sources(self) -> list[Source]:

@@ -1,5 +1,6 @@
-"""Where a dataset came from, if its source is a cached copy."""
+"""The annotation set that a dataset is read from."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -8,16 +9,20 @@ from curator.text import counted
 
 @dataclass(frozen=True)
 class Imported:
-    """The annotation set that a dataset was made from."""
+    """What is known of an annotation set, beside its records."""
 
     paths: tuple[Path, ...]
     """What the user named."""
     title: str
     """The format, such as "COCO"."""
-    notes: tuple[str, ...] = ()
-    """What was left out or had to be assumed."""
+    read_notes: Callable[[], list[str]] = field(repr=False, compare=False)
     files: tuple[str, ...] = field(default=(), repr=False)
-    """Every annotation file, photo and label map that the import looked at."""
+    """Every annotation file and label map that was looked at."""
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What was left out or had to be assumed. More may come until the dataset is indexed."""
+        return tuple(self.read_notes())
 
     @property
     def name(self) -> str:

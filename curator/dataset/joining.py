@@ -129,4 +129,4 @@ def _widen_to_fit(dataset: Dataset, layout: Layout, samples: Iterable[Sample]) -
     ]
     if not novel:
         return layout
-    return widen_layout(layout, Sample([*whole.records, *novel], whole.message, whole.folder))
+    return widen_layout(layout, whole.with_more(novel))

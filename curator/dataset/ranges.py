@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -37,6 +37,8 @@ class Range:
     count: int
     index: Sequence[Buffer] | None
     """Where the records are, unless the source must be indexed again."""
+    opener: Callable[[], Source] | None = None
+    """Opens the records, unless `path` does."""
 
     @property
     def key(self) -> object:
@@ -46,7 +48,8 @@ class Range:
     @contextmanager
     def open(self, progress: Progress = SILENT) -> Iterator[Source]:
         """Open a source of these records alone, numbered from 0."""
-        with _open_again(self.path, self.revisions) as source:
+        opening = closing(self.opener()) if self.opener else _open_again(self.path, self.revisions)
+        with opening as source:
             if self.index is not None:
                 source.restore_index(self.index)
             source.index(progress.part(0, 0))
@@ -57,15 +60,21 @@ def ranges_of(dataset: Dataset, size: int = RANGE_BYTES) -> list[Range]:
     """Divide an indexed dataset into ranges of about `size` bytes. A compressed source is one range."""
     ranges = []
     for first, source in zip(dataset.firsts, dataset.sources, strict=True):
-        can_divide = source.form.compression == "none" and source.index_buffers(0, 0) is not None
+        can_divide = source.form.compression == "none" and _can_open_part(source)
         shares = math.ceil(source.size / size) if can_divide else 1
         revisions = source.revisions()
         edges = np.linspace(0, len(source), shares + 1, dtype=int).tolist()
         for start, stop in itertools.pairwise(edges):
             if stop > start:
                 index = source.index_buffers(start, stop)
-                ranges.append(Range(source.path, revisions, first + start, start, stop - start, index))
+                opener = source.opener(start, stop)
+                count = stop - start
+                ranges.append(Range(source.path, revisions, first + start, start, count, index, opener))
     return ranges
+
+
+def _can_open_part(source: Source) -> bool:
+    return source.index_buffers(0, 0) is not None or source.opener(0, 0) is not None
 
 
 def index_dataset(dataset: Dataset, progress: Progress = SILENT, executor: Executor | None = None) -> None:

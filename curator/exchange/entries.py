@@ -28,6 +28,23 @@ class ImageEntry:
     stated_size: tuple[float, float] | None = None
     source_id: str | None = None
     split: str | None = None
+    file: Path | None = None
+    """The annotation file that describes it, if there is one."""
+    place: int | None = None
+    """Its position among that file's images, where the file lists them."""
+    object_places: list[int] = field(default_factory=list)
+    """Where each of `instances` is in `file`, as its reader counts. Empty if the reader does not say."""
+
+    def add(self, instance: Instance, place: int) -> None:
+        """Add an object, with its place in the file."""
+        self.instances.append(instance)
+        self.object_places.append(place)
+
+    def keep_objects(self, positions: Sequence[int]) -> None:
+        """Leave out all objects but these."""
+        self.instances = [self.instances[position] for position in positions]
+        if self.object_places:
+            self.object_places = [self.object_places[position] for position in positions]
 
 
 @dataclass

@@ -3,6 +3,7 @@
 from curator.layouts import Undecodable
 from curator.layouts.image import pixels
 
+UPRIGHT = 1
 _EXIF_TAG = 0x0112
 
 
@@ -12,5 +13,5 @@ def orientation_of(data: bytes) -> int:
         with pixels.opened(data) as image:
             value = image.getexif().get(_EXIF_TAG) if image.format in ("JPEG", "MPO") else None
     except Undecodable:
-        return 1
-    return value if isinstance(value, int) and 1 <= value <= 8 else 1
+        return UPRIGHT
+    return value if isinstance(value, int) and 1 <= value <= 8 else UPRIGHT

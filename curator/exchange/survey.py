@@ -1,4 +1,4 @@
-"""A reader's view of the disk. What it has looked at tells later whether an import is stale."""
+"""A reader's view of the disk. What it has read tells later whether the set has changed."""
 
 import os
 import re
@@ -6,20 +6,33 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
-from curator.containers.revisions import change_time, stamp_in
+from crc32c import crc32c
+
 from curator.errors import CuratorError
 from curator.exchange.entries import class_name
 from curator.exchange.vocabulary import IMAGE_SUFFIX
 from curator.jobs import SILENT, Progress
 from curator.layouts.label_maps import LabelMap, could_be_label_map, read_label_map
-from curator.text import read_text
+from curator.text import MAX_TEXT_BYTES, decode_text, read_bytes, report_if_guessed
 
 MAX_FILES = 5_000_000
 MISSING = "Images that were not found were left out"
 _EXAMPLES = 20
 _NAMES_AN_IMAGE = re.compile(r"\.(jpe?g|png|bmp)\b", re.IGNORECASE)
 _PASSED_OVER = (".", "__MACOSX", "@eaDir")
+
+
+class FileDigest(NamedTuple):
+    """What stands for the content of a file that was read."""
+
+    size: int
+    checksum: int
+
+    @classmethod
+    def of(cls, data: bytes) -> "FileDigest":
+        return cls(len(data), crc32c(data))
 
 
 @dataclass
@@ -35,11 +48,14 @@ class Listing:
 
 
 class Survey:
-    """Reads files and folders for a reader, keeping their stamps and the reader's notes."""
+    """Reads files and folders for a reader, keeping their digests and the reader's notes."""
 
     def __init__(self, progress: Progress = SILENT, label_map: Path | None = None) -> None:
         self.progress = progress
-        self.stamps: dict[str, list[int]] = {}
+        self.watched: dict[str, None] = {}
+        """The files that were looked into. No export may write over one."""
+        self.digests: dict[Path, FileDigest] = {}
+        """The files from which the records are made, apart from image files."""
         self.folders: list[Path] = []
         """The folders that the user named."""
         self.remarks: dict[str, list[str]] = {}
@@ -52,24 +68,39 @@ class Survey:
 
     def notes(self) -> list[str]:
         """The remarks, as sentences with examples."""
-        return [_sentence(clause, subjects) for clause, subjects in self.remarks.items()]
+        return [_sentence(clause, subjects) for clause, subjects in self.remarks.copy().items()]
 
     def watch(self, path: Path) -> Path:
-        """Keep a path's stamp, so that a change to it makes the import stale. Returns the path."""
-        self.stamps.setdefault(str(path), stamp_of(path))
+        """Count a file among the set's own. Returns the path."""
+        self.watched[str(path)] = None
         return path
 
-    def text(self, path: Path) -> str:
-        """Read and watch a text file."""
+    def data(self, path: Path, limit: int = MAX_TEXT_BYTES) -> bytes:
+        """Read a file from which records are made, and keep its digest."""
         self.progress.check()
-        return read_text(self.watch(path))
+        data = read_bytes(self.watch(path), limit)
+        self.digests[path] = FileDigest.of(data)
+        return data
+
+    def text(self, path: Path) -> str:
+        """Read a text file as `data` does, whatever its encoding and line ends."""
+        decoded = decode_text(self.data(path))
+        report_if_guessed(path, decoded)
+        return decoded.text
+
+    def is_unchanged(self) -> bool:
+        """Whether every file that was read still has the same content."""
+        try:
+            return all(FileDigest.of(read_bytes(path, old.size)) == old for path, old in self.digests.items())
+        except CuratorError:
+            return False
 
     def listing(self, folder: Path) -> Listing:
-        """List and watch a folder. One that cannot be read is empty."""
+        """List a folder. One that cannot be read is empty."""
         if folder not in self._listings:
             self.progress.check()
             try:
-                self._listings[folder] = _list(self.watch(folder))
+                self._listings[folder] = _list(folder)
             except OSError:
                 self._listings[folder] = Listing()
         return self._listings[folder]
@@ -114,7 +145,8 @@ class Survey:
     def _label_map_for(self, near: Path, levels: int, named: Path | None) -> LabelMap | None:
         """The user's, or the one that the set names, or else the first in a folder or in those above it."""
         if chosen := self._label_map or named:
-            return read_label_map(self.watch(chosen))
+            self.data(chosen)
+            return read_label_map(chosen)
         for folder in [near, *near.parents][:levels]:
             for path in filter(could_be_label_map, map(folder.joinpath, self._side_files(folder))):
                 try:
@@ -123,6 +155,7 @@ class Survey:
                     self.note(f"A label map was passed over. {str(error).rstrip('.')}")
                     continue
                 if not any(_NAMES_AN_IMAGE.search(name) for name in found.names.values()):
+                    self.data(path)
                     return found
         return None
 
@@ -145,15 +178,6 @@ class Survey:
 def fold_name(name: str) -> str:
     """A form that is the same for names that differ only in case or in the encoding of accents."""
     return unicodedata.normalize("NFC", name).lower()
-
-
-def stamp_of(path: Path | str) -> list[int]:
-    """A file's size, modification time, inode and change time; or nothing, if there is no such file."""
-    try:
-        status = os.stat(path)  # noqa: PTH116 - a million of these are checked on opening.
-        return [*stamp_in(status), change_time(path, status)]
-    except (OSError, ValueError):
-        return []
 
 
 def _list(folder: Path) -> Listing:

@@ -61,7 +61,7 @@ class Inputs:
             if not path.exists():
                 return None
             identity = file_identity(path)
-            if path.is_dir():  # An import also lists the folders around a set, which are not its own.
+            if path.is_dir():
                 dataset = self._snapshot.dataset
                 return next((str(own) for own in dataset.named_paths if file_identity(own) == identity), None)
             if identity in self._files:
@@ -75,7 +75,7 @@ class Inputs:
         dataset = self._snapshot.dataset
         paths: list[Path | str] = [*self._snapshot.other_inputs]
         for source in dataset.sources:
-            paths += [source.path, *source.files, *_side_files(source)]
+            paths += [source.path, *source.inputs, *_side_files(source)]
         for folder in {path.parent for path in dataset.paths if not is_remote(path)}:
             paths += [path for pattern in _TFDS_FILES for path in folder.glob(pattern)]
         for name in _USER_FOLDERS:

@@ -62,7 +62,7 @@ def manifest(
 
     `staged` is each file's name beside the manifest, and where it is now. No time is recorded.
     """
-    sources = [file for source in snapshot.dataset.sources for file in source.files]
+    sources = [file for source in snapshot.dataset.sources for file in source.inputs]
     facts = {path: _size_and_hash(path, part) for path, part in progress.parts([*sources, *staged.values()])}
     content = {
         "version": MANIFEST_VERSION,

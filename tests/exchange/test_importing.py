@@ -5,9 +5,12 @@ import sys
 
 import pytest
 
+from curator.containers import SourceChanged
+from curator.dataset.columns import scan_columns
 from curator.document import Edit, SetFeatures
 from curator.errors import Cancelled, CuratorError
 from curator.exchange import is_annotation_set
+from curator.exchange.photos import Photo
 from curator.export import Plan, export
 from curator.jobs import Progress
 from curator.layouts.label_maps import read_label_map
@@ -70,10 +73,32 @@ def test_a_changed_set_is_imported_again_while_it_is_open(lay_out):
         assert old.snapshot.frame(0).annotation.names == ("dog",)
 
 
-def test_a_damaged_cache_is_made_again(lay_out):
-    (before,), document = opened(folder := lay_out(YOLO))
-    document.dataset.paths[0].write_bytes(b"spoilt")
-    assert opened(folder)[0][0].record == before.record
+def test_opening_copies_nothing_and_reads_no_photo_whole(lay_out, user_folders, monkeypatch):
+    folder = lay_out({f"{number % 2}/{number}.jpg": SIZE for number in range(300)})
+    with open_document([folder]) as document:
+        document.confirm_layout()
+        monkeypatch.setattr(Photo, "read", None)
+        assert len(scan_columns(document.dataset, document.layout)) == 300
+    assert sum(path.stat().st_size for path in user_folders.rglob("*") if path.is_file()) < 100_000
+
+
+def test_a_photo_that_changes_under_the_reader_is_noticed(lay_out):
+    with open_document([folder := lay_out(YOLO)]) as document:
+        (folder / "a.jpg").chmod(0o600)
+        assert document.dataset.payload(0) and document.dataset.sources[0].is_unchanged()
+        lay_out({"a.jpg": (60, 60)})
+        assert not document.dataset.sources[0].is_unchanged()
+        with pytest.raises(SourceChanged, match=r"a\.jpg was changed"):
+            document.dataset.payload(0)
+
+
+@pytest.mark.parametrize("name", ["a.txt", "classes.txt"])
+def test_an_annotation_file_that_changes_is_noticed(lay_out, name):
+    with open_document([folder := lay_out(YOLO)]) as document:
+        os.utime(folder / name, (1, 1))
+        assert document.dataset.sources[0].is_unchanged()
+        lay_out({name: YOLO[name].replace("1", "0").replace("dog", "fox")})
+        assert not document.dataset.sources[0].is_unchanged()
 
 
 def test_cancel_leaves_no_records(lay_out, user_folders):

@@ -243,7 +243,7 @@ def test_npy_is_a_blob_and_is_never_unpickled(tmp_path):
 
 def test_tensorflow_reads_an_import(lay_out, tf):
     (frame,), document = opened(lay_out(SETS["coco"]))
-    (payload,) = tf.data.TFRecordDataset(str(document.dataset.paths[0])).as_numpy_iterator()
+    payload = document.dataset.payload(0)
     features = tf.train.Example.FromString(payload).features.feature
     assert features["image/object/bbox/xmax"].float_list.value == [np.float32(0.4)]
     assert features["image/object/class/label"].int64_list.value == [3]

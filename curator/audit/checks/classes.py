@@ -8,6 +8,7 @@ import numpy as np
 from curator.audit.evidence import Evidence, baseline
 from curator.audit.findings import Hits
 from curator.audit.objects import Classes
+from curator.document import Snapshot
 from curator.layouts import Label, Layout
 from curator.object_class import ObjectClass
 
@@ -29,13 +30,19 @@ def unknown(evidence: Evidence) -> Iterator[Hits]:
             return f"Class {class_.id} is not among the known classes."
         return None
 
-    if knows_every_class(layout):
+    if knows_every_class(layout) or _has_class_list(evidence.snapshot):
         yield from _judge_each_class(evidence, judge)
 
 
 def knows_every_class(layout: Layout) -> bool:
+    """Whether the class names are all that there are, and not just those that the first records give."""
     has_names = bool(layout.class_names or layout.label.names)
     return has_names and (bool(layout.label_map) or layout.traits.lists_every_class)
+
+
+def _has_class_list(snapshot: Snapshot) -> bool:
+    """Whether the class names come from a label map, or from an annotation set."""
+    return bool(snapshot.layout.label_map or snapshot.dataset.sources[0].class_names)
 
 
 def text_mismatch(evidence: Evidence) -> Iterator[Hits]:
@@ -45,7 +52,7 @@ def text_mismatch(evidence: Evidence) -> Iterator[Hits]:
     def judge(classes: Classes, class_: ObjectClass) -> str | None:
         if class_.id is None or class_.name is None:
             return None
-        is_mapped = evidence.layout.label_map and class_.name in classes.known_texts
+        is_mapped = _has_class_list(evidence.snapshot) and class_.name in classes.known_texts
         expected = (classes.names if is_mapped else usual[classes.noun]).get(class_.id, class_.name)
         if class_.name == expected:
             return None

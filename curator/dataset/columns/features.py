@@ -145,14 +145,15 @@ def list_column(
                 lengths[row] = len(feature)
                 kept.append(feature.values)
     if kind is Kind.BYTES:
-        to_text = _any_text if all_bytes else _short_text
+        to_text = _any_text if all_bytes else short_text
         values = pa.array([to_text(value) for each in kept for value in each], pa.string())
     else:
         values = pa.array(np.concatenate([np.empty(0, np.int64 if kind is Kind.INT else np.float32), *kept]))
     return lists_of(values, lengths, is_held)
 
 
-def _short_text(value: bytes) -> str | None:
+def short_text(value: bytes) -> str | None:
+    """Return the value as a column holds it: as text, or as None if it is long or binary."""
     return as_text(value) if len(value) <= MAX_TEXT_BYTES else None
 
 

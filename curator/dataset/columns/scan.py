@@ -18,6 +18,7 @@ from curator.dataset.columns.scanner import Scanner
 from curator.dataset.columns.shapes import SHAPE_KINDS
 from curator.dataset.columns.tables import Columns, without_names
 from curator.dataset.dataset import Dataset
+from curator.dataset.made_up import MadeUpSource
 from curator.dataset.ranges import RANGE_BYTES, Range, index_dataset, ranges_of
 from curator.jobs import SILENT, Progress
 from curator.jobs.executors import Executor, Threads
@@ -74,7 +75,8 @@ def _divide_among_jobs(dataset: Dataset) -> Iterator[list[Range]]:
     cached share a job and a batch, as long as that leaves enough jobs to run side by side.
     """
     ranges = ranges_of(dataset, _range_bytes(dataset))
-    small = {source.path for source in dataset.sources if source.size < cache.WORTHWHILE_BYTES}
+    stored = (source for source in dataset.sources if not isinstance(source, MadeUpSource))
+    small = {source.path for source in stored if source.size < cache.WORTHWHILE_BYTES}
     sources_in_job = min(max(len(ranges) // _FEWEST_JOBS, 1), _MOST_SOURCES_IN_JOB)
     for are_small, group in itertools.groupby(ranges, lambda part: part.path in small):
         neighbours = list(group)
@@ -99,7 +101,7 @@ def _scan_range(scanner: Scanner, part: Range, progress: Progress) -> Columns:
         return Columns.from_tables([pa.ipc.open_stream(buffer).read_all() for buffer in buffers])
     with part.open(progress) as source:
         source.batch_bytes = _READ_AT_ONCE
-        columns = scanner.scan(source.batches(), np.arange(part.count), source.read, progress)
+        columns = scanner.scan_source(source, progress)
         # Sizes that come from other files can change while the source does not.
         if source.size >= cache.WORTHWHILE_BYTES and scanner.layout.image.encoding != "path":
             cache.store(key, [_table_writer(table) for table in columns.tables])

@@ -6,14 +6,18 @@ import itertools
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from curator.arrays import Ints
-from curator.containers import Batch, DamagedRecord
+from curator.containers import Batch, DamagedRecord, Source
 from curator.dataset.columns import features
 from curator.dataset.columns.arrow import Column
 from curator.dataset.columns.decoded import RECORDS_AT_ONCE, DecodingReader, decode_columns
+from curator.dataset.columns.known import read_known
 from curator.dataset.columns.protobuf.reader import ProtobufReader
-from curator.dataset.columns.reader import ColumnReader
+from curator.dataset.columns.reader import Chunk, ColumnReader
 from curator.dataset.columns.tables import Columns
+from curator.dataset.made_up import MadeUpSource
 from curator.jobs import SILENT, Progress
 from curator.layouts import Layout
 from curator.messages import Message
@@ -36,17 +40,31 @@ class Scanner:
         """What identifies this way of reading in the cache."""
         return self.message.cache_key, self.layout
 
+    def scan_source(self, source: Source, progress: Progress = SILENT) -> Columns:
+        """Make the rows of all a source's records, numbered from 0."""
+        numbers = np.arange(len(source))
+        known = source.known_features(0, len(source)) if isinstance(source, MadeUpSource) else None
+        chunk = read_known(known, numbers, self.layout) if known else None
+        if chunk is None:
+            return self.scan(source.batches(), numbers, source.read, progress)
+        return self._complete([chunk], numbers, source.read, progress)
+
     def scan(
         self, batches: Iterable[Batch], numbers: Ints, read: PayloadReader, progress: Progress = SILENT
     ) -> Columns:
         """Make the rows of the batches' records, which have these numbers. `read` gets one of them again."""
         readers = [each for each in READERS if each.reads_message(self.message)]
         reader = next(each for each in readers if each.reads_layout(self.layout))
+        chunks = reader.read(_cancellable(batches, progress), numbers, self.message, self.layout)
+        return self._complete(chunks, numbers, read, progress)
+
+    def _complete(
+        self, chunks: Iterable[Chunk], numbers: Ints, read: PayloadReader, progress: Progress
+    ) -> Columns:
+        """Join the chunks, and decode the records that they left unread."""
         parts = []
         done = 0
-        for columns, unread in reader.read(
-            _cancellable(batches, progress), numbers, self.message, self.layout
-        ):
+        for columns, unread in chunks:
             if len(unread):
                 share = progress.part(done / len(numbers), (done + len(columns)) / len(numbers))
                 payloads = (_intact_payload(read, number) for number in unread.tolist())

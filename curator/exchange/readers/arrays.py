@@ -1,6 +1,7 @@
 """Binary arrays: MNIST's idx files, CIFAR-10's batches, and NumPy's .npy as a Caffe blob."""
 
 import gzip
+import io
 import math
 import re
 import struct
@@ -45,8 +46,8 @@ def _read_mnist(files: list[Path], survey: Survey) -> AnnotationSet:
             found = {_magic(FileHead(folder / name)): survey.watch(folder / name) for name in names}
         if _IDX_IMAGES not in found:
             raise CuratorError(f"{folder / names[0]} holds labels only. Put its file of images beside it.")
-        images = _idx(found[_IDX_IMAGES])
-        labels = _idx(found[_IDX_LABELS]).tolist() if _IDX_LABELS in found else [None] * len(images)
+        images = _idx(found[_IDX_IMAGES], survey)
+        labels = _idx(found[_IDX_LABELS], survey).tolist() if _IDX_LABELS in found else [None] * len(images)
         if _IDX_LABELS not in found:
             survey.note("Images without a file of labels were kept unlabelled", found[_IDX_IMAGES].name)
         if len(labels) != len(images):
@@ -59,10 +60,11 @@ def _pair_name(name: str) -> str:
     return re.sub(r"[-_.]?(images|labels|idx[13]?|ubyte|gz)", "", name.lower())
 
 
-def _idx(path: Path) -> Array:
+def _idx(path: Path, survey: Survey) -> Array:
+    data = survey.data(path, MAX_BYTES)
     with explaining(f"read {path}"):
         try:
-            with gzip.open(path) if FileHead(path).data[:2] == _GZIP else path.open("rb") as file:
+            with gzip.open(io.BytesIO(data)) if data[:2] == _GZIP else io.BytesIO(data) as file:
                 dimensions = file.read(4)[3]
                 shape = struct.unpack(f">{dimensions}I", file.read(4 * dimensions))
                 _require_small(path, math.prod(shape))
@@ -88,7 +90,7 @@ def _read_cifar(files: list[Path], survey: Survey) -> AnnotationSet:
     for path in files:
         with explaining(f"read {path}"):
             _require_small(path, path.stat().st_size)
-            data = np.frombuffer(survey.watch(path).read_bytes(), np.uint8)
+            data = np.frombuffer(survey.data(path, MAX_BYTES), np.uint8)
         if len(data) % _CIFAR_RECORD:
             raise CuratorError(f"{path} is cut short: it ends inside image {len(data) // _CIFAR_RECORD:,}.")
         rows = data.reshape(-1, _CIFAR_RECORD)

@@ -97,12 +97,15 @@ def _read(files: list[Path], survey: Survey) -> AnnotationSet:
             images = _read_instances(path, text, table, survey)
         except csv.Error as error:
             raise CuratorError(f"{path} is not valid CSV: {error}.") from error
-        in_fractions = _are_fractions([each for instances in images.values() for each in instances])
+        in_fractions = _are_fractions([each for rows in images.values() for each in rows.values()])
         if in_fractions:
             survey.note("Coordinates between 0 and 1 were taken as fractions of the image", path.name)
-        for name, instances in images.items():
+        for name, rows in images.items():
             if image := finder.find_listed(name, path):
-                entries.append(ImageEntry(image, name, instances, in_fractions=in_fractions, split=path.stem))
+                entry = ImageEntry(image, name, in_fractions=in_fractions, split=path.stem, file=path)
+                for line, instance in rows.items():
+                    entry.add(instance, line)
+                entries.append(entry)
         for at, heading in enumerate(table.headings):
             if heading and at not in table.columns.values():
                 survey.note("Columns that records cannot hold were left out", heading)
@@ -115,8 +118,9 @@ def _are_fractions(instances: list[Instance]) -> bool:
     return bool(values) and values[len(values) * 9 // 10] <= 1.01
 
 
-def _read_instances(path: Path, text: str, table: _Columns, survey: Survey) -> dict[str, list[Instance]]:
-    images: dict[str, list[Instance]] = {}
+def _read_instances(path: Path, text: str, table: _Columns, survey: Survey) -> dict[str, dict[int, Instance]]:
+    """Read the objects of each image, by the lines on which their rows end."""
+    images: dict[str, dict[int, Instance]] = {}
     rows = [(line, row) for line, row in _split_rows(text, table.delimiter) if line >= table.first_line]
     commas = has_decimal_commas(cell for _, row in rows for cell in row)
     for line, row in survey.progress.over(rows):
@@ -130,9 +134,9 @@ def _read_instances(path: Path, text: str, table: _Columns, survey: Survey) -> d
                 )
             if not cells["file"]:
                 raise CuratorError("the row names no image.")
-            instances = images.setdefault(cells["file"], [])
+            instances = images.setdefault(cells["file"], {})
             if any(cells[role] for role in table.box):
-                instances.append(_read_instance(cells, table.box, commas))
+                instances[line] = _read_instance(cells, table.box, commas)
     return images
 
 

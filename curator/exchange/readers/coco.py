@@ -46,7 +46,7 @@ def _read(files: list[Path], survey: Survey) -> AnnotationSet:
                 elif entry := entries[image_id]:
                     instance = _read_instance(annotation, names, survey)
                     if instance is not None:
-                        entry.instances.append(instance)
+                        entry.add(instance, position - 1)
         found.entries += filter(None, entries.values())
         found.names = names | found.names
     return found
@@ -56,7 +56,7 @@ def _entries(data: Any, path: Path, finder: ImageFinder, survey: Survey) -> dict
     """The file's images by id, with None for one that is missing."""
     entries: dict[str, ImageEntry | None] = {}
     split = path.parent.name if path.stem.startswith("_") else path.stem.rpartition("_")[2]
-    for image in data["images"]:
+    for place, image in enumerate(data["images"]):
         id_ = str(image["id"])
         name = str(image.get("file_name", image.get("coco_url", "")))
         if id_ in entries:
@@ -64,7 +64,9 @@ def _entries(data: Any, path: Path, finder: ImageFinder, survey: Survey) -> dict
         elif file := finder.find_listed(name, path):
             size = image.get("width"), image.get("height")
             stated = (parse_number(size[0]), parse_number(size[1])) if all(size) else None
-            entries[id_] = ImageEntry(file, name, stated_size=stated, source_id=id_, split=split)
+            entries[id_] = ImageEntry(
+                file, name, stated_size=stated, source_id=id_, split=split, file=path, place=place
+            )
         else:
             entries[id_] = None
     return entries

@@ -28,6 +28,8 @@ class _Drawing(NamedTuple):
 class _Object:
     """An object whose points are still being collected."""
 
+    place: int
+    """The position among the file's shapes of its box, or of its first point if it has no box."""
     group: str
     box: Box | None = None
     name: str | None = None
@@ -61,7 +63,8 @@ def _read(files: list[Path], survey: Survey) -> AnnotationSet:
             )
             if image:
                 name = image.name if isinstance(image, Path) else stated or path.stem
-                drawn.append((path, ImageEntry(image, name, upright=True), [*map(_drawing, data["shapes"])]))
+                entry = ImageEntry(image, name, upright=True, file=path)
+                drawn.append((path, entry, [*map(_drawing, data["shapes"])]))
     every = [each for _, _, drawings in drawn for each in drawings]
     boxed = "rectangle" if any(each.kind == "rectangle" for each in every) else "polygon"
     if boxed == "polygon" and any(each.kind == boxed for each in every):
@@ -70,7 +73,8 @@ def _read(files: list[Path], survey: Survey) -> AnnotationSet:
     if all(name.isdecimal() and len(name) < 10 for name in point_names):
         point_names.sort(key=int)
     for path, entry, drawings in drawn:
-        entry.instances = _read_instances(drawings, boxed, point_names, path, survey)
+        for each in _read_objects(drawings, boxed, path, survey):
+            entry.add(each.to_instance(point_names), each.place)
     names = survey.class_names(files[0].parent, first=1)
     return AnnotationSet([entry for _, entry, _ in drawn], names, point_names)
 
@@ -81,28 +85,28 @@ def _drawing(shape: Any) -> _Drawing:
     return _Drawing(kind, class_name(shape["label"]) or "", points, str(shape.get("group_id")))
 
 
-def _read_instances(
-    drawings: list[_Drawing], boxed: str, point_names: list[str], path: Path, survey: Survey
-) -> list[Instance]:
+def _read_objects(drawings: list[_Drawing], boxed: str, path: Path, survey: Survey) -> list[_Object]:
     """Make an object of each drawing of the kind `boxed`, and give each point to its object."""
     objects = [
-        _Object(each.group, Box.around(each.points), each.label) for each in drawings if each.kind == boxed
+        _Object(place, each.group, Box.around(each.points), each.label)
+        for place, each in enumerate(drawings)
+        if each.kind == boxed
     ]
-    for drawing in drawings:
+    for place, drawing in enumerate(drawings):
         if drawing.kind == "point":
-            if not _place_point(drawing, objects):
+            if not _place_point(drawing, place, objects):
                 survey.note(
                     "Points that belong to no one box, or repeat a name in it, were left out", path.name
                 )
         elif drawing.kind != boxed:
             survey.note(f"Shapes of the type “{drawing.kind}” were left out", path.name)
-    return [each.to_instance(point_names) for each in objects]
+    return objects
 
 
-def _place_point(point: _Drawing, objects: list[_Object]) -> bool:
+def _place_point(point: _Drawing, place: int, objects: list[_Object]) -> bool:
     """Give a point to the only object of its group, or else to the only one whose box holds it."""
     if all(each.box is None and each.group != point.group for each in objects):
-        objects.append(_Object(point.group))
+        objects.append(_Object(place, point.group))
     owners = [each for each in objects if each.group == point.group]
     if len(owners) != 1:
         owners = [each for each in owners if each.holds(*point.points[0])]

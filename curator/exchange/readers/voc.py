@@ -42,14 +42,17 @@ def _read(files: list[Path], survey: Survey) -> AnnotationSet:
             root = _parse(text)
             commas = has_decimal_commas(map(str.strip, root.itertext()))
             if image := finder.find_paired(path, _text(root, "filename")):
-                instances = (_read_instance(each, commas, path, survey) for each in root.findall("object"))
                 width = _text(root, "size/width")
                 height = _text(root, "size/height")
                 size = (parse_number(width), parse_number(height)) if width and height else None
-                split = splits.get(path.stem)
-                found.entries.append(
-                    ImageEntry(image, image.name, [*filter(None, instances)], stated_size=size, split=split)
+                entry = ImageEntry(
+                    image, image.name, stated_size=size, split=splits.get(path.stem), file=path
                 )
+                for place, element in enumerate(root.findall("object")):
+                    instance = _read_instance(element, commas, path, survey)
+                    if instance is not None:
+                        entry.add(instance, place)
+                found.entries.append(entry)
     found.names = survey.class_names(documents[0].parent, first=1) if documents else {}
     return found
 

@@ -203,7 +203,7 @@ def _find_label_file(image: Path, survey: Survey) -> Path | None:
 
 
 def _read_entry(image: Path, labels: Path | None, description: _Description, survey: Survey) -> ImageEntry:
-    entry = ImageEntry(image, image.name, in_fractions=True, upright=True)
+    entry = ImageEntry(image, image.name, in_fractions=True, upright=True, file=labels)
     if labels is None:
         survey.note("Images without a label file were kept without objects", image.name)
         return entry
@@ -214,7 +214,7 @@ def _read_entry(image: Path, labels: Path | None, description: _Description, sur
             survey.note(
                 "Objects of class ids that are not listed were kept without a name", instance.class_id
             )
-        entry.instances.append(instance)
+        entry.add(instance, line.number)
     return entry
 
 

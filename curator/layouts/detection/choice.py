@@ -90,7 +90,7 @@ def _choose_roi_template(sample: Sample, template: Layout) -> Layout:
     known = store.built_in()
     stated = boxes.stated_layout(sample)
     if stated is None:
-        without_notes = Sample(sample.records, sample.message, sample.folder)
+        without_notes = sample.with_more([])
         with_image = replace(template, image=image.find_image(without_notes, template.image))
         return known[boxes.roi_layout_name(sample, with_image)]
     if stated.marker == ADDED_LAYOUT_MARKER:  # It says nothing of the pixels.

@@ -21,6 +21,9 @@ def with_names(sample: Sample, layout: Layout, label_map: Path | None, is_borrow
     chosen = read_label_map(label_map) if label_map else None
     has_classes = layout.has_object_classes or layout.label.feature
     has_names = (layout.class_names or layout.traits.described_by_tfds) and not is_borrowed
+    if chosen is None and sample.class_names and not has_names:
+        sample.note("Class names come from the annotation set.")
+        return with_class_names(layout, dict(sorted(sample.class_names.items())))
     if chosen is None and has_classes and not has_names:
         chosen = _label_map_beside(sample, pairs)
     if chosen is None:

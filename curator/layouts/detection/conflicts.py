@@ -96,7 +96,8 @@ class SourceTraits:
     def names_beside(self) -> Mapping[int, str]:
         """The class names that a label map or a description in the source's own folder gives."""
         own = resolve_layout(self.sample)
-        return own.class_names if own.label_map or own.traits.described_by_tfds else {}
+        is_listed = own.label_map or own.traits.described_by_tfds or self.sample.class_names
+        return own.class_names if is_listed else {}
 
     @property
     def box_count(self) -> int:

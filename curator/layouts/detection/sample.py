@@ -1,7 +1,7 @@
 """The records that detection looks at, and the reasons that it gives."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Literal
@@ -21,13 +21,25 @@ _MASK_WORDS = vocabulary("mask masks segmentation seg segm annotation anno label
 class Sample:
     """Some decoded records of a dataset, and the evidence that detection has noted from them."""
 
-    def __init__(self, records: Sequence[Record], message: Message, folder: Path) -> None:
+    def __init__(
+        self,
+        records: Sequence[Record],
+        message: Message,
+        folder: Path,
+        class_names: Mapping[int, str] | None = None,
+    ) -> None:
         self.records = records
         self.message = message
         self.folder = folder
         """Where side files would be."""
+        self.class_names = class_names
+        """Set if the source lists its own classes. It then has no side files."""
         self.evidence: list[str] = []
         self._images: dict[tuple[int, ImageSpec], StoredImage] = {}
+
+    def with_more(self, records: Iterable[Record]) -> "Sample":
+        """Return a new sample, without evidence, that has these records too."""
+        return Sample([*self.records, *records], self.message, self.folder, self.class_names)
 
     @cached_property
     def kinds(self) -> dict[str, Kind]:
@@ -102,6 +114,8 @@ class Sample:
     @cached_property
     def side_files(self) -> list[Path]:
         """Everything in the dataset's folder."""
+        if self.class_names is not None:
+            return []
         try:
             return sorted(self.folder.iterdir())
         except OSError:

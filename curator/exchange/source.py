@@ -1,0 +1,207 @@
+"""An annotation set as a source: a record is one image file with its annotation, made up when it is read."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from curator.containers import (
+    DEFAULT_CONTAINER,
+    ONE_RECORD_CONTAINER,
+    Batch,
+    Damage,
+    DamagedRecord,
+    Revision,
+    Source,
+    Stamp,
+)
+from curator.dataset.made_up import ImageFacts, KnownFeatures, MadeUpSource
+from curator.exchange.entries import AnnotationSet
+from curator.exchange.examples import IMAGE, Examples
+from curator.exchange.photos import Photo, read_photos, revision_at
+from curator.exchange.readers.reader import SetReader
+from curator.exchange.survey import Survey
+from curator.layouts import Undecodable
+from curator.messages import encode_example
+
+UNREADABLE = "Images that cannot be read were left out"
+_HEADERS_AT_ONCE = 1024
+_UNDECODABLE = "the image cannot be decoded"
+
+
+class PhotoRecords(MadeUpSource):
+    """The records of some photos. Their form is a TFRecord's, which is what a plain export writes."""
+
+    def __init__(self, path: Path, stamp: Stamp, examples: Examples, photos: list[Photo]) -> None:
+        super().__init__(path, DEFAULT_CONTAINER.new_form(), [path], stamps=[stamp])
+        self.examples = examples
+        self.photos = photos
+        """One for each record."""
+        self.class_names = examples.names
+
+    def __len__(self) -> int:
+        return len(self.photos)
+
+    def read(self, number: int) -> bytes:
+        photo = self.photos[number]
+        try:
+            return encode_example(self.examples.record(photo))
+        except Undecodable as error:
+            raise DamagedRecord(f"{photo.entry.name}: {error}") from error
+
+    def batch(self, start: int, stop: int) -> Batch:
+        payloads = []
+        size = 0
+        for number in range(start, stop):
+            try:
+                payloads.append(self.read(number))
+            except DamagedRecord:
+                payloads.append(b"")
+            size += len(payloads[-1])
+            if size >= self.batch_bytes:
+                break
+        batch = Batch.of(start, payloads)
+        batch.sound[:] = batch.sizes > 0
+        return batch
+
+    def payload_damage(self, number: int) -> Damage:
+        photo = self.photos[number]
+        image = photo.entry.image
+        return Damage(image if isinstance(image, Path) else self.path, 0, photo.byte_count, _UNDECODABLE)
+
+    def known_features(self, start: int, stop: int) -> KnownFeatures | None:
+        if self.examples.are_crops:
+            return None
+        photos = self.photos[start:stop]
+        images = ImageFacts(
+            np.array([photo.byte_count for photo in photos], np.int64),
+            [photo.format for photo in photos],
+            np.array([(photo.size[1], photo.size[0], photo.channels) for photo in photos], np.int64),
+        )
+        return KnownFeatures(self.examples.features(photos), IMAGE, images)
+
+    def opener(self, start: int, stop: int) -> Callable[[], Source]:
+        byte_count = sum(photo.byte_count for photo in self.photos[start:stop])
+        return partial(PhotoRecords, self.path, (byte_count, 0, 0), self.examples, self.photos[start:stop])
+
+    def close(self) -> None:
+        """Do nothing: no file is held open."""
+
+    def _index_more(self) -> float | None:
+        return None
+
+
+class SetSource(PhotoRecords):
+    """A whole set. Its annotations are in memory, and indexing reads the images' headers.
+
+    Its one stamp stands for all its files: their total size, and a digest of the annotations and of the
+    images' names and sizes. So a new time or a copy of the folder does not change it.
+    """
+
+    def __init__(self, path: Path, reader: SetReader, found: AnnotationSet, survey: Survey) -> None:
+        self.reader = reader
+        self.found = found
+        self.survey = survey
+        self._photo_revisions = [
+            revision_at(entry.image) if isinstance(entry.image, Path) else None
+            for entry in survey.progress.over(found.entries)
+        ]
+        self._entries_read = 0
+        stamp = _stamp_of(found, self._photo_revisions, survey)
+        times = [revision and revision.key for revision in self._photo_revisions]
+        self._revision = Revision(stamp, _digest(times))
+        are_crops = found.are_crops and self._crops_fit()
+        super().__init__(path, stamp, Examples(found, survey, are_crops), [])
+
+    @property
+    def inputs(self) -> list[Path]:
+        images = (entry.image for entry in self.found.entries)
+        return [*self.survey.digests, *dict.fromkeys(image for image in images if isinstance(image, Path))]
+
+    def revisions(self) -> tuple[Revision, ...]:
+        return (self._revision,)
+
+    def holds(self, revisions: Sequence[Revision], allow_copy: bool = False) -> bool:
+        return [revision.stamp for revision in revisions] == list(self.stamps)
+
+    def is_unchanged(self) -> bool:
+        return self.survey.is_unchanged() and all(photo.is_unchanged() for photo in self.photos)
+
+    def _index_more(self) -> float | None:
+        entries = self.found.entries
+        step = slice(self._entries_read, self._entries_read + _HEADERS_AT_ONCE)
+        photos = read_photos(entries[step], self._photo_revisions[step])
+        for entry, photo in zip(entries[step], photos, strict=True):
+            if photo is None:
+                self.survey.note(UNREADABLE, entry.name)
+            elif self.examples.has_objects and not self.examples.are_crops:
+                _note_size(photo, self.survey)
+        self.photos += filter(None, photos)
+        self._entries_read += len(photos)
+        return self._entries_read / len(entries) if self._entries_read < len(entries) else None
+
+    def _crops_fit(self) -> bool:
+        """Whether all crops are squares of one size, as they must be where no size is stored."""
+        entries = self.found.entries
+        sides: set[int] = set()
+        for start in self.survey.progress.over(range(0, len(entries), _HEADERS_AT_ONCE)):
+            step = slice(start, start + _HEADERS_AT_ONCE)
+            for photo in filter(None, read_photos(entries[step], self._photo_revisions[step])):
+                sides.update(photo.size)
+        if len(sides) > 1:
+            self.survey.note("The crops are not squares of one size, so their offsets became boxes")
+        return len(sides) <= 1
+
+
+class MessageSource(Source):
+    """The one message that a file of another kind was read as, such as a NumPy array as a blob."""
+
+    def __init__(self, path: Path, payload: bytes) -> None:
+        super().__init__(path, ONE_RECORD_CONTAINER.new_form(), [path])
+        self._payload = payload
+        self.class_names = {}
+
+    def __len__(self) -> int:
+        return 1
+
+    def read(self, number: int) -> bytes:
+        return self._payload
+
+    def batch(self, start: int, stop: int) -> Batch:
+        return Batch.of(0, [self._payload])
+
+    def opener(self, start: int, stop: int) -> Callable[[], Source]:
+        return partial(MessageSource, self.path, self._payload)
+
+    def close(self) -> None:
+        """Do nothing: no file is held open."""
+
+    def _index_more(self) -> float | None:
+        return None
+
+
+def _note_size(photo: Photo, survey: Survey) -> None:
+    """Remark on a photo that is not of the size, or not the way up, that its annotation says."""
+    entry = photo.entry
+    if photo.is_turned:
+        survey.note("Objects were turned with their image's EXIF rotation undone", entry.name)
+    states_size = entry.stated_size is not None and min(entry.stated_size) > 0
+    if states_size and not entry.upright and entry.stated_size != photo.annotated_size:
+        survey.note("Images whose stated size is wrong were measured by their own", entry.name)
+
+
+def _stamp_of(found: AnnotationSet, revisions: Sequence[Revision | None], survey: Survey) -> Stamp:
+    sizes = [revision.stamp[0] if revision else 0 for revision in revisions]
+    images = [(entry.name, entry.split, entry.label_name) for entry in found.entries]
+    annotations = sorted((path.name, *digest) for path, digest in survey.digests.items())
+    total = sum(sizes) + sum(digest.size for digest in survey.digests.values())
+    return total, _digest((annotations, found.names, images, sizes)), 0
+
+
+def _digest(value: object) -> int:
+    """Return a number of 56 bits that stands for a value made of plain parts."""
+    return int.from_bytes(hashlib.sha256(ascii(value).encode()).digest()[:7])
