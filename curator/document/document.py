@@ -192,6 +192,18 @@ class Document:
             self._keeper.record_marks(renumber_marks(self.marks, Resizing(len(self._snapshot), sys.maxsize)))
         self._move_to(after, encoded)
 
+    def can_amend(self, edit: Edit) -> bool:
+        """Say whether an edit is the latest, and neither saved nor being saved."""
+        return self.next_undo is edit and self.history.saved < self.history.cursor
+
+    def amend(self, edit: Edit) -> None:
+        """Put an edit in the place of the latest one, in the journal too. Ask `can_amend` first."""
+        self._require_editable()
+        self._require_applicable(edit)
+        after = self._snapshot.at(self.history.cursor - 1).plus(edit)
+        try_edit(after, edit)
+        self._move_to(after)
+
     def set_layout(self, layout: Layout) -> None:
         """Choose how the records are read. It can be undone, and is remembered without a save.
 

@@ -115,6 +115,7 @@ def test_drawing_and_deleting_keep_every_list_aligned(ui, pets, saved):
     ui.press("N")
     ui.click((5, 150))
     ui.click((60, 200))
+    ui.press("V")
     ui.click(IN_CAT)
     ui.press("Del")
     record = saved()[0]

@@ -31,12 +31,12 @@ def test_a_modifier_moves_the_whole_set_or_frees_the_box(ui, pets, saved, held):
 
 def test_points_follow_their_box_unless_that_is_turned_off(ui, pets, saved):
     ui.edit(pets)
-    ui.drag(CAT[2:], (70, 80))
+    ui.drag(IN_CAT, np.add(IN_CAT, 10))
     ui.press("D")
     ui.choose("follow")
-    ui.drag(CAT[2:], (70, 80))
+    ui.drag(IN_CAT, np.add(IN_CAT, 10))
     first, second, _ = saved()
-    assert points(first)[0] == near((ON_CAT + 20) / 2)
+    assert points(first)[0] == near(ON_CAT + 10)
     assert points(second)[0] == near(ON_CAT, by=1e-3)
 
 

@@ -37,7 +37,7 @@ def test_undo_takes_back_one_point_and_redo_returns_it(ui, placing):
 
 def test_undo_past_the_first_point_removes_the_box_and_ends_the_placing(ui, placing):
     ui.press("Ctrl+Z", "Ctrl+Z", "Ctrl+Z")
-    assert (len(ui.annotation), ui.tool.kind) == (2, ToolKind.SELECT)
+    assert (len(ui.annotation), ui.tool.has_steps) == (2, False)
 
 
 @pytest.mark.parametrize("key", ["D", "Ctrl+1", "V", "R", "P", "/", "Ctrl+S"])

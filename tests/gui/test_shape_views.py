@@ -60,7 +60,7 @@ def test_a_drag_stores_only_the_kind_of_shape_that_it_changed(frame, layer):
     drag = objects.grab_point(layer, layer.annotation.points[1, 2], frozenset())
     editor = Editor(frame)
     objects.store_drag(editor, drag, drag.preview(np.array([3.0, 0.0]), points_follow=True))
-    assert (drag.indices, drag.point) == ((1,), 2)
+    assert (drag.indices, drag.points) == ((1,), (2,))
     assert list(editor.changes) == ["image/object/keypoint/x"]
 
 

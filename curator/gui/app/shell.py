@@ -106,6 +106,9 @@ class ShellWindow(QMainWindow):
     def zoom_to_fit(self) -> None:
         self.canvas.fit_image()
 
+    def zoom_to_selection(self) -> None:
+        self.canvas.zoom_to_selection()
+
     def zoom_to_actual_size(self) -> None:
         self.canvas.zoom(1 / self.canvas.placement.scale)
 

@@ -10,6 +10,7 @@ from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter, QWheelEvent
 
 from curator.gui.canvas import hints
+from curator.gui.canvas.object_zoom import ObjectZoom, area_around
 from curator.gui.canvas.tools.select import SelectTool
 from curator.gui.canvas.tools.tool import CanvasTool, Pointer
 from curator.gui.canvas.viewport import Viewport
@@ -17,8 +18,11 @@ from curator.gui.render import objects
 from curator.gui.render.layer import Layer, image_extent
 from curator.gui.render.registry import SHAPE_VIEWS
 from curator.gui.state.current_record import LoadedRecord
+from curator.gui.state.modes import Mode
 from curator.gui.state.session import Session
+from curator.gui.state.tool_state import ToolKind
 from curator.gui.state.view_state import ViewState
+from curator.text import counted
 
 _Button = Qt.MouseButton
 _DRAG_DISTANCE = 4
@@ -44,6 +48,9 @@ class Canvas(Viewport):
         self._pressed_at: QPointF | None = None
         self._pan_from: QPointF | None = None
         self._has_dragged = False
+        self._zoom = ObjectZoom(self, self.fit_image)
+        self._followed: int | None = None
+        """The object that the zoom has last followed to."""
         self.setAccessibleName("Image")
         self.setAcceptDrops(False)  # So that a dropped file reaches the window.
         self.viewport().setAcceptDrops(False)
@@ -52,6 +59,8 @@ class Canvas(Viewport):
         view.changed.connect(self.refresh)
         session.shown_changed.connect(self._show_record)
         session.object_selection.changed.connect(self.refresh)
+        view.changed.connect(self._follow_selection)
+        session.object_selection.changed.connect(self._follow_selection)
 
     def refresh(self) -> None:
         """Paint again soon."""
@@ -67,6 +76,31 @@ class Canvas(Viewport):
         points = np.clip(np.nan_to_num(points), -_FARTHEST_FITTED * size, (1 + _FARTHEST_FITTED) * size)
         shapes_extent = QRectF(QPointF(*points.min(axis=0)), QPointF(*points.max(axis=0)))
         self.fit(image_extent(annotation, self._shown.frame.layout).united(shapes_extent))
+        self._zoom.forget()
+
+    def zoom_to_selection(self) -> None:
+        """Fill the view with the selected objects; or go back, if they fill it already."""
+        if self._shown is None:
+            return
+        area = area_around(self._shown.frame.annotation, self._session.object_selection.selected)
+        if area is not None:
+            self._zoom.toggle(area)
+
+    def _follow_selection(self) -> None:
+        """Zoom to each object as it is selected, and out again for drawing. Never under a held button."""
+        if self._shown is None or self._shown is not self._session.shown or self._pressed_at is not None:
+            return
+        follows = self._view.modes.is_on(Mode.ZOOM_FOLLOWS) and self._tool.kind is not ToolKind.BOX
+        selected = self._session.object_selection.selected if follows else ()
+        wanted = selected[0] if selected else None
+        if wanted == self._followed or len(selected) > 1:
+            return
+        self._followed = wanted
+        area = area_around(self._shown.frame.annotation, selected)
+        if area is None:
+            self._zoom.go_back()
+        else:
+            self._zoom.go_to(area)
 
     @property
     def _tool(self) -> CanvasTool:
@@ -89,6 +123,10 @@ class Canvas(Viewport):
                 self.set_pixels(new.pixels)
             if old is None or self._needs_fitting(old, new):
                 self.fit_image()
+                self._followed = None
+            elif old.number != new.number:
+                self._followed = None
+        self._follow_selection()
         self.refresh()
 
     def _needs_fitting(self, old: LoadedRecord, new: LoadedRecord) -> bool:
@@ -98,7 +136,9 @@ class Canvas(Viewport):
         return self.is_fitted and (old.number, old.frame.number) != (new.number, new.frame.number)
 
     def _layer_of(self, record: LoadedRecord) -> Layer:
-        return Layer(record.frame.annotation, record.frame.layout, self.placement, record.tint)
+        frame = record.frame
+        has_captions = self._view.modes.is_on(Mode.CAPTIONS)
+        return Layer(frame.annotation, frame.layout, self.placement, record.tint, has_captions=has_captions)
 
     # Painting
 
@@ -111,7 +151,7 @@ class Canvas(Viewport):
         layer = self._layer_of(shown)
         if shown.pixels is None:
             hints.paint_missing_image(painter, layer, shown.problem)
-        key = (shown, self._view.shows_objects, selection.hidden, selection.selected)
+        key = (shown, self._view.shows_objects, selection.hidden, selection.selected, layer.has_captions)
         painter.drawPixmap(0, 0, self.cached_picture(key, partial(self._paint_unselected, layer)))
         if self._view.shows_objects:
             live_layer = layer if tool.preview is None else replace(layer, annotation=tool.preview)
@@ -120,6 +160,9 @@ class Canvas(Viewport):
         is_dropped = self._session.is_open and self._session.snapshot.is_dropped(shown.number)
         pointer = self._pointer.on_screen if self._pointer else QPointF()
         hints.paint_notice(painter, QRectF(self.rect()), tool.hint, is_dropped, pointer)
+        if selection.of_hidden_classes:
+            count = counted(len(selection.of_hidden_classes), "object")
+            hints.paint_reminder(painter, QRectF(self.rect()), f"{count} hidden by class")
 
     def _paint_unselected(self, layer: Layer, painter: QPainter) -> None:
         """Paint all that a drag cannot change. This is kept as a picture, so that dragging stays quick."""
@@ -187,6 +230,7 @@ class Canvas(Viewport):
             self._tool.release(pointer, dragged)
         elif event.button() == _Button.RightButton and not dragged and not self._tool.right_click(pointer):
             self.menu_wanted.emit(event.globalPosition().toPoint())
+        self._follow_selection()
         self.refresh()
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:

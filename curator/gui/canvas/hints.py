@@ -4,10 +4,11 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from curator.gui.render.layer import Layer
+from curator.gui.render.painting import DARK_CAPTION, paint_caption
 from curator.gui.widgets import theme
 
 _CENTRED = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
-_HINT_FILL = QColor(20, 22, 26, 215)
+HINT_FILL = QColor(20, 22, 26, 215)
 
 
 def paint_missing_image(painter: QPainter, layer: Layer, reason: str) -> None:
@@ -23,10 +24,15 @@ def paint_notice(painter: QPainter, view: QRectF, hint: str, is_dropped: bool, p
     if is_dropped:
         painter.fillRect(view, theme.with_alpha(theme.colour(theme.Role.Dark), 150))
     if hint:
-        _paint_bubble(painter, view, hint, _HINT_FILL, pointer)
+        _paint_bubble(painter, view, hint, HINT_FILL, pointer)
     elif is_dropped:
         text = "Dropped. Saving removes this record; X restores it."
         _paint_bubble(painter, view, text, theme.ERROR, pointer)
+
+
+def paint_reminder(painter: QPainter, view: QRectF, text: str) -> None:
+    """Paint a few words in the view's lower left corner."""
+    paint_caption(painter, text, view.bottomLeft() + QPointF(5, -4), DARK_CAPTION)
 
 
 def _paint_bubble(painter: QPainter, view: QRectF, text: str, fill: QColor, pointer: QPointF) -> None:

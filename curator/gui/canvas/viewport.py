@@ -26,7 +26,7 @@ class Viewport(pg.GraphicsView):  # type: ignore[misc]
     """
 
     def __init__(self) -> None:
-        self._fitted: QRectF | None = None  # Set first, because the base class resizes itself.
+        self.fitted_area: QRectF | None = None  # Set first, because the base class resizes itself.
         super().__init__(background=None)
         self._box = pg.ViewBox(
             lockAspect=True, invertY=True, enableMenu=False, enableMouse=False, defaultPadding=0
@@ -49,7 +49,7 @@ class Viewport(pg.GraphicsView):  # type: ignore[misc]
     @property
     def is_fitted(self) -> bool:
         """Whether the view follows the widget's size, because the user has not zoomed or panned."""
-        return self._fitted is not None
+        return self.fitted_area is not None
 
     def set_pixels(self, pixels: Pixels | None) -> None:
         """Show an image, or none."""
@@ -70,8 +70,8 @@ class Viewport(pg.GraphicsView):  # type: ignore[misc]
         width = max(self.width() - 2 * _FIT_MARGIN, 1)
         height = max(self.height() - 2 * _FIT_MARGIN, 1)
         fitting = Placement.fitting(area, width, height)
-        self._place(Placement(fitting.x + _FIT_MARGIN, fitting.y + _FIT_MARGIN, fitting.scale))
-        self._fitted = area
+        self.place(Placement(fitting.x + _FIT_MARGIN, fitting.y + _FIT_MARGIN, fitting.scale))
+        self.fitted_area = area
 
     def zoom(self, factor: float, about: QPointF | None = None) -> None:
         """Magnify about a point on the screen, by default the middle."""
@@ -79,12 +79,23 @@ class Viewport(pg.GraphicsView):  # type: ignore[misc]
         about = QRectF(self.rect()).center() if about is None else about
         scale = float(np.clip(old.scale * factor, _SMALLEST_SCALE, _LARGEST_SCALE))
         x, y = old.to_image(about)
-        self._place(Placement(about.x() - x * scale, about.y() - y * scale, scale))
+        self.place(Placement(about.x() - x * scale, about.y() - y * scale, scale))
 
     def pan(self, by: QPointF) -> None:
         """Move the image by this many screen pixels."""
         old = self.placement
-        self._place(Placement(old.x + by.x(), old.y + by.y(), old.scale))
+        self.place(Placement(old.x + by.x(), old.y + by.y(), old.scale))
+
+    def place(self, placement: Placement) -> None:
+        """Put the image at a place on the screen."""
+        self.fitted_area = None
+        left, top = placement.to_image(QPointF(0, 0))
+        width = self._box.width() / placement.scale
+        height = self._box.height() / placement.scale
+        self._box.setRange(QRectF(left, top, width, height), padding=0)
+        self._box.updateMatrix()
+        self.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, placement.is_smoothed)
+        self.viewport().update()
 
     def cached_picture(self, key: object, paint: Callable[[QPainter], None]) -> QPixmap:
         """Return what `paint` draws, drawing it again only when `key` or the view has changed."""
@@ -112,20 +123,10 @@ class Viewport(pg.GraphicsView):  # type: ignore[misc]
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)
-        if self._fitted is not None:
-            self.fit(self._fitted)
+        if self.fitted_area is not None:
+            self.fit(self.fitted_area)
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange:
             self.setBackground(theme.colour(theme.Role.Dark))
         super().changeEvent(event)
-
-    def _place(self, placement: Placement) -> None:
-        self._fitted = None
-        left, top = placement.to_image(QPointF(0, 0))
-        width = self._box.width() / placement.scale
-        height = self._box.height() / placement.scale
-        self._box.setRange(QRectF(left, top, width, height), padding=0)
-        self._box.updateMatrix()
-        self.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, placement.is_smoothed)
-        self.viewport().update()

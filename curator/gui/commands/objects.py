@@ -14,7 +14,9 @@ from curator.gui.render.drag import Drag
 from curator.gui.render.keypoints import MoveKeypoints
 from curator.gui.render.objects import MoveObjects, store_drag
 from curator.gui.state import classes
+from curator.gui.state.colouring import object_class
 from curator.gui.state.keypoint_draft import needs_every_point
+from curator.gui.state.modes import Mode
 from curator.gui.state.session import Session
 from curator.layouts import HIDDEN, UNLABELLED, VISIBLE, Annotation, Editor, Label, clipboard
 from curator.text import counted
@@ -33,7 +35,7 @@ def _title(verb: str, count: int) -> str:
 
 
 def delete(context: Context) -> None:
-    """Take back the tool's step, or unlabel the selected landmark, or delete the selected objects."""
+    """Take back the tool's step, or unlabel the selected landmarks, or delete the selected objects."""
     session = context.session
     object_selection = session.object_selection
     tool = context.view.tools.current
@@ -41,42 +43,44 @@ def delete(context: Context) -> None:
         tool.back()
         return
     indices = object_selection.movable
-    point = object_selection.point
+    points = list(object_selection.points)
     annotation = _annotation(session)
-    if (
-        point is not None
-        and annotation.visibility[indices[0], point] != UNLABELLED
-        and not needs_every_point(session.layout)
-    ):
-        number = indices[0] * annotation.points.shape[1] + point
-        session.edit_objects("Unlabel landmark", lambda editor: editor.move_landmark(number, [np.nan] * 2))
+    is_labelled = bool(points) and (annotation.visibility[indices[0], points] != UNLABELLED).any()
+    if is_labelled and not needs_every_point(session.layout):
+        remaining = annotation.points[indices[0]].copy()
+        remaining[points] = np.nan
+        title = "Unlabel landmark" if len(points) == 1 else "Unlabel landmarks"
+        session.edit_objects(title, lambda editor: editor.set_points(indices[0], remaining))
         return
     spec = session.layout.landmarks
-    if point is not None and spec and spec.single:
+    if points and spec and spec.single:
         session.edit_objects("Delete landmarks", lambda editor: editor.clear(spec))
     else:
         session.edit_objects(_title("Delete", len(indices)), lambda editor: editor.delete(indices))
     object_selection.select([])
 
 
-def add(session: Session, title: str, change: Callable[[Editor], list[int]]) -> None:
-    """Make an edit that returns the indices of new objects, and select those."""
+def add(session: Session, title: str, change: Callable[[Editor], list[int]]) -> bool:
+    """Make an edit that returns the indices of new objects, and select those. Returns whether it was made."""
     added: list[int] = []
-    if session.edit_objects(title, lambda editor: added.extend(change(editor))):
-        session.object_selection.select(added)
+    if not session.edit_objects(title, lambda editor: added.extend(change(editor))):
+        return False
+    session.object_selection.reveal(added)
+    session.object_selection.select(added)
+    return True
 
 
 def nudge(context: Context, x: float, y: float) -> None:
-    """Move the selected objects, or the selected landmark, by so many pixels."""
+    """Move the selected objects, or the selected landmarks, by so many pixels."""
     session = context.session
     object_selection = session.object_selection
     drag: Drag
-    if object_selection.point is None:
-        drag = MoveObjects(_annotation(session), session.layout, object_selection.movable)
+    if object_selection.points:
+        drag = MoveKeypoints(_annotation(session), object_selection.movable, object_selection.points)
     else:
-        drag = MoveKeypoints(_annotation(session), object_selection.movable, object_selection.point)
-    after = drag.preview(np.array([x, y], float), context.view.points_follow)
-    session.edit_objects(drag.title, lambda editor: store_drag(editor, drag, after))
+        drag = MoveObjects(_annotation(session), session.layout, object_selection.movable)
+    after = drag.preview(np.array([x, y], float), context.view.modes.is_on(Mode.POINTS_FOLLOW))
+    context.view.nudges.extend(drag.title, lambda editor: store_drag(editor, drag, after))
 
 
 def duplicate(context: Context) -> None:
@@ -161,7 +165,7 @@ def press_digit(context: Context, digit: int) -> None:
         session.status_message.emit(f"No class has the key {digit}. Press C to find or add one.")
     elif not for_boxes:
         records.set_label(context, class_)
-    elif context.view.tools.current.takes_class:
+    elif not indices:
         session.object_selection.last_class = class_
         session.status_message.emit(f"The next box is “{known.get(class_, class_)}”")
     else:
@@ -174,15 +178,15 @@ def _set_class(session: Session, indices: list[int], class_: Label) -> None:
 
 
 def toggle_visibility(context: Context) -> None:
-    """Mark the selected landmark as hidden, or as visible."""
+    """Mark the selected landmarks as hidden, or as visible."""
     index = context.session.object_selection.movable[0]
-    point = context.session.object_selection.point
+    points = list(context.session.object_selection.points)
 
     def change(editor: Editor) -> None:
         if not editor.stores_visibility:
             raise CuratorError("This layout does not store whether a landmark is visible.")
         states = editor.annotation.visibility[index].copy()
-        states[point] = VISIBLE if states[point] == HIDDEN else HIDDEN
+        states[points] = VISIBLE if (states[points] == HIDDEN).any() else HIDDEN
         editor.set_points(index, editor.annotation.points[index], states)
 
     context.session.edit_objects("Set visibility", change)
@@ -201,13 +205,7 @@ def swap_sides(context: Context) -> None:
 
 def step(context: Context, by: int) -> None:
     """Select the next or the previous object, and go round after the last."""
-    object_selection = context.session.object_selection
-    count = len(_annotation(context.session))
-    if object_selection.selected:
-        next_index = (object_selection.selected[-1] + by) % count
-    else:
-        next_index = 0 if by > 0 else count - 1
-    object_selection.select([next_index])
+    context.session.object_selection.step(by)
 
 
 def next_landmark(context: Context) -> None:
@@ -215,10 +213,9 @@ def next_landmark(context: Context) -> None:
     object_selection = context.session.object_selection
     points = _annotation(context.session).points
     index = object_selection.selected[0] if object_selection.selected else 0
-    following = 0 if object_selection.point is None else object_selection.point + 1
-    object_selection.select(
-        [index], following if index < len(points) and following < points.shape[1] else None
-    )
+    following = max(object_selection.points, default=-1) + 1
+    has_more = index < len(points) and following < points.shape[1]
+    object_selection.select([index], [following] if has_more else [])
 
 
 def toggle_hidden(context: Context) -> None:
@@ -236,6 +233,16 @@ def toggle_all(context: Context) -> None:
     context.view.set_shows_objects(not context.view.shows_objects)
 
 
-def toggle_following(context: Context) -> None:
-    """Switch whether landmarks move with their box."""
-    context.view.set_points_follow(not context.view.points_follow)
+def hide_class(context: Context) -> None:
+    """Hide every object of the selected objects' classes, in this record and the next ones."""
+    object_selection = context.session.object_selection
+    annotation = _annotation(context.session)
+    object_selection.toggle_classes_hidden(
+        object_class(annotation, index) for index in object_selection.selected
+    )
+
+
+def show_classes(context: Context) -> None:
+    """Show every hidden class again."""
+    object_selection = context.session.object_selection
+    object_selection.toggle_classes_hidden(object_selection.hidden_classes)

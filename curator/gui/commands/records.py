@@ -13,6 +13,7 @@ from curator.gui.dialogs import file_dialogs
 from curator.gui.dialogs.choose_class import ClassDialog
 from curator.gui.state import classes
 from curator.gui.state.long_edits import apply_when_ready
+from curator.gui.state.modes import Mode
 from curator.gui.state.remedies import explain
 from curator.gui.widgets import message_boxes, prompts
 from curator.jobs import Progress
@@ -68,11 +69,26 @@ def toggle_dropped(context: Context) -> None:
     selection = session.record_selection.selection
     drops = not np.isin(selection, session.snapshot.dropped, kind="table").all()
     session.apply(Edit.on(_title(context, "Drop" if drops else "Restore"), selection, Drop(drops)))
+    if drops:
+        _advance(context, len(selection))
 
 
 def toggle_reviewed(context: Context) -> None:
     """Mark the selected records as reviewed; or unmark them, if all are marked."""
-    _toggle_tag(context, REVIEWED)
+    count = len(context.session.record_selection.selection)
+    if _toggle_tag(context, REVIEWED):
+        _advance(context, count)
+
+
+def _advance(context: Context, marked_count: int) -> None:
+    """Go on from one record that has been dealt with, if the user has asked for that."""
+    if not context.view.modes.is_on(Mode.ADVANCE) or marked_count != 1:
+        return
+    selection = context.workspace.page_selection
+    is_last = selection.position == len(selection.view) - 1
+    selection.step(1)
+    if is_last:
+        context.session.status_message.emit("That was the last one.")
 
 
 def choose_tag(context: Context) -> None:
@@ -85,11 +101,14 @@ def choose_tag(context: Context) -> None:
         _toggle_tag(context, tag)
 
 
-def _toggle_tag(context: Context, tag: str) -> None:
+def _toggle_tag(context: Context, tag: str) -> bool:
+    """Put a tag on the selected records or take it off, and return whether it is on."""
     session = context.session
     selection = session.record_selection.selection
     tagged = session.document.marks.get(tag, selection[:0])
-    session.mark(tag, selection, on=not np.isin(selection, tagged, kind="table").all())
+    is_on = not np.isin(selection, tagged, kind="table").all()
+    session.mark(tag, selection, is_on)
+    return is_on
 
 
 def choose_label(context: Context) -> None:

@@ -5,6 +5,8 @@ from __future__ import annotations
 from curator import desktop
 from curator.document.quoting import quote_name
 from curator.gui.commands.context import Context
+from curator.gui.state.modes import Mode
+from curator.gui.state.session import Session
 from curator.gui.state.view_state import Page
 from curator.gui.widgets import message_boxes, theme
 from curator.version import VERSION
@@ -28,12 +30,34 @@ def escape(context: Context) -> None:
         clear_filter(context)
     elif context.view.tools.current.cancel():
         return
-    elif session.object_selection.selected:
+    elif _has_selection_to_clear(session):
         session.object_selection.select([])
     elif context.view.page is Page.EDITOR:
         show_page(context, context.view.last_browser)
     else:
         session.record_selection.step(0)
+
+
+def _has_selection_to_clear(session: Session) -> bool:
+    """Say whether Esc deselects. A lone object counts only if it keeps the digits from the record's label."""
+    if not session.object_selection.is_automatic:
+        return bool(session.object_selection.selected)
+    return session.layout.has_box_classes and session.layout.label.feature is not None
+
+
+def zoom_to_object(context: Context) -> None:
+    """Zoom to the selected objects, or with none to the first; and back when asked again."""
+    selection = context.session.object_selection
+    if not selection.selected:
+        selection.step(1)
+        if context.view.modes.is_on(Mode.ZOOM_FOLLOWS):
+            return
+    context.shell.zoom_to_selection()
+
+
+def toggle_mode(context: Context, mode: Mode) -> None:
+    """Switch a way of working on or off."""
+    context.view.modes.toggle(mode)
 
 
 def select_all(context: Context) -> None:

@@ -4,6 +4,7 @@ from curator.gui.menus import (
     check_menu,
     edit_menu,
     file_menu,
+    mode_actions,
     objects_menu,
     record_menu,
     view_menu,
@@ -36,10 +37,12 @@ EDITOR = [
     record_menu.MIRROR,
     record_menu.DROP,
     record_menu.REVIEWED,
+    mode_actions.ADVANCE,
     None,
     view_menu.ZOOM_OUT,
     view_menu.ZOOM_IN,
     view_menu.ZOOM_FIT,
+    view_menu.ZOOM_OBJECT,
 ]
 FINDINGS_LEFT = [check_menu.FIX_ALL, check_menu.CHECK_LEAKS, check_menu.CHECK_REPORT]
 FINDINGS_RIGHT = [check_menu.COMPARE, check_menu.FIX, check_menu.DISMISS, check_menu.FINDING_NEXT]

@@ -32,10 +32,12 @@ CANVAS = [
     edit_menu.DELETE,
     None,
     objects_menu.HIDE,
+    objects_menu.HIDE_CLASS,
     objects_menu.LOCK,
     None,
     objects_menu.TOOL_BOX,
     objects_menu.TOOL_LANDMARKS,
+    objects_menu.FIT_SHAPE,
 ]
 FEATURES = [
     record_menu.FEATURE_EDIT,

@@ -177,7 +177,20 @@ def delete(workspace: Workspace) -> bool:
 
 
 def edit_landmark(workspace: Workspace) -> bool:
-    return edit_objects(workspace) and workspace.session.object_selection.point is not None
+    return edit_objects(workspace) and bool(workspace.session.object_selection.points)
+
+
+def fit_landmarks(workspace: Workspace) -> bool:
+    is_in_editor = workspace.view.page is Page.EDITOR
+    return is_in_editor and draw(workspace) and workspace.session.layout.landmarks is not None
+
+
+def zoom_to_object(workspace: Workspace) -> bool:
+    return workspace.view.page is Page.EDITOR and see_objects(workspace)
+
+
+def show_classes(workspace: Workspace) -> bool:
+    return bool(workspace.session.object_selection.hidden_classes)
 
 
 def reclassify(workspace: Workspace) -> bool:

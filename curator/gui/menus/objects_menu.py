@@ -4,6 +4,7 @@ from functools import partial
 
 from curator.gui.commands import (
     drawing,
+    landmarks,
     merge_classes,
     object_grid,
     objects,
@@ -11,6 +12,7 @@ from curator.gui.commands import (
 )
 from curator.gui.commands.object_grid import by_page
 from curator.gui.menus import enabled as can
+from curator.gui.menus import mode_actions
 from curator.gui.menus.action import Action, Menu
 from curator.gui.state.tool_state import ToolKind
 
@@ -73,11 +75,19 @@ TOOL_BOX = Action(
 TOOL_LANDMARKS = Action(
     "tool.landmarks",
     "&Place Landmarks",
-    drawing.place_landmarks,
+    landmarks.place,
     keys="P",
     when=can.draw,
     checked=can.uses(ToolKind.LANDMARKS),
     icon="landmarks",
+)
+FIT_SHAPE = Action(
+    "fit.shape",
+    "Fi&t Mean Shape",
+    landmarks.fit_mean_shape,
+    keys="Shift+P",
+    when=can.fit_landmarks,
+    keeps_tool=True,
 )
 PLACE_SKIP = Action(
     "place.skip",
@@ -110,12 +120,6 @@ VISIBILITY = Action(
     "visibility", "Landmark &Visible or Hidden", objects.toggle_visibility, keys="Q", when=can.edit_landmark
 )
 SWAP = Action("swap", "S&wap Left and Right", objects.swap_sides, when=can.edit_objects)
-FOLLOW = Action(
-    "follow",
-    "Landmarks &Follow Their Box",
-    objects.toggle_following,
-    checked=lambda workspace: workspace.view.points_follow,
-)
 OBJECT_NEXT = Action(
     "object.next",
     "&Next Object",
@@ -135,6 +139,8 @@ OBJECT_PREVIOUS = Action(
 POINT_NEXT = Action("point.next", "Next Land&mark", objects.next_landmark, keys="K", when=can.see_objects)
 HIDE = Action("hide", "&Hide or Show", objects.toggle_hidden, keys="H", when=can.have_objects, icon="eye-off")
 LOCK = Action("lock", "&Lock or Unlock", objects.toggle_locked, keys="L", when=can.have_objects, icon="lock")
+HIDE_CLASS = Action("hide.class", "Hi&de Class", objects.hide_class, keys="Shift+H", when=can.have_objects)
+SHOW_CLASSES = Action("show.classes", "Sh&ow All Classes", objects.show_classes, when=can.show_classes)
 HIDE_ALL = Action(
     "hide.all",
     "Hide &All",
@@ -151,6 +157,8 @@ MENU = Menu(
         TOOL_SELECT,
         TOOL_BOX,
         TOOL_LANDMARKS,
+        FIT_SHAPE,
+        mode_actions.BOX_THEN_POINTS,
         PLACE_SKIP,
         PLACE_FINISH,
         None,
@@ -159,7 +167,7 @@ MENU = Menu(
         *DIGITS,
         VISIBILITY,
         SWAP,
-        FOLLOW,
+        mode_actions.POINTS_FOLLOW,
         *NUDGES,
         None,
         OBJECT_NEXT,
@@ -167,6 +175,8 @@ MENU = Menu(
         POINT_NEXT,
         HIDE,
         LOCK,
+        HIDE_CLASS,
+        SHOW_CLASSES,
         HIDE_ALL,
     ],
 )

@@ -3,11 +3,12 @@
 from functools import partial
 
 from curator.gui.commands import (
-    drawing,
+    annotation_features,
     features,
     records,
 )
 from curator.gui.menus import enabled as can
+from curator.gui.menus import mode_actions
 from curator.gui.menus.action import Action, Menu
 
 PREVIOUS = Action(
@@ -56,7 +57,10 @@ FEATURE_EDIT = Action("feature.edit", "&Edit Feature…", features.edit, when=ca
 FEATURE_RENAME = Action("feature.rename", "Rename &Feature…", features.rename, when=can.rename_feature)
 FEATURE_REMOVE = Action("feature.remove", "Rem&ove Feature", features.remove, when=can.edit_feature)
 ANNOTATE = Action(
-    "annotate", "Add Annotation Feat&ures…", drawing.add_annotation_features, when=can.add_annotations
+    "annotate",
+    "Add Annotation Feat&ures…",
+    annotation_features.add_annotation_features,
+    when=can.add_annotations,
 )
 
 MENU = Menu(
@@ -71,6 +75,7 @@ MENU = Menu(
         LABEL,
         DROP,
         REVIEWED,
+        mode_actions.ADVANCE,
         TAG,
         None,
         MIRROR,

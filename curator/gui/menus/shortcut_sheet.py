@@ -11,7 +11,7 @@ from curator.gui.widgets.form_dialog import FormDialog
 
 GESTURES = (
     ("Select; again for the box beneath", "Click"),
-    ("Add to the selection", "Shift+click, Shift+drag"),
+    ("Add objects or landmarks to the selection", "Shift+click, Shift+drag"),
     ("Move a box, an edge or a landmark", "Drag"),
     ("Move a box without its landmarks", "Alt+drag, Ctrl+drag"),
     ("Move all of an object's landmarks", "Alt+drag or Ctrl+drag one"),

@@ -6,6 +6,7 @@ from curator.gui.commands import (
     viewing,
 )
 from curator.gui.menus import enabled as can
+from curator.gui.menus import mode_actions
 from curator.gui.menus.action import Action, Menu
 from curator.gui.state.view_state import Dock, Page
 
@@ -88,6 +89,15 @@ ZOOM_FIT = Action(
     icon="fit",
     keeps_tool=True,
 )
+ZOOM_OBJECT = Action(
+    "zoom.object",
+    "&Zoom to Object",
+    viewing.zoom_to_object,
+    keys="Z",
+    when=can.zoom_to_object,
+    icon="zoom-object",
+    keeps_tool=True,
+)
 ZOOM_ACTUAL = Action(
     "zoom.actual",
     "&Actual Size",
@@ -141,6 +151,9 @@ MENU = Menu(
         ZOOM_OUT,
         ZOOM_FIT,
         ZOOM_ACTUAL,
+        ZOOM_OBJECT,
+        mode_actions.ZOOM_FOLLOWS,
+        mode_actions.CAPTIONS,
         None,
         Menu("&Panels", PANELS),
         PANEL_NEXT,

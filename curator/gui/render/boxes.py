@@ -10,11 +10,12 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from curator.arrays import Array, Floats
-from curator.geometry import Affine, box_areas, sort_corners
+from curator.geometry import box_areas, sort_corners
+from curator.gui.render.captions import paint_captions
 from curator.gui.render.detail_rows import DetailRow, format_pixels, parse_pixels
 from curator.gui.render.drag import Drag
 from curator.gui.render.layer import Layer, drag_limits
-from curator.gui.render.painting import SHADOW, paint_caption
+from curator.gui.render.painting import SHADOW
 from curator.gui.render.shape_view import GRAB_DISTANCE, Hit, ShapeView
 from curator.gui.state.colouring import object_class
 from curator.gui.state.object_selection import ObjectSelection
@@ -26,9 +27,11 @@ from curator.layouts.shapes.coordinates import CoordinateStore, box_index
 _EDGE_NAMES = ("Left", "Top", "Right", "Bottom")
 _CROWD = 100
 """With more boxes than this, lines are thin and have no shadow: wide pens are many times slower."""
-_MOST_CAPTIONS = 60
+_SMALL_SIDE = 32
+"""In screen pixels. A smaller box has a thin line, and small handles that stand outside it."""
 _MOST_BOXES_WITH_HANDLES = 200
 _HANDLE_SIDE = 7
+_SMALL_HANDLE_SIDE = 4
 _HIT_MARGIN = 3
 """In screen pixels."""
 
@@ -52,7 +55,7 @@ def handle_places(box: Array, handles: Sequence[Handle] = HANDLES) -> Floats:
 
 
 class ResizeBox(Drag):
-    """Moves an edge or a corner. Past the opposite edge, the two change roles."""
+    """Moves an edge or a corner, and no landmark. Past the opposite edge, the two change roles."""
 
     def __init__(self, before: Annotation, layout: Layout, index: int, handle: Handle) -> None:
         super().__init__(before, [index])
@@ -84,10 +87,7 @@ class ResizeBox(Drag):
                 corners[edge] = np.clip(corners[edge] + shift[axis], low[axis], high[axis])
         boxes = self.before.boxes.copy()
         boxes[index] = sort_corners(corners)
-        points = self.before.points.copy()
-        if points_follow and index < len(points):
-            points[index] = _map_between(self.before.boxes[index], boxes[index]).apply(points[index])
-        return replace(self.before, boxes=boxes, points=points)
+        return replace(self.before, boxes=boxes)
 
     def is_storable(self, after: Annotation) -> bool:
         left, top, right, bottom = after.boxes[self._index].tolist()
@@ -107,19 +107,23 @@ class BoxView(ShapeView):
         rects = layer.placement.rects(layer.annotation.boxes[indices])
         areas = dict(zip(indices, rects, strict=True))
         _paint_outlines(painter, layer, areas)
-        if not layer.is_thumbnail:
-            _paint_captions(painter, layer, areas)
+        if layer.has_captions and not layer.is_thumbnail:
+            paint_captions(painter, layer, areas)
 
     def paint_handles(self, painter: QPainter, layer: Layer, selection: ObjectSelection) -> None:
-        handles = _CORNER_HANDLES if selection.only is None else HANDLES
-        offset = _HANDLE_SIDE // 2 + 1
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         painter.setPen(QPen(QColor(0, 0, 0, 200), 1))
         painter.setBrush(QColor("white"))
         for index in with_finite_box(layer.annotation, selection.movable)[:_MOST_BOXES_WITH_HANDLES]:
-            places = handle_places(layer.annotation.boxes[index], handles)
-            for x, y in layer.placement.to_screen(places).round().tolist():
-                painter.drawRect(QRectF(x - offset, y - offset, _HANDLE_SIDE, _HANDLE_SIDE))
+            box = layer.annotation.boxes[index]
+            is_small = _is_small(layer.placement.rect(box))
+            handles = _CORNER_HANDLES if is_small or selection.only is None else HANDLES
+            places = layer.placement.to_screen(handle_places(box, handles)).round()
+            side = _SMALL_HANDLE_SIDE if is_small else _HANDLE_SIDE
+            if is_small:
+                places += np.array(handles) * side // 2
+            for left, top in (places - (side + 1) // 2).tolist():
+                painter.drawRect(QRectF(left, top, side, side))
 
     def extreme_points(self, annotation: Annotation) -> Floats:
         return annotation.boxes.reshape(-1, 2)
@@ -205,45 +209,32 @@ def _contain(boxes: Array, points: Array, margin: float = 0) -> Array:
     return np.asarray(is_inside.all(axis=-1))
 
 
-def _map_between(old: Array, new: Array) -> Affine:
-    """Return the map that keeps a point at its place within a box, as that goes from `old` to `new`."""
-    old = sort_corners(old)
-    old_sides = old[2:] - old[:2]
-    scale = np.divide(new[2:] - new[:2], old_sides, out=np.ones(2), where=old_sides > 0)
-    to_origin = Affine.translation(*-old[:2])
-    return to_origin.then(Affine.scaling(*scale)).then(Affine.translation(*new[:2]))
-
-
 def _set_edge(index: int, edge: int, text: str, editor: Editor) -> None:
     corners = editor.annotation.boxes[index].copy()
     (corners[edge],) = parse_pixels(text, 1)
     editor.move_box(index, corners if np.isnan(corners).any() else sort_corners(corners))
 
 
+def _is_small(area: QRectF) -> bool:
+    return max(area.width(), area.height()) < _SMALL_SIDE
+
+
 def _paint_outlines(painter: QPainter, layer: Layer, areas: dict[int, QRectF]) -> None:
-    by_class: dict[Label | None, list[QRectF]] = {}
-    for index, area in areas.items():
-        by_class.setdefault(object_class(layer.annotation, index), []).append(area)
     is_crowded = len(layer.annotation.boxes) > _CROWD
+    usual_width = 1.5 if layer.is_thumbnail else 2
+    by_pen: dict[tuple[Label | None, float], list[QRectF]] = {}
+    shadowed = []
+    for index, area in areas.items():
+        is_thin = is_crowded or _is_small(area)
+        pen = (object_class(layer.annotation, index), 1 if is_thin else usual_width)
+        by_pen.setdefault(pen, []).append(area)
+        if not is_thin:
+            shadowed.append(area)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, layer.is_thumbnail and not is_crowded)
     painter.setBrush(Qt.BrushStyle.NoBrush)
-    if is_crowded:
-        width = 1.0
-    else:
-        width = 1.5 if layer.is_thumbnail else 2
-        shadow_width = 2.5 if layer.is_thumbnail else 4
-        painter.setPen(QPen(SHADOW, shadow_width, j=Qt.PenJoinStyle.MiterJoin))
-        painter.drawRects(list(areas.values()))
-    for class_, rects in by_class.items():
+    if shadowed:
+        painter.setPen(QPen(SHADOW, 2.5 if layer.is_thumbnail else 4, j=Qt.PenJoinStyle.MiterJoin))
+        painter.drawRects(shadowed)
+    for (class_, width), rects in by_pen.items():
         painter.setPen(QPen(theme.class_colour(class_), width, j=Qt.PenJoinStyle.MiterJoin))
         painter.drawRects(rects)
-
-
-def _paint_captions(painter: QPainter, layer: Layer, areas: dict[int, QRectF]) -> None:
-    view = QRectF(painter.viewport())
-    in_view = [index for index, area in areas.items() if area.intersects(view)]
-    if len(in_view) > _MOST_CAPTIONS:
-        return
-    for index in in_view:
-        if caption := layer.annotation.caption(index):
-            paint_caption(painter, caption, areas[index].topLeft(), layer.colour_of(index))

@@ -16,12 +16,12 @@ class Drag(ABC):
     moves_whole_objects: ClassVar[bool] = False
     """If so, a click without movement selects the next object under the pointer."""
 
-    def __init__(self, before: Annotation, indices: Sequence[int], point: int | None = None) -> None:
+    def __init__(self, before: Annotation, indices: Sequence[int], points: Sequence[int] = ()) -> None:
         self.before = before
         self.indices = tuple(indices)
         """The objects that it changes."""
-        self.point = point
-        """The one point of the one object that it changes, if it changes no more."""
+        self.points = tuple(points)
+        """The points of the one object that it changes, if it changes no more."""
 
     @property
     @abstractmethod
@@ -37,7 +37,7 @@ class Drag(ABC):
     def preview(self, shift: Floats, points_follow: bool) -> Annotation:
         """Return the annotation after a move by `shift` image pixels.
 
-        With `points_follow`, an object's landmarks go along with its box.
+        With `points_follow`, an object's landmarks go along when its box moves.
         """
 
     def is_storable(self, after: Annotation) -> bool:

@@ -8,12 +8,13 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
-from curator.arrays import Array, Floats
+from curator.arrays import Floats
 from curator.gui.render.boxes import with_finite_box
 from curator.gui.render.detail_rows import DetailRow, format_pixels, parse_pixels
 from curator.gui.render.drag import Drag
 from curator.gui.render.layer import Layer
-from curator.gui.render.painting import DARK_CAPTION, SHADOW, paint_caption
+from curator.gui.render.markers import SMALL_RADIUS, marker_radii, paint_markers
+from curator.gui.render.painting import DARK_CAPTION, paint_caption
 from curator.gui.render.shape_view import GRAB_DISTANCE, ShapeView
 from curator.gui.state.object_selection import ObjectSelection
 from curator.gui.widgets import theme
@@ -25,16 +26,18 @@ SIDE_COLOURS = {0: theme.MIDDLE, -1: theme.LEFT, 1: theme.RIGHT}
 """By the values of `Skeleton.sides`."""
 _CROWD = 400
 """With more points than this, each is a plain dot, and all are painted at once."""
-_DENSE_SKELETON = 30
-"""A skeleton with more points than this has smaller markers."""
+_ROOMY_WIDTH = 260
+"""In screen pixels. A name would hide much of a narrower object."""
+_SHORTEST_REACH = 3
+"""In screen pixels. A small marker is grabbed from less far, so that its box can be grabbed too."""
 
 
 class MoveKeypoints(Drag):
-    """Moves one landmark of an object; or all of them, if `point` is None."""
+    """Moves some landmarks of an object; or all of them, if `points` names none."""
 
     @property
     def title(self) -> str:
-        return "Move landmarks" if self.point is None else "Move landmark"
+        return "Move landmark" if len(self.points) == 1 else "Move landmarks"
 
     @property
     def cursor(self) -> Qt.CursorShape:
@@ -42,10 +45,7 @@ class MoveKeypoints(Drag):
 
     def preview(self, shift: Floats, points_follow: bool) -> Annotation:
         points = self.before.points.copy()
-        if self.point is None:
-            points[self.indices[0]] += shift
-        else:
-            points[self.indices[0], self.point] += shift
+        points[self.indices[0], list(self.points) or slice(None)] += shift
         return replace(self.before, points=points)
 
 
@@ -65,40 +65,50 @@ class KeypointView(ShapeView):
         is_hidden = annotation.visibility[indices] == HIDDEN
         is_crowded = bool(is_labelled.sum() > _CROWD)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, not is_crowded)
-        if skeleton.segments and not (is_crowded and layer.is_thumbnail):
-            _paint_segments(painter, points, skeleton, has_shadow=not is_crowded and not layer.is_thumbnail)
+        radii = marker_radii(layer, indices)
+        if not (is_crowded and layer.is_thumbnail):
+            has_shadow = not is_crowded and not layer.is_thumbnail
+            paint_segments(painter, points[radii >= SMALL_RADIUS], skeleton, has_shadow)
+        point_radii = np.broadcast_to(radii[:, None], is_labelled.shape)
         for side, colour in SIDE_COLOURS.items():
             chosen = is_labelled & (np.array(skeleton.sides) == side)
             if is_crowded:
-                painter.setPen(QPen(colour, 3))
+                painter.setPen(QPen(colour, min(int(2 * np.median(radii)), 3)))
                 painter.drawPointsNp(*np.ascontiguousarray(points[chosen].T))
             else:
-                _paint_markers(painter, layer, points[chosen], is_hidden[chosen], colour)
+                paint_markers(painter, points[chosen], point_radii[chosen], is_hidden[chosen], colour)
 
     def paint_handles(self, painter: QPainter, layer: Layer, selection: ObjectSelection) -> None:
-        """Ring and name the selected landmark."""
-        points = layer.annotation.points
+        """Ring the selected landmarks, and name a single one."""
         index = selection.only
-        if index is None or selection.point is None or index in selection.hidden or index >= len(points):
+        if index is None or index in selection.hidden or index >= len(layer.annotation.points):
             return
-        x, y = layer.placement.to_screen(points[index, selection.point])
-        if not np.isfinite([x, y]).all():
+        points = layer.placement.to_screen(layer.annotation.points[index])
+        places = points[list(selection.points)]
+        places = places[np.isfinite(places).all(axis=1)]
+        if not len(places):
             return
+        (radius,) = marker_radii(layer, [index])
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(QPen(QColor("white"), 1.5))
+        painter.setPen(QPen(QColor("white"), min(radius / 2, 1.5)))
         painter.setBrush(Qt.BrushStyle.NoBrush)
-        painter.drawEllipse(QPointF(x, y), 8, 8)
-        name = skeleton_of(layer.layout.landmarks, points.shape[1]).points[selection.point]
-        paint_caption(painter, name, QPointF(x + 12, y - 8), DARK_CAPTION)
+        for x, y in places.tolist():
+            painter.drawEllipse(QPointF(x, y), 1.5 * radius + 1, 1.5 * radius + 1)
+        if len(selection.points) == 1:
+            name = skeleton_of(layer.layout.landmarks, len(points)).points[selection.points[0]]
+            paint_caption(painter, name, name_corner(layer, index, QPointF(*places[0])), DARK_CAPTION)
 
     def extreme_points(self, annotation: Annotation) -> Floats:
         return annotation.points.reshape(-1, 2)
 
     def objects_within(self, annotation: Annotation, area: Floats) -> list[int]:
         """Find the objects with a point in the area. One that has a box is judged by that instead."""
+        return [index for index in self.points_within(annotation, area) if index >= len(annotation.boxes)]
+
+    def points_within(self, annotation: Annotation, area: Floats) -> dict[int, list[int]]:
         is_inside = ((annotation.points >= area[:2]) & (annotation.points <= area[2:])).all(axis=-1)
         indices = np.flatnonzero(is_inside.any(axis=-1)).tolist()
-        return [index for index in indices if index >= len(annotation.boxes)]
+        return {index: np.flatnonzero(is_inside[index]).tolist() for index in indices}
 
     def grab_point(self, layer: Layer, at: Floats, skip: frozenset[int], whole: bool) -> Drag | None:
         annotation = layer.annotation
@@ -108,9 +118,10 @@ class KeypointView(ShapeView):
         distances[np.isnan(distances)] = np.inf
         distances[_with_points(annotation, list(skip))] = np.inf
         index, point = divmod(int(distances.argmin()), distances.shape[1])
-        if distances[index, point] > GRAB_DISTANCE:
+        (radius,) = marker_radii(layer, [index])
+        if distances[index, point] > np.clip(3 * radius, _SHORTEST_REACH, GRAB_DISTANCE):
             return None
-        return MoveKeypoints(annotation, [index], None if whole else point)
+        return MoveKeypoints(annotation, [index], [] if whole else [point])
 
     def translate(
         self, annotation: Annotation, indices: Sequence[int], shift: Floats, points_follow: bool
@@ -161,7 +172,10 @@ def _set_point(number: int, text: str, editor: Editor) -> None:
     editor.move_landmark(number, parse_pixels(text, 2) if text.strip() else [np.nan, np.nan])
 
 
-def _paint_segments(painter: QPainter, points: Floats, skeleton: Skeleton, has_shadow: bool) -> None:
+def paint_segments(painter: QPainter, points: Floats, skeleton: Skeleton, has_shadow: bool) -> None:
+    """Paint the skeleton's lines for sets of points on the screen."""
+    if not skeleton.segments or not len(points):
+        return
     ends = points[:, skeleton.segments].reshape(-1, 4)
     lines = [QLineF(*line) for line in ends[np.isfinite(ends).all(axis=1)].tolist()]
     if has_shadow:
@@ -171,13 +185,11 @@ def _paint_segments(painter: QPainter, points: Floats, skeleton: Skeleton, has_s
     painter.drawLines(lines)
 
 
-def _paint_markers(painter: QPainter, layer: Layer, points: Floats, hidden: Array, colour: QColor) -> None:
-    radius = 2.2 if layer.is_thumbnail else 4.5
-    if layer.annotation.points.shape[1] > _DENSE_SKELETON:
-        radius *= 0.7
-    disc_pen = QPen(QColor(0, 0, 0, 190), 0.7 if layer.is_thumbnail else 1)
-    ring_pen = QPen(colour, 1.5)
-    for (x, y), is_hidden in zip(points.tolist(), hidden.tolist(), strict=True):
-        painter.setPen(ring_pen if is_hidden else disc_pen)
-        painter.setBrush(SHADOW if is_hidden else colour)
-        painter.drawEllipse(QPointF(x, y), radius, radius)
+def name_corner(layer: Layer, index: int | None, point: QPointF) -> QPointF:
+    """Return where to name a point on the screen: beside it, or clear of its object if that is small."""
+    bounds = None if index is None else layer.annotation.instance(index).bounds()
+    if bounds is not None:
+        area = layer.placement.rect(bounds)
+        if area.width() < _ROOMY_WIDTH:
+            return QPointF(max(area.right(), point.x()) + 14, point.y() - 8)
+    return point + QPointF(14, -8)

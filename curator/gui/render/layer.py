@@ -26,6 +26,7 @@ class Layer:
     mask_tint: Pixels | None = None
     is_thumbnail: bool = False
     """Thumbnails have thinner lines and no captions."""
+    has_captions: bool = True
 
     def colour_of(self, index: int) -> QColor:
         """Return the colour of an object."""

@@ -28,7 +28,7 @@ def paint_objects(painter: QPainter, layer: Layer, indices: Sequence[int]) -> No
 
 def paint_selection(painter: QPainter, layer: Layer, selection: ObjectSelection) -> None:
     """Paint the selected objects with a light wash and handles, which leave the image in plain view."""
-    indices = [index for index in selection.selected if index not in selection.hidden]
+    indices = sorted(set(selection.selected) - selection.hidden)
     for view in SHAPE_VIEWS:
         view.paint_highlight(painter, layer, indices)
     paint_objects(painter, layer, indices)
@@ -45,6 +45,14 @@ def objects_at(layer: Layer, at: Floats, skip: frozenset[int]) -> list[int]:
 def objects_within(annotation: Annotation, area: Floats) -> set[int]:
     """Find the objects that a rubber band with these corners selects."""
     return {index for view in SHAPE_VIEWS for index in view.objects_within(annotation, area)}
+
+
+def points_within(annotation: Annotation, area: Floats) -> dict[int, list[int]]:
+    """Find, for each object, the points that lie in a rubber band with these corners."""
+    found: dict[int, list[int]] = {}
+    for view in SHAPE_VIEWS:
+        found |= view.points_within(annotation, area)
+    return found
 
 
 def grab_point(layer: Layer, at: Floats, skip: frozenset[int], whole: bool = False) -> Drag | None:

@@ -22,14 +22,24 @@ def as_qimage(pixels: Pixels) -> QImage:
     return QImage(pixels.data, width, height, width * channels, _IMAGE_FORMATS[channels])
 
 
-def paint_caption(painter: QPainter, text: str, corner: QPointF, fill: QColor) -> None:
-    """Paint a tag that stands on `corner`, or hangs from it at the top of the view."""
+def caption_area(painter: QPainter, text: str, corner: QPointF) -> QRectF:
+    """Return the place of a tag that stands on `corner`, or hangs from it at the top of the view."""
     metrics = painter.fontMetrics()
-    text = metrics.elidedText(text[:_MOST_CAPTION_CHARACTERS], Qt.TextElideMode.ElideRight, _WIDEST_CAPTION)
-    width = metrics.horizontalAdvance(text) + 8
+    width = metrics.horizontalAdvance(_elide(painter, text)) + 8
     area = QRectF(corner.x() - 1, corner.y() - metrics.height(), width, metrics.height())
     if area.top() < 0 <= corner.y():
         area.moveTop(corner.y())
+    return area
+
+
+def paint_caption(painter: QPainter, text: str, corner: QPointF, fill: QColor) -> None:
+    """Paint a tag at `corner`."""
+    area = caption_area(painter, text, corner)
     painter.fillRect(area, fill)
     painter.setPen(QColor("#14161A") if fill.lightness() > 90 else QColor("white"))
-    painter.drawText(area, Qt.AlignmentFlag.AlignCenter, text)
+    painter.drawText(area, Qt.AlignmentFlag.AlignCenter, _elide(painter, text))
+
+
+def _elide(painter: QPainter, text: str) -> str:
+    metrics = painter.fontMetrics()
+    return metrics.elidedText(text[:_MOST_CAPTION_CHARACTERS], Qt.TextElideMode.ElideRight, _WIDEST_CAPTION)

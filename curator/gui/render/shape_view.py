@@ -62,6 +62,10 @@ class ShapeView:
         """Find the objects that a rubber band with these corners selects."""
         return []
 
+    def points_within(self, annotation: Annotation, area: Floats) -> dict[int, list[int]]:
+        """Find, for each object, the points in a rubber band that can be selected by themselves."""
+        return {}
+
     def grab_point(self, layer: Layer, at: Floats, skip: frozenset[int], whole: bool) -> Drag | None:
         """Begin to drag a point that can be selected by itself; with `whole`, all the object's points.
 

@@ -15,7 +15,7 @@ from curator.errors import CuratorError
 from curator.gui.state.colouring import mask_tint
 from curator.gui.state.remedies import explain
 from curator.gui.workers.tasks import Tasks
-from curator.layouts import Frame
+from curator.layouts import Editor, Frame
 from curator.remote import RemoteError
 
 
@@ -62,6 +62,15 @@ class LoadedRecord:
         if snapshot is self.snapshot or self.origin is None:
             return self
         return self._reread(snapshot, self.frame.number)
+
+    def editor_in(self, snapshot: Snapshot) -> Editor:
+        """Return an editor for this frame as it is later on. Refuses if its objects may be others by then."""
+        if snapshot.dataset is not self.snapshot.dataset and len(snapshot) != len(self.snapshot):
+            raise CuratorError("The records were renumbered meanwhile.")
+        editor = Editor(self.updated(snapshot).frame)
+        if len(editor.annotation) != len(self.frame.annotation):
+            raise CuratorError("The record's objects changed meanwhile.")
+        return editor
 
     def has_pixels_of(self, other: LoadedRecord) -> bool:
         """Whether the other record's pixels and masks would do for this one."""

@@ -154,6 +154,7 @@ class Session(QObject):
         if document is None:
             self.opened_with = OpenedWith()
         self._loader.clear()
+        self.object_selection.hidden_classes = frozenset()
         self.object_selection.reset()
         self.seen_labels = ClassTable()
         self.seen_box_classes = ClassTable()
@@ -198,6 +199,12 @@ class Session(QObject):
         self.document.apply(change)
         edit = change.edit if isinstance(change, PreparedEdit) else change
         self._announce_edit(edit, layout)
+
+    def amend(self, edit: Edit) -> None:
+        """Put an edit in the place of the latest one, which changed the same records."""
+        self._require_unpaused()
+        self.document.amend(edit)
+        self._announce(edit.records, self.layout)
 
     def edit_objects(self, title: str, change: Callable[[Editor], object]) -> bool:
         """Edit the frame on show, as one undo step. Returns whether that went through."""
@@ -383,7 +390,7 @@ class Session(QObject):
         if old and shown and (old.number, old.frame.number) == (shown.number, shown.frame.number):
             self.object_selection.follow(old.frame.annotation, shown.frame.annotation)
         else:
-            self.object_selection.reset()
+            self.object_selection.reset(shown.frame.annotation if shown else None)
         if shown:
             self.seen_box_classes.add_boxes(shown.frame.annotation)
             for name, feature in shown.frame.whole.items():

@@ -1,5 +1,7 @@
 """Which tool is in use in the editor, and what commands can ask of it."""
 
+from __future__ import annotations
+
 from enum import Enum, auto
 from typing import ClassVar
 
@@ -27,6 +29,8 @@ class Tool:
     """Whether it builds one shape of the record on show in steps, which Skip, Finish and Delete act on."""
     takes_class: ClassVar[bool] = False
     """Whether the digit keys choose the class of what it draws next."""
+    successor: Tool | None = None
+    """The tool that comes back when this one has built its shape."""
 
     @property
     def has_unstored_work(self) -> bool:
@@ -55,6 +59,9 @@ class Tool:
     def finish(self) -> None:
         """Store the shape without its remaining steps."""
 
+    def resume(self, is_new_record: bool) -> None:
+        """Go on, now that another record is on show or a shape is complete."""
+
     def cancel(self) -> bool:
         """Give up the drag under way, or else the tool, as Esc does. Returns whether there was either."""
         return False
@@ -78,6 +85,8 @@ class ToolState(QObject):
     """Another tool is in use, or the tool's work has changed."""
     started = Signal()
     """A tool other than the default has been taken up."""
+    arrived = Signal()
+    """Another record or frame is on show, and the tool has taken it up."""
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -104,12 +113,21 @@ class ToolState(QObject):
         self.changed.emit()
 
     def _follow_record(self) -> None:
-        """End what the tool was doing to objects that may be there no longer."""
+        """End what the tool was doing to objects that may have gone, and go on with those on show."""
         shown = self._session.shown
         before = self._objects_on_show
         self._objects_on_show = None
         if shown is not None:
             self._objects_on_show = (shown.number, shown.frame.number, len(shown.frame.annotation))
         self.current.abandon_drag()
-        if self.current.has_steps and self._objects_on_show != before:
+        now = self._objects_on_show
+        if now == before:
+            return
+        if now is None:
             self.use(None)
+            return
+        if self.current.has_steps:
+            self.use(self.current.successor)
+        if before is None or now[:2] != before[:2]:
+            self.current.resume(is_new_record=True)
+            self.arrived.emit()

@@ -8,6 +8,9 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
+from curator.gui.state.landmark_shapes import SeenShape
+from curator.gui.state.modes import Modes
+from curator.gui.state.nudge_run import NudgeRun
 from curator.gui.state.record_selection import MoveRequest
 from curator.gui.state.session import Session
 from curator.gui.state.settings import Settings
@@ -67,14 +70,14 @@ class ViewState(QObject):
     def __init__(self, session: Session, settings: Settings) -> None:
         super().__init__(session)
         self._session = session
-        self._settings = settings
         self._chosen_feature: str | None = None
         self.page = Page.WELCOME
         self.last_browser = Page.GRID
         """The page that Esc goes back to from the editor."""
         self.shown_docks: frozenset[Dock] = frozenset()
-        self.points_follow = settings.get("points_follow", True)
-        """Whether landmarks move with their box."""
+        self.modes = Modes(self, settings)
+        self.nudges = NudgeRun(session)
+        self.seen_shape = SeenShape(session)
         self.shows_objects = True
         self.chosen_class: ChosenClass | None = None
         self.clipboard: list[Clipping] = []
@@ -84,6 +87,8 @@ class ViewState(QObject):
         self.page_changed.connect(self.changed)
         session.record_selection.about_to_move.connect(self._finish_tool_work)
         self.tools.changed.connect(self.changed)
+        self.tools.arrived.connect(self._select_lone_object)
+        self.modes.changed.connect(self.changed)
         self.tools.started.connect(lambda: self.set_shows_objects(True))
 
     @property
@@ -106,6 +111,7 @@ class ViewState(QObject):
         if page.is_browser:
             self.last_browser = page
         self.page_changed.emit()
+        self._select_lone_object()
 
     def set_shown_docks(self, docks: frozenset[Dock]) -> None:
         """Record which panels the user can see."""
@@ -113,16 +119,15 @@ class ViewState(QObject):
             self.shown_docks = docks
             self.changed.emit()
 
-    def set_points_follow(self, follow: bool) -> None:
-        """Set whether landmarks move with their box, for this run and later ones."""
-        self.points_follow = follow
-        self._settings.set("points_follow", follow)
-        self.changed.emit()
-
     def set_shows_objects(self, shows: bool) -> None:
         """Show or hide every object in the editor."""
         self.shows_objects = shows
         self.changed.emit()
+
+    def _select_lone_object(self) -> None:
+        """Do so in the editor only, and not while a digit would be meant for the next box."""
+        if self.page is Page.EDITOR and not self.tools.current.takes_class:
+            self._session.object_selection.select_lone_object()
 
     def _finish_tool_work(self, request: MoveRequest) -> None:
         if not self.tools.current.may_stop():

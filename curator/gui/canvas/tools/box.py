@@ -35,7 +35,7 @@ class BoxTool(CanvasTool):
 
     @property
     def hint(self) -> str:
-        return "Drag to draw a box, or click two corners.   Esc: cancel"
+        return "Drag to draw a box, or click two corners.   Esc: stop"
 
     def press(self, pointer: Pointer) -> bool:
         if self._start is None:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
-from PySide6.QtCore import QPointF
+from PySide6.QtCore import QRectF, QSizeF
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QWidget
 
@@ -12,14 +12,15 @@ from curator.arrays import Array, Floats
 from curator.document import Edit, SetFeatures
 from curator.errors import CuratorError
 from curator.geometry import HIDDEN, UNLABELLED, VISIBLE
+from curator.gui.canvas.diagram import paint_diagram
 from curator.gui.canvas.tools.tool import CanvasTool, Pointer
-from curator.gui.render.keypoints import SIDE_COLOURS, KeypointView
+from curator.gui.render.keypoints import SIDE_COLOURS, KeypointView, name_corner
 from curator.gui.render.layer import Layer
 from curator.gui.render.painting import paint_caption
 from curator.gui.state.keypoint_draft import KeypointDraft, needs_every_point
 from curator.gui.state.remedies import explain
 from curator.gui.state.session import Session
-from curator.gui.state.tool_state import ToolKind
+from curator.gui.state.tool_state import Tool, ToolKind
 from curator.gui.state.view_state import ViewState
 from curator.gui.widgets import message_boxes
 from curator.layouts import Editor
@@ -71,6 +72,8 @@ class KeypointTool(CanvasTool):
         spec = self.session.layout.landmarks
         if spec and (spec.visibility or spec.order == "xyv"):
             keys = f"Right-click: hidden   {keys}"
+        if self._index is not None:
+            keys = f"Shift+P: fit all   {keys}"
         return f"Click the {name} ({draft.answered + 1} of {len(draft.queue)})\n{keys}"
 
     def release(self, pointer: Pointer, dragged: bool) -> None:
@@ -82,12 +85,23 @@ class KeypointTool(CanvasTool):
 
     def paint(self, painter: QPainter, layer: Layer, pointer: Pointer | None) -> None:
         draft = self._draft
-        so_far = replace(layer.annotation, points=draft.points[None], visibility=draft.visibility[None])
+        boxes = layer.annotation.boxes[:0]
+        if self._index is not None:
+            boxes = layer.annotation.boxes[self._index : self._index + 1]
+        so_far = replace(
+            layer.annotation, boxes=boxes, points=draft.points[None], visibility=draft.visibility[None]
+        )
         KeypointView().paint(painter, replace(layer, annotation=so_far), [0])
-        if pointer is not None and draft.next_point is not None:
+        if draft.next_point is None:
+            return
+        avoided = layer.placement.rects(np.nan_to_num(boxes))
+        if pointer is not None:
             name = self._skeleton.points[draft.next_point]
             colour = SIDE_COLOURS[self._skeleton.sides[draft.next_point]]
-            paint_caption(painter, name, pointer.on_screen + QPointF(16, -10), colour)
+            paint_caption(painter, name, name_corner(layer, self._index, pointer.on_screen), colour)
+            avoided.insert(0, QRectF(pointer.on_screen, QSizeF(1, 1)).adjusted(-16, -16, 16, 16))
+        shape = self.view.seen_shape.shape_of(self._skeleton)
+        paint_diagram(painter, self._skeleton, shape, draft.next_point, avoided)
 
     # Steps
 
@@ -131,7 +145,8 @@ class KeypointTool(CanvasTool):
         if self._confirm_missing(draft.points):
             with self.session.reporting_errors():
                 self._store(draft.points, draft.visibility)
-            self._end()
+            self._end(self.successor)
+            self.view.tools.current.resume(is_new_record=False)
         else:
             draft.ask_again_for_missing()
             self.view.tools.changed.emit()
@@ -142,7 +157,8 @@ class KeypointTool(CanvasTool):
         if not self.has_unstored_work or message_boxes.ask(
             self._dialog_parent, question, "", "Discard", refusal="Keep Placing"
         ):
-            self._end()
+            is_part_of_drawing = self.successor is not None and self.successor.kind is not self.kind
+            self._end(self.successor if is_part_of_drawing else None)
         return True
 
     def may_stop(self) -> bool:
@@ -152,7 +168,7 @@ class KeypointTool(CanvasTool):
         if self._confirm_missing(points):
             with self.session.reporting_errors():
                 self._store_so_far()
-            self._end()
+            self._end(self.successor)
         return self.view.tools.current is not self
 
     def leave(self) -> None:
@@ -172,9 +188,9 @@ class KeypointTool(CanvasTool):
     def _count_text(self) -> str:
         return counted(self._draft.placed_count, "landmark")
 
-    def _end(self) -> None:
+    def _end(self, next_tool: Tool | None) -> None:
         self._draft.forget()
-        self.view.tools.use(None)
+        self.view.tools.use(next_tool)
 
     def _count_unstorable(self, points: Array) -> int:
         if not self.has_unstored_work or not needs_every_point(self.session.layout):
@@ -202,12 +218,7 @@ class KeypointTool(CanvasTool):
         if not self.has_unstored_work:
             return
         record = self._record
-        snapshot = self.session.snapshot
-        if snapshot.dataset is not record.snapshot.dataset and len(snapshot) != len(record.snapshot):
-            raise CuratorError("The records were renumbered meanwhile.")
-        editor = Editor(record.updated(snapshot).frame)
-        if len(editor.annotation) != len(record.frame.annotation):
-            raise CuratorError("The record's objects changed meanwhile.")
+        editor = record.editor_in(self.session.snapshot)
         self._relabel(editor)
         if self._index is None:
             editor.add_points(points, visibility)

@@ -14,9 +14,11 @@ from curator.gui.canvas.tools.tool import CanvasTool, Pointer
 from curator.gui.render import objects
 from curator.gui.render.drag import Drag
 from curator.gui.render.layer import Layer
+from curator.gui.state.modes import Mode
 from curator.gui.state.session import Session
 from curator.gui.state.view_state import ViewState
 from curator.gui.widgets import theme
+from curator.layouts import Annotation
 
 
 class SelectTool(CanvasTool):
@@ -34,6 +36,7 @@ class SelectTool(CanvasTool):
         """The corners of the rubber band."""
         self._click_selects: Collection[int] | None = None
         """What becomes the selection if the button is released without a drag."""
+        self._click_points: Collection[int] = ()
 
     def cursor(self, pointer: Pointer) -> Qt.CursorShape:
         drag = self._grab_point(pointer) or self._grab_object(pointer)
@@ -47,9 +50,10 @@ class SelectTool(CanvasTool):
         drag: Drag | None = None
         if pointer.starts_rubber_band:
             self._band = np.tile(pointer.at, 2)
-            self._choose_objects(pointer, None)
+            if not self._choose_another_point(pointer):
+                self._choose_objects(pointer, None)
         elif drag := self._grab_point(pointer):
-            self._selection.select(drag.indices, drag.point)
+            self._choose_points(pointer, drag)
         else:
             drag = self._grab_object(pointer)
             self._choose_objects(pointer, drag)
@@ -61,8 +65,8 @@ class SelectTool(CanvasTool):
         if self._band is not None:
             self._band[2:] = pointer.at
         elif drag := self._drag:
-            self._selection.select(drag.indices, drag.point)
-            points_follow = self.view.points_follow != pointer.detaches
+            self._selection.select(drag.indices, drag.points)
+            points_follow = self.view.modes.is_on(Mode.POINTS_FOLLOW) != pointer.detaches
             self.preview = drag.preview(pointer.at - self._start, points_follow)
 
     def release(self, pointer: Pointer, dragged: bool) -> None:
@@ -70,22 +74,22 @@ class SelectTool(CanvasTool):
         band = self._band
         after = self.preview
         click_selects = self._click_selects
+        click_points = self._click_points
         annotation = pointer.layer.annotation
         self.abandon_drag()
         if not dragged:
             if click_selects is not None:
-                self._selection.select(click_selects)
+                self._selection.select(click_selects, click_points)
         elif band is not None:
-            enclosed = objects.objects_within(annotation, sort_corners(band)) - self._out_of_reach
-            self._selection.select(enclosed.union(self._selection.selected))
+            self._select_within(annotation, sort_corners(band))
         elif drag and after is not None and drag.before is annotation and drag.is_storable(after):
             self.session.edit_objects(drag.title, lambda editor: objects.store_drag(editor, drag, after))
 
     def right_click(self, pointer: Pointer) -> bool:
         """Select what the context menu will act on."""
         under = self._objects_under(pointer)
-        if drag := objects.grab_point(pointer.layer, pointer.at, self._out_of_reach):
-            self._selection.select(drag.indices, drag.point)
+        if drag := self._grab_point(pointer):
+            self._selection.select(drag.indices, drag.points)
         elif set(under).isdisjoint(self._selection.selected):
             self._selection.select(under[:1])
         return False
@@ -95,6 +99,7 @@ class SelectTool(CanvasTool):
         self._drag = None
         self._band = None
         self._click_selects = None
+        self._click_points = ()
         self.preview = None
         return was_dragging
 
@@ -113,12 +118,50 @@ class SelectTool(CanvasTool):
     def _is_dragging(self) -> bool:
         return self._drag is not None or self._band is not None
 
-    @property
-    def _out_of_reach(self) -> frozenset[int]:
-        return self._selection.hidden | self._selection.locked
-
     def _objects_under(self, pointer: Pointer) -> list[int]:
-        return objects.objects_at(pointer.layer, pointer.at, self._out_of_reach)
+        return objects.objects_at(pointer.layer, pointer.at, self._selection.out_of_reach)
+
+    def _point_under(self, pointer: Pointer) -> Drag | None:
+        return objects.grab_point(pointer.layer, pointer.at, self._selection.out_of_reach)
+
+    def _select_within(self, annotation: Annotation, area: Floats) -> None:
+        """Add the objects in a rubber band to the selection; or its points, if it holds a part of one."""
+        selection = self._selection
+        enclosed = objects.objects_within(annotation, area) - selection.out_of_reach
+        points = objects.points_within(annotation, area)
+        owners = points.keys() - selection.out_of_reach
+        if selection.only in owners:
+            owners = {selection.only}
+        if len(owners) == 1 and enclosed <= owners:
+            (index,) = owners
+            labelled_count = np.isfinite(annotation.points[index]).all(axis=1).sum()
+            if not enclosed or len(points[index]) < labelled_count:
+                selection.select([index], [*self._selected_points(index), *points[index]])
+                return
+        if enclosed:
+            selection.select(enclosed.union(selection.selected))
+
+    def _selected_points(self, index: int) -> set[int]:
+        return set(self._selection.points) if self._selection.only == index else set()
+
+    def _choose_another_point(self, pointer: Pointer) -> bool:
+        """Have a click add a point of the selected object, or take it out. Returns whether one is there."""
+        under = self._point_under(pointer)
+        if under is None or self._selection.selected not in ((), under.indices):
+            return False
+        self._click_selects = under.indices
+        self._click_points = self._selected_points(under.indices[0]) ^ set(under.points)
+        return True
+
+    def _choose_points(self, pointer: Pointer, drag: Drag) -> None:
+        """Select the points that have been grabbed. A mere click on one of several will select it alone."""
+        if pointer.toggles_selection and self._choose_another_point(pointer):
+            return
+        self._selection.select(drag.indices, drag.points)
+        under = self._point_under(pointer)
+        if under and drag.points:
+            self._click_selects = under.indices
+            self._click_points = under.points
 
     def _choose_objects(self, pointer: Pointer, drag: Drag | None) -> None:
         """Select what has been grabbed. Any other change of the selection waits to see if this is a click."""
@@ -128,13 +171,18 @@ class SelectTool(CanvasTool):
             self._click_selects = set(selection.selected) ^ set(under[:1])
         elif drag is None:
             self._click_selects = []
-        elif drag.indices != selection.selected or selection.point is not None:
+        elif drag.indices != selection.selected or selection.points:
             selection.select(drag.indices)
         elif drag.moves_whole_objects:
             self._click_selects = [_next_beneath(under, selection.only)]
 
     def _grab_point(self, pointer: Pointer) -> Drag | None:
-        return objects.grab_point(pointer.layer, pointer.at, self._out_of_reach, whole=pointer.detaches)
+        """Begin to drag the point under the pointer, with the other selected ones if it is among them."""
+        skip = self._selection.out_of_reach
+        drag = objects.grab_point(pointer.layer, pointer.at, skip, whole=pointer.detaches)
+        if drag and drag.points and self._selected_points(drag.indices[0]).issuperset(drag.points):
+            drag.points = self._selection.points
+        return drag
 
     def _grab_object(self, pointer: Pointer) -> Drag | None:
         """Begin to drag a handle or whole objects. The selection comes before what else is there."""
