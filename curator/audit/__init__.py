@@ -1,13 +1,13 @@
 """Checks, duplicates and fixes."""
 
-from curator.audit.checks import CHECKS, Check, choose_checks
+from curator.audit.checks import CHECKS, THRESHOLDS, read_thresholds, Check, choose_checks
 from curator.audit.findings import WHOLE_DATASET, Finding, Findings
 from curator.audit.fixes.apply import fix, fix_all
 from curator.audit.fixes.kinds import Fix
 from curator.audit.run import Audit, duplicate_groups, run_audit
 
 __all__ = [
-    "CHECKS",
+    "CHECKS", "THRESHOLDS", "read_thresholds",
     "WHOLE_DATASET",
     "Audit",
     "Check",

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeVar
@@ -42,6 +42,8 @@ class Evidence:
     """What the check's stage asks for beside the columns."""
     progress: Progress = SILENT
     """For the checks that read records."""
+    thresholds: Mapping[str, float] = field(default_factory=dict)
+    """Those that the user has set."""
     memo: Memo = field(default_factory=dict)
 
     @property
@@ -51,8 +53,7 @@ class Evidence:
     @property
     def holds_crops(self) -> bool:
         """Whether the images are MTCNN's: small windows on and beside faces."""
-        boxes = self.layout.boxes
-        return self.layout.traits.holds_crops or (boxes is not None and boxes.convention == "offsets")
+        return self.layout.holds_crops
 
     @cached_property
     def numbers(self) -> Ints:

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from curator.arrays import NO_INTS, Array, Ints, distinct
+from curator.errors import Note
 
 Severity = Literal["error", "warning"]
 WHOLE_DATASET = -1
@@ -25,6 +26,7 @@ class Finding:
     severity: Severity
     record: int | None
     message: str
+    """A `Note`, if the error behind it had a remedy. `errors.explain` then adds a front end's hint."""
     object: int | None = None
     group: int | None = None
     """The findings of one check that share this number belong together."""
@@ -39,7 +41,8 @@ class Hits:
     """Findings that are worded alike, in record order. Each column has a value for each of them.
 
     The columns `frame`, `object`, `group`, `rank` (in the group) and `score` mean what they say. Any
-    column can be named in `template`, so text from the data is never part of a template.
+    column can be named in `template`, so text from the data is never part of a template. A finding
+    takes the remedy of a `Note` among its values.
     """
 
     template: str
@@ -165,11 +168,13 @@ class Listing(Sequence[Finding]):
         values: dict[str, Any] = {name: column.item(row) for name, column in hits.columns.items()}
         record = int(hits.records[row])
         frame = values.get("frame", 0)
+        message = (f"Frame {frame + 1}: " if frame else "") + hits.template.format_map(values)
+        remedies = [value.remedy for value in values.values() if isinstance(value, Note) and value.remedy]
         return Finding(
             self.check,
             self.severity,
             None if record == WHOLE_DATASET else record,
-            (f"Frame {frame + 1}: " if frame else "") + hits.template.format_map(values),
+            Note(message, remedies[0]) if remedies else message,
             values.get("object"),
             values.get("group"),
             values.get("score"),

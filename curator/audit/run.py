@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,12 +10,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from curator.arrays import Ints, distinct, holds
-from curator.audit.checks import CHECKS, Check, choose_checks
+from curator.audit.checks import CHECKS, Check, choose_checks, read_thresholds
 from curator.audit.checks.stages import Recheck
 from curator.audit.duplicates.groups import sort_by_similarity
 from curator.audit.evidence import Evidence, Memo
 from curator.audit.findings import WHOLE_DATASET, Findings, Listing
-from curator.audit.image_evidence import EXACT_CHECK, IMAGES, NEAR_CHECK
+from curator.audit.image_evidence import EXACT_CHECK, IMAGES, LEAKS, NEAR_CHECK
 from curator.audit.providers import AuditRequest, Change, Provided, Provider
 from curator.audit.signatures import Signatures
 from curator.dataset.columns import Columns
@@ -32,6 +32,8 @@ class Audit:
 
     findings: Findings
     snapshot: Snapshot
+    thresholds: Mapping[str, float]
+    """Those that the user has set."""
     _on_disk: Columns
     _baselines: Memo
     _provided: Provided
@@ -46,7 +48,7 @@ class Audit:
         has_same_additions = snapshot.history.unsaved_additions == self.snapshot.history.unsaved_additions
         has_same_records = has_same_additions and len(snapshot.dataset) == len(self._on_disk)
         if snapshot.layout != self.snapshot.layout or not has_same_records:
-            return run_audit(subject, progress, self.findings.listings)
+            return run_audit(subject, progress, self.findings.listings, thresholds=self.thresholds)
         if isinstance(subject, Snapshot) and subject.dataset is self.snapshot.dataset:
             subject = Query(self._on_disk, subject)
         query = _query_of(subject, progress.part(0, 0.2), None)
@@ -54,13 +56,17 @@ class Audit:
         numbers = numbers[numbers < len(snapshot)]
         columns = query.current(progress.part(0.2, 0.4))
         provided = self._provided.after(Change(snapshot, numbers), progress.part(0.4, 0.8))
-        evidence = Evidence(
-            snapshot, columns, _not_dropped(snapshot, numbers), dict(self._baselines), provided
-        )
+        asked = _not_dropped(snapshot, numbers)
+        baselines = dict(self._baselines)
+        evidence = Evidence(snapshot, columns, asked, baselines, provided, thresholds=self.thresholds)
         listings = {}
         for name, listing in progress.part(0.8, 1).over(list(self.findings.listings.items())):
             listings[name] = _run_again(CHECKS[name], listing, evidence, numbers)
-        return Audit(Findings(listings), snapshot, query.on_disk, self._baselines, provided)
+        return Audit(Findings(listings), snapshot, self.thresholds, query.on_disk, self._baselines, provided)
+
+    def leaked_from(self, number: int) -> int:
+        """Find the other dataset's record that holds the picture of a record with a leak."""
+        return int(self._provided[LEAKS].matches[number])
 
     def similar_to(self, number: int) -> Ints:
         """Sort all records, dropped or not, by how alike their images are to this one's, which is first."""
@@ -78,8 +84,10 @@ def run_audit(
     against: Snapshot | Query | None = None,
     executor: Executor | None = None,
     report: Callable[[Findings], None] = lambda findings: None,
+    thresholds: Mapping[str, object] | None = None,
 ) -> Audit:
     """Run the named checks, or all. Each runs once its evidence is there, and `report` gets the findings."""
+    values = read_thresholds(thresholds or {})
     names = list(CHECKS if checks is None else checks)
     chosen = [CHECKS[name] for name in choose_checks(names)] if names else []
     chosen = [check for check in chosen if against is not None or not check.needs_other_dataset]
@@ -94,7 +102,7 @@ def run_audit(
     listings: dict[str, Listing] = {}
 
     def run_ready_checks(provided: Provided, share: Progress) -> None:
-        evidence = Evidence(snapshot, columns, asked, baselines, provided, share)
+        evidence = Evidence(snapshot, columns, asked, baselines, provided, share, values)
         for check in chosen:
             if check.name not in listings and all(each in provided for each in check.stage.providers):
                 share.check()
@@ -109,7 +117,7 @@ def run_audit(
     for provider, share in zip(providers, shares, strict=True):
         provided = provided.plus(provider, provider.compute(request, provided, share))
         run_ready_checks(provided, share.part(1, 1))
-    return Audit(_in_registry_order(listings), snapshot, query.on_disk, baselines, provided)
+    return Audit(_in_registry_order(listings), snapshot, values, query.on_disk, baselines, provided)
 
 
 def duplicate_groups(

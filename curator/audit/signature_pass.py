@@ -12,13 +12,14 @@ from curator.containers import DamagedRecord
 from curator.dataset.passes import ImagePass, run_pass
 from curator.dataset.ranges import index_dataset
 from curator.document import Snapshot
+from curator.errors import Note, Remedy
 from curator.jobs import Progress
 from curator.jobs.executors import Executor
 from curator.layouts import Layout
 from curator.messages import Record
 from curator.messages.opaque import PAYLOAD
 
-_VERSION = 2
+_VERSION = 3
 
 
 class _SignaturePass(ImagePass[Signatures]):
@@ -28,7 +29,8 @@ class _SignaturePass(ImagePass[Signatures]):
         return compute_signatures(layout, records, count)
 
     def to_buffers(self, result: Signatures) -> Sequence[Buffer]:
-        problems = json.dumps(list(result.problems.items())).encode()
+        rows = [(row, why, why.remedy and why.remedy.name) for row, why in result.problems.items()]
+        problems = json.dumps(rows).encode()
         return [result.facts.tobytes(), result.thumbnails.tobytes(), problems]
 
     def from_buffers(self, buffers: Sequence[memoryview]) -> Signatures:
@@ -36,7 +38,7 @@ class _SignaturePass(ImagePass[Signatures]):
         return Signatures(
             np.frombuffer(facts, FACTS),
             np.frombuffer(thumbnails, np.uint8).reshape(-1, THUMBNAIL_SIDE, THUMBNAIL_SIDE),
-            dict(json.loads(bytes(problems))),
+            {row: Note(why, remedy and Remedy[remedy]) for row, why, remedy in json.loads(bytes(problems))},
         )
 
 

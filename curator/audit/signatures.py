@@ -15,6 +15,8 @@ from PIL import ExifTags, Image
 from curator.arrays import Array, Ints
 from curator.audit import tensorflow_images
 from curator.audit.duplicates.similarity import THUMBNAIL_SIDE
+from curator.audit.patches import MOST_PATCHES, PATCH, measure_patches
+from curator.errors import Note
 from curator.layouts import Frame, Layout, Undecodable
 from curator.layouts.image import pixels
 from curator.layouts.image.description import format_name
@@ -40,6 +42,7 @@ FACTS = np.dtype(
         ("burnt", "f2"),  # The share of pixels that are white.
         ("sharpness", "f2"),  # About 1 if the hardest edge is a pixel wide.
         ("colour", "u1", 3),
+        ("patches", PATCH, MOST_PATCHES),
     ]
 )
 FORMATS = ("", "jpeg", "png", "gif", "bmp", "webp", "tiff", "ppm", "jp2")
@@ -57,7 +60,7 @@ class Signatures:
 
     facts: Array
     thumbnails: Array
-    problems: Mapping[int, str] = field(default_factory=dict)
+    problems: Mapping[int, Note] = field(default_factory=dict)
     """By row, why an image cannot be decoded."""
 
     @classmethod
@@ -68,7 +71,7 @@ class Signatures:
     def concatenate(cls, parts: Iterable[Signatures]) -> Signatures:
         """Put parts end to end."""
         parts = [cls.empty(0), *parts]
-        problems: dict[int, str] = {}
+        problems: dict[int, Note] = {}
         first_row = 0
         for part in parts:
             problems |= {first_row + row: why for row, why in part.problems.items()}
@@ -107,10 +110,10 @@ def compute_signatures(layout: Layout, records: Iterable[Record | None], count: 
             continue
         frame = Frame(layout, record)
         try:
-            facts, thumbnail = _measure_pixels(frame.image)
+            facts, thumbnail = _measure_pixels(frame)
             facts |= _stated_facts(frame.image) | _identify(frame)
         except Undecodable as error:
-            problems[row] = str(error)
+            problems[row] = Note(str(error), error.remedy)
         else:
             result.facts[row] = tuple(facts.get(name, 0) for name in FACTS.names or ())
             result.thumbnails[row] = thumbnail
@@ -160,8 +163,9 @@ def _stated_facts(image: StoredImage) -> dict[str, object]:
     return facts
 
 
-def _measure_pixels(image: StoredImage) -> tuple[dict[str, object], Array]:
+def _measure_pixels(frame: Frame) -> tuple[dict[str, object], Array]:
     """Decode an image. Return its facts, and its thumbnail stretched to the full range of levels."""
+    image = frame.image
     facts: dict[str, object] = dict(zip(("height", "width", "channels"), image.shape, strict=True))
     if isinstance(image.content, bytes):
         with pixels.opened(image.content) as opened:
@@ -180,6 +184,7 @@ def _measure_pixels(image: StoredImage) -> tuple[dict[str, object], Array]:
     thumbnail = thumbnail - thumbnail.min()
     ranges = [high - low for low, high in np.reshape(picture.getextrema(), (-1, 2)).tolist()]
     facts |= {"contrast": max(ranges), "colour": picture.reduce(picture.size).getpixel((0, 0))}
+    facts["patches"] = measure_patches(frame, picture)
     if max(image.shape[:2]) >= SMALL_SIDE:
         facts |= _measure_exposure(grey) | {"sharpness": _measure_sharpness(np.asarray(grey, np.int16))}
     return facts, np.rint(thumbnail * (255 / max(thumbnail.max(), 1e-3)))

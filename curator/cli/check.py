@@ -11,6 +11,7 @@ from typer import Argument, Exit, Option
 from curator.cli.documents import open_for_command, require_writable
 from curator.cli.options import PATHS_HELP, AsJson, LabelMap, LayoutName, MessageName, Proto, Scheduler
 from curator.cli.output import print_json, print_rows, printable, progress_bar
+from curator.cli.remedies import explain
 from curator.errors import CuratorError, explaining
 from curator.text import counted
 
@@ -30,7 +31,11 @@ def check(
     no_pixels: Annotated[
         bool, Option("--no-pixels", help="Leave out the checks that decode images.")
     ] = False,
-    list_: Annotated[bool, Option("--list", help="List the checks, and run none.")] = False,
+    threshold: Annotated[
+        list[str] | None,
+        Option(metavar="NAME=VALUE", help="Set a threshold, as in box-duplicate.iou=0.7. Can be repeated."),
+    ] = None,
+    list_: Annotated[bool, Option("--list", help="List the checks and their thresholds.")] = False,
     against: Annotated[
         list[str] | None, Option(metavar="PATH", help="Find the pictures that this dataset holds too.")
     ] = None,
@@ -54,8 +59,9 @@ def check(
     cluster = cluster_at(scheduler)
     names = choose_checks(_split(only), _split(skip))
     names = [name for name in names if not (no_pixels and CHECKS[name].needs_pixels)]
+    thresholds = _read_thresholds(threshold or [])
     if list_:
-        _print_checks(names, as_json)
+        _print_checks(names, thresholds, as_json)
         return
     if not paths:
         raise CuratorError("Name a dataset to check, or use --list.")
@@ -72,13 +78,13 @@ def check(
         for out in filter(None, (fix_edits, html)):
             require_writable(out, snapshot, *others)
         with progress_bar("Checking") as progress:
-            audit = run_audit(snapshot, progress, names, next(iter(others), None), cluster)
+            audit = run_audit(snapshot, progress, names, next(iter(others), None), cluster, thresholds=thresholds)
         snapshot = audit.snapshot
         documents[0].adopt_layout(snapshot.layout)  # The scan may have widened it.
         notes = _write_fixes(fix_edits, snapshot, audit) if fix_edits else []
         if html:
             _write_report(html, snapshot, audit.findings)
-        gaps = not_checked(snapshot, audit.findings)
+        gaps = [explain(gap) for gap in not_checked(snapshot, audit.findings)]
         print_findings = _print_json if as_json else _print_summary
         print_findings(audit.findings, len(snapshot), gaps, notes)
     if audit.findings.total("error") or (strict and audit.findings.total("warning")):
@@ -87,6 +93,18 @@ def check(
 
 def _split(lists: list[str] | None) -> list[str]:
     return [name for each in lists or () for name in each.replace(",", " ").split()]
+
+
+def _read_thresholds(settings: list[str]) -> dict[str, float]:
+    from curator.audit import read_thresholds
+
+    given = {}
+    for setting in settings:
+        name, equals, value = setting.partition("=")
+        if not equals:
+            raise CuratorError(f"--threshold takes NAME=VALUE, as in box-duplicate.iou=0.7, not “{setting}”.")
+        given[name.strip()] = value
+    return read_thresholds(given)
 
 
 def _write_fixes(path: Path, snapshot: Snapshot, audit: Audit) -> list[str]:
@@ -111,7 +129,7 @@ def _write_report(path: Path, snapshot: Snapshot, findings: Findings) -> None:
         path.write_text(html_report(snapshot, findings), "utf-8", "backslashreplace")
 
 
-def _print_checks(names: list[str], as_json: bool) -> None:
+def _print_checks(names: list[str], thresholds: dict[str, float], as_json: bool) -> None:
     from curator.audit import CHECKS
 
     checks = [CHECKS[name] for name in names]
@@ -121,10 +139,22 @@ def _print_checks(names: list[str], as_json: bool) -> None:
         for each in checks:
             row = {key: getattr(each, key) for key in fields}
             row["fixes"] = [fix.title for fix in each.fixes]
+            row["thresholds"] = {
+                name: {**vars(threshold), "value": thresholds.get(name, threshold.default)}
+                for name, threshold in each.thresholds.items()
+            }
             rows.append(row)
         print_json({"checks": rows})
     else:
         print_rows((each.name, f"{each.severity:<8} {each.why}") for each in checks)
+        settings = [
+            (f"{name}={thresholds.get(name, threshold.default):g}", f"{threshold.meaning} ({threshold.span}).")
+            for each in checks
+            for name, threshold in each.thresholds.items()
+        ]
+        if settings:
+            print("\nThresholds, which --threshold sets:")
+            print_rows(settings, indent=2)
 
 
 def _print_json(findings: Findings, records: int, gaps: list[str], notes: list[str]) -> None:
@@ -134,7 +164,7 @@ def _print_json(findings: Findings, records: int, gaps: list[str], notes: list[s
             "errors": findings.total("error"),
             "warnings": findings.total("warning"),
             "counts": findings.counts(),
-            "findings": [vars(finding) for name in findings.counts() for finding in findings.of_check(name)],
+            "findings": [vars(finding) | {"message": explain(finding.message)} for name in findings.counts() for finding in findings.of_check(name)],
             "not_checked": gaps,
             "fixes": notes,
         }
@@ -148,7 +178,7 @@ def _print_summary(findings: Findings, records: int, gaps: list[str], notes: lis
         print(printable(f"{each.name}: {counted(count, each.severity)}. {each.why}"))
         shown = findings.of_check(each.name)[:_SHOWN]
         rows = [
-            ("dataset" if f.record is None else f"record {f.record}", f.message.replace("\n", " "))
+            ("dataset" if f.record is None else f"record {f.record}", explain(f.message).replace("\n", " "))
             for f in shown
         ]
         if count > _SHOWN:

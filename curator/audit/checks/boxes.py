@@ -5,15 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 
 from curator.arrays import Array, Ints, Mask
-from curator.audit.evidence import Evidence, baseline
+from curator.audit.checks.thresholds import Threshold, tunable
+from curator.audit.evidence import Evidence, baseline, memoised
 from curator.audit.findings import Hits
 from curator.audit.fixes.repairs import are_pixels
+from curator.geometry import iou as intersection_over_union
 
-_TINY_PIXELS = 3
-_EXTREME_ASPECT = 12
-_SAME_PLACE = 0.01
-"""Edges this close, as a share of the box's side, were not drawn separately."""
-_NEIGHBOURS = 64
+TINY_PIXELS = 3
+_ROUNDING = 1e-5
 
 
 def reversed_corners(evidence: Evidence) -> Iterator[Hits]:
@@ -25,7 +24,7 @@ def reversed_corners(evidence: Evidence) -> Iterator[Hits]:
 
 def empty(evidence: Evidence) -> Iterator[Hits]:
     boxes = evidence.boxes
-    flat = (boxes.sides == 0).any(axis=0) & ~_padding(evidence)
+    flat = (boxes.sides == 0).any(axis=0) & ~padding(evidence)
     yield boxes.hits(flat, "Box {object} has no area: it is {w:g}×{h:g}.", w=boxes.sides[0], h=boxes.sides[1])
 
 
@@ -35,7 +34,7 @@ def outside(evidence: Evidence) -> Iterator[Hits]:
         return
     boxes = evidence.boxes
     overhangs = boxes.are_outside(boxes.corners[:2]) | boxes.are_outside(boxes.corners[2:])
-    stray = np.flatnonzero(overhangs & ~_padding(evidence))
+    stray = np.flatnonzero(overhangs & ~padding(evidence))
     corners = boxes.corners[:, stray].T
     sizes = boxes.sizes[:, stray].T
     in_pixels = are_pixels(evidence.layout, corners, sizes)
@@ -47,28 +46,38 @@ def outside(evidence: Evidence) -> Iterator[Hits]:
     )
 
 
-def duplicate(evidence: Evidence) -> Iterator[Hits]:
-    """Find boxes that repeat an earlier one, by a sweep: each is compared with the next few to its right."""
+@tunable(iou=Threshold(0.8, 0.1, 1, "Two boxes of one class are one object from this IoU on"))
+def duplicate(evidence: Evidence, iou: float) -> Iterator[Hits]:
+    """Find boxes that repeat an earlier one, by a sweep from left to right.
+
+    A box is compared only with those whose left edge is near enough to its own to give that overlap.
+    """
     boxes = evidence.boxes
     classes = evidence.box_classes.codes
     frames = boxes.within["frame"]
-    tolerance = np.abs(boxes.sides) * _SAME_PLACE
     order = _by_record_and_left_edge(boxes.records, boxes.corners[0])
     records = boxes.records[order]
     left = boxes.corners[0][order]
-    furthest_left = left + tolerance[0][order]
-    repeated = np.full(len(order), -1)
-    active = np.flatnonzero((records[1:] == records[:-1]) & (left[1:] <= furthest_left[:-1]))
-    for step in range(1, _NEIGHBOURS):
-        active = active[active + step < len(order)]
-        in_same_record = records[active + step] == records[active]
-        active = active[in_same_record & (left[active + step] <= furthest_left[active])]
+    furthest_left = left + boxes.sides[0][order] * (1 - iou + _ROUNDING)
+    twins = np.full(len(order), -1)
+    overlaps = np.zeros(len(order), np.float32)
+    active = np.flatnonzero((records[1:] == records[:-1]) & (left[1:] < furthest_left[:-1]))
+    step = 1
+    while len(active):
         earlier, later = np.sort([order[active], order[active + step]], axis=0)
-        gaps = np.abs(boxes.corners[:, earlier] - boxes.corners[:, later])
-        same = (gaps <= np.tile(tolerance[:, earlier], (2, 1))).all(axis=0)
-        same &= (classes[earlier] == classes[later]) & (frames[earlier] == frames[later])
-        repeated[later[same]] = boxes.within["object"][earlier[same]]
-    yield boxes.hits((repeated >= 0) & ~_padding(evidence), "Box {object} repeats box {twin}.", twin=repeated)
+        alike = (classes[earlier] == classes[later]) & (frames[earlier] == frames[later])
+        earlier = earlier[alike]
+        later = later[alike]
+        overlap = intersection_over_union(boxes.corners[:, earlier].T, boxes.corners[:, later].T)
+        same = (overlap >= iou - _ROUNDING) & (overlap > overlaps[later])
+        twins[later[same]] = boxes.within["object"][earlier[same]]
+        overlaps[later[same]] = overlap[same]
+        step += 1
+        active = active[(active + step < len(order)) & (overlaps[order[active]] < 1)]
+        in_same_record = records[active + step] == records[active]
+        active = active[in_same_record & (left[active + step] < furthest_left[active])]
+    template = "Box {object} repeats box {twin}: they overlap by {score:.0%}."
+    yield boxes.hits(twins >= 0, template, twin=twins, score=overlaps)
 
 
 def _by_record_and_left_edge(records: Ints, left: Array) -> Ints:
@@ -80,25 +89,30 @@ def _by_record_and_left_edge(records: Ints, left: Array) -> Ints:
     return np.argsort(records + 0.4 * softsign, kind="stable")
 
 
-def tiny(evidence: Evidence) -> Iterator[Hits]:
+@tunable(pixels=Threshold(TINY_PIXELS, 0, 10_000, "A side shorter than this many pixels is tiny"))
+def tiny(evidence: Evidence, pixels: float) -> Iterator[Hits]:
     boxes = evidence.boxes
     shortest = boxes.sides.min(axis=0)
     yield boxes.hits(
-        (shortest > 0) & (shortest < _TINY_PIXELS) & boxes.in_pixels,
+        (shortest > 0) & (shortest < pixels) & boxes.in_pixels,
         "Box {object} is only {w:.3g}×{h:.3g} pixels.",
         w=boxes.sides[0],
         h=boxes.sides[1],
-        score=1 - shortest / _TINY_PIXELS,
+        score=1 - shortest / pixels,
     )
 
 
-def extreme(evidence: Evidence) -> Iterator[Hits]:
+@tunable(
+    aspect=Threshold(12, 1, 1000, "A box is thin if it is over this many times as long as it is wide"),
+    factor=Threshold(5, 1, 1000, "Its aspect must also be this many times the median"),
+)
+def extreme(evidence: Evidence, aspect: float, factor: float) -> Iterator[Hits]:
     """Find very thin boxes. Lines of text are all long, so a box must also be far longer than is usual."""
     boxes = evidence.boxes
     aspects = _aspects(evidence)
-    limit = max(_EXTREME_ASPECT, 5 * _usual_aspect(evidence))
+    limit = max(aspect, factor * _usual_aspect(evidence))
     yield boxes.hits(
-        (aspects > limit) & (boxes.sides.min(axis=0) >= _TINY_PIXELS),
+        (aspects > limit) & (boxes.sides.min(axis=0) >= TINY_PIXELS),
         "Box {object} is {aspect:.0f} times as long as it is wide.",
         aspect=aspects,
         score=1 - 1 / aspects,
@@ -117,7 +131,8 @@ def _usual_aspect(evidence: Evidence) -> float:
     return float(np.median(aspects[:: len(aspects) // 100_000 + 1])) if len(aspects) else 1.0
 
 
-def _padding(evidence: Evidence) -> Mask:
+@memoised
+def padding(evidence: Evidence) -> Mask:
     """Say which boxes only fill a list up to a fixed length."""
     return _is_point(evidence) if _is_padded(evidence) else np.zeros(len(evidence.boxes.records), bool)
 

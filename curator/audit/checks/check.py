@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from curator.audit.checks.stages import COLUMNS, Stage
+from curator.audit.checks.thresholds import Threshold, Tunable
 from curator.audit.evidence import Evidence
 from curator.audit.findings import Hits, Listing, Severity
 from curator.audit.fixes.kinds import Fix
@@ -19,7 +20,7 @@ class Check:
     title: str
     severity: Severity
     why: str
-    find: Callable[[Evidence], Iterable[Hits]]
+    find: Callable[[Evidence], Iterable[Hits]] | Tunable
     fixes: tuple[Fix, ...] = ()
     stage: Stage = COLUMNS
 
@@ -31,8 +32,23 @@ class Check:
     def needs_other_dataset(self) -> bool:
         return any(provider.needs_other_dataset for provider in self.stage.providers)
 
+    @property
+    def thresholds(self) -> dict[str, Threshold]:
+        """What a user can set, by names such as `box-duplicate.iou`."""
+        declared = self.find.thresholds if isinstance(self.find, Tunable) else {}
+        return {f"{self.name}.{keyword}": threshold for keyword, threshold in declared.items()}
+
     def run(self, evidence: Evidence, kept: Listing | None = None) -> Listing:
         """Return its findings, after any that are `kept` from before."""
         listing = Listing(self.name, self.severity) if kept is None else kept
         with np.errstate(all="ignore"):  # NaN is expected, and fails every comparison.
-            return listing.plus(self.find(evidence))
+            return listing.plus(self._hits(evidence))
+
+    def _hits(self, evidence: Evidence) -> Iterable[Hits]:
+        if not isinstance(self.find, Tunable):
+            return self.find(evidence)
+        values = {
+            keyword: evidence.thresholds.get(f"{self.name}.{keyword}", threshold.default)
+            for keyword, threshold in self.find.thresholds.items()
+        }
+        return self.find.function(evidence, **values)

@@ -1,10 +1,10 @@
 """Checks of labels, and of the classes of boxes. Each distinct pair of id and text is judged once."""
 
-from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 
 import numpy as np
 
+from curator.audit.checks.thresholds import Threshold, tunable
 from curator.audit.evidence import Evidence, baseline
 from curator.audit.findings import Hits
 from curator.audit.objects import Classes
@@ -14,7 +14,6 @@ from curator.object_class import ObjectClass
 
 _HIDDEN_LABEL = -1
 """What TensorFlow Datasets gives the records of a test split."""
-_RARE = 0.05
 _Judge = Callable[[Classes, ObjectClass], str | None]
 
 
@@ -61,13 +60,16 @@ def text_mismatch(evidence: Evidence) -> Iterator[Hits]:
     yield from _judge_each_class(evidence, judge)
 
 
-def rare(evidence: Evidence) -> Iterator[Hits]:
-    counts = _rare_counts(evidence)
+@tunable(share=Threshold(0.05, 0, 1, "A class is rare below this share of the median class's count"))
+def rare(evidence: Evidence, share: float) -> Iterator[Hits]:
+    counts = _class_counts(evidence)
 
     def judge(classes: Classes, class_: ObjectClass) -> str | None:
         count, median = counts[classes.noun].get(class_.key, (0, 0))
+        if count >= share * median:
+            return None
         name = class_.name or classes.names.get(class_.id or 0) or class_.id
-        return f"Class “{name}” has {count:,} of its kind, where {median:,} is usual." if count else None
+        return f"Class “{name}” has {count:,} of its kind, where {median:,} is usual."
 
     yield from _judge_each_class(evidence, judge)
 
@@ -114,13 +116,13 @@ def _usual_texts(evidence: Evidence) -> dict[str, Mapping[int, str]]:
 
 
 @baseline
-def _rare_counts(evidence: Evidence) -> dict[str, dict[Label | None, tuple[int, int]]]:
-    """Return, for each rare class, its count and the median class's."""
+def _class_counts(evidence: Evidence) -> dict[str, dict[Label | None, tuple[int, int]]]:
+    """Return, for each class, its count and the median class's."""
     found = {}
     for classes in _labels_and_box_classes(evidence):
-        totals: Counter[Label | None] = classes.totals()
+        totals = classes.totals()
         median = sorted(totals.values())[len(totals) // 2] if totals else 0
         found[classes.noun] = {
-            key: (count, median) for key, count in totals.items() if count < _RARE * median
+            key: (count, median) for key, count in totals.items()
         }
     return found

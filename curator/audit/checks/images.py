@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from curator.arrays import Array, Mask
+from curator.audit.checks.thresholds import Threshold, tunable
 from curator.audit.evidence import Evidence, baseline
 from curator.audit.findings import Hits
 from curator.audit.signatures import BLANK_CONTRAST, FORMATS, SMALL_SIDE
@@ -20,10 +21,7 @@ _ORIENTATIONS = np.array(
     ],
     object,
 )
-_BLURRED = 0.2
 _DARK = 50
-_WASHED_OUT = 190
-_ODD_FACTOR = 4
 FEWEST_TO_COMPARE = 10
 """Among fewer images than this, none is unusual."""
 
@@ -172,10 +170,11 @@ def stale_digest(evidence: Evidence) -> Iterator[Hits]:
     yield Hits.at(evidence.facts["stale_digest"], evidence.numbers, "“{name}” is another image's.", name=name)
 
 
-def blank(evidence: Evidence) -> Iterator[Hits]:
+@tunable(levels=Threshold(BLANK_CONTRAST, 0, 255, "Blank if no channel varies by more than this"))
+def blank(evidence: Evidence, levels: float) -> Iterator[Hits]:
     """Find images of one flat colour. MTCNN's negatives are random scraps, and may rightly be bare wall."""
     facts = evidence.facts
-    flat = (facts["digest"] != 0) & (facts["contrast"] <= BLANK_CONTRAST)
+    flat = (facts["digest"] != 0) & (facts["contrast"] <= levels)
     if evidence.holds_crops:
         flat &= ~evidence.labels.have_id(0)
     yield Hits.at(flat, evidence.numbers, "The image is one flat colour.")
@@ -207,31 +206,34 @@ def _can_judge_quality(evidence: Evidence) -> Mask:
     return np.asarray((facts["contrast"] > BLANK_CONTRAST) & (longer_side >= SMALL_SIDE))
 
 
-def blurred(evidence: Evidence) -> Iterator[Hits]:
+@tunable(below=Threshold(0.2, 0, 2, "Blurred below this sharpness, where a crisp photograph has about 1"), factor=Threshold(2.5, 0.1, 100, "It must also be this many times softer than the median image"),)
+def blurred(evidence: Evidence, below: float, factor: float) -> Iterator[Hits]:
     sharpness = evidence.facts["sharpness"].astype(np.float32)
     soft = (
-        (sharpness < _BLURRED)
-        & (sharpness < _medians(evidence)["sharpness"] / 2.5)
+        (sharpness < below)
+        & (sharpness < _medians(evidence)["sharpness"] / factor)
         & _can_judge_quality(evidence)
     )
     template = "No edge is sharp: the sharpness is {sharpness:.2f}, where a crisp photograph has about 1."
     yield Hits.at(soft, evidence.numbers, template, sharpness=sharpness, score=1 - sharpness)
 
 
-def dark(evidence: Evidence) -> Iterator[Hits]:
+@tunable(below=Threshold(_DARK, 0, 255, "Dark if 99% of the pixels are below this level"), factor=Threshold(2.5, 0.1, 100, "It must also be this many times darker than the median image"),)
+def dark(evidence: Evidence, below: float, factor: float) -> Iterator[Hits]:
     level = evidence.facts["highlights"]
-    dim = (level < _DARK) & (level < _medians(evidence)["highlights"] / 2.5) & _can_judge_quality(evidence)
+    dim = (level < below) & (level < _medians(evidence)["highlights"] / factor) & _can_judge_quality(evidence)
     template = "99% of the pixels are at level {level} of 255, or darker."
     yield Hits.at(dim, evidence.numbers, template, level=level, score=1 - level / 255)
 
 
-def overexposed(evidence: Evidence) -> Iterator[Hits]:
+@tunable(above=Threshold(190, 0, 255, "Pale if 99% of the pixels are above this level"))
+def overexposed(evidence: Evidence, above: float) -> Iterator[Hits]:
     """Find washed-out images. A dark subject on white paper is not one: its shadows are deep."""
     usual = _medians(evidence)
     facts = evidence.facts
     level = facts["shadows"]
     burnt = facts["burnt"].astype(np.float32)
-    pale = (level > _WASHED_OUT) | ((level > _DARK) & (burnt > 0.5) & (burnt > usual["burnt"] + 0.4))
+    pale = (level > above) | ((level > _DARK) & (burnt > 0.5) & (burnt > usual["burnt"] + 0.4))
     yield Hits.at(
         pale & (level > usual["shadows"] + 30) & _can_judge_quality(evidence),
         evidence.numbers,
@@ -242,20 +244,21 @@ def overexposed(evidence: Evidence) -> Iterator[Hits]:
     )
 
 
-def odd_size(evidence: Evidence) -> Iterator[Hits]:
+@tunable(factor=Threshold(4, 1, 100, "A side or aspect this many times off the median is odd"))
+def odd_size(evidence: Evidence, factor: float) -> Iterator[Hits]:
     """Find images far from the median size. Where nearly all have one size, any other is odd."""
     facts = evidence.facts
     usual = _medians(evidence)
     ratios = np.stack([_side(facts) / usual["side"], _aspect(facts) / usual["aspect"]])
-    factor = np.maximum(ratios, 1 / ratios).max(axis=0)
+    factors = np.maximum(ratios, 1 / ratios).max(axis=0)
     differs = (facts["width"] != usual["width"]) | (facts["height"] != usual["height"])
     yield Hits.at(
-        ((factor >= _ODD_FACTOR) | (differs & (usual["uniform"] >= 0.99))) & (facts["digest"] != 0),
+        ((factors >= factor) | (differs & (usual["uniform"] >= 0.99))) & (facts["digest"] != 0),
         evidence.numbers,
         f"The image is {{width}}×{{height}}, where {usual['width']:.0f}×{usual['height']:.0f} is usual.",
         width=facts["width"],
         height=facts["height"],
-        score=1 - 1 / factor,
+        score=1 - 1 / factors,
     )
 
 

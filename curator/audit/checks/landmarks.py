@@ -6,12 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from curator.arrays import Array
+from curator.audit.checks.thresholds import Threshold, tunable
 from curator.audit.evidence import Evidence, baseline, memoised
 from curator.audit.findings import Hits
 from curator.layouts.skeletons import skeleton_of
 
-_FAR = 0.5
-"""Of the box's longer side."""
 _SAMPLE = 20_000
 _CHUNK = 1 << 14
 _FEWEST_SETS = 20
@@ -32,7 +31,8 @@ def outside(evidence: Evidence) -> Iterator[Hits]:
         yield evidence.landmarks.hits(np.flatnonzero(stray.any(axis=0)), template, point=stray.argmax(axis=0))
 
 
-def far_from_box(evidence: Evidence) -> Iterator[Hits]:
+@tunable(lengths=Threshold(0.5, 0, 100, "A point may lie this many box lengths outside its box"))
+def far_from_box(evidence: Evidence, lengths: float) -> Iterator[Hits]:
     sets = evidence.landmarks
     if not sets.points.size:
         return
@@ -41,7 +41,7 @@ def far_from_box(evidence: Evidence) -> Iterator[Hits]:
     gaps = np.maximum(low - np.fmin.reduce(sets.points, axis=1), np.fmax.reduce(sets.points, axis=1) - high)
     distance = gaps.max(axis=0) / (high - low).max(axis=0)
     yield sets.hits(
-        (distance > _FAR) & np.isfinite(distance) & ~_points_outside(evidence).any(axis=0),
+        (distance > lengths) & np.isfinite(distance) & ~_points_outside(evidence).any(axis=0),
         "A landmark of object {object} is {score:.1f} box lengths outside its box.",
         score=distance,
     )
@@ -59,11 +59,16 @@ def mirrored(evidence: Evidence) -> Iterator[Hits]:
         yield evidence.landmarks.hits(_are_mirrored(evidence), template)
 
 
-def odd_shape(evidence: Evidence) -> Iterator[Hits]:
+@tunable(
+    distance=Threshold(_ODD, 0, 1, "A set is odd beyond this Procrustes distance from the mean shape"),
+    factor=Threshold(2.5, 0, 100, "It must also be this many times as far as nine sets in ten"),
+)
+def odd_shape(evidence: Evidence, distance: float, factor: float) -> Iterator[Hits]:
     """Find sets that are far from the mean shape, either way round."""
     distances = np.minimum(*_procrustes_distances(evidence))
     template = "The landmarks of object {object} are far from the dataset's mean shape."
-    yield evidence.landmarks.hits(distances > _odd_distance(evidence), template, score=distances)
+    limit = np.maximum(distance, factor * _usual_distance(evidence))
+    yield evidence.landmarks.hits(distances > limit, template, score=distances)
 
 
 @memoised
@@ -82,10 +87,11 @@ def _mirrored_share(evidence: Evidence) -> float:
 
 
 @baseline
-def _odd_distance(evidence: Evidence) -> float:
+def _usual_distance(evidence: Evidence) -> float:
+    """Find the distance that nine sets in ten are within. It is NaN if there are too few to tell."""
     distances = np.minimum(*_procrustes_distances(evidence))
     distances = distances[np.isfinite(distances)]
-    return max(_ODD, 2.5 * float(np.quantile(distances, 0.9))) if len(distances) >= _FEWEST_SETS else np.inf
+    return float(np.quantile(distances, 0.9)) if len(distances) >= _FEWEST_SETS else np.nan
 
 
 @baseline

@@ -1,13 +1,16 @@
 """Every check. Fixing everything follows this order, so a rotation is baked in before sizes are judged."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from fnmatch import fnmatchcase
 
 from curator.audit.checks import (
     background,
     boxes,
+    class_boxes,
     classes,
+    crops,
+    faces,
     duplicates,
     images,
     landmarks,
@@ -19,7 +22,7 @@ from curator.audit.checks import (
 from curator.audit.checks.check import Check
 from curator.audit.fixes import repairs
 from curator.audit.fixes.kinds import DROP, KEEP_BEST, repairing
-from curator.errors import CuratorError, Remedy
+from curator.errors import CuratorError, Remedy, naming
 
 _BAKE = repairing("Bake in the rotation (re-encodes)", repairs.bake_rotation)
 _BAKE_ALONE = repairing("Turn the pixels alone (re-encodes)", repairs.bake_rotation_alone).by_choice
@@ -32,7 +35,13 @@ _SWAP_CORNERS = repairing("Swap the corners", repairs.swap_corners)
 _CLIP_BOXES = repairing("Clip to the image", repairs.clip_boxes)
 _RENORMALISE_BOXES = repairing("Renormalise pixels to fractions", repairs.renormalise_boxes)
 _DELETE_BOXES = repairing("Delete the box", repairs.delete_objects)
-_REMOVE_REPEATS = repairing("Remove the duplicate box", repairs.delete_objects)
+_REMOVE_REPEATS = repairing("Remove the duplicate box", repairs.delete_objects).by_choice
+_REMOVE_CLOSE_REPEATS = repairing("Remove it if the overlap is 90% or more", repairs.delete_objects).only_where(
+    lambda hits: hits.columns["score"] >= 0.9
+)
+_RELABEL_CROP = repairing("Set the label from the overlap", repairs.exchange_positive_and_part).only_where(
+    lambda hits: hits.columns["fits_other_label"]
+)
 _RENORMALISE_POINTS = repairing("Renormalise pixels to fractions", repairs.renormalise_landmarks)
 _CLIP_POINTS = repairing("Clip to the image", repairs.clip_landmarks)
 _UNLABEL_POINTS = repairing("Mark as unlabelled", repairs.unlabel_landmarks).by_choice
@@ -114,6 +123,9 @@ _ALL = (
     Check("image-odd-size", "Odd size", "warning",
           "Resizing it to match the others distorts it, or cannot be done.",
           images.odd_size, (DROP.by_choice,), stages.IMAGES),
+    Check("image-red-blue-swapped", "Red and blue may be exchanged", "warning",
+          "OpenCV's BGR pixels, taken for RGB, teach colours that no camera gives.",
+          faces.red_blue_swapped, (), stages.IMAGES),
     Check("box-reversed", "Reversed box", "error",
           "A negative width or height makes the loss NaN.",
           boxes.reversed_corners, (_SWAP_CORNERS,)),
@@ -125,13 +137,16 @@ _ALL = (
           boxes.empty, (_DELETE_BOXES,)),
     Check("box-duplicate", "Duplicate box", "warning",
           "The object counts twice, and one of the two is always missed.",
-          boxes.duplicate, (_REMOVE_REPEATS,)),
+          boxes.duplicate, (_REMOVE_REPEATS, _REMOVE_CLOSE_REPEATS)),
     Check("box-tiny", "Tiny box", "warning",
           "It is often a stray click, and no anchor matches it.",
           boxes.tiny, (_DELETE_BOXES.by_choice,)),
     Check("box-extreme", "Extremely thin box", "warning",
           "It is often a slip, and no anchor matches it.",
           boxes.extreme, (_DELETE_BOXES.by_choice,)),
+    Check("box-odd-size", "Odd size for its class", "warning",
+          "It may have the wrong class, or have been drawn around something else.",
+          class_boxes.odd_size, (_DELETE_BOXES.by_choice,)),
     Check("landmark-outside", "Landmark outside the image", "warning",
           "It teaches a place that the model cannot see.",
           landmarks.outside, (_CLIP_POINTS, _RENORMALISE_POINTS, _UNLABEL_POINTS)),
@@ -150,6 +165,12 @@ _ALL = (
     Check("label-unknown", "Unknown class", "error",
           "It is out of range for the model, or is taken for background.",
           classes.unknown, (DROP,)),
+    Check("label-overlap-mismatch", "Label and overlap disagree", "warning",
+          "MTCNN learns what a face is from positive crops, and only where it is from part crops.",
+          crops.overlap_mismatch, (_RELABEL_CROP.by_choice, DROP.by_choice)),
+    Check("class-absent", "Usual class absent", "warning",
+          "An object that nobody boxed is taught as background.",
+          class_boxes.absent, (DROP.by_choice,)),
     Check("class-zero", "Class 0", "error",
           "The Object Detection API and SSD keep it for the background, and ignore or refuse it.",
           background.class_zero, (_DELETE_BOXES.by_choice,)),
@@ -183,6 +204,7 @@ _ALL = (
 )
 # fmt: on
 CHECKS = {check.name: check for check in _ALL}
+THRESHOLDS = {name: threshold for check in _ALL for name, threshold in check.thresholds.items()}
 
 
 def choose_checks(only: Iterable[str] = (), skip: Iterable[str] = ()) -> list[str]:
@@ -196,11 +218,23 @@ def _matching(patterns: Iterable[str]) -> set[str]:
     names: set[str] = set()
     for pattern in patterns:
         if not (found := {name for name in CHECKS if fnmatchcase(name, pattern)}):
-            hint = "".join(
-                f" Did you mean “{name}”?" for name in difflib.get_close_matches(pattern, CHECKS, 1)
-            )
-            raise CuratorError(
-                f"There is no check “{pattern}”.{hint} See the list of checks.", remedy=Remedy.LIST_CHECKS
-            )
+            raise _unknown("check", pattern, CHECKS)
         names |= found
     return names
+
+
+def read_thresholds(given: Mapping[str, object]) -> dict[str, float]:
+    """Turn what a user gave into numbers. Refuse an unknown name, and a value that is out of range."""
+    values = {}
+    for name, value in given.items():
+        if name not in THRESHOLDS:
+            raise _unknown("threshold", name, THRESHOLDS)
+        with naming(name):
+            values[name] = THRESHOLDS[name].parse(value)
+    return values
+
+
+def _unknown(noun: str, name: str, known: Iterable[str]) -> CuratorError:
+    hint = "".join(f" Did you mean “{each}”?" for each in difflib.get_close_matches(name, known, 1))
+    message = f"There is no {noun} “{name}”.{hint} See the list of checks."
+    return CuratorError(message, remedy=Remedy.LIST_CHECKS)

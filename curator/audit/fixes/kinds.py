@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from curator.arrays import Ints, distinct
-from curator.audit.findings import Listing
+from curator.arrays import Ints, Mask, distinct
+from curator.audit.findings import Hits, Listing
 from curator.audit.fixes.repairs import Repair
 from curator.document import Drop, Snapshot, Step
 from curator.document.bulk_edits import edit_frames
@@ -28,6 +28,15 @@ class Fix:
     @property
     def by_choice(self) -> "Fix":
         return replace(self, routine=False)
+
+    def only_where(self, applies: Callable[[Hits], Mask]) -> "Fix":
+        """Return a fix that passes over the findings for which it would not be sound."""
+
+        def steps(snapshot: Snapshot, listing: Listing, records: Ints, progress: Progress) -> list[Step]:
+            sound = replace(listing, parts=()).plus(hits.rows(applies(hits)) for hits in listing.parts)
+            return self.steps(snapshot, sound, np.intersect1d(records, sound.records), progress)
+
+        return replace(self, steps=steps)
 
 
 def repairing(title: str, repair: Repair) -> Fix:

@@ -12,6 +12,7 @@ from curator.geometry import Affine, sort_corners
 from curator.layouts import Editor, Layout
 from curator.layouts.image import image_edits, losses, pixels
 from curator.layouts.image.description import describe
+from curator.layouts.mtcnn_labels import PART, POSITIVE
 from curator.layouts.shapes import unmodelled
 from curator.layouts.shapes.unmodelled import Motion
 from curator.layouts.warping import shared_rasters
@@ -95,6 +96,10 @@ def trust_id(editor: Editor, objects: Sequence[int]) -> None:
             editor.set_class([index], id_)
     if not objects and annotation.label is not None:
         editor.set_label(annotation.label)
+
+
+def exchange_positive_and_part(editor: Editor, _: Sequence[int]) -> None:
+    editor.set_label(PART if editor.annotation.label == POSITIVE else POSITIVE)
 
 
 def correcting(*fields: str) -> Repair:

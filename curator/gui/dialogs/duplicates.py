@@ -1,42 +1,76 @@
-"""Groups of duplicates side by side, one group at a time."""
+"""Copies of one picture side by side, one group at a time: within a dataset, or leaked from another."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import NamedTuple
 
-from PySide6.QtWidgets import QGridLayout, QLabel, QPushButton, QWidget
+from PySide6.QtWidgets import QWidget
 
 from curator.arrays import Ints
 from curator.document import Snapshot
-from curator.gui.dialogs.thumbnail_label import ThumbnailLabel
-from curator.gui.render.thumbnails import Thumbnail, caption_of, paint_thumbnail
-from curator.gui.state.current_record import LoadedRecord
-from curator.gui.state.remedies import explain
+from curator.gui.dialogs.side_by_side import Member, SideBySide
 from curator.gui.state.session import Session
 from curator.gui.widgets import controls, plain_text
 from curator.gui.widgets.form_dialog import FormDialog
-from curator.gui.workers.tasks import LatestTask
-from curator.text import counted, size_text
+from curator.text import counted
 
-_COLUMNS = 4
-_SIDE = 250
-
-
-class _Column(NamedTuple):
-    """The widgets for one record of a group."""
-
-    picture: ThumbnailLabel
-    facts: QLabel
-    keep: QPushButton
+_MOST_PANES = 3
+_SHARE_OF_WINDOW = 0.94
 
 
-class _Member(NamedTuple):
-    thumbnail: Thumbnail
-    facts: str
+class _CopiesDialog(FormDialog):
+    """Asks about each of `count` groups in turn. A subclass shows the one at `position`."""
+
+    def __init__(self, parent: QWidget, title: str, panes: int, count: int, start: int) -> None:
+        super().__init__(parent, title, verb=None)
+        self.position = start
+        self.count = count
+        self.heading = plain_text.ElidedLabel()
+        self.pictures = SideBySide(panes)
+        self._previous = controls.push_button("Previous", partial(self._step, -1))
+        self._next = controls.push_button("Next", partial(self._step, 1))
+        self._previous.setShortcut("PgUp")
+        self._next.setShortcut("PgDown")
+        self.form.addRow(controls.row(self.heading, self.pictures.zoom_buttons, self._previous, self._next))
+        self.column.insertWidget(1, self.pictures, 1)
+        self.ok.setAutoDefault(False)
+        self.pictures.failed.connect(self.complain)
+        self.finished.connect(self.pictures.stop)
+        self.resize(parent.window().size() * _SHARE_OF_WINDOW)
+
+    @property
+    def is_idle(self) -> bool:
+        """Whether the pictures are all there."""
+        return self.pictures.is_idle
+
+    def _show_group(self) -> None:
+        raise NotImplementedError
+
+    def _add_answer(self, text: str, act: Callable[[], object], is_default: bool = False) -> None:
+        button = controls.push_button(text, partial(self._answer, act))
+        self.buttons.addButton(button, self.buttons.ButtonRole.ActionRole)
+        if is_default:
+            button.setDefault(True)
+            button.setFocus()
+
+    def _answer(self, act: Callable[[], object]) -> None:
+        with self.complaining():
+            act()
+            self._step(1)
+
+    def _step(self, by: int) -> None:
+        """Go to a neighbouring group. After the last, the dialog closes."""
+        if self.position + by == self.count:
+            self.reject()
+            return
+        self.position += by
+        self.complain("")
+        self._previous.setEnabled(self.position > 0)
+        self._next.setEnabled(self.position + 1 < self.count)
+        self._show_group()
 
 
-class DuplicatesDialog(FormDialog):
-    """Asks about each group in turn, from the one at `start`. A group lists its best record first.
+class DuplicatesDialog(_CopiesDialog):
+    """Shows each group's best record beside its copies, from the group at `start`.
 
     Each answer goes at once to `keep_only(group, record)` or `dismiss(group)`, which may refuse it.
     """
@@ -50,104 +84,74 @@ class DuplicatesDialog(FormDialog):
         keep_only: Callable[[Ints, int], None],
         dismiss: Callable[[Ints], None],
     ) -> None:
-        super().__init__(parent, "Duplicates", verb=None)
+        super().__init__(parent, "Duplicates", min(max(map(len, groups)), _MOST_PANES), len(groups), start)
         self._session = session
         self._groups = groups
-        self._position = start
         self._keep_only = keep_only
-        self._dismiss = dismiss
-        self._task = LatestTask(self, "duplicates")
-
-        self.heading = plain_text.label()
-        self._previous = controls.push_button("Previous", partial(self._step, -1))
-        self._next = controls.push_button("Next", partial(self._step, 1))
-        self.form.addRow(controls.row(self.heading, self._previous, self._next))
-        largest_group = max(map(len, groups))
-        self._columns = [self._make_column(place) for place in range(min(largest_group, _COLUMNS))]
-        grid = QGridLayout()
-        for place, column in enumerate(self._columns):
-            for row, widget in enumerate(column):
-                grid.addWidget(widget, row, place)
-        self.form.addRow(grid)
-
-        keep_best = controls.push_button("Keep the Best, Drop the Rest", partial(self._on_keep, 0))
-        for button in (controls.push_button("Not Duplicates", self._on_dismiss), keep_best):
-            self.buttons.addButton(button, self.buttons.ButtonRole.ActionRole)
-        self.ok.setAutoDefault(False)
-        keep_best.setDefault(True)
-        keep_best.setFocus()
-        self.finished.connect(self._task.stop)
-        self._show_group()
-
-    @property
-    def is_idle(self) -> bool:
-        """Whether the pictures are all there."""
-        return not len(self._task)
+        self._ranks: list[int] = []
+        """The places in the group of the records on show."""
+        for place, pane in enumerate(self.pictures.panes):
+            keep = partial(self._keep, place)
+            pane.column.addWidget(controls.push_button("Keep Only This", partial(self._answer, keep)))
+        self._more = controls.push_button("More Copies", self._show_more)
+        self.buttons.addButton(self._more, self.buttons.ButtonRole.ResetRole)
+        self._add_answer("Not Duplicates", lambda: dismiss(self._group))
+        self._add_answer("Keep the Best, Drop the Rest", partial(self._keep, 0), is_default=True)
+        self._step(0)
 
     @property
     def _group(self) -> Ints:
-        return self._groups[self._position]
-
-    def _make_column(self, place: int) -> _Column:
-        facts = plain_text.label(muted=True)
-        facts.setFixedSize(_SIDE, 3 * self.fontMetrics().lineSpacing())
-        keep = controls.push_button("Keep Only This", partial(self._on_keep, place))
-        return _Column(ThumbnailLabel(_SIDE), facts, keep)
-
-    def _step(self, by: int) -> None:
-        """Go to a neighbouring group. After the last, the dialog closes."""
-        if self._position + by == len(self._groups):
-            self.reject()
-            return
-        self._position += by
-        self._show_group()
+        return self._groups[self.position]
 
     def _show_group(self) -> None:
+        size = len(self._group)
+        self.heading.setText(f"Group {self.position + 1:,} of {self.count:,}: {counted(size, 'record')}.")
+        self._more.setVisible(size > _MOST_PANES)
+        self._show_copies(1)
+
+    def _show_more(self) -> None:
+        following = self._ranks[-1] + 1
+        self._show_copies(following if following < len(self._group) else 1)
+
+    def _show_copies(self, first: int) -> None:
         group = self._group
-        heading = f"Group {self._position + 1:,} of {len(self._groups):,}: {counted(len(group), 'record')}."
-        if len(group) > _COLUMNS:
-            heading += f" The best {_COLUMNS} are shown."
-        self.heading.setText(heading)
-        self._previous.setEnabled(self._position > 0)
-        self._next.setEnabled(self._position + 1 < len(self._groups))
-        for place, column in enumerate(self._columns):
-            column.keep.setVisible(place < len(group))
-        load = partial(_load_member, self._session.snapshot, ratio=self.devicePixelRatioF())
-        self._task.start(
-            lambda progress: [load(number) for number in group[:_COLUMNS].tolist()],
-            self._show_members,
-            lambda error: self.complain(explain(error)),
-        )
+        self._ranks = [0, *range(first, len(group))[: _MOST_PANES - 1]]
+        members = []
+        for rank in self._ranks:
+            role = f"Copy {rank:,} of {len(group) - 1:,}" if rank else "The best"
+            members.append(Member(self._session.snapshot, int(group[rank]), role))
+        self.pictures.show_members(members)
 
-    def _show_members(self, members: list[_Member]) -> None:
-        for column in self._columns:
-            column.picture.clear()
-            column.facts.clear()
-        for column, member in zip(self._columns, members, strict=False):
-            column.picture.show_thumbnail(member.thumbnail)
-            column.facts.setText(member.facts)
-        self._columns[0].facts.setText(f"The best: {members[0].facts}")
-
-    def _on_keep(self, place: int) -> None:
-        with self.complaining():
-            self._keep_only(self._group, int(self._group[place]))
-            self._step(1)
-
-    def _on_dismiss(self) -> None:
-        with self.complaining():
-            self._dismiss(self._group)
-            self._step(1)
+    def _keep(self, place: int) -> None:
+        self._keep_only(self._group, int(self._group[self._ranks[place]]))
 
 
-def _load_member(snapshot: Snapshot, number: int, ratio: float) -> _Member:
-    """Paint a record, and describe it in three lines: its number, its image and its objects."""
-    shown = LoadedRecord.load(snapshot, number, at_most=round(_SIDE * ratio))
-    annotation = shown.frame.annotation
-    title = f"record {number} (dropped)" if snapshot.is_dropped(number) else f"record {number}"
-    image = ""
-    if not shown.problem:
-        image = f"{shown.frame.image.description()}, {size_text(len(shown.origin or b''))}"
-    count = counted(len(annotation), "object") if len(annotation) else ""
-    objects = ": ".join(filter(None, [count, caption_of(annotation)]))
-    thumbnail = Thumbnail(paint_thumbnail(shown, _SIDE, ratio), "", shown.problem)
-    return _Member(thumbnail, f"{title}\n{image}\n{objects}")
+class LeaksDialog(_CopiesDialog):
+    """Shows each leaked record beside its match in the `other` dataset. `pairs` has a row of both numbers.
+
+    Each answer goes at once to `drop(records)` or `dismiss(records)`, which may refuse it.
+    """
+
+    def __init__(
+        self,
+        parent: QWidget,
+        session: Session,
+        other: Snapshot,
+        pairs: Ints,
+        start: int,
+        drop: Callable[[Ints], None],
+        dismiss: Callable[[Ints], None],
+    ) -> None:
+        super().__init__(parent, "Leaks", 2, len(pairs), start)
+        self._session = session
+        self._other = other
+        self._pairs = pairs
+        self._add_answer("Not a Leak", lambda: dismiss(pairs[self.position, :1]))
+        self._add_answer("Drop from This Dataset", lambda: drop(pairs[self.position, :1]), is_default=True)
+        self._step(0)
+
+    def _show_group(self) -> None:
+        ours, theirs = self._pairs[self.position].tolist()
+        self.heading.setText(f"Leak {self.position + 1:,} of {self.count:,}.")
+        here = Member(self._session.snapshot, ours, "This dataset")
+        self.pictures.show_members([here, Member(self._other, theirs, "The other")])
