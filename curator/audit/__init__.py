@@ -1,13 +1,14 @@
 """Checks, duplicates and fixes."""
 
-from curator.audit.checks import CHECKS, THRESHOLDS, read_thresholds, Check, choose_checks
+from curator.audit.checks import CHECKS, THRESHOLDS, Check, choose_checks, read_thresholds
 from curator.audit.findings import WHOLE_DATASET, Finding, Findings
 from curator.audit.fixes.apply import fix, fix_all
 from curator.audit.fixes.kinds import Fix
 from curator.audit.run import Audit, duplicate_groups, run_audit
 
 __all__ = [
-    "CHECKS", "THRESHOLDS", "read_thresholds",
+    "CHECKS",
+    "THRESHOLDS",
     "WHOLE_DATASET",
     "Audit",
     "Check",
@@ -18,5 +19,6 @@ __all__ = [
     "duplicate_groups",
     "fix",
     "fix_all",
+    "read_thresholds",
     "run_audit",
 ]

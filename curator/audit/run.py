@@ -15,7 +15,7 @@ from curator.audit.checks.stages import Recheck
 from curator.audit.duplicates.groups import sort_by_similarity
 from curator.audit.evidence import Evidence, Memo
 from curator.audit.findings import WHOLE_DATASET, Findings, Listing
-from curator.audit.image_evidence import EXACT_CHECK, IMAGES, LEAKS, NEAR_CHECK
+from curator.audit.image_evidence import EXACT_CHECK, IMAGES, LEAKS, NEAR_CHECK, Leaks
 from curator.audit.providers import AuditRequest, Change, Provided, Provider
 from curator.audit.signatures import Signatures
 from curator.dataset.columns import Columns
@@ -64,9 +64,10 @@ class Audit:
             listings[name] = _run_again(CHECKS[name], listing, evidence, numbers)
         return Audit(Findings(listings), snapshot, self.thresholds, query.on_disk, self._baselines, provided)
 
-    def leaked_from(self, number: int) -> int:
-        """Find the other dataset's record that holds the picture of a record with a leak."""
-        return int(self._provided[LEAKS].matches[number])
+    @property
+    def leaks(self) -> Leaks:
+        """What was found in the other dataset. The audit must have been run against one."""
+        return self._provided[LEAKS]
 
     def similar_to(self, number: int) -> Ints:
         """Sort all records, dropped or not, by how alike their images are to this one's, which is first."""

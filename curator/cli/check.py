@@ -78,7 +78,9 @@ def check(
         for out in filter(None, (fix_edits, html)):
             require_writable(out, snapshot, *others)
         with progress_bar("Checking") as progress:
-            audit = run_audit(snapshot, progress, names, next(iter(others), None), cluster, thresholds=thresholds)
+            audit = run_audit(
+                snapshot, progress, names, next(iter(others), None), cluster, thresholds=thresholds
+            )
         snapshot = audit.snapshot
         documents[0].adopt_layout(snapshot.layout)  # The scan may have widened it.
         notes = _write_fixes(fix_edits, snapshot, audit) if fix_edits else []
@@ -148,7 +150,10 @@ def _print_checks(names: list[str], thresholds: dict[str, float], as_json: bool)
     else:
         print_rows((each.name, f"{each.severity:<8} {each.why}") for each in checks)
         settings = [
-            (f"{name}={thresholds.get(name, threshold.default):g}", f"{threshold.meaning} ({threshold.span}).")
+            (
+                f"{name}={thresholds.get(name, threshold.default):g}",
+                f"{threshold.meaning} ({threshold.span}).",
+            )
             for each in checks
             for name, threshold in each.thresholds.items()
         ]
@@ -164,7 +169,11 @@ def _print_json(findings: Findings, records: int, gaps: list[str], notes: list[s
             "errors": findings.total("error"),
             "warnings": findings.total("warning"),
             "counts": findings.counts(),
-            "findings": [vars(finding) | {"message": explain(finding.message)} for name in findings.counts() for finding in findings.of_check(name)],
+            "findings": [
+                vars(finding) | {"message": explain(finding.message)}
+                for name in findings.counts()
+                for finding in findings.of_check(name)
+            ],
             "not_checked": gaps,
             "fixes": notes,
         }

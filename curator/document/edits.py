@@ -125,6 +125,17 @@ class Edit:
             lines.append("Change the layout or its classes")
         return "\n".join(lines)
 
+    def without(self, records: Ints) -> Edit:
+        """Return the same edit, but for these records."""
+        spared = set(records.tolist())
+        steps = []
+        for step in self.steps:
+            if spared.isdisjoint(step.records.tolist()):
+                steps.append(step)
+            elif len(kept := np.setdiff1d(step.records, records)):
+                steps.append(Step(kept, step.operation))
+        return replace(self, steps=tuple(steps))
+
     def with_numbers(self, renumber: Renumber) -> Edit:
         """Return the same edit for records that have other numbers now."""
         steps = (Step(np.sort(renumber(step.records)), step.operation) for step in self.steps)

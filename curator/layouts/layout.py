@@ -117,6 +117,11 @@ class Layout:
         return any(self.class_features)
 
     @property
+    def holds_crops(self) -> bool:
+        """Whether the images are MTCNN's: small windows on and beside faces."""
+        return self.traits.holds_crops or (self.boxes is not None and self.boxes.convention == "offsets")
+
+    @property
     def has_box_classes(self) -> bool:
         return self.boxes is not None and self.has_object_classes
 

@@ -71,7 +71,7 @@ def test_signatures_are_cached_and_a_spoilt_cache_is_replaced(planted):
 def test_records_are_numbered_across_shards(found, tmp_path, compression):
     folder = write_shards(tmp_path / "shards", compression=compression)
     write_examples(folder / "train-00002-of-00003", [mtcnn_record(50, 12), mtcnn_record(5, 12)], compression)
-    assert found(folder) == {"duplicate-exact": [5, 9]}
+    assert found(folder) == {"duplicate-exact": [5, 9], "label-overlap-mismatch": [0, 4]}
 
 
 def test_it_can_be_cancelled(planted):

@@ -7,7 +7,7 @@ import pytest
 from curator.layouts.image import pixels
 from curator.sample import FAULTS, write_sample
 from tests.gui import screenshots
-from tests.gui.dialogs import fill, press_button
+from tests.gui.dialogs import fill, form, press_button
 from tests.support.datasets import payloads, picture, write_examples
 
 FAULTY = {check: [number for number in FAULTS if FAULTS[number] == check] for check in FAULTS.values()}
@@ -147,7 +147,7 @@ def test_images_that_leak_from_another_dataset_are_found(ui, sample, tmp_path):
 
     write_tfrecord(training := tmp_path / "train.tfrecord", payloads(sample)[2:4])
     ui.drop(sample)
-    ui.answer(training).choose("check.leaks")
+    ui.answer(form({"Dataset": str(training)})).choose("check.leaks")
     (leak,) = [name for name in ui.session.findings.counts() if "leak" in name]
     assert ui.session.findings.records(leak).tolist() == [2, 3]
 

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from curator.arrays import Array, Ints, Mask
+from curator.arrays import Array, Mask
 from curator.audit.checks.thresholds import Threshold, tunable
 from curator.audit.evidence import Evidence, baseline, memoised
 from curator.audit.findings import Hits
 from curator.audit.fixes.repairs import are_pixels
-from curator.geometry import iou as intersection_over_union
+from curator.geometry.overlaps import overlapping_pairs
 
 TINY_PIXELS = 3
 _ROUNDING = 1e-5
@@ -48,45 +48,21 @@ def outside(evidence: Evidence) -> Iterator[Hits]:
 
 @tunable(iou=Threshold(0.8, 0.1, 1, "Two boxes of one class are one object from this IoU on"))
 def duplicate(evidence: Evidence, iou: float) -> Iterator[Hits]:
-    """Find boxes that repeat an earlier one, by a sweep from left to right.
-
-    A box is compared only with those whose left edge is near enough to its own to give that overlap.
-    """
+    """Find boxes that repeat an earlier one of their class."""
     boxes = evidence.boxes
     classes = evidence.box_classes.codes
     frames = boxes.within["frame"]
-    order = _by_record_and_left_edge(boxes.records, boxes.corners[0])
-    records = boxes.records[order]
-    left = boxes.corners[0][order]
-    furthest_left = left + boxes.sides[0][order] * (1 - iou + _ROUNDING)
-    twins = np.full(len(order), -1)
-    overlaps = np.zeros(len(order), np.float32)
-    active = np.flatnonzero((records[1:] == records[:-1]) & (left[1:] < furthest_left[:-1]))
-    step = 1
-    while len(active):
-        earlier, later = np.sort([order[active], order[active + step]], axis=0)
-        alike = (classes[earlier] == classes[later]) & (frames[earlier] == frames[later])
-        earlier = earlier[alike]
-        later = later[alike]
-        overlap = intersection_over_union(boxes.corners[:, earlier].T, boxes.corners[:, later].T)
-        same = (overlap >= iou - _ROUNDING) & (overlap > overlaps[later])
-        twins[later[same]] = boxes.within["object"][earlier[same]]
-        overlaps[later[same]] = overlap[same]
-        step += 1
-        active = active[(active + step < len(order)) & (overlaps[order[active]] < 1)]
-        in_same_record = records[active + step] == records[active]
-        active = active[in_same_record & (left[active + step] < furthest_left[active])]
+    least = iou - _ROUNDING
+    twins = np.full(len(classes), -1)
+    closest = np.zeros(len(classes))
+    for ones, others, overlaps in overlapping_pairs(boxes.corners.T, boxes.records, least):
+        alike = (overlaps >= least) & (classes[ones] == classes[others]) & (frames[ones] == frames[others])
+        earlier, later = np.sort([ones[alike], others[alike]], axis=0)
+        np.maximum.at(closest, later, overlaps[alike])
+        is_closest = overlaps[alike] == closest[later]
+        twins[later[is_closest]] = boxes.within["object"][earlier[is_closest]]
     template = "Box {object} repeats box {twin}: they overlap by {score:.0%}."
-    yield boxes.hits(twins >= 0, template, twin=twins, score=overlaps)
-
-
-def _by_record_and_left_edge(records: Ints, left: Array) -> Ints:
-    """Sort as `np.lexsort` would, but by one key that is nearly in order already, which is far quicker.
-
-    The key is the record's number plus the left edge, squashed by a softsign to less than ±0.5.
-    """
-    softsign = np.nan_to_num(left / (np.abs(left) + 1000)).astype(float)
-    return np.argsort(records + 0.4 * softsign, kind="stable")
+    yield boxes.hits(twins >= 0, template, twin=twins, score=closest)
 
 
 @tunable(pixels=Threshold(TINY_PIXELS, 0, 10_000, "A side shorter than this many pixels is tiny"))

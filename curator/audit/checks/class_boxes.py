@@ -81,8 +81,8 @@ def absent(evidence: Evidence, share: float) -> Iterator[Hits]:
     for key, (name, usual) in _common_classes(evidence).items():
         if usual >= share:
             what = "box" if key is None else f"“{name}”"
-            template = "The image has no {what}, and {percent:g}% of the images have one."
-            percent = np.floor(usual * 1000) / 10
+            template = "The image has no {what}, and at least {percent:g}% of the images have one."
+            percent = 100 * share
             yield Hits.at(~_have_class(evidence, key), evidence.numbers, template, what=what, percent=percent)
 
 

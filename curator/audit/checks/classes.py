@@ -122,7 +122,5 @@ def _class_counts(evidence: Evidence) -> dict[str, dict[Label | None, tuple[int,
     for classes in _labels_and_box_classes(evidence):
         totals = classes.totals()
         median = sorted(totals.values())[len(totals) // 2] if totals else 0
-        found[classes.noun] = {
-            key: (count, median) for key, count in totals.items()
-        }
+        found[classes.noun] = {key: (count, median) for key, count in totals.items()}
     return found

@@ -10,11 +10,14 @@ from curator.arrays import Array, Ints, Mask
 from curator.audit.checks.thresholds import Threshold, tunable
 from curator.audit.evidence import Evidence, baseline, memoised
 from curator.audit.findings import Hits
+from curator.audit.objects import Rows
 from curator.errors import Note, Remedy
 from curator.layouts.mtcnn_labels import NEGATIVE
 from curator.layouts.skeletons import skeleton_of
 
 _FACE_NAME = re.compile(r"(human[ _-]?)?faces?", re.IGNORECASE)
+_HUMAN_NAME = re.compile(r"|(human[ _-]?)?(face|head)s?|human|person|people", re.IGNORECASE)
+"""Facial landmarks on an object with any other name may be a cat's."""
 _SKIN_HUES = (-15, 42)
 """In degrees from red, towards yellow."""
 _DARKEST = 30
@@ -97,14 +100,26 @@ def _face_patches(evidence: Evidence) -> Mask:
 def _faces(evidence: Evidence) -> Iterator[tuple[Ints, Array]]:
     """Yield the records and the corners, as fractions, of boxes called faces and of facial landmarks."""
     boxes = evidence.boxes
-    classes = evidence.box_classes
-    names = (class_.name or classes.names.get(class_.id or 0, "") for class_ in classes.distinct)
-    is_face = np.array([bool(_FACE_NAME.fullmatch(name)) for name in names])[classes.codes]
-    is_face &= boxes.within["frame"] == 0
+    in_first_frame = boxes.within["frame"] == 0
+    is_face = _are_named(evidence, _FACE_NAME) & in_first_frame
     yield boxes.records[is_face], boxes.corners[:, is_face] / np.tile(boxes.sizes[:, is_face], (2, 1))
     sets = evidence.landmarks
     skeleton = skeleton_of(evidence.layout.landmarks, sets.points.shape[1])
     if sets.points.size and skeleton.name.startswith("face"):
         around = np.vstack([np.fmin.reduce(sets.points, axis=1), np.fmax.reduce(sets.points, axis=1)])
         corners = np.where(np.isfinite(sets.boxes) & np.isfinite(around), sets.boxes, around)
-        yield sets.records, corners / np.tile(sets.sizes, (2, 1))
+        others = _object_keys(boxes)[~_are_named(evidence, _HUMAN_NAME) & in_first_frame]
+        is_human = ~np.isin(_object_keys(sets), others)
+        yield sets.records[is_human], (corners / np.tile(sets.sizes, (2, 1)))[:, is_human]
+
+
+def _are_named(evidence: Evidence, pattern: re.Pattern[str]) -> Mask:
+    """Say which boxes have a class whose name matches. One that has no name is called ""."""
+    classes = evidence.box_classes
+    names = (class_.name or classes.names.get(class_.id or 0, "") for class_ in classes.distinct)
+    return np.array([bool(pattern.fullmatch(name)) for name in names])[classes.codes]
+
+
+def _object_keys(rows: Rows) -> Ints:
+    """Number the objects of the whole dataset, so that a box and its landmarks get one number."""
+    return np.asarray(rows.records.astype(np.int64) << 24 | rows.within["object"])

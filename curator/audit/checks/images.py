@@ -206,7 +206,10 @@ def _can_judge_quality(evidence: Evidence) -> Mask:
     return np.asarray((facts["contrast"] > BLANK_CONTRAST) & (longer_side >= SMALL_SIDE))
 
 
-@tunable(below=Threshold(0.2, 0, 2, "Blurred below this sharpness, where a crisp photograph has about 1"), factor=Threshold(2.5, 0.1, 100, "It must also be this many times softer than the median image"),)
+@tunable(
+    below=Threshold(0.2, 0, 2, "Blurred below this sharpness, where a crisp photograph has about 1"),
+    factor=Threshold(2.5, 0.1, 100, "It must also be this many times softer than the median image"),
+)
 def blurred(evidence: Evidence, below: float, factor: float) -> Iterator[Hits]:
     sharpness = evidence.facts["sharpness"].astype(np.float32)
     soft = (
@@ -218,7 +221,10 @@ def blurred(evidence: Evidence, below: float, factor: float) -> Iterator[Hits]:
     yield Hits.at(soft, evidence.numbers, template, sharpness=sharpness, score=1 - sharpness)
 
 
-@tunable(below=Threshold(_DARK, 0, 255, "Dark if 99% of the pixels are below this level"), factor=Threshold(2.5, 0.1, 100, "It must also be this many times darker than the median image"),)
+@tunable(
+    below=Threshold(_DARK, 0, 255, "Dark if 99% of the pixels are below this level"),
+    factor=Threshold(2.5, 0.1, 100, "It must also be this many times darker than the median image"),
+)
 def dark(evidence: Evidence, below: float, factor: float) -> Iterator[Hits]:
     level = evidence.facts["highlights"]
     dim = (level < below) & (level < _medians(evidence)["highlights"] / factor) & _can_judge_quality(evidence)

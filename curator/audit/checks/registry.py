@@ -10,8 +10,8 @@ from curator.audit.checks import (
     class_boxes,
     classes,
     crops,
-    faces,
     duplicates,
+    faces,
     images,
     landmarks,
     records,
@@ -27,6 +27,7 @@ from curator.errors import CuratorError, Remedy, naming
 _BAKE = repairing("Bake in the rotation (re-encodes)", repairs.bake_rotation)
 _BAKE_ALONE = repairing("Turn the pixels alone (re-encodes)", repairs.bake_rotation_alone).by_choice
 _TO_RGB = repairing("Convert to RGB (re-encodes)", repairs.convert_to_rgb)
+_SWAP_CHANNELS = repairing("Swap red and blue (re-encodes a JPEG)", repairs.swap_red_blue)
 _CORRECT_SIZE = repairing("Correct the stored size", repairs.correcting("width", "height", "shape"))
 _CORRECT_CHANNELS = repairing("Correct the stored channels", repairs.correcting("channels", "shape"))
 _CORRECT_FORMAT = repairing("Correct the stored format", repairs.correcting("format"))
@@ -36,9 +37,9 @@ _CLIP_BOXES = repairing("Clip to the image", repairs.clip_boxes)
 _RENORMALISE_BOXES = repairing("Renormalise pixels to fractions", repairs.renormalise_boxes)
 _DELETE_BOXES = repairing("Delete the box", repairs.delete_objects)
 _REMOVE_REPEATS = repairing("Remove the duplicate box", repairs.delete_objects).by_choice
-_REMOVE_CLOSE_REPEATS = repairing("Remove it if the overlap is 90% or more", repairs.delete_objects).only_where(
-    lambda hits: hits.columns["score"] >= 0.9
-)
+_REMOVE_CLOSE_REPEATS = repairing(
+    "Remove it if the overlap is 90% or more", repairs.delete_objects
+).only_where(lambda hits: hits.columns["score"] >= 0.9)
 _RELABEL_CROP = repairing("Set the label from the overlap", repairs.exchange_positive_and_part).only_where(
     lambda hits: hits.columns["fits_other_label"]
 )
@@ -125,7 +126,7 @@ _ALL = (
           images.odd_size, (DROP.by_choice,), stages.IMAGES),
     Check("image-red-blue-swapped", "Red and blue may be exchanged", "warning",
           "OpenCV's BGR pixels, taken for RGB, teach colours that no camera gives.",
-          faces.red_blue_swapped, (), stages.IMAGES),
+          faces.red_blue_swapped, (_SWAP_CHANNELS.by_choice,), stages.IMAGES),
     Check("box-reversed", "Reversed box", "error",
           "A negative width or height makes the loss NaN.",
           boxes.reversed_corners, (_SWAP_CORNERS,)),

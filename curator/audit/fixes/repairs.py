@@ -10,7 +10,7 @@ from curator.audit.signatures import orientation
 from curator.errors import CuratorError
 from curator.geometry import Affine, sort_corners
 from curator.layouts import Editor, Layout
-from curator.layouts.image import image_edits, losses, pixels
+from curator.layouts.image import channels, image_edits, losses, pixels
 from curator.layouts.image.description import describe
 from curator.layouts.mtcnn_labels import PART, POSITIVE
 from curator.layouts.shapes import unmodelled
@@ -120,6 +120,12 @@ def convert_to_rgb(editor: Editor, _: Sequence[int]) -> None:
             lost.append("The values of pixels beyond 8 bits")
         losses.refuse("Converting this image", lost)
         image_edits.replace_image(editor, _encoded(image.convert("RGB"), image))
+
+
+def swap_red_blue(editor: Editor, _: Sequence[int]) -> None:
+    lost = channels.swapping_losses(editor.frame.image)
+    losses.refuse("Swapping red and blue", [loss for loss in lost if loss != channels.REENCODING])
+    channels.swap_red_blue(editor, allow_loss=True)
 
 
 def bake_rotation(editor: Editor, _: Sequence[int]) -> None:

@@ -6,6 +6,7 @@ from PySide6.QtGui import QColor
 
 from curator.arrays import holds
 from curator.document import REVIEWED
+from curator.gui.state.remedies import explain
 from curator.gui.state.session import Session
 from curator.gui.widgets import theme
 
@@ -31,7 +32,7 @@ def badges(session: Session, number: int) -> list[Badge]:
         found.append(Badge("editor", theme.colour(theme.Role.Highlight), "Edited"))
     if findings := session.findings and session.findings.of_record(number):
         worst = findings[0].severity
-        text = "\n".join(finding.message for finding in findings[:_MOST_FINDINGS])
+        text = "\n".join(explain(finding.message) for finding in findings[:_MOST_FINDINGS])
         found.append(Badge(worst, theme.ERROR if worst == "error" else theme.WARNING, text))
     if session.has_mark(REVIEWED, number):
         found.append(Badge("reviewed", theme.GOOD, "Reviewed"))

@@ -35,7 +35,7 @@ def _report_leaks(context: Context) -> None:
     assert audit is not None
     leaks = audit.leaks
     count = len(audit.findings.records(LEAK_CHECK))
-    compared = np.count_nonzero(leaks.signatures.facts["digest"])
+    compared = int(np.count_nonzero(leaks.signatures.facts["digest"]))
     if count:
         text = f"{leaks.name} holds the pictures of {counted(count, 'record')} of this dataset."
         context.shell.post_banner(_BANNER, text, {"Compare…": partial(_compare_leaks, context)})

@@ -8,14 +8,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from curator.arrays import Ints
-from curator.document import Drop, Edit
+from curator.arrays import NO_INTS, Ints, distinct
+from curator.document import Edit
 from curator.errors import CuratorError, explaining
 from curator.gui.commands import viewing
 from curator.gui.commands.context import Context
 from curator.gui.dialogs import file_dialogs
-from curator.gui.dialogs.duplicates import DuplicatesDialog
-from curator.gui.dialogs.fix_preview import FixDialog, MakeEdit
+from curator.gui.dialogs.fix_preview import FixDialog, MakeEdits, Unticked
 from curator.gui.state.long_edits import apply_when_ready
 from curator.gui.state.query_state import Subset
 from curator.gui.state.view_state import Dock, Page
@@ -36,11 +35,15 @@ def run(context: Context) -> None:
         context.workspace.audit_state.run()
 
 
-def find_leaks(context: Context) -> None:
-    """Ask for another dataset, and look for this one's images in it."""
-    if path := file_dialogs.existing_file(context.parent, "Look for These Images in Another Dataset"):
-        context.shell.show_dock(Dock.FINDINGS)
-        context.workspace.audit_state.run(against=path)
+def set_thresholds(context: Context) -> None:
+    """Ask for the checks' thresholds. Whatever was checked is checked again with them."""
+    from curator.gui.dialogs.thresholds import ThresholdsDialog
+
+    audit_state = context.workspace.audit_state
+    check = context.workspace.finding_selection.current_check
+    dialog = ThresholdsDialog(context.parent, audit_state.thresholds, check.name if check else None)
+    if dialog.run():
+        audit_state.set_thresholds(dialog.thresholds)
 
 
 def find_similar(context: Context) -> None:
@@ -118,10 +121,13 @@ def _offer_fixes(context: Context) -> None:
     if check is None or findings is None or not check.fixes:
         return
 
-    def make(position: int, records: Ints | None, progress: Progress) -> Edit:
-        return audit.fix(snapshot, findings, check.name, position, records, progress)
+    def make(
+        position: int, records: Ints | None, unticked: Unticked, progress: Progress
+    ) -> list[tuple[str, Edit]]:
+        edit = audit.fix(snapshot, findings, check.name, position, records, progress)
+        return [(check.name, edit.without(unticked.get(check.name, NO_INTS)))]
 
-    fixes: dict[str, MakeEdit] = {
+    fixes: dict[str, MakeEdits] = {
         each.title: partial(make, position) for position, each in enumerate(check.fixes)
     }
     count = len(findings.records(check.name))
@@ -145,19 +151,22 @@ def fix_all(context: Context) -> None:
         dismissed = context.session.dismissed
         assert current is not None
 
-        def make(records: Ints | None, progress: Progress) -> Edit:
-            edits = audit.fix_all(snapshot, current, progress, dismissed)
-            if not edits:
+        def make(records: Ints | None, unticked: Unticked, progress: Progress) -> list[tuple[str, Edit]]:
+            spared = dict(dismissed)
+            for name, numbers in unticked.items():
+                spared[name] = distinct(spared.get(name, NO_INTS), numbers)
+            edits = audit.fix_all(snapshot, current, progress, spared)
+            if not edits and not unticked:
                 raise CuratorError("What is left needs a person's judgement.")
-            return Edit("Fix all findings", tuple(step for _, edit in edits for step in edit.steps))
+            return edits
 
-        _preview(context, "Fix All", {"Every routine fix": make}, {"All records": None})
+        _preview(context, "Fix All", {"Fix all findings": make}, {"All records": None})
 
     context.workspace.audit_state.when_current(offer)
 
 
 def _preview(
-    context: Context, title: str, fixes: Mapping[str, MakeEdit], scopes: Mapping[str, Ints | None]
+    context: Context, title: str, fixes: Mapping[str, MakeEdits], scopes: Mapping[str, Ints | None]
 ) -> None:
     session = context.session
     snapshot = session.snapshot
@@ -188,27 +197,6 @@ def dismiss(context: Context) -> None:
         context.workspace.audit_state.dismiss(
             finding.check, np.array([WHOLE_DATASET if finding.record is None else finding.record])
         )
-
-
-def compare(context: Context) -> None:
-    """Show each group of duplicates side by side."""
-    session = context.session
-    check = context.workspace.finding_selection.grouping_check
-    groups = session.findings.groups(check) if check and session.findings else None
-    if not check or not groups:
-        return
-    current = session.record_selection.number
-    start = next((at for at, group in enumerate(groups[:10_000]) if current in group), 0)
-    dismiss_group = partial(context.workspace.audit_state.dismiss, check)
-    DuplicatesDialog(
-        context.parent, session, groups, start, partial(_keep_only, context), dismiss_group
-    ).run()
-
-
-def _keep_only(context: Context, group: Ints, kept: int) -> None:
-    if context.session.snapshot.is_dropped(kept):
-        raise CuratorError("That one is dropped already. Undo that first, or none would be left.")
-    context.session.apply(Edit.on("Drop duplicates", group[group != kept], Drop()))
 
 
 def save_report(context: Context) -> None:

@@ -81,7 +81,9 @@ class FixList(QWidget):
 
     def _tick(self, check: str, number: int, state: str) -> None:
         others = np.setdiff1d(self.unticked.get(check, NO_INTS), [number])
-        self._set_unticked(self.unticked | {check: others if state == "1" else distinct(others, np.array([number]))})
+        self._set_unticked(
+            self.unticked | {check: others if state == "1" else distinct(others, np.array([number]))}
+        )
 
     def _tick_all(self, ticked: bool) -> None:
         unticked: dict[str, Ints] = {}

@@ -1,15 +1,17 @@
 """A fix before it is made: some of its records before and after, and which records it should cover."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
+from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QVBoxLayout, QWidget
 
 from curator.arrays import Ints
 from curator.document import Edit, Snapshot
 from curator.document.before_after import Difference, list_differences
+from curator.gui.dialogs.fix_list import FixList
 from curator.gui.dialogs.thumbnail_label import ThumbnailLabel
 from curator.gui.render.thumbnails import Thumbnail, make_thumbnail
 from curator.gui.state.remedies import explain
@@ -22,8 +24,10 @@ from curator.text import counted
 
 _COLUMNS = 4
 _SIDE = 156
-MakeEdit = Callable[[Ints | None, Progress], Edit]
-"""Works out a fix for some records, or for all that it applies to."""
+Unticked = Mapping[str, Ints]
+"""The records that a fix is to leave alone, by check."""
+MakeEdits = Callable[[Ints | None, Unticked, Progress], Sequence[tuple[str, Edit]]]
+"""Works out a fix for some records, or for all that it applies to. Each edit comes with its check."""
 
 
 class _Sample(NamedTuple):
@@ -37,10 +41,10 @@ class _Sample(NamedTuple):
 
 @dataclass(frozen=True)
 class _Outcome:
+    parts: Sequence[tuple[str, Edit]]
     edit: Edit
-    drops: int
-    samples: list[_Sample]
-    differences: list[Difference]
+    """All the parts as one."""
+    after: Snapshot
 
 
 class _Column(NamedTuple):
@@ -59,7 +63,7 @@ class FixDialog(FormDialog):
         parent: QWidget,
         title: str,
         snapshot: Snapshot,
-        fixes: Mapping[str, MakeEdit],
+        fixes: Mapping[str, MakeEdits],
         scopes: Mapping[str, Ints | None],
     ) -> None:
         super().__init__(parent, title, "Apply")
@@ -68,31 +72,47 @@ class FixDialog(FormDialog):
         self._fixes = fixes
         self._scopes = scopes
         self._task = LatestTask(self, "fix")
+        self._sample_task = LatestTask(self, "fix samples")
+        self._outcome: _Outcome | None = None
+        self._page: list[int] = []
+        """The records whose pictures are on show."""
 
         self.fix = controls.choice("Fix", {name: name for name in fixes})
         self.scope = controls.choice("For", {name: name for name in scopes})
         for choice in (self.fix, self.scope):
             field = choice if choice.count() > 1 else plain_text.label(choice.currentText())
             self.form.addRow(choice.accessibleName(), field)
-            choice.currentIndexChanged.connect(self._start_preview)
+            choice.currentIndexChanged.connect(self._start_afresh)
         self._columns = [
             _Column(plain_text.label(muted=True), ThumbnailLabel(_SIDE), ThumbnailLabel(_SIDE))
             for _ in range(_COLUMNS)
         ]
-        self.form.addRow(self._make_grid())
         self._differences = BeforeAfterTable("Values before and after")
         self._differences.setFixedHeight(110)
-        self.form.addRow(self._differences)
+        self.singles = FixList()
+        self.singles.ticks_changed.connect(self._start_preview)
+        self.singles.row_changed.connect(self._turn_page)
+        self.form.addRow(self._arrange())
         self.summary = plain_text.label(wrap=True)
         self.form.addRow(self.summary)
 
         self.finished.connect(self._task.stop)
+        self.finished.connect(self._sample_task.stop)
         self._start_preview()
 
     @property
     def is_idle(self) -> bool:
         """Whether the preview is complete."""
-        return not len(self._task)
+        return not len(self._task) and not len(self._sample_task)
+
+    def _arrange(self) -> QHBoxLayout:
+        preview = QVBoxLayout()
+        preview.addLayout(self._make_grid())
+        preview.addWidget(self._differences)
+        both = QHBoxLayout()
+        both.addWidget(self.singles)
+        both.addLayout(preview, 1)
+        return both
 
     def _make_grid(self) -> QGridLayout:
         grid = QGridLayout()
@@ -103,50 +123,90 @@ class FixDialog(FormDialog):
                 grid.addWidget(label, row, place, Qt.AlignmentFlag.AlignCenter)
         return grid
 
+    def _start_afresh(self) -> None:
+        self.singles.clear()
+        self._show_samples(([], []))
+        self._start_preview()
+
     def _start_preview(self) -> None:
-        make_edit = self._fixes[self.fix.currentData()]
+        title = self.fix.currentData()
+        make_edits = self._fixes[title]
         records = self._scopes[self.scope.currentData()]
+        unticked = self.singles.unticked
         snapshot = self._snapshot
-        ratio = self.devicePixelRatioF()
-        self._clear()
+        self.edit = None
+        self._outcome = None
+        self.ok.setEnabled(False)
         self.summary.setText("Working it out…")
         self._task.start(
-            lambda progress: _try_edit(snapshot, make_edit(records, progress), ratio),
+            lambda progress: _try_edits(title, snapshot, make_edits(records, unticked, progress)),
             self._show_outcome,
             lambda error: self.summary.setText(explain(error)),
         )
 
-    def _clear(self) -> None:
-        self.edit = None
-        self.ok.setEnabled(False)
+    def _show_outcome(self, outcome: _Outcome) -> None:
+        self._outcome = outcome
+        self.singles.show_edits(outcome.parts)
+        self._page = []
+        self._turn_page()
+        drops = len(outcome.after.dropped) - len(self._snapshot.dropped)
+        counts = {"changes": len(outcome.edit.records) - drops, "drops": drops}
+        effects = [f"{verb} {counted(count, 'record')}" for verb, count in counts.items() if count]
+        if not effects:
+            self.summary.setText("Nothing is ticked.")
+            return
+        self.edit = outcome.edit
+        self.summary.setText(
+            f"This {' and '.join(effects)}, as one undo step. Untick what should stay as it is."
+        )
+        self.ok.setEnabled(True)
+        if not self.singles.table.hasFocus():
+            self.ok.setFocus()
+
+    def _turn_page(self) -> None:
+        """Show the records around the list's current row."""
+        outcome = self._outcome
+        page = self.singles.records_on_page(_COLUMNS)
+        if outcome is None or page == self._page:
+            return
+        self._page = page
+        before = self._snapshot
+        ratio = self.devicePixelRatioF()
+        self._sample_task.start(
+            lambda _: _compare(before, outcome, page, ratio),
+            self._show_samples,
+            lambda error: self.complain(explain(error)),
+        )
+
+    def _show_samples(self, compared: tuple[list[_Sample], list[Difference]]) -> None:
+        samples, differences = compared
         for column in self._columns:
             for label in column:
                 label.clear()
-        self._differences.show_differences([])
-
-    def _show_outcome(self, outcome: _Outcome) -> None:
-        self.edit = outcome.edit
-        for column, sample in zip(self._columns, outcome.samples, strict=False):
+        for column, sample in zip(self._columns, samples, strict=False):
             column.number.setText(f"#{sample.number}")
             column.before.show_thumbnail(sample.before)
             if sample.after:
                 column.after.show_thumbnail(sample.after)
             else:
                 column.after.setText("Dropped")
-        self._differences.show_differences(outcome.differences)
-        counts = {"changes": len(outcome.edit.records) - outcome.drops, "drops": outcome.drops}
-        effects = [f"{verb} {counted(count, 'record')}" for verb, count in counts.items() if count]
-        self.summary.setText(f"This {' and '.join(effects) or 'changes nothing'}, as one undo step.")
-        self.ok.setEnabled(True)
-        self.ok.setFocus()
+        self._differences.show_differences(differences)
 
 
-def _try_edit(before: Snapshot, edit: Edit, ratio: float) -> _Outcome:
-    """Apply an edit to a copy of the snapshot, and compare its first records."""
-    after = before.plus(edit)
+def _try_edits(title: str, before: Snapshot, parts: Sequence[tuple[str, Edit]]) -> _Outcome:
+    """Join the edits, and apply them to a copy of the snapshot."""
+    edit = Edit(title, tuple(step for _, part in parts for step in part.steps))
+    return _Outcome(parts, edit, before if edit.is_empty else before.plus(edit))
+
+
+def _compare(
+    before: Snapshot, outcome: _Outcome, numbers: list[int], ratio: float
+) -> tuple[list[_Sample], list[Difference]]:
+    """Paint some records before and after, and list the values that differ."""
+    after = outcome.after
     samples = []
-    for number in edit.records[:_COLUMNS].tolist():
+    for number in numbers:
         fixed = None if after.is_dropped(number) else make_thumbnail(after, number, _SIDE, ratio)
         samples.append(_Sample(number, make_thumbnail(before, number, _SIDE, ratio), fixed))
-    drops = len(after.dropped) - len(before.dropped)
-    return _Outcome(edit, drops, samples, list_differences(edit, before, after, _COLUMNS))
+    shown = outcome.edit.without(np.setdiff1d(outcome.edit.records, numbers))
+    return samples, list_differences(shown, before, after, _COLUMNS)

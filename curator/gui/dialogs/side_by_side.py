@@ -148,7 +148,7 @@ def _load(member: Member) -> tuple[LoadedRecord, _Facts]:
 def _describe_source(shown: LoadedRecord) -> str:
     """Say which split a record is in, and which file."""
     dataset = shown.snapshot.dataset
-    path = dataset.locate(shown.number)[0].path
+    path = shown.snapshot.locate(shown.number)[0].path
     name = dataset.name if dataset.imported else path.name
     if stored := first(shown.frame.whole, SPLIT):
         return f"Split “{as_text(stored) if isinstance(stored, bytes) else stored}”, in {name}"

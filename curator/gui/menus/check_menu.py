@@ -3,13 +3,14 @@
 from functools import partial
 
 from curator.gui.commands import (
+    copies,
     findings,
 )
 from curator.gui.menus import enabled as can
 from curator.gui.menus.action import Action, Menu
 
 CHECK = Action("check", "&Check", findings.run, keys="F7", when=can.browse, icon="check")
-CHECK_LEAKS = Action("check.leaks", "Find &Leaks…", findings.find_leaks, when=can.check_images)
+CHECK_LEAKS = Action("check.leaks", "Find &Leaks…", copies.find_leaks, when=can.check_images)
 SIMILAR = Action(
     "similar", "Find &Similar", findings.find_similar, keys="Ctrl+Shift+F", when=can.find_similar
 )
@@ -29,7 +30,7 @@ FINDING_PREVIOUS = Action(
 )
 FIX = Action("fix", "&Fix…", findings.fix, keys="Ctrl+Return", when=can.fix, icon="fix")
 FIX_ALL = Action("fix.all", "Fix &All…", findings.fix_all, when=can.fix_all)
-COMPARE = Action("compare", "C&ompare…", findings.compare, when=can.compare)
+COMPARE = Action("compare", "C&ompare…", copies.compare, when=can.compare)
 DISMISS = Action("dismiss", "&Dismiss", findings.dismiss, keys="I", when=can.dismiss)
 DISMISS_UNDO = Action(
     "dismiss.undo",
@@ -37,6 +38,7 @@ DISMISS_UNDO = Action(
     lambda context: context.workspace.audit_state.restore_dismissed(),
     when=can.undismiss,
 )
+THRESHOLDS = Action("check.thresholds", "&Thresholds…", findings.set_thresholds, when=can.browse)
 CHECK_REPORT = Action("check.report", "Save &Report…", findings.save_report, when=can.see_findings)
 
 MENU = Menu(
@@ -54,6 +56,7 @@ MENU = Menu(
         DISMISS,
         DISMISS_UNDO,
         None,
+        THRESHOLDS,
         CHECK_REPORT,
     ],
 )

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel
 
+from curator.gui.state.remedies import explain
 from curator.gui.widgets import controls, plain_text
 from curator.gui.widgets.severity import severity_icon
 
@@ -38,5 +39,5 @@ class FindingNotice(QFrame):
         self.setVisible(finding is not None and finding.record is not None)
         if finding is not None:
             self._icon.setPixmap(severity_icon(finding.severity).pixmap(16, 16))
-            self.text.setText(finding.message + (f"  (one of {count})" if count > 1 else ""))
-            self.text.setToolTip(plain_text.tooltip(finding.message))
+            self.text.setText(explain(finding.message) + (f"  (one of {count})" if count > 1 else ""))
+            self.text.setToolTip(plain_text.tooltip(explain(finding.message)))

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout
 
 from curator.gui.state.audit_state import AuditState
 from curator.gui.state.finding_selection import FindingSelection
+from curator.gui.state.remedies import explain
 from curator.gui.state.session import Session
 from curator.gui.widgets import controls, plain_text
 from curator.gui.widgets.panel import Panel
@@ -132,7 +133,10 @@ class FindingsPanel(Panel):
         if audit := self._audit_state.audit:
             from curator.audit.coverage import not_checked
 
-            gaps = not_checked(audit.snapshot, audit.findings)
+            gaps = [explain(gap) for gap in not_checked(audit.snapshot, audit.findings)]
+            if audit.thresholds:
+                values = ", ".join(f"{name} = {value:g}" for name, value in audit.thresholds.items())
+                gaps.append(f"Your thresholds: {values}.")
         self.not_checked.setText(" ".join(gaps))
         self.not_checked.setVisible(bool(gaps))
 
@@ -154,4 +158,4 @@ def _check_row(check: Check, count: int) -> list[Cell]:
 
 def _finding_row(finding: Finding) -> list[Cell]:
     place = "Dataset" if finding.record is None else f"#{finding.record}"
-    return [Cell(place, muted=True), Cell(finding.message)]
+    return [Cell(place, muted=True), Cell(explain(finding.message))]

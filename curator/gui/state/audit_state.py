@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,6 +12,7 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from curator.arrays import NO_INTS, Ints, distinct
 from curator.dataset import Dataset
 from curator.document import DISMISSED, Document
+from curator.errors import CuratorError
 from curator.gui.state.query_state import QueryState
 from curator.gui.state.session import Session
 from curator.gui.state.settings import Settings
@@ -33,7 +35,7 @@ class AuditState(QObject):
     def __init__(self, session: Session, query_state: QueryState, settings: Settings) -> None:
         super().__init__(session)
         self.audit: Audit | None = None
-        self.against: Path | None = None
+        self.against: Sequence[Path] = ()
         """The other dataset that leaks are sought in."""
         self._session = session
         self._query_state = query_state
@@ -59,14 +61,33 @@ class AuditState(QObject):
     def is_idle(self) -> bool:
         return not self._timer.isActive()
 
-    def run(self, against: Path | None = None) -> None:
-        """Run every check afresh. With `against`, also look for leaks from that dataset."""
+    @property
+    def thresholds(self) -> dict[str, float]:
+        """Those that the user has set. Any that this version would refuse are passed over."""
+        from curator.audit import read_thresholds
+
+        values: dict[str, float] = {}
+        for name, value in self._settings.get("thresholds", dict[str, object]()).items():
+            with suppress(CuratorError):
+                values |= read_thresholds({name: value})
+        return values
+
+    def set_thresholds(self, thresholds: Mapping[str, float]) -> None:
+        """Remember the thresholds, and run the checks again if they ran with others."""
+        self._settings.set("thresholds", dict(thresholds))
+        if self.is_running or (self.audit is not None and self.audit.thresholds != thresholds):
+            self.run(self.against)
+
+    def run(self, against: Sequence[Path] = (), then: Callable[[], object] | None = None) -> None:
+        """Run every check afresh, and call `then`. With `against`, also look for leaks from that dataset."""
         session = self._session
-        if not session.downloads.permit("Checking", lambda: self.run(against)):
+        if not session.downloads.permit("Checking", lambda: self.run(against, then)):
             return
         self._forget()
         self._document = session.document
         self.against = against
+        self._waiting = [then] if then else []
+        thresholds = self.thresholds
         snapshot = session.snapshot
         subject = (snapshot.dataset, snapshot.layout)
         self._subject = subject
@@ -80,15 +101,18 @@ class AuditState(QObject):
                 self._reported.emit(subject, findings)
 
             cluster = cluster_at(scheduler)
-            if against is None:
-                return run_audit(query or snapshot, progress, executor=cluster, report=report)
-            with open_document([against], progress=progress.part(0, 0.1)) as other:
+            if not against:
+                return run_audit(
+                    query or snapshot, progress, executor=cluster, report=report, thresholds=thresholds
+                )
+            with open_document(against, progress=progress.part(0, 0.1)) as other:
                 return run_audit(
                     query or snapshot,
                     progress.part(0.1, 1),
                     against=other.snapshot,
                     executor=cluster,
                     report=report,
+                    thresholds=thresholds,
                 )
 
         self._job = session.jobs.start("Checking", work, self._adopt, self._on_stopped)
@@ -128,7 +152,7 @@ class AuditState(QObject):
         session = self._session
         if not session.is_open or session.document is not self._document:
             self._document = None
-            self.against = None
+            self.against = ()
             self._forget()
         elif self._subject != (session.document.dataset, session.layout):
             is_same_data = self._subject is not None and self._subject[0] is session.document.dataset

@@ -13,6 +13,8 @@ from curator.gui.state.session import Session
 if TYPE_CHECKING:  # The checks are imported when they are first run.
     from curator.audit import Check, Finding
 
+LEAK_CHECK = "duplicate-leak"
+
 
 class FindingSelection(QObject):
     """The chosen check, which filters the records, and the finding that Fix and Dismiss act on."""
@@ -70,13 +72,13 @@ class FindingSelection(QObject):
 
     @property
     def grouping_check(self) -> str | None:
-        """The name of the check whose groups Compare would show."""
+        """The name of the check whose groups or leaks Compare would show."""
         findings = self._session.findings
         if self.check and findings:
             listed = findings.of_check(self.check.name)
             if len(listed):
-                return None if listed[0].group is None else self.check.name
-        grouped = (finding for finding in self.of_current_record if finding.group is not None)
+                return self.check.name if _has_copies(listed[0]) else None
+        grouped = (finding for finding in self.of_current_record if _has_copies(finding))
         return next((finding.check for finding in grouped), None)
 
     def choose_check(self, check: Check) -> None:
@@ -114,3 +116,7 @@ class FindingSelection(QObject):
         findings = self._session.findings
         if self.check and (findings is None or not len(findings.of_check(self.check.name))):
             self._set_check(None)
+
+
+def _has_copies(finding: Finding) -> bool:
+    return finding.group is not None or finding.check == LEAK_CHECK
