@@ -78,7 +78,10 @@ def export(
     rename_features: Annotated[Text, _option("OLD=NEW,…", "Rename features.")] = None,
     remap_classes: Annotated[Text, _option("OLD=NEW,…", "Change or merge classes, by id or name.")] = None,
     crop_objects: Annotated[Flag, _switch("Make a record of each object.")] = None,
-    mtcnn_crops: Annotated[Integer, _option("12|24|48", "Make MTCNN's training crops of this size.")] = None,
+    mtcnn_crops: Annotated[Text, _option("12|24|48|all", "Make MTCNN's training crops of this size.")] = None,
+    mtcnn_ratios: Annotated[
+        Text, _option("KIND=SHARE,…", "Such as negative=3,positive=1,part=1,landmark=2.")
+    ] = None,
     resize: Annotated[Text, _option("WxH|N", "To this size, or to this longer side.")] = None,
     reencode: Annotated[Literal["jpeg", "png"] | None, _switch("Encode every image again.")] = None,
     quality: Annotated[Integer, _option("1-100", "Of new JPEGs. By default, 95.")] = None,
@@ -141,8 +144,13 @@ def _make_plan(preset: str | None, options: Mapping[str, Any]) -> Plan:
     from curator.export.option_syntax import parse_pairs, parse_words
     from curator.export.presets import load_preset
 
+    def parse_shares(text: str) -> dict[str, float]:
+        return {name: _parse_share(share) for name, share in parse_pairs(text).items()}
+
     parsers: dict[str, Callable[[str], object]] = {
-        "split": lambda text: {name: _parse_share(share) for name, share in parse_pairs(text).items()},
+        "split": parse_shares,
+        "mtcnn_ratios": parse_shares,
+        "mtcnn_crops": lambda text: int(text) if re.fullmatch("[0-9]{1,9}", text) else text.lower(),
         "shard_size": _parse_byte_count,
         **dict.fromkeys(("keep_features", "drop_features"), parse_words),
         **dict.fromkeys(("rename_features", "remap_classes"), parse_pairs),

@@ -17,6 +17,8 @@ from curator.containers.identity import file_identity
 from curator.document import Snapshot
 from curator.errors import CuratorError, Remedy, explaining
 from curator.export.inputs import Inputs
+from curator.export.ordering.sharding import path_for_side
+from curator.export.plan import MTCNN_SIDES
 from curator.remote import is_remote
 
 VERSION = 1
@@ -46,7 +48,10 @@ class Destination:
             self.out.require_bucket()
         with explaining(f"write {self.out}"):
             earlier = {self._top_level(path) for path in self._earlier_files()}
-            stale = sorted(path for path in earlier - set(targets) if _SHARD.fullmatch(path.name))
+            of_crops = {path_for_side(self.out, side) for side in MTCNN_SIDES}
+            stale = sorted(
+                path for path in earlier - set(targets) if _SHARD.fullmatch(path.name) or path in of_crops
+            )
             self._refuse_foreign_shards(targets, stale)
             return [*filter(self._is_taken, targets), *stale]
 

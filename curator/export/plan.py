@@ -12,6 +12,8 @@ ImageFormat = Literal["jpeg", "png"]
 MAX_SHARDS = 99_999
 MAX_SPLITS = 100
 MTCNN_SIDES = (12, 24, 48)
+MTCNN_KINDS = {"negative": 0, "positive": 1, "part": -1, "landmark": -2}
+"""The label of each kind of crop."""
 ARRAY_FORMATS = {"mean": "Caffe mean (BlobProto)", "npy": "NumPy array of a blob"}
 
 
@@ -55,8 +57,10 @@ class Plan:
     """From a class's id or name to another id or name. Classes that meet are merged."""
 
     crop_objects: bool = False
-    mtcnn_crops: int | None = None
-    """The side of the crops: one of `MTCNN_SIDES`."""
+    mtcnn_crops: int | Literal["all"] | None = None
+    """The side of the crops: one of `MTCNN_SIDES`, or all of them, each in files of its own."""
+    mtcnn_ratios: Mapping[str, float] = field(default_factory=dict)
+    """The share of each of `MTCNN_KINDS`. Only the ratios matter, and a kind that is left out has none."""
     resize: str | None = None
     """`WIDTHxHEIGHT`, or one number for the longer side."""
     reencode: ImageFormat | None = None
@@ -78,6 +82,13 @@ class Plan:
     def is_sharded(self) -> bool:
         """Whether the files have shards' names, even if there is only one."""
         return bool(self.split or self.shards > 1 or self.shard_size)
+
+    @property
+    def mtcnn_sides(self) -> tuple[int, ...]:
+        """The sides at which each crop is made."""
+        if self.mtcnn_crops is None:
+            return ()
+        return MTCNN_SIDES if self.mtcnn_crops == "all" else (self.mtcnn_crops,)
 
     @property
     def samples(self) -> bool:

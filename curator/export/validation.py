@@ -8,12 +8,13 @@ from curator.containers import CONTAINERS, Form, Framework, container_named, con
 from curator.errors import CuratorError, Note, Remedy
 from curator.exchange import WRITERS
 from curator.export.formats import FORMATS, is_format
-from curator.export.plan import ARRAY_FORMATS, MAX_SHARDS, MAX_SPLITS, MTCNN_SIDES, Plan
+from curator.export.plan import ARRAY_FORMATS, MAX_SHARDS, MAX_SPLITS, MTCNN_KINDS, MTCNN_SIDES, Plan
 from curator.export.transforms import RewriteSpec
 from curator.export.transforms.features import is_kept
 from curator.save.side_files.indexes import can_index
 
 MAX_SIDE = 16384
+_LARGEST_RATIO = 1_000_000
 _SPLIT_NAME = re.compile(r"\w[\w.-]{0,63}")
 _SIZE = re.compile(r"([1-9][0-9]{0,4})(?:[xX]([1-9][0-9]{0,4}))?")
 _Rules = Iterator[tuple[object, str]]
@@ -53,7 +54,14 @@ def _value_rules(plan: Plan) -> _Rules:
     yield plan.per_class is not None and plan.per_class < 1, "Keep at least one record of each class."
     yield not 1 <= plan.quality <= 100, "The JPEG quality must be from 1 to 100."
     yield not -(2**63) <= plan.seed < 2**63, "The seed must fit in 64 bits."
-    yield plan.mtcnn_crops not in (None, *MTCNN_SIDES), "MTCNN's crops are 12, 24 or 48 pixels wide."
+    yield (
+        plan.mtcnn_crops not in (None, "all", *MTCNN_SIDES),
+        "MTCNN's crops are 12, 24 or 48 pixels wide, or “all” for the three.",
+    )
+    for kind, share in plan.mtcnn_ratios.items():
+        yield kind not in MTCNN_KINDS, f"“{kind}” is no kind of crop. They are {', '.join(MTCNN_KINDS)}."
+        yield not 0 <= share <= _LARGEST_RATIO, f"The ratio of “{kind}” must be from 0 to {_LARGEST_RATIO:,}."
+    yield plan.mtcnn_ratios and not any(plan.mtcnn_ratios.values()), "One kind of crop needs a ratio above 0."
     size = _SIZE.fullmatch("1" if plan.resize is None else plan.resize)
     yield (
         size is None or any(int(side) > MAX_SIDE for side in size.groups("1")),
@@ -84,6 +92,7 @@ def _combination_rules(plan: Plan) -> _Rules:
         Note("Grouping needs a split.", Remedy.SPLIT),
     )
     yield plan.datums == "raw" and plan.reencode, "Raw Datums hold no image files, so none can be re-encoded."
+    yield plan.mtcnn_ratios and not plan.mtcnn_crops, "Ratios are for MTCNN's crops. Choose their size too."
     yield (
         plan.mtcnn_crops and (plan.crop_objects or plan.resize or plan.reencode or plan.remap_classes),
         "MTCNN's crops have their own size, pixels and labels, so they cannot also be cropped, resized, "

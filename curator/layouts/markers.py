@@ -11,4 +11,6 @@ LAYOUT_MARKERS = (ADDED_LAYOUT_MARKER, CONVERTED_LAYOUT_MARKER)
 """In order of precedence."""
 SKELETON_MARKER = "image/skeleton"
 """Names the skeleton of the record's landmarks."""
-MARKERS = frozenset((*LAYOUT_MARKERS, SKELETON_MARKER))
+SOURCE_PHOTO_MARKER = "image/source_photo"
+"""Names the photo that a crop was cut from: its file name if it had one, "#", and a digest of its image."""
+MARKERS = frozenset((*LAYOUT_MARKERS, SKELETON_MARKER, SOURCE_PHOTO_MARKER))

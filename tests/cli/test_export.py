@@ -35,6 +35,9 @@ PLANS = {
     "--format lmdb --crop-objects --resize 8x8 --datums raw --dialect tutorial --allow-loss": Plan(
         format="lmdb", crop_objects=True, resize="8x8", datums="raw", dialect="tutorial", allow_loss=True
     ),
+    "--mtcnn-crops all --mtcnn-ratios negative=2,part=1": Plan(
+        mtcnn_crops="all", mtcnn_ratios={"negative": 2, "part": 1}
+    ),
     "--mtcnn-crops 12 --to-layout mtcnn": Plan(mtcnn_crops=12, to_layout="mtcnn"),
 }
 

@@ -104,7 +104,8 @@ def test_crops_become_a_classification_set(tmp_path, source, exported, frames):
 @pytest.mark.parametrize("side", [12, 48])
 def test_mtcnn_crops_are_what_their_labels_say(tmp_path, exported, frames, side):
     canvas = np.zeros((240, 320, 3), np.uint8)
-    canvas[80:160, 120:200] = (255, 0, 0)
+    canvas[..., 2] = np.random.default_rng(0).integers(0, 256, (240, 320))
+    canvas[80:160, 120:200, 0] = 255
     record = detection_record(0, [(120, 80, 200, 160)]) | {"image/encoded": pixels.encode(canvas)}
     crops = frames(*exported(write_examples(tmp_path / "in", [record]), mtcnn_crops=side, shuffle=True).files)
     assert Counter(crop.annotation.label for crop in crops) == {0: 15, 1: 5, -1: 5, -2: 5}

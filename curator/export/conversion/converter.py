@@ -16,6 +16,7 @@ from curator.layouts.label_maps import with_class_names
 from curator.layouts.markers import (
     CONVERTED_LAYOUT_MARKER,
     LAYOUT_MARKERS,
+    SOURCE_PHOTO_MARKER,
 )
 from curator.layouts.shapes import attributes
 from curator.messages import Feature, Kind, Message, Record, changed, encode_example, first
@@ -167,7 +168,7 @@ class Converter:
             new = self._list_name(name) if name in lists else name
             if new is not None and new not in taken and new not in copied:
                 copied[new] = feature
-            elif feature:
+            elif feature and name != SOURCE_PHOTO_MARKER:
                 lost.append(f"The feature “{name}”")
         return copied
 

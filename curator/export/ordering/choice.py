@@ -1,6 +1,7 @@
 """The records that a plan takes from a snapshot, and the split of each."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,10 +14,12 @@ from curator.export.ordering import splitting
 from curator.export.transforms import RewriteSpec
 from curator.jobs import Progress
 from curator.jobs.executors import Executor
+from curator.layouts.markers import SOURCE_PHOTO_MARKER
 from curator.save.copying import DamageFound, RecordStream
 from curator.save.side_files.dragon import note_count
 from curator.text import counted
 
+_PROBED_RECORDS = 32
 Groups = Sequence[Ints]
 """Sets of record numbers that must not be parted by a split."""
 
@@ -62,8 +65,12 @@ def choose_records(
         numbers = numbers[splitting.sample(numbers, classes[numbers], plan)]
     if not plan.split:
         return ChosenRecords(numbers, np.zeros(len(numbers), np.int64), tuple(notes))
+    group_by = plan.group_by
+    if not group_by and _has_source_photos(snapshot, numbers):
+        group_by = SOURCE_PHOTO_MARKER
+        notes.append(f"The crops of each photo stay in one split, by “{SOURCE_PHOTO_MARKER}”.")
     leaders = _group_leaders(
-        stream, plan.group_by, groups if plan.group_duplicates else None, progress.part(0.8, 1)
+        stream, group_by, groups if plan.group_duplicates else None, progress.part(0.8, 1)
     )
     splits = splitting.assign_splits(
         numbers,
@@ -125,6 +132,18 @@ def _leave_out_dragon_entries(stream: RecordStream) -> list[str]:
                 f"Left out the entries “size” and “zfill” of {source.path.name}, which are no records."
             )
     return notes
+
+
+def _has_source_photos(snapshot: Snapshot, numbers: Ints) -> bool:
+    """Whether these are crops that say which photo they were cut from. Some from all over are read."""
+    is_sampled = any(SOURCE_PHOTO_MARKER in record for record in snapshot.dataset.sample().records)
+    if not (is_sampled or snapshot.layout.traits.holds_crops):
+        return False
+    for number in numbers[:: max(len(numbers) // _PROBED_RECORDS, 1)].tolist():
+        with suppress(CuratorError):
+            if snapshot.record(number).get(SOURCE_PHOTO_MARKER):
+                return True
+    return False
 
 
 def _group_leaders(

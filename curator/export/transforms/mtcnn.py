@@ -1,60 +1,135 @@
 """MTCNN's training crops, drawn from a whole image and its faces as that network's own scripts do."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
 
 from curator.arrays import Array, Floats, Mask
-from curator.export.ordering.draws import uniform
-from curator.geometry import Box, iou, sort_corners
-from curator.layouts import Frame
+from curator.dataset.identities import identify
+from curator.export.ordering.draws import Purpose, fractions, uniform
+from curator.export.plan import MTCNN_KINDS, MTCNN_SIDES, Plan
+from curator.geometry import Box, Window, iou, sort_corners
+from curator.layouts import Annotation, Frame
 from curator.layouts.encoding import mtcnn_record
 from curator.layouts.image import pixels
-from curator.messages import encode_example
+from curator.layouts.markers import SOURCE_PHOTO_MARKER
+from curator.messages import Feature, encode_example
 
-POSITIVE = 1
-NEGATIVE = 0
-PART = -1
-LANDMARK = -2
+POSITIVE = MTCNN_KINDS["positive"]
+NEGATIVE = MTCNN_KINDS["negative"]
+PART = MTCNN_KINDS["part"]
+LANDMARK = MTCNN_KINDS["landmark"]
 _POSITIVE_FROM = 0.65
 _PART_FROM = 0.4
 _NEGATIVE_BELOW = 0.3
 _EACH_FACE = {POSITIVE: 5, PART: 5, LANDMARK: 5, NEGATIVE: 5}
 _EACH_IMAGE = 10
 """Negatives from anywhere. With one face, the kinds come 1:1:1:3, as the trainer draws them."""
+_SHARED_BY_RATIOS = sum(_EACH_FACE.values()) + _EACH_IMAGE
+"""The crops of one face, where the plan gives ratios."""
+_NEAR_SHARE = _EACH_FACE[NEGATIVE] / (_EACH_FACE[NEGATIVE] + _EACH_IMAGE)
+"""Of the negatives, those from beside a face."""
 _TRIES = 100
+_TRIES_WITH_RATIOS = 500
 _SMALLEST_FACE = 12
 POINTS = 5
 
 
-def crops(frame: Frame, side: int, seed: int, number: int, lost: list[str]) -> Iterator[bytes]:
-    """Draw a frame's training crops. The same record and seed always give the same ones."""
+class _Crop(NamedTuple):
+    square: Window
+    label: int
+    truth: Floats | None = None
+    """The face's landmarks under that label, and otherwise its box."""
+
+
+def crops(frame: Frame, plan: Plan, number: int, lost: list[str]) -> Iterator[bytes]:
+    """Draw a frame's training crops, each at all the plan's sizes. A record and seed always give the same."""
     array = frame.image.array()
     if array.dtype.kind in "iu" and array.max() > 255:
         lost.append("The values of pixels beyond 8 bits")
     shown = pixels.for_display(array, frame.image.spec.levels)
     rgb = np.broadcast_to(shown, (*shown.shape[:2], 3)).copy()
-    size = (rgb.shape[1], rgb.shape[0])
-    faces = sort_corners(frame.annotation.boxes)
-    known = faces[np.isfinite(faces).all(axis=1)]
-    chance = uniform(seed, number, (len(faces) + 1, _TRIES, 3))
-    squares = _draw_anywhere(chance[-1], size)
-    for square in squares[_inside(squares, size) & _clear_of(squares, known)][:_EACH_IMAGE]:
-        yield _record(rgb, square, side, NEGATIVE)
-    for index, face in enumerate(faces):
-        if not np.isfinite(face).all() or min(face[2:] - face[:2]) < _SMALLEST_FACE:
-            continue
-        keypoints = frame.annotation.keypoints(index)
+    identity = identify(frame.whole, frame.layout)
+    source = {SOURCE_PHOTO_MARKER: Feature.of_bytes([f"{identity.name}#{identity.image}"])}
+    for crop in _Sampler(frame.annotation, rgb, plan, number).draw():
+        for side in plan.mtcnn_sides:
+            yield encode_example(_record(rgb, crop, side) | source)
+
+
+class _Sampler:
+    """Chooses the squares of one image. None is taken twice, since that would be a duplicate."""
+
+    def __init__(self, annotation: Annotation, rgb: Array, plan: Plan, number: int) -> None:
+        self._annotation = annotation
+        self._rgb = rgb
+        self._size = (rgb.shape[1], rgb.shape[0])
+        self._faces = sort_corners(annotation.boxes)
+        self._known = self._faces[np.isfinite(self._faces).all(axis=1)]
+        self._ratios = plan.mtcnn_ratios
+        tries = _TRIES_WITH_RATIOS if self._ratios else _TRIES
+        self._chance = uniform(plan.seed, number, (len(self._faces) + 1, tries, 3))
+        self._rounding = float(fractions(plan.seed, Purpose.ROUNDING, np.array([number]))[0])
+        self._taken: set[Window] = set()
+
+    def draw(self) -> list[_Crop]:
+        """Choose the negatives from anywhere in the image, and the crops on and beside each face."""
+        sides = self._faces[:, 2:] - self._faces[:, :2]
+        usable = np.flatnonzero(np.isfinite(sides).all(axis=1) & (sides >= _SMALLEST_FACE).all(axis=1))
+        near = []
+        for position, index in enumerate(usable.tolist()):
+            near += self._around_face(index, self._quotas(position))
+        wanted = _EACH_IMAGE
+        if self._ratios:
+            found = sum(crop.label == NEGATIVE for crop in near)
+            wanted = self._total("negative", max(len(usable), 1)) - found
+        squares = _draw_anywhere(self._chance[::-1].reshape(-1, 3), self._size)
+        squares = squares[_inside(squares, self._size)]
+        clear = (square for square in squares if _clear_of(square[None], self._known)[0])
+        return [*(_Crop(square, NEGATIVE) for square in self._take(clear, wanted)), *near]
+
+    def _total(self, kind: str, faces: float) -> int:
+        """Count the crops of a kind for so many faces. Rounding by chance keeps the ratios true overall."""
+        share = self._ratios.get(kind, 0) / sum(self._ratios.values())
+        return math.floor(_SHARED_BY_RATIOS * share * faces + self._rounding)
+
+    def _quotas(self, position: int) -> dict[int, int]:
+        """Return the most crops of each label on and beside the image's face at this position."""
+        if not self._ratios:
+            return _EACH_FACE
+        quotas = {
+            label: self._total(kind, position + 1) - self._total(kind, position)
+            for kind, label in MTCNN_KINDS.items()
+        }
+        return quotas | {NEGATIVE: round(quotas[NEGATIVE] * _NEAR_SHARE)}
+
+    def _around_face(self, index: int, quotas: dict[int, int]) -> Iterator[_Crop]:
+        face = self._faces[index]
+        keypoints = self._annotation.keypoints(index)
         marks = keypoints.points if keypoints is not None and len(keypoints) == POINTS else None
-        squares = _draw_around(chance[index], face)
+        squares = _draw_around(self._chance[index], face)
         truths = {POSITIVE: face, PART: face, LANDMARK: marks, NEGATIVE: None}
-        for label, fits in _kinds(squares, face, _within_reach(known, squares), marks).items():
-            found = squares[fits & _inside(squares, size)]
-            if label == LANDMARK:  # Take other squares than the positives did.
-                found = found[::-1]
-            for square in found[: _EACH_FACE[label]]:
-                yield _record(rgb, square, side, label, truths[label])
+        for label, fits in _kinds(squares, face, _within_reach(self._known, squares), marks).items():
+            for square in self._take(squares[fits & _inside(squares, self._size)], quotas[label]):
+                yield _Crop(square, label, truths[label])
+
+    def _take(self, squares: Iterable[Array], count: int) -> list[Window]:
+        """Take the first squares that are new. One of a single colour would be the same as many others."""
+        taken: list[Window] = []
+        for square in squares:
+            if len(taken) >= count:
+                break
+            left, top, right, bottom = map(int, square)
+            window = (left, top, right, bottom)
+            if (
+                window not in self._taken
+                and np.ptp(_cut(self._rgb, window, MTCNN_SIDES[0]), axis=(0, 1)).any()
+            ):
+                self._taken.add(window)
+                taken.append(window)
+        return taken
 
 
 def _draw_anywhere(chance: Floats, size: tuple[int, int]) -> Array:
@@ -109,16 +184,21 @@ def _overlaps(squares: Array, faces: Floats) -> Floats:
     return iou(squares[:, None], faces[None])
 
 
-def _record(rgb: Array, square: Array, side: int, label: int, truth: Floats | None = None) -> bytes:
-    """Cut out one square. `truth` is the face's landmarks under that label, and otherwise its box."""
-    left, top, right, bottom = map(int, square)
-    crop = Image.fromarray(rgb[top:bottom, left:right]).resize((side, side), Image.Resampling.BILINEAR)
+def _cut(rgb: Array, square: Window, side: int) -> Array:
+    left, top, right, bottom = square
+    cut = Image.fromarray(rgb[top:bottom, left:right])
+    return np.asarray(cut.resize((side, side), Image.Resampling.BILINEAR))
+
+
+def _record(rgb: Array, crop: _Crop, side: int) -> dict[str, Feature]:
+    """Cut out one square, with its truth in fractions of it."""
+    left, top, right, _ = crop.square
     box = None
     points = None
-    if truth is not None:
-        fractions = (truth.reshape(-1, 2) - (left, top)) / (right - left)
-        if label == LANDMARK:
-            points = fractions
+    if crop.truth is not None:
+        within = (crop.truth.reshape(-1, 2) - (left, top)) / (right - left)
+        if crop.label == LANDMARK:
+            points = within
         else:
-            box = Box.of(fractions)
-    return encode_example(mtcnn_record(np.asarray(crop), label, box, points))
+            box = Box.of(within)
+    return mtcnn_record(_cut(rgb, crop.square, side), crop.label, box, points)

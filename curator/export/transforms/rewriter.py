@@ -118,12 +118,11 @@ class Rewriter:
 
     def _crops(self, number: int, working: WorkingRecord, lost: list[str]) -> Iterator[WorkingRecord]:
         """Yield the crops that the plan asks for, or else the record itself."""
-        side = self._plan.mtcnn_crops
-        if side:
+        if self._plan.mtcnn_crops:
             if working.frame.annotation.points.shape[1] not in (0, mtcnn.POINTS):
                 lost.append(f"Landmarks in sets of other than {mtcnn.POINTS}")
             lost += carrying.mtcnn_losses(working.frame)
-            for payload in mtcnn.crops(working.frame, side, self._plan.seed, number, lost):
+            for payload in mtcnn.crops(working.frame, self._plan, number, lost):
                 yield WorkingRecord(self._cropped_layout, EXAMPLE, payload)
         elif self._plan.crop_objects:
             lost += carrying.cropping_losses(self._plan, geometry.editable_frame(working))

@@ -112,13 +112,15 @@ class PlanForm(TabbedForm):
 
     def _add_images_tab(self) -> None:
         add = partial(self._add, "Images")
-        crops = {"No": None} | {f"{side} × {side}": side for side in MTCNN_SIDES}
+        crops = {"No": None} | {f"{side} × {side}": side for side in MTCNN_SIDES} | {"All three sizes": "all"}
         add("resize", "Resize", self._text("640x480, or the longer side"))
         add("reencode", "Re-encode", self._choice({"No": None, "JPEG": "jpeg", "PNG": "png"}))
         add("quality", "JPEG quality", self._optional(Kind.INT, Plan().quality))
         add("mirror", "", self._check("Add a mirrored copy of each record"))
         add("crop_objects", "", self._check("Crop each object to a record"))
         add("mtcnn_crops", "MTCNN training crops", self._choice(crops))
+        ratios = self._pairs("negative=3, positive=1, part=1, landmark=2", partial(parse_value, Kind.FLOAT))
+        add("mtcnn_ratios", "Ratios of the crops", ratios)
 
     def _optional(self, kind: Kind, default: float | None, hint: str = "") -> Control:
         """Make a field for a number, which is the default while it is empty."""
