@@ -82,14 +82,29 @@ def test_the_journal_of_a_tfrecord(sets, name):
         assert "remark" not in document.snapshot.record(5)
 
 
-def test_the_journal_of_an_imported_set(sets):
+@pytest.mark.parametrize("since", ["nothing", "the cache was emptied", "a photo was added"])
+def test_the_journal_of_an_imported_set(sets, since):
     coco = sets / "coco" / "instances.json"
-    open_document([coco]).close()
-    install_journal(False, folders.cache("imports", digest([coco])[:24], "records"))
+    copy = folders.cache("imports", digest([coco])[:24], "records")
+    copy.parent.mkdir(parents=True)
+    shutil.copy(RELEASE / "imported-coco.tfrecord", copy)
+    install_journal(False, copy)
+    shift = int(since == "a photo was added")
+    if shift:
+        shutil.copy(coco.parent / "images" / "0.png", coco.parent / "images" / "new.png")
+        content = json.loads(coco.read_text())
+        content["images"].insert(0, content["images"][0] | {"id": 99, "file_name": "new.png"})
+        coco.write_text(json.dumps(content))
+    if since == "the cache was emptied":
+        copy.unlink()
+    document, recovery = journalled(coco)
+    document.close()
+    assert recovery.sources_changed == (since == "the cache was emptied")
+    assert not copy.parent.exists()
     with recovered(coco) as document:
-        assert document.snapshot.frame(1).annotation.boxes[0] == pytest.approx([4, 3, 12, 9])
-        assert document.snapshot.dropped.tolist() == [2]
-        assert document.tags["odd"].tolist() == [0]
+        assert document.snapshot.frame(1 + shift).annotation.boxes[0] == pytest.approx([4, 3, 12, 9])
+        assert document.snapshot.dropped.tolist() == [2 + shift]
+        assert document.tags["odd"].tolist() == [shift]
 
 
 def test_the_edits_file(sets):

@@ -18,6 +18,8 @@ class Imported:
     read_notes: Callable[[], list[str]] = field(repr=False, compare=False)
     files: tuple[str, ...] = field(default=(), repr=False)
     """Every annotation file and label map that was looked at."""
+    label_map: Path | None = None
+    """The one that the user gave, if any."""
 
     @property
     def notes(self) -> tuple[str, ...]:

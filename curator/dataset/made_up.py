@@ -36,8 +36,21 @@ class KnownFeatures(NamedTuple):
     images: ImageFacts
 
 
+class PhotoKey(NamedTuple):
+    """What a record is known by while others come and go. Journals store it."""
+
+    path: str
+    """Of its image, from the set's folder."""
+    digest: str
+    """Of that path, the image's length, its annotation and the set's classes."""
+
+
 class MadeUpSource(Source):
     """A source whose columns need no payloads."""
+
+    @abstractmethod
+    def photo_key(self, number: int) -> PhotoKey:
+        """Say which photo a record is, without reading it."""
 
     @abstractmethod
     def known_features(self, start: int, stop: int) -> KnownFeatures | None:

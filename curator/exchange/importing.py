@@ -35,7 +35,7 @@ def open_set(
     survey.progress = SILENT
     for guess in _abridge(guesses):
         report_guess(guess)
-    imported = Imported(tuple(named), reader.title, survey.notes, tuple(survey.watched))
+    imported = Imported(tuple(named), reader.title, survey.notes, tuple(survey.watched), label_map)
     return Dataset([source], imported=imported)
 
 

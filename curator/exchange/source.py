@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import hashlib
+import os
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
@@ -19,12 +20,13 @@ from curator.containers import (
     Source,
     Stamp,
 )
-from curator.dataset.made_up import ImageFacts, KnownFeatures, MadeUpSource
+from curator.dataset.made_up import ImageFacts, KnownFeatures, MadeUpSource, PhotoKey
 from curator.exchange.entries import AnnotationSet
 from curator.exchange.examples import IMAGE, Examples
 from curator.exchange.photos import Photo, read_photos, revision_at
 from curator.exchange.readers.reader import SetReader
 from curator.exchange.survey import Survey
+from curator.geometry import Instance
 from curator.layouts import Undecodable
 from curator.messages import encode_example
 
@@ -83,6 +85,22 @@ class PhotoRecords(MadeUpSource):
             np.array([(photo.size[1], photo.size[0], photo.channels) for photo in photos], np.int64),
         )
         return KnownFeatures(self.examples.features(photos), IMAGE, images)
+
+    def photo_key(self, number: int) -> PhotoKey:
+        photo = self.photos[number]
+        entry = photo.entry
+        path = os.path.relpath(entry.image, self._folder) if isinstance(entry.image, Path) else entry.name
+        objects = [_plain_object(instance) for instance in entry.instances]
+        content = path, photo.byte_count, objects, entry.label, entry.label_name, self._classes_digest
+        return PhotoKey(path.encode(errors="backslashreplace").decode(), f"{_digest(content):x}")
+
+    @cached_property
+    def _folder(self) -> Path:
+        return self.path if self.path.is_dir() else self.path.parent
+
+    @cached_property
+    def _classes_digest(self) -> int:
+        return _digest(sorted(self.examples.names.items()))
 
     def opener(self, start: int, stop: int) -> Callable[[], Source]:
         byte_count = sum(photo.byte_count for photo in self.photos[start:stop])
@@ -192,6 +210,12 @@ def _note_size(photo: Photo, survey: Survey) -> None:
     states_size = entry.stated_size is not None and min(entry.stated_size) > 0
     if states_size and not entry.upright and entry.stated_size != photo.annotated_size:
         survey.note("Images whose stated size is wrong were measured by their own", entry.name)
+
+
+def _plain_object(instance: Instance) -> tuple[object, ...]:
+    """Return an object's shapes and class as plain values. An array's `repr` would round its own."""
+    keypoints = instance.keypoints
+    return instance.box, keypoints and keypoints.points.tolist(), instance.class_id, instance.name
 
 
 def _stamp_of(found: AnnotationSet, revisions: Sequence[Revision | None], survey: Survey) -> Stamp:

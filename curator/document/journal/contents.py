@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 
 from curator.containers import Stamp
+from curator.dataset.made_up import PhotoKey
 from curator.document.history import History, Receipt
 from curator.document.journal.known_sources import KnownSources
 from curator.document.renumbering import Renumber, renumber
@@ -25,6 +27,8 @@ class Contents:
     receipt: Receipt | None = None
     """That of a save which may or may not have reached the disk."""
     known: KnownSources | None = None
+    roster: Mapping[int, PhotoKey] = field(default_factory=dict)
+    """For an annotation set, the photo of each record that has edits or tags."""
 
     @property
     def kept_layout(self) -> Layout | None:

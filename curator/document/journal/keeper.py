@@ -15,6 +15,7 @@ from curator.document.journal.contents import Contents
 from curator.document.journal.journal import Journal
 from curator.document.journal.known_sources import KnownSources
 from curator.document.journal.recovery import Recovery, find_earlier_work
+from curator.document.journal.roster import with_roster
 from curator.document.locks import Locked, SourceLock
 from curator.document.renumbering import Renumber
 from curator.document.snapshot import Snapshot
@@ -62,7 +63,7 @@ class JournalKeeper:
         """
         lock = self._lock or SourceLock()
         try:
-            lock.cover(dataset.paths)
+            lock.cover(dataset.named_paths)
         except Locked:
             raise
         except CuratorError:
@@ -71,7 +72,7 @@ class JournalKeeper:
 
     def start(self, dataset: Dataset, given_layout: Layout | None) -> Recovery | None:
         """Open the journal, take up its tags and layout, and return any unsaved edits that it holds."""
-        journal = Journal(dataset.paths)
+        journal = Journal(dataset.named_paths)
         try:
             found = find_earlier_work(dataset, journal, self._lock)
         except CuratorError as error:
@@ -79,15 +80,15 @@ class JournalKeeper:
             self.fault = str(error)
             return None
         self._journal = journal
+        self._described = dataset
         self.notice = " ".join(found.notices) or None
         journal.notice = None
         stored = found.contents
         layout = given_layout or stored.kept_layout
         self._contents = replace(self._contents, marks=stored.marks, layout=layout)
+        self._contents = replace(self._contents, known=KnownSources.of(dataset))
         if found.recovery:
             self._offered = replace(stored, layout=given_layout or stored.layout)
-        else:
-            self._contents = replace(self._contents, known=KnownSources.of(dataset))
         return found.recovery
 
     def change_sources(self, old: Dataset, new: Dataset, renumber: Renumber | None) -> Journal | None:
@@ -125,7 +126,7 @@ class JournalKeeper:
         dataset = snapshot.dataset
         if self._journal and self._described is not dataset:
             self._described = dataset
-            self._contents = replace(self._contents, known=KnownSources.of(dataset))
+            self._contents = replace(self._contents, known=KnownSources.of(dataset), roster={})
         if self._journal and self._summed is not dataset and snapshot.history.is_modified:
             self._summed = dataset
             sum_in_background(dataset.sources)  # So that a mere change of attributes cannot strand the edits.
@@ -170,11 +171,13 @@ class JournalKeeper:
         return True
 
     def _write(self, encoded: Mapping[Edit, str] | None = None) -> None:
-        if self._journal is None:
+        if self._journal is None or self._described is None:
             return
+        self._contents = with_roster(self._contents, self._described)
         contents = self._contents
         if self._offered:  # Until the user decides, tagging a record must not cost the edits.
-            contents = replace(self._offered, marks=contents.marks)
+            roster = {**contents.roster, **self._offered.roster}
+            contents = replace(self._offered, marks=contents.marks, roster=roster)
         try:
             self._journal.write(contents, encoded=encoded)
         except CuratorError as error:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shutil
 from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -10,9 +11,11 @@ from pathlib import Path
 from curator.dataset import Dataset
 from curator.document.history import History
 from curator.document.journal.contents import Contents
+from curator.document.journal.imported_copies import copy_path, follow_copy
 from curator.document.journal.journal import Journal
 from curator.document.journal.known_sources import KnownSources
 from curator.document.journal.relocation import RelatedJournal, find_related_journals
+from curator.document.journal.roster import follow_photos, with_roster
 from curator.document.locks import SourceLock
 from curator.errors import CuratorError
 from curator.layouts import Layout
@@ -55,6 +58,8 @@ class EarlierWork:
 def find_earlier_work(dataset: Dataset, journal: Journal, lock: SourceLock | None) -> EarlierWork:
     """Read the dataset's journal, and move into it the journals of the same files under other names."""
     work = _read_own_journal(dataset, journal)
+    if dataset.imported:
+        _take_over_copy(copy_path(dataset.imported), dataset, journal, work, lock)
     for related in find_related_journals(dataset, journal.path):
         has_edits = related.summary.has_edits
         is_blocked = work.sources_changed or (has_edits and work.contents.history.is_modified)
@@ -80,6 +85,10 @@ def _read_own_journal(dataset: Dataset, journal: Journal) -> EarlierWork:
     if is_unchanged or contents.is_spent:
         still_true = contents if is_unchanged else Contents()
         return EarlierWork(_for_dataset(still_true, dataset), notices)
+    if followed := follow_photos(contents, dataset):
+        is_changed = followed.records_changed
+        moved = followed.contents if is_changed else _for_dataset(followed.contents, dataset)
+        return EarlierWork(moved, notices + followed.notices, sources_changed=is_changed)
     if reordered := _follow_swapped_names(dataset, journal, contents):
         notices.append("The files have exchanged their names. Earlier edits and tags follow their records.")
         return EarlierWork(reordered, notices)
@@ -113,6 +122,25 @@ def _take_over(related: RelatedJournal, dataset: Dataset, journal: Journal, work
         )
 
 
+def _take_over_copy(
+    copy: Path, dataset: Dataset, journal: Journal, work: EarlierWork, lock: SourceLock | None
+) -> None:
+    """Move into `journal` and `work` the journal of a set's cached copy, and remove that copy."""
+    with closing(Journal([copy])) as old:
+        if not old.path.exists():
+            return
+        if work.contents.history.is_modified or not _can_lock([copy], dataset, lock):
+            work.notices.append("An older Curator has edits or tags of this set too. They are kept.")
+            return
+        followed = follow_copy(old.read([]), copy, dataset)
+        work.notices += filter(None, [old.notice, *followed.notices])
+        work.sources_changed = followed.records_changed
+        work.contents = with_roster(work.contents.combine(followed.contents), dataset)
+        journal.write(work.contents, durably=True)
+        old.delete()
+    shutil.rmtree(copy.parent, ignore_errors=True)
+
+
 def _for_dataset(contents: Contents, dataset: Dataset) -> Contents:
     return replace(contents, fingerprint=dataset.fingerprint, known=KnownSources.of(dataset))
 
@@ -136,12 +164,15 @@ def _is_in_place(related: RelatedJournal) -> bool:
 
 def _is_free(related: RelatedJournal, dataset: Dataset, lock: SourceLock | None) -> bool:
     """Tell whether no other window is still using the journal, under the files' old names."""
+    return _can_lock([Path(source.name) for source in related.summary.known.sources], dataset, lock)
+
+
+def _can_lock(old_paths: list[Path], dataset: Dataset, lock: SourceLock | None) -> bool:
     if lock is None:
         return False
-    old_paths = [Path(source.name) for source in related.summary.known.sources]
     try:
-        lock.cover([*dataset.paths, *old_paths])
-        lock.cover(dataset.paths)
+        lock.cover([*dataset.named_paths, *old_paths])
+        lock.cover(dataset.named_paths)
     except CuratorError:
         return False
     return True

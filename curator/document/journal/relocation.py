@@ -14,6 +14,7 @@ from curator.arrays import Ints
 from curator.containers import stamp
 from curator.dataset import Dataset
 from curator.document.journal.contents import Contents
+from curator.document.journal.imported_copies import copy_path
 from curator.document.journal.journal import Journal, stored_journals
 from curator.document.journal.known_sources import KnownSources
 from curator.document.journal.tables import Summary
@@ -70,9 +71,19 @@ class RelatedJournal:
 
 def index_for_journal(dataset: Dataset, progress: Progress = SILENT) -> None:
     """Count the records now, off the window's thread, if an earlier journal will have to be renumbered."""
-    with closing(Journal(dataset.paths)) as own:
-        if any(related.needs_counts(dataset) for related in find_related_journals(dataset, own.path)):
+    with closing(Journal(dataset.named_paths)) as own:
+        related = find_related_journals(dataset, own.path)
+        if _may_follow_photos(dataset, own) or any(each.needs_counts(dataset) for each in related):
             dataset.index(progress)
+
+
+def _may_follow_photos(dataset: Dataset, own: Journal) -> bool:
+    """Tell whether the dataset is an annotation set whose journal was written for other records."""
+    if dataset.imported is None:
+        return False
+    summary = Journal.summary_of(own.path)
+    is_outdated = summary is not None and not summary.known.are_surely(dataset)
+    return is_outdated or Journal([copy_path(dataset.imported)]).path.exists()
 
 
 def find_related_journals(dataset: Dataset, own_journal: Path) -> Iterator[RelatedJournal]:

@@ -12,6 +12,7 @@ from typing import Any
 from curator import schema
 from curator.arrays import NO_INTS
 from curator.containers import Stamp
+from curator.dataset.made_up import PhotoKey
 from curator.document.edit_list import EditList, shared_length
 from curator.document.edits import Edit
 from curator.document.encoding import pack_numbers, unpack_numbers
@@ -63,7 +64,11 @@ def _allow_additions(database: sqlite3.Connection) -> None:
     """Change no table. This version brings the operation `add`, and the state `appended`."""
 
 
-_MIGRATIONS = (_create_tables, _add_checksums, _allow_additions)
+def _add_roster(database: sqlite3.Connection) -> None:
+    database.execute("CREATE TABLE roster (number INTEGER PRIMARY KEY, path TEXT, digest TEXT)")
+
+
+_MIGRATIONS = (_create_tables, _add_checksums, _allow_additions, _add_roster)
 """Step N turns version N into N + 1. Add one, even an empty one, for anything that an older Curator
 could not read, such as a new operation or layout key. It then leaves the journal alone."""
 VERSION = len(_MIGRATIONS)
@@ -107,6 +112,8 @@ def store(
     _store_origins(database, before, new)
     _store_state(database, old, new)
     _store_marks(database, before.marks, new.marks)
+    if old is None or new.roster is not old.roster:
+        _store_roster(database, old.roster if old else None, new.roster)
 
 
 def _store_edits(
@@ -165,6 +172,16 @@ def _store_marks(database: sqlite3.Connection, old: Marks, new: Marks) -> None:
     database.executemany("REPLACE INTO marks VALUES (?, ?)", changed)
 
 
+def _store_roster(
+    database: sqlite3.Connection, old: Mapping[int, PhotoKey] | None, new: Mapping[int, PhotoKey]
+) -> None:
+    if old is None or not old.items() <= new.items():
+        database.execute("DELETE FROM roster")
+        old = {}
+    added = [(number, *new[number]) for number in new.keys() - old.keys()]
+    database.executemany("INSERT INTO roster VALUES (?, ?, ?)", added)
+
+
 def load(database: sqlite3.Connection) -> Contents | None:
     """Read a journal. None if it was never filled. Raises `ValueError` and the like if it is damaged."""
     state = dict(database.execute("SELECT name, value FROM state"))
@@ -174,6 +191,7 @@ def load(database: sqlite3.Connection) -> Contents | None:
     origin_rows = database.execute("SELECT * FROM origins ORDER BY position").fetchall()
     edit_rows = database.execute("SELECT edit, checksum FROM edits ORDER BY position").fetchall()
     mark_rows = database.execute("SELECT tag, records FROM marks").fetchall()
+    roster_rows = database.execute("SELECT number, path, digest FROM roster").fetchall()
 
     origins = {
         position: UndoSplices(unpack_numbers(numbers), unpack_numbers(ends), _verify(deltas, checksum))
@@ -198,7 +216,8 @@ def load(database: sqlite3.Connection) -> Contents | None:
         layout = with_implied_traits(schema.from_plain(Layout, json.loads(state["layout"])))
         layout = replace(layout, label_map=json.loads(state["label_map"]))
     fingerprint = _stamps(json.loads(state["fingerprint"]))
-    return Contents(fingerprint, history, marks, layout, receipt, _known(state))
+    roster = {number: PhotoKey(path, digest) for number, path, digest in roster_rows}
+    return Contents(fingerprint, history, marks, layout, receipt, _known(state), roster)
 
 
 def _stamps(stored: list[list[int]]) -> list[Stamp]:
