@@ -21,9 +21,12 @@ from curator.charts import Chart, Measure, feature_charts, layout_charts
 from curator.containers import Revision
 from curator.dataset.confirming import is_in_doubt
 from curator.document import Document, Drop, Edit, Operation, Recovery, SetFeatures, Step, bulk_edits
+from curator.document.edits_file import read_edits
 from curator.document.history import History
+from curator.document.review import read_review, take_review
 from curator.errors import CuratorError, Remedy, explain, naming
-from curator.export import Plan, Report
+from curator.export import Plan, Report, handover
+from curator.jobs import SILENT
 from curator.layouts import Annotation, Editor, Frame, Label, Layout
 from curator.layouts.class_edits import label_changes
 from curator.messages import Feature, Kind
@@ -40,6 +43,8 @@ KEYWORDS = {
     Remedy.ALLOW_LOSS: "allow_loss=True",
     Remedy.OVERWRITE: "overwrite=True",
     Remedy.SKIP_DAMAGED: "skip_damaged=True",
+    Remedy.SKIP_UNMATCHED: "skip_unmatched=True",
+    Remedy.REVIEW: "Records.import_review",
     Remedy.SPLIT: "split=",
     Remedy.RESIZE: 'resize="WIDTHxHEIGHT"',
     Remedy.REMAP_CLASSES: "remap_classes=",
@@ -77,6 +82,7 @@ class Item:
     number: int
     frame: Frame
     dropped: bool
+    note: str = ""
 
     @property
     def features(self) -> dict[str, Array]:
@@ -171,7 +177,9 @@ class Records:
         if not self._shared.is_confirmed and is_in_doubt(document.dataset, document.layout, number):
             self._shared.confirm_layout()
         snapshot = document.snapshot
-        return Item(number, snapshot.frame(number), snapshot.is_dropped(number))
+        return Item(
+            number, snapshot.frame(number), snapshot.is_dropped(number), document.notes.get(number, "")
+        )
 
     def __iter__(self) -> Iterator[Item]:
         return (self[index] for index in range(len(self)))
@@ -238,6 +246,49 @@ class Records:
     def drop(self) -> None:
         """Leave these records out of the next save or export."""
         self._apply("Drop", Drop())
+
+    def tag(self, name: str, on: bool = True) -> None:
+        """Put a tag on these records, or take it off. The tag "reviewed" marks them as reviewed."""
+        self._shared.document.mark(name, self.numbers, on)
+        self._shared.document.share_marks()
+
+    def set_note(self, text: str) -> None:
+        """Give these records a note. An empty one removes theirs."""
+        self._shared.document.set_note(self.numbers, text)
+        self._shared.document.share_marks()
+
+    def export_edits(self, path: PathLike) -> None:
+        """Write the whole dataset's unsaved edits as an edits file."""
+        handover.export_edits(Path(path), self._shared.document.snapshot)
+
+    @_naming_keywords()
+    def apply_edits(self, path: PathLike, skip_unmatched: bool = False) -> list[str]:
+        """Make the edits of an edits file, as one undo step. Returns remarks on what did not match."""
+        document = self._shared.document
+        remarks: list[str] = []
+        edit = read_edits(
+            Path(path), document.snapshot, SILENT, lambda: self.layout, skip_unmatched, remarks.append
+        )
+        document.apply(edit)
+        document.note_inputs(path)
+        return remarks
+
+    def export_review(self, path: PathLike) -> None:
+        """Write the whole dataset's unsaved edits, tags, notes and layout as a review file."""
+        self._shared.confirm_layout()
+        document = self._shared.document
+        handover.export_review(Path(path), document.snapshot, document.marks)
+
+    @_naming_keywords()
+    def import_review(self, path: PathLike, skip_unmatched: bool = False) -> list[str]:
+        """Take a review's edits, tags, notes and layout. Returns remarks on what did not match."""
+        self._shared.confirm_layout()
+        document = self._shared.document
+        review = read_review(Path(path), document.snapshot, skip_unmatched=skip_unmatched)
+        take_review(document, review)
+        document.share_marks()
+        document.note_inputs(path)
+        return list(review.remarks)
 
     def undo(self) -> bool:
         """Take back the whole dataset's last edit. Returns whether there was one."""

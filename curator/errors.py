@@ -18,6 +18,7 @@ class Remedy(Enum):
     OVERWRITE = auto()
     SKIP_DAMAGED = auto()
     SKIP_UNMATCHED = auto()
+    REVIEW = auto()
     SPLIT = auto()
     RESIZE = auto()
     REMAP_CLASSES = auto()

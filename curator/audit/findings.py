@@ -11,11 +11,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from curator.arrays import NO_INTS, Array, Ints, distinct
+from curator.document.tags import WHOLE_DATASET as WHOLE_DATASET
 from curator.errors import Note
 
 Severity = Literal["error", "warning"]
-WHOLE_DATASET = -1
-"""Stands for a record number in a finding that has none."""
 
 
 @dataclass(frozen=True)

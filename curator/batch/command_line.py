@@ -13,6 +13,7 @@ import numpy as np
 
 from curator import folders
 from curator.arrays import Ints
+from curator.batch.command_review import CHOSEN_CONDITION, store_review
 from curator.batch.jobs import ExportJob
 from curator.batch.queue import QueuedDataset
 from curator.document import Snapshot
@@ -26,23 +27,49 @@ from curator.layouts.detection import resolve_layout
 from curator.layouts.store import write_layout
 from curator.remote import locate
 
+_ASKS_FOR_MARKS = re.compile(r"\b(has_tag|has_note|reviewed)\b", re.IGNORECASE)
 _LONGEST_LIST = 6000
 """In characters. Windows takes a command of 8,191."""
 
 
 def command_for(job: ExportJob) -> str:
-    """Return the command that writes what the job does. Raises `CuratorError` if there is none."""
-    if any(part.snapshot.history.is_modified for part in job.parts):
-        raise CuratorError("A command would not see the unsaved edits. Save them first.")
+    """Return the command that writes what the job does. Raises `CuratorError` if there is none.
+
+    If `needs_review`, it writes a review file for the command to name, which may take long.
+    """
+    if len(job.parts) > 1 and any(part.snapshot.history.is_modified for part in job.parts):
+        raise CuratorError("A command that merges would not see the unsaved edits. Save them first.")
+    snapshot = job.parts[0].snapshot
+    if snapshot.marks is not None and job.plan.where and _ASKS_FOR_MARKS.search(job.plan.where):
+        raise CuratorError("A command would not see these tags. Filter the records by them first.")
     if len(job.parts) > 1 and any(part.snapshot.dataset.imported for part in job.parts):
         raise CuratorError("A command cannot merge imported sets one by one, as this export does.")
     snapshot, _ = merge_snapshots([(part.snapshot, None) for part in job.parts])
-    conditions = [where for where in (job.plan.where, _records_condition(job)) if where]
+    options = _opening_options(snapshot, job.parts[0])
+    if needs_review(job):
+        scope = job.parts[0].scope
+        chosen = scope.records if scope.condition is None else None
+        records_condition = scope.condition if chosen is None else CHOSEN_CONDITION
+        options += ["--review", str(store_review(snapshot, chosen))]
+    else:
+        records_condition = _records_condition(job)
+    conditions = [where for where in (job.plan.where, records_condition) if where]
     if len(conditions) > 1:
         conditions = [_bracket(where) for where in conditions]
     plan = replace(job.plan, where=" and ".join(conditions) or None)
     paths = [path for part in job.parts for path in part.paths]
-    return command_line(paths, job.out, plan, _opening_options(snapshot, job.parts[0]))
+    return command_line(paths, job.out, plan, options)
+
+
+def needs_review(job: ExportJob) -> bool:
+    """Whether the job has one dataset, with unsaved edits or more chosen records than a command can list."""
+    if len(job.parts) > 1:
+        return False
+    try:
+        _records_condition(job)
+    except CuratorError:
+        return True
+    return job.parts[0].snapshot.history.is_modified
 
 
 def is_portable(where: str, features: Collection[str]) -> bool:
@@ -72,8 +99,8 @@ def numbers_condition(records: Ints) -> str:
     condition = " or ".join(terms) or "false"
     if len(condition) > _LONGEST_LIST:
         raise CuratorError(
-            f"The {len(records):,} chosen records are too many to list in a command, "
-            "which knows no selection, tags, marks or findings. Filter by what the records hold."
+            f"The {len(records):,} chosen records are too many to list in a command that merges. "
+            "Filter by what the records hold."
         )
     return condition
 

@@ -2,20 +2,35 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
 from curator.cli.documents import open_for_command, require_writable
-from curator.cli.options import PATHS_HELP, AsJson, LabelMap, LayoutName, MessageName, Proto, Scheduler
+from curator.cli.handover import print_remarks, take_files, unwanted_findings
+from curator.cli.options import (
+    PATHS_HELP,
+    AsJson,
+    LabelMap,
+    LayoutName,
+    MessageName,
+    Proto,
+    ReviewFile,
+    Scheduler,
+    SkipUnmatched,
+    Where,
+)
 from curator.cli.output import print_json, print_rows, printable, progress_bar
 from curator.cli.remedies import explain
 from curator.errors import CuratorError, explaining
 from curator.text import counted
 
 if TYPE_CHECKING:
+    from curator.arrays import Ints
     from curator.audit import Audit, Findings
     from curator.document import Snapshot
 
@@ -41,10 +56,13 @@ def check(
     ] = None,
     strict: Annotated[bool, Option("--strict", help="Exit with 1 on warnings too.")] = False,
     fix_edits: Annotated[
-        Path | None, Option(metavar="FILE", help="Write the fixes as an edits file, for `export --edits`.")
+        Path | None, Option(metavar="FILE", help="Write the fixes as an edits file, for `curator apply`.")
     ] = None,
     html: Annotated[Path | None, Option(metavar="FILE", help="Write a report with pictures.")] = None,
     as_json: AsJson = False,
+    where: Where = "",
+    review: ReviewFile = None,
+    skip_unmatched: SkipUnmatched = False,
     scheduler: Scheduler = None,
     layout: LayoutName = None,
     label_map: LabelMap = None,
@@ -74,6 +92,8 @@ def check(
             stack.enter_context(open_for_command(each, layout, label_map, proto, message))
             for each in filter(None, (paths, against))
         ]
+        remarks = take_files(documents[0], review, None, skip_unmatched, bool(layout or label_map), cluster)
+        unwanted = unwanted_findings(documents[0], names, where, cluster)
         snapshot, *others = (document.snapshot for document in documents)
         for out in filter(None, (fix_edits, html)):
             require_writable(out, snapshot, *others)
@@ -81,14 +101,16 @@ def check(
             audit = run_audit(
                 snapshot, progress, names, next(iter(others), None), cluster, thresholds=thresholds
             )
+        gaps = [explain(gap) for gap in not_checked(audit.snapshot, audit.findings)]
+        audit = replace(audit, findings=audit.findings.without(unwanted))
         snapshot = audit.snapshot
         documents[0].adopt_layout(snapshot.layout)  # The scan may have widened it.
-        notes = _write_fixes(fix_edits, snapshot, audit) if fix_edits else []
+        notes = _write_fixes(fix_edits, snapshot, audit, unwanted) if fix_edits else []
         if html:
             _write_report(html, snapshot, audit.findings)
-        gaps = [explain(gap) for gap in not_checked(snapshot, audit.findings)]
         print_findings = _print_json if as_json else _print_summary
         print_findings(audit.findings, len(snapshot), gaps, notes)
+    print_remarks(remarks)
     if audit.findings.total("error") or (strict and audit.findings.total("warning")):
         raise Exit(FOUND_ERRORS)
 
@@ -109,19 +131,19 @@ def _read_thresholds(settings: list[str]) -> dict[str, float]:
     return read_thresholds(given)
 
 
-def _write_fixes(path: Path, snapshot: Snapshot, audit: Audit) -> list[str]:
+def _write_fixes(path: Path, snapshot: Snapshot, audit: Audit, unwanted: Mapping[str, Ints]) -> list[str]:
     """Write the safe fixes as an edits file. Returns a line about each, and one about the file."""
     from curator.audit import fix_all
     from curator.document.edits_file import write_edits
 
     notes = []
     with progress_bar("Fixing") as progress:
-        for name, edit in fix_all(snapshot, audit, progress):
+        for name, edit in fix_all(snapshot, audit, progress, unwanted):
             snapshot = snapshot.plus(edit)
             notes.append(f"{name}: {edit.title} ({counted(len(edit.records), 'record')})")
     write_edits(path, snapshot)
     outcome = f"changes {counted(len(snapshot.changed), 'record')} and drops {len(snapshot.dropped):,}"
-    return [*notes, f"{path} {outcome}. Apply it with `curator export --edits`."]
+    return [*notes, f"{path} {outcome}. Apply it with `curator apply` or `curator export --edits`."]
 
 
 def _write_report(path: Path, snapshot: Snapshot, findings: Findings) -> None:

@@ -5,15 +5,25 @@ from __future__ import annotations
 import dataclasses
 import re
 from collections.abc import Callable, Iterable, Mapping
-from functools import partial
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Context, Option
 from typer.core import TyperCommand, TyperOption
 
-from curator.cli.documents import open_for_command
-from curator.cli.options import LabelMap, LayoutName, MessageName, Paths, Proto, Scheduler
+from curator.cli.documents import confirm_layout, open_for_command
+from curator.cli.handover import take_files
+from curator.cli.options import (
+    LabelMap,
+    LayoutName,
+    MessageName,
+    Paths,
+    Proto,
+    ReviewFile,
+    Scheduler,
+    SkipUnmatched,
+)
 from curator.cli.output import printable, progress_bar
 from curator.cli.remedies import explain
 from curator.errors import CuratorError, naming
@@ -92,6 +102,8 @@ def export(
     skip_damaged: Annotated[Flag, _switch("Leave out what is damaged.")] = None,
     allow_loss: Annotated[Flag, _switch("Go on even if the target cannot hold everything.")] = None,
     overwrite: Annotated[Flag, _switch("Replace OUT, or an earlier export's shards.")] = None,
+    review: ReviewFile = None,
+    skip_unmatched: SkipUnmatched = False,
     scheduler: Scheduler = None,
     layout: LayoutName = None,
     label_map: LabelMap = None,
@@ -101,26 +113,20 @@ def export(
     """Copy, split, shuffle, shard or convert a dataset. What is not changed keeps every byte."""
     from curator import export as exporting
     from curator.dataset.ranges import index_dataset
-    from curator.document.edits_file import read_edits
     from curator.jobs.cluster import cluster_at
 
     plan = _make_plan(preset, context.params)
     cluster = cluster_at(scheduler)
-    with (
-        open_for_command(paths, layout, label_map, proto, message) as document,
-        progress_bar("Exporting") as progress,
-    ):
+    with ExitStack() as stack:
+        document = stack.enter_context(open_for_command(paths, layout, label_map, proto, message))
         if cluster:  # Reading an edits file or previewing would do it here.
-            index_dataset(document.dataset, progress.part(0, 0.1), cluster)
-            progress = progress.part(0.1, 1)
-        confirm_layout = partial(document.confirm_layout, progress.part(0, 0.1), cluster)
-        if edits or plan.to_layout:
-            progress = progress.part(0.1, 1)
+            with progress_bar("Indexing") as progress:
+                index_dataset(document.dataset, progress, cluster)
         if plan.to_layout:
-            confirm_layout()
-        if edits:
-            document.apply(read_edits(edits, document.snapshot, layout=confirm_layout))
-        snapshot = document.snapshot.with_inputs(edits, preset)
+            confirm_layout(document, cluster)
+        remarks = take_files(document, review, edits, skip_unmatched, bool(layout or label_map), cluster)
+        snapshot = document.snapshot.with_inputs(preset)
+        progress = stack.enter_context(progress_bar("Exporting"))
         groups = None
         if plan.group_duplicates:
             from curator.audit import duplicate_groups
@@ -134,7 +140,7 @@ def export(
             executor = cluster or exporting.quickest_executor(snapshot, plan)
             report = exporting.export(snapshot, out, plan, progress, groups=groups, executor=executor)
             lines = [*_file_lines(report.files), *report.notes]
-    for line in lines:
+    for line in (*remarks, *lines):
         print(printable(explain(line)))
 
 

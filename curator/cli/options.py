@@ -29,6 +29,13 @@ MessageName = Annotated[
 Where = Annotated[
     str, Option(metavar="SQL", help="Only the records that match, such as “label = 1 and box.width < 8”.")
 ]
+ReviewFile = Annotated[
+    Path | None,
+    Option("--review", metavar="FILE", help="Take a review's edits, tags, dismissals and layout first."),
+]
+SkipUnmatched = Annotated[
+    bool, Option("--skip-unmatched", help="Leave out the edits whose records are missing or have changed.")
+]
 Scheduler = Annotated[
     str | None, Option(metavar="ADDRESS", help="Do the work on this Dask cluster, such as tcp://head:8786.")
 ]

@@ -8,6 +8,7 @@ FLAGS = {
     Remedy.OVERWRITE: "--overwrite",
     Remedy.SKIP_DAMAGED: "--skip-damaged",
     Remedy.SKIP_UNMATCHED: "--skip-unmatched",
+    Remedy.REVIEW: "--review FILE",
     Remedy.SPLIT: "--split",
     Remedy.RESIZE: "--resize WIDTHxHEIGHT",
     Remedy.REMAP_CLASSES: "--remap-classes",

@@ -3,7 +3,19 @@
 from typing import Any
 
 from curator.cli.documents import open_for_command
-from curator.cli.options import AsJson, LabelMap, LayoutName, MessageName, Paths, Proto, Scheduler, Where
+from curator.cli.handover import print_remarks, take_files
+from curator.cli.options import (
+    AsJson,
+    LabelMap,
+    LayoutName,
+    MessageName,
+    Paths,
+    Proto,
+    ReviewFile,
+    Scheduler,
+    SkipUnmatched,
+    Where,
+)
 from curator.cli.output import print_json, print_rows, progress_bar
 
 _LISTED = 30
@@ -13,6 +25,8 @@ def stats(
     paths: Paths,
     where: Where = "",
     as_json: AsJson = False,
+    review: ReviewFile = None,
+    skip_unmatched: SkipUnmatched = False,
     scheduler: Scheduler = None,
     layout: LayoutName = None,
     label_map: LabelMap = None,
@@ -24,13 +38,13 @@ def stats(
     from curator.jobs.cluster import cluster_at
 
     cluster = cluster_at(scheduler)
-    with (
-        open_for_command(paths, layout, label_map, proto, message) as document,
-        progress_bar("Scanning") as progress,
-    ):
-        query = query_for(document.snapshot, progress.part(0, 0.8), cluster)
-        document.adopt_layout(query.snapshot.layout)  # The scan may have widened it.
-        facts = query.statistics(where, progress.part(0.8, 1))
+    with open_for_command(paths, layout, label_map, proto, message) as document:
+        remarks = take_files(document, review, None, skip_unmatched, bool(layout or label_map), cluster)
+        with progress_bar("Scanning") as progress:
+            query = query_for(document.snapshot, progress.part(0, 0.8), cluster)
+            document.adopt_layout(query.snapshot.layout)  # The scan may have widened it.
+            facts = query.statistics(where, progress.part(0.8, 1))
+    print_remarks(remarks)
     damage = query.on_disk.damage
     if as_json:
         stretches = [

@@ -24,7 +24,7 @@ from curator.document.locks import Locked
 from curator.document.prepared import PreparedEdit, try_edit
 from curator.document.resizing import Resizing
 from curator.document.snapshot import Snapshot
-from curator.document.tags import Marks, renumber_marks, user_tags, with_tag
+from curator.document.tags import Marks, notes_of, renumber_marks, unite_marks, user_tags, with_note, with_tag
 from curator.errors import CuratorError
 from curator.jobs import SILENT, Progress
 from curator.jobs.executors import Executor
@@ -44,6 +44,7 @@ class Document:
         self._keeper = JournalKeeper(dataset)
         self._opening_layout = layout
         self._keeps_opening_layout = False
+        self._notes: tuple[Marks, dict[int, str]] = ({}, {})
         self._saving: Snapshot | None = None
         """The snapshot that a running save is writing."""
 
@@ -76,6 +77,13 @@ class Document:
     def tags(self) -> Marks:
         """The tags that the user named."""
         return user_tags(self.marks)
+
+    @property
+    def notes(self) -> Mapping[int, str]:
+        """The note of each record that has one."""
+        if self._notes[0] is not self.marks:  # Each thumbnail asks, so they are worked out once.
+            self._notes = (self.marks, notes_of(self.marks))
+        return self._notes[1]
 
     def note_inputs(self, *paths: Path | str | None) -> None:
         """Keep exports from writing over these files, which the user brought to the dataset."""
@@ -245,8 +253,28 @@ class Document:
 
     def mark(self, tag: str, records: Ints, on: bool = True) -> None:
         """Put a tag on these records, or take it off."""
+        self._set_marks(with_tag(self.marks, tag, records, on))
+
+    def set_note(self, records: Ints, text: str) -> None:
+        """Give these records a note, in the place of any that they have. An empty text removes it."""
+        self._set_marks(with_note(self.marks, records, text))
+
+    def add_marks(self, marks: Marks) -> None:
+        """Add another person's tags and notes to these."""
+        self._set_marks(unite_marks(self.marks, marks))
+
+    def share_marks(self) -> None:
+        """Put the marks into every snapshot from now on, so that any filter of one may ask for them."""
+        self._snapshot = replace(self._snapshot, marks=self.marks)
+
+    def _set_marks(self, marks: Marks) -> None:
         self._require_editable()
-        self._keeper.record_marks(with_tag(self.marks, tag, records, on))
+        self._keeper.record_marks(marks)
+        self._refresh_shared_marks()
+
+    def _refresh_shared_marks(self) -> None:
+        if self._snapshot.marks is not None and self._snapshot.marks is not self.marks:
+            self.share_marks()
 
     def extend(self, dataset: Dataset) -> None:
         """Go on with a dataset that begins with this one's sources. Edits keep their record numbers.
@@ -345,6 +373,7 @@ class Document:
 
     def _move_to(self, snapshot: Snapshot, encoded: Mapping[Edit, str] | None = None) -> None:
         self._snapshot = _with_fitting_message(snapshot)
+        self._refresh_shared_marks()
         self._keeper.record(self._snapshot, encoded)
 
 

@@ -46,7 +46,7 @@ def merge_snapshots(
         first = first.with_sources(dataset, resizing)
     whole = replace(first, dataset=dataset, layout=replace(layout, origin="given"))
     other_inputs = tuple(name for snapshot, _ in parts for name in snapshot.other_inputs)
-    whole = replace(whole, also_read=other_inputs)
+    whole = replace(whole, also_read=other_inputs, marks=None)
     return whole, None if everything else np.concatenate(chosen)
 
 

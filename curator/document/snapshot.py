@@ -17,6 +17,7 @@ from curator.document.edits import Edit
 from curator.document.history import History, Receipt
 from curator.document.overlay import Overlay
 from curator.document.renumbering import Renumber
+from curator.document.tags import Marks
 from curator.layouts import Frame, Layout
 from curator.messages import Record
 from curator.remote import is_remote
@@ -34,6 +35,8 @@ class Snapshot:
     """The layout, schema, edits and other files that the user brought to the dataset."""
     base_layout: Layout | None = None
     """The layout that comes back when every edit of the layout is undone."""
+    marks: Marks | None = None
+    """The tags that filters may ask for. None where they are not known, and such a filter is refused."""
 
     def __len__(self) -> int:
         """Count the records. Dropped ones keep their numbers, and so count, until a save."""

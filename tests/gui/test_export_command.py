@@ -28,10 +28,14 @@ def contents(folder):
 def copied(ui, tmp_path, curator):  # noqa: F811
     """Exports from the dialog, checks that its command writes the same, and returns the command."""
 
+    def copy(dialog):
+        press_button(dialog, "Copy as a Command")
+        ui.wait_until(QGuiApplication.clipboard().text)
+
     def run(fields=None, **options):
         QGuiApplication.clipboard().clear()
         out = tmp_path / "out"
-        options["look"] = lambda dialog: press_button(dialog, "Copy as a Command")
+        options["look"] = copy
         ui.answer(exporting(ui, out / "set", fields, **options)).choose("export")
         by_window = contents(out.rename(tmp_path / "by window"))
         command = QGuiApplication.clipboard().text()
@@ -106,16 +110,15 @@ def test_an_imported_set_needs_no_options(ui, tmp_path, copied):
     assert "--" not in copied()
 
 
-def test_no_command_is_given_for_unsaved_edits_or_too_many_numbers(ui, pets, tmp_path):
-    def look(dialog):
-        press_button(dialog, "Copy as a Command")
-        assert dialog.problem.text().startswith("Nothing was copied. A command would not see the unsaved")
-
-    QGuiApplication.clipboard().setText("as before")
+def test_unsaved_edits_and_the_filter_travel_in_a_review(ui, pets, tmp_path, copied):
     ui.drop(pets)
-    ui.press("X")
-    ui.answer(exporting(ui, tmp_path / "out", then="Cancel", look=look)).choose("export")
-    assert QGuiApplication.clipboard().text() == "as before"
+    ui.press("Space", "D", "X")
+    enter(ui, "not reviewed")
+    assert "--review" in copied()
+    assert payloads(tmp_path / "out" / "set") == payloads(pets)[2:]
+
+
+def test_too_many_numbers_are_not_listed():
     with pytest.raises(CuratorError, match="too many"):
         numbers_condition(np.arange(0, 100_000, 2))
 

@@ -74,7 +74,7 @@ class EditsReader:
         self._skip_unmatched = skip_unmatched
         self._notify = notify
         self._snapshot = snapshot
-        self._layout = cache(layout) if layout else lambda: snapshot.layout
+        self._layout: Callable[[], Layout] = cache(layout or (lambda: snapshot.layout))
         self._message = snapshot.dataset.message
         self._operations: dict[int, list[Operation]] = {}
         self._payloads = RecentPayloads(_CACHE_BYTES)

@@ -19,7 +19,7 @@ from curator.document.quoting import quote_name
 from curator.errors import CuratorError
 
 MAX_CHARACTERS = 100_000
-STATES = ("edited", "dropped", "reviewed")
+STATES = ("edited", "dropped", "reviewed", "has_note")
 _MAX_DEPTH = 50
 _MAX_EXPANDED_SIZE = 50_000
 _MAX_BACKTRACKING_WILDCARDS = 2

@@ -35,8 +35,8 @@ from curator.document.query.scopes import Values, shape_scopes
 from curator.document.query.statistics import FeatureSchema
 from curator.document.query.terms import align, sort_keys
 from curator.document.snapshot import Snapshot
-from curator.document.tags import REVIEWED
-from curator.errors import CuratorError
+from curator.document.tags import REVIEWED, notes_of
+from curator.errors import CuratorError, Remedy
 from curator.jobs import SILENT, Progress
 from curator.jobs.executors import Executor
 
@@ -50,7 +50,8 @@ class Query:
     Making one costs nothing: the edits are applied by the first question. Any thread may ask.
 
     `columns` describes what is on disk, `marks` are the tags, and `sets` what `finding('name')` selects.
-    Without them, as outside the window, a condition that asks for them is refused.
+    The tags may also be the snapshot's.
+    Without them, a condition that asks for them is refused.
     A column is named as in a condition, or by a feature's bare name. Bad input raises `CuratorError`.
     """
 
@@ -61,6 +62,7 @@ class Query:
         marks: Mapping[str, Ints] | None = None,
         sets: Mapping[str, Ints] | None = None,
     ) -> None:
+        marks = snapshot.marks if marks is None else marks
         self.on_disk = columns
         self.snapshot = snapshot
         self.marks = marks or {}
@@ -221,22 +223,25 @@ class Query:
                 raise CuratorError("finding() works only in the window, after the checks have run.")
             records = self.sets.get(term.name, NO_INTS)
         elif term.scope == TAG:
-            records = self._records_with_tag(term.name, "has_tag()")
+            records = self._known_marks("has_tag()").get(term.name, NO_INTS)
         elif term.scope != RECORD or term.name not in STATES:
             return terms.column_values(self.current(), term, self.scopes)
+        elif term.name == "has_note":
+            records = np.fromiter(notes_of(self._known_marks("“has_note”")), np.int64)
         elif term.name == "reviewed":
-            records = self._records_with_tag(REVIEWED, "“reviewed”")
+            records = self._known_marks("“reviewed”").get(REVIEWED, NO_INTS)
         else:
             records = self.snapshot.changed if term.name == "edited" else self.snapshot.dropped
         return Values(pa.array(self._mask(records)))
 
-    def _records_with_tag(self, tag: str, spelling: str) -> Ints:
+    def _known_marks(self, spelling: str) -> Mapping[str, Ints]:
         if not self._knows_marks:
             raise CuratorError(
-                f"{spelling} works only in the window, where records are tagged and reviewed. "
-                "Export them from there, or filter by their numbers, as in record in (3, 7)."
+                f"{spelling} works only in the window, where records are tagged, or with a review. "
+                "Export a review file from there, and bring it along.",
+                remedy=Remedy.REVIEW,
             )
-        return self.marks.get(tag, NO_INTS)
+        return self.marks
 
     def _matching(self, where: str, progress: Progress) -> Mask:
         """Say which records match. One does if any of its shapes, or any position in its lists, does."""

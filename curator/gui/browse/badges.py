@@ -23,7 +23,7 @@ class Badge(NamedTuple):
 
 
 def badges(session: Session, number: int) -> list[Badge]:
-    """List what is notable about a record: its edits, findings, review and tags."""
+    """List what is notable about a record: its edits, findings, review, tags and note."""
     snapshot = session.snapshot
     found = []
     if snapshot.is_dropped(number):
@@ -38,4 +38,6 @@ def badges(session: Session, number: int) -> list[Badge]:
         found.append(Badge("reviewed", theme.GOOD, "Reviewed"))
     if tags := [tag for tag, records in session.document.tags.items() if holds(records, number)]:
         found.append(Badge("tag", _TAG_COLOUR, "Tags: " + ", ".join(tags)))
+    if note := session.document.notes.get(number):
+        found.append(Badge("note", _TAG_COLOUR, f"Note: {note}"))
     return found

@@ -1,10 +1,9 @@
-"""Opening, extending and closing datasets, and reading and writing edits files."""
+"""Opening, extending and closing datasets."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -14,14 +13,11 @@ from curator import folders
 from curator.dataset import Dataset
 from curator.dataset.joining import extend_dataset
 from curator.dataset.paths import open_sources
-from curator.document import Snapshot
-from curator.document.edits_file import read_edits, write_edits
 from curator.errors import CuratorError, explaining
 from curator.gui.commands import saving
 from curator.gui.commands.context import Context
 from curator.gui.commands.replacing import close_without_asking, replace_document
 from curator.gui.dialogs import file_dialogs
-from curator.gui.state.long_edits import apply_when_ready
 from curator.gui.state.session import OpenedWith
 from curator.gui.widgets import plain_text, prompts
 from curator.jobs import Progress
@@ -29,7 +25,6 @@ from curator.layouts import Layout
 from curator.opening import open_document
 from curator.remote import locate
 from curator.save.interrupted import finish_interrupted
-from curator.text import counted
 
 Paths = Sequence[str | Path]
 
@@ -57,12 +52,6 @@ def choose_more(context: Context) -> None:
     """Ask for files, and add them to the open dataset."""
     if paths := file_dialogs.existing_files(context.parent, "Add Sources"):
         add_sources(context, paths)
-
-
-def choose_edits(context: Context) -> None:
-    """Ask for an edits file, and apply it."""
-    if path := file_dialogs.existing_file(context.parent, "Apply an Edits File", "Edits files (*.jsonl)"):
-        apply_edits(context, path)
 
 
 def fill_recent(context: Context, menu: QMenu) -> None:
@@ -178,38 +167,3 @@ def add_sources(context: Context, paths: Paths) -> None:
             session.set_document(session.document, session.features, session.record_selection.number or 0)
 
     session.jobs.start("Adding sources", work, show)
-
-
-def apply_edits(context: Context, path: Path) -> None:
-    """Apply an edits file as one undo step."""
-    context.session.document.note_inputs(path)
-    apply_when_ready(context.session, f"Reading {path.name}", partial(read_edits, path))
-
-
-def export_edits(context: Context) -> None:
-    """Ask for a path, and write the unsaved edits there."""
-    session = context.session
-    snapshot = session.snapshot
-    is_within_reach = bool((snapshot.history.touched < len(snapshot)).all())
-    if not is_within_reach and not session.downloads.permit(
-        "Listing these edits", context.workspace.query_state.need_columns
-    ):
-        return
-    if path := file_dialogs.new_file(
-        context.parent, "Export an Edits File", "edits.jsonl", "Edits files (*.jsonl)"
-    ):
-        session.jobs.start(
-            f"Writing {path.name}",
-            partial(_write_edits, path, snapshot),
-            lambda count: session.status_message.emit(f"Wrote {counted(count, 'edit')} to {path.name}"),
-            writes=True,
-        )
-
-
-def _write_edits(path: Path, snapshot: Snapshot, progress: Progress) -> int:
-    """Write an edits file. It may replace one that was applied, but no other input."""
-    from curator.export.inputs import require_not_input
-
-    others = tuple(name for name in snapshot.also_read if not name.endswith(".jsonl"))
-    require_not_input(path, replace(snapshot, also_read=others))
-    return write_edits(path, snapshot, progress)

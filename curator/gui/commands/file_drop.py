@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
+from curator.document.review import is_review
 from curator.errors import CuratorError
-from curator.gui.commands import documents, layouts
+from curator.gui.commands import documents, handover, layouts
 from curator.gui.commands.context import Context
 from curator.gui.widgets import message_boxes
 from curator.layouts.label_maps import could_be_label_map
@@ -18,7 +20,7 @@ def open_dropped(context: Context, paths: Sequence[Path]) -> None:
     session = context.session
     label_map = next((path for path in paths if _is_label_map(path)), None)
     layout = _first_with_suffix(paths, ".toml")
-    edits = _first_with_suffix(paths, ".jsonl")
+    edits = next(filter(is_review, paths), None) or _first_with_suffix(paths, ".jsonl")
     schema = _first_with_suffix(paths, *layouts.SCHEMA_SUFFIXES)
     data = [path for path in paths if path not in (label_map, layout, edits, schema)]
     mean = _first_with_suffix(data, ".binaryproto")
@@ -32,7 +34,8 @@ def open_dropped(context: Context, paths: Sequence[Path]) -> None:
                 documents.add_sources(context, data)
             elif answer:
                 chosen = context if answer == "Replace" else context.shell.new_window()
-                documents.open_paths(chosen, data, layout, label_map, schema)
+                then = partial(handover.take_file, chosen, edits) if edits else lambda: None
+                documents.open_paths(chosen, data, layout, label_map, schema, then)
         elif paths and not session.is_open:
             raise CuratorError(f"{paths[0].name} belongs with a dataset. Open the dataset first.")
         elif schema:
@@ -40,7 +43,7 @@ def open_dropped(context: Context, paths: Sequence[Path]) -> None:
         elif label_map or layout:
             layouts.change(context, layout, label_map)
         elif edits:
-            documents.apply_edits(context, edits)
+            handover.take_file(context, edits)
 
 
 def _is_label_map(path: Path) -> bool:

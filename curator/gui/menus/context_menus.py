@@ -17,6 +17,7 @@ RECORDS = [
     record_menu.DROP,
     record_menu.REVIEWED,
     record_menu.TAG,
+    record_menu.NOTE,
     None,
     check_menu.SIMILAR,
     record_menu.MIRROR,

@@ -3,6 +3,7 @@
 from curator.gui.commands import (
     documents,
     exporting,
+    handover,
     layouts,
     preferences,
     saving,
@@ -26,8 +27,10 @@ SAVE_AS = Action("save.as", "Save &As…", saving.save_as, keys="Ctrl+Shift+S", 
 EXPORT = Action(
     "export", "&Export…", exporting.export, keys="Ctrl+Shift+E", when=can.queue_exports, icon="export"
 )
-EDITS_APPLY = Action("edits.apply", "A&pply Edits File…", documents.choose_edits, when=can.edit)
-EDITS_EXPORT = Action("edits.export", "E&xport Edits File…", documents.export_edits, when=can.have_edits)
+EDITS_APPLY = Action("edits.apply", "A&pply Edits File…", handover.choose_edits, when=can.edit)
+EDITS_EXPORT = Action("edits.export", "E&xport Edits File…", handover.export_edits, when=can.have_edits)
+REVIEW_IMPORT = Action("review.import", "Import Re&view…", handover.choose_review, when=can.restructure)
+REVIEW_EXPORT = Action("review.export", "Export Revie&w…", handover.export_review, when=can.export)
 SETTINGS = Action("settings", "Settin&gs…", preferences.edit)
 WINDOW_NEW = Action("window.new", "&New Window", lambda context: context.shell.new_window(), keys="Ctrl+N")
 CLOSE = Action("close", "&Close", documents.close_document, keys="Ctrl+W", when=can.browse)
@@ -54,6 +57,8 @@ MENU = Menu(
         None,
         EDITS_APPLY,
         EDITS_EXPORT,
+        REVIEW_IMPORT,
+        REVIEW_EXPORT,
         None,
         SETTINGS,
         None,

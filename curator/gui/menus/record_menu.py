@@ -5,6 +5,7 @@ from functools import partial
 from curator.gui.commands import (
     annotation_features,
     features,
+    handover,
     records,
 )
 from curator.gui.menus import enabled as can
@@ -49,6 +50,7 @@ REVIEWED = Action(
     icon="reviewed",
 )
 TAG = Action("tag", "&Tag…", records.choose_tag, keys="Ctrl+T", when=can.edit_records, icon="tag")
+NOTE = Action("note", "Note…", handover.edit_note, keys="Ctrl+Shift+N", when=can.edit_records, icon="note")
 MIRROR = Action("mirror", "&Mirror", records.mirror, keys="M", when=can.edit_image, icon="mirror")
 IMAGE_REPLACE = Action("image.replace", "Replace &Image…", records.replace_image, when=can.edit_image)
 IMAGE_SAVE = Action("image.save", "&Save Image As…", records.save_image, when=can.see_image)
@@ -77,6 +79,7 @@ MENU = Menu(
         REVIEWED,
         mode_actions.ADVANCE,
         TAG,
+        NOTE,
         None,
         MIRROR,
         IMAGE_REPLACE,

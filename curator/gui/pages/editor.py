@@ -18,6 +18,7 @@ from curator.gui.browse.filmstrip import Filmstrip
 from curator.gui.canvas.canvas import Canvas
 from curator.gui.canvas.viewport import Viewport
 from curator.gui.pages.finding_notice import FindingNotice
+from curator.gui.pages.note_line import NoteLine
 from curator.gui.state.session import Session
 from curator.gui.state.view_state import ViewState
 from curator.gui.widgets import controls, plain_text, theme
@@ -32,13 +33,14 @@ class EditorPage(QWidget):
         self.filmstrip = Filmstrip(session)
         self.frames = FramePicker(session)
         self.notice = FindingNotice()
+        self.note = NoteLine(session)
         self.tone = ToneButton(self.canvas)
         self.tools = QToolBar("Editor tools")
         self.tools.setIconSize(QSize(18, 18))
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
-        for widget in (self.tools, self.canvas, self.notice, self.frames, self.filmstrip):
+        for widget in (self.tools, self.canvas, self.notice, self.note, self.frames, self.filmstrip):
             column.addWidget(widget, 1 if widget is self.canvas else 0)
         self.setFocusProxy(self.canvas)
 

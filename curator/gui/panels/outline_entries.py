@@ -120,6 +120,7 @@ def _tag_entries(session: Session) -> list[OutlineEntry]:
         ("edited", "editor", len(session.snapshot.changed)),
         ("dropped", "drop", len(session.snapshot.dropped)),
         (REVIEWED, "reviewed", len(session.document.marks.get(REVIEWED, ()))),
+        ("has_note", "note", len(session.document.notes)),
     ]
     entries = [OutlineEntry(name, name, theme.icon(icon), count) for name, icon, count in states if count]
     for tag, records in sorted(session.document.tags.items()):

@@ -21,11 +21,12 @@ def apply_when_ready(
     title: str,
     make_edit: MakeEdit,
     stopped: Callable[[BaseException], bool] = lambda error: False,
+    then: Callable[[], object] = lambda: None,
 ) -> None:
     """Make an edit in a job, and then apply it. It is void if its records change meanwhile.
 
     It waits for the layout to be confirmed, unless that needs a download which the user has not allowed.
-    `stopped` is as for `JobQueue.start`.
+    `stopped` is as for `JobQueue.start`, and `then` follows success.
     """
     snapshot = session.snapshot
     may_scan = session.downloads.is_agreed
@@ -49,6 +50,7 @@ def apply_when_ready(
             session.adopt_layout(snapshot.layout, layout)
             session.apply(prepared)
             session.status_message.emit("Nothing needed changing." if edit.is_empty else edit.title)
+            then()
 
     session.jobs.start(title, work, finish, stopped)
 

@@ -15,6 +15,7 @@ from curator.containers import Damage
 from curator.document import DISMISSED, Document, Edit, Snapshot
 from curator.document.prepared import PreparedEdit
 from curator.document.renumbering import renumber_one
+from curator.document.tags import dismissals
 from curator.errors import CuratorError
 from curator.gui.state.current_record import LoadedRecord, RecordLoader
 from curator.gui.state.downloads import Downloads
@@ -133,12 +134,7 @@ class Session(QObject):
     @property
     def dismissed(self) -> dict[str, Ints]:
         """For each check, the records whose findings the user has dismissed."""
-        marks = self.document.marks if self.is_open else {}
-        return {
-            tag.removeprefix(DISMISSED): records
-            for tag, records in marks.items()
-            if tag.startswith(DISMISSED)
-        }
+        return dismissals(self.document.marks) if self.is_open else {}
 
     @property
     def is_idle(self) -> bool:
@@ -232,6 +228,13 @@ class Session(QObject):
         self.document.mark(tag, records, on)
         if tag.startswith(DISMISSED):
             self.set_findings(self._all_findings)
+        self.marked.emit()
+
+    def change_marks(self, change: Callable[[Document], None]) -> None:
+        """Let `change` alter any of the document's tags and notes, and tell the widgets."""
+        self._require_unpaused()
+        change(self.document)
+        self.set_findings(self._all_findings)
         self.marked.emit()
 
     def set_findings(self, findings: Findings | None) -> None:

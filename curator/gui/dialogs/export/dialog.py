@@ -6,7 +6,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QLineEdit, QTextBrowser, QVBoxLayout, QWidget
 
-from curator.batch.command_line import command_for
+from curator.batch.command_line import command_for, needs_review
 from curator.batch.jobs import ExportJob, output_name, plan_jobs
 from curator.batch.queue import QueuedDataset
 from curator.errors import CuratorError
@@ -21,7 +21,7 @@ from curator.gui.state.last_export import LastExport
 from curator.gui.state.remedies import explain
 from curator.gui.widgets import controls, plain_text, prompts
 from curator.gui.widgets.form_dialog import FormDialog
-from curator.gui.workers.tasks import LatestTask
+from curator.gui.workers.tasks import LatestTask, Tasks
 from curator.jobs import Progress
 from curator.remote import locate
 
@@ -61,6 +61,7 @@ class ExportDialog(FormDialog):
         self._suggested = ""
         """The target that the dialog last filled in by itself."""
         self._last = last
+        self._copying = Tasks(self, "command")
         self._tasks = LatestTask(self, "preview")
         self._preview_timer = QTimer(self, singleShot=True, interval=200)
         self.queue = QueueEditor(first, where)
@@ -224,14 +225,26 @@ class ExportDialog(FormDialog):
 
     def _copy_command(self) -> None:
         try:
-            commands = [command_for(job) for job in self._entered_jobs()]
+            jobs = self._entered_jobs()
+            if any(map(needs_review, jobs)):
+                self.complain("Writing a review file for the command…")
+                self._copying.submit(lambda: list(map(command_for, jobs)), self._copy, self._refuse_copy)
+            else:
+                self._copy(list(map(command_for, jobs)))
         except CuratorError as error:
-            self.complain(f"Nothing was copied. {explain(error)}")
-            return
+            self._refuse_copy(error)
+
+    def _copy(self, commands: list[str]) -> None:
         QGuiApplication.clipboard().setText("\n".join(commands))
         self.complain("")
+
+    def _refuse_copy(self, error: BaseException) -> None:
+        if not isinstance(error, CuratorError):
+            raise error
+        self.complain(f"Nothing was copied. {explain(error)}")
 
     def _stop(self) -> None:
         self._preview_timer.stop()
         self._tasks.stop()
+        self._copying.stop()
         self.queue.tasks.stop()
