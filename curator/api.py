@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
@@ -36,6 +36,7 @@ from curator.remote import locate
 from curator.save.in_place import save
 
 if TYPE_CHECKING:
+    from curator.audit import Finding
     from curator.document.query import Query
 
 PathLike = str | Path
@@ -319,6 +320,30 @@ class Records:
 
         self._shared.confirm_layout()
         return command_for(ExportJob([self._queued()], locate(out), _plan_of(options)))
+
+    @_naming_keywords()
+    def check(
+        self,
+        *only: str,
+        skip: Sequence[str] = (),
+        thresholds: Mapping[str, float] | None = None,
+        against: Records | None = None,
+    ) -> list[Finding]:
+        """Run the checks that match patterns such as `box-*`, or all. Returns these records' findings."""
+        from curator.audit import choose_checks, run_audit
+
+        names = choose_checks(only, [skip] if isinstance(skip, str) else skip)
+        if against is not None and against._chosen is not None:
+            raise CuratorError("Leaks are sought in a whole dataset, and not in some of its records.")
+        other = None if against is None else against._shared.document.snapshot
+        findings = run_audit(self._query(), checks=names, against=other, thresholds=thresholds).findings
+        wanted = None if self._chosen is None else {None, *self._chosen.tolist()}
+        return [
+            replace(finding, message=explain(finding.message, KEYWORDS))
+            for name in findings.counts()
+            for finding in findings.of_check(name)
+            if wanted is None or finding.record in wanted
+        ]
 
     def charts(self) -> list[str]:
         """List the titles that `chart` takes."""
