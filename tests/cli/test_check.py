@@ -99,3 +99,20 @@ def test_text_from_the_data_stays_text_in_the_report(curator, tmp_path):
 def test_a_finding_about_the_whole_dataset_is_in_no_record(curator, tmp_path):
     path = write_examples(tmp_path / "sorted", [{"label": number // 20} for number in range(60)])
     assert curator("check", path).endswith("0 errors and 1 warning about the dataset as a whole.\n")
+
+
+def test_thresholds_are_listed_and_set(curator, tmp_path):
+    record = detection_record(0, [(10, 10, 16, 16)], keypoints=False)
+    path = write_examples(tmp_path / "train.record", [record])
+    assert "box-tiny.pixels=3" in curator("check", "--list")
+    assert "box-tiny" not in reported(curator("check", path, "--json"))
+    assert reported(curator("check", path, "--json", "--threshold", "box-tiny.pixels=8"))["box-tiny"] == [0]
+    assert "NAME=VALUE" in curator("check", path, "--threshold", "8", status=2)
+    assert "curator check --list" in curator("check", path, "--threshold", "tiny=8", status=2)
+
+
+def test_a_finding_has_the_hint_of_the_error_behind_it(curator, tmp_path):
+    path = write_examples(tmp_path / "train.record", [{"image/path": "away.jpg", "label": 1}])
+    layout = tmp_path / "paths.toml"
+    layout.write_text('version = 1\nname = "paths"\n[image]\nfeature = "image/path"\nencoding = "path"\n')
+    assert "`root` under [image]" in curator("check", path, "--layout", layout)

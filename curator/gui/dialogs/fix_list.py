@@ -73,13 +73,15 @@ class FixList(QWidget):
         kind = list(self._listed)[self._kinds[row]]
         number = int(self._records[row])
         is_ticked = not holds(self.unticked.get(kind.check, NO_INTS), number)
-        tick = partial(self._tick, kind.check, number)
+        tick = partial(self._tick, row, kind.check)
         return [
             Cell(f"#{number}", checked=is_ticked, edit=tick),
             Cell(kind.title, tip=f"{kind.check}: {kind.title}", muted=not is_ticked),
         ]
 
-    def _tick(self, check: str, number: int, state: str) -> None:
+    def _tick(self, row: int, check: str, state: str) -> None:
+        number = self._records[row]
+        self.table.selectRow(row)
         others = np.setdiff1d(self.unticked.get(check, NO_INTS), [number])
         self._set_unticked(
             self.unticked | {check: others if state == "1" else distinct(others, np.array([number]))}
