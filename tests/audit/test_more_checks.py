@@ -1,4 +1,4 @@
-"""The checks that compare boxes with each other and with their labels, the colour of faces, and thresholds."""
+"""The checks of overlaps, of what is usual for a class and of the colour of faces; and thresholds."""
 
 import numpy as np
 import pytest

@@ -112,7 +112,7 @@ def test_thresholds_are_listed_and_set(curator, tmp_path):
 
 
 def test_a_finding_has_the_hint_of_the_error_behind_it(curator, tmp_path):
-    path = write_examples(tmp_path / "train.record", [{"image/path": "away.jpg", "label": 1}])
+    path = write_examples(tmp_path / "train.record", [{"image/path": "away.jpg"}])
     layout = tmp_path / "paths.toml"
     layout.write_text('version = 1\nname = "paths"\n[image]\nfeature = "image/path"\nencoding = "path"\n')
     assert "`root` under [image]" in curator("check", path, "--layout", layout)
