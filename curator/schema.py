@@ -39,9 +39,10 @@ def from_plain(kind: type[T], value: Any) -> T:
     return built
 
 
-def parse_json(text: str) -> Any:
+def parse_json(text: str, on_object: Callable[[dict[str, Any]], Any] | None = None) -> Any:
+    """Parse JSON, or refuse it. `on_object` replaces each object as soon as it is complete."""
     try:
-        return json.loads(text)
+        return json.loads(text, object_hook=on_object)
     except (ValueError, RecursionError) as error:
         raise CuratorError(f"this is not valid JSON: {error}.") from error
 

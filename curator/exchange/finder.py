@@ -1,5 +1,6 @@
 """From the name in an annotation file to the image, wherever such sets keep it."""
 
+import os
 import re
 from collections import defaultdict
 from pathlib import Path
@@ -18,11 +19,15 @@ class ImageFinder:
     def __init__(self, survey: Survey) -> None:
         self._survey = survey
         self._places: dict[tuple[Path, str], list[Path]] = {}
+        self._lists: dict[Path, tuple[Path, str]] = {}
+        """The folder and stem of each file that names many images."""
         self._indexes: dict[Path, dict[str, list[Path]]] = {}
 
     def find_listed(self, name: str, source: Path) -> Path | None:
         """Find an image that a file of many names. That file's name may tell its split's folder."""
-        return self._note_if_missing(self._find(name, source.parent, source.stem), name)
+        if source not in self._lists:
+            self._lists[source] = source.parent, source.stem
+        return self._note_if_missing(self._find(name, *self._lists[source]), name)
 
     def find_paired(self, source: Path, stated: str = "", required: bool = True) -> Path | None:
         """Find the image of a file that describes just one.
@@ -49,7 +54,7 @@ class ImageFinder:
         parts = [part for part in name.split("/") if part]
         if not parts or "\0" in name:
             return None
-        is_local = Path(name).is_absolute() and not name.startswith("//")
+        is_local = os.path.isabs(name) and not name.startswith("//")  # noqa: PTH117 - asked of every image.
         found = self._find_in(Path(name).parent, parts[-1:]) if is_local else None
         if found:
             return found
@@ -62,10 +67,8 @@ class ImageFinder:
     def _find_in(self, place: Path, parts: list[str]) -> Path | None:
         if (folder := self._survey.child(place, *parts[:-1])) is None:
             return None
-        exact = self._survey.child(folder, parts[-1])
-        if exact and exact.is_file():
-            return exact
-        return self._find_by_stem(folder, IMAGE_SUFFIX.sub("", parts[-1]))
+        exact = self._survey.file(folder, parts[-1])
+        return exact or self._find_by_stem(folder, IMAGE_SUFFIX.sub("", parts[-1]))
 
     def _find_by_stem(self, folder: Path, stem: str) -> Path | None:
         images = self._survey.listing(folder).images

@@ -1,14 +1,13 @@
 """Opening an annotation set where it lies."""
 
-import gc
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 
 from curator.containers import Source
 from curator.dataset import Dataset, Imported
 from curator.errors import CuratorError, explaining
 from curator.exchange.entries import AnnotationSet
+from curator.exchange.garbage import without_collection
 from curator.exchange.readers.reader import SetReader
 from curator.exchange.recognition import expand_paths, recognise
 from curator.exchange.source import MessageSource, SetSource
@@ -25,7 +24,7 @@ def open_set(
     """Read a set's annotations, and the headers of its first images. None if the paths are no set."""
     named = expand_paths(paths)
     survey = Survey(progress, label_map)
-    with collecting_guesses() as guesses, _without_garbage_collection():
+    with collecting_guesses() as guesses, without_collection():
         recognised = recognise(named, survey)
         if recognised is None:
             return None
@@ -51,18 +50,6 @@ def _read_source(path: Path, reader: SetReader, files: list[Path], survey: Surve
     if not len(source):
         raise CuratorError(_why_empty(path, survey))
     return source
-
-
-@contextmanager
-def _without_garbage_collection() -> Iterator[None]:
-    """Pause the search for cycles. It would walk a large set's millions of objects again and again."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def _abridge(guesses: list[str]) -> list[str]:

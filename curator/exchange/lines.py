@@ -14,6 +14,7 @@ from curator.exchange.vocabulary import IMAGE_SUFFIX
 _NUMBER = re.compile(r"[+\-−]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][+-]?[0-9]+)?")
 _ONE_GROUP = re.compile(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _GROUPS = re.compile(r"[+-]?[0-9]{1,3}(?P<mark>[ ,.'])[0-9]{3}((?P=mark)[0-9]{3})*((?!(?P=mark))[.,][0-9]+)?")
+_EXACT_INTEGERS = 2**53
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b"))
 
 
@@ -87,6 +88,8 @@ def is_number(word: str) -> bool:
 
 def parse_number(value: object, decimal_commas: bool = False) -> float:
     """Parse a word or a JSON value as a finite number, or refuse it."""
+    if type(value) is int and abs(value) < _EXACT_INTEGERS:
+        return float(value)
     word = str(value).strip()
     if not is_number(word):
         word = _strip_thousands_marks(unicodedata.normalize("NFKC", word))
@@ -112,6 +115,8 @@ def _strip_thousands_marks(word: str) -> str:
 
 def parse_integer(value: object) -> int:
     """Parse an id or a count, or refuse it."""
+    if type(value) is int and abs(value) < 2**31:
+        return value
     result = parse_number(value)
     if not result.is_integer() or abs(result) >= 2**31:
         raise CuratorError(f"“{value}” is not a whole number of at most 31 bits.")

@@ -23,6 +23,7 @@ from curator.containers import (
 from curator.dataset.made_up import ImageFacts, KnownFeatures, MadeUpSource, PhotoKey
 from curator.exchange.entries import AnnotationSet
 from curator.exchange.examples import IMAGE, Examples
+from curator.exchange.garbage import freeze_for, thaw_for, without_collection
 from curator.exchange.photos import Photo, read_photos, revision_at
 from curator.exchange.readers.reader import SetReader
 from curator.exchange.survey import Survey
@@ -32,6 +33,7 @@ from curator.messages import encode_example
 
 UNREADABLE = "Images that cannot be read were left out"
 _HEADERS_AT_ONCE = 1024
+_OBJECTS_WORTH_FREEZING = 50_000
 _UNDECODABLE = "the image cannot be decoded"
 
 
@@ -84,7 +86,8 @@ class PhotoRecords(MadeUpSource):
             [photo.format for photo in photos],
             np.array([(photo.size[1], photo.size[0], photo.channels) for photo in photos], np.int64),
         )
-        return KnownFeatures(self.examples.features(photos), IMAGE, images)
+        with without_collection():
+            return KnownFeatures(self.examples.features(photos), IMAGE, images)
 
     def photo_key(self, number: int) -> PhotoKey:
         photo = self.photos[number]
@@ -134,6 +137,11 @@ class SetSource(PhotoRecords):
         self._revision = Revision(stamp, _digest(times))
         are_crops = found.are_crops and self._crops_fit()
         super().__init__(path, stamp, Examples(found, survey, are_crops), [])
+        if sum(len(entry.instances) + 1 for entry in found.entries) >= _OBJECTS_WORTH_FREEZING:
+            freeze_for(self)
+
+    def close(self) -> None:
+        thaw_for(self)
 
     @property
     def inputs(self) -> list[Path]:

@@ -64,7 +64,9 @@ class Survey:
 
     def note(self, clause: str, subject: object = None) -> None:
         """Remark on something that was left out or assumed. Remarks with one clause become one sentence."""
-        self.remarks.setdefault(clause, []).extend([] if subject is None else [str(subject)])
+        subjects = self.remarks.setdefault(clause, [])
+        if subject is not None:
+            subjects.append(str(subject))
 
     def notes(self) -> list[str]:
         """The remarks, as sentences with examples."""
@@ -97,13 +99,15 @@ class Survey:
 
     def listing(self, folder: Path) -> Listing:
         """List a folder. One that cannot be read is empty."""
-        if folder not in self._listings:
+        listing = self._listings.get(folder)
+        if listing is None:
             self.progress.check()
             try:
-                self._listings[folder] = _list(folder)
+                listing = _list(folder)
             except OSError:
-                self._listings[folder] = Listing()
-        return self._listings[folder]
+                listing = Listing()
+            self._listings[folder] = listing
+        return listing
 
     def child(self, folder: Path, *parts: str) -> Path | None:
         """What lies at these parts below a folder, however the names are spelt."""
@@ -116,6 +120,12 @@ class Survey:
                     return None
                 folder /= name
         return folder
+
+    def file(self, folder: Path, name: str) -> Path | None:
+        """The file of this name in a folder, however it is spelt."""
+        listing = self.listing(folder)
+        spelling = listing.spellings.get(name) or listing.spellings.get(fold_name(name))
+        return folder / spelling if spelling and spelling not in listing.folders else None
 
     def walk(self, top: Path, depth: int | None = None) -> Iterator[Path]:
         """The files below a folder, in name order. Links are followed, but into no folder twice."""

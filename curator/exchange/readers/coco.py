@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from curator.errors import CuratorError
-from curator.exchange.entries import AnnotationSet, ImageEntry, class_name, flagged_keypoints, make_instance
+from curator.exchange.entries import AnnotationSet, ImageEntry, class_name, flagged_keypoints
 from curator.exchange.finder import ImageFinder
 from curator.exchange.lines import parse_integer, parse_number
 from curator.exchange.readers.reader import FileHead, SetReader, parsing_as, read_json
 from curator.exchange.survey import Survey
-from curator.geometry import Box, Instance
+from curator.geometry import Box, Instance, Keypoints, Shape
 
 _LISTS = re.compile(r'"(images|annotations|categories)"\s*:\s*\[\s*\{')
 _READ = {"id", "image_id", "category_id", "bbox", "area", "iscrowd", "keypoints", "num_keypoints"}
@@ -20,12 +20,22 @@ def _recognises(head: FileHead) -> bool:
     return head.is_json_object and _LISTS.search(head.text) is not None
 
 
+def _without_outlines(annotation: dict[str, Any]) -> dict[str, Any]:
+    """Forget the outline of an annotation that has a box, and keep only that there was one.
+
+    Outlines are most of a file. Python code here also lets the window run while a large file is parsed.
+    """
+    if annotation.get("segmentation") and annotation.get("bbox"):
+        annotation["segmentation"] = True
+    return annotation
+
+
 def _read(files: list[Path], survey: Survey) -> AnnotationSet:
     found = AnnotationSet([])
     finder = ImageFinder(survey)
     seen = []
     for path in sorted(files, key=lambda each: "caption" in each.name):
-        data = read_json(path, survey)
+        data = read_json(path, survey, _without_outlines)
         with parsing_as(path, "COCO"):
             entries = _entries(data, path, finder, survey)
             images = {entry.image for entry in entries.values() if entry}
@@ -39,14 +49,7 @@ def _read(files: list[Path], survey: Survey) -> AnnotationSet:
                     names[parse_integer(each["id"])] = name
                 found.point_names = max(found.point_names, [*map(str, each.get("keypoints") or ())], key=len)
             annotations = list(data.get("annotations") or ())
-        for position, annotation in enumerate(survey.progress.over(annotations), 1):
-            with parsing_as(f"{path}, annotation {position}", "COCO"):
-                if (image_id := str(annotation["image_id"])) not in entries:
-                    survey.note("Annotations of image ids that are not listed were left out", image_id)
-                elif entry := entries[image_id]:
-                    instance = _read_instance(annotation, names, survey)
-                    if instance is not None:
-                        entry.add(instance, position - 1)
+        _add_objects(annotations, entries, names, path, survey)
         found.entries += filter(None, entries.values())
         found.names = names | found.names
     return found
@@ -72,37 +75,77 @@ def _entries(data: Any, path: Path, finder: ImageFinder, survey: Survey) -> dict
     return entries
 
 
+def _add_objects(
+    annotations: list[Any],
+    entries: dict[str, ImageEntry | None],
+    names: dict[int, str],
+    path: Path,
+    survey: Survey,
+) -> None:
+    """Give each annotation to its image."""
+    for place, annotation in enumerate(survey.progress.over(annotations)):
+        try:
+            image_id = str(annotation["image_id"])
+            entry = entries.get(image_id)
+            instance = _read_instance(annotation, names, survey) if entry else None
+        except Exception:
+            # Entering this for every annotation would take as long as reading it.
+            with parsing_as(f"{path}, annotation {place + 1}", "COCO"):
+                raise
+        if entry and instance:
+            entry.add(instance, place)
+        elif image_id not in entries:
+            survey.note("Annotations of image ids that are not listed were left out", image_id)
+        annotations[place] = None  # Its memory serves the next objects.
+
+
 def _read_instance(annotation: Any, names: dict[int, str], survey: Survey) -> Instance | None:
-    for key in sorted(annotation.keys() - _READ):
-        if annotation[key]:
+    for key, value in annotation.items():
+        if key not in _READ and value:
             survey.note("Parts of annotations that records cannot hold were left out", key)
-    values = [float(value) for value in annotation.get("keypoints") or ()]
-    if len(values) % 3:
-        raise CuratorError(
-            f"“keypoints” has {len(values)} values, which are not threes of x, y and visibility."
-        )
-    box = annotation.get("bbox")
-    outlines = annotation.get("segmentation")
-    if box and len(box) != 4:
-        raise CuratorError(f"“bbox” has {len(box)} values, not x, y, width and height.")
-    if box:
-        box = Box.from_xywh(
-            *(float(value) if type(value) in (int, float) else parse_number(value) for value in box)
-        )
-    elif outlines and isinstance(outlines, list):
-        box = Box.around(
-            [(float(x), float(y)) for each in outlines for x, y in zip(each[::2], each[1::2], strict=True)]
-        )
-    elif not values:
+    keypoints = _read_keypoints(annotation.get("keypoints"))
+    box = _read_box(annotation)
+    if box is None and keypoints is None:
         survey.note("Annotations with neither a box nor keypoints were left out", annotation.get("id", "?"))
         return None
     id_ = parse_integer(annotation["category_id"])
     if id_ not in names:
         survey.note("Objects of category ids that are not listed were kept without a name", id_)
-    attributes: dict[str, int | float | str] = {"is_crowd": int(bool(int(annotation.get("iscrowd") or 0)))}
-    if annotation.get("area") is not None:
-        attributes["area"] = float(annotation["area"])
-    return make_instance(box or None, names.get(id_), id_, flagged_keypoints(values), attributes)
+    attributes: dict[str, int | float | str] = {"is_crowd": 1 if int(annotation.get("iscrowd") or 0) else 0}
+    area = annotation.get("area")
+    if area is not None:
+        attributes["area"] = float(area)
+    shapes: tuple[Shape, ...] = (box,) if box else ()
+    if keypoints:
+        shapes += (keypoints,)
+    return Instance(shapes, id_, names.get(id_), attributes)
+
+
+def _read_keypoints(listed: Any) -> Keypoints | None:
+    if not listed:
+        return None
+    values = [float(value) for value in listed]
+    if len(values) % 3:
+        raise CuratorError(
+            f"“keypoints” has {len(values)} values, which are not threes of x, y and visibility."
+        )
+    return flagged_keypoints(values)
+
+
+def _read_box(annotation: Any) -> Box | None:
+    """Read an annotation's box, or else make the one around its outlines."""
+    values = annotation.get("bbox")
+    if values:
+        if len(values) != 4:
+            raise CuratorError(f"“bbox” has {len(values)} values, not x, y, width and height.")
+        x, y, width, height = [value if type(value) is float else parse_number(value) for value in values]
+        return Box(x, y, x + width, y + height)
+    outlines = annotation.get("segmentation")
+    if not outlines or not isinstance(outlines, list):
+        return None
+    return Box.around(
+        [(float(x), float(y)) for each in outlines for x, y in zip(each[::2], each[1::2], strict=True)]
+    )
 
 
 READER = SetReader("COCO", _recognises, _read)

@@ -73,11 +73,11 @@ class SetReader:
     """Bytes are one message, which is no set of images."""
 
 
-def read_json(path: Path, survey: Survey) -> Any:
+def read_json(path: Path, survey: Survey, on_object: Callable[[dict[str, Any]], Any] | None = None) -> Any:
     """Parse a JSON file, or refuse it by name."""
     text = survey.text(path)
     with naming(path):
-        return parse_json(text)
+        return parse_json(text, on_object)
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """The codec of boxes."""
 
+import itertools
 from collections.abc import Sequence
 
 import numpy as np
@@ -54,6 +55,6 @@ class BoxCodec:
         return self.write_corners(record, range(len(corners)), corners, size)
 
     def encode(self, shapes: Sequence[Box], context: Context) -> dict[str, Feature]:
-        corners = np.array(shapes, float).reshape(-1, 4)
+        corners = np.fromiter(itertools.chain.from_iterable(shapes), float).reshape(-1, 4)
         stored = box_conventions.from_corners(self.spec, corners, context.size)
         return encode_coordinates(self.spec, stored, context.label, slot_length=4)
