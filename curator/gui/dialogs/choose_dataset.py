@@ -40,6 +40,7 @@ class ChooseDatasetDialog(FormDialog):
         self._all_shards.hide()
         self._field.textEdited.connect(self._forget_picked)
         self.setAcceptDrops(True)
+        self._field.setFocus()
 
     def gather(self) -> None:
         named = self._named_paths()
