@@ -57,6 +57,7 @@ def describe_frame(frame: Frame) -> dict[str, Any]:
     return {
         "image": size and {"width": size[0], "height": size[1], "channels": channels},
         "image_problem": problem,
+        "channel_means": frame.image.channel_means if channels else [],
         "frames": frame.count,
         "label": annotation.label,
         "label_name": annotation.label_name,

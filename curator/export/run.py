@@ -27,6 +27,7 @@ from curator.export.writing.decoding import Decoder
 from curator.export.writing.spooling import SpoolJob, spool
 from curator.jobs import SILENT, Progress
 from curator.jobs.executors import Executor, Processes, Threads, cores
+from curator.layouts.image.stored import describe_means
 from curator.remote import is_remote
 from curator.save.staging import Staging
 
@@ -198,9 +199,11 @@ class _Exporter:
                 return resolved.set_format.write(self._stage(resolved.out), splits, self._layout)
         (content,) = contents.values()
         if self._plan.format == "mean":
-            mean = arrays.mean_blob(decoder.images(content, progress), self._plan.dialect or "bvlc")
-            self._write(resolved.out, mean)
-            return []
+            blob_file, means = arrays.mean_blob(
+                decoder.images(content, progress), self._plan.dialect or "bvlc"
+            )
+            self._write(resolved.out, blob_file)
+            return [f"Mean of each channel: {describe_means(means)}."]
         blob, lost = arrays.first_blob(item.frame.whole for item in decoder.items(content, progress))
         if lost and not self._plan.allow_loss:
             raise LossRefused(

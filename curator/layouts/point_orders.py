@@ -1,7 +1,7 @@
 """A new order for landmarks: which old points make each new one, and how people write that."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from curator.errors import CuratorError
 from curator.layouts.skeletons import Skeleton
@@ -28,18 +28,12 @@ def parse_order(text: str, skeleton: Skeleton) -> PointOrder:
     return tuple(order)
 
 
-def usual_orders(skeleton: Skeleton) -> Iterator[tuple[str, str, str]]:
-    """Yield the orders that people often want for a skeleton: a title, the order and the new skeleton."""
-    for (old, new), order in REDUCTIONS.items():
-        if old == skeleton.name:
-            yield f"Reduce to {new}", order, new
+def usual_orders(skeleton: Skeleton) -> dict[str, str]:
+    """Return the orders that people often want for a skeleton, by title."""
+    orders = {f"Reduce to {new}": order for (old, new), order in REDUCTIONS.items() if old == skeleton.name}
     if skeleton.pairs:
-        yield "Exchange left and right", order_text(skeleton.mirror_order), skeleton.name
-
-
-def order_text(points: Sequence[int | str]) -> str:
-    """Write single points as `parse_order` reads them."""
-    return ", ".join(map(str, points))
+        orders["Exchange left and right"] = ", ".join(map(str, skeleton.mirror_order))
+    return orders
 
 
 def _points(word: str, skeleton: Skeleton) -> Sequence[int]:

@@ -91,6 +91,7 @@ class Converter:
             key = _datum_key(copied, key)
             if self.target.boxes:
                 features |= _object_fields(copied, len(frame.annotation.boxes))
+            copied.pop(SOURCE_PHOTO_MARKER, None)  # Curator's own, which only splitting reads.
             lost += [f"The feature “{name}”" for name, feature in copied.items() if feature]
         else:
             features |= _key_features(key, copied) | copied
@@ -168,7 +169,7 @@ class Converter:
             new = self._list_name(name) if name in lists else name
             if new is not None and new not in taken and new not in copied:
                 copied[new] = feature
-            elif feature and name != SOURCE_PHOTO_MARKER:
+            elif feature:
                 lost.append(f"The feature “{name}”")
         return copied
 

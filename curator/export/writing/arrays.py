@@ -11,8 +11,11 @@ from curator.export.conversion.datums import planes_of
 from curator.messages import Record, caffe
 
 
-def mean_blob(images: Iterable[tuple[int, Array]], dialect: str) -> bytes:
-    """Average numbered images as Caffe's `compute_image_mean` does: planes, blue first, unscaled."""
+def mean_blob(images: Iterable[tuple[int, Array]], dialect: str) -> tuple[bytes, list[float]]:
+    """Average numbered images as Caffe's `compute_image_mean` does: planes, blue first, unscaled.
+
+    Returns the file's content, and the mean of each channel.
+    """
     total: Array | None = None
     count = 0
     for number, array in images:
@@ -33,7 +36,7 @@ def mean_blob(images: Iterable[tuple[int, Array]], dialect: str) -> bytes:
     legacy = dict(zip(("num", "channels", "height", "width"), shape, strict=True))
     sizes = legacy if dialect == "bvlc" else {"shape": {"dim": shape}}
     blob = caffe.DIALECTS[dialect].BlobProto(data=planes.ravel().tolist(), **sizes)
-    return bytes(blob.SerializeToString())
+    return bytes(blob.SerializeToString()), planes.mean(axis=(1, 2)).tolist()
 
 
 def _size(array: Array) -> str:

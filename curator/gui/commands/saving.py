@@ -13,7 +13,8 @@ from curator.document import Snapshot
 from curator.document.renumbering import renumber, renumber_one
 from curator.errors import CuratorError
 from curator.export import Plan
-from curator.gui.commands import replacing
+from curator.export.plan import Dialect
+from curator.gui.commands import exporting, replacing
 from curator.gui.commands.context import Context
 from curator.gui.dialogs import file_dialogs
 from curator.gui.state.remedies import explain
@@ -21,10 +22,12 @@ from curator.gui.state.save_controller import SaveController
 from curator.gui.widgets import message_boxes
 from curator.opening import open_document
 from curator.save.in_place import SaveAsOnly, can_save_in_place
+from curator.save.side_files.stale import StaleMean
 from curator.save.staging import RenameRefused
 from curator.text import counted
 
 Then = Callable[[], object]
+_MEAN_SUFFIX = ".binaryproto"
 _KEEP = "Keep for Later"
 
 
@@ -77,7 +80,7 @@ def _save_in_place(context: Context, then: Then) -> None:
 
     def saved(warnings: list[str]) -> None:
         if warnings:
-            message_boxes.tell(context.parent, "Saved, but note", "\n\n".join(map(explain, warnings)))
+            _show_warnings(context, warnings)
         then()
 
     def should_retry(error: RenameRefused) -> bool:
@@ -95,6 +98,26 @@ def _save_in_place(context: Context, then: Then) -> None:
                 save_as(context, then)
 
     SaveController(context.session, saved, failed, should_retry)
+
+
+def _show_warnings(context: Context, warnings: list[str]) -> None:
+    """Tell what a save has outdated. If that is a mean, offer to compute it from the saved records."""
+    headline = "Saved, but note"
+    detail = "\n\n".join(map(explain, warnings))
+    means = [warning.path for warning in warnings if isinstance(warning, StaleMean)]
+    if not means:
+        message_boxes.tell(context.parent, headline, detail)
+    elif message_boxes.ask(context.parent, headline, detail, "Compute the Mean…", refusal="Close"):
+        blobs = [path for path in means if path.suffix == _MEAN_SUFFIX]
+        _compute_mean(context, blobs[0] if blobs else means[0].with_suffix(_MEAN_SUFFIX))
+
+
+def _compute_mean(context: Context, suggestion: Path) -> None:
+    """Ask where the mean should go, since the one beside a dataset may be that of another, and write it."""
+    dataset = context.session.document.dataset
+    if out := file_dialogs.new_file(context.parent, f"Save the Mean of {dataset.name}", suggestion):
+        dialect: Dialect = "tutorial" if dataset.message.dialect == "tutorial" else "bvlc"
+        exporting.start(context, out, Plan(format="mean", dialect=dialect, overwrite=True))
 
 
 def save_as(context: Context, then: Then = lambda: None) -> None:

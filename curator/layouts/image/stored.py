@@ -119,13 +119,23 @@ class StoredImage:
         return pixels.shrink(shown, at_most) if at_most else shown
 
     def description(self) -> str:
-        """Describe the size and format, as in "48×48 BGR" or "640×480 JPEG"."""
+        """Describe the size and format, as in "48×48 BGR" or "640×480 JPEG"; and of a blob, its means."""
         height, width, channels = self.shape
         if isinstance(self.content, bytes):
             return f"{width}×{height} {(pixels.format_of(self.content) or 'image').upper()}"
         colour = {1: "grey", 3: self.spec.channel_order.upper()}.get(channels, f"{channels} channels")
         dtype = "" if self.content.dtype == np.uint8 else f" {self.content.dtype}"
-        return f"{width}×{height} {colour}{dtype}"
+        means = self.channel_means
+        average = f", mean {describe_means(means)}" if means else ""
+        return f"{width}×{height} {colour}{dtype}{average}"
+
+    @cached_property
+    def channel_means(self) -> list[float]:
+        """Of a Caffe blob that is a picture, as a mean file is, each channel's average, blue first."""
+        if self.spec.encoding != "blob" or self.shape[2] not in (1, 3):
+            return []
+        with np.errstate(all="ignore"):
+            return list(np.asarray(self.content).mean(axis=(0, 1), dtype=np.float64).tolist())
 
     def _dimension(self, dimension: Dimension) -> int | None:
         value = first(self.record, dimension) if isinstance(dimension, str) else dimension
@@ -219,6 +229,12 @@ class StoredImage:
         if spec.encoding == "zlib":
             data = zlib.compress(data)
         return feature.with_values([data, *feature.values[1:]])
+
+
+def describe_means(means: list[float]) -> str:
+    """Write the means of channels that are in Caffe's order, as in "B 104.007, G 116.669, R 122.679"."""
+    names = ("B ", "G ", "R ") if len(means) == 3 else [""] * len(means)
+    return ", ".join(f"{name}{mean:.6g}" for name, mean in zip(names, means, strict=True))
 
 
 def stored_images(spec: ImageSpec, record: Record, name: str) -> list[StoredImage]:

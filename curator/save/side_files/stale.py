@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Self
 
 from curator.document import Snapshot
 from curator.errors import CuratorError
@@ -16,6 +17,18 @@ _SHARD_NUMBERS = re.compile(r"\d+-of-\d+")
 _CHECKSUM_SUFFIXES = (".md5", ".sha256", ".dvc")
 
 
+class StaleMean(str):
+    """The warning about a mean file, which knows the file so that a front end can offer to compute it."""
+
+    path: Path
+
+    @classmethod
+    def at(cls, path: Path) -> Self:
+        warning = cls(f"{path.name} is the mean of the old images. Compute it again.")
+        warning.path = path
+        return warning
+
+
 def warnings(snapshot: Snapshot, rewrites: Sequence[Rewrite]) -> Iterator[str]:
     """Yield a warning for each mean image, list, count or checksum that the save outdates."""
     folders = sorted({rewrite.old.path.parent for rewrite in rewrites})
@@ -23,7 +36,7 @@ def warnings(snapshot: Snapshot, rewrites: Sequence[Rewrite]) -> Iterator[str]:
     recounted = any(rewrite.changes_count for rewrite in rewrites)
     if snapshot.dataset.message.holds_datum and (recounted or _changes_pixels(snapshot)):
         for path in named(beside, MEAN):
-            yield f"{path.name} is the mean of the old images. Compute it again."
+            yield StaleMean.at(path)
     if recounted and snapshot.layout.traits.mtcnn_labels:
         for path in named(beside, MTCNN_LIST):
             yield f"{path.name} no longer lists just these records. MTCNN's trainer counts its lines."
