@@ -21,6 +21,7 @@ from curator.charts import Chart, Measure, feature_charts, layout_charts
 from curator.containers import Revision
 from curator.dataset.confirming import is_in_doubt
 from curator.document import Document, Drop, Edit, Operation, Recovery, SetFeatures, Step, bulk_edits
+from curator.document.class_renaming import rename_class
 from curator.document.edits_file import read_edits
 from curator.document.history import History
 from curator.document.review import read_review, take_review
@@ -241,6 +242,18 @@ class Records:
         merge = bulk_edits.merge_classes if self.layout.has_box_classes else bulk_edits.merge_labels
         document = self._shared.document
         edit = merge("Merge classes", document.snapshot, old, new, within=self._chosen)
+        document.apply(edit)
+        return len(edit.records)
+
+    @_naming_keywords()
+    def rename_class(self, old: Label, name: str) -> int:
+        """Rename a class, given by id or name, in the whole dataset. Returns how many records changed.
+
+        Saving writes the name to the label map too. Where boxes have no classes, a label is renamed.
+        """
+        self._shared.confirm_layout()
+        document = self._shared.document
+        edit = rename_class(document.snapshot, old, name, of_labels=not self.layout.has_box_classes)
         document.apply(edit)
         return len(edit.records)
 

@@ -48,14 +48,19 @@ class Decoded:
     def is_guess(self) -> bool:
         return self.encoding not in _UNICODE
 
+    @property
+    def codec(self) -> str:
+        """What encodes a part of the text as the file has it, with no byte order mark."""
+        marked = (name for name in _BYTE_ORDERS if self.data.startswith("\ufeff".encode(name)))
+        return self.encoding if self.is_guess else next(marked, self.encoding)
+
     def with_lines(self, lines: str) -> bytes:
         """The file's own bytes, with lines put after its last in the same encoding and line ends."""
         line_end = next((end for end in ("\r\n", "\n", "\r") if end in self.exact_text), "\n")
         body = self.exact_text.rstrip("\r\n" + _END_OF_FILE)
         tail = self.exact_text[len(body) :]
         added = ("\n" + lines.rstrip("\n")).replace("\n", line_end)
-        marked = (name for name in _BYTE_ORDERS if self.data.startswith("\ufeff".encode(name)))
-        codec = self.encoding if self.is_guess else next(marked, self.encoding)
+        codec = self.codec
         end = len(self.data) - len(tail.encode(codec))
         try:
             data = self.data[:end] + added.encode(codec) + self.data[end:]

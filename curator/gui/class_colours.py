@@ -2,9 +2,20 @@
 
 import zlib
 
-# Okabe and Ito's colours, then Tol's: both sets stay distinct for colour-blind people.
+# Light enough for dark captions, and ordered so that each is far from the next.
 # The last two go to MTCNN's labels -2 and -1, so they are unlike the first two.
-_COLOURS = (0x56B4E9, 0xF0E442, 0xE69F00, 0x00C896, 0x9C8CFF, 0xBBCC33, 0x99DDFF, 0xE88CC0, 0xFF6E3A)
+_COLOURS = (
+    0x56B4E9,
+    0xF0E442,
+    0xF060D8,
+    0x00C896,
+    0xE69F00,
+    0x9C8CFF,
+    0x7BDC28,
+    0x30F0F0,
+    0xFFC8D0,
+    0xFF5A3A,
+)
 
 
 def class_rgb(class_: int | str | None) -> tuple[int, int, int]:

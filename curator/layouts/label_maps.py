@@ -14,7 +14,7 @@ from curator.errors import CuratorError, naming
 from curator.layouts.layout import Layout
 from curator.messages.generated import label_map_pb2
 from curator.schema import parse_json
-from curator.text import decode_text, read_bytes, report_if_guessed
+from curator.text import Decoded, decode_text, read_bytes, report_if_guessed
 
 MAX_BYTES = 16 << 20
 _ITEM = re.compile(r"^[^#\n]*\bitem\s*:?\s*[{<\[]", re.MULTILINE)
@@ -60,7 +60,11 @@ class LabelMap:
 
 def read_label_map(path: Path) -> LabelMap:
     """Read a label map, telling its dialect from its content."""
-    decoded = decode_text(read_bytes(path, MAX_BYTES))
+    return parse_label_map(path, decode_text(read_bytes(path, MAX_BYTES)))
+
+
+def parse_label_map(path: Path, decoded: Decoded) -> LabelMap:
+    """Read what the label map at `path` holds, or would hold."""
     text = decoded.text
     with naming(path):
         if _BINARY.search(text):
@@ -191,14 +195,17 @@ def _are_ids_and_names(names: Mapping[int, str]) -> bool:
     return min(names) <= 1 and len(set(names.values())) * 2 > len(names)
 
 
-def extended_label_map(path: Path, names: Mapping[int, str]) -> bytes | None:
-    """The file's own bytes with the classes that it lacks added at the end, or None if it lacks none."""
-    old = read_label_map(path)
+def extended_label_map(path: Path, names: Mapping[int, str], data: bytes | None = None) -> bytes | None:
+    """The file's own bytes with the classes that it lacks added at the end, or None if it lacks none.
+
+    `data` stands for the file's content, if that has been changed already.
+    """
+    decoded = decode_text(data or read_bytes(path, MAX_BYTES))
+    old = parse_label_map(path, decoded)
     known = {*old.names.values(), *old.display_names.values()}
     new = {id_: name for id_, name in names.items() if name not in known}
     if not new:
         return None
-    decoded = decode_text(read_bytes(path, MAX_BYTES))
     text = decoded.text
     if _ITEM.search(text):
         return decoded.with_lines(label_map_text(new, "id" if re.search(r"\bid\s*:", text) else "label"))

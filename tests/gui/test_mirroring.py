@@ -10,5 +10,6 @@ def test_a_named_loss_can_be_declined_or_accepted(ui, tmp_path):
     ui.answer("Cancel").press("M")
     assert "bbox/angle" in ui.last_message
     assert not ui.window.isWindowModified()
+    assert not ui.session.jobs.all
     ui.answer("Mirror Anyway").press("M")
     assert round(ui.annotation.boxes[0, 2]) == round(320 - left)

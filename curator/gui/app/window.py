@@ -78,6 +78,7 @@ class Window(ShellWindow):
         commands = self.commands
         commands.fill(self.pages.editor.tools, button_rows.EDITOR)
         self.pages.editor.tools.addWidget(self.pages.editor.tone)
+        self.pages.editor.tools.addWidget(self.pages.editor.filmstrip_button)
         commands.fill(self.docks.features.tree, context_menus.FEATURES)
         commands.fill(self.docks.outline.list, context_menus.OUTLINE)
         commands.fill(self.pages.grid, context_menus.RECORDS)

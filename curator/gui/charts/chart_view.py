@@ -5,15 +5,19 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, Qt, Signal
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QScrollBar
 
 from curator.arrays import Floats
 from curator.charts import Chart
 from curator.gui.charts.drawing import draw
 from curator.gui.charts.plot import Plot
-from curator.gui.widgets import theme
+from curator.gui.widgets import controls, theme
 
 _CLICK_REACH = 5
 """In screen pixels."""
+_NAME_WIDTH = 17
+"""The screen pixels that a bar with a slanted name needs."""
 
 
 class _SelectingBox(pg.ViewBox):  # type: ignore[misc]
@@ -59,6 +63,11 @@ class ChartView(Plot):
         self.box = _SelectingBox(enableMenu=False)
         super().__init__("Chart", self.box)
         self.chart: Chart | None = None
+        self.scroller = controls.named(QScrollBar(Qt.Orientation.Horizontal), "Classes on show")
+        """Moves through more named bars than fit. The owner places it."""
+        self.scroller.hide()
+        self.scroller.valueChanged.connect(self._show_names_that_fit)
+        self.box.sigResized.connect(self._show_names_that_fit)
         self.setCursor(Qt.CursorShape.CrossCursor)
         self.box.selected.connect(self._on_selected)
         self.scene().sigMouseMoved.connect(self._on_hover)
@@ -67,7 +76,7 @@ class ChartView(Plot):
         """Replace what is drawn. None leaves the plot blank."""
         self.chart = chart
         self.clear()
-        self.getAxis("bottom").setTicks(None)
+        self.getAxis("bottom").set_names(())
         self.box.invertY(False)
         self.box.setAspectLocked(False)
         self.box.follow_theme()
@@ -75,6 +84,20 @@ class ChartView(Plot):
             self.showAxis(side, chart is not None)
         if chart is not None:
             draw(chart, self)
+        self._show_names_that_fit()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self.scroller.event(event)
+
+    def _show_names_that_fit(self) -> None:
+        count = len(self.getAxis("bottom").names)
+        fitting = min(max(int(self.box.width()) // _NAME_WIDTH, 1), count)
+        self.scroller.setPageStep(fitting)
+        self.scroller.setMaximum(count - fitting)
+        self.scroller.setVisible(count > fitting)
+        if count:
+            first = self.scroller.value()
+            self.box.setXRange(first - 0.5, first + fitting - 0.5, padding=0)
 
     def _on_selected(self, corners: Floats, narrows: bool) -> None:
         if self.chart is None:

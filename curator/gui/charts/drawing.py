@@ -42,9 +42,11 @@ def _draw_bars(chart: Bars, plot: Plot) -> None:
     grey = theme.colour(theme.Role.Mid)
     plot.addItem(pg.BarGraphItem(height=_heights(chart.totals, tallest), brush=grey, **outline))
     plot.addItem(pg.BarGraphItem(height=_heights(chart.matching, tallest), brushes=brushes, **outline))
-    plot.getAxis("bottom").setTicks(_ticks(chart))
-    axis = f"Without the {chart.left_out:,} rarest" if chart.left_out else chart.axis
-    _name_axes(plot, axis, plural(chart.unit))
+    if chart.classes and len(chart.classes) > _MOST_CLASS_TICKS:
+        plot.getAxis("bottom").set_names(chart.titles)
+    else:
+        plot.getAxis("bottom").setTicks(_ticks(chart))
+    _name_axes(plot, chart.axis, plural(chart.unit))
     plot.setRange(xRange=chart.edges[[0, -1]], yRange=(0, tallest * 1.05), padding=0.01)
 
 
@@ -88,8 +90,6 @@ def _heights(counts: Array, tallest: float) -> Array:
 def _ticks(chart: Bars) -> list[list[tuple[float, str]]] | None:
     """Return the labels under the bars, or None to let the axis number itself."""
     middles = chart.edges[:-1] + 0.5
-    if chart.classes and len(middles) > _MOST_CLASS_TICKS:
-        return [[]]
     has_bar_for_each_integer = " " not in chart.titles[0]
     if chart.classes or (has_bar_for_each_integer and len(middles) <= _MOST_NUMBER_TICKS):
         return [[(x, title[:_LONGEST_TICK]) for x, title in zip(middles, chart.titles, strict=True)]]

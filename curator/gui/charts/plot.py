@@ -3,6 +3,7 @@
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent
 
+from curator.gui.charts.name_axis import NameAxis
 from curator.gui.widgets import theme
 from curator.gui.widgets.ownership import delete_with
 
@@ -14,7 +15,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
 
     def __init__(self, name: str, view: pg.ViewBox | None = None) -> None:
         self._is_built = False
-        super().__init__(background=None, viewBox=view, enableMenu=False)
+        super().__init__(background=None, viewBox=view, enableMenu=False, axisItems={"bottom": NameAxis()})
         delete_with(self, self.plotItem.ctrlMenu)
         self.setAccessibleName(name)
         self.setAcceptDrops(False)

@@ -6,6 +6,7 @@ from curator.document import Edit, Rename, SetFeatures
 from curator.errors import CuratorError
 from curator.gui.commands.context import Context
 from curator.gui.dialogs.edit_feature import FeatureDialog
+from curator.gui.state.long_edits import apply_to_selection
 from curator.gui.widgets import prompts
 from curator.messages.values import parse_value
 from curator.text import counted
@@ -23,8 +24,9 @@ def add(context: Context) -> None:
     dialog = FeatureDialog(context.parent, f"Add Feature{_in_selection(context)}", taken=taken)
     if dialog.run():
         title = f"Add {dialog.name}{_in_selection(context)}"
-        session.apply(
-            Edit.on(title, session.record_selection.selection, SetFeatures({dialog.name: dialog.feature}))
+        apply_to_selection(
+            session,
+            Edit.on(title, session.record_selection.selection, SetFeatures({dialog.name: dialog.feature})),
         )
 
 
@@ -72,10 +74,11 @@ def rename(context: Context) -> None:
             return
         if session.shown and new in session.shown.frame.whole:
             raise CuratorError(f"The record has a feature “{new}” already.")
-        session.apply(
+        apply_to_selection(
+            session,
             Edit.on(
                 f"Rename {old}{_in_selection(context)}", session.record_selection.selection, Rename(old, new)
-            )
+            ),
         )
 
     prompts.ask_text(
@@ -87,10 +90,11 @@ def remove(context: Context) -> None:
     """Remove the chosen feature from the selected records."""
     session = context.session
     name = context.view.chosen_feature or ""
-    session.apply(
+    apply_to_selection(
+        session,
         Edit.on(
             f"Remove {name}{_in_selection(context)}",
             session.record_selection.selection,
             SetFeatures({name: None}),
-        )
+        ),
     )

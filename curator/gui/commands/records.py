@@ -12,7 +12,7 @@ from curator.gui.commands.context import Context
 from curator.gui.dialogs import file_dialogs
 from curator.gui.dialogs.choose_class import ClassDialog
 from curator.gui.state import classes
-from curator.gui.state.long_edits import apply_when_ready
+from curator.gui.state.long_edits import apply_to_selection, apply_when_ready
 from curator.gui.state.modes import Mode
 from curator.gui.state.remedies import explain
 from curator.gui.widgets import message_boxes, prompts
@@ -68,7 +68,9 @@ def toggle_dropped(context: Context) -> None:
     session = context.session
     selection = session.record_selection.selection
     drops = not np.isin(selection, session.snapshot.dropped, kind="table").all()
-    session.apply(Edit.on(_title(context, "Drop" if drops else "Restore"), selection, Drop(drops)))
+    apply_to_selection(
+        session, Edit.on(_title(context, "Drop" if drops else "Restore"), selection, Drop(drops))
+    )
     if drops:
         _advance(context, len(selection))
 
@@ -129,7 +131,9 @@ def set_label(context: Context, label: Label) -> None:
     session = context.session
     kinds = {name: Feature(kind) for name, kind in session.features.items()}
     change = SetFeatures(label_changes(session.layout, kinds, label))
-    session.apply(Edit.on(_title(context, "Relabel"), session.record_selection.selection, change))
+    apply_to_selection(
+        session, Edit.on(_title(context, "Relabel"), session.record_selection.selection, change)
+    )
 
 
 def mirror(context: Context) -> None:

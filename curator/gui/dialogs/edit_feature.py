@@ -8,6 +8,7 @@ from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QComboBox, QLineEdit, QPlainTextEdit, QWidget
 
 from curator.errors import CuratorError
+from curator.gui.state.remedies import explain
 from curator.gui.widgets import controls, plain_text
 from curator.gui.widgets.form_dialog import FormDialog
 from curator.messages import Feature, Kind
@@ -110,7 +111,7 @@ class FeatureDialog(FormDialog):
                 self._convert_text(new)
             except CuratorError as error:
                 self.kind.setCurrentText(old.title)
-                self.complain(str(error))
+                self.complain(explain(error))
                 return
         self._notation = new
         self._note.setText(new.note)

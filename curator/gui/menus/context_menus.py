@@ -8,7 +8,7 @@ from curator.gui.menus import (
     view_menu,
 )
 
-OUTLINE = [objects_menu.CLASS_MERGE, None, view_menu.FILTER_CLEAR]
+OUTLINE = [objects_menu.CLASS_RENAME, objects_menu.CLASS_MERGE, None, view_menu.FILTER_CLEAR]
 OBJECT_GRID = [objects_menu.CLASS, edit_menu.DELETE, None, record_menu.DROP, record_menu.REVIEWED]
 RECORDS = [
     view_menu.PAGE_EDITOR,

@@ -8,6 +8,7 @@ from curator.gui.commands import (
     merge_classes,
     object_grid,
     objects,
+    rename_class,
     tool_steps,
 )
 from curator.gui.commands.object_grid import by_page
@@ -116,6 +117,7 @@ CLASS = Action(
     when=can.reclassify,
 )
 CLASS_MERGE = Action("class.merge", "Mer&ge Classes…", merge_classes.merge, when=can.merge_classes)
+CLASS_RENAME = Action("class.rename", "Rename Class…", rename_class.rename, when=can.merge_classes)
 VISIBILITY = Action(
     "visibility", "Landmark &Visible or Hidden", objects.toggle_visibility, keys="Q", when=can.edit_landmark
 )
@@ -163,6 +165,7 @@ MENU = Menu(
         PLACE_FINISH,
         None,
         CLASS,
+        CLASS_RENAME,
         CLASS_MERGE,
         *DIGITS,
         VISIBILITY,

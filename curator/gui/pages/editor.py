@@ -1,6 +1,7 @@
 """The editor page: tools above the canvas, and the frame slider and filmstrip below it."""
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import (
     QFormLayout,
     QHBoxLayout,
@@ -23,6 +24,9 @@ from curator.gui.state.session import Session
 from curator.gui.state.view_state import ViewState
 from curator.gui.widgets import controls, plain_text, theme
 
+_LOWEST_WITH_FILMSTRIP = 700
+"""In a lower page the image needs the filmstrip's room, unless the user asks for the strip."""
+
 
 class EditorPage(QWidget):
     """One record, large, with all that is needed to edit it and to move on."""
@@ -37,12 +41,27 @@ class EditorPage(QWidget):
         self.tone = ToneButton(self.canvas)
         self.tools = QToolBar("Editor tools")
         self.tools.setIconSize(QSize(18, 18))
+        self.filmstrip_button = controls.icon_button("filmstrip", "Show the filmstrip")
+        self.filmstrip_button.setCheckable(True)
+        self.filmstrip_button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self._is_filmstrip_chosen = False
+        strip_holder = controls.row(self.filmstrip)
+        strip_holder.hide()
+        self.filmstrip_button.toggled.connect(strip_holder.setVisible)
+        self.filmstrip_button.clicked.connect(self._keep_filmstrip_choice)
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
-        for widget in (self.tools, self.canvas, self.notice, self.note, self.frames, self.filmstrip):
+        for widget in (self.tools, self.canvas, self.notice, self.note, self.frames, strip_holder):
             column.addWidget(widget, 1 if widget is self.canvas else 0)
         self.setFocusProxy(self.canvas)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if not self._is_filmstrip_chosen:
+            self.filmstrip_button.setChecked(self.height() >= _LOWEST_WITH_FILMSTRIP)
+
+    def _keep_filmstrip_choice(self) -> None:
+        self._is_filmstrip_chosen = True
 
 
 class FramePicker(QWidget):

@@ -12,6 +12,7 @@ from curator.errors import CuratorError
 from curator.gui.browse.badges import badges
 from curator.gui.browse.records_model import RecordsModel
 from curator.gui.browse.records_view import RecordsView
+from curator.gui.state.remedies import explain
 from curator.gui.state.session import Session
 from curator.gui.widgets import plain_text, theme
 from curator.gui.widgets.tables import ROOT, Index
@@ -37,7 +38,7 @@ def _read_row(snapshot: Snapshot, number: int) -> _Row:
     try:
         return _Row({name: summary(feature, most=6) for name, feature in snapshot.record(number).items()})
     except CuratorError as error:
-        return _Row({}, str(error))
+        return _Row({}, explain(error))
 
 
 class TableModel(RecordsModel):

@@ -11,7 +11,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QStackedWidget, QVBoxLayout
 
 from curator.arrays import Ints
-from curator.charts import Chart, Measure, feature_charts, layout_charts
+from curator.charts import Bars, Chart, Measure, feature_charts, layout_charts
 from curator.gui.state.query_state import QueryState, Subset
 from curator.gui.state.session import Session
 from curator.gui.widgets import plain_text
@@ -53,6 +53,7 @@ class ChartsPanel(Panel):
         self._stack = QStackedWidget()
         self._stack.addWidget(self.schema)
         self._stack.setMinimumHeight(180)
+        self._right = QVBoxLayout()
         self._arrange()
 
         self.list.selectionModel().currentRowChanged.connect(self._on_chart_chosen)
@@ -68,8 +69,9 @@ class ChartsPanel(Panel):
             self._view = ChartView()
             self._view.condition_chosen.connect(self._filter_by)
             self._view.records_chosen.connect(self._show_only)
-            self._view.hovered.connect(lambda text: self.note.setText(text or _HINT))
+            self._view.hovered.connect(lambda text: self.note.setText(text or self._hint()))
             self._stack.addWidget(self._view)
+            self._right.insertWidget(1, self._view.scroller)
         return self._view
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -85,13 +87,13 @@ class ChartsPanel(Panel):
             self._query_state.ask(lambda query: query.schema(), self._list_charts)
 
     def _arrange(self) -> None:
-        right = QVBoxLayout()
-        right.addWidget(self._stack, 1)
-        right.addWidget(self.note)
+        self._right.setSpacing(0)
+        self._right.addWidget(self._stack, 1)
+        self._right.addWidget(self.note)
         both = QHBoxLayout()
         both.setSpacing(1)
         both.addWidget(self.list)
-        both.addLayout(right, 1)
+        both.addLayout(self._right, 1)
         self.column.addLayout(both)
 
     def _list_charts(self, features: list[FeatureSchema]) -> None:
@@ -120,6 +122,7 @@ class ChartsPanel(Panel):
     def _measure_chosen(self) -> None:
         measure = self._measures[self._title]
         if measure is None:
+            self.view.show_chart(None)
             self._stack.setCurrentWidget(self.schema)
             self.note.setText("Click a missing count to see those records.")
             return
@@ -130,7 +133,19 @@ class ChartsPanel(Panel):
     def _show_chart(self, title: str, chart: Chart | None) -> None:
         if title == self._title:
             self.view.show_chart(chart)
-            self.note.setText(_HINT if chart else "There are no values to chart.")
+            self.note.setText(self._hint() if chart else "There are no values to chart.")
+
+    def _hint(self) -> str:
+        """Say what the chart leaves out or does not follow, and then how to use it."""
+        notes = []
+        if subset := self._query_state.filter.subset:
+            notes.append(
+                f"This chart is not narrowed to “{subset.title}”: it follows only the filter's text."
+            )
+        chart = self.view.chart
+        if isinstance(chart, Bars) and chart.left_out:
+            notes.append(f"Without the {chart.left_out:,} rarest classes.")
+        return " ".join([*notes, _HINT])
 
     def _on_feature_chosen(self, index: QModelIndex) -> None:
         feature = self._features[index.row()]

@@ -58,7 +58,7 @@ class FeaturesPanel(Panel):
         self.tree.setExpandsOnDoubleClick(False)
         self.tree.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.tree.header().setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
-        self.tree.setColumnWidth(0, 160)
+        self.tree.setColumnWidth(0, 150)
         self.column.addWidget(self.tree)
         self.tree.expanded.connect(lambda index: self._expanded.add(self.model.path(index)))
         self.tree.collapsed.connect(lambda index: self._expanded.discard(self.model.path(index)))

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QModelIndex, Signal
 from PySide6.QtGui import QAction, QHideEvent
-from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout
 
 from curator.gui.state.audit_state import AuditState
 from curator.gui.state.finding_selection import FindingSelection
 from curator.gui.state.remedies import explain
 from curator.gui.state.session import Session
 from curator.gui.widgets import controls, plain_text
+from curator.gui.widgets.flow_layout import FlowLayout
 from curator.gui.widgets.panel import Panel
 from curator.gui.widgets.severity import severity_icon
 from curator.gui.widgets.tables import Cell, ListTable, RowsModel
@@ -26,7 +26,7 @@ _HOW_TO_GO_ON = "Click a check to see its records, or press J for the next findi
 
 
 class FindingsPanel(Panel):
-    """The checks that found something, beside the chosen check's findings."""
+    """The checks that found something, above the chosen check's findings."""
 
     finding_chosen = Signal(object)
     """The user wants to go to this finding."""
@@ -41,16 +41,17 @@ class FindingsPanel(Panel):
 
         self._check_rows = RowsModel("Check", "Count")
         self.checks = ListTable(self._check_rows, "Checks", "")
-        self.checks.setFixedWidth(290)
-        self.checks.setColumnWidth(1, 64)
+        self.checks.setColumnWidth(1, 56)
         self._finding_rows = RowsModel("Record", "Finding")
         self.list = ListTable(self._finding_rows, "Findings", "", stretched=1)
-        self.list.setColumnWidth(0, 80)
+        self.list.setColumnWidth(0, self.fontMetrics().horizontalAdvance("#000000") + 8)
+        self.list.setWordWrap(True)
+        self.list.verticalHeader().setDefaultSectionSize(2 * self.fontMetrics().height() + 7)
         self.why = plain_text.label(muted=True, wrap=True)
         self.why.setContentsMargins(6, 3, 6, 3)
         self.not_checked = plain_text.label(muted=True, wrap=True)
         self.not_checked.setContentsMargins(6, 3, 6, 0)
-        self._buttons = QHBoxLayout()
+        self._buttons = FlowLayout()
         self._arrange()
 
         self.checks.clicked.connect(self._on_check_chosen)
@@ -61,11 +62,8 @@ class FindingsPanel(Panel):
         selection.check_changed.connect(self.list.clearSelection)
 
     def add_buttons(self, left: list[QAction], right: list[QAction]) -> None:
-        """Offer actions at the two ends of the bottom row."""
-        for action in left:
-            self._buttons.addWidget(controls.action_button(action))
-        self._buttons.addStretch()
-        for action in right:
+        """Offer actions under the lists: `right`, which act on a finding, and then `left`."""
+        for action in (*right, *left):
             self._buttons.addWidget(controls.action_button(action))
 
     def refresh(self) -> None:
@@ -79,21 +77,16 @@ class FindingsPanel(Panel):
         self._selection.set_listed(None)
 
     def _arrange(self) -> None:
-        right = QVBoxLayout()
-        right.addWidget(self.why)
-        right.addWidget(self.list, 1)
-        both = QHBoxLayout()
-        both.setSpacing(1)
-        both.addWidget(self.checks)
-        both.addLayout(right, 1)
         self._buttons.setContentsMargins(6, 4, 6, 4)
-        self._buttons.setSpacing(6)
-        self.column.addLayout(both, 1)
+        self._buttons.setSpacing(4)
+        self.column.addWidget(self.checks, 1)
+        self.column.addWidget(self.why)
+        self.column.addWidget(self.list, 1)
         self.column.addWidget(self.not_checked)
         self.column.addLayout(self._buttons)
         for table in (self.checks, self.list):
             table.horizontalHeader().hide()
-            table.setMinimumHeight(110)
+            table.setMinimumHeight(70)
 
     def _list_checks(self) -> None:
         counts = []

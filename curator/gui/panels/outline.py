@@ -4,23 +4,41 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QModelIndex, Qt
+from PySide6.QtCore import QModelIndex, QSize, Qt
+from PySide6.QtGui import QActionGroup
+from PySide6.QtWidgets import QLineEdit, QMenu, QStyledItemDelegate, QStyleOptionViewItem, QToolButton
 
 from curator.charts import class_column
-from curator.gui.panels.outline_entries import ClassCounts, Entries, EntryList, OutlineEntry, entry_groups
+from curator.gui.panels.outline_entries import (
+    ClassCounts,
+    ClassOrder,
+    Entries,
+    EntryList,
+    OutlineEntry,
+    entry_groups,
+)
 from curator.gui.state.query_state import QueryState
 from curator.gui.state.session import Session
 from curator.gui.state.view_state import ViewState
-from curator.gui.widgets import theme
+from curator.gui.widgets import controls, theme
 from curator.gui.widgets.panel import Panel
-from curator.gui.widgets.tables import Cell, ListTable, RowsModel
+from curator.gui.widgets.tables import Cell, Index, ListTable, RowsModel
 from curator.layouts.class_table import MOST_CLASSES
 
 if TYPE_CHECKING:
     from curator.document.query import Query
 
 
-_NAME, _DIGIT, _COUNT = range(3)
+_NAME, _DIGIT, _COUNT, _HIDE = range(4)
+_KEY_SIZE = QSize(32, 16)
+_FEWEST_SEARCHED = 12
+"""A shorter list has no search field."""
+
+
+class _KeyDelegate(QStyledItemDelegate):
+    def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
+        super().initStyleOption(option, index)
+        option.decorationSize = _KEY_SIZE
 
 
 class OutlinePanel(Panel):
@@ -37,15 +55,31 @@ class OutlinePanel(Panel):
         """Headings and their groups, in the order of the rows."""
         self._counts: ClassCounts = {}
         self._folded: set[str] = set()
+        self._order = ClassOrder.ID
+        self._hidden_classes = session.object_selection.hidden_classes
 
-        self._model = RowsModel("Name", "Key", "Count")
+        self._model = RowsModel("Name", "Key", "Count", "Hide")
         self.list = ListTable(self._model, "Classes, tags and sources", "Nothing is open.")
         self.list.horizontalHeader().hide()
-        self.list.setColumnWidth(_DIGIT, 24)
+        self.list.setColumnWidth(_DIGIT, _KEY_SIZE.width() + 6)
+        self.list.setItemDelegateForColumn(_DIGIT, _KeyDelegate(self.list))
+        self.list.setColumnWidth(_HIDE, 22)
         self.list.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self.search = controls.named(
+            QLineEdit(placeholderText="Search", clearButtonEnabled=True), "Search the outline"
+        )
+        self.sort = self._make_sort_button()
+        self._search_row = controls.row(self.search, self.sort)
+        self._search_row.setContentsMargins(6, 0, 2, 4)
+        self._search_row.hide()
+        self.column.addWidget(self._search_row)
         self.column.addWidget(self.list)
 
+        self.search.textChanged.connect(self.refresh_soon)
+        self.search.returnPressed.connect(self.list.setFocus)
+        session.object_selection.changed.connect(self._follow_hidden_classes)
+        self.list.verticalScrollBar().valueChanged.connect(self._span_rows_without_keys)
         self.list.clicked.connect(self._on_chosen)
         self.list.activated.connect(self._on_chosen)
         self.list.selectionModel().currentChanged.connect(self._choose_current_class)
@@ -54,17 +88,57 @@ class OutlinePanel(Panel):
 
     def refresh(self) -> None:
         groups = entry_groups(self._session, self._counts) if self._session.is_open else {}
+        self._search_row.setVisible(
+            bool(self.search.text()) or sum(map(len, groups.values())) >= _FEWEST_SEARCHED
+        )
+        self.list.set_empty_text("Nothing matches." if groups else "Nothing is open.")
+        self.list.setColumnHidden(_HIDE, not (groups and self._session.layout.has_box_classes))
         self._sections = []
         for heading, entries in groups.items():
+            entries.arrange(self.search.text().strip().casefold(), self._order)
             if len(entries):
                 self._sections.append(EntryList([OutlineEntry(heading)]))
             if heading not in self._folded:
                 self._sections.append(entries)
         largest_count = max((section.largest_count for section in self._sections), default=0)
-        self.list.setColumnWidth(_COUNT, self.fontMetrics().horizontalAdvance(f"{largest_count:,}") + 14)
+        self.list.setColumnWidth(_COUNT, self.fontMetrics().horizontalAdvance(f"{largest_count:,}") + 10)
         self._model.show(sum(map(len, self._sections)), self._cells)
+        self._span_rows_without_keys()
         self._select_row_of(self._query_state.filter.where)
         self._choose_current_class()
+
+    def _make_sort_button(self) -> QToolButton:
+        button = controls.icon_button("sort", "Sort classes")
+        button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        menu = QMenu(button)
+        group = QActionGroup(menu)
+        for order in ClassOrder:
+            action = group.addAction(order.value)
+            action.setCheckable(True)
+            action.setChecked(order is self._order)
+        group.triggered.connect(lambda action: self._sort_by(ClassOrder(action.text())))
+        menu.addActions(group.actions())
+        button.setMenu(menu)
+        return button
+
+    def _sort_by(self, order: ClassOrder) -> None:
+        self._order = order
+        self.list.setCurrentIndex(QModelIndex())
+        self.refresh()
+
+    def _follow_hidden_classes(self) -> None:
+        if self._hidden_classes != self._session.object_selection.hidden_classes:
+            self._hidden_classes = self._session.object_selection.hidden_classes
+            self.refresh_soon()
+
+    def _span_rows_without_keys(self) -> None:
+        """Let the names in sight run on into the column of keys, where they have none."""
+        self.list.clearSpans()
+        first = max(self.list.rowAt(0), 0)
+        in_sight = self.screen().size().height() // self.list.verticalHeader().defaultSectionSize() + 1
+        for row in range(first, min(first + in_sight, self._model.rowCount())):
+            if self._entry(row).digit is None:
+                self.list.setSpan(row, _NAME, 1, 2)
 
     def _entry(self, row: int) -> OutlineEntry:
         for section in self._sections:
@@ -77,11 +151,23 @@ class OutlinePanel(Panel):
         entry = self._entry(row)
         if not entry.condition:
             arrow = "▸" if entry.title in self._folded else "▾"
-            return [Cell(f"{arrow} {entry.title}", muted=True), Cell(), Cell()]
+            return [Cell(f"{arrow} {entry.title}", muted=True), Cell(), Cell(), Cell()]
         keycap = Cell()
         if entry.digit is not None:
             keycap = Cell(icon=theme.keycap(str(entry.digit)), tip=f"The key {entry.digit} sets this")
-        return [Cell(entry.title, entry.icon, entry.tip), keycap, Cell.count(entry.count)]
+        eye = Cell()
+        is_hidden = False
+        if entry.class_ and not entry.class_.is_label:
+            is_hidden = entry.class_.class_ in self._hidden_classes
+            faint = theme.colour(theme.Role.PlaceholderText).name()
+            icon = theme.icon("eye-off") if is_hidden else theme.icon("eye", faint)
+            eye = Cell(icon=icon, tip="Hide or show this class in the editor")
+        return [
+            Cell(entry.title, entry.icon, entry.tip, muted=is_hidden),
+            keycap,
+            Cell.count(entry.count),
+            eye,
+        ]
 
     def _select_row_of(self, condition: str) -> None:
         self.list.clearSelection()
@@ -100,6 +186,7 @@ class OutlinePanel(Panel):
 
     def _forget_dataset(self) -> None:
         self._counts = {}
+        self.search.clear()
         self._view.chosen_class = None
 
     def _set_counts(self, counts: ClassCounts) -> None:
@@ -107,11 +194,13 @@ class OutlinePanel(Panel):
         self.refresh_soon()
 
     def _on_chosen(self, index: QModelIndex) -> None:
-        """Fold a heading, or filter by an entry. A second click takes either back."""
+        """Fold a heading, hide a class, or filter by an entry. A second click takes each back."""
         entry = self._entry(index.row())
         if not entry.condition:
             self._folded ^= {entry.title}
             self.refresh()
+        elif index.column() == _HIDE and entry.class_ and not entry.class_.is_label:
+            self._session.object_selection.toggle_classes_hidden([entry.class_.class_])
         elif entry.condition == self._query_state.filter.where:
             self._query_state.refine(where="")
         else:

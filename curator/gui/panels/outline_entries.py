@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from enum import Enum
 from typing import Any
 
 from PySide6.QtGui import QIcon
@@ -12,6 +12,7 @@ from PySide6.QtGui import QIcon
 from curator.charts import class_column
 from curator.document import REVIEWED
 from curator.document.quoting import quote_value
+from curator.gui.panels.short_names import short_names
 from curator.gui.state import classes
 from curator.gui.state.session import Session
 from curator.gui.state.view_state import ChosenClass
@@ -20,6 +21,15 @@ from curator.layouts import Label
 
 ClassCounts = Mapping[str, Mapping[Any, int]]
 """How often each value occurs, by column."""
+
+
+class ClassOrder(Enum):
+    """How classes are sorted. The values are shown."""
+
+    ID = "By Id"
+    NAME = "By Name"
+    COMMONEST = "Commonest First"
+    RAREST = "Rarest First"
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +45,8 @@ class OutlineEntry:
     digit: int | None = None
     """The key that sets the class."""
     class_: ChosenClass | None = None
+    file_name: str = ""
+    """A source's whole name, where the title is shortened."""
 
 
 class EntryList:
@@ -49,6 +61,12 @@ class EntryList:
 
     def __getitem__(self, position: int) -> OutlineEntry:
         return self._entries[position]
+
+    def arrange(self, search: str, order: ClassOrder) -> None:
+        """Keep the entries whose title or file name holds `search`, which is in lower case."""
+        self._entries = [
+            each for each in self._entries if search in f"{each.title} {each.file_name}".casefold()
+        ]
 
     def position_of(self, condition: str) -> int | None:
         """Return where the entry with this condition is."""
@@ -71,6 +89,10 @@ class ClassEntries:
         self._class_of_name = {name: class_ for class_, name in known.items()} if holds_names else {}
         known_values = self._class_of_name if holds_names else known
         self._values: list[Any] = list(dict.fromkeys([*known_values, *(counts or ())]))
+        if counts is not None:  # A class without an id lasts only as long as a record holds it.
+            self._values = [
+                each for each in self._values if each in counts or isinstance(self._class(each), int)
+            ]
         self.largest_count = max(counts.values()) if counts else 0
 
     def __len__(self) -> int:
@@ -78,8 +100,8 @@ class ClassEntries:
 
     def __getitem__(self, position: int) -> OutlineEntry:
         value = self._values[position]
-        class_ = self._class_of_name.get(value, value)
-        name = self._known.get(class_, str(value))
+        class_ = self._class(value)
+        name = self._name(value)
         return OutlineEntry(
             title=name,
             condition=f"{self._column} = {quote_value(value)}",
@@ -90,6 +112,20 @@ class ClassEntries:
             class_=ChosenClass(class_, is_label=self._column == "label"),
         )
 
+    def arrange(self, search: str, order: ClassOrder) -> None:
+        """Sort the classes, and keep those with `search`, in lower case, in their name or as their id."""
+        if search:
+            self._values = [
+                value
+                for value in self._values
+                if search in self._name(value).casefold() or search == str(self._class(value))
+            ]
+        counts = self._counts or {}
+        if order is ClassOrder.NAME:
+            self._values.sort(key=lambda value: self._name(value).casefold())
+        elif order is not ClassOrder.ID:
+            self._values.sort(key=lambda value: counts.get(value, 0), reverse=order is ClassOrder.COMMONEST)
+
     def position_of(self, condition: str) -> int | None:
         """Return where the entry with this condition is."""
         start = f"{self._column} = "
@@ -97,6 +133,12 @@ class ClassEntries:
             return None
         quoted = condition.removeprefix(start)
         return next((at for at, value in enumerate(self._values) if quote_value(value) == quoted), None)
+
+    def _class(self, value: Any) -> Any:
+        return self._class_of_name.get(value, value)
+
+    def _name(self, value: Any) -> str:
+        return self._known.get(self._class(value), str(value))
 
 
 Entries = EntryList | ClassEntries
@@ -130,18 +172,16 @@ def _tag_entries(session: Session) -> list[OutlineEntry]:
 
 def _source_entries(session: Session) -> list[OutlineEntry]:
     document = session.document
+    sources = document.dataset.sources
+    titles = short_names([source.path.name for source in sources])
     return [
         OutlineEntry(
-            title=document.dataset.name if document.imported else _without_shard_count(source.path.name),
+            title=document.dataset.name if document.imported else title,
             condition=f"source = {quote_value(source.path.name)}",
             icon=theme.icon("folder"),
             count=len(source) if source.indexed else None,
             tip=str(source.path),
+            file_name=source.path.name,
         )
-        for source in document.dataset.sources
+        for source, title in zip(sources, titles, strict=True)
     ]
-
-
-def _without_shard_count(name: str) -> str:
-    """Cut the ending that shards share, which would crowd out the number that tells them apart."""
-    return re.sub(r"(?<=\d)-of-\d+.*", "", name)

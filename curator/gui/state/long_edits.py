@@ -14,6 +14,22 @@ from curator.jobs import Progress
 from curator.layouts import Layout
 
 MakeEdit = Callable[[Snapshot, Progress], Edit]
+_MOST_RECORDS_AT_ONCE = 20_000
+
+
+def apply_to_selection(session: Session, edit: Edit) -> None:
+    """Apply an edit that needs no record read. One of many records is encoded in a job first."""
+    if len(edit.records) <= _MOST_RECORDS_AT_ONCE:
+        session.apply(edit)
+        return
+    snapshot = session.snapshot
+
+    def finish(prepared: PreparedEdit) -> None:
+        with session.reporting_errors():
+            _require_current(edit.title, edit, snapshot, session.snapshot)
+            session.apply(prepared)
+
+    session.jobs.start(edit.title, lambda progress: prepare_edit(snapshot, edit), finish)
 
 
 def apply_when_ready(
@@ -45,14 +61,24 @@ def apply_when_ready(
         prepared, layout = result
         edit = prepared.edit
         with session.reporting_errors():
-            if _is_outdated(edit, snapshot, session.snapshot):
-                raise CuratorError(f"{title}: the records changed meanwhile, so nothing was done. Try again.")
+            _require_current(title, edit, snapshot, session.snapshot)
             session.adopt_layout(snapshot.layout, layout)
             session.apply(prepared)
             session.status_message.emit("Nothing needed changing." if edit.is_empty else edit.title)
             then()
 
-    session.jobs.start(title, work, finish, stopped)
+    def on_stopped(error: BaseException) -> bool:
+        is_handled = stopped(error)
+        if is_handled:  # It ended in a question, and so has not failed.
+            session.jobs.forget(job)
+        return is_handled
+
+    job = session.jobs.start(title, work, finish, on_stopped)
+
+
+def _require_current(title: str, edit: Edit, made_from: Snapshot, now: Snapshot) -> None:
+    if _is_outdated(edit, made_from, now):
+        raise CuratorError(f"{title}: the records changed meanwhile, so nothing was done. Try again.")
 
 
 def _require_layout_to_cover(snapshot: Snapshot, edit: Edit) -> None:
@@ -65,4 +91,6 @@ def _is_outdated(edit: Edit, made_from: Snapshot, now: Snapshot) -> bool:
     if now.dataset is not made_from.dataset:
         return True
     removed, added = now.history.difference(made_from.history)
+    if edit.layout and any(other.layout for other in (*removed, *added)):
+        return True
     return any(np.isin(other.records, edit.records).any() for other in (*removed, *added))

@@ -7,6 +7,7 @@ from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QVBoxLayout, QWidget
 
 from curator.errors import CuratorError
+from curator.gui.state.remedies import explain
 from curator.gui.widgets import plain_text, theme
 
 _Button = QDialogButtonBox.StandardButton
@@ -52,7 +53,7 @@ class FormDialog(QDialog):
         try:
             yield
         except CuratorError as error:
-            self.complain(str(error))
+            self.complain(explain(error))
 
     def accept(self) -> None:
         with self.complaining():

@@ -157,7 +157,7 @@ def _draw_swatch(rgb: int) -> QIcon:
 
 
 def keycap(key: str) -> QIcon:
-    """Make an icon of a key on the keyboard."""
+    """Make a wide icon of a key on the keyboard. It says "key", lest it be read as an id."""
     cap = QIcon(_draw_keycap(key, colour(Role.PlaceholderText).rgb()))
     cap.addPixmap(_draw_keycap(key, colour(Role.HighlightedText).rgb()), QIcon.Mode.Selected)
     return cap
@@ -165,16 +165,18 @@ def keycap(key: str) -> QIcon:
 
 @functools.cache
 def _draw_keycap(key: str, rgb: int) -> QPixmap:
-    pixmap = QPixmap(48, 48)
+    pixmap = QPixmap(96, 48)
     pixmap.fill(Qt.GlobalColor.transparent)
     with QPainter(pixmap) as painter:
         font = painter.font()
-        font.setPixelSize(31)
+        font.setPixelSize(27)
+        font.setBold(True)
         painter.setFont(font)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(QPen(QColor(rgb), 2))
-        painter.drawRoundedRect(3, 3, 42, 42, 9, 9)
-        painter.drawText(pixmap.rect(), Qt.AlignmentFlag.AlignCenter, key)
+        painter.drawRoundedRect(2, 2, 92, 44, 9, 9)
+        painter.drawLine(8, 44, 88, 44)
+        painter.drawText(pixmap.rect().adjusted(0, 0, 0, -4), Qt.AlignmentFlag.AlignCenter, f"key {key}")
     return pixmap
 
 

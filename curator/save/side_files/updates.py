@@ -6,8 +6,8 @@ from pathlib import Path
 
 from curator.document import Snapshot
 from curator.errors import CuratorError
-from curator.layouts.label_maps import extended_label_map
 from curator.save.side_files import indexes, stale, tfds
+from curator.save.side_files.label_map import updated_label_map
 from curator.save.side_files.rewrite import Rewrite
 from curator.save.staging import Staging
 
@@ -30,9 +30,9 @@ def stage_updates(snapshot: Snapshot, rewrites: Sequence[Rewrite], staging: Stag
     if snapshot.layout.label_map:
         path = Path(snapshot.layout.label_map)
         with updating(path):
-            extended = extended_label_map(path, snapshot.layout.class_names)
-            if extended is not None:
-                staging.write(path, extended)
+            updated = updated_label_map(path, snapshot)
+            if updated is not None:
+                staging.write(path, updated)
     for path in tfds.info_files(rewrites):
         with updating(path):
             stage(path, tfds.updated_info(path, rewrites))
