@@ -37,10 +37,15 @@ def mean_shape(sets: list[Floats]) -> Floats | None:
     return np.asarray(np.nanmedian(np.where(np.isfinite(sets), sets, np.nan), axis=0))
 
 
+def shape_in_box(annotation: Annotation, index: int, shape: Array) -> Floats:
+    """Return where a shape's points lie in an object's box, in pixels."""
+    low, high = enclosing_box(annotation, index).reshape(2, 2)
+    return np.asarray(low + shape * (high - low))
+
+
 def fit_shape(editor: Editor, index: int, shape: Array) -> None:
     """Put a shape into an object's box: its unlabelled points, or all of them if none is unlabelled."""
-    low, high = enclosing_box(editor.annotation, index).reshape(2, 2)
-    points = low + shape * (high - low)
+    points = shape_in_box(editor.annotation, index, shape)
     old = editor.annotation.keypoints(index)
     if old is None or np.isfinite(old.points).all():
         editor.set_points(index, points)

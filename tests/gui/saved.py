@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from curator.messages.generated.example_pb2 import Example
-from tests.support.datasets import detection_record, payloads, write_examples
+from tests.support.datasets import FACE, detection_record, payloads, write_examples
 
 SIZE = (320, 240)
 CAT, DOG = (20, 20, 120, 140), (160, 40, 280, 200)
@@ -14,6 +14,10 @@ OBJECT = "image/object/"
 def near(expected, by=0.6):
     """The mouse moves in whole screen pixels."""
     return pytest.approx(np.array(expected, float), abs=by, nan_ok=True)
+
+
+def face_in(box):
+    return np.add(box[:2], FACE * np.subtract(box[2:], box[:2]))
 
 
 def write_pets(folder, name="pets.tfrecord", count=3, **options):

@@ -156,6 +156,8 @@ class Canvas(Viewport):
         if self._view.shows_objects:
             live_layer = layer if tool.preview is None else replace(layer, annotation=tool.preview)
             objects.paint_selection(painter, live_layer, selection)
+            if tool.drags_handles:
+                objects.paint_handles(painter, live_layer, selection)
         tool.paint(painter, layer, self._pointer)
         is_dropped = self._session.is_open and self._session.snapshot.is_dropped(shown.number)
         pointer = self._pointer.on_screen if self._pointer else QPointF()

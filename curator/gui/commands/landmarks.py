@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -24,7 +25,10 @@ from curator.layouts import Annotation, Label
 from curator.layouts.mean_shapes import fit_shape
 from curator.layouts.skeletons import Skeleton, skeleton_of
 
-_NEEDS_BOX = "Landmarks belong to a box. Select or draw one first."
+Fit = Callable[[Floats], None]
+"""Puts a mean shape in its place."""
+
+_NO_BOX_TO_FIT = "The mean shape is fitted into a box. Select or draw one first."
 
 
 def place(context: Context) -> None:
@@ -35,22 +39,23 @@ def place(context: Context) -> None:
     if spec is None:
         selected = session.object_selection.selected
 
-        def go_on() -> None:
+        def try_again() -> None:
             session.object_selection.select(selected)
             place(context)
 
-        add_features_for(context, "landmarks", then=go_on)
+        add_features_for(context, "landmarks", then=try_again)
         return
     annotation = _annotation(session)
     index = session.object_selection.only
     if spec.single or len(annotation.boxes) == 1:
         index = 0
-    elif not session.layout.boxes and session.object_selection.is_automatic:
-        index = None  # The user chose no object, so the points make another.
     if index is None and session.layout.boxes:
-        raise CuratorError(_NEEDS_BOX)
-    class_ = None if index is None else _box_class(annotation, index)
-    _start(context, index, BetweenObjectsTool(session, context.view, partial(_go_on, context, class_)))
+        raise CuratorError("Landmarks belong to a box. Select or draw one first.")
+    if index is None:
+        go_on = partial(_go_on_adding, context)
+    else:
+        go_on = partial(_go_on_placing, context, _box_class(annotation, index))
+    _start(context, index, BetweenObjectsTool(session, context.view, go_on))
 
 
 def follow_new_box(context: Context, box_tool: Tool) -> None:
@@ -63,35 +68,60 @@ def follow_new_box(context: Context, box_tool: Tool) -> None:
 
 
 def fit_mean_shape(context: Context) -> None:
-    """Put the usual shape into each selected box, and take up the tool that adjusts it."""
+    """Put the usual shape into each selected box; or, while placing, use it for the remaining points."""
+    session = context.session
+    tool = context.view.tools.current
+    assert session.shown is not None
+    skeleton = _require_skeleton(session)
+    fit = _prepare_to_fit_rest(context, tool) if isinstance(tool, KeypointTool) else _prepare_to_fit(context)
+    if fit is None:
+        return
+
+    def use(found: tuple[Floats, str]) -> None:
+        shape, origin = found
+        with session.reporting_errors():
+            fit(shape)
+            session.status_message.emit(f"Fitted {origin}. It is a guess: drag its points into place.")
+
+    work = partial(find_mean_shape, session.snapshot, session.shown.number, skeleton)
+    session.jobs.start("Finding the mean shape", work, use)
+
+
+def _prepare_to_fit_rest(context: Context, tool: KeypointTool) -> Fit:
+    if not tool.can_fit:
+        raise CuratorError(_NO_BOX_TO_FIT)
+
+    def fit(shape: Floats) -> None:
+        if context.view.tools.current is not tool:
+            raise CuratorError("The placing ended before the mean shape was found, so it was not fitted.")
+        tool.fit_rest(shape)
+
+    return fit
+
+
+def _prepare_to_fit(context: Context) -> Fit | None:
+    """Return what fits a shape into the selected boxes, or None if the user declines a new label."""
     session = context.session
     record = session.shown
     spec = session.layout.landmarks
     assert record is not None
     assert spec is not None
-    annotation = record.frame.annotation
     indices = [0] if spec.single else session.object_selection.movable
-    if not indices or not (spec.single or all(annotation.box(index) for index in indices)):
-        raise CuratorError(_NEEDS_BOX)
-    skeleton = _require_skeleton(session)
+    if not indices or not (spec.single or all(map(record.frame.annotation.box, indices))):
+        raise CuratorError(_NO_BOX_TO_FIT)
     relabel = ask_to_relabel(context, spec, "landmarks")
     if relabel is None:
-        return
+        return None
     context.view.tools.use(None)
-    record = record.updated(session.snapshot)
 
-    def store(found: tuple[Floats, str]) -> None:
-        shape, origin = found
-        with session.reporting_errors():
-            editor = record.editor_in(session.snapshot)
-            relabel(editor)
-            for index in indices:
-                fit_shape(editor, index, shape)
-            session.apply(Edit.of_editor("Fit mean shape", record.number, editor))
-            session.status_message.emit(f"Fitted {origin}. It is a guess: drag its points into place.")
+    def fit(shape: Floats) -> None:
+        editor = record.editor_in(session.snapshot)
+        relabel(editor)
+        for index in indices:
+            fit_shape(editor, index, shape)
+        session.apply(Edit.of_editor("Fit mean shape", record.number, editor))
 
-    work = partial(find_mean_shape, session.snapshot, record.number, skeleton)
-    session.jobs.start("Finding the mean shape", work, store)
+    return fit
 
 
 def _start(context: Context, index: int | None, successor: Tool) -> None:
@@ -109,8 +139,14 @@ def _start(context: Context, index: int | None, successor: Tool) -> None:
     context.view.tools.use(tool)
 
 
-def _go_on(context: Context, class_: Label | None, successor: Tool, is_new_record: bool) -> None:
-    """Start on the next box of the same class that has no landmarks, or on a new record's lone object."""
+def _go_on_adding(context: Context, successor: Tool, is_new_record: bool) -> None:
+    """Start on another object that is only landmarks."""
+    if _can_place_unasked(context.session) and not context.session.layout.boxes:
+        _start(context, None, successor)
+
+
+def _go_on_placing(context: Context, class_: Label | None, successor: Tool, is_new_record: bool) -> None:
+    """Start on the next object of the same class that has no landmarks, or on a new record's lone object."""
     session = context.session
     spec = session.layout.landmarks
     if spec is None or not _can_place_unasked(session):
@@ -119,13 +155,10 @@ def _go_on(context: Context, class_: Label | None, successor: Tool, is_new_recor
         if is_new_record:
             _start(context, 0, successor)
         return
-    if not session.layout.boxes:
-        _start(context, None, successor)
-        return
     annotation = _annotation(session)
     selection = session.object_selection
     first = 0 if is_new_record else max(selection.selected, default=-1) + 1
-    for index in range(first, len(annotation.boxes)):
+    for index in range(first, len(annotation)):
         is_wanted = _lacks_points(annotation, index) or len(annotation) == 1
         if is_wanted and _box_class(annotation, index) == class_ and index not in selection.out_of_reach:
             _start(context, index, successor)

@@ -15,6 +15,7 @@ from curator.gui.state import classes
 from curator.gui.state.long_edits import apply_to_selection, apply_when_ready
 from curator.gui.state.modes import Mode
 from curator.gui.state.remedies import explain
+from curator.gui.state.view_state import Page
 from curator.gui.widgets import message_boxes, prompts
 from curator.jobs import Progress
 from curator.layouts import Editor, Label
@@ -72,25 +73,29 @@ def toggle_dropped(context: Context) -> None:
         session, Edit.on(_title(context, "Drop" if drops else "Restore"), selection, Drop(drops))
     )
     if drops:
-        _advance(context, len(selection))
+        _advance(context, len(selection), f"Dropped record {selection[0]}.")
 
 
 def toggle_reviewed(context: Context) -> None:
     """Mark the selected records as reviewed; or unmark them, if all are marked."""
-    count = len(context.session.record_selection.selection)
+    selection = context.session.record_selection.selection
     if _toggle_tag(context, REVIEWED):
-        _advance(context, count)
+        _advance(context, len(selection), f"Reviewed record {selection[0]}.")
+    else:
+        context.session.status_message.emit("Removed the reviewed mark.")
 
 
-def _advance(context: Context, marked_count: int) -> None:
-    """Go on from one record that has been dealt with, if the user has asked for that."""
-    if not context.view.modes.is_on(Mode.ADVANCE) or marked_count != 1:
+def _advance(context: Context, marked_count: int, outcome: str) -> None:
+    """Go on from one record that has been dealt with, if the user has asked for that.
+
+    In the object grid the next tile may be of the same record, so the cursor stays.
+    """
+    if not context.view.modes.is_on(Mode.ADVANCE) or marked_count != 1 or context.view.page is Page.OBJECTS:
         return
-    selection = context.workspace.page_selection
-    is_last = selection.position == len(selection.view) - 1
+    selection = context.session.record_selection
+    is_last = not selection.steps_taken and selection.position == len(selection.view) - 1
     selection.step(1)
-    if is_last:
-        context.session.status_message.emit("That was the last one.")
+    context.session.status_message.emit(f"{outcome} That was the last one." if is_last else outcome)
 
 
 def choose_tag(context: Context) -> None:

@@ -106,7 +106,8 @@ class KeypointView(ShapeView):
         return [index for index in self.points_within(annotation, area) if index >= len(annotation.boxes)]
 
     def points_within(self, annotation: Annotation, area: Floats) -> dict[int, list[int]]:
-        is_inside = ((annotation.points >= area[:2]) & (annotation.points <= area[2:])).all(axis=-1)
+        is_within_bounds = (annotation.points >= area[:2]) & (annotation.points <= area[2:])
+        is_inside = np.asarray(is_within_bounds.all(axis=-1))
         indices = np.flatnonzero(is_inside.any(axis=-1)).tolist()
         return {index: np.flatnonzero(is_inside[index]).tolist() for index in indices}
 

@@ -27,11 +27,15 @@ def paint_objects(painter: QPainter, layer: Layer, indices: Sequence[int]) -> No
 
 
 def paint_selection(painter: QPainter, layer: Layer, selection: ObjectSelection) -> None:
-    """Paint the selected objects with a light wash and handles, which leave the image in plain view."""
+    """Paint the selected objects with a light wash, which leaves the image in plain view."""
     indices = sorted(set(selection.selected) - selection.hidden)
     for view in SHAPE_VIEWS:
         view.paint_highlight(painter, layer, indices)
     paint_objects(painter, layer, indices)
+
+
+def paint_handles(painter: QPainter, layer: Layer, selection: ObjectSelection) -> None:
+    """Paint what can be grabbed on the selected objects."""
     for view in SHAPE_VIEWS:
         view.paint_handles(painter, layer, selection)
 

@@ -24,6 +24,7 @@ from curator.gui.state.tool_state import Tool, ToolKind
 from curator.gui.state.view_state import ViewState
 from curator.gui.widgets import message_boxes
 from curator.layouts import Editor
+from curator.layouts.mean_shapes import shape_in_box
 from curator.layouts.skeletons import Skeleton
 from curator.text import counted
 
@@ -72,8 +73,8 @@ class KeypointTool(CanvasTool):
         spec = self.session.layout.landmarks
         if spec and (spec.visibility or spec.order == "xyv"):
             keys = f"Right-click: hidden   {keys}"
-        if self._index is not None:
-            keys = f"Shift+P: fit all   {keys}"
+        if self.can_fit:
+            keys = f"Shift+P: fit the rest   {keys}"
         return f"Click the {name} ({draft.answered + 1} of {len(draft.queue)})\n{keys}"
 
     def release(self, pointer: Pointer, dragged: bool) -> None:
@@ -128,6 +129,23 @@ class KeypointTool(CanvasTool):
 
     def skip(self) -> None:
         self._put(np.full(2, np.nan), UNLABELLED)
+
+    @property
+    def can_fit(self) -> bool:
+        """Whether the object has a box, or an image of its own, to fit a shape into."""
+        spec = self._record.frame.layout.landmarks
+        if self._index is None or spec is None:
+            return False
+        return spec.single or self._record.frame.annotation.box(self._index) is not None
+
+    def fit_rest(self, shape: Floats) -> None:
+        """Take the remaining points from a mean shape, and make way for the tool that adjusts them."""
+        assert self._index is not None
+        points = shape_in_box(self._record.frame.annotation, self._index, shape)
+        while self._draft.next_point is not None:
+            self._draft.put(points[self._draft.next_point], VISIBLE)
+        self.successor = None
+        self.finish()
 
     def _put(self, at: Floats, visibility: int) -> None:
         self._draft.put(at, visibility)

@@ -26,6 +26,7 @@ class SelectTool(CanvasTool):
 
     usual_cursor = Qt.CursorShape.ArrowCursor
     paints_at_pointer = False
+    drags_handles = True
 
     def __init__(self, session: Session, view: ViewState) -> None:
         super().__init__(session, view)
@@ -135,7 +136,8 @@ class SelectTool(CanvasTool):
         if len(owners) == 1 and enclosed <= owners:
             (index,) = owners
             labelled_count = np.isfinite(annotation.points[index]).all(axis=1).sum()
-            if not enclosed or len(points[index]) < labelled_count:
+            is_whole = annotation.box(index) is not None or len(points[index]) == labelled_count
+            if not (enclosed and is_whole):
                 selection.select([index], [*self._selected_points(index), *points[index]])
                 return
         if enclosed:

@@ -57,6 +57,8 @@ class CanvasTool(Tool):
     usual_cursor: ClassVar[Qt.CursorShape] = Qt.CursorShape.CrossCursor
     paints_at_pointer: ClassVar[bool] = True
     """Whether the canvas must be painted again at every move of the mouse."""
+    drags_handles: ClassVar[bool] = False
+    """If not, the selection is painted without any."""
 
     def __init__(self, session: Session, view: ViewState) -> None:
         self.session = session
