@@ -37,7 +37,7 @@ def test_several_points_move_together(ui, pets, saved, how):
     ui.drag(ON_CAT[1], ON_CAT[1] - (0, 12))
     ui.press("Shift+Right", "Q")
     record = saved()[0]
-    assert points(record)[0] == near([*(ON_CAT[:2] + (10, -12)), *ON_CAT[2:]])
+    assert points(record)[0] == near([*np.add(ON_CAT[:2], (10, -12)), *ON_CAT[2:]])
     assert record[OBJECT + "keypoint/visibility"][:5] == [1, 1, 2, 2, 2]
     assert boxes(record)[0] == near(CAT, by=1e-3)
 

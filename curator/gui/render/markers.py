@@ -12,7 +12,6 @@ from curator.gui.render.painting import SHADOW
 
 SMALL_RADIUS = 2.0
 """In screen pixels. An object whose markers are smaller gets neither their rims nor its skeleton's lines."""
-_SMALLEST_RADIUS = 0.7
 _DENSE_SKELETON = 30
 """A skeleton with more points than this has smaller markers."""
 _RADII_BETWEEN_POINTS = 7
@@ -24,8 +23,10 @@ def marker_radii(layer: Layer, indices: Sequence[int]) -> Floats:
     """Return the radius of each of these objects' markers, in screen pixels."""
     annotation = layer.annotation
     largest = 2.2 if layer.is_thumbnail else 4.5
+    smallest = 0.9
     if annotation.points.shape[1] > _DENSE_SKELETON:
         largest *= 0.7
+        smallest = 0.35
     objects = np.array(indices, int)
     points = annotation.points[objects]
     counts = np.isfinite(points).all(axis=-1).sum(axis=-1)
@@ -35,7 +36,7 @@ def marker_radii(layer: Layer, indices: Sequence[int]) -> Floats:
     sides = np.abs(boxes[:, 2:] - boxes[:, :2]).max(axis=-1)
     spans[has_box] = np.fmax(spans[has_box], _SPAN_IN_BOX * sides)
     spacings = spans * layer.placement.scale / np.sqrt(np.maximum(counts, 1))
-    radii = np.clip(spacings / _RADII_BETWEEN_POINTS, _SMALLEST_RADIUS, largest)
+    radii = np.clip(spacings / _RADII_BETWEEN_POINTS, smallest, largest)
     return np.where(spans > 0, radii, largest)
 
 
