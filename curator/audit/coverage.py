@@ -48,6 +48,6 @@ def _without_images(snapshot: Snapshot, findings: Findings) -> Iterator[str]:
 def _without_classes(snapshot: Snapshot, findings: Findings) -> Iterator[str]:
     layout = snapshot.layout
     has_classes = layout.has_box_classes or layout.label.feature
-    if has_classes and "label-unknown" in findings.listings and not knows_every_class(layout):
+    if has_classes and "label-unknown" in findings.listings and not knows_every_class(snapshot):
         refused = [note for note in layout.evidence if note.startswith("A label map was passed over")]
         yield " ".join(["Unknown classes were not checked: there is no label map.", *refused])

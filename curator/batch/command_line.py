@@ -20,7 +20,6 @@ from curator.document import Snapshot
 from curator.document.merging import merge_snapshots
 from curator.document.query.conditions import STATES, Vocabulary, parse
 from curator.errors import CuratorError, explaining
-from curator.exchange.vocabulary import LABEL_MAP
 from curator.export.presets import command_line
 from curator.layouts import Layout
 from curator.layouts.detection import resolve_layout
@@ -149,10 +148,9 @@ def _layout_arguments(layout: Layout) -> Iterator[str | None]:
 
 
 def _label_maps(snapshot: Snapshot, first: QueuedDataset) -> Iterator[tuple[Path | None, Path | None]]:
-    """Yield each possible `--label-map`, with the map that it puts into effect. An import makes its own."""
+    """Yield each possible `--label-map`, with the map that it puts into effect. A set has its own."""
     if snapshot.dataset.imported:
-        own = snapshot.dataset.paths[0].with_name(LABEL_MAP)
-        yield first.label_map, own if own.exists() else None
+        yield first.label_map, None
         return
     yield None, None
     if snapshot.layout.label_map:

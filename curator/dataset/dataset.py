@@ -24,6 +24,7 @@ from curator.containers import (
     take_checksums,
 )
 from curator.dataset.imported import Imported
+from curator.dataset.made_up import MadeUpSource
 from curator.dataset.paths import open_sources
 from curator.errors import CuratorError, Malformed
 from curator.jobs import SILENT, Progress
@@ -87,8 +88,10 @@ class Dataset:
         """Undo the closing of these sources, after a save could not replace them.
 
         Each gets a new `Source` only if its files are still the same, so no record changes.
+        One that makes up its records holds no file open, and stays.
         """
-        again = {at for at in positions if self.sources[at].is_unchanged()}
+        closed = (at for at in positions if not isinstance(self.sources[at], MadeUpSource))
+        again = {at for at in closed if self.sources[at].is_unchanged()}
         self.sources = tuple(
             reopen_source(source.path, source) if at in again else source
             for at, source in enumerate(self.sources)

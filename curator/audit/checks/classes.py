@@ -9,7 +9,7 @@ from curator.audit.evidence import Evidence, baseline
 from curator.audit.findings import Hits
 from curator.audit.objects import Classes
 from curator.document import Snapshot
-from curator.layouts import Label, Layout
+from curator.layouts import Label
 from curator.object_class import ObjectClass
 
 _HIDDEN_LABEL = -1
@@ -29,14 +29,15 @@ def unknown(evidence: Evidence) -> Iterator[Hits]:
             return f"Class {class_.id} is not among the known classes."
         return None
 
-    if knows_every_class(layout) or _has_class_list(evidence.snapshot):
+    if knows_every_class(evidence.snapshot):
         yield from _judge_each_class(evidence, judge)
 
 
-def knows_every_class(layout: Layout) -> bool:
+def knows_every_class(snapshot: Snapshot) -> bool:
     """Whether the class names are all that there are, and not just those that the first records give."""
+    layout = snapshot.layout
     has_names = bool(layout.class_names or layout.label.names)
-    return has_names and (bool(layout.label_map) or layout.traits.lists_every_class)
+    return has_names and (_has_class_list(snapshot) or layout.traits.lists_every_class)
 
 
 def _has_class_list(snapshot: Snapshot) -> bool:

@@ -6,6 +6,9 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from PySide6.QtCore import Qt
+
+from curator.dataset import Imported
 from curator.dataset.paths import missing_shards, siblings
 from curator.dataset.summary import unread_parts
 from curator.gui.commands import documents, exporting, layouts
@@ -44,16 +47,9 @@ def after_opening(context: Context) -> None:
             {"Try Again": partial(documents.open_paths, context, paths)},
         )
     if imported := document.imported:
-        left_out = f" {imported.notes[0]}" if imported.notes else ""
-        offers = {
-            "All Notes": partial(
-                message_boxes.tell, context.parent, "Notes on the import", "\n\n".join(imported.notes)
-            )
-        }
-        text = (
-            f"Imported from {imported.title}. Its files stay as they are; Save writes a TFRecord.{left_out}"
-        )
-        context.shell.post_banner("import", text, offers if len(imported.notes) > 1 else {})
+        _report_import(context, imported)
+        tell_more = partial(_report_later_notes, context, imported, imported.notes)
+        context.session.indexed.connect(tell_more, Qt.ConnectionType.SingleShotConnection)
     if document.dataset.is_remote:
         _ask_to_download(context, "", context.workspace.query_state.need_columns)
     _report_journal(context)
@@ -80,6 +76,22 @@ def after_opening(context: Context) -> None:
             )
 
     context.session.jobs.start("Looking for shards", look, tell, lambda error: True)
+
+
+def _report_import(context: Context, imported: Imported) -> None:
+    """Say which kind of annotation set is open, and the first thing that was left out of it."""
+    notes = imported.notes
+    left_out = f" {notes[0]}" if notes else ""
+    text = f"Imported from {imported.title}. Its files stay as they are; Save writes a TFRecord.{left_out}"
+    show_all = partial(message_boxes.tell, context.parent, "Notes on the import", "\n\n".join(notes))
+    context.shell.dismiss_banner("import")
+    context.shell.post_banner("import", text, {"All Notes": show_all} if len(notes) > 1 else {})
+
+
+def _report_later_notes(context: Context, imported: Imported, told: tuple[str, ...]) -> None:
+    """Post the set's banner again, if the headers of its images have given cause for more notes."""
+    if context.session.document.imported is imported and imported.notes != told:
+        _report_import(context, imported)
 
 
 def _offer_image_folder(context: Context) -> None:

@@ -1,0 +1,18 @@
+"""An annotation set in the window."""
+
+from PIL import Image
+
+PHOTOS = 1100
+"""More than opening reads the headers of."""
+
+
+def test_a_late_photo_that_is_no_image_is_named_in_the_banner(ui, tmp_path):
+    folder = tmp_path / "photos"
+    folder.mkdir()
+    Image.new("RGB", (8, 8)).save(first := folder / "0000.png")
+    for number in range(1, PHOTOS):
+        (folder / f"{number:04}.png").write_bytes(first.read_bytes())
+    (folder / "last.png").write_text("Not found")
+    ui.open(folder)
+    assert len(ui.session.document.dataset) == PHOTOS
+    assert "cannot be read were left out (1): last.png" in ui.banners["import"]
