@@ -30,9 +30,10 @@ def options_for(format_: str | None, to_layout: str | None, snapshot: Snapshot |
     """Name the fields of `Plan` that apply when a snapshot, if one is known, is written in a format."""
     if format_ in _OF_ARRAYS:
         return _OF_ARRAYS[format_]
-    if format_ in WRITERS:
+    set_format = WRITERS.get(format_ or "")
+    if set_format:
         options = _ALL - _OF_RECORDS - _OF_SOME_CONTAINERS
-        return options if WRITERS[format_].is_folder else options - _ENCODING
+        return options if set_format.is_folder else options - _ENCODING
     plan = Plan(format=format_, to_layout=to_layout)
     container = container_for(snapshot.dataset, plan) if snapshot else container_named(format_)
     if container is None:

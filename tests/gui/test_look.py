@@ -125,9 +125,9 @@ def test_a_class_is_renamed_in_the_records_and_the_label_map(ui, pets, saved):
     before = payloads(pets)
     ui.edit(pets)
     ui.click_cell(ui.docks.outline.list, "dog")
-    ui.click_cell(ui.docks.outline.list, "dog")
     ui.answer(form({"New name": "hound"})).choose("class.rename")
     assert ui.column(ui.docks.outline.list)[1:3] == ["cat", "hound"]
+    assert (ui.filter_text, len(ui.session.record_selection.view)) == ("box.name = 'hound'", 3)
     assert [record[TEXT] for record in saved()] == [[b"cat", b"hound"]] * 3
     assert label_map.read_text() == text.replace("'dog'", "'hound'")
     ui.press("Ctrl+Z")

@@ -48,8 +48,8 @@ class PlanForm(TabbedForm):
         """Show only the settings that the chosen format has for any of these datasets."""
         format_ = self._controls["format"].get()
         to_layout = self._controls["to_layout"].get()
-        options: set[str] = set()
-        for snapshot in snapshots or [None]:
+        options = set() if snapshots else set(options_for(format_, to_layout, None))
+        for snapshot in snapshots:
             options |= options_for(format_, to_layout, snapshot)
         if not self._controls["mtcnn_crops"].get():
             options.discard("mtcnn_ratios")
