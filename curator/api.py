@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
@@ -20,7 +20,17 @@ from curator.batch.queue import ALL, QueuedDataset, Scope
 from curator.charts import Chart, Measure, feature_charts, layout_charts
 from curator.containers import Revision
 from curator.dataset.confirming import is_in_doubt
-from curator.document import Document, Drop, Edit, Operation, Recovery, SetFeatures, Step, bulk_edits
+from curator.document import (
+    Document,
+    Drop,
+    Edit,
+    Operation,
+    Recovery,
+    SetFeatures,
+    Step,
+    bulk_changes,
+    bulk_edits,
+)
 from curator.document.class_renaming import rename_class
 from curator.document.edits_file import read_edits
 from curator.document.history import History
@@ -257,6 +267,39 @@ class Records:
         document.apply(edit)
         return len(edit.records)
 
+    def scale_boxes(self, x: float, y: float | None = None, **options: Any) -> int:
+        """Multiply the sides of each box. Like every bulk change, it returns how many records changed."""
+        return self._change(bulk_changes.ScaleBoxes(x, x if y is None else y, **options))
+
+    def shift_boxes(self, x: float, y: float, **options: Any) -> int:
+        """Move each box right and down, by pixels."""
+        return self._change(bulk_changes.ShiftBoxes(x, y, **options))
+
+    def pad_boxes(self, x: float, y: float | None = None, **options: Any) -> int:
+        """Move the edges of each box outwards, by pixels."""
+        return self._change(bulk_changes.PadBoxes(x, x if y is None else y, **options))
+
+    def square_boxes(self, **options: Any) -> int:
+        """Make each box square, about its centre."""
+        return self._change(bulk_changes.SquareBoxes(**options))
+
+    def swap_xy(self, boxes: bool = True, landmarks: bool = True) -> int:
+        """Exchange the stored x and y values."""
+        return self._change(bulk_changes.SwapXY(boxes, landmarks))
+
+    def reorder_points(self, order: str | Iterable[int | str], skeleton: str | None = None) -> int:
+        """Keep these landmarks in this order, such as `[1, 0, 2]` or `"mean(36-41), 30"`."""
+        text = order if isinstance(order, str) else ",".join(map(str, order))
+        return self._change(bulk_changes.ReorderPoints(text, skeleton))
+
+    def swap_red_blue(self, allow_loss: bool = False) -> int:
+        """Exchange red and blue in each image. A JPEG is encoded again, which is a loss."""
+        return self._change(bulk_changes.SwapRedBlue(allow_loss))
+
+    def set_from(self, feature: str, expression: str) -> int:
+        """Give a feature each record's value of an SQL expression."""
+        return self._change(bulk_changes.SetFromExpression(feature, expression))
+
     def drop(self) -> None:
         """Leave these records out of the next save or export."""
         self._apply("Drop", Drop())
@@ -408,6 +451,14 @@ class Records:
     def _number(self, index: SupportsIndex) -> int:
         position = range(len(self))[operator.index(index)]
         return position if self._chosen is None else int(self._chosen[position])
+
+    @_naming_keywords()
+    def _change(self, change: bulk_changes.BulkChange) -> int:
+        self._shared.confirm_layout()
+        document = self._shared.document
+        edit = change.edit(document.snapshot, self.numbers)
+        document.apply(edit)
+        return len(edit.records)
 
     def _apply(self, title: str, operation: Operation) -> None:
         self._shared.document.apply(Edit.on(title, self.numbers, operation))

@@ -17,5 +17,6 @@ def test_the_warning_computes_the_mean_which_then_shows_its_channels(ui, tmp_pat
     wanted = np.mean([picture(32, 24, seed) for seed in (1, 2)], axis=0)[..., ::-1].transpose(2, 0, 1)
     assert BlobProto.FromString(mean.read_bytes()).data == pytest.approx(wanted.ravel())
     blue, green, red = wanted.mean(axis=(1, 2))
+    ui.choose("close")
     ui.drop(mean)
     assert f"mean B {blue:.6g}, G {green:.6g}, R {red:.6g}" in ui.status_text

@@ -16,15 +16,17 @@ from curator.layouts import Annotation, Frame
 from curator.layouts.encoding import mtcnn_record
 from curator.layouts.image import pixels
 from curator.layouts.markers import SOURCE_PHOTO_MARKER
+from curator.layouts.mtcnn_labels import (
+    LANDMARK,
+    NEGATIVE,
+    NEGATIVE_BELOW,
+    PART,
+    PART_FROM,
+    POSITIVE,
+    POSITIVE_FROM,
+)
 from curator.messages import Feature, encode_example
 
-POSITIVE = MTCNN_KINDS["positive"]
-NEGATIVE = MTCNN_KINDS["negative"]
-PART = MTCNN_KINDS["part"]
-LANDMARK = MTCNN_KINDS["landmark"]
-_POSITIVE_FROM = 0.65
-_PART_FROM = 0.4
-_NEGATIVE_BELOW = 0.3
 _EACH_FACE = {POSITIVE: 5, PART: 5, LANDMARK: 5, NEGATIVE: 5}
 _EACH_IMAGE = 10
 """Negatives from anywhere. With one face, the kinds come 1:1:1:3, as the trainer draws them."""
@@ -161,8 +163,8 @@ def _kinds(squares: Array, face: Floats, faces: Floats, marks: Floats | None) ->
     overlap = _overlaps(squares, face[None])[:, 0]
     is_nearest = overlap >= _overlaps(squares, faces).max(axis=1, initial=0)
     kinds = {
-        POSITIVE: is_nearest & (overlap >= _POSITIVE_FROM),
-        PART: is_nearest & (overlap >= _PART_FROM) & (overlap < _POSITIVE_FROM),
+        POSITIVE: is_nearest & (overlap >= POSITIVE_FROM),
+        PART: is_nearest & (overlap >= PART_FROM) & (overlap < POSITIVE_FROM),
         NEGATIVE: _clear_of(squares, faces),
     }
     if marks is not None:
@@ -176,7 +178,7 @@ def _inside(squares: Array, size: tuple[int, int]) -> Mask:
 
 
 def _clear_of(squares: Array, faces: Floats) -> Mask:
-    return np.asarray((_overlaps(squares, faces) < _NEGATIVE_BELOW).all(axis=1))
+    return np.asarray((_overlaps(squares, faces) < NEGATIVE_BELOW).all(axis=1))
 
 
 def _overlaps(squares: Array, faces: Floats) -> Floats:

@@ -2,41 +2,25 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from curator.arrays import Ints
 from curator.document import Edit, Snapshot
-from curator.document.before_after import Difference, list_differences
+from curator.gui.dialogs.edit_preview import RECORDS_SHOWN, EditPreview
 from curator.gui.dialogs.fix_list import FixList
-from curator.gui.dialogs.thumbnail_label import ThumbnailLabel
-from curator.gui.render.thumbnails import Thumbnail, make_thumbnail
 from curator.gui.state.remedies import explain
 from curator.gui.widgets import controls, plain_text
-from curator.gui.widgets.before_after_table import BeforeAfterTable
 from curator.gui.widgets.form_dialog import FormDialog
 from curator.gui.workers.tasks import LatestTask
 from curator.jobs import Progress
 from curator.text import counted
 
-_COLUMNS = 4
-_SIDE = 156
 Unticked = Mapping[str, Ints]
 """The records that a fix is to leave alone, by check."""
 MakeEdits = Callable[[Ints | None, Unticked, Progress], Sequence[tuple[str, Edit]]]
 """Works out a fix for some records, or for all that it applies to. Each edit comes with its check."""
-
-
-class _Sample(NamedTuple):
-    """One record's pictures around the fix."""
-
-    number: int
-    before: Thumbnail
-    after: Thumbnail | None
-    """None if the record is dropped."""
 
 
 @dataclass(frozen=True)
@@ -45,14 +29,6 @@ class _Outcome:
     edit: Edit
     """All the parts as one."""
     after: Snapshot
-
-
-class _Column(NamedTuple):
-    """The widgets for one sample."""
-
-    number: QLabel
-    before: ThumbnailLabel
-    after: ThumbnailLabel
 
 
 class FixDialog(FormDialog):
@@ -72,7 +48,6 @@ class FixDialog(FormDialog):
         self._fixes = fixes
         self._scopes = scopes
         self._task = LatestTask(self, "fix")
-        self._sample_task = LatestTask(self, "fix samples")
         self._outcome: _Outcome | None = None
         self._page: list[int] = []
         """The records whose pictures are on show."""
@@ -83,12 +58,7 @@ class FixDialog(FormDialog):
             field = choice if choice.count() > 1 else plain_text.label(choice.currentText())
             self.form.addRow(choice.accessibleName(), field)
             choice.currentIndexChanged.connect(self._start_afresh)
-        self._columns = [
-            _Column(plain_text.label(muted=True), ThumbnailLabel(_SIDE), ThumbnailLabel(_SIDE))
-            for _ in range(_COLUMNS)
-        ]
-        self._differences = BeforeAfterTable("Values before and after")
-        self._differences.setFixedHeight(110)
+        self._preview = EditPreview()
         self.singles = FixList()
         self.singles.ticks_changed.connect(self._start_preview)
         self.singles.row_changed.connect(self._turn_page)
@@ -97,35 +67,23 @@ class FixDialog(FormDialog):
         self.form.addRow(self.summary)
 
         self.finished.connect(self._task.stop)
-        self.finished.connect(self._sample_task.stop)
+        self.finished.connect(self._preview.stop)
         self._start_preview()
 
     @property
     def is_idle(self) -> bool:
         """Whether the preview is complete."""
-        return not len(self._task) and not len(self._sample_task)
+        return not len(self._task) and self._preview.is_idle
 
     def _arrange(self) -> QHBoxLayout:
-        preview = QVBoxLayout()
-        preview.addLayout(self._make_grid())
-        preview.addWidget(self._differences)
         both = QHBoxLayout()
         both.addWidget(self.singles)
-        both.addLayout(preview, 1)
+        both.addWidget(self._preview, 1)
         return both
-
-    def _make_grid(self) -> QGridLayout:
-        grid = QGridLayout()
-        grid.addWidget(plain_text.label("Before"), 1, 0)
-        grid.addWidget(plain_text.label("After"), 2, 0)
-        for place, column in enumerate(self._columns, 1):
-            for row, label in enumerate(column):
-                grid.addWidget(label, row, place, Qt.AlignmentFlag.AlignCenter)
-        return grid
 
     def _start_afresh(self) -> None:
         self.singles.clear()
-        self._show_samples(([], []))
+        self._preview.clear()
         self._start_preview()
 
     def _start_preview(self) -> None:
@@ -166,47 +124,15 @@ class FixDialog(FormDialog):
     def _turn_page(self) -> None:
         """Show the records around the list's current row."""
         outcome = self._outcome
-        page = self.singles.records_on_page(_COLUMNS)
+        page = self.singles.records_on_page(RECORDS_SHOWN)
         if outcome is None or page == self._page:
             return
         self._page = page
-        before = self._snapshot
-        ratio = self.devicePixelRatioF()
-        self._sample_task.start(
-            lambda _: _compare(before, outcome, page, ratio),
-            self._show_samples,
-            lambda error: self.complain(explain(error)),
-        )
-
-    def _show_samples(self, compared: tuple[list[_Sample], list[Difference]]) -> None:
-        samples, differences = compared
-        for column in self._columns:
-            for label in column:
-                label.clear()
-        for column, sample in zip(self._columns, samples, strict=False):
-            column.number.setText(f"#{sample.number}")
-            column.before.show_thumbnail(sample.before)
-            if sample.after:
-                column.after.show_thumbnail(sample.after)
-            else:
-                column.after.setText("Dropped")
-        self._differences.show_differences(differences)
+        shown = outcome.edit.without(np.setdiff1d(outcome.edit.records, page))
+        self._preview.show_edit(shown, self._snapshot, outcome.after, page)
 
 
 def _try_edits(title: str, before: Snapshot, parts: Sequence[tuple[str, Edit]]) -> _Outcome:
     """Join the edits, and apply them to a copy of the snapshot."""
     edit = Edit(title, tuple(step for _, part in parts for step in part.steps))
     return _Outcome(parts, edit, before if edit.is_empty else before.plus(edit))
-
-
-def _compare(
-    before: Snapshot, outcome: _Outcome, numbers: list[int], ratio: float
-) -> tuple[list[_Sample], list[Difference]]:
-    """Paint some records before and after, and list the values that differ."""
-    after = outcome.after
-    samples = []
-    for number in numbers:
-        fixed = None if after.is_dropped(number) else make_thumbnail(after, number, _SIDE, ratio)
-        samples.append(_Sample(number, make_thumbnail(before, number, _SIDE, ratio), fixed))
-    shown = outcome.edit.without(np.setdiff1d(outcome.edit.records, numbers))
-    return samples, list_differences(shown, before, after, _COLUMNS)

@@ -4,6 +4,7 @@ from functools import partial
 
 from curator.gui.commands import (
     annotation_features,
+    bulk,
     features,
     handover,
     records,
@@ -52,6 +53,7 @@ REVIEWED = Action(
 TAG = Action("tag", "&Tag…", records.choose_tag, keys="Ctrl+T", when=can.edit_records, icon="tag")
 NOTE = Action("note", "Note…", handover.edit_note, keys="Ctrl+Shift+N", when=can.edit_records, icon="note")
 MIRROR = Action("mirror", "&Mirror", records.mirror, keys="M", when=can.edit_image, icon="mirror")
+BULK = Action("bulk", "&Change Many…", bulk.change_many, keys="Ctrl+B", when=can.edit_records)
 IMAGE_REPLACE = Action("image.replace", "Replace &Image…", records.replace_image, when=can.edit_image)
 IMAGE_SAVE = Action("image.save", "&Save Image As…", records.save_image, when=can.see_image)
 FEATURE_ADD = Action("feature.add", "&Add Feature…", features.add, when=can.edit_records, icon="add")
@@ -81,6 +83,7 @@ MENU = Menu(
         TAG,
         NOTE,
         None,
+        BULK,
         MIRROR,
         IMAGE_REPLACE,
         IMAGE_SAVE,

@@ -5,6 +5,7 @@ from typing import Any
 
 from PIL import Image, JpegImagePlugin, PngImagePlugin
 
+from curator.errors import CuratorError, Remedy
 from curator.layouts.editor import Editor
 from curator.layouts.image import losses, pixels
 from curator.layouts.image.description import editable_image
@@ -23,8 +24,10 @@ def swap_red_blue(editor: Editor, allow_loss: bool = False) -> None:
     image = editable_image(editor.frame, editor.record)
     if not _has_colour(image):
         return
-    if not allow_loss:
-        losses.refuse("Swapping red and blue", swapping_losses(image))
+    lost = [] if allow_loss else swapping_losses(image)
+    if lost:
+        message = f"Swapping red and blue would lose {losses.listed(lost)}. To go on, accept the loss."
+        raise CuratorError(message, remedy=Remedy.ALLOW_LOSS)
     content = image.content
     if isinstance(content, bytes):
         set_content(editor, _swap_in_file(content))

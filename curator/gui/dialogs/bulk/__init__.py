@@ -1,0 +1,1 @@
+"""The dialog that changes many records at once."""
