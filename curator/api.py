@@ -53,6 +53,7 @@ if TYPE_CHECKING:
 PathLike = str | Path
 KEYWORDS = {
     Remedy.ALLOW_LOSS: "allow_loss=True",
+    Remedy.ALLOW_REENCODING: "allow_loss=True",
     Remedy.OVERWRITE: "overwrite=True",
     Remedy.SKIP_DAMAGED: "skip_damaged=True",
     Remedy.SKIP_UNMATCHED: "skip_unmatched=True",

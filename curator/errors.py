@@ -15,6 +15,7 @@ class Remedy(Enum):
     """The setting or action that the last sentence of a message advises."""
 
     ALLOW_LOSS = auto()
+    ALLOW_REENCODING = auto()
     OVERWRITE = auto()
     SKIP_DAMAGED = auto()
     SKIP_UNMATCHED = auto()

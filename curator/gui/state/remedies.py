@@ -5,6 +5,7 @@ from curator.errors import Remedy
 
 CONTROLS = {
     Remedy.ALLOW_LOSS: "“Accept the losses” in Export",
+    Remedy.ALLOW_REENCODING: "“Accept the losses” in Change Many",
     Remedy.OVERWRITE: "“Overwrite existing files” in Export",
     Remedy.SKIP_DAMAGED: "“Leave out damaged records” in Export",
     Remedy.SPLIT: "“Split” in Export",

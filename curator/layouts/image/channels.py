@@ -27,7 +27,7 @@ def swap_red_blue(editor: Editor, allow_loss: bool = False) -> None:
     lost = [] if allow_loss else swapping_losses(image)
     if lost:
         message = f"Swapping red and blue would lose {losses.listed(lost)}. To go on, accept the loss."
-        raise CuratorError(message, remedy=Remedy.ALLOW_LOSS)
+        raise CuratorError(message, remedy=Remedy.ALLOW_REENCODING)
     content = image.content
     if isinstance(content, bytes):
         set_content(editor, _swap_in_file(content))
