@@ -90,6 +90,8 @@ def read_bytes(path: Path, limit: int) -> bytes:
 
 def decode_text(data: bytes) -> Decoded:
     """Turn any bytes into text: there is no threshold, and KOI8-R gives every byte a meaning."""
+    if data.isascii() and b"\0" not in data:  # A set may have a million such files.
+        return Decoded(data, data.decode(), "utf_8")
     readings = charset_normalizer.from_bytes(
         data, cp_isolation=[*_UNICODE, *_CODE_PAGES], threshold=math.inf, preemptive_behaviour=False
     )

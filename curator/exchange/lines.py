@@ -14,6 +14,8 @@ from curator.exchange.vocabulary import IMAGE_SUFFIX
 _NUMBER = re.compile(r"[+\-−]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][+-]?[0-9]+)?")
 _ONE_GROUP = re.compile(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _GROUPS = re.compile(r"[+-]?[0-9]{1,3}(?P<mark>[ ,.'])[0-9]{3}((?P=mark)[0-9]{3})*((?!(?P=mark))[.,][0-9]+)?")
+_PLAIN_NUMBER = re.compile(r"-?[0-9]{1,15}(\.[0-9]+)?")
+_OTHER_SEPARATORS = re.compile(r'[,;"]')
 _EXACT_INTEGERS = 2**53
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b"))
 
@@ -64,17 +66,23 @@ def split_lines(text: str) -> list[Line]:
 
     Without blank lines and comments. Spaces, tabs, semicolons or commas may part the words.
     """
+    has_only_spaces = text.isascii() and not _OTHER_SEPARATORS.search(text)
+    split = str.split if has_only_spaces else _split_words
     rows = []
     for position, line in enumerate(text.translate(_INVISIBLE).split("\n"), 1):
-        words = re.split(r"[\s;]+|,\s+", line.strip())
-        if len(words) == 1 or '","' in line or re.search(r",[^,\s]*,|[A-Za-z],", words[-1]):
-            words = re.split(r"[\s;,]+", line)
-        stripped = (word.strip('",') for word in words)
-        words = [word for word in stripped if word]
+        words = split(line)
         if words and not words[0].startswith("#") and not line.lower().startswith("sep="):
             rows.append((position, words))
     commas = "," in text and has_decimal_commas(word for _, words in rows for word in words)
     return [Line(position, words, commas) for position, words in rows]
+
+
+def _split_words(line: str) -> list[str]:
+    words = re.split(r"[\s;]+|,\s+", line.strip())
+    if len(words) == 1 or '","' in line or re.search(r",[^,\s]*,|[A-Za-z],", words[-1]):
+        words = re.split(r"[\s;,]+", line)
+    stripped = (word.strip('",') for word in words)
+    return [word for word in stripped if word]
 
 
 def has_decimal_commas(words: Iterable[str]) -> bool:
@@ -89,6 +97,8 @@ def is_number(word: str) -> bool:
 def parse_number(value: object, decimal_commas: bool = False) -> float:
     """Parse a word or a JSON value as a finite number, or refuse it."""
     if type(value) is int and abs(value) < _EXACT_INTEGERS:
+        return float(value)
+    if type(value) is str and not decimal_commas and _PLAIN_NUMBER.fullmatch(value):
         return float(value)
     word = str(value).strip()
     if not is_number(word):

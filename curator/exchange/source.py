@@ -229,7 +229,8 @@ def _plain_object(instance: Instance) -> tuple[object, ...]:
 def _stamp_of(found: AnnotationSet, revisions: Sequence[Revision | None], survey: Survey) -> Stamp:
     sizes = [revision.stamp[0] if revision else 0 for revision in revisions]
     images = [(entry.name, entry.split, entry.label_name) for entry in found.entries]
-    annotations = sorted((path.name, *digest) for path, digest in survey.digests.items())
+    folder = os.path.commonprefix([str(path) for path in survey.digests])  # noqa: RUF071 - any prefix will do.
+    annotations = sorted((str(path).removeprefix(folder), *each) for path, each in survey.digests.items())
     total = sum(sizes) + sum(digest.size for digest in survey.digests.values())
     return total, _digest((annotations, found.names, images, sizes)), 0
 

@@ -101,6 +101,16 @@ def test_an_annotation_file_that_changes_is_noticed(lay_out, name):
         assert not document.dataset.sources[0].is_unchanged()
 
 
+def test_label_files_that_change_places_make_another_set(lay_out):
+    photos = {"train/a.jpg": SIZE, "val/a.jpg": SIZE}
+    lines = ["0 0.5 0.5 0.2 0.2", "1 0.5 0.5 0.2 0.2"]
+    fingerprints = []
+    for train, val in (lines, lines[::-1]):
+        _, document = opened(lay_out(photos | {"train/a.txt": train, "val/a.txt": val}))
+        fingerprints.append(document.dataset.fingerprint)
+    assert fingerprints[0] != fingerprints[1]
+
+
 def test_cancel_leaves_no_records(lay_out, user_folders):
     folder, reached = lay_out({f"{number}.png": (4, 4) for number in range(70)}), [0.0]
     with pytest.raises(Cancelled):

@@ -13,6 +13,6 @@ def test_a_late_photo_that_is_no_image_is_named_in_the_banner(ui, tmp_path):
     for number in range(1, PHOTOS):
         (folder / f"{number:04}.png").write_bytes(first.read_bytes())
     (folder / "last.png").write_text("Not found")
-    ui.open(folder)
+    ui.drop(folder)
     assert len(ui.session.document.dataset) == PHOTOS
     assert "cannot be read were left out (1): last.png" in ui.banners["import"]
