@@ -19,6 +19,7 @@ from curator.batch.queue import QueuedDataset
 from curator.document import Snapshot
 from curator.document.merging import merge_snapshots
 from curator.document.query.conditions import STATES, Vocabulary, parse
+from curator.document.query.scopes import shape_scopes
 from curator.errors import CuratorError, explaining
 from curator.export.presets import command_line
 from curator.layouts import Layout
@@ -71,10 +72,10 @@ def needs_review(job: ExportJob) -> bool:
     return job.parts[0].snapshot.history.is_modified
 
 
-def is_portable(where: str, features: Collection[str]) -> bool:
+def is_portable(where: str, features: Collection[str], layout: Layout) -> bool:
     """Whether the files alone decide a condition, without tags, marks, findings, edits or chance."""
     try:
-        condition = parse(where, Vocabulary(features))
+        condition = parse(where, Vocabulary(features, shape_scopes(layout)))
     except CuratorError:
         return False
     terms = condition.terms.values()

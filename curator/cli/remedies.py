@@ -5,6 +5,7 @@ from curator.errors import Remedy
 
 FLAGS = {
     Remedy.ALLOW_LOSS: "--allow-loss",
+    Remedy.ALLOW_REENCODING: "--allow-loss",
     Remedy.OVERWRITE: "--overwrite",
     Remedy.SKIP_DAMAGED: "--skip-damaged",
     Remedy.SKIP_UNMATCHED: "--skip-unmatched",

@@ -95,7 +95,7 @@ class SetFromExpression(BulkChange):
 
 def _plain_values(result: Any) -> list[Any]:
     """Make a list of numbers or texts of one result. True and false become 1 and 0."""
-    values = []
+    values: list[Any] = []
     for value in result if isinstance(result, list) else [result]:
         if isinstance(value, bool):
             values.append(int(value))

@@ -123,7 +123,7 @@ class LandmarkSets:
         """Count each set's points that lie outside its row of `boxes`."""
         limits = np.repeat(boxes, self._lengths, axis=0)
         is_outside = ((self._xy < limits[:, :2]) | (self._xy > limits[:, 2:])).any(axis=1)
-        return np.where(np.isnan(boxes).any(axis=1), np.nan, self._count(is_outside))
+        return np.where(np.isnan(boxes).any(axis=1), np.nan, self._count(np.asarray(is_outside)))
 
     def _extent(self, coordinates: Floats) -> Floats:
         has_points = self._lengths > 0

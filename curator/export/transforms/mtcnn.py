@@ -80,7 +80,7 @@ class _Sampler:
         """Choose the negatives from anywhere in the image, and the crops on and beside each face."""
         sides = self._faces[:, 2:] - self._faces[:, :2]
         usable = np.flatnonzero(np.isfinite(sides).all(axis=1) & (sides >= _SMALLEST_FACE).all(axis=1))
-        near = []
+        near: list[_Crop] = []
         for position, index in enumerate(usable.tolist()):
             near += self._around_face(index, self._quotas(position))
         wanted = _EACH_IMAGE

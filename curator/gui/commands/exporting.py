@@ -59,7 +59,7 @@ def _portable_condition(context: Context) -> str:
     from curator.batch.command_line import is_portable
 
     where = context.workspace.query_state.filter.where
-    return where if is_portable(where, context.session.features) else ""
+    return where if is_portable(where, context.session.features, context.session.layout) else ""
 
 
 def _own_dataset(context: Context) -> QueuedDataset:
