@@ -392,6 +392,8 @@ class Records:
         names = choose_checks(only, [skip] if isinstance(skip, str) else skip)
         if against is not None and against._chosen is not None:
             raise CuratorError("Leaks are sought in a whole dataset, and not in some of its records.")
+        if against is not None and "duplicate-leak" not in names:
+            raise CuratorError("The patterns leave out duplicate-leak, which against= needs.")
         other = None if against is None else against._shared.document.snapshot
         findings = run_audit(self._query(), checks=names, against=other, thresholds=thresholds).findings
         wanted = None if self._chosen is None else {None, *self._chosen.tolist()}

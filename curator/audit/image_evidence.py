@@ -43,6 +43,8 @@ class Leaks:
     """Like `name`, of the other dataset."""
     matches: Ints
     """For each of our records, the other dataset's record with the same picture; or NONE."""
+    image_counts: tuple[int, int]
+    """How many of our images could be compared, and how many of theirs."""
 
 
 class _ImageProvider(Provider[Images]):
@@ -91,7 +93,8 @@ class _LeakProvider(Provider[Leaks]):
         theirs = signatures_of_dataset(other, progress.part(0, 0.7), request.executor)
         theirs = theirs.with_rows(other.dropped, Signatures.empty(len(other.dropped)))
         matches = find_matches(ours, np.arange(len(ours.facts)), theirs, progress.part(0.7, 1))
-        return Leaks(other.dataset.name, theirs, matches)
+        counts = (_count_decoded(ours), _count_decoded(theirs))
+        return Leaks(other.dataset.name, theirs, matches, counts)
 
     def update(self, old: Leaks, change: Change, provided: Provided, progress: Progress) -> Leaks:
         images = provided[IMAGES]
@@ -101,6 +104,10 @@ class _LeakProvider(Provider[Leaks]):
         matches = old.matches.copy()
         matches[changed] = find_matches(images.signatures, changed, old.signatures, progress)
         return replace(old, matches=matches)
+
+
+def _count_decoded(signatures: Signatures) -> int:
+    return int(np.count_nonzero(signatures.facts["digest"]))
 
 
 IMAGES = _ImageProvider()

@@ -69,16 +69,27 @@ def test_an_image_that_lacks_the_usual_class_is_found_and_rechecked(opened, foun
 
 
 def test_a_crop_is_relabelled_only_if_the_other_label_fits(opened):
-    labelled = [(1, 0.9), (1, 0.62), (-1, 0.5), (1, 0.5), (-1, 0.9), (1, 0.2), (-1, 0.2)]
+    labelled = [
+        (1, 0.9),
+        (1, 0.62),
+        (-1, 0.5),
+        (1, 0.5),
+        (-1, 0.9),
+        (1, 0.2),
+        (-1, 0.2),
+        (0, 0.9),
+        (0, 0.1),
+        (0, 1),
+    ]
     crops = [
-        mtcnn_record(4 * seed) | {"image/label": label, "image/roi": [0.0, 0.0, overlap - 1, 0.0]}
+        mtcnn_record(4 * seed) | {"image/label": label, "image/roi": [0.0, 0.0, overlap - 1.0, 0.0]}
         for seed, (label, overlap) in enumerate(labelled)
     ]
     snapshot = opened(crops)
     findings = run_audit(snapshot, checks=["label-overlap-mismatch"]).findings
-    assert findings.records().tolist() == [3, 4, 5, 6]
+    assert findings.records().tolist() == [3, 4, 5, 6, 7]
     fixed = snapshot.plus(fix(snapshot, findings, "label-overlap-mismatch"))
-    assert [fixed.frame(number).annotation.label for number in range(3, 7)] == [-1, 1, 1, -1]
+    assert [fixed.frame(number).annotation.label for number in range(3, 8)] == [-1, 1, 1, -1, 0]
     assert fixed.record(3)["image/roi"] == snapshot.record(3)["image/roi"]
 
 

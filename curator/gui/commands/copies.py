@@ -35,15 +35,16 @@ def _report_leaks(context: Context) -> None:
     assert audit is not None
     leaks = audit.leaks
     count = len(audit.findings.records(LEAK_CHECK))
-    compared = int(np.count_nonzero(leaks.signatures.facts["digest"]))
+    ours, theirs = leaks.image_counts
     if count:
         text = f"{leaks.name} holds the pictures of {counted(count, 'record')} of this dataset."
         context.shell.post_banner(_BANNER, text, {"Compare…": partial(_compare_leaks, context)})
-    elif compared:
-        text = f"No leaks: no picture here is among the {counted(compared, 'image')} of {leaks.name}."
+    elif ours and theirs:
+        text = f"No leaks: no picture here is among the {counted(theirs, 'image')} of {leaks.name}."
         context.shell.post_banner(_BANNER, text)
     else:
-        context.shell.post_banner(_BANNER, f"Nothing was compared: {leaks.name} has no image that decodes.")
+        empty = leaks.name if ours else "this dataset"
+        context.shell.post_banner(_BANNER, f"Nothing was compared: {empty} has no image that decodes.")
 
 
 def compare(context: Context) -> None:

@@ -13,6 +13,7 @@ from curator.arrays import NO_INTS, Ints, distinct
 from curator.dataset import Dataset
 from curator.document import DISMISSED, Document
 from curator.errors import CuratorError
+from curator.gui.state.finding_selection import LEAK_CHECK
 from curator.gui.state.query_state import QueryState
 from curator.gui.state.session import Session
 from curator.gui.state.settings import Settings
@@ -188,6 +189,11 @@ class AuditState(QObject):
                 then()
 
     def _adopt(self, audit: Audit) -> None:
+        if self.against and LEAK_CHECK not in audit.findings.listings:  # Added records made it start afresh.
+            waiting = self._waiting
+            self.run(self.against)
+            self._waiting = waiting
+            return
         if self._subject is not None:  # The checks confirm the layout, even if the scan was cancelled.
             dataset, sampled = self._subject
             self._subject = dataset, audit.snapshot.layout
