@@ -23,6 +23,7 @@ from curator.layouts.skeletons import skeleton_of
 from curator.text import counted
 
 _TYPING_PAUSE_MS = 200
+_WIDTH = 1090
 _SETTINGS_WIDTH = 340
 
 
@@ -39,7 +40,7 @@ class BulkDialog(FormDialog):
     """Gathers a `change`, and the `records` of one of some scopes, which are given by title."""
 
     def __init__(self, parent: QWidget, snapshot: Snapshot, offer: Offer, scopes: Mapping[str, Ints]) -> None:
-        super().__init__(parent, "Change Many Records", "Apply")
+        super().__init__(parent, "Change Many Records", "Apply", _WIDTH)
         self.change: BulkChange | None = None
         self._snapshot = snapshot
         self._scopes = scopes
@@ -66,6 +67,7 @@ class BulkDialog(FormDialog):
         if query := offer.query:
             self._names_task.start(lambda _: query.names(), self._offer_names, self._show_refusal)
         self.ok.setEnabled(False)
+        self.kind.setFocus()
         self._start_preview()
 
     @property

@@ -260,8 +260,8 @@ FORMS: tuple[type[ChangeForm], ...] = (
     _ShiftForm,
     _PadForm,
     _SquareForm,
-    _SwapXYForm,
     _PointsForm,
+    _SwapXYForm,
     _RedBlueForm,
     _ExpressionForm,
 )
