@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 
 _NAME, _DIGIT, _COUNT, _HIDE = range(4)
 _KEY_SIZE = QSize(32, 16)
+_SWATCH_WIDTH = 28
 _FEWEST_SEARCHED = 12
 """A shorter list has no search field."""
 
@@ -80,6 +81,7 @@ class OutlinePanel(Panel):
         self.search.returnPressed.connect(self.list.setFocus)
         session.object_selection.changed.connect(self._follow_hidden_classes)
         self.list.verticalScrollBar().valueChanged.connect(self._span_rows_without_keys)
+        self.list.horizontalHeader().sectionResized.connect(self.refresh_soon)
         self.list.clicked.connect(self._on_chosen)
         self.list.activated.connect(self._on_chosen)
         self.list.selectionModel().currentChanged.connect(self._choose_current_class)
@@ -132,13 +134,17 @@ class OutlinePanel(Panel):
             self.refresh_soon()
 
     def _span_rows_without_keys(self) -> None:
-        """Let the names in sight run on into the column of keys, where they have none."""
+        """Let the names in sight run on into the column of keys, where they have none or need its room."""
         self.list.clearSpans()
         first = max(self.list.rowAt(0), 0)
         in_sight = self.screen().size().height() // self.list.verticalHeader().defaultSectionSize() + 1
         for row in range(first, min(first + in_sight, self._model.rowCount())):
-            if self._entry(row).digit is None:
+            if not self._has_room_for_key(self._entry(row)):
                 self.list.setSpan(row, _NAME, 1, 2)
+
+    def _has_room_for_key(self, entry: OutlineEntry) -> bool:
+        width = self.fontMetrics().horizontalAdvance(entry.title) + _SWATCH_WIDTH
+        return entry.digit is not None and width <= self.list.columnWidth(_NAME)
 
     def _entry(self, row: int) -> OutlineEntry:
         for section in self._sections:
@@ -153,7 +159,9 @@ class OutlinePanel(Panel):
             arrow = "▸" if entry.title in self._folded else "▾"
             return [Cell(f"{arrow} {entry.title}", muted=True), Cell(), Cell(), Cell()]
         keycap = Cell()
+        tip = entry.tip
         if entry.digit is not None:
+            tip = f"{tip}. The key {entry.digit} sets it"
             keycap = Cell(icon=theme.keycap(str(entry.digit)), tip=f"The key {entry.digit} sets this")
         eye = Cell()
         is_hidden = False
@@ -163,7 +171,7 @@ class OutlinePanel(Panel):
             icon = theme.icon("eye-off") if is_hidden else theme.icon("eye", faint)
             eye = Cell(icon=icon, tip="Hide or show this class in the editor")
         return [
-            Cell(entry.title, entry.icon, entry.tip, muted=is_hidden),
+            Cell(entry.title, entry.icon, tip, muted=is_hidden),
             keycap,
             Cell.count(entry.count),
             eye,
