@@ -74,7 +74,7 @@ def command(*arguments):
 def peak_bytes(*arguments):
     """Of a command. A child's peak starts at its parent's size, so a small process starts it."""
     line = [sys.executable, "-c", _PEAK, "-m", "curator", *map(str, arguments)]
-    return int(subprocess.run(line, check=True, capture_output=True).stderr)
+    return int(subprocess.run(line, check=True, capture_output=True).stderr.split()[-1])
 
 
 def longest_stall(act):
