@@ -8,7 +8,7 @@ from curator.charts.bars import Bars
 from curator.charts.chart import Chart, Measure
 from curator.charts.cloud import Cloud
 from curator.charts.density import Density
-from curator.charts.registry import class_column, feature_charts, layout_charts
+from curator.charts.registry import class_column, derived_charts, feature_charts, layout_charts
 
 __all__ = [
     "Bars",
@@ -17,6 +17,7 @@ __all__ = [
     "Density",
     "Measure",
     "class_column",
+    "derived_charts",
     "feature_charts",
     "layout_charts",
 ]

@@ -13,7 +13,7 @@ from curator.charts.density import density
 from curator.layouts import Layout
 
 if TYPE_CHECKING:
-    from curator.document.query import FeatureSchema
+    from curator.document.query import FeatureSchema, Query
 
 
 def layout_charts(layout: Layout) -> dict[str, Measure]:
@@ -43,6 +43,19 @@ def feature_charts(features: Iterable[FeatureSchema]) -> dict[str, Measure]:
         for feature in features
         if feature.kind in ("float", "int64")
     }
+
+
+def derived_charts(query: Query) -> dict[str, Measure]:
+    """Return the charts of a query's side tables, under the names of their columns."""
+    charts: dict[str, Measure] = {}
+    for prefix, table in query.side_tables.items():
+        for name in table.charted:
+            column = f"{prefix}.{name}"
+            if table.holds_text(name):
+                charts[column] = partial(class_balance, column, {}, "record")
+            else:
+                charts[column] = partial(histogram, column, "record")
+    return charts
 
 
 def class_column(layout: Layout) -> str:

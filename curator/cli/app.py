@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from curator.cli import check, desktop, export, info, show, stats, window
+from curator.cli import check, desktop, diff, export, info, show, stats, window
 from curator.cli.command_names import Command
 from curator.cli.output import printable
 from curator.text import guess_listeners
@@ -19,6 +19,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     Command.SHOW: show.show,
     Command.STATS: stats.stats,
     Command.CHECK: check.check,
+    Command.DIFF: diff.diff,
     Command.EXPORT: export.export,
     Command.DESKTOP: desktop.desktop,
 }
@@ -39,7 +40,7 @@ def _main(
     """See, correct and export TFRecord files and Caffe databases.
 
     `curator [PATH…]` opens the window. A PATH is a file, a database folder, a folder of shards,
-    a glob or name@N. Exit status: 0 done, 1 `check` found errors, 2 refused.
+    a glob or name@N. Exit status: 0 done, 1 `check` found errors or `diff` differences, 2 refused.
     """
 
 

@@ -9,5 +9,6 @@ class Command(StrEnum):
     SHOW = auto()
     STATS = auto()
     CHECK = auto()
+    DIFF = auto()
     EXPORT = auto()
     DESKTOP = auto()

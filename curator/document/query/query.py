@@ -31,7 +31,7 @@ from curator.document.query.conditions import (
 )
 from curator.document.query.edited import edited_columns
 from curator.document.query.rereading import whole_features
-from curator.document.query.scopes import Values, shape_scopes
+from curator.document.query.scopes import SideTable, Values, shape_scopes
 from curator.document.query.statistics import FeatureSchema
 from curator.document.query.terms import align, sort_keys
 from curator.document.snapshot import Snapshot
@@ -52,6 +52,7 @@ class Query:
     `columns` describes what is on disk, `marks` are the tags, and `sets` what `finding('name')` selects.
     The tags may also be the snapshot's.
     Without them, a condition that asks for them is refused.
+    `side_tables` hold derived columns, by what precedes their dot.
     A column is named as in a condition, or by a feature's bare name. Bad input raises `CuratorError`.
     """
 
@@ -61,13 +62,15 @@ class Query:
         snapshot: Snapshot,
         marks: Mapping[str, Ints] | None = None,
         sets: Mapping[str, Ints] | None = None,
+        side_tables: Mapping[str, SideTable] | None = None,
     ) -> None:
         marks = snapshot.marks if marks is None else marks
         self.on_disk = columns
         self.snapshot = snapshot
         self.marks = marks or {}
         self.sets = sets or {}
-        self.scopes = shape_scopes(snapshot.layout)
+        self.side_tables = side_tables or {}
+        self.scopes = {**shape_scopes(snapshot.layout), **self.side_tables}
         self._knows_marks = marks is not None
         self._knows_sets = sets is not None
         self._current: Columns | None = None

@@ -1,6 +1,6 @@
 """The tables whose columns a filter names with a dot, as in `box.width`.
 
-Each kind of shape is one. Values that are worked out beside the dataset, such as a model's scores, would be
+Each kind of shape is one. Values that are worked out beside the dataset, such as a comparison's, are
 others: the parser and the query know a scope only by this interface.
 """
 
@@ -16,7 +16,7 @@ import pyarrow as pa
 
 from curator.arrays import Array
 from curator.dataset.columns import Columns
-from curator.dataset.columns.arrow import Column
+from curator.dataset.columns.arrow import Column, Table
 from curator.dataset.columns.shapes import BOXES, LANDMARKS, SHAPE_KINDS, ShapeKind
 from curator.document.query.box_measures import BOX_MEASURES
 from curator.document.query.landmark_measures import POINT_PARTS, LandmarkSets, measures_for, point_names
@@ -48,6 +48,34 @@ class Scope(Protocol):
 
 Scopes = Mapping[str, Scope]
 """By what precedes the dot, in lower case."""
+
+
+@dataclass(frozen=True, eq=False)
+class SideTable:
+    """Derived columns, with a row for each record. Records beyond its end have no values yet."""
+
+    table: Table
+    charted: Sequence[str] = ()
+    """The columns that are worth a chart."""
+
+    @property
+    def names(self) -> Sequence[str]:
+        return list(self.table.column_names)
+
+    def has(self, name: str) -> bool:
+        return name in self.names
+
+    def values(self, columns: Columns, name: str) -> Values:
+        known = self.table[name][: len(columns)]
+        unknown = pa.nulls(len(columns) - len(known), known.type)
+        return Values(pa.chunked_array([*known.chunks, unknown]))
+
+    def emptied(self) -> SideTable:
+        """Return the same columns without values, to stand in while they are worked out again."""
+        return SideTable(self.table[:0], self.charted)
+
+    def holds_text(self, name: str) -> bool:
+        return bool(pa.types.is_string(self.table[name].type))
 
 
 @dataclass(frozen=True)
