@@ -40,7 +40,7 @@ def export(context: Context) -> None:
         context.parent,
         first,
         list(session.features),
-        _portable_condition(context),
+        _portable_condition(context) if session.is_open else "",
         load_last_export(settings),
     )
     if dialog.run():
