@@ -43,6 +43,8 @@ class AnnotatingDialog(FormDialog):
         self.boxes.currentIndexChanged.connect(self._preview)
         self.landmarks.choice.currentIndexChanged.connect(self._preview)
         self._preview()
+        first_field = self.landmarks if layout.boxes else self.boxes
+        first_field.setFocus()
 
     def gather(self) -> None:
         self.target = self.boxes.currentData()

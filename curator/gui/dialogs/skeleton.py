@@ -30,6 +30,7 @@ class SkeletonPicker(QWidget):
         row.setContentsMargins(0, 0, 0, 0)
         row.addWidget(self.choice, 1)
         row.addWidget(new)
+        self.setFocusPolicy(self.choice.focusPolicy())  # Else its label's key would pass it over.
         self.setFocusProxy(self.choice)
         new.clicked.connect(self._define)
         self.choose(None if is_optional else _USUAL_SKELETON)
