@@ -75,6 +75,17 @@ def test_a_face_takes_one_drag_and_five_clicks(ui, pets, saved):
     assert points(second)[2] == near(face_in(NEW))
 
 
+def test_a_drag_in_the_place_of_the_first_click_draws_the_next_box(ui, pets, saved):
+    ui.edit(pets)
+    ui.press("R")
+    ui.drag(NEW[:2], NEW[2:])
+    ui.drag(OTHER[:2], OTHER[2:])
+    click_face(ui, OTHER)
+    record = saved()[0]
+    assert boxes(record) == near([CAT, DOG, NEW, OTHER])
+    assert record[OBJECT + "keypoint/visibility"][10:] == [0] * 5 + [2] * 5
+
+
 def test_escape_leaves_the_points_and_then_the_box_tool(ui, pets):
     ui.edit(pets)
     ui.press("R")

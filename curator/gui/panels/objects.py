@@ -121,6 +121,7 @@ class ObjectsPanel(Panel):
             selection.select(model.index(index, 0), model.index(index, _LOCK))
         self.list.selectionModel().select(selection, QItemSelectionModel.SelectionFlag.ClearAndSelect)
         if (only := self._session.object_selection.only) is not None:
+            self.list.updateGeometries()  # Else a new last row lies beyond the scroll bar's range.
             self.list.scrollTo(model.index(only, 0))
 
     def _on_selected(self) -> None:

@@ -35,6 +35,7 @@ def marker_radii(layer: Layer, indices: Sequence[int]) -> Floats:
     boxes = annotation.boxes[objects[has_box]]
     sides = np.abs(boxes[:, 2:] - boxes[:, :2]).max(axis=-1)
     spans[has_box] = np.fmax(spans[has_box], _SPAN_IN_BOX * sides)
+    counts[has_box] = points.shape[1]  # So that markers keep their size while a box's points are placed.
     spacings = spans * layer.placement.scale / np.sqrt(np.maximum(counts, 1))
     radii = np.clip(spacings / _RADII_BETWEEN_POINTS, smallest, largest)
     return np.where(spans > 0, radii, largest)

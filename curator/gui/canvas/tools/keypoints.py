@@ -13,6 +13,7 @@ from curator.document import Edit, SetFeatures
 from curator.errors import CuratorError
 from curator.geometry import HIDDEN, UNLABELLED, VISIBLE
 from curator.gui.canvas.diagram import paint_diagram
+from curator.gui.canvas.tools.box import BoxTool
 from curator.gui.canvas.tools.tool import CanvasTool, Pointer
 from curator.gui.render.keypoints import SIDE_COLOURS, KeypointView, name_corner
 from curator.gui.render.layer import Layer
@@ -28,6 +29,8 @@ from curator.layouts.mean_shapes import shape_in_box
 from curator.layouts.skeletons import Skeleton
 from curator.text import counted
 
+_LONG_DRAG = 24
+"""In screen pixels. A shorter drag is a hurried click."""
 _NAN_WARNING = "This layout can mark a missing point only with NaN, which most trainers cannot take."
 
 
@@ -54,6 +57,7 @@ class KeypointTool(CanvasTool):
         self._skeleton = skeleton
         self._index = index
         self._relabel = relabel
+        self._pressed: Pointer | None = None
         annotation = self._record.frame.annotation
         if index is not None and annotation.keypoints(index) is not None:
             self._draft = KeypointDraft(annotation.points[index], annotation.visibility[index])
@@ -76,6 +80,19 @@ class KeypointTool(CanvasTool):
         if self.can_fit:
             keys = f"Shift+P: fit the rest   {keys}"
         return f"Click the {name} ({draft.answered + 1} of {len(draft.queue)})\n{keys}"
+
+    def press(self, pointer: Pointer) -> bool:
+        self._pressed = pointer
+        return True
+
+    def drag(self, pointer: Pointer) -> None:
+        """Let a long drag before the first point draw the next box, and leave this one without points."""
+        box_tool = self.successor
+        if not isinstance(box_tool, BoxTool) or self._pressed is None or self._draft.answered:
+            return
+        if (pointer.on_screen - self._pressed.on_screen).manhattanLength() >= _LONG_DRAG:
+            self._end(box_tool)
+            box_tool.press(self._pressed)
 
     def release(self, pointer: Pointer, dragged: bool) -> None:
         self._put(pointer.at, VISIBLE)
