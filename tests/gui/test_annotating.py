@@ -3,6 +3,7 @@
 import pytest
 
 from curator.layouts.image import pixels
+from curator.layouts.skeletons import Skeleton, save_skeleton
 from tests.gui.dialogs import form, press_button
 from tests.gui.saved import OBJECT, SIZE, boxes, near, parsed, points
 from tests.support.datasets import FACE, datum, payloads, picture, write_examples, write_lmdb
@@ -62,3 +63,17 @@ def test_drawing_on_a_datum_converts_the_dataset_and_carries_on_there(ui, tmp_pa
     assert [record["image/class/label"] for record in records] == [[1], [7]]
     assert boxes(records[1]) == near([(10, 20, 110, 120)])
     assert payloads(database) == before
+
+
+def test_a_skeleton_with_no_shape_is_fitted_once_an_object_shows_it(ui, photos, saved):
+    save_skeleton(Skeleton("ears", ("left_ear", "right_ear"), pairs=((0, 1),)))
+    ui.edit(photos)
+    ui.press("R")
+    ui.answer(form({"Skeleton": "ears"}), form({"Class": "head"})).drag((10, 20), (110, 120))
+    ui.answer("OK").press("Shift+P")
+    assert "no mean shape yet" in ui.last_message
+    ui.click((30, 40))
+    ui.click((90, 40))
+    ui.drag((200, 100), (250, 150))
+    ui.press("Shift+P")
+    assert points(saved()[0], 2)[1] == near([(210, 110), (240, 110)], by=1)

@@ -5,8 +5,8 @@ import pytest
 
 from curator.document import REVIEWED
 from curator.gui.state.tool_state import ToolKind
-from tests.gui.saved import CAT, DOG, OBJECT, boxes, face_in, near, parsed, points, write_pets
-from tests.support.datasets import payloads
+from tests.gui.saved import CAT, DOG, OBJECT, SIZE, boxes, face_in, near, parsed, points, write_pets
+from tests.support.datasets import FACE, detection_record, mtcnn_record, payloads, write_examples
 
 NEW, OTHER = (10, 150, 90, 230), (100, 150, 150, 230)
 
@@ -84,6 +84,14 @@ def test_a_drag_in_the_place_of_the_first_click_draws_the_next_box(ui, pets, sav
     record = saved()[0]
     assert boxes(record) == near([CAT, DOG, NEW, OTHER])
     assert record[OBJECT + "keypoint/visibility"][10:] == [0] * 5 + [2] * 5
+
+
+def test_a_new_object_is_in_view_in_a_long_list(ui, tmp_path):
+    ui.edit(write_pets(tmp_path, boxes=[CAT] * 30))
+    ui.press("R")
+    ui.drag(NEW[:2], NEW[2:])
+    table = ui.docks.objects.list
+    assert table.viewport().rect().contains(table.visualRect(table.model().index(30, 0)))
 
 
 def test_escape_leaves_the_points_and_then_the_box_tool(ui, pets):
@@ -202,3 +210,26 @@ def test_a_hidden_class_stays_out_of_reach_from_record_to_record(ui, pets, saved
     ui.choose("show.classes")
     assert ui.colour_at((CAT[0], 100)) == edge
     assert boxes(saved()[1]) == near([CAT])
+
+
+def test_on_crops_the_landmark_tool_waits_where_it_would_have_to_ask(ui, tmp_path, saved):
+    ui.edit(write_examples(tmp_path / "data" / "crops.tfrecord", [mtcnn_record(n, 12) for n in range(8)]))
+    ui.press("D", "P")
+    click_face(ui, (0, 0, 10, 10))
+    ui.press("D")
+    assert (ui.tool.kind, ui.tool.has_steps) == (ToolKind.LANDMARKS, False)
+    ui.press("D", "D", "D")
+    click_face(ui, (0, 0, 10, 10))
+    records = saved()
+    assert [records[n]["image/landmark"] for n in (1, 5)] == near([FACE.ravel() * 10 / 12] * 2, by=0.004)
+
+
+def test_objects_that_are_only_landmarks_follow_one_another(ui, tmp_path, saved):
+    photo = {name: value for name, value in detection_record().items() if not name.startswith(OBJECT)}
+    xs, ys = np.transpose(np.vstack([face_in(CAT), face_in(DOG)]) / SIZE).tolist()
+    records = [photo | {OBJECT + "keypoint/x": xs[:n], OBJECT + "keypoint/y": ys[:n]} for n in (10, 5)]
+    ui.edit(write_examples(tmp_path / "data" / "points.tfrecord", records))
+    ui.press("P")
+    click_face(ui, NEW)
+    click_face(ui, OTHER)
+    assert points(saved()[0])[2:] == near([face_in(NEW), face_in(OTHER)])

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, Qt, Signal
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, Qt, QTimer, Signal
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QSizePolicy, QSplitter, QTableView, QWidget
 
 from curator.gui.panels.object_details import detail_rows
@@ -75,6 +75,7 @@ class ObjectsPanel(Panel):
         self._is_refreshing = False
         self._details.show_rows(detail_rows(session))
         self.details.setVisible(self._details.rowCount() > 0)
+        QTimer.singleShot(0, self, self._scroll_to_selected)  # Once the list has its new rows and height.
 
     def _arrange(self) -> None:
         row = QHBoxLayout(self._label_row)
@@ -120,9 +121,11 @@ class ObjectsPanel(Panel):
         for index in self._session.object_selection.selected:
             selection.select(model.index(index, 0), model.index(index, _LOCK))
         self.list.selectionModel().select(selection, QItemSelectionModel.SelectionFlag.ClearAndSelect)
-        if (only := self._session.object_selection.only) is not None:
-            self.list.updateGeometries()  # Else a new last row lies beyond the scroll bar's range.
-            self.list.scrollTo(model.index(only, 0))
+
+    def _scroll_to_selected(self) -> None:
+        only = self._session.object_selection.only
+        if only is not None:
+            self.list.scrollTo(self._objects.index(only, 0))
 
     def _on_selected(self) -> None:
         if self._is_refreshing:
