@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -48,6 +48,8 @@ from curator.save.in_place import save
 
 if TYPE_CHECKING:
     from curator.audit import Finding
+    from curator.compare.report import Diff
+    from curator.document import Snapshot
     from curator.document.query import Query
 
 PathLike = str | Path
@@ -490,6 +492,25 @@ def export_all(
         raise CuratorError("There are no datasets to export.")
     queue = [records._queued() for records in datasets]
     return [_run_export(job) for job in plan_jobs(queue, locate(out), _plan_of(options), merge)]
+
+
+@_naming_keywords()
+def diff(a: Records | PathLike, b: Records | PathLike, annotations_only: bool = False) -> Diff:
+    """Compare two versions, with their edits so far, whatever their order or format."""
+    from curator.compare.comparison import compare
+    from curator.compare.report import report
+
+    with ExitStack() as opened:
+        sides = [side if isinstance(side, Records) else opened.enter_context(open(side)) for side in (a, b)]
+        ours, theirs = map(_snapshot_of, sides)
+        return report(compare(ours, theirs, annotations_only))
+
+
+def _snapshot_of(records: Records) -> Snapshot:
+    """Return a snapshot in which all but these records are dropped."""
+    snapshot = records._shared.document.snapshot
+    others = np.setdiff1d(np.arange(len(snapshot)), records.numbers)
+    return snapshot.plus(Edit.on("Leave out", others, Drop())) if len(others) else snapshot
 
 
 def _feature_from(values: Any, old: Feature | None) -> Feature:

@@ -1,9 +1,13 @@
 """The middle of the window: one of the ways to look at the records, or the welcome."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, QTimer, Signal
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from curator.gui.browse.grid import Grid
@@ -17,6 +21,9 @@ from curator.gui.state.session import Session
 from curator.gui.state.view_state import Page
 from curator.gui.state.workspace import Workspace
 from curator.messages.caffe import blobs
+
+if TYPE_CHECKING:
+    from curator.gui.pages.comparison import ComparisonPage
 
 _SPECIAL: dict[Page, Callable[[Session], QWidget]] = {Page.BLOBS: BlobPage, Page.SCALARS: ScalarsPage}
 
@@ -34,6 +41,10 @@ class Pages(QStackedWidget):
         self._view = workspace.view
         self._view.page_changed.connect(self._follow_page)
         self._session = session
+        self._workspace = workspace
+        self.comparison: ComparisonPage | None = None
+        self.comparison_actions: list[QAction] = []
+        """The buttons of that page, which is built when it is first shown."""
         self.welcome = Welcome(settings)
         self.grid = Grid(session, settings.get("thumbnail_side", 0), session.record_selection, "Thumbnails")
         self.crops = ObjectGrid(session, query_state, workspace.object_listing)
@@ -63,6 +74,8 @@ class Pages(QStackedWidget):
     @property
     def is_filled(self) -> bool:
         """Whether every thumbnail and row that was asked for is on show."""
+        if self.comparison and not self.comparison.is_idle:
+            return False
         return all(cache.is_idle for cache in self.caches)
 
     def _let_scan_begin(self) -> None:
@@ -84,6 +97,8 @@ class Pages(QStackedWidget):
 
     def _follow_page(self) -> None:
         name = self._view.page
+        if name is Page.COMPARISON and self.comparison is None:
+            self._build_comparison()
         if name not in self._pages:  # Few datasets need these, so they are not built at launch.
             page = _SPECIAL[name](self._session)
             self._pages[name] = page
@@ -93,6 +108,14 @@ class Pages(QStackedWidget):
         self.setCurrentWidget(self._pages[name])
         self.updateGeometry()
         self._pages[name].setFocus()
+
+    def _build_comparison(self) -> None:
+        from curator.gui.pages.comparison import ComparisonPage
+
+        self.comparison = ComparisonPage(self._workspace, self.comparison_actions)
+        self.comparison.our_list.opened.connect(lambda: self._view.show_page(Page.EDITOR))
+        self._pages[Page.COMPARISON] = self.comparison
+        self.addWidget(self.comparison)
 
     def show_best(self, remembered: Page | None) -> None:
         """Turn to the page that suits a dataset that has just been opened."""

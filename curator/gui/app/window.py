@@ -21,7 +21,15 @@ from curator.gui.commands import (
     saving,
     viewing,
 )
-from curator.gui.menus import button_rows, context_menus, menu_bar, objects_menu, record_menu, view_menu
+from curator.gui.menus import (
+    button_rows,
+    compare_menu,
+    context_menus,
+    menu_bar,
+    objects_menu,
+    record_menu,
+    view_menu,
+)
 from curator.gui.menus.action import Actions
 from curator.gui.menus.toolbars import Toolbar
 from curator.gui.state.query_state import Filter
@@ -86,6 +94,7 @@ class Window(ShellWindow):
         commands.fill(self.pages.crops, context_menus.OBJECT_GRID)
         for view in (self.pages.grid, self.pages.table, self.pages.crops):
             view.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self.pages.comparison_actions = commands.listed(compare_menu.BUTTONS)
         for action in button_rows.WELCOME:
             self.pages.welcome.add_button(commands[action])
         self.docks.findings.add_buttons(
@@ -138,7 +147,7 @@ class Window(ShellWindow):
         self.pages.editor.notice.show_finding(
             self.workspace.finding_selection.current, len(self.workspace.finding_selection.of_current_record)
         )
-        browsing = self.workspace.view.page.is_browser
+        browsing = self.workspace.view.page.is_browser or self.workspace.view.page is Page.COMPARISON
         is_filtering = (
             self.workspace.query_state.filter != Filter() or self.focusWidget() is self.filter_bar.condition
         )
@@ -197,6 +206,8 @@ class Window(ShellWindow):
         self.workspace.settings.set("thumbnail_side", self.pages.grid.side)
         self.guessed_text.stop()
         self.workspace.stop()
+        if self.pages.comparison:
+            self.pages.comparison.stop()
         for worker in (*self.pages.caches, self.docks.changes.tasks):
             worker.stop()
         replacing.close_without_asking(self.context, discard)

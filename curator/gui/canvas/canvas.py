@@ -15,6 +15,7 @@ from curator.gui.canvas.tools.select import SelectTool
 from curator.gui.canvas.tools.tool import CanvasTool, Pointer
 from curator.gui.canvas.viewport import Viewport
 from curator.gui.render import objects
+from curator.gui.render.ghosts import paint_ghosts
 from curator.gui.render.layer import Layer, image_extent
 from curator.gui.render.registry import SHAPE_VIEWS
 from curator.gui.state.current_record import LoadedRecord
@@ -57,6 +58,7 @@ class Canvas(Viewport):
         view.tools.set_default(SelectTool(session, view))
         view.tools.changed.connect(self._reset_cursor)
         view.changed.connect(self.refresh)
+        view.layers.changed.connect(self.refresh)
         session.shown_changed.connect(self._show_record)
         session.object_selection.changed.connect(self.refresh)
         view.changed.connect(self._follow_selection)
@@ -151,7 +153,14 @@ class Canvas(Viewport):
         layer = self._layer_of(shown)
         if shown.pixels is None:
             hints.paint_missing_image(painter, layer, shown.problem)
-        key = (shown, self._view.shows_objects, selection.hidden, selection.selected, layer.has_captions)
+        key: tuple[object, ...] = (
+            shown,
+            self._view.shows_objects,
+            selection.hidden,
+            selection.selected,
+            layer.has_captions,
+        )
+        key += (self._view.layers.annotation,)
         painter.drawPixmap(0, 0, self.cached_picture(key, partial(self._paint_unselected, layer)))
         if self._view.shows_objects:
             live_layer = layer if tool.preview is None else replace(layer, annotation=tool.preview)
@@ -174,6 +183,9 @@ class Canvas(Viewport):
             left_out = selection.hidden.union(selection.selected)
             indices = [index for index in range(len(layer.annotation)) if index not in left_out]
             objects.paint_objects(painter, layer, indices)
+            ghosts = self._view.layers.annotation
+            if ghosts is not None:
+                paint_ghosts(painter, ghosts, layer.placement, layer.has_captions)
 
     # The mouse
 

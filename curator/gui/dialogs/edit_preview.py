@@ -10,6 +10,7 @@ from curator.document import Edit, Snapshot
 from curator.document.before_after import Difference, list_differences
 from curator.errors import CuratorError
 from curator.gui.dialogs.thumbnail_label import ThumbnailLabel
+from curator.gui.render.before_after import thumbnail_after
 from curator.gui.render.thumbnails import Thumbnail, make_thumbnail
 from curator.gui.state.remedies import explain
 from curator.gui.widgets import plain_text
@@ -106,6 +107,6 @@ def _compare(
     """Paint some records before and after, and list the values that differ."""
     samples = []
     for number in numbers:
-        changed = None if after.is_dropped(number) else make_thumbnail(after, number, _SIDE, ratio)
+        changed = None if after.is_dropped(number) else thumbnail_after(before, after, number, _SIDE, ratio)
         samples.append(_Sample(number, make_thumbnail(before, number, _SIDE, ratio), changed))
     return samples, list_differences(edit, before, after, RECORDS_SHOWN)

@@ -2,6 +2,7 @@
 
 from curator.gui.menus import (
     check_menu,
+    compare_menu,
     edit_menu,
     file_menu,
     mode_actions,
@@ -24,6 +25,7 @@ TOOLBAR_LEFT = [
     view_menu.PAGE_EDITOR,
     view_menu.PAGE_BLOBS,
     view_menu.PAGE_SCALARS,
+    compare_menu.PAGE,
 ]
 TOOLBAR_RIGHT = [check_menu.CHECK, view_menu.PANEL_CHARTS, file_menu.LAYOUT]
 EDITOR = [

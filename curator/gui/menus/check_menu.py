@@ -6,6 +6,7 @@ from curator.gui.commands import (
     copies,
     findings,
 )
+from curator.gui.menus import compare_menu
 from curator.gui.menus import enabled as can
 from curator.gui.menus.action import Action, Menu
 
@@ -47,6 +48,7 @@ MENU = Menu(
         CHECK,
         CHECK_LEAKS,
         SIMILAR,
+        compare_menu.MENU,
         None,
         FINDING_NEXT,
         FINDING_PREVIOUS,

@@ -6,13 +6,13 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QSizePolicy, QToolBar, QToolButton, QWidget
 
 from curator.document import Edit
-from curator.gui.menus import button_rows, edit_menu, file_menu, view_menu
+from curator.gui.menus import button_rows, compare_menu, edit_menu, file_menu, view_menu
 from curator.gui.menus.action import Action, Actions
 from curator.gui.state.workspace import Workspace
 from curator.gui.widgets import plain_text
 from curator.layouts import Layout
 
-_ONLY_WHEN_USABLE = (view_menu.PAGE_OBJECTS, view_menu.PAGE_BLOBS, view_menu.PAGE_SCALARS)
+_ONLY_WHEN_USABLE = (view_menu.PAGE_OBJECTS, view_menu.PAGE_BLOBS, view_menu.PAGE_SCALARS, compare_menu.PAGE)
 _ICON_ONLY = (edit_menu.UNDO, edit_menu.REDO)
 
 

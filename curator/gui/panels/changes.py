@@ -10,6 +10,9 @@ from PySide6.QtWidgets import QHBoxLayout, QPushButton, QSplitter
 from curator.document import Edit, Snapshot
 from curator.document.before_after import Difference, list_differences
 from curator.document.pending import around, pending_edits, revert
+from curator.gui.dialogs.thumbnail_label import ThumbnailLabel
+from curator.gui.render.before_after import thumbnails_around
+from curator.gui.render.thumbnails import Thumbnail
 from curator.gui.state.long_edits import apply_when_ready
 from curator.gui.state.session import Session
 from curator.gui.widgets import controls
@@ -20,6 +23,8 @@ from curator.gui.workers.tasks import Tasks
 from curator.text import counted
 
 _MOST_RECORDS = 50
+_SIDE = 104
+_Pictures = tuple[Thumbnail | None, Thumbnail | None]
 
 
 class ChangesPanel(Panel):
@@ -33,6 +38,8 @@ class ChangesPanel(Panel):
         self._edit_rows = RowsModel("Edit", "Record")
         self.list = ListTable(self._edit_rows, "Unsaved edits", "No unsaved edits.")
         self.comparison = BeforeAfterTable("Before and after")
+        self.pictures = [controls.named(ThumbnailLabel(_SIDE), name) for name in ("Before", "After")]
+        self._picture_row = controls.row(*self.pictures, stretched=None)
         self.revert = QPushButton("Revert")
         self.revert.setToolTip("Take back the selected edit, and keep the others")
         self.revert.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -63,7 +70,7 @@ class ChangesPanel(Panel):
     def _arrange(self) -> None:
         splitter = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False)
         splitter.addWidget(self.list)
-        splitter.addWidget(self.comparison)
+        splitter.addWidget(controls.row(self._picture_row, self.comparison, stretched=1))
         splitter.setSizes([300, 600])
         self._buttons.setContentsMargins(8, 4, 8, 4)
         self._buttons.setSpacing(6)
@@ -84,6 +91,7 @@ class ChangesPanel(Panel):
         edit = self._selected_edit()
         self.tasks.forget()
         self.comparison.show_differences([])
+        self._show_pictures((None, None))
         self.revert.setEnabled(edit is not None and self._session.can_edit)
         if edit is None:
             self.comparison.set_empty_text("Select an edit to see what it changed.")
@@ -92,6 +100,19 @@ class ChangesPanel(Panel):
         self.tasks.submit(
             partial(_differences, self._session.snapshot, edit), self.comparison.show_differences
         )
+        if len(edit.records) and self._session.layout.has_image:
+            paint = partial(_pictures, self._session.snapshot, edit, self.devicePixelRatioF())
+            self.tasks.submit(paint, self._show_pictures)
+
+    def _show_pictures(self, thumbnails: _Pictures) -> None:
+        for label, thumbnail, absence in zip(
+            self.pictures, thumbnails, ("Not there", "Dropped"), strict=True
+        ):
+            if thumbnail:
+                label.show_thumbnail(thumbnail)
+            else:
+                label.setText(absence)
+        self._picture_row.setVisible(any(thumbnails))
 
     def _go_to_first_record(self) -> None:
         edit = self._selected_edit()
@@ -109,6 +130,12 @@ def _edit_row(edit: Edit) -> list[Cell]:
     count = len(edit.records)
     records = str(edit.records[0]) if count == 1 else counted(count, "record")
     return [Cell(edit.title, tip=edit.describe()), Cell(records if count else "")]
+
+
+def _pictures(snapshot: Snapshot, edit: Edit, ratio: float) -> _Pictures:
+    """Paint the edit's first record before and after it."""
+    before, after = around(snapshot, edit)
+    return thumbnails_around(before, after, int(edit.records[0]), _SIDE, ratio)
 
 
 def _differences(snapshot: Snapshot, edit: Edit) -> list[Difference]:

@@ -11,7 +11,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QStackedWidget, QVBoxLayout
 
 from curator.arrays import Ints
-from curator.charts import Bars, Chart, Measure, feature_charts, layout_charts
+from curator.charts import Bars, Chart, Measure, derived_charts, feature_charts, layout_charts
 from curator.gui.state.query_state import QueryState, Subset
 from curator.gui.state.session import Session
 from curator.gui.widgets import plain_text
@@ -100,7 +100,9 @@ class ChartsPanel(Panel):
         """List the charts that there are, and draw the one that was chosen before."""
         previous_title = self._title
         self._features = features
-        self._measures = {**layout_charts(self._session.layout), _SCHEMA: None}
+        query = self._query_state.query
+        derived = derived_charts(query) if query else {}
+        self._measures = {**layout_charts(self._session.layout), **derived, _SCHEMA: None}
         histograms = feature_charts(features)
         for title, measure in histograms.items():
             self._measures.setdefault(title, measure)

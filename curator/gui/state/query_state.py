@@ -23,6 +23,7 @@ from curator.jobs import Progress
 
 if TYPE_CHECKING:  # Importing these takes longer than showing the first thumbnails.
     from curator.document.query import Query
+    from curator.document.query.scopes import SideTable
 
 T = TypeVar("T")
 
@@ -78,6 +79,8 @@ class QueryState(QObject):
         self.matches: Ints | None = None
         """What the filter in force selects, or None if there is none. The view may hold one record more."""
         self.problem = ""
+        self.side_tables: dict[str, SideTable] = {}
+        """Derived columns, by what precedes their dot."""
         self.scan = Scan(session, settings)
         self._session = session
         self._view = view
@@ -132,6 +135,16 @@ class QueryState(QObject):
         self._select(from_top=True)
         self.filtered.emit()
 
+    def set_side_table(self, prefix: str, table: SideTable | None) -> None:
+        """Let filters, sorts and charts name these columns, or take them away."""
+        if table is None:
+            self.side_tables.pop(prefix, None)
+        else:
+            self.side_tables[prefix] = table
+        if self.query is not None and self.query.side_tables.keys() != self.side_tables.keys():
+            self._forget_query()  # A filter that is asked for now must wait for the new columns.
+        self._rebuild()
+
     def need_columns(self) -> None:
         """Scan the dataset, if that is neither done nor under way."""
         self.scan.request()
@@ -174,12 +187,13 @@ class QueryState(QObject):
         snapshot = self._session.snapshot
         marks = self._session.document.marks
         findings = self._session.findings
+        side_tables = dict(self.side_tables)
 
         def work() -> Query:
             from curator.document.query import Query
 
             sets = {name: findings.records(name) for name in findings.listings} if findings else {}
-            return Query(columns, snapshot, marks, sets)
+            return Query(columns, snapshot, marks, sets, side_tables)
 
         def adopt(query: Query) -> None:
             self.query = query

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Signal
 
 from curator.gui.state.landmark_shapes import SeenShape
+from curator.gui.state.layer_state import LayerState
 from curator.gui.state.modes import Modes
 from curator.gui.state.nudge_run import NudgeRun
 from curator.gui.state.record_selection import MoveRequest
@@ -30,6 +31,7 @@ class Page(Enum):
     OBJECTS = "objects"
     TABLE = "table"
     EDITOR = "editor"
+    COMPARISON = "comparison"
     BLOBS = "blobs"
     SCALARS = "scalars"
 
@@ -84,6 +86,7 @@ class ViewState(QObject):
         self.last_plan: Plan | None = None
         """The settings of the latest export."""
         self.tools = ToolState(session)
+        self.layers = LayerState(session)
         self.page_changed.connect(self.changed)
         session.record_selection.about_to_move.connect(self._finish_tool_work)
         self.tools.changed.connect(self.changed)

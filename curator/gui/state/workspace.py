@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, Signal
 
 from curator.document.history import History
 from curator.gui.state.audit_state import AuditState
+from curator.gui.state.comparison_state import PREFIX, ComparisonState
 from curator.gui.state.finding_selection import FindingSelection
 from curator.gui.state.object_listing import ObjectListing
 from curator.gui.state.query_state import QueryState
@@ -36,7 +37,9 @@ class Workspace(QObject):
         self.audit_state = AuditState(self.session, self.query_state, self.settings)
         self.finding_selection = FindingSelection(self.session, self.query_state)
         self.object_listing = ObjectListing(self.session, self.query_state, self.view)
+        self.comparison_state = ComparisonState(self.session, self.query_state, self.view)
         for signal in (
+            self.comparison_state.changed,
             self.session.state_changed,
             self.view.changed,
             self.query_state.filtered,
@@ -49,6 +52,8 @@ class Workspace(QObject):
     @property
     def is_idle(self) -> bool:
         """Whether nothing is being read, written or worked out."""
+        if len(self.view.layers.task):
+            return False
         return self.session.is_idle and self.query_state.is_idle and self.audit_state.is_idle
 
     @property
@@ -56,6 +61,8 @@ class Workspace(QObject):
         """The selection that the page shows: of boxes in the object grid, and of records elsewhere."""
         if self.view.page is Page.OBJECTS:
             return self.object_listing.selection
+        if self.view.page is Page.COMPARISON and self.comparison_state.lists_added:
+            return self.comparison_state.added
         return self.session.record_selection
 
     def remember_place(self) -> None:
@@ -79,6 +86,8 @@ class Workspace(QObject):
         """Filter and sort as `remember_place` stored. Findings are gone, and a download is not begun."""
         where = str(place.get("where") or "")
         order_by = place.get("order_by")
+        if f"{PREFIX}." in f"{where} {order_by}".lower():  # The comparison is gone.
+            return
         if _ASKS_FOR_FINDINGS.search(where):
             where = ""
         if (where or order_by) and self.session.downloads.is_agreed:
@@ -87,4 +96,5 @@ class Workspace(QObject):
     def stop(self) -> None:
         """Cancel all background work, and wait for its threads."""
         self.query_state.stop()
+        self.view.layers.task.stop()
         self.session.stop()

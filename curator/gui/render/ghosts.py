@@ -1,0 +1,47 @@
+"""Read-only objects beside a record's own: dashed boxes and crosses, in a colour of their own."""
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen
+
+from curator.gui.render.painting import DARK_CAPTION, paint_caption
+from curator.gui.render.placement import Placement
+from curator.layouts import Annotation
+
+_DASH = QColor("white")
+_GAP = QColor(0, 0, 0, 200)
+_CROSS_ARM = 3.5
+_MOST_CAPTIONS = 20
+
+
+def paint_ghosts(
+    painter: QPainter,
+    annotation: Annotation,
+    placement: Placement,
+    captions: bool = False,
+    is_small: bool = False,
+) -> None:
+    """Paint objects in black and white, which no class has. Captions hang below the boxes."""
+    indices = np.flatnonzero(np.isfinite(annotation.boxes).all(axis=1)).tolist()
+    rects = placement.rects(annotation.boxes[indices])
+    points = annotation.points.reshape(-1, 2)
+    centres = placement.to_screen(points[np.isfinite(points).all(axis=1)]).tolist()
+    arm = _CROSS_ARM / 2 if is_small else _CROSS_ARM
+    arms = [
+        QLineF(x - arm, y - slope * arm, x + arm, y + slope * arm) for x, y in centres for slope in (1, -1)
+    ]
+    painter.save()
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+    for pen in (QPen(_GAP, 1), QPen(_DASH, 1, Qt.PenStyle.DashLine)):
+        painter.setPen(pen)
+        painter.drawRects(rects)
+    for pen in (QPen(_GAP, 2 if is_small else 3), QPen(_DASH, 1)):
+        painter.setPen(pen)
+        painter.drawLines(arms)
+    if captions and len(rects) <= _MOST_CAPTIONS:
+        below = QPointF(0, painter.fontMetrics().height() + 2)
+        for index, rect in zip(indices, rects, strict=True):
+            if text := annotation.caption(index):
+                paint_caption(painter, text, rect.bottomLeft() + below, DARK_CAPTION)
+    painter.restore()
