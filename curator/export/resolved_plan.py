@@ -91,7 +91,7 @@ class ResolvedPlan:
     def _background_notes(self, class_names: dict[int, str]) -> list[str]:
         """A warning if a real class has the id that the target keeps for the background."""
         layout = self.spec.target or self.spec.layout
-        if not (self.form and reserves_class_0(layout)):
+        if self.plan.mtcnn_crops or not (self.form and reserves_class_0(layout)):
             return []
         name = misnamed_background(layout, class_names)
         if not name:

@@ -43,7 +43,9 @@ def test_all_sizes_are_split_shuffled_and_sharded_alike(photos, exported, frames
 
 
 def test_no_crop_is_made_twice(photos, exported, frames):
-    crops = frames(*exported(photos, mtcnn_crops=48).files)
+    report = exported(photos, mtcnn_crops=48)
+    crops = frames(*report.files)
+    assert not report.notes
     assert len({crop.record["image/encoded"].values[0] for crop in crops}) == len(crops) == 500
 
 
