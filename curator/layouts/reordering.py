@@ -10,7 +10,7 @@ from curator.errors import CuratorError, Remedy
 from curator.geometry import UNLABELLED
 from curator.layouts.layout import LandmarkSpec, Layout, ListSpec
 from curator.layouts.markers import SKELETON_MARKER
-from curator.layouts.point_orders import PointOrder
+from curator.layouts.point_orders import REDUCTIONS, PointOrder
 from curator.layouts.shapes.codec import Context
 from curator.layouts.shapes.coordinates import CoordinateStore, point_index, repack, set_length
 from curator.layouts.shapes.landmarks import LandmarkCodec
@@ -165,10 +165,21 @@ def _with_length(feature: Feature, values: Array) -> Feature:
     return replace(new, steps=tuple(step * len(new) // len(feature) for step in feature.steps))
 
 
+def _fitting_skeleton(old: LandmarkSpec, order: PointOrder) -> str | None:
+    """Find a skeleton for fewer or more points. Where they have names, their number alone proves nothing."""
+    before = skeleton_of(old, old.count)
+    names = tuple(before.points[group[0]] for group in order)
+    for skeleton in skeletons().values():
+        is_usual = not before.name or (before.name, skeleton.name) in REDUCTIONS
+        if skeleton.points == names or (is_usual and len(skeleton.points) == len(order)):
+            return skeleton.name
+    return None
+
+
 def _new_spec(old: LandmarkSpec, order: PointOrder, skeleton: str | None) -> LandmarkSpec:
     count = len(order)
     if skeleton is None:
-        skeleton = old.skeleton if count == old.count else skeleton_for(count)
+        skeleton = old.skeleton if count == old.count else _fitting_skeleton(old, order)
     elif skeleton not in skeletons():
         raise CuratorError(f"There is no skeleton “{skeleton}”. The skeletons are {', '.join(skeletons())}.")
     elif len(skeletons()[skeleton].points) != count:

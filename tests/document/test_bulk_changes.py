@@ -166,6 +166,11 @@ def test_every_way_of_storing_points_is_reordered(spec):
     assert annotation.visibility.tolist() == [[2, 1, 2], [2, 0, 2]]
 
 
+def test_five_points_of_a_body_are_not_taken_for_a_face():
+    layout = Layout("test", landmarks=LandmarkSpec(("p",), count=17, skeleton="coco-17"))
+    assert Reordering(layout, tuple((number,) for number in range(5))).layout.landmarks.skeleton is None
+
+
 def test_points_are_reordered_in_some_records_and_placeholders_stay(tmp_path):
     with open_document([write_examples(tmp_path / "crops", map(mtcnn_record, range(8)))]) as document:
         document.dataset.index()
