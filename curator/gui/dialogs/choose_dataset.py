@@ -30,7 +30,8 @@ class ChooseDatasetDialog(FormDialog):
         self._field = controls.named(QLineEdit(), "Dataset")
         self._field.setPlaceholderText("A file, folder, glob, name@N or URL. You can drop it here.")
         self._field.setAcceptDrops(False)  # So that dropped files reach the dialog.
-        self._all_shards = controls.named(QCheckBox(checked=True), "All shards")
+        self._all_shards = controls.named(QCheckBox(), "All shards")
+        self._all_shards.setChecked(True)
         files = controls.push_button("Files…", self._pick_files)
         folder = controls.push_button("Folder…", self._pick_folder)
         if note:

@@ -84,7 +84,7 @@ class ComparisonPage(Panel):
         is_added = self._state.lists_added
         listing = self.added_list if is_added else self.our_list
         if self._lists.currentWidget() is not listing:
-            had_focus = self._lists.currentWidget().hasFocus()
+            had_focus = self.our_list.hasFocus() or self.added_list.hasFocus()
             self._lists.setCurrentWidget(listing)
             self.setFocusProxy(listing)
             if had_focus:
