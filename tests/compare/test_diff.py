@@ -4,8 +4,11 @@ import numpy as np
 import pytest
 
 import curator
+from curator.charts import derived_charts
+from curator.compare.columns import side_table
 from curator.compare.comparison import Status, compare
 from curator.compare.taking import take_theirs
+from curator.document.query import Query, query_for
 from curator.layouts.image import pixels
 from curator.opening import open_document
 from tests.support.datasets import datum, detection_record, picture, write_examples, write_lmdb
@@ -96,3 +99,35 @@ def test_taking_across_formats_keeps_our_ids_and_attributes(write, tmp_path):
         record = ours.snapshot.record(0)
     assert record["image/object/class/label"].values.tolist() == [2, 1, 1]
     assert record["image/object/track"].values.tolist()[:2] == [70, 71]
+
+
+def test_records_without_images_pair_by_position_as_a_guess(write):
+    rows = [{"price": [float(number)], "name": f"row {number}"} for number in range(4)]
+    diff = curator.diff(write("a", rows), write("b", [*rows[:2], rows[2] | {"price": [9.5]}, rows[3]]))
+    (record,) = diff.records
+    assert (record.paired_by, record.guessed) == ("position", True)
+    assert [(each.subject, each.b) for each in record.differences] == [("price", "9.5")]
+
+
+def test_a_damaged_record_is_never_the_same(write):
+    records = [detection_record(seed) for seed in range(3)]
+    damaged = write("b", records)
+    data = bytearray(damaged.read_bytes())
+    data[-100] ^= 1
+    damaged.write_bytes(data)
+    diff = curator.diff(write("a", records), damaged)
+    assert counts(diff) == (2, 0, 1, 1)
+    assert "1 damaged record" in " ".join(diff.notes)
+
+
+def test_the_columns_can_be_sorted_and_charted(write):
+    ours = write("a", [detection_record(seed, [DOG]) for seed in range(3)])
+    theirs = write("b", [detection_record(0, [DOG]), detection_record(1, [(170, 40, 280, 200)])])
+    with open_document([ours]) as a, open_document([theirs]) as b:
+        plain = query_for(a.snapshot)
+        tables = {"diff": side_table(compare(a.snapshot, b.snapshot))}
+        query = Query(plain.on_disk, plain.snapshot, side_tables=tables)
+        assert query.select(order_by="diff.iou").tolist() == [1, 0, 2]
+        charts = {title: measure(query, "") for title, measure in derived_charts(query).items()}
+    assert sorted(charts["diff.status"].titles) == ["changed", "removed", "same"]
+    assert charts["diff.shift"].totals.sum() == 2

@@ -59,6 +59,7 @@ class ComparisonState(QObject):
         self._edited: Ints = NO_INTS
         session.replaced.connect(self._on_replaced)
         session.edited.connect(self._on_edited)
+        session.state_changed.connect(self._resume)
         self.added.selection_changed.connect(self.changed)
 
     @property
@@ -144,6 +145,13 @@ class ComparisonState(QObject):
         if not session.is_open or session.document is not self._document:
             self.close()
         elif self._subject != (session.document.dataset, session.layout):
+            self._compare_again()
+
+    def _resume(self) -> None:
+        """Compare again if a save interrupted the work, and then failed."""
+        session = self._session
+        is_interrupted = self._job is not None and not self._job.is_active
+        if is_interrupted and session.is_open and not (session.is_saving or session.is_paused):
             self._compare_again()
 
     def _compare_again(self) -> None:
