@@ -69,6 +69,15 @@ def test_closing_asks_and_points_not_yet_placed_again_stay(ui, pets):
     assert stored(ui, 0) == near([(30, 30), *before[1:]])
 
 
+def test_a_nudge_before_the_first_click_is_kept(ui, pets):
+    ui.edit(pets)
+    before = stored(ui, 0)
+    ui.press("Tab", "P", "Shift+Right")
+    ui.click((30, 30))
+    ui.press("D")
+    assert stored(ui, 0) == near([(30, 30), *np.add(before[1:], (10, 0))])
+
+
 def test_escape_asks_before_it_discards(ui, placing):
     ui.answer("Keep Placing").press("Esc")
     assert "(3 of 5)" in ui.tool.hint

@@ -58,12 +58,24 @@ class KeypointTool(CanvasTool):
         self._index = index
         self._relabel = relabel
         self._pressed: Pointer | None = None
+        self._draft = self._new_draft()
+
+    def _new_draft(self) -> KeypointDraft:
         annotation = self._record.frame.annotation
-        if index is not None and annotation.keypoints(index) is not None:
-            self._draft = KeypointDraft(annotation.points[index], annotation.visibility[index])
-        else:
-            count = len(skeleton.points)
-            self._draft = KeypointDraft(np.full((count, 2), np.nan), np.full(count, UNLABELLED))
+        keypoints = None if self._index is None else annotation.keypoints(self._index)
+        if keypoints is not None:
+            return KeypointDraft(keypoints.points, keypoints.visibility)
+        count = len(self._skeleton.points)
+        return KeypointDraft(np.full((count, 2), np.nan), np.full(count, UNLABELLED))
+
+    def _catch_up(self) -> None:
+        """Start from the object as it is now, if it has been edited before the first click."""
+        shown = self.session.shown
+        if shown is not None and shown is not self._record and not self.has_unstored_work:
+            was_edited = shown.frame.whole != self._record.frame.whole
+            self._record = shown
+            if was_edited:
+                self._draft = self._new_draft()
 
     # The canvas
 
@@ -158,6 +170,7 @@ class KeypointTool(CanvasTool):
     def fit_rest(self, shape: Floats) -> None:
         """Take the remaining points from a mean shape, and make way for the tool that adjusts them."""
         assert self._index is not None
+        self._catch_up()
         points = shape_in_box(self._record.frame.annotation, self._index, shape)
         while self._draft.next_point is not None:
             self._draft.put(points[self._draft.next_point], VISIBLE)
@@ -165,6 +178,7 @@ class KeypointTool(CanvasTool):
         self.finish()
 
     def _put(self, at: Floats, visibility: int) -> None:
+        self._catch_up()
         self._draft.put(at, visibility)
         self._after_step()
 
