@@ -6,10 +6,10 @@ from curator.errors import CuratorError
 from curator.version import VERSION
 
 if TYPE_CHECKING:
-    from curator.api import Item, Records, diff, export_all, open
+    from curator.api import Item, Records, diff, export_all, new, open
 
 __version__ = VERSION
-__all__ = ["CuratorError", "Item", "Records", "diff", "export_all", "open"]
+__all__ = ["CuratorError", "Item", "Records", "diff", "export_all", "new", "open"]
 
 
 def __getattr__(name: str) -> Any:

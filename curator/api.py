@@ -303,6 +303,38 @@ class Records:
         """Give a feature each record's value of an SQL expression."""
         return self._change(bulk_changes.SetFromExpression(feature, expression))
 
+    @_naming_keywords()
+    def add(self, what: Records | PathLike | Sequence[PathLike], allow_loss: bool = False) -> list[str]:
+        """Add photos, folders of them or other records to the end of the whole dataset, as one undo step.
+
+        They are converted to its layout. Returns what that lost and guessed.
+        """
+        from curator.adding import add_records
+        from curator.filling import add_paths
+
+        self._shared.confirm_layout()
+        document = self._shared.document
+        if isinstance(what, Records):
+            other = what._shared.document.snapshot
+            addition = add_records(document.snapshot, other, np.setdiff1d(what.numbers, other.dropped))
+        else:
+            addition = add_paths(document.snapshot, [what] if isinstance(what, str | Path) else what)
+        if not allow_loss:
+            addition.require_lossless()
+        document.apply(addition.edit)
+        return addition.notes
+
+    @_naming_keywords()
+    def remove_source(self, path: PathLike) -> None:
+        """Go on without one of the dataset's files, and without its unsaved edits. The file stays."""
+        document = self._shared.document
+        paths = [each.resolve() for each in document.dataset.paths]
+        wanted = locate(path).resolve()
+        if wanted not in paths:
+            raise CuratorError(f"{path} is not a source of {document.dataset.name}.")
+        document.remove_source(paths.index(wanted))
+        self._shared.renumberings += 1
+
     def drop(self) -> None:
         """Leave these records out of the next save or export."""
         self._apply("Drop", Drop())
@@ -431,7 +463,9 @@ class Records:
     @property
     def _chosen(self) -> Ints | None:
         if self._numbers is not None and self._renumberings != self._shared.renumberings:
-            raise CuratorError("A save has dropped records and renumbered the rest. Filter again.")
+            raise CuratorError(
+                "A save has dropped records and renumbered the rest, or a source was removed. Filter again."
+            )
         return self._numbers
 
     @_naming_keywords()
@@ -481,6 +515,22 @@ def open(
     return Records(
         _Shared(paths, layout, locate(label_map) if label_map else None, Path(proto) if proto else None)
     )
+
+
+@_naming_keywords()
+def new(
+    path: PathLike,
+    layout: PathLike | Layout = "object-detection",
+    classes: Sequence[str] = (),
+    skeleton: str | None = None,
+) -> Records:
+    """Write an empty dataset, and open it: an LMDB for one of Caffe's layouts, and else a TFRecord file."""
+    from curator.adding.creating import create_empty, starting_layout
+
+    chosen = create_empty(locate(path), starting_layout(layout, classes, skeleton))
+    records = open(path, chosen)
+    records._shared.document.adopt_layout(chosen)
+    return records
 
 
 @_naming_keywords()

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from curator.cli import check, desktop, diff, export, info, show, stats, window
+from curator.cli import add, check, desktop, diff, export, info, show, stats, window
 from curator.cli.command_names import Command
 from curator.cli.output import printable
 from curator.text import guess_listeners
@@ -21,6 +21,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     Command.CHECK: check.check,
     Command.DIFF: diff.diff,
     Command.EXPORT: export.export,
+    Command.ADD: add.add,
     Command.DESKTOP: desktop.desktop,
 }
 """Each function imports the layers below when it runs, so that no command pays for another."""

@@ -11,4 +11,5 @@ class Command(StrEnum):
     CHECK = auto()
     DIFF = auto()
     EXPORT = auto()
+    ADD = auto()
     DESKTOP = auto()

@@ -147,6 +147,10 @@ class Document:
             self._adopt_stored_layout(self._keeper.chosen_layout)
         return recovery
 
+    def remember_layout(self) -> None:
+        """Journal the layout that was named on opening now, and not with the first edit."""
+        self._keeper.record(self._snapshot)
+
     def restore(self, recovery: Recovery) -> None:
         """Take up the edits of an earlier run. A layout that was named on opening still prevails."""
         self._require_idle()

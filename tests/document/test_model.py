@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 import pytest
 
 from curator.document import Edit, Rename, Step
-from curator.document.operations import Drop
+from curator.document.operations import Add, Drop
 from curator.document.pending import pending_edits, revert
+from curator.document.query import query_for
 from curator.messages import EXAMPLE, Feature
 from curator.save.in_place import Save, save, stage_save
-from tests.support.datasets import write_examples
+from tests.support.datasets import features, write_examples
 from tests.support.documents import on_disk, recovered, setting, shown, tree
 
 NAMES = ["a", "b", "c", "d"]
@@ -65,6 +66,25 @@ class Sitting:
         self.states, self.actions, self.cursor = [(self.disk, set())], [], 0
 
     @property
+    def count(self):
+        return len(self.states[self.cursor][0])
+
+    def add(self):
+        new = [
+            {"a": [self.random.randrange(100)], "list": [0, 1, 2]} for _ in range(self.random.randint(1, 3))
+        ]
+        numbers = tuple(range(self.count, self.count + len(new)))
+        operation = Add(tuple(EXAMPLE.encode(features(record)) for record in new), ("",) * len(new))
+        records, dropped = self.states[self.cursor]
+        self.push(Edit.on("Add", numbers, operation), Action("add", numbers), ([*records, *new], dropped))
+
+    def filter(self):
+        snapshot = self.document.snapshot
+        records, dropped = self.states[self.cursor]
+        wanted = [n for n, record in enumerate(records) if record["list"][0] == 0 and n not in dropped]
+        assert query_for(snapshot).select('"list"[1] = 0 and not dropped').tolist() == wanted
+
+    @property
     def kept(self):
         records, dropped = self.states[self.cursor]
         return [record for number, record in enumerate(records) if number not in dropped]
@@ -77,7 +97,7 @@ class Sitting:
         self.cursor += 1
 
     def act(self, kind, name="", value=None):
-        count = len(self.disk)
+        count = self.count
         size = 1 if kind == "drop" or self.random.random() < 0.5 else self.random.randint(1, count)
         action = Action(kind, tuple(self.random.sample(range(count), size)), name, value)
         self.push(action.edit(), action, action.on(self.states[self.cursor]))
@@ -86,7 +106,7 @@ class Sitting:
         self.act("set", self.random.choice(NAMES), [self.random.choice([-1, 0, 1, 300, 2**40])])
 
     def set_item(self):
-        number = self.random.randrange(len(self.disk))
+        number = self.random.randrange(self.count)
         values = list(self.states[self.cursor][0][number]["list"])
         values[self.random.randrange(3)] += 1
         step = Step.changing(number, self.document.snapshot.record(number), {"list": Feature.of_ints(values)})
@@ -119,7 +139,7 @@ class Sitting:
         for edit in pending_edits(self.document.snapshot):
             at = done.index(edit)
             numbers = self.actions[at].records
-            if edit.layout:
+            if edit.layout or edit.additions:
                 continue
             if not any(set(numbers) & set(later.records) for later in self.actions[at + 1 : self.cursor]):
                 (old, was_dropped), (records, dropped) = self.states[at], self.states[self.cursor]
@@ -154,6 +174,12 @@ class Sitting:
         self.disk = self.kept
         if self.states[self.cursor][1]:
             self.forget_history()
+            return
+        # Records that are on disk keep their place when their adding is undone, and count as dropped.
+        for at, (records, dropped) in enumerate(self.states[: self.cursor]):
+            later = range(len(records), len(self.disk))
+            added = [next(state[n] for state, _ in self.states if n < len(state)) for n in later]
+            self.states[at] = ([*records, *added], dropped | set(later))
 
     def reopen(self):
         """Closing writes nothing to the journal, so this is also what a crash between edits leaves."""
@@ -182,6 +208,7 @@ class Sitting:
 
 EDITING = ["edit", "edit", "edit", "rename", "drop", "revert", "undo", "undo", "redo", "save"]
 EDITING += ["set_item", "change_layout", "abandon_save"]
+ADDING = ["add", "add", "undo", "undo", "save", "filter"]
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -192,11 +219,20 @@ def test_the_document_and_the_disk_follow_the_model(tmp_path, seed):
     assert list(tmp_path.iterdir()) == [tmp_path / "data"]
 
 
+@pytest.mark.parametrize("seed", range(12))
+def test_added_records_follow_the_model(tmp_path, seed):
+    sitting = Sitting(tmp_path / "data", seed, drops=seed % 2 == 0)
+    sitting.run([*EDITING, *ADDING, "reopen", "crash_in_save"])
+    sitting.document.close()
+
+
 @pytest.mark.parametrize("seed", range(5))
 def test_undoing_everything_restores_the_original_bytes_across_saves_and_a_crash(tmp_path, seed):
     sitting = Sitting(tmp_path / "data", seed, drops=False)
     original = tree(tmp_path)
     sitting.run(EDITING)
+    sitting.add()
+    sitting.save()
     sitting.edit()
     sitting.reopen()
     with sitting.document as document:

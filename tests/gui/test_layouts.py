@@ -171,5 +171,5 @@ def test_added_sources_widen_the_layout_or_are_refused(ui, tmp_path):
     ui.edit(write_examples(tmp_path / "bare.tfrecord", [BARE]))
     ui.answer("Add").drop(write_examples(tmp_path / "boxed.tfrecord", [BOXED]))
     assert ui.session.layout.name == "object-detection"
-    ui.answer("Add", "OK").drop(write_examples(tmp_path / "pixels.tfrecord", [IN_PIXELS]))
+    ui.answer("Add", "Cancel").drop(write_examples(tmp_path / "pixels.tfrecord", [IN_PIXELS]))
     assert len(ui.session.snapshot) == 2

@@ -74,6 +74,7 @@ class Query:
         self._knows_marks = marks is not None
         self._knows_sets = sets is not None
         self._current: Columns | None = None
+        self._count = len(columns) + snapshot.added_count
 
     def current(self, progress: Progress = SILENT) -> Columns:
         """Return the columns with the pending edits in effect. Dropped records keep their rows."""
@@ -190,7 +191,7 @@ class Query:
         return Columns(columns.records.filter(chosen), no_shapes, rare)
 
     def _mask(self, records: Ints) -> Mask:
-        mask = np.zeros(len(self.on_disk), bool)
+        mask = np.zeros(self._count, bool)
         mask[records[records < len(mask)]] = True
         return mask
 
@@ -250,7 +251,7 @@ class Query:
         """Say which records match. One does if any of its shapes, or any position in its lists, does."""
         condition = parse(where, self._vocabulary)
         if not condition.tree:
-            return np.ones(len(self.on_disk), bool)
+            return np.ones(self._count, bool)
         values: dict[str, Values] = {}
         partial: dict[str, terms.FeatureType] = {}
         unknown = NO_INTS
@@ -265,7 +266,7 @@ class Query:
             if len(numbers):
                 partial[alias] = seen_as
                 unknown = distinct(unknown, numbers)
-        holds = _holds(condition, values, len(self.on_disk), progress)
+        holds = _holds(condition, values, self._count, progress)
         # Where the columns leave values out, the records are read and judged again.
         names = {condition.terms[alias].name for alias in partial}
         for table in whole_features(self.snapshot, unknown, names, progress):
@@ -287,11 +288,11 @@ class Query:
         values = {alias: self._values(each, progress) for alias, each in condition.terms.items()}
         if not any(_run_parallel(own, other) for other in values.values()):
             return kept & np.repeat(self._matching(where, progress), own.lengths)
-        items = align({**values, "own": own}, len(self.on_disk))
+        items = align({**values, "own": own}, self._count)
         verdicts = engine.matches(condition, items.table.drop_columns(["own"]), progress)[: items.positioned]
         if len(verdicts) > len(kept):
             owners = items.records[: items.positioned]
-            firsts = offsets_of(np.bincount(owners, minlength=len(self.on_disk)))
+            firsts = offsets_of(np.bincount(owners, minlength=self._count))
             verdicts = verdicts[np.arange(len(owners)) - firsts[owners] < own.lengths[owners]]
         return kept & verdicts
 

@@ -14,7 +14,7 @@ from curator.dataset import Dataset
 from curator.dataset.joining import extend_dataset
 from curator.dataset.paths import open_sources
 from curator.errors import CuratorError, explaining
-from curator.gui.commands import saving
+from curator.gui.commands import adding, saving
 from curator.gui.commands.context import Context
 from curator.gui.commands.replacing import close_without_asking, replace_document
 from curator.gui.dialogs import file_dialogs
@@ -138,25 +138,38 @@ def close_document(context: Context) -> None:
 
 
 def add_sources(context: Context, paths: Paths) -> None:
-    """Add sources to the end of the open dataset."""
+    """Add sources to the end of the open dataset. What cannot be one of its sources is converted instead."""
     session = context.session
     old = session.document.dataset
     layout = session.layout
+    has_added = session.document.history.first_unsaved_addition is not None
 
-    def work(progress: Progress) -> tuple[Dataset, Layout]:
+    def work(progress: Progress) -> tuple[Dataset, Layout] | None:
         finish_interrupted([locate(path).absolute() for path in paths])
         known = {path.resolve() for path in old.paths}
-        new = [source for source in open_sources(paths) if source.path.resolve() not in known]
+        try:
+            opened = open_sources(paths)
+        except CuratorError:  # Converting reads more kinds, and says what is wrong with the rest.
+            return None
+        new = [source for source in opened if source.path.resolve() not in known]
         if not new:
             raise CuratorError("That is open already.")
         try:
-            return extend_dataset(old, new, layout, progress)
-        except BaseException:
+            dataset, wider = extend_dataset(old, new, layout, progress)
+            if has_added:  # Those records move behind the new ones.
+                dataset.index(progress)
+        except BaseException as error:
             for source in new:
                 source.close()
+            if isinstance(error, CuratorError):
+                return None
             raise
+        return dataset, wider
 
-    def show(result: tuple[Dataset, Layout]) -> None:
+    def show(result: tuple[Dataset, Layout] | None) -> None:
+        if result is None:
+            adding.add_paths(context, paths)
+            return
         dataset, wider = result
         with session.reporting_errors():
             if session.document.dataset is not old:

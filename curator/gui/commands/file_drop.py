@@ -7,12 +7,15 @@ from functools import partial
 from pathlib import Path
 
 from curator.document.review import is_review
-from curator.errors import CuratorError
-from curator.gui.commands import documents, handover, layouts
+from curator.errors import CuratorError, explaining
+from curator.gui.commands import adding, documents, handover, layouts
 from curator.gui.commands.context import Context
 from curator.gui.widgets import message_boxes
 from curator.layouts.label_maps import could_be_label_map
+from curator.remote import is_remote
 from curator.text import counted
+
+_COPY = "Copy Records In"
 
 
 def open_dropped(context: Context, paths: Sequence[Path]) -> None:
@@ -30,8 +33,10 @@ def open_dropped(context: Context, paths: Sequence[Path]) -> None:
     with session.reporting_errors():
         if data:
             answer = _add_or_replace(context, data) if session.is_open else "Replace"
-            if answer == "Add":
+            if answer == "Add" and len(session.snapshot) and not _is_photo(data[0]):
                 documents.add_sources(context, data)
+            elif answer in ("Add", _COPY):
+                adding.add_paths(context, data)
             elif answer:
                 chosen = context if answer == "Replace" else context.shell.new_window()
                 then = partial(handover.take_file, chosen, edits) if edits else lambda: None
@@ -55,13 +60,26 @@ def _is_label_map(path: Path) -> bool:
     return not is_annotation_set(path)
 
 
+def _is_photo(path: Path) -> bool:
+    from curator.adding.incoming import is_photo
+
+    with explaining(f"read {path}"):
+        return not is_remote(path) and is_photo(path)
+
+
 def _first_with_suffix(paths: Sequence[Path], *suffixes: str) -> Path | None:
     return next((path for path in paths if path.suffix.lower() in suffixes), None)
 
 
 def _add_or_replace(context: Context, data: list[Path]) -> str | None:
     session = context.session
-    what = data[0].name if len(data) == 1 else counted(len(data), "source")
+    what = data[0].name if len(data) == 1 else counted(len(data), "file")
     detail = f"It can replace {session.document.dataset.name}, be added to its end, or open beside it."
-    answers = ("Replace", "Add") if session.can_edit and not session.is_saving else ("Replace",)
+    answers: tuple[str, ...] = ("Replace",)
+    can_add = session.can_edit and not session.is_saving
+    if can_add and (_is_photo(data[0]) or not len(session.snapshot)):
+        answers = ("Add", "Replace")
+    elif can_add:
+        answers = ("Replace", "Add", _COPY)
+        detail += f"\n\nAdd keeps a file of like records as a source of its own. {_COPY} always copies."
     return message_boxes.ask(context.parent, f"Open {what}?", detail, *answers, "New Window")

@@ -10,13 +10,14 @@ from curator.remote import is_remote, locate
 _ALL = "All files (*)"
 
 
-def _last_folder() -> Path:
+def last_folder() -> Path:
+    """Return the folder of the latest choice."""
     return Path(Settings().get("folder", str(Path.cwd())))
 
 
 def folder_beside(path: Path) -> Path:
     """Return the folder where a copy of a file goes by default, which is never a bucket."""
-    return _last_folder() if is_remote(path) else path.parent
+    return last_folder() if is_remote(path) else path.parent
 
 
 def _remember(name: str) -> Path | None:
@@ -33,7 +34,7 @@ def _filters(kinds: str) -> str:
 
 def existing_files(parent: QWidget, title: str) -> list[Path]:
     """Ask for any number of files."""
-    names, _ = QFileDialog.getOpenFileNames(parent, title, str(_last_folder()), _ALL)
+    names, _ = QFileDialog.getOpenFileNames(parent, title, str(last_folder()), _ALL)
     if names:
         _remember(names[0])
     return sorted(map(Path, names))
@@ -41,13 +42,13 @@ def existing_files(parent: QWidget, title: str) -> list[Path]:
 
 def existing_file(parent: QWidget, title: str, kinds: str = "") -> Path | None:
     """Ask for one file. `kinds` is a filter such as "Layouts (*.toml)"."""
-    name, _ = QFileDialog.getOpenFileName(parent, title, str(_last_folder()), _filters(kinds))
+    name, _ = QFileDialog.getOpenFileName(parent, title, str(last_folder()), _filters(kinds))
     return _remember(name)
 
 
 def folder(parent: QWidget, title: str) -> Path | None:
     """Ask for a folder."""
-    return _remember(QFileDialog.getExistingDirectory(parent, title, str(_last_folder())))
+    return _remember(QFileDialog.getExistingDirectory(parent, title, str(last_folder())))
 
 
 def new_file(
@@ -59,6 +60,6 @@ def new_file(
     if is_remote(place):
         suggestion = place.name
     name, _ = QFileDialog.getSaveFileName(
-        parent, title, str(_last_folder() / suggestion), _filters(kinds), options=options
+        parent, title, str(last_folder() / suggestion), _filters(kinds), options=options
     )
     return _remember(name)

@@ -1,6 +1,7 @@
 """The Edit menu: undo, the clipboard and selection."""
 
 from curator.gui.commands import (
+    adding,
     object_grid,
     objects,
     tool_steps,
@@ -14,8 +15,22 @@ UNDO = Action("undo", "&Undo", tool_steps.undo, keys="Ctrl+Z", when=can.undo, ic
 REDO = Action(
     "redo", "&Redo", tool_steps.redo, keys="Ctrl+Shift+Z Ctrl+Y", when=can.redo, icon="redo", keeps_tool=True
 )
-COPY = Action("copy", "&Copy Objects", objects.copy, keys="Ctrl+C", when=can.have_objects)
-PASTE = Action("paste", "&Paste Objects", objects.paste, keys="Ctrl+V", when=can.paste)
+COPY = Action(
+    "copy", "&Copy", adding.on_record_pages(adding.copy_records, objects.copy), keys="Ctrl+C", when=can.copy
+)
+PASTE = Action(
+    "paste",
+    "&Paste",
+    adding.on_record_pages(adding.paste_records, objects.paste),
+    keys="Ctrl+V",
+    when=can.paste,
+)
+COPY_RECORDS = Action(
+    "copy.records", "C&opy Records", adding.copy_records, keys="Ctrl+Shift+C", when=can.have_record
+)
+PASTE_RECORDS = Action(
+    "paste.records", "Pa&ste Records", adding.paste_records, keys="Ctrl+Shift+V", when=can.restructure
+)
 DUPLICATE = Action("duplicate", "Dup&licate Objects", objects.duplicate, keys="Ctrl+D", when=can.edit_objects)
 DELETE = Action(
     "delete",
@@ -37,4 +52,21 @@ ESCAPE = Action(
     keeps_tool=True,
 )
 
-MENU = Menu("&Edit", [UNDO, REDO, None, COPY, PASTE, DUPLICATE, DELETE, None, SELECT_ALL, ESCAPE])
+MENU = Menu(
+    "&Edit",
+    [
+        UNDO,
+        REDO,
+        None,
+        COPY,
+        PASTE,
+        DUPLICATE,
+        DELETE,
+        None,
+        COPY_RECORDS,
+        PASTE_RECORDS,
+        None,
+        SELECT_ALL,
+        ESCAPE,
+    ],
+)

@@ -28,6 +28,10 @@ def restructure(workspace: Workspace) -> bool:
     return edit(workspace) and export(workspace)
 
 
+def remove_source(workspace: Workspace) -> bool:
+    return restructure(workspace) and len(workspace.session.document.dataset.sources) > 1
+
+
 def have_edits(workspace: Workspace) -> bool:
     return browse(workspace) and workspace.session.document.history.is_modified
 
@@ -203,7 +207,15 @@ def merge_classes(workspace: Workspace) -> bool:
     return layout is not None and (layout.has_box_classes or layout.label.feature is not None)
 
 
+def copy(workspace: Workspace) -> bool:
+    return (
+        have_record(workspace) if workspace.view.page in (Page.GRID, Page.TABLE) else have_objects(workspace)
+    )
+
+
 def paste(workspace: Workspace) -> bool:
+    if workspace.view.page in (Page.GRID, Page.TABLE):
+        return restructure(workspace)
     return draw(workspace) and bool(workspace.view.clipboard)
 
 

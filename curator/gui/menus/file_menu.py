@@ -1,16 +1,19 @@
 """The File menu: opening, saving and exporting datasets."""
 
 from curator.gui.commands import (
+    adding,
     documents,
     exporting,
     handover,
     layouts,
     preferences,
     saving,
+    sources,
 )
 from curator.gui.menus import enabled as can
 from curator.gui.menus.action import Action, Menu
 
+NEW = Action("new", "New Dataset…", sources.new_dataset)
 OPEN = Action("open", "&Open…", documents.choose_files, keys="Ctrl+O", icon="open")
 OPEN_FOLDER = Action(
     "open.folder", "Open &Folder…", documents.choose_folder, keys="Ctrl+Shift+O", icon="folder"
@@ -18,7 +21,10 @@ OPEN_FOLDER = Action(
 OPEN_URL = Action("open.url", "Open &URL…", documents.choose_url)
 OPEN_SAMPLE = Action("open.sample", "Open Sa&mple", documents.open_sample, icon="sample")
 OPEN_AGAIN = Action("open.again", "Open Aga&in", documents.reopen, keys="F5", when=can.export)
-OPEN_ADD = Action("open.add", "A&dd Sources…", documents.choose_more, when=can.restructure)
+OPEN_ADD = Action("open.add", "More &Sources…", documents.choose_more, when=can.restructure)
+ADD_FILES = Action("add.files", "&Photos or Records…", adding.choose_files, when=can.restructure)
+ADD_FOLDER = Action("add.folder", "&Folder or Database…", adding.choose_folder, when=can.restructure)
+REMOVE_SOURCE = Action("source.remove", "Remove Source…", sources.remove_source, when=can.remove_source)
 LAYOUT = Action("layout", "La&yout…", layouts.edit, keys="Ctrl+Shift+L", when=can.export, icon="layout")
 OPEN_LABEL_MAP = Action("open.label_map", "Apply &Label Map…", layouts.choose_label_map, when=can.browse)
 OPEN_SCHEMA = Action("open.schema", "Apply .pro&to Schema…", layouts.choose_schema, when=can.export)
@@ -39,13 +45,16 @@ QUIT = Action("quit", "&Quit", lambda context: context.shell.close_all_windows()
 MENU = Menu(
     "&File",
     [
+        NEW,
         OPEN,
         OPEN_FOLDER,
         OPEN_URL,
         OPEN_SAMPLE,
         Menu("Open &Recent", fill=documents.fill_recent),
         OPEN_AGAIN,
-        OPEN_ADD,
+        None,
+        Menu("A&dd", [ADD_FILES, ADD_FOLDER, OPEN_ADD]),
+        REMOVE_SOURCE,
         None,
         LAYOUT,
         OPEN_LABEL_MAP,

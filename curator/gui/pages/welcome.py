@@ -75,7 +75,7 @@ class Welcome(Panel):
 
         target = QFrame()
         target.setObjectName("dropTarget")
-        target.setFixedWidth(620)
+        target.setFixedWidth(720)
         inside = QVBoxLayout(target)
         inside.setContentsMargins(36, 36, 36, 32)
         inside.setSpacing(12)

@@ -273,8 +273,8 @@ class Session(QObject):
         """Tell the widgets of an edit that was made or undone, and list the records that now exist."""
         if edit.additions:
             self._loader.clear()
-            self.set_findings(None)
             self.record_selection.set_count(len(self.snapshot))
+            self.set_findings(None)
             self.recounted.emit()
             self._request()
         self._announce(edit.records, layout_before)

@@ -49,7 +49,7 @@ def replace_image(editor: Editor, data: bytes) -> None:
             f"The record holds raw pixels of {old.shape[1]}×{old.shape[0]}, "
             f"and the new image is {new.shape[1]}×{new.shape[0]}."
         )
-    set_content(editor, image.reordered(_convert_like(new, old, image.spec.levels)))
+    set_content(editor, image.reordered(convert_like(new, old, image.spec.levels)))
 
 
 def image_file(image: StoredImage) -> tuple[bytes, str]:
@@ -75,7 +75,7 @@ def set_content(editor: Editor, content: bytes | Array) -> None:
         editor.set(areas.scale(editor.layout, editor.record, count, growth, image_growth))
 
 
-def _convert_like(new: Array, old: Array, levels: tuple[float, ...]) -> Array:
+def convert_like(new: Array, old: Array, levels: tuple[float, ...]) -> Array:
     """Give `new` the channels, type and scale of `old`."""
     modes = {1: "L", 3: "RGB", 4: "RGBA"}
     if old.shape[2] not in modes:
