@@ -40,6 +40,15 @@ def test_taking_a_change_and_a_removal(ui, page, pets):
     assert [boxes(record)[0] for record in parsed(None, pets)] == [near(CAT), near(MOVED)]
 
 
+def test_taking_a_record_that_only_they_have(ui, page, pets):
+    ui.click_on(page.counts["added"])
+    assert ui.column(page.added_list, 2) == ["9.jpg"]
+    ui.press("]")
+    assert counts(page) == ["2 same", "1 changed", "0 added", "1 removed"]
+    ui.save()
+    assert parsed(None, pets)[-1]["image/filename"] == [b"9.jpg"]
+
+
 def test_keeping_ours_after_taking_many(ui, page):
     ui.click_on(page.counts["changed"])
     ui.press("Ctrl+A", "]")
@@ -66,3 +75,14 @@ def test_the_changes_panel_shows_pictures(ui, page):
     before, after = (named(ui.docks.changes, name).pixmap().toImage() for name in ("Before", "After"))
     assert not before.isNull()
     assert before != after
+
+
+def test_a_dropped_record_counts_as_absent_until_it_is_taken(ui, page):
+    ui.click_on(page.counts["same"])
+    ui.press("X")
+    assert counts(page) == ["0 same", "1 changed", "2 added", "1 removed"]
+    ui.click_on(page.counts["added"])
+    ui.press("Ctrl+A", "]")
+    assert counts(page) == ["2 same", "1 changed", "0 added", "1 removed"]
+    ui.press("Ctrl+Z")
+    assert counts(page) == ["1 same", "1 changed", "1 added", "1 removed"]

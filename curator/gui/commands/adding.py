@@ -49,7 +49,7 @@ def add_paths(context: Context, paths: Sequence[str | Path]) -> None:
 
         return filling.add_paths(snapshot, paths, progress)
 
-    _add(context, convert)
+    add_converted(context, convert)
 
 
 def on_record_pages(command: Command, elsewhere: Command) -> Command:
@@ -93,7 +93,7 @@ def paste_records(context: Context) -> None:
     data = QGuiApplication.clipboard().mimeData() or QMimeData()
     if data.hasFormat(MIME_TYPE):
         read = partial(decode_records, bytes(data.data(MIME_TYPE).data()))
-        _add(context, lambda snapshot, progress: add_incoming(snapshot, read, progress))
+        add_converted(context, lambda snapshot, progress: add_incoming(snapshot, read, progress))
     elif files := [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]:
         add_paths(context, files)
     elif data.hasImage():
@@ -102,7 +102,7 @@ def paste_records(context: Context) -> None:
         def read_picture(_: Progress) -> list[Incoming]:
             return [Incoming.of_photo("pasted.png", _as_png(image))]
 
-        _add(context, lambda snapshot, progress: add_incoming(snapshot, read_picture, progress))
+        add_converted(context, lambda snapshot, progress: add_incoming(snapshot, read_picture, progress))
     else:
         raise CuratorError("The clipboard holds no records, photos or files.")
 
@@ -113,7 +113,7 @@ def _as_png(image: QImage) -> bytes:
     return bytes(buffer.data().data())
 
 
-def _add(context: Context, convert: Callable[[Snapshot, Progress], Addition]) -> None:
+def add_converted(context: Context, convert: Callable[[Snapshot, Progress], Addition]) -> None:
     """Convert in a job, say what that loses and guesses, and then add the records as one step."""
     session = context.session
     snapshot = session.snapshot

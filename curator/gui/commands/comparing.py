@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import numpy as np
 
-from curator.errors import CuratorError
+from curator.document import Drop, Edit
 from curator.gui.commands import viewing
+from curator.gui.commands.adding import add_converted
 from curator.gui.commands.context import Context
 from curator.gui.dialogs.choose_dataset import choose_dataset
 from curator.gui.state.comparison_state import status_condition
 from curator.gui.state.long_edits import apply_when_ready
 from curator.gui.state.view_state import Page
+from curator.text import counted
 
 
 def choose_version(context: Context) -> None:
@@ -38,7 +40,8 @@ def take_theirs(context: Context) -> None:
     comparison = state.comparison
     assert comparison is not None
     if state.lists_added:
-        raise CuratorError("Records that only the other version has cannot be taken yet.")
+        _take_added(context)
+        return
     numbers = context.session.record_selection.selection
     apply_when_ready(
         context.session,
@@ -65,3 +68,19 @@ def keep_ours(context: Context) -> None:
         "Keeping ours",
         lambda snapshot, progress: taking.take_ours(snapshot, baseline, numbers, progress),
     )
+
+
+def _take_added(context: Context) -> None:
+    """Add the selected records of theirs. Those that we have dropped are restored, in a step of its own."""
+    from curator.adding import add_records
+
+    state = context.workspace.comparison_state
+    comparison = state.comparison
+    assert comparison is not None
+    partners = comparison.pairing.partners
+    dropped = np.flatnonzero(np.isin(partners, state.added.selection))
+    new = np.setdiff1d(state.added.selection, partners)
+    if len(dropped):
+        context.session.apply(Edit.on(f"Restore {counted(len(dropped), 'record')}", dropped, Drop(False)))
+    if len(new):
+        add_converted(context, lambda ours, progress: add_records(ours, comparison.theirs, new, progress))
