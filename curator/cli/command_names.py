@@ -12,4 +12,5 @@ class Command(StrEnum):
     DIFF = auto()
     EXPORT = auto()
     ADD = auto()
+    APPLY = auto()
     DESKTOP = auto()
