@@ -394,9 +394,9 @@ class Records:
     def save(self) -> list[str]:
         """Write the whole dataset's edits into its sources. Returns warnings about side files."""
         shared = self._shared
-        drops_records = len(shared.document.snapshot.dropped) > 0
+        renumbers = len(shared.document.snapshot.dropped) > 0 or shared.document.imported is not None
         warnings = save(shared.document)
-        if drops_records:
+        if renumbers:
             shared.renumberings += 1
         return warnings
 

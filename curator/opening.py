@@ -32,9 +32,10 @@ def open_document(
     if listed_saves() or markers_at(places):
         _finish_saves(places)
     dataset, label_map = _open_or_import(places, label_map, progress)
-    if markers_at(dataset.paths):  # A glob or a link has led to other folders.
+    reached = [*dataset.paths, *(dataset.imported.marked_folders if dataset.imported else ())]
+    if markers_at(reached):  # A glob, a link or an annotation file has led to other folders.
         dataset.close()
-        _finish_saves(dataset.paths)
+        _finish_saves(reached)
         dataset, label_map = _open_or_import(places, label_map, progress)
     try:
         schema_imports: list[Path] = []

@@ -20,6 +20,8 @@ class Imported:
     """Every annotation file and label map that was looked at."""
     label_map: Path | None = None
     """The one that the user gave, if any."""
+    marked_folders: tuple[Path, ...] = ()
+    """Those of its folders in which a save was under way."""
 
     @property
     def notes(self) -> tuple[str, ...]:

@@ -31,6 +31,10 @@ class SaveMarker:
         return self.folder / f"{_PREFIX}{self.save_id}-{self.position}"
 
 
+def is_marker_name(name: str) -> bool:
+    return name.startswith(_PREFIX)
+
+
 def markers_at(paths: Iterable[Path]) -> list[SaveMarker]:
     """Find the markers in these folders and beside these files. Links are followed."""
     places = [Path(os.path.realpath(path)) for path in paths if not is_remote(path)]

@@ -235,8 +235,8 @@ class Document:
 
     @property
     def next_redo(self) -> Edit | None:
-        """The edit that `redo` would make again. There is none while a save is dropping records."""
-        if self._saving is not None and len(self._saving.dropped):
+        """The edit that `redo` would make again. There is none while a save is renumbering records."""
+        if self._saving is not None and (len(self._saving.dropped) or self.imported):
             return None
         history = self.history
         return history.edits[history.cursor] if history.cursor < len(history.edits) else None

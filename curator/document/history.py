@@ -5,7 +5,7 @@ from __future__ import annotations
 import bisect
 import itertools
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 
@@ -26,6 +26,18 @@ class Receipt:
     dropped: Ints
     origins: UndoSplices
     fingerprint: list[Stamp]
+    order: Ints | None = None
+    """For an annotation set, which is read anew: the new number of each record that is kept."""
+
+    @property
+    def ends_undo(self) -> bool:
+        """Whether the records on disk are no longer those that the history began with."""
+        return len(self.dropped) > 0 or self.order is not None
+
+    def renumber(self, numbers: Ints) -> Ints:
+        """Return the new numbers of those of these records that are kept."""
+        kept = renumber(numbers, self.dropped)
+        return kept if self.order is None else self.order[kept[kept < len(self.order)]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -170,14 +182,15 @@ class History:
         )
 
     def after(self, receipt: Receipt) -> History:
-        """Return the history as a save leaves it. Undo stops at a save that drops records."""
-        if not len(receipt.dropped):
+        """Return the history as a save leaves it. Undo stops at a save that renumbers records."""
+        if not receipt.ends_undo:
             origins = (*self.origins, receipt.origins)
             written = self._additions_between(self.saved, receipt.cursor)
             appended = distinct(self.appended, *(edit.records for edit in written))
             return replace(self, saved=receipt.cursor, orphaned=NO_INTS, origins=origins, appended=appended)
-        close_gaps = partial(renumber, dropped=receipt.dropped)
-        later = EditList(edit.with_numbers(close_gaps) for edit in self.edits[receipt.cursor : self.cursor])
+        later = EditList(
+            edit.with_numbers(receipt.renumber) for edit in self.edits[receipt.cursor : self.cursor]
+        )
         return History(later, len(later))
 
     def unsaved_only(self) -> History:

@@ -19,6 +19,7 @@ from curator.document.overlay import Overlay
 from curator.document.renumbering import Renumber
 from curator.document.tags import Marks
 from curator.layouts import Frame, Layout
+from curator.layouts.label_maps import with_class_names
 from curator.messages import Record
 from curator.remote import is_remote
 
@@ -166,9 +167,12 @@ class Snapshot:
     def after_save(self, receipt: Receipt, dataset: Dataset, history: History) -> Snapshot:
         """Return the snapshot of the saved dataset, given the history as the save leaves it."""
         saved = replace(self, dataset=dataset, history=history)
-        if not len(receipt.dropped):
+        if not receipt.ends_undo:
             return saved
         base_layout = self.history.layout_at(receipt.cursor) or self.base_layout
+        if class_names := dataset.sources[0].class_names:  # A set numbers its classes anew.
+            saved = replace(saved, layout=with_class_names(saved.layout, class_names))
+            base_layout = base_layout and with_class_names(base_layout, class_names)
         return replace(saved, overlay=Overlay.of(history.done), base_layout=base_layout)
 
     def _move_to(self, history: History, overlay: Overlay) -> Snapshot:

@@ -1,6 +1,6 @@
 """Opening an annotation set where it lies."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from curator.containers import Source
@@ -19,11 +19,17 @@ _GUESSES_NAMED = 3
 
 
 def open_set(
-    paths: Sequence[str | Path], label_map: Path | None = None, progress: Progress = SILENT
+    paths: Sequence[str | Path],
+    label_map: Path | None = None,
+    progress: Progress = SILENT,
+    pending: Mapping[Path, Path | None] | None = None,
 ) -> Dataset | None:
-    """Read a set's annotations, and the headers of its first images. None if the paths are no set."""
+    """Read a set's annotations, and the headers of its first images. None if the paths are no set.
+
+    `pending` is as for a `Survey`.
+    """
     named = expand_paths(paths)
-    survey = Survey(progress, label_map)
+    survey = Survey(progress, label_map, pending)
     with collecting_guesses() as guesses, without_collection():
         recognised = recognise(named, survey)
         if recognised is None:
@@ -32,9 +38,16 @@ def open_set(
         with explaining(f"import {named[0]}"):
             source = _read_source(named[0], reader, files, survey)
     survey.progress = SILENT
-    for guess in _abridge(guesses):
+    for guess in () if pending else _abridge(guesses):
         report_guess(guess)
-    imported = Imported(tuple(named), reader.title, survey.notes, tuple(survey.watched), label_map)
+    imported = Imported(
+        tuple(named),
+        reader.title,
+        survey.notes,
+        tuple(survey.watched),
+        label_map,
+        tuple(survey.marked_folders),
+    )
     return Dataset([source], imported=imported)
 
 

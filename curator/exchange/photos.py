@@ -13,6 +13,7 @@ from curator.containers.revisions import revision_in
 from curator.dataset.columns.headers import ImageBytes, read_headers
 from curator.exchange.entries import ImageEntry
 from curator.exchange.orientation import UPRIGHT, orientation_of
+from curator.exchange.survey import Survey
 from curator.geometry import Affine, Size
 from curator.jobs.cluster import Unseen, on_cluster
 from curator.layouts import Undecodable
@@ -32,6 +33,8 @@ class Photo:
     """An entry whose image has a header that can be read. Each is one record."""
 
     entry: ImageEntry
+    stored: Path | bytes
+    """The entry's image, unless a staged save has yet to move that there."""
     revision: Revision | None
     """Of the file when the set was opened. None for an image that lies inside an annotation file."""
     byte_count: int
@@ -59,7 +62,7 @@ class Photo:
 
     def read(self) -> bytes:
         """Read the whole image. Raises `SourceChanged` if it is not the one that was opened."""
-        image = self.entry.image
+        image = self.stored
         if isinstance(image, bytes):
             return image
         try:
@@ -75,7 +78,7 @@ class Photo:
 
     def is_unchanged(self) -> bool:
         """Whether the path still leads to the file that was opened."""
-        image = self.entry.image
+        image = self.stored
         return isinstance(image, bytes) or self._continues_as(revision_at(image))
 
     def _continues_as(self, later: Revision | None) -> bool:
@@ -94,19 +97,24 @@ def revision_at(path: Path) -> Revision | None:
         return None
 
 
-def read_photos(entries: Sequence[ImageEntry], revisions: Sequence[Revision | None]) -> list[Photo | None]:
+def read_photos(
+    entries: Sequence[ImageEntry], revisions: Sequence[Revision | None], survey: Survey
+) -> list[Photo | None]:
     """Read the header of each entry's image. None stands for one that cannot be read."""
-    heads = [_read_head(entry.image, _HEAD_BYTES) for entry in entries]
+    images = [survey.locate(each.image) if isinstance(each.image, Path) else each.image for each in entries]
+    heads = [_read_head(image, _HEAD_BYTES) for image in images]
     lengths = np.fromiter(map(len, heads), np.int64, len(heads))
     ends = lengths.cumsum()
     places = ImageBytes(np.arange(len(heads)), ends - lengths, ends, lengths)
     headers = read_headers(np.frombuffer(b"".join(heads) or b"\0", np.uint8), places, len(heads))
     formats = ["", *headers.names]
     photos: list[Photo | None] = []
-    rows = zip(entries, revisions, heads, headers.formats.tolist(), *headers.shapes.tolist(), strict=True)
-    for entry, revision, head, format_, height, width, channels in rows:
+    rows = zip(
+        entries, images, revisions, heads, headers.formats.tolist(), *headers.shapes.tolist(), strict=True
+    )
+    for entry, image, revision, head, format_, height, width, channels in rows:
         byte_count = _byte_count(entry.image, revision)
-        photo = Photo(entry, revision, byte_count, formats[format_], (width, height), channels)
+        photo = Photo(entry, image, revision, byte_count, formats[format_], (width, height), channels)
         is_usual = 0 < width * height <= _USUAL_PIXELS
         if not 0 < byte_count <= _MAX_IMAGE_BYTES:
             photos.append(None)
@@ -123,7 +131,7 @@ def _measure_with_pillow(photo: Photo) -> bool:
     A file is read whole only if its beginning is not enough, as with WebP and some TIFFs.
     """
     for limit in (_LONG_HEAD_BYTES, _MAX_IMAGE_BYTES):
-        data = _read_head(photo.entry.image, min(limit, photo.byte_count))
+        data = _read_head(photo.stored, min(limit, photo.byte_count))
         try:
             with pixels.opened(data) as image:
                 photo.size = image.size

@@ -68,8 +68,8 @@ def recognise(paths: Sequence[Path], survey: Survey) -> tuple[SetReader, list[Pa
     return next(((reader, list(dict.fromkeys(files))) for reader, files in chosen.items()), None)
 
 
-def _reader_of(path: Path) -> SetReader | None:
-    head = FileHead(path)
+def _reader_of(path: Path, stored: Path | None = None) -> SetReader | None:
+    head = FileHead(path, stored)
     return next((reader for reader in READERS if reader.recognises(head)), None)
 
 
@@ -132,12 +132,12 @@ def _group_by_reader(files: Iterable[Path], survey: Survey) -> dict[SetReader, l
             found[photos.READER].append(path)
         elif _CANDIDATE.fullmatch(path.name):
             try:
-                reader = _reader_of(survey.watch(path))
+                reader = _reader_of(survey.watch(path), survey.locate(path))
             except OSError:
                 survey.note("Files that cannot be read were left out", path.name)
                 continue
             if reader:
                 found[reader].append(path)
-            elif _is_empty_annotation_file(path):
+            elif _is_empty_annotation_file(survey.locate(path)):
                 survey.note("Annotation files that are empty were passed over", path.name)
     return found

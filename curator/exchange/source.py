@@ -128,7 +128,7 @@ class SetSource(PhotoRecords):
         self.found = found
         self.survey = survey
         self._photo_revisions = [
-            revision_at(entry.image) if isinstance(entry.image, Path) else None
+            revision_at(survey.locate(entry.image)) if isinstance(entry.image, Path) else None
             for entry in survey.progress.over(found.entries)
         ]
         self._entries_read = 0
@@ -160,7 +160,7 @@ class SetSource(PhotoRecords):
     def _index_more(self) -> float | None:
         entries = self.found.entries
         step = slice(self._entries_read, self._entries_read + _HEADERS_AT_ONCE)
-        photos = read_photos(entries[step], self._photo_revisions[step])
+        photos = read_photos(entries[step], self._photo_revisions[step], self.survey)
         for entry, photo in zip(entries[step], photos, strict=True):
             if photo is None:
                 self.survey.note(UNREADABLE, entry.name)
@@ -176,7 +176,7 @@ class SetSource(PhotoRecords):
         sides: set[int] = set()
         for start in self.survey.progress.over(range(0, len(entries), _HEADERS_AT_ONCE)):
             step = slice(start, start + _HEADERS_AT_ONCE)
-            for photo in filter(None, read_photos(entries[step], self._photo_revisions[step])):
+            for photo in filter(None, read_photos(entries[step], self._photo_revisions[step], self.survey)):
                 sides.update(photo.size)
         if len(sides) > 1:
             self.survey.note("The crops are not squares of one size, so their offsets became boxes")

@@ -3,13 +3,17 @@
 import os
 import re
 import unicodedata
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from crc32c import crc32c
 
+from curator.dataset.save_markers import is_marker_name
 from curator.errors import CuratorError
 from curator.exchange.entries import class_name
 from curator.exchange.vocabulary import IMAGE_SUFFIX
@@ -50,7 +54,21 @@ class Listing:
 class Survey:
     """Reads files and folders for a reader, keeping their digests and the reader's notes."""
 
-    def __init__(self, progress: Progress = SILENT, label_map: Path | None = None) -> None:
+    def __init__(
+        self,
+        progress: Progress = SILENT,
+        label_map: Path | None = None,
+        pending: Mapping[Path, Path | None] | None = None,
+    ) -> None:
+        """With `pending`, it sees the disk as a save will leave it.
+
+        That says where the bytes of each changed file lie now, or has None for one that will be gone.
+        """
+        self._pending = pending or {}
+        self.label_maps: list[LabelMap] = []
+        """Those that have given class names."""
+        self.marked_folders: list[Path] = []
+        """The folders that bear the marker of a save that is under way."""
         self.progress = progress
         self.watched: dict[str, None] = {}
         """The files that were looked into. No export may write over one."""
@@ -77,10 +95,14 @@ class Survey:
         self.watched[str(path)] = None
         return path
 
+    def locate(self, path: Path) -> Path:
+        """Say where a file's bytes lie now."""
+        return (self._pending.get(path) or path) if self._pending else path
+
     def data(self, path: Path, limit: int = MAX_TEXT_BYTES) -> bytes:
         """Read a file from which records are made, and keep its digest."""
         self.progress.check()
-        data = read_bytes(self.watch(path), limit)
+        data = read_bytes(self.locate(self.watch(path)), limit)
         self.digests[path] = FileDigest.of(data)
         return data
 
@@ -102,12 +124,33 @@ class Survey:
         listing = self._listings.get(folder)
         if listing is None:
             self.progress.check()
-            try:
-                listing = _list(folder)
-            except OSError:
-                listing = Listing()
+            listing = _make_listing(self._contents(folder))
             self._listings[folder] = listing
         return listing
+
+    def _contents(self, folder: Path) -> dict[str, bool]:
+        """Name the files and folders in a folder, and say of each whether it is a folder."""
+        contents = {}
+        with suppress(OSError), os.scandir(folder) as found:
+            contents = {each.name: each.is_dir() for each in found if each.is_file() or each.is_dir()}
+        if any(map(is_marker_name, contents)):
+            self.marked_folders.append(folder)
+        for name, is_folder in self._pending_contents.get(folder, {}).items():
+            if is_folder is None:
+                contents.pop(name, None)
+            else:
+                contents[name] = is_folder
+        return contents
+
+    @cached_property
+    def _pending_contents(self) -> dict[Path, dict[str, bool | None]]:
+        """By folder, the names that will come, as in `_contents`, and with None those that will go."""
+        changes = defaultdict[Path, dict[str, bool | None]](dict)
+        for path, stored in self._pending.items():
+            changes[path.parent][path.name] = None if stored is None else False
+            for folder in path.parents[:-1] if stored else ():
+                changes[folder.parent][folder.name] = True
+        return changes
 
     def child(self, folder: Path, *parts: str) -> Path | None:
         """What lies at these parts below a folder, however the names are spelt."""
@@ -138,7 +181,7 @@ class Survey:
             if real in seen:
                 continue
             seen.add(real)
-            if depth is None and not os.access(folder, os.R_OK):
+            if depth is None and folder.exists() and not os.access(folder, os.R_OK):
                 self.note("Folders that cannot be read were left out", folder)
             listing = self.listing(folder)
             count += len(listing.files)
@@ -156,11 +199,11 @@ class Survey:
         """The user's, or the one that the set names, or else the first in a folder or in those above it."""
         if chosen := self._label_map or named:
             self.data(chosen)
-            return read_label_map(chosen)
+            return self._read_label_map(chosen)
         for folder in [near, *near.parents][:levels]:
             for path in filter(could_be_label_map, map(folder.joinpath, self._side_files(folder))):
                 try:
-                    found = read_label_map(self.watch(path))
+                    found = self._read_label_map(self.watch(path))
                 except CuratorError as error:
                     self.note(f"A label map was passed over. {str(error).rstrip('.')}")
                     continue
@@ -168,6 +211,9 @@ class Survey:
                     self.data(path)
                     return found
         return None
+
+    def _read_label_map(self, path: Path) -> LabelMap:
+        return replace(read_label_map(self.locate(path)), path=path)
 
     def class_names(
         self, near: Path, first: int, levels: int = 2, named: Path | None = None
@@ -177,6 +223,7 @@ class Survey:
             return {}
         if any(abs(id_) >= 2**30 for id_ in found.names):
             raise CuratorError(f"{found.path} has a class id beyond the limit of {2**30:,}.")
+        self.label_maps.append(found)
         shift = first if found.is_list and "background" not in found.names[0].lower() else 0
         return {id_ + shift: class_name(name) or "" for id_, name in found.names.items()}
 
@@ -190,19 +237,12 @@ def fold_name(name: str) -> str:
     return unicodedata.normalize("NFC", name).lower()
 
 
-def _list(folder: Path) -> Listing:
+def _make_listing(contents: Mapping[str, bool]) -> Listing:
     listing = Listing()
-    with os.scandir(folder) as found:
-        entries = sorted((e for e in found if not e.name.startswith(_PASSED_OVER)), key=lambda e: e.name)
-    for entry in entries:
-        if entry.is_dir():
-            listing.folders.append(entry.name)
-        elif entry.is_file():
-            listing.files.append(entry.name)
-        else:
-            continue
-        listing.spellings[entry.name] = entry.name
-        listing.spellings.setdefault(fold_name(entry.name), entry.name)
+    for name in sorted(name for name in contents if not name.startswith(_PASSED_OVER)):
+        (listing.folders if contents[name] else listing.files).append(name)
+        listing.spellings[name] = name
+        listing.spellings.setdefault(fold_name(name), name)
     stems = {
         name: IMAGE_SUFFIX.sub("", name) for name in reversed(listing.files) if IMAGE_SUFFIX.search(name)
     }

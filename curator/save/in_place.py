@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from enum import Enum, auto
 
-from curator.arrays import Ints
 from curator.dataset import Dataset
-from curator.document import Document
+from curator.document import Document, Receipt
 from curator.jobs import SILENT, Progress
 from curator.save.staged_save import SaveAsOnly, StagedSave, can_save_in_place, require_saveable, stage_save
 
@@ -28,7 +27,9 @@ class Save:
     Editing may go on until `commit`, which closes the sources.
     """
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, start_format: str | None = None) -> None:
+        """`start_format` is the annotation format to begin in a folder of bare photos."""
+        self._start_format = start_format
         document.lock()
         self._document = document
         self._snapshot = document.begin_save()
@@ -37,9 +38,10 @@ class Save:
         self._saved: Dataset | None = None
 
     @property
-    def dropped(self) -> Ints:
-        """The records that the save removes, by their old numbers."""
-        return self._snapshot.dropped
+    def receipt(self) -> Receipt:
+        """What the save puts on disk. It is known once the files are staged."""
+        assert self._staged is not None
+        return self._staged.receipt
 
     @property
     def warnings(self) -> list[str]:
@@ -89,9 +91,9 @@ class Save:
             raise RuntimeError(f"This step cannot follow the state {self._state.name} of a save.")
 
 
-def save(document: Document, progress: Progress = SILENT) -> list[str]:
+def save(document: Document, progress: Progress = SILENT, start_format: str | None = None) -> list[str]:
     """Save in the calling thread. Returns warnings about what could not be kept up to date."""
-    running = Save(document)
+    running = Save(document, start_format)
     try:
         running.stage(progress)
         running.journal()

@@ -69,6 +69,11 @@ def require_saveable(dataset: Dataset) -> None:
     """Refuse sources that cannot be saved in place, or that another program has changed."""
     if obstacle := _obstacle(dataset):
         raise SaveAsOnly(f"{obstacle} Save it under a new name.")
+    require_unchanged(dataset)
+
+
+def require_unchanged(dataset: Dataset) -> None:
+    """Refuse sources that another program has changed."""
     for source in dataset.sources:
         if not source.is_unchanged():
             source.require_unchanged()  # A copy can be offered only if the old bytes can still be read.

@@ -9,6 +9,7 @@ So the save can be found from the data alone: see `curator.save.interrupted`.
 from __future__ import annotations
 
 import itertools
+import os
 import shutil
 import uuid
 from collections.abc import Sequence
@@ -41,6 +42,9 @@ class Staging:
         self._lock_files: set[Path] = set()
         self._removals: dict[Path, Path] = {}
         """Where each file that is to go will be moved."""
+        self._relocations: dict[Path, Path] = {}
+        """Where each file that is only to move will go."""
+        self._relocation_targets: set[Path] = set()
         self._slots = itertools.count()
 
     def __enter__(self) -> Self:
@@ -80,6 +84,17 @@ class Staging:
     def remove(self, file: Path) -> None:
         """Have a file removed on committing. It is renamed away, so it goes only if the new files come."""
         self._removals[file.absolute()] = self.scratch(file) / file.name
+
+    def move(self, file: Path, target: Path) -> None:
+        """Have a file renamed on committing, to a name that is free. Of a link, only the link moves."""
+        if os.path.lexists(target) or target in self._relocation_targets:
+            raise CuratorError(f"Cannot move {file} to {target}: that name is taken.")
+        require_writable(target)
+        require_writable(file.with_name(staging_name(self._id)))  # Only its folder is written to.
+        if not self._note.folders:
+            self.scratch(target)  # The note needs a home.
+        self._relocations[file.absolute()] = target.absolute()
+        self._relocation_targets.add(target)
 
     def write(self, target: Path, data: bytes) -> Path:
         """Stage a small file, and return where it lies until the commit."""
@@ -139,8 +154,10 @@ class Staging:
         """Write down every rename that is due. From then on, the next open would finish the save."""
         arrivals = [move for staged, target in self._targets.items() for move in plan_moves(staged, target)]
         sync_folders(move.source.parent for move in arrivals)
-        removals = [move for file, away in self._removals.items() for move in plan_moves(file, away)]
+        leaving = self._removals | self._relocations
+        removals = [move for file, away in leaving.items() for move in plan_moves(file, away)]
         changed = {move.target.parent for move in arrivals} | {move.source.parent for move in removals}
+        changed |= {target.parent for target in self._relocations.values()}
         # Readers write to a lock file, so a change there means nothing.
         moves = [replace(move, guarded=move.target not in self._lock_files) for move in arrivals + removals]
         marked = sorted(changed) if len(moves) > 1 else []  # One rename is whole by itself.

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import partial
 
 from curator.containers import Stamp
 from curator.dataset.made_up import PhotoKey
 from curator.document.history import History, Receipt
 from curator.document.journal.known_sources import KnownSources
-from curator.document.renumbering import Renumber, renumber
+from curator.document.renumbering import Renumber
 from curator.document.tags import Marks, renumber_marks, unite_marks
 from curator.layouts import Layout
 
@@ -43,9 +42,11 @@ class Contents:
     def after(self, receipt: Receipt) -> Contents:
         """Return the contents as a save leaves them."""
         layout = self.layout
-        if len(receipt.dropped):  # The saved edits leave the history.
+        if receipt.ends_undo:  # The saved edits leave the history.
             layout = self.history.layout_at(receipt.cursor) or layout
-        marks = renumber_marks(self.marks, partial(renumber, dropped=receipt.dropped))
+        if receipt.order is not None and layout and layout.origin != "given":
+            layout = None  # All that it added were class names, which the set now has.
+        marks = renumber_marks(self.marks, receipt.renumber)
         known = self.known and self.known.with_stamps(receipt.fingerprint)
         return Contents(receipt.fingerprint, self.history.after(receipt), marks, layout, None, known)
 

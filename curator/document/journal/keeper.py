@@ -162,6 +162,8 @@ class JournalKeeper:
         receipt = self._contents.receipt
         if receipt is None:
             return True
+        if dataset.imported and not dataset.sources[0].is_unchanged():
+            return False
         new_stamps = set(receipt.fingerprint) - set(dataset.fingerprint)
         files = [file for source in dataset.sources for file in source.files if file.exists()]
         if new_stamps.intersection(map(stamp, files)):

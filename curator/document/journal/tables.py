@@ -9,6 +9,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+
 from curator import schema
 from curator.arrays import NO_INTS
 from curator.containers import Stamp
@@ -151,6 +153,8 @@ def _store_state(database: sqlite3.Connection, old: Contents | None, new: Conten
     if new.receipt and (old is None or new.receipt is not old.receipt):
         state["receipt"] = json.dumps([new.receipt.cursor, new.receipt.fingerprint])
         state["receipt_dropped"] = pack_numbers(new.receipt.dropped)
+        order = new.receipt.order
+        state["receipt_order"] = None if order is None else json.dumps(order.tolist())
     if old is None or history.orphaned is not old.history.orphaned:
         state["orphaned"] = pack_numbers(history.orphaned)
     if old is None or history.appended is not old.history.appended:
@@ -201,7 +205,8 @@ def load(database: sqlite3.Connection) -> Contents | None:
     if _RECEIPT in origins:
         cursor, stamps = json.loads(state["receipt"])
         dropped = unpack_numbers(state["receipt_dropped"])
-        receipt = Receipt(cursor, dropped, origins.pop(_RECEIPT), _stamps(stamps))
+        order = np.array(json.loads(state["receipt_order"]), np.int64) if state.get("receipt_order") else None
+        receipt = Receipt(cursor, dropped, origins.pop(_RECEIPT), _stamps(stamps), order)
 
     edits = EditList(Edit.decode(_verify(text, checksum)) for text, checksum in edit_rows)
     orphaned = unpack_numbers(state["orphaned"])

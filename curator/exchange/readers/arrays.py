@@ -80,7 +80,7 @@ def _is_cifar(head: FileHead) -> bool:
 
     It has no signature: only its length, and a small label before every image.
     """
-    is_whole = head.path.stat().st_size % _CIFAR_RECORD == 0
+    is_whole = head.stored.stat().st_size % _CIFAR_RECORD == 0
     is_named = re.fullmatch(r"(data_batch_\d+|test_batch)\.bin", head.path.name.lower()) is not None
     return bool(head.data) and (is_whole or is_named) and max(head.data[::_CIFAR_RECORD]) < 10
 

@@ -21,9 +21,11 @@ _HEAD_LINES = 40
 class FileHead:
     """The beginning of a file, which is all that recognising it may cost."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, stored: Path | None = None) -> None:
         self.path = path
-        with path.open("rb") as file:
+        self.stored = stored or path
+        """Where its bytes lie, which is elsewhere while a save is staged."""
+        with self.stored.open("rb") as file:
             self.data = file.read(_HEAD_BYTES)
 
     @cached_property

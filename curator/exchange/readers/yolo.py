@@ -155,8 +155,9 @@ def _as_text(value: object) -> str:
 def _description_near(folder: Path, survey: Survey) -> _Description:
     for above in [folder, *folder.parents][:3]:
         for name in survey.listing(above).files:
-            if name.lower().endswith((".yaml", ".yml", ".data")) and _is_description(FileHead(above / name)):
-                return _read_description(above / name, survey)
+            path = above / name if name.lower().endswith((".yaml", ".yml", ".data")) else None
+            if path and _is_description(FileHead(path, survey.locate(path))):
+                return _read_description(path, survey)
     return _Description(survey.class_names(folder, first=0, levels=3))
 
 
@@ -184,7 +185,8 @@ def _images_at(
     if found is None:
         survey.note("Folders and lists that were not found were left out", place or None)
         return []
-    return survey.images(found) if found.is_dir() else _listed_images(found, finder, survey)
+    is_folder = found.is_dir() or found.name in survey.listing(found.parent).folders
+    return survey.images(found) if is_folder else _listed_images(found, finder, survey)
 
 
 def _listed_images(path: Path, finder: ImageFinder, survey: Survey) -> list[Path]:

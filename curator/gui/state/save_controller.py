@@ -17,6 +17,7 @@ class SaveController:
         saved: Callable[[list[str]], None],
         failed: Callable[[BaseException], None],
         should_retry: Callable[[RenameRefused], bool],
+        start_format: str | None = None,
     ) -> None:
         """Begin the save. It ends in a call of `saved`, with any warnings, or of `failed`."""
         self._session = session
@@ -24,7 +25,7 @@ class SaveController:
         self._failed = failed
         self._should_retry = should_retry
         self._title = f"Saving {session.document.dataset.name}"
-        self._save = Save(session.document)
+        self._save = Save(session.document, start_format)
         self._job = session.jobs.start(
             self._title, self._save.stage, lambda _: self._commit(), self._on_stopped, writes=True
         )
@@ -52,7 +53,7 @@ class SaveController:
 
     def _finish(self) -> None:
         self._save.finish()
-        self._session.after_save(self._save.dropped)
+        self._session.after_save(self._save.receipt)
         self._job.outcome = " ".join(self._save.warnings)
         self._session.status_message.emit(f"Saved {self._session.document.dataset.name}")
         self._saved(self._save.warnings)

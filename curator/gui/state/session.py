@@ -12,7 +12,7 @@ from PySide6.QtCore import QObject, Signal
 
 from curator.arrays import NO_INTS, Ints, holds
 from curator.containers import Damage
-from curator.document import DISMISSED, Document, Edit, Snapshot
+from curator.document import DISMISSED, Document, Edit, Receipt, Snapshot
 from curator.document.prepared import PreparedEdit
 from curator.document.renumbering import renumber_one
 from curator.document.tags import dismissals
@@ -296,13 +296,15 @@ class Session(QObject):
             self._request()
         self.state_changed.emit()
 
-    def after_save(self, dropped: Ints) -> None:
+    def after_save(self, receipt: Receipt) -> None:
         """Go on with the reopened sources, at the same place in them."""
-        if len(dropped):
-            number = self.record_selection.number or 0
+        if receipt.ends_undo:
+            number = renumber_one(self.record_selection.number or 0, receipt.dropped)
+            if receipt.order is not None and number < len(receipt.order):
+                number = int(receipt.order[number])
             self.shown = None
             self.record_selection.reset(RecordOrder(len(self.snapshot)))
-            self.record_selection.go(renumber_one(number, dropped))
+            self.record_selection.go(number)
             self.opened.emit()
         self.replaced.emit()
         self.pause(False)
