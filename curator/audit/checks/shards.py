@@ -32,7 +32,8 @@ def missing(evidence: Evidence) -> Iterator[Hits]:
 
 def empty(evidence: Evidence) -> Iterator[Hits]:
     """Find sources with no records. A file of nothing but damage is for another check to report."""
-    for source in evidence.snapshot.dataset.sources:
+    sources = evidence.snapshot.dataset.sources
+    for source in sources[:-1] if evidence.snapshot.added_count else sources:  # Added records fill the last.
         if not len(source) and not source.damage:
             yield Hits.of_dataset(f"{source.path.name} is empty: it holds no records.")
 

@@ -1,5 +1,6 @@
 """Describing a dataset that does not exist yet."""
 
+import itertools
 from pathlib import Path
 
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QPlainTextEdit, QPushButton, QWidget
@@ -46,6 +47,10 @@ class NewDatasetDialog(FormDialog):
         browse.clicked.connect(self._browse)
         self._kind.currentIndexChanged.connect(self._fit_to_layout)
         self._fit_to_layout()
+        fields = (self._kind, self._skeleton, self._classes, self._path, browse, self.ok)
+        for field, following in itertools.pairwise(fields):
+            self.setTabOrder(field, following)
+        self._kind.setFocus()
 
     def gather(self) -> None:
         text = self._classes.toPlainText().strip() if self._classes.isEnabled() else ""
