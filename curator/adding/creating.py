@@ -9,7 +9,7 @@ from curator.containers import ContainerFormat, Framework, create, usual_contain
 from curator.errors import CuratorError, explaining
 from curator.layouts import Layout
 from curator.layouts.label_maps import label_map_text, with_class_names
-from curator.layouts.layout import MaskSpec
+from curator.layouts.layout import LabelSpec, MaskSpec
 from curator.layouts.skeletons import skeletons
 from curator.layouts.store import built_in, find_layout
 from curator.remote import is_remote
@@ -33,6 +33,8 @@ def starting_layout(wanted: str | Path | Layout, classes: Sequence[str], skeleto
         raise CuratorError(f"The layout “{layout.name}” does not hold one image to a record.")
     if layout is built_in().get(layout.name):
         layout = replace(layout, masks=MaskSpec())
+        if layout.has_object_classes:  # Its records will have no label of their own.
+            layout = replace(layout, label=LabelSpec())
     layout = _with_skeleton(layout, skeleton)
     if classes:
         if layout.traits.mtcnn_labels or not (layout.has_object_classes or layout.label.feature):

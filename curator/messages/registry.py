@@ -55,6 +55,11 @@ def named_message(name: str, payloads: Sequence[bytes]) -> Message:
     return _most_fitting(named, payloads)[0]
 
 
+def first_datum_message(has_boxes: bool) -> Message:
+    """Choose the message for the first records of a Caffe database."""
+    return AnnotatedDatum() if has_boxes else Datum("bvlc")
+
+
 def _most_fitting(messages: Sequence[Message], payloads: Sequence[bytes]) -> tuple[Message, int]:
     best = messages[0]
     most = 0

@@ -14,6 +14,7 @@ from curator.errors import CuratorError
 from curator.export import Plan, export
 from curator.filling import add_paths, new_document
 from curator.jobs import SILENT
+from curator.jobs.executors import Processes
 from curator.messages.generated.caffe_bvlc_pb2 import Datum
 from curator.opening import open_document
 from curator.save.in_place import save
@@ -47,7 +48,7 @@ def test_photos_get_every_feature_and_are_checked_exported_and_saved(tmp_path, p
         for check in ("feature-missing", "image-size-mismatch", "image-format-mismatch", "lists-misaligned"):
             assert not len(findings.records(check))
         for name, plan in (("copy", Plan()), ("shuffled", Plan(shuffle=True))):
-            export(document.snapshot, tmp_path / name, plan)
+            export(document.snapshot, tmp_path / name, plan, executor=Processes() if plan.shuffle else None)
             assert sorted(payloads(tmp_path / name)) == sorted(shown(document))
         save(document)
     records = parsed(tf, path)
@@ -102,6 +103,8 @@ def test_a_new_dataset_takes_photos_and_records(tmp_path, photos, name):
     with new_document(path, layout) as document:
         for added in (photos, pets):
             document.apply(add_paths(document.snapshot, [added]).edit)
+        export(document.snapshot, tmp_path / "copy", Plan())
+        assert payloads(tmp_path / "copy") == shown(document)
         save(document)
     with open_document([path]) as document:
         document.confirm_layout()
