@@ -33,7 +33,8 @@ class ClassMatcher:
     def match(self, class_: ObjectClass, remarks: Remarks) -> ObjectClass:
         """Return the dataset's class for an incoming one."""
         id_, name = class_
-        if name and (known := self._table.find(name)):
+        known = self._table.find(name) if name else None
+        if known:
             if known.id in self.new_names:
                 remarks.guess(f"“{name}” is a new class, with the id {known.id}")
             return known

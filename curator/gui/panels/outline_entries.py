@@ -10,7 +10,8 @@ from typing import Any
 from PySide6.QtGui import QIcon
 
 from curator.charts import class_column
-from curator.document import REVIEWED
+from curator.containers import Source
+from curator.document import REVIEWED, Document
 from curator.document.quoting import quote_value
 from curator.gui.panels.short_names import short_names
 from curator.gui.state import classes
@@ -179,9 +180,17 @@ def _source_entries(session: Session) -> list[OutlineEntry]:
             title=document.dataset.name if document.imported else title,
             condition=f"source = {quote_value(source.path.name)}",
             icon=theme.icon("folder"),
-            count=len(source) if source.indexed else None,
+            count=_record_count(document, source),
             tip=str(source.path),
             file_name=source.path.name,
         )
         for source, title in zip(sources, titles, strict=True)
     ]
+
+
+def _record_count(document: Document, source: Source) -> int | None:
+    """Count a source's records, if they are known. Added ones belong to the last source."""
+    if not source.indexed:
+        return None
+    added = document.snapshot.added_count if source is document.dataset.sources[-1] else 0
+    return len(source) + added
