@@ -48,6 +48,9 @@ class PhotoKey(NamedTuple):
 class MadeUpSource(Source):
     """A source whose columns need no payloads."""
 
+    only_split: str | None = None
+    """The split of all its records, which they do not repeat."""
+
     @abstractmethod
     def photo_key(self, number: int) -> PhotoKey:
         """Say which photo a record is, without reading it."""

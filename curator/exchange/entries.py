@@ -9,6 +9,9 @@ from pathlib import Path
 import numpy as np
 
 from curator.geometry import HIDDEN, UNLABELLED, VISIBLE, Box, Instance, Keypoints
+from curator.geometry.skeleton import Skeleton
+
+MATCHED_BY_NAME = "Classes that a file numbers in its own way were matched by name"
 
 
 @dataclass(slots=True)
@@ -56,6 +59,34 @@ class AnnotationSet:
     point_names: Sequence[str] = ()
     are_crops: bool = False
     """Each entry is one of MTCNN's training crops, and its label tells of which kind."""
+    skeletons: tuple[Skeleton, ...] = ()
+    """Of a format that says more than `point_names`: edges, pairs, or points for each class."""
+
+    def join(self, entries: list[ImageEntry], names: Mapping[int, str]) -> dict[int, int]:
+        """Add entries that come with their own class names, matching the classes by name.
+
+        Returns the new id of each class whose id had to change.
+        """
+        known = {name: id_ for id_, name in reversed(self.names.items())}
+        new_ids = {}
+        for id_, name in names.items():
+            if self.names.get(id_) == name:
+                continue
+            if name in known:
+                new_ids[id_] = known[name]
+            elif id_ in self.names:
+                new_ids[id_] = max([*self.names, *names]) + 1
+            self.names[new_ids.get(id_, id_)] = name
+        for entry in entries if new_ids else ():
+            entry.instances = [_with_new_id(instance, new_ids) for instance in entry.instances]
+        self.entries += entries
+        return new_ids
+
+
+def _with_new_id(instance: Instance, new_ids: Mapping[int, int]) -> Instance:
+    if instance.class_id not in new_ids:
+        return instance
+    return Instance(instance.shapes, new_ids[instance.class_id], instance.name, instance.attributes)
 
 
 def make_instance(

@@ -16,9 +16,10 @@ from curator.exchange.vocabulary import FILE_NAME, SOURCE_ID, SPLIT
 from curator.geometry import UNLABELLED, Affine, Box, Instance, Keypoints, Shape, Size
 from curator.layouts.encoding import encode, mtcnn_record
 from curator.layouts.image import pixels
-from curator.layouts.layout import Layout, ListSpec, MaskSpec
-from curator.layouts.markers import CONVERTED_LAYOUT_MARKER, SKELETON_MARKER
-from curator.layouts.skeletons import skeleton_for
+from curator.layouts.layout import LandmarkSpec, Layout, ListSpec, MaskSpec
+from curator.layouts.markers import CONVERTED_LAYOUT_MARKER
+from curator.layouts.skeletons import Skeleton, skeleton_for, skeleton_of, skeletons
+from curator.layouts.stated_skeletons import are_names, markers_for, stated_skeleton
 from curator.layouts.store import built_in
 from curator.messages import Feature, Kind, Record
 
@@ -44,11 +45,17 @@ class Examples:
         labelled = [entry for entry in found.entries if entry.label is not None or entry.label_name]
         self.are_crops = are_crops
         self.has_objects = found.are_crops or not labelled
-        self._has_splits = len({entry.split for entry in found.entries}) > 1
+        splits = {entry.split for entry in found.entries}
+        self._has_splits = len(splits) > 1
+        self.only_split = splits.pop() if len(splits) == 1 else None
         unusual = [each for each in instances if len(each.shapes) != 1 or type(each.shapes[0]) is not Box]
         self._point_count = max((len(instance.keypoints or ()) for instance in unusual), default=0)
-        self._point_names = found.point_names if len(found.point_names) == self._point_count else ()
-        self._skeleton = skeleton_for(self._point_count)
+        stated = _choose_skeletons(found, self._point_count, survey)
+        self._markers = markers_for(stated)
+        self._landmarks = LandmarkSpec((), count=self._point_count, stated=stated)
+        if stated:
+            self._landmarks = replace(self._landmarks, skeleton=stated[0].name)
+        self._has_point_names = bool(stated and (found.point_names or found.skeletons))
         if self.has_objects:
             classes = {(instance.class_id, instance.name) for instance in instances}
         else:
@@ -91,8 +98,8 @@ class Examples:
         runs |= self._labels(entries)
         if self.has_objects:
             runs |= self._objects(photos)
-        if self.has_objects and self._skeleton:
-            runs[SKELETON_MARKER] = FeatureRun(_texts([self._skeleton] * len(photos)), ones)
+            for name, marker in self._markers.items():
+                runs[name] = FeatureRun(marker.with_values(marker.values.repeat(len(photos))), ones)
         return runs
 
     def _labels(self, entries: Sequence[ImageEntry]) -> dict[str, FeatureRun]:
@@ -116,8 +123,10 @@ class Examples:
         name_feature = self._layout.class_features.text
         if name_feature and name_feature not in features:  # Every record has it, even with no name to give.
             features[name_feature] = _texts([""] * len(instances))
-        if self._point_names:
-            features[_POINT_NAMES] = _texts(list(self._point_names) * len(instances))
+        if self._has_point_names:
+            ids = [instance.class_id for instance in instances]
+            names = {id_: skeleton_of(self._landmarks, self._point_count, id_).points for id_ in set(ids)}
+            features[_POINT_NAMES] = _texts(name for id_ in ids for name in names[id_])
         counts = np.array([len(photo.entry.instances) for photo in photos], np.int64)
         return {
             name: FeatureRun(feature, counts * (len(feature) // max(len(instances), 1)))
@@ -146,6 +155,29 @@ class Examples:
             shapes += (Keypoints(keypoints.points / size, keypoints.visibility),)
         class_id = self._ids[instance.name or "object"] if instance.class_id is None else instance.class_id
         return Instance(shapes, class_id, instance.name or self.names.get(class_id), instance.attributes)
+
+
+def _choose_skeletons(found: AnnotationSet, point_count: int, survey: Survey) -> tuple[Skeleton, ...]:
+    """Return the skeletons that the set states. Only if it names no points does their number choose one."""
+    stated = found.skeletons
+    if not stated and found.point_names and len(found.point_names) == point_count:
+        stated = (stated_skeleton(found.point_names),)
+    if not point_count:
+        return ()
+    fitting = tuple(each for each in stated if len(each.points) <= point_count)
+    if stated and not fitting:
+        survey.note("Names of more keypoints than any object has were left out")
+    guess = skeletons().get(skeleton_for(point_count) or "")
+    if guess is None or any(_contradicts(each, guess) for each in fitting):
+        return fitting
+    if not found.are_crops:
+        survey.note("The points have no names, so a skeleton was guessed from their number", guess.name)
+    return (guess,)
+
+
+def _contradicts(stated: Skeleton, guess: Skeleton) -> bool:
+    has_other_pairs = stated.knows_pairs and stated.mirror_order != guess.mirror_order
+    return are_names(stated.points) or bool(stated.edges) or has_other_pairs
 
 
 def _number_classes(

@@ -11,6 +11,7 @@ from curator.exchange.garbage import without_collection
 from curator.exchange.readers.reader import SetReader
 from curator.exchange.recognition import expand_paths, recognise
 from curator.exchange.source import MessageSource, SetSource
+from curator.exchange.splits import complete_splits
 from curator.exchange.survey import MISSING, Survey
 from curator.jobs import SILENT, Progress
 from curator.text import collecting_guesses, counted, report_guess
@@ -58,6 +59,7 @@ def _read_source(path: Path, reader: SetReader, files: list[Path], survey: Surve
     if not found.entries:
         raise CuratorError(_why_empty(path, survey))
     _note_unused_images(found, survey)
+    complete_splits(found, path)
     source = SetSource(path, reader, found, survey)
     source.index(until=1)
     if not len(source):

@@ -46,6 +46,7 @@ class PhotoRecords(MadeUpSource):
         self.photos = photos
         """One for each record."""
         self.class_names = examples.names
+        self.only_split = examples.only_split
 
     def __len__(self) -> int:
         return len(self.photos)

@@ -49,7 +49,7 @@ class Annotation:
     @property
     def context(self) -> Context:
         """What a codec needs to read or write this record's shapes."""
-        return Context(self.size, self.label, len(self.boxes))
+        return Context(self.size, self.label, len(self.boxes), self.classes)
 
     @cached_property
     def instances(self) -> tuple[Instance, ...]:

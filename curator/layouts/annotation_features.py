@@ -7,11 +7,11 @@ from curator.layouts import store
 from curator.layouts.layout import LandmarkSpec, Layout
 from curator.layouts.markers import (
     ADDED_LAYOUT_MARKER,
-    SKELETON_MARKER,
 )
 from curator.layouts.shapes import attributes
 from curator.layouts.shapes.landmarks import LandmarkCodec
-from curator.layouts.skeletons import Skeleton, skeleton_for, skeletons
+from curator.layouts.skeletons import Skeleton, is_built_in, skeleton_for, skeletons
+from curator.layouts.stated_skeletons import markers_for
 from curator.messages import Changes, Feature
 
 TARGETS = ("object-detection", "roi-pixels", "roi-fractions", "mtcnn")
@@ -68,8 +68,8 @@ def _with_landmarks(layout: Layout, skeleton: Skeleton) -> tuple[Layout, dict[st
         defaults = {spec.features[0]: Feature.of_floats([spec.placeholder] * 2 * spec.count)}
     else:
         defaults = {each.feature: Feature.of(each.kind, []) for each in LandmarkCodec(spec).lists()}
-    if not spec.single or skeleton_for(spec.count) != skeleton.name:
-        defaults[SKELETON_MARKER] = Feature.of_bytes([skeleton.name])
+    if not spec.single or skeleton_for(spec.count) != skeleton.name or not is_built_in(skeleton):
+        defaults |= markers_for([skeleton])
     return layout, defaults
 
 

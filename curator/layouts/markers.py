@@ -1,6 +1,6 @@
 """The features in which Curator tells the next opening what a record's own values cannot show.
 
-Zeros and empty lists do not say what they stand for. Each marker holds one name, and is part of users' data.
+Zeros and empty lists do not say what they stand for. Each marker holds one text, and is part of users' data.
 """
 
 CONVERTED_LAYOUT_MARKER = "image/layout"
@@ -11,6 +11,8 @@ LAYOUT_MARKERS = (ADDED_LAYOUT_MARKER, CONVERTED_LAYOUT_MARKER)
 """In order of precedence."""
 SKELETON_MARKER = "image/skeleton"
 """Names the skeleton of the record's landmarks."""
+SKELETON_DEFINITION_MARKER = "image/skeleton/definition"
+"""Defines, in JSON, the skeletons that are not built in."""
 SOURCE_PHOTO_MARKER = "image/source_photo"
 """Names the photo that a crop was cut from: its file name if it had one, "#", and a digest of its image."""
-MARKERS = frozenset((*LAYOUT_MARKERS, SKELETON_MARKER, SOURCE_PHOTO_MARKER))
+MARKERS = frozenset((*LAYOUT_MARKERS, SKELETON_MARKER, SKELETON_DEFINITION_MARKER, SOURCE_PHOTO_MARKER))

@@ -9,12 +9,13 @@ from curator.arrays import Array, Ints
 from curator.errors import CuratorError, Remedy
 from curator.geometry import UNLABELLED
 from curator.layouts.layout import LandmarkSpec, Layout, ListSpec
-from curator.layouts.markers import SKELETON_MARKER
+from curator.layouts.markers import SKELETON_DEFINITION_MARKER, SKELETON_MARKER
 from curator.layouts.point_orders import REDUCTIONS, PointOrder
 from curator.layouts.shapes.codec import Context
 from curator.layouts.shapes.coordinates import CoordinateStore, point_index, repack, set_length
 from curator.layouts.shapes.landmarks import LandmarkCodec
-from curator.layouts.skeletons import skeleton_for, skeleton_of, skeletons
+from curator.layouts.skeletons import skeleton_for, skeleton_of, skeletons, skeletons_in
+from curator.layouts.stated_skeletons import markers_for
 from curator.messages import Changes, Feature, Record, tensors
 from curator.text import counted
 
@@ -62,10 +63,12 @@ class Reordering:
     def marker_changes(self, record: Record) -> Changes:
         """Keep a record's skeleton marker true, and add one if the number of points would suggest another."""
         name = self._new.skeleton
-        is_needed = SKELETON_MARKER in record or (name and name != skeleton_for(self._new.count))
+        markers = markers_for(skeletons_in(self._new))
+        is_unusual = name != skeleton_for(self._new.count) or SKELETON_DEFINITION_MARKER in markers
+        is_needed = SKELETON_MARKER in record or (name and is_unusual)
         if self._new == self._old or not is_needed:
             return {}
-        return {SKELETON_MARKER: Feature.of_bytes([name]) if name else None}
+        return {each: markers.get(each) for each in (SKELETON_MARKER, SKELETON_DEFINITION_MARKER)}
 
     def _new_layout(self, layout: Layout) -> Layout:
         lists = tuple(
@@ -190,4 +193,5 @@ def _new_spec(old: LandmarkSpec, order: PointOrder, skeleton: str | None) -> Lan
         features = tuple(name for group in order for name in features[2 * group[0] : 2 * group[0] + 2])
         if len(set(features)) < len(features):
             raise CuratorError("Each point has features of its own here, so none can be used twice.")
-    return replace(old, features=features, count=count, skeleton=skeleton)
+    stated = old.stated if (count, skeleton) == (old.count, old.skeleton) else ()
+    return replace(old, features=features, count=count, skeleton=skeleton, stated=stated)

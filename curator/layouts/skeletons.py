@@ -1,70 +1,30 @@
-"""Named landmarks: what each point is, which are joined, and which exchange places in a mirror."""
+"""The skeletons that Curator and the user know, and which one a layout's landmarks have."""
 
 from __future__ import annotations
 
 import functools
-import itertools
 import math
 import re
 import zlib
-from dataclasses import dataclass
+from dataclasses import replace
 from pathlib import Path
-from typing import Literal
 
 from curator import folders, schema
 from curator.errors import CuratorError
+from curator.geometry.skeleton import Skeleton as Skeleton
 from curator.layouts.specs import LandmarkSpec
 
 VERSION = 1
 
 
-@dataclass(frozen=True)
-class Skeleton:
-    """The names of a set's points, and how they are joined and paired."""
-
-    name: str
-    points: tuple[str, ...]
-    edges: tuple[tuple[int, ...], ...] = ()
-    """Chains of points, each joined to the next."""
-    pairs: tuple[tuple[int, ...], ...] = ()
-    """A left point and its right twin."""
-    left: Literal["image", "subject"] | None = None
-    """Whose left the names mean, if that is known."""
-    shape: tuple[tuple[float, ...], ...] = ()
-    """Where each point usually lies, as fractions of the object's box."""
-
-    @functools.cached_property
-    def segments(self) -> list[tuple[int, int]]:
-        """The pairs of points that a line joins."""
-        return [segment for chain in self.edges for segment in itertools.pairwise(chain)]
-
-    @functools.cached_property
-    def mirror_order(self) -> list[int]:
-        """For each point, the one that takes its place in a mirror image."""
-        order = list(range(len(self.points)))
-        for left, right in self.pairs:
-            order[left] = right
-            order[right] = left
-        return order
-
-    @functools.cached_property
-    def sides(self) -> list[int]:
-        """For each point, -1 on the left, 1 on the right and 0 in the middle."""
-        sides = [0] * len(self.points)
-        for left, right in self.pairs:
-            sides[left] = -1
-            sides[right] = 1
-        return sides
-
-
 def read_skeleton(path: Path) -> Skeleton:
     """Read and check a skeleton's TOML file."""
-    return schema.read_toml(path, Skeleton, VERSION, _validate)
+    return schema.read_toml(path, Skeleton, VERSION, validate)
 
 
 def save_skeleton(skeleton: Skeleton) -> None:
     """Add a skeleton to the user's own."""
-    _validate(skeleton)
+    validate(skeleton)
     # Two names may differ only in the characters that a file's name cannot hold.
     checksum = zlib.crc32(skeleton.name.encode(errors="replace"))
     stem = re.sub(r"[\W_]", "-", skeleton.name)[:80] + f"-{checksum:08x}"
@@ -72,7 +32,8 @@ def save_skeleton(skeleton: Skeleton) -> None:
     _in_folders.cache_clear()
 
 
-def _validate(skeleton: Skeleton) -> None:
+def validate(skeleton: Skeleton) -> None:
+    """Refuse a skeleton that refers to points which it does not have."""
     if not skeleton.name or not skeleton.points:
         raise CuratorError("A skeleton needs a name and at least one point.")
     for point in (point for group in skeleton.edges + skeleton.pairs for point in group):
@@ -103,13 +64,51 @@ def skeleton_for(count: int, preferred: str | None = None) -> str | None:
     return preferred if preferred in fitting else next(iter(fitting), None)
 
 
-def skeleton_of(spec: LandmarkSpec | None, count: int) -> Skeleton:
-    """The layout's skeleton if it has `count` points, or else a nameless one with numbered points."""
-    return _skeleton(skeletons().get(spec.skeleton or "") if spec else None, count)
+def is_built_in(skeleton: Skeleton) -> bool:
+    """Whether every copy of Curator has this skeleton."""
+    return _in_folders(folders.resources() / "skeletons").get(skeleton.name) == skeleton
+
+
+def skeletons_in(spec: LandmarkSpec | None) -> tuple[Skeleton, ...]:
+    """Return the skeletons that the data states, unless the user has chosen another."""
+    if spec is None:
+        return ()
+    if spec.stated and spec.stated[0].name == spec.skeleton:
+        return spec.stated
+    named = skeletons().get(spec.skeleton or "")
+    return (named,) if named and spec.count in (0, len(named.points)) else ()
+
+
+def class_skeleton(spec: LandmarkSpec | None, class_id: int | None) -> Skeleton | None:
+    """Return a class's own skeleton, which may have fewer points than the records have room for."""
+    return next((each for each in skeletons_in(spec) if not each.classes or class_id in each.classes), None)
+
+
+def skeleton_of(spec: LandmarkSpec | None, count: int, class_id: int | None = None) -> Skeleton:
+    """Return the skeleton of `count` points, for a class if one is given. An unknown one has no name."""
+    if spec is None:
+        return _skeleton(None, count)
+    if not spec.stated or spec.stated[0].name != spec.skeleton:
+        return _skeleton(skeletons().get(spec.skeleton or ""), count)
+    own = class_skeleton(spec, class_id) or spec.stated[0]
+    return _padded(own, count) if count == spec.count else _skeleton(own, count)
+
+
+def numbered_points(count: int) -> tuple[str, ...]:
+    """Make names for points that have none."""
+    return tuple(f"point {number}" for number in range(count))
 
 
 @functools.lru_cache(maxsize=32)
 def _skeleton(named: Skeleton | None, count: int) -> Skeleton:
     if named and len(named.points) == count:
         return named
-    return Skeleton("", tuple(f"point {number}" for number in range(count)))
+    return Skeleton("", numbered_points(count))
+
+
+@functools.lru_cache(maxsize=256)
+def _padded(skeleton: Skeleton, count: int) -> Skeleton:
+    own_count = len(skeleton.points)
+    if own_count >= count:
+        return _skeleton(skeleton, count)
+    return replace(skeleton, points=skeleton.points + numbered_points(count)[own_count:], shape=())

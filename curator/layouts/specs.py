@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+from curator.geometry.skeleton import Skeleton
 from curator.messages import Kind
 
 Units = Literal["fractions", "pixels"]
@@ -93,6 +94,10 @@ class LandmarkSpec(Coordinates):
     skeleton: str | None = None
     two_states: bool = False
     """Visibility is 0 or 1, with no value for a hidden point."""
+    stated: tuple[Skeleton, ...] = ()
+    """The skeletons that the data defines. They count while `skeleton` names the first."""
+    is_skeleton_guessed: bool = field(default=False, compare=False)
+    """Nothing but the number of points speaks for it."""
 
 
 @dataclass(frozen=True)

@@ -95,7 +95,10 @@ def _read_cifar(files: list[Path], survey: Survey) -> AnnotationSet:
             raise CuratorError(f"{path} is cut short: it ends inside image {len(data) // _CIFAR_RECORD:,}.")
         rows = data.reshape(-1, _CIFAR_RECORD)
         images = rows[:, 1:].reshape(-1, 3, 32, 32).transpose(0, 2, 3, 1)
-        entries += _entries(images, rows[:, 0].tolist(), path.stem, survey)
+        batch = _entries(images, rows[:, 0].tolist(), path.stem, survey)
+        for entry in batch:
+            entry.split = "train" if path.stem.startswith("data_batch") else path.stem.removesuffix("_batch")
+        entries += batch
     listed = survey.child(files[0].parent, "batches.meta.txt")
     names = survey.class_names(files[0].parent, first=0, levels=0, named=listed)
     return AnnotationSet(entries, names or dict(enumerate(_CIFAR_NAMES)))

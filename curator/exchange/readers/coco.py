@@ -5,12 +5,15 @@ from pathlib import Path
 from typing import Any
 
 from curator.errors import CuratorError
-from curator.exchange.entries import AnnotationSet, ImageEntry, class_name, flagged_keypoints
+from curator.exchange.entries import MATCHED_BY_NAME, AnnotationSet, ImageEntry, class_name, flagged_keypoints
 from curator.exchange.finder import ImageFinder
 from curator.exchange.lines import parse_integer, parse_number
+from curator.exchange.readers.keypoint_meaning import of_coco_category
 from curator.exchange.readers.reader import FileHead, SetReader, parsing_as, read_json
 from curator.exchange.survey import Survey
 from curator.geometry import Box, Instance, Keypoints, Shape
+from curator.geometry.skeleton import Skeleton
+from curator.layouts.stated_skeletons import for_classes
 
 _LISTS = re.compile(r'"(images|annotations|categories)"\s*:\s*\[\s*\{')
 _READ = {"id", "image_id", "category_id", "bbox", "area", "iscrowd", "keypoints", "num_keypoints"}
@@ -34,6 +37,7 @@ def _read(files: list[Path], survey: Survey) -> AnnotationSet:
     found = AnnotationSet([])
     finder = ImageFinder(survey)
     seen = []
+    skeletons: dict[int, Skeleton] = {}
     for path in sorted(files, key=lambda each: "caption" in each.name):
         data = read_json(path, survey, _without_outlines)
         with parsing_as(path, "COCO"):
@@ -44,14 +48,19 @@ def _read(files: list[Path], survey: Survey) -> AnnotationSet:
                 continue
             seen.append(images)
             names = {}
+            own_skeletons = {}
             for each in data.get("categories") or ():
                 if name := class_name(each.get("name")):
                     names[parse_integer(each["id"])] = name
-                found.point_names = max(found.point_names, [*map(str, each.get("keypoints") or ())], key=len)
+                if skeleton := of_coco_category(each, survey):
+                    own_skeletons[parse_integer(each["id"])] = skeleton
             annotations = list(data.get("annotations") or ())
         _add_objects(annotations, entries, names, path, survey)
-        found.entries += filter(None, entries.values())
-        found.names = names | found.names
+        new_ids = found.join(list(filter(None, entries.values())), names)
+        if new_ids:
+            survey.note(MATCHED_BY_NAME, path.name)
+        skeletons = {new_ids.get(id_, id_): each for id_, each in own_skeletons.items()} | skeletons
+    found.skeletons = for_classes(skeletons, len(found.names))
     return found
 
 

@@ -8,10 +8,13 @@ from curator.errors import CuratorError, naming
 from curator.exchange.entries import AnnotationSet, ImageEntry, flagged_keypoints, make_instance
 from curator.exchange.finder import ImageFinder
 from curator.exchange.lines import has_decimal_commas, parse_number, split_lines
+from curator.exchange.readers.keypoint_meaning import of_voc_keypoints
 from curator.exchange.readers.reader import FileHead, SetReader
 from curator.exchange.survey import Survey
 from curator.exchange.vocabulary import VOC_FLAGS
 from curator.geometry import HIDDEN, UNLABELLED, VISIBLE, Box, Instance
+from curator.geometry.skeleton import Skeleton
+from curator.layouts.stated_skeletons import for_classes
 
 _ROOT = re.compile(r"<(\w+:)?annotation[\s>]", re.IGNORECASE)
 _DECLARATION = re.compile(r"^\s*<\?xml.*?\?>", re.DOTALL)
@@ -36,6 +39,7 @@ def _read(files: list[Path], survey: Survey) -> AnnotationSet:
     }
     found = AnnotationSet([])
     finder = ImageFinder(survey)
+    skeletons: dict[str | None, Skeleton | None] = {}
     for path in survey.progress.over(documents):
         text = survey.text(path)
         with naming(path):
@@ -52,9 +56,22 @@ def _read(files: list[Path], survey: Survey) -> AnnotationSet:
                     instance = _read_instance(element, commas, path, survey)
                     if instance is not None:
                         entry.add(instance, place)
+                        points = element.find("keypoints")
+                        if points is not None and instance.name not in skeletons:
+                            skeletons[instance.name] = of_voc_keypoints(points, survey)
                 found.entries.append(entry)
     found.names = survey.class_names(documents[0].parent, first=1) if documents else {}
+    found.skeletons = _by_class_id(skeletons, found.names)
     return found
+
+
+def _by_class_id(by_name: dict[str | None, Skeleton | None], names: dict[int, str]) -> tuple[Skeleton, ...]:
+    """Give each class of the label map its skeleton. Without a label map, all must have the same."""
+    stated = set(filter(None, by_name.values()))
+    by_id = {id_: skeleton for id_, name in names.items() if (skeleton := by_name.get(name))}
+    if by_id:
+        return for_classes(by_id, len(names))
+    return tuple(stated) if len(stated) == 1 else ()
 
 
 def _listed(lists: list[Path], survey: Survey) -> list[Path]:

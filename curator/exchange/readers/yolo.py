@@ -7,13 +7,22 @@ from pathlib import Path
 from typing import Any
 
 from curator.errors import CuratorError
-from curator.exchange.entries import AnnotationSet, ImageEntry, class_name, flagged_keypoints, make_instance
+from curator.exchange.entries import (
+    MATCHED_BY_NAME,
+    AnnotationSet,
+    ImageEntry,
+    class_name,
+    flagged_keypoints,
+    make_instance,
+)
 from curator.exchange.finder import ImageFinder
 from curator.exchange.lines import Line, parse_integer, split_lines
+from curator.exchange.readers.keypoint_meaning import of_yolo_description
 from curator.exchange.readers.reader import FileHead, SetReader, parsing_as
 from curator.exchange.survey import Survey
 from curator.exchange.vocabulary import UNUSED_CLASS
 from curator.geometry import HIDDEN, UNLABELLED, VISIBLE, Box, Instance, Keypoints
+from curator.geometry.skeleton import Skeleton
 
 _SPLITS = ("train", "val", "valid", "validation", "test")
 _SPLIT_KEY = re.compile(
@@ -33,6 +42,7 @@ class _Description:
     places: dict[str, list[str]] = field(default_factory=dict)
     """The folders or lists of each split."""
     root: str = ""
+    skeletons: tuple[Skeleton, ...] = ()
 
 
 def _is_description(head: FileHead) -> bool:
@@ -58,20 +68,33 @@ def _is_list(head: FileHead) -> bool:
 def _read_descriptions(files: list[Path], survey: Survey) -> AnnotationSet:
     found = AnnotationSet([])
     finder = ImageFinder(survey)
-    seen = set()
+    seen: set[Path | bytes] = set()
     for path in files:
         description = _read_description(path, survey)
-        found.names = description.names | found.names
-        for split, places in description.places.items():
-            listed = (_images_at(place, path, description, finder, survey) for place in places)
-            for image in itertools.chain.from_iterable(listed):
+        entries = []
+        for split, images in _images_by_split(path, description, finder, survey).items():
+            for image in images:
                 if image not in seen:
-                    seen.add(image)
-                    found.entries.append(
-                        _read_entry(image, _find_label_file(image, survey), description, survey)
-                    )
-                    found.entries[-1].split = split
+                    entries.append(_read_entry(image, _find_label_file(image, survey), description, survey))
+                    entries[-1].split = split
+        seen.update(entry.image for entry in entries)
+        if found.join(entries, description.names):
+            survey.note(MATCHED_BY_NAME, path.name)
+        found.skeletons = found.skeletons or description.skeletons
     return found
+
+
+def _images_by_split(
+    path: Path, description: _Description, finder: ImageFinder, survey: Survey
+) -> dict[str, list[Path]]:
+    """List each split's images. One that two splits list is in both, unless the splits are the same."""
+    splits: dict[str, list[Path]] = {}
+    for split, places in description.places.items():
+        listed = (_images_at(place, path, description, finder, survey) for place in places)
+        images = list(dict.fromkeys(itertools.chain.from_iterable(listed)))
+        if images not in splits.values():
+            splits[split] = images
+    return splits
 
 
 def _read_labels(files: list[Path], survey: Survey) -> AnnotationSet:
@@ -91,7 +114,7 @@ def _read_labels(files: list[Path], survey: Survey) -> AnnotationSet:
         _read_entry(image, labels.get(image) or _find_label_file(image, survey), description, survey)
         for image in survey.progress.over(images)
     ]
-    return AnnotationSet(entries, description.names)
+    return AnnotationSet(entries, description.names, skeletons=description.skeletons)
 
 
 def _read_lists(files: list[Path], survey: Survey) -> AnnotationSet:
@@ -102,7 +125,7 @@ def _read_lists(files: list[Path], survey: Survey) -> AnnotationSet:
         for image in _listed_images(path, finder, survey):
             entries.append(_read_entry(image, _find_label_file(image, survey), description, survey))
             entries[-1].split = path.stem
-    return AnnotationSet(entries, description.names)
+    return AnnotationSet(entries, description.names, skeletons=description.skeletons)
 
 
 def _read_description(path: Path, survey: Survey) -> _Description:
@@ -121,14 +144,16 @@ def _read_description(path: Path, survey: Survey) -> _Description:
         listed = {
             key: each for key, each in data.items() if each and (key in _SPLITS or each == f"images/{key}")
         }
+        class_names = {id_: name for id_, name in named.items() if name != UNUSED_CLASS.format(id_)}
         return _Description(
-            {id_: name for id_, name in named.items() if name != UNUSED_CLASS.format(id_)},
+            class_names,
             (count, values) if count else None,
             {
                 split: [*map(_as_text, each if isinstance(each, list) else [each])]
                 for split, each in listed.items()
             },
             _as_text(data.get("path") or ""),
+            of_yolo_description(data, count, len(class_names), survey),
         )
 
 

@@ -6,15 +6,18 @@ from dataclasses import replace
 import numpy as np
 
 from curator.arrays import Array
+from curator.errors import CuratorError
 from curator.layouts.detection.boxes import units_of
 from curator.layouts.detection.sample import Sample
 from curator.layouts.feature_names import vocabulary, words
 from curator.layouts.layout import LandmarkSpec, Layout
 from curator.layouts.markers import (
+    SKELETON_DEFINITION_MARKER,
     SKELETON_MARKER,
 )
 from curator.layouts.shapes.coordinates import CoordinateStore, box_index, point_index
-from curator.layouts.skeletons import skeleton_for, skeletons
+from curator.layouts.skeletons import Skeleton, is_built_in, skeleton_for, skeletons
+from curator.layouts.stated_skeletons import are_names, read_definition, stated_skeleton
 from curator.messages import Kind
 
 _POINT_WORDS = vocabulary(
@@ -71,10 +74,11 @@ def measure_landmarks(sample: Sample, layout: Layout, spec: LandmarkSpec, trust_
         sets = store.values[point_index(replace(spec, count=0), store, boxes)][..., :2]
         counts += [sets.shape[1]] if sets.size else []
         stored += [points for points in sets if np.nan_to_num(points - spec.placeholder).any()]
-    stated = skeletons().get(sample.text(SKELETON_MARKER) or "")
-    expected = len(stated.points) if stated else spec.count
+    defined = _defined_skeletons(sample)
+    marked = defined[0] if defined else skeletons().get(sample.text(SKELETON_MARKER) or "")
+    expected = len(marked.points) if marked else spec.count
     count = _usual_count(counts) if counts else expected
-    spec = replace(spec, count=count, skeleton=skeleton_for(count, stated.name if stated else spec.skeleton))
+    spec = _with_skeleton(sample, replace(spec, count=count), defined, marked)
     faces = np.array([points for points in stored if len(points) == 5])
     if len(faces) and len(spec.features) == 1 and spec.order == "xy":
         planar = faces.reshape(-1, 2, 5).transpose(0, 2, 1)
@@ -83,6 +87,44 @@ def measure_landmarks(sample: Sample, layout: Layout, spec: LandmarkSpec, trust_
             spec = replace(spec, order="planar")
     extents = np.array([[np.abs(np.nan_to_num(points)).max()] for points in stored]).reshape(-1, 1)
     return spec if trust_units else replace(spec, units=units_of(extents, (layout.boxes or spec).units))
+
+
+def _defined_skeletons(sample: Sample) -> tuple[Skeleton, ...]:
+    text = sample.text(SKELETON_DEFINITION_MARKER)
+    try:
+        return read_definition(text) if text else ()
+    except CuratorError as error:
+        sample.note(f"“{SKELETON_DEFINITION_MARKER}” was passed over: {error}")
+        return ()
+
+
+def _with_skeleton(
+    sample: Sample, spec: LandmarkSpec, defined: tuple[Skeleton, ...], marked: Skeleton | None
+) -> LandmarkSpec:
+    """Take the skeleton from the records' definition, point names or marker, and only then from the count."""
+    if defined and len(defined[0].points) <= spec.count:
+        return replace(spec, skeleton=defined[0].name, stated=defined)
+    names = _point_names(sample, spec)
+    if are_names(names) and not (marked and marked.points == names):
+        named = stated_skeleton(names)
+        return replace(spec, skeleton=named.name, stated=() if is_built_in(named) else (named,))
+    preferred = marked.name if marked else spec.skeleton
+    name = skeleton_for(spec.count, preferred)
+    is_guessed = name is not None and name != preferred
+    if is_guessed:
+        sample.note(f"The skeleton “{name}” is a guess from the number of points, {spec.count}.")
+    return replace(spec, skeleton=name, is_skeleton_guessed=is_guessed)
+
+
+def _point_names(sample: Sample, spec: LandmarkSpec) -> tuple[str, ...]:
+    """Read the names that lie beside the points, if every object gives the same."""
+    feature_name = f"{spec.features[0].rpartition('/')[0]}/text"
+    if not spec.count or sample.kinds.get(feature_name) is not Kind.BYTES:
+        return ()
+    lists = [feature.values for feature in sample.features(feature_name)]
+    sets = {tuple(each[at : at + spec.count]) for each in lists for at in range(0, len(each), spec.count)}
+    names = sets.pop() if len(sets) == 1 else ()
+    return tuple(name.decode(errors="replace") for name in names) if len(set(names)) == spec.count else ()
 
 
 def _has_two_states(sample: Sample, spec: LandmarkSpec) -> bool:

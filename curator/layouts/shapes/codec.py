@@ -20,6 +20,8 @@ class Context(NamedTuple):
     """The record's, which in some layouts says whether its values are real."""
     box_count: int = 0
     """Landmarks of no stated number are shared evenly among the boxes."""
+    classes: Sequence[int | None] = ()
+    """The objects' class ids. Each class may pair its landmarks in its own way."""
 
 
 class ShapeCodec(Protocol[S]):

@@ -137,13 +137,17 @@ class LandmarkCodec:
         store = CoordinateStore(record, self.spec)
         sets = point_index(self.spec, store, context.box_count)
         set_count, point_count, _ = sets.shape
-        order = skeleton_of(self.spec, point_count).mirror_order
+        classes = dict(enumerate(context.classes))
+        orders = [skeleton_of(self.spec, point_count, classes.get(row)).mirror_order for row in rows]
+        order = np.array(orders, np.int64).reshape(len(rows), point_count)
         where = sets[rows]
-        changes = dict(store.changes(where, store.values[where[:, order]]))
+        changes = dict(
+            store.changes(where, store.values[np.take_along_axis(where, order[..., None], axis=1)])
+        )
         for name, feature in record.items():
             if self.lies_beside(name) and feature.is_numeric and len(feature) == set_count * point_count:
                 values = feature.values.reshape(set_count, point_count).copy()
-                values[rows] = values[rows][:, order]
+                values[rows] = np.take_along_axis(values[rows], order, axis=1)
                 changes[name] = feature.with_values(values)
         return changes
 
