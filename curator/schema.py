@@ -39,12 +39,38 @@ def from_plain(kind: type[T], value: Any) -> T:
     return built
 
 
-def parse_json(text: str, on_object: Callable[[dict[str, Any]], Any] | None = None) -> Any:
-    """Parse JSON, or refuse it. `on_object` replaces each object as soon as it is complete."""
+def parse_json(text: str, trim: Callable[[dict[str, Any]], dict[str, Any]] | None = None) -> Any:
+    """Parse JSON, or refuse it.
+
+    `trim` takes out of each object what is not wanted. Converting floats is half of the work, so it comes
+    afterwards: `trim` sees them as bytes.
+    """
     try:
-        return json.loads(text, object_hook=on_object)
+        if trim is None:
+            return json.loads(text)
+        parsed = json.loads(text, parse_float=str.encode, object_hook=lambda each: _with_floats(trim(each)))
+        return _list_with_floats([parsed])[0]
     except (ValueError, RecursionError) as error:
         raise CuratorError(f"this is not valid JSON: {error}.") from error
+
+
+def _with_floats(fields: dict[str, Any]) -> dict[str, Any]:
+    """Convert the floats that were left as bytes. The objects within have been converted already."""
+    for key, value in fields.items():
+        if type(value) is bytes:
+            fields[key] = float(value)
+        elif type(value) is list:
+            _list_with_floats(value)
+    return fields
+
+
+def _list_with_floats(values: list[Any]) -> list[Any]:
+    for position, value in enumerate(values):
+        if type(value) is bytes:
+            values[position] = float(value)
+        elif type(value) is list:
+            _list_with_floats(value)
+    return values
 
 
 def read_toml(path: Path, kind: type[T], version: int, validate: Callable[[T], None]) -> T:
