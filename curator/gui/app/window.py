@@ -31,7 +31,7 @@ from curator.gui.menus import (
     view_menu,
 )
 from curator.gui.menus.action import Actions
-from curator.gui.menus.toolbars import Toolbar
+from curator.gui.menus.toolbars import OptionalButtons, Toolbar
 from curator.gui.state.query_state import Filter
 from curator.gui.state.remedies import explain
 from curator.gui.state.view_state import Page
@@ -87,6 +87,7 @@ class Window(ShellWindow):
         commands.fill(self.pages.editor.tools, button_rows.EDITOR)
         self.pages.editor.tools.addWidget(self.pages.editor.tone)
         self.pages.editor.tools.addWidget(self.pages.editor.filmstrip_button)
+        self._tool_buttons = OptionalButtons(self.pages.editor.tools, self.workspace, commands)
         commands.fill(self.docks.features.tree, context_menus.FEATURES)
         commands.fill(self.docks.outline.list, context_menus.OUTLINE)
         commands.fill(self.pages.grid, context_menus.RECORDS)
@@ -144,6 +145,7 @@ class Window(ShellWindow):
         session = self.session
         self.commands.update()
         self.toolbar.refresh()
+        self._tool_buttons.refresh()
         self.pages.editor.notice.show_finding(
             self.workspace.finding_selection.current, len(self.workspace.finding_selection.of_current_record)
         )

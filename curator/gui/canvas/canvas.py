@@ -21,7 +21,6 @@ from curator.gui.render.registry import SHAPE_VIEWS
 from curator.gui.state.current_record import LoadedRecord
 from curator.gui.state.modes import Mode
 from curator.gui.state.session import Session
-from curator.gui.state.tool_state import ToolKind
 from curator.gui.state.view_state import ViewState
 from curator.text import counted
 
@@ -92,7 +91,7 @@ class Canvas(Viewport):
         """Zoom to each object as it is selected, and out again for drawing. Never under a held button."""
         if self._shown is None or self._shown is not self._session.shown or self._pressed_at is not None:
             return
-        follows = self._view.modes.is_on(Mode.ZOOM_FOLLOWS) and self._tool.kind is not ToolKind.BOX
+        follows = self._view.modes.is_on(Mode.ZOOM_FOLLOWS) and not self._tool.takes_class
         selected = self._session.object_selection.selected if follows else ()
         wanted = selected[0] if selected else None
         if wanted == self._followed or len(selected) > 1:

@@ -28,6 +28,8 @@ class Action:
     when: Callable[[Workspace], bool] = lambda workspace: True
     checked: Callable[[Workspace], bool] | None = None
     icon: str = ""
+    shown: Callable[[Workspace], bool] | None = None
+    """Its button is in the editor's toolbar only while this holds. Its menu entry is always there."""
     on_canvas: bool = False
     """Its keys work only while the canvas has the focus, because other widgets need them too."""
     keeps_tool: bool = False

@@ -1,8 +1,9 @@
-"""The main toolbar."""
+"""The main toolbar, and the editor's buttons that come and go."""
 
 import textwrap
 
 from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QSizePolicy, QToolBar, QToolButton, QWidget
 
 from curator.document import Edit
@@ -60,3 +61,26 @@ class Toolbar(QToolBar):
         button = self._commands[file_menu.LAYOUT]
         button.setIconText(plain_text.menu_text(text))
         button.setToolTip(plain_text.tooltip("\n".join(tip)))
+
+
+class OptionalButtons:
+    """Keeps out of a filled toolbar the actions whose `shown` condition does not hold."""
+
+    def __init__(self, bar: QToolBar, workspace: Workspace, commands: Actions) -> None:
+        self._bar = bar
+        self._workspace = workspace
+        self._row = bar.actions()
+        self._conditions = {commands[spec]: spec.shown for spec in commands.specs.values() if spec.shown}
+
+    def refresh(self) -> None:
+        """Follow the workspace."""
+        present = self._bar.actions()
+        following: QAction = self._row[-1]
+        for action in reversed(self._row):
+            condition = self._conditions.get(action)
+            if condition is None or condition(self._workspace):
+                if action not in present:
+                    self._bar.insertAction(following, action)
+                following = action
+            elif action in present:
+                self._bar.removeAction(action)

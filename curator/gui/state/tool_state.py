@@ -16,6 +16,9 @@ class ToolKind(Enum):
     SELECT = auto()
     BOX = auto()
     LANDMARKS = auto()
+    POLYGON = auto()
+    ROTATED_BOX = auto()
+    CUT = auto()
 
 
 class Tool:
@@ -25,12 +28,15 @@ class Tool:
     """
 
     kind: ClassVar[ToolKind] = ToolKind.SELECT
-    has_steps: ClassVar[bool] = False
-    """Whether it builds one shape of the record on show in steps, which Skip, Finish and Delete act on."""
     takes_class: ClassVar[bool] = False
     """Whether the digit keys choose the class of what it draws next."""
     successor: Tool | None = None
     """The tool that comes back when this one has built its shape."""
+
+    @property
+    def has_steps(self) -> bool:
+        """Whether it is building a shape of the record on show, so that Skip, Finish and Delete act on it."""
+        return False
 
     @property
     def has_unstored_work(self) -> bool:

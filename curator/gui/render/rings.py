@@ -1,0 +1,41 @@
+"""Painting closed lines and their vertices, for every kind of shape that has them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from pyqtgraph.functions import create_qpolygonf, ndarray_from_qpolygonf
+from PySide6.QtCore import QPointF
+from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
+
+from curator.arrays import Floats
+from curator.gui.widgets import theme
+
+_VERTEX_RADIUS = 3.0
+_SMALLEST_RADIUS = 1.5
+"""In screen pixels. Vertices shrink when they crowd, so that the line stays in sight."""
+
+
+def as_qpolygon(points: Floats) -> QPolygonF:
+    """Copy rows of x and y into a Qt polygon."""
+    polygon: QPolygonF = create_qpolygonf(len(points))
+    ndarray_from_qpolygonf(polygon)[:] = points
+    return polygon
+
+
+def paint_vertices(painter: QPainter, points: Floats, selected: Sequence[int] = ()) -> None:
+    """Paint a dot for each point on the screen, and a larger one for those at the `selected` positions."""
+    gaps = np.linalg.norm(np.diff(points, axis=0), axis=1)
+    radius = _VERTEX_RADIUS
+    if len(gaps):
+        radius = float(np.clip(np.median(gaps) / 3, _SMALLEST_RADIUS, _VERTEX_RADIUS))
+    view = painter.viewport()
+    is_in_view = ((points >= 0) & (points <= (view.width(), view.height()))).all(axis=1)
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(QPen(QColor(0, 0, 0, 200), 1))
+    painter.setBrush(QColor("white"))
+    for x, y in points[is_in_view].tolist():
+        painter.drawEllipse(QPointF(x, y), radius, radius)
+    painter.setPen(QPen(QColor("white"), 1.5))
+    painter.setBrush(theme.colour(theme.Role.Highlight))
+    for x, y in points[list(selected)].tolist():
+        painter.drawEllipse(QPointF(x, y), _VERTEX_RADIUS + 2, _VERTEX_RADIUS + 2)
