@@ -23,7 +23,7 @@ def not_checked(snapshot: Snapshot, findings: Findings) -> list[str]:
 
 
 def _left_out(findings: Findings) -> Iterator[str]:
-    usual = [check for check in CHECKS.values() if not check.needs_other_dataset]
+    usual = list(CHECKS.values())
     absent = [check for check in usual if check.name not in findings.listings]
     if absent == [check for check in usual if check.needs_pixels]:
         yield "The checks that decode images were not run."

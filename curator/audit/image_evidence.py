@@ -19,6 +19,7 @@ from curator.jobs import Progress
 
 EXACT_CHECK = "duplicate-exact"
 NEAR_CHECK = "duplicate-near"
+LEAK_CHECK = "duplicate-leak"
 _REGROUP_FROM = 200
 """With this many new images, grouping afresh is quicker than placing each."""
 
@@ -68,7 +69,9 @@ class _DuplicateProvider(Provider[DuplicateGroups]):
     cost = 2
 
     def compute(self, request: AuditRequest, provided: Provided, progress: Progress) -> DuplicateGroups:
-        return DuplicateGroups.find(provided[IMAGES].signatures, NEAR_CHECK in request.checks, progress)
+        seeks_leaks = LEAK_CHECK in request.checks and request.other is None
+        includes_near = NEAR_CHECK in request.checks or (seeks_leaks and EXACT_CHECK not in request.checks)
+        return DuplicateGroups.find(provided[IMAGES].signatures, includes_near, progress)
 
     def update(
         self, old: DuplicateGroups, change: Change, provided: Provided, progress: Progress

@@ -41,7 +41,7 @@ class Audit:
     def rechecked(self, subject: Snapshot | Query, records: ArrayLike, progress: Progress = SILENT) -> Audit:
         """Return the audit after these records were edited, dropped or restored.
 
-        If the layout or the number of records has changed, every check runs afresh, but for the one against
+        If the layout or the number of records has changed, every check runs afresh, and no longer against
         another dataset.
         """
         snapshot = _snapshot_of(subject)
@@ -63,6 +63,10 @@ class Audit:
         for name, listing in progress.part(0.8, 1).over(list(self.findings.listings.items())):
             listings[name] = _run_again(CHECKS[name], listing, evidence, numbers)
         return Audit(Findings(listings), snapshot, self.thresholds, query.on_disk, self._baselines, provided)
+
+    @property
+    def has_other_dataset(self) -> bool:
+        return LEAKS in self._provided
 
     @property
     def leaks(self) -> Leaks:
@@ -91,8 +95,8 @@ def run_audit(
     values = read_thresholds(thresholds or {})
     names = list(CHECKS if checks is None else checks)
     chosen = [CHECKS[name] for name in choose_checks(names)] if names else []
-    chosen = [check for check in chosen if against is not None or not check.needs_other_dataset]
     providers = list(dict.fromkeys(provider for check in chosen for provider in check.stage.providers))
+    providers = [each for each in providers if against is not None or not each.needs_other_dataset]
     scanning, *shares = _divide_progress(progress, providers)
 
     query = _query_of(subject, scanning.part(0, 0.7), executor)
@@ -105,7 +109,8 @@ def run_audit(
     def run_ready_checks(provided: Provided, share: Progress) -> None:
         evidence = Evidence(snapshot, columns, asked, baselines, provided, share, values)
         for check in chosen:
-            if check.name not in listings and all(each in provided for each in check.stage.providers):
+            awaited = [each for each in check.stage.providers if each in providers and each not in provided]
+            if check.name not in listings and not awaited:
                 share.check()
                 listings[check.name] = check.run(evidence)
         share.update(1)

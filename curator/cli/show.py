@@ -24,6 +24,7 @@ def show(
 ) -> None:
     """Print one record: its image size, label, boxes, landmarks and features."""
     from curator.dataset.confirming import is_in_doubt
+    from curator.dataset.splits import split_of_record
     from curator.dataset.summary import describe_frame
     from curator.layouts.image import pixels
     from curator.messages.values import summary
@@ -39,11 +40,14 @@ def show(
             require_writable(png, document.snapshot)
             with naming(f"{document.dataset.name}, record {index}"), explaining(f"write {png}"):
                 png.write_bytes(pixels.encode(shown.image.pixels()))
-    facts = describe_frame(shown)
+        split = split_of_record(shown.whole, document.snapshot.locate(index)[0])
+    facts = describe_frame(shown) | {"split": split.name, "split_is_guessed": split.is_guessed}
     if as_json:
         print_json({"index": index, **facts})
         return
     rows: list[tuple[str, object]] = [("record", index)]
+    if split.name:
+        rows.append(("split", f"{split.name} (guessed from the path)" if split.is_guessed else split.name))
     if shown.layout.has_image:
         rows.append(("image", facts["image_problem"] or shown.image.description()))
     if (label := facts["label"]) is not None:

@@ -29,10 +29,6 @@ class Check:
         return any(provider.decodes_images for provider in self.stage.providers)
 
     @property
-    def needs_other_dataset(self) -> bool:
-        return any(provider.needs_other_dataset for provider in self.stage.providers)
-
-    @property
     def thresholds(self) -> dict[str, Threshold]:
         """What a user can set, by names such as `box-duplicate.iou`."""
         declared = self.find.thresholds if isinstance(self.find, Tunable) else {}

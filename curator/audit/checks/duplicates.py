@@ -1,6 +1,7 @@
 """Checks for images that occur more than once, in this dataset or in it and another."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from curator.audit.findings import Hits
 from curator.audit.image_evidence import DUPLICATES, LEAKS
 from curator.audit.objects import encode_values
 from curator.dataset.columns import arrow
+from curator.document.query.splits import NO_SPLIT, splits_of
 
 
 def exact(evidence: Evidence) -> Iterator[Hits]:
@@ -42,11 +44,33 @@ def conflicting_labels(evidence: Evidence) -> Iterator[Hits]:
 
 
 def leak(evidence: Evidence) -> Iterator[Hits]:
-    """Find the pictures that the other dataset holds too."""
+    """Find the pictures that the other dataset holds too or, without one, that are in several splits."""
+    if LEAKS not in evidence.provided:
+        yield from _across_splits(evidence)
+        return
     leaks = evidence.provided[LEAKS]
-    matches = leaks.matches[evidence.numbers]
+    is_judged = arrow.numbers(evidence.whole.records["sound"]).copy()
+    is_judged[evidence.snapshot.dropped] = False
+    numbers = np.flatnonzero(is_judged)
+    matches = leaks.matches[numbers]
     template = "Record {other} of {name} holds this picture too."
-    yield Hits.at(matches != NONE, evidence.numbers, template, other=matches, name=leaks.name)
+    yield Hits.at(matches != NONE, numbers, template, other=matches, name=leaks.name)
+
+
+def _across_splits(evidence: Evidence) -> Iterator[Hits]:
+    splits = splits_of(evidence.whole, evidence.snapshot)
+    if len(splits.names) < 2:
+        return
+    groups = evidence.provided[DUPLICATES]
+    keys = groups.near if groups.includes_near else groups.exact
+    members = _grouped_records(evidence, keys)
+    members = members[splits.positions[members] != NO_SPLIT]
+    members = _in_varied_groups(members, keys[members], splits.positions[members])
+    names = np.array([[f"“{name}”", f"“{name}” (guessed from the path)"] for name in splits.names], object)
+    template = "It is in the split {split}, and another split holds this picture too. See record {other}."
+    for hits in _report_groups(evidence, keys, members, template):
+        own = names[splits.positions[hits.records], splits.is_guessed[hits.records].astype(np.int64)]
+        yield replace(hits, columns={**hits.columns, "split": own})
 
 
 def _grouped_records(evidence: Evidence, keys: Ints) -> Ints:

@@ -21,7 +21,7 @@ from curator.audit.checks import (
 )
 from curator.audit.checks.check import Check
 from curator.audit.fixes import repairs
-from curator.audit.fixes.kinds import DROP, KEEP_BEST, repairing
+from curator.audit.fixes.kinds import DROP, DROP_LEAKS, KEEP_BEST, repairing
 from curator.errors import CuratorError, Remedy, naming
 
 _BAKE = repairing("Bake in the rotation (re-encodes)", repairs.bake_rotation)
@@ -199,9 +199,9 @@ _ALL = (
     Check("duplicate-near", "Near duplicate", "warning",
           "It adds little, and can land on both sides of a split.",
           duplicates.near, (KEEP_BEST,), stages.GROUPS),
-    Check("duplicate-leak", "Also in the other dataset", "warning",
+    Check("duplicate-leak", "Also in another split or dataset", "warning",
           "Validating on a picture that was trained on flatters the model.",
-          duplicates.leak, (DROP,), stages.LEAKS),
+          duplicates.leak, (DROP_LEAKS,), stages.LEAKS),
 )
 # fmt: on
 CHECKS = {check.name: check for check in _ALL}

@@ -33,5 +33,5 @@ IMAGES = Stage((image_evidence.IMAGES,))
 """A record's own signature."""
 GROUPS = Stage((image_evidence.IMAGES, image_evidence.DUPLICATES), Recheck.ALL)
 """Other records' signatures too, so an edit to one record can change the findings of another."""
-LEAKS = Stage((image_evidence.IMAGES, image_evidence.LEAKS))
-"""The signatures of another dataset."""
+LEAKS = Stage((*GROUPS.providers, image_evidence.LEAKS), Recheck.ALL)
+"""The signatures of another dataset too, if one is given."""

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from curator.arrays import Ints, distinct
 from curator.audit.checks import CHECKS
 from curator.audit.findings import Findings
-from curator.audit.fixes.kinds import KEEP_BEST
+from curator.audit.fixes.kinds import DROP_LEAKS, KEEP_BEST
 from curator.audit.run import Audit
 from curator.document import Edit, Snapshot
 from curator.errors import CuratorError
@@ -54,7 +54,7 @@ def fix_all(
         findings = audit.findings.without(dismissed or {})
         with suppress(CuratorError):
             records = None
-            if CHECKS[name].fixes[position] is KEEP_BEST:
+            if CHECKS[name].fixes[position] in (KEEP_BEST, DROP_LEAKS) and len(findings.groups(name)):
                 records = _in_agreeing_groups(snapshot, findings.groups(name), part.part(0, 0.25))
             edit = fix(snapshot, findings, name, position, records, part.part(0.25, 0.5))
         if edit:

@@ -78,5 +78,13 @@ def _drop_all_but_best(snapshot: Snapshot, listing: Listing, records: Ints, prog
     return _drop_steps(distinct(*(group[kept[group]][1:] for group in groups)))
 
 
+def _drop_leaks(snapshot: Snapshot, listing: Listing, records: Ints, progress: Progress) -> list[Step]:
+    """Drop what another dataset holds too. Of copies in this one's own splits, one stays."""
+    if listing[0].group is None:
+        return _drop_steps(records)
+    return _drop_all_but_best(snapshot, listing, records, progress)
+
+
 DROP = Fix("Drop the record", lambda snapshot, listing, records, progress: _drop_steps(records))
+DROP_LEAKS = Fix("Drop the leaked copy", _drop_leaks)
 KEEP_BEST = Fix("Keep the best, drop the rest", _drop_all_but_best)

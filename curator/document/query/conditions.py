@@ -38,6 +38,8 @@ _UNFINISHED = {*_OPERATORS, *KEYWORDS} - {")", "]", "null", "true", "false", "en
 _TYPES = ("integer", "int", "bigint", "double", "float", "text", "varchar", "boolean")
 _LIST_FUNCTIONS = ("list_contains", "list_min", "list_max", "list_sum", "list_avg", "list_unique")
 _NAN_FUNCTIONS = ("isnan", "isfinite", "isinf")
+SPLIT_COLUMN = "split"
+"""A feature of that very name comes first."""
 RECORD = "record"
 FEATURE = "feature"
 TAG = "has_tag"
@@ -91,7 +93,14 @@ class Vocabulary:
         dotted = [f"{prefix}.{name}" for prefix, scope in self.scopes.items() for name in scope.names]
         of_shapes = [name for name in dotted if name.count(".") == 1]
         of_points = [name for name in dotted if name.count(".") > 1]
-        return [*record_columns(), *STATES, *of_shapes, *map(quote_name, self.features), *of_points]
+        return [
+            *record_columns(),
+            SPLIT_COLUMN,
+            *STATES,
+            *of_shapes,
+            *map(quote_name, self.features),
+            *of_points,
+        ]
 
     def resolve(self, name: str) -> Term:
         """Find what a name means. Where a column and a feature share it, quotes choose the feature."""
@@ -101,7 +110,7 @@ class Vocabulary:
         if bare in self.features and (is_quoted or bare not in of_records):
             return Term(FEATURE, bare)
         column = bare if is_quoted else re.sub(r"\s", "", bare.lower())
-        if column in of_records:
+        if column in (*of_records, SPLIT_COLUMN):
             return Term(RECORD, column)
         prefix, _, suffix = column.partition(".")
         if prefix in self.scopes and self.scopes[prefix].has(suffix):

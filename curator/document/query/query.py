@@ -22,6 +22,7 @@ from curator.document.query.conditions import (
     FEATURE,
     FINDING,
     RECORD,
+    SPLIT_COLUMN,
     STATES,
     TAG,
     Condition,
@@ -32,6 +33,7 @@ from curator.document.query.conditions import (
 from curator.document.query.edited import edited_columns
 from curator.document.query.rereading import whole_features
 from curator.document.query.scopes import SideTable, Values, shape_scopes
+from curator.document.query.splits import RecordSplits, splits_of
 from curator.document.query.statistics import FeatureSchema
 from curator.document.query.terms import align, sort_keys
 from curator.document.snapshot import Snapshot
@@ -144,6 +146,11 @@ class Query:
         """Return labelled points as fractions of their box or image, their indices and records."""
         return statistics.landmark_cloud(self.current(progress), self._matching(where, progress) & self._kept)
 
+    @cached_property
+    def splits(self) -> RecordSplits:
+        """The split of every record, with the edits in effect."""
+        return splits_of(self.current(), self.snapshot)
+
     def schema(self) -> list[FeatureSchema]:
         """Describe the features of the sound records that are not dropped."""
         return statistics.schema_of(self._of_records(self._kept))
@@ -222,6 +229,8 @@ class Query:
         return arrow.replace_records(table, numbers, arrow.concatenate(parts)) if parts else table
 
     def _column_values(self, term: Term) -> Values:
+        if (term.scope, term.name) == (RECORD, SPLIT_COLUMN):
+            return terms.derived_values(Values(self.splits.column()), term)
         if term.scope == FINDING:
             if not self._knows_sets:
                 raise CuratorError("finding() works only in the window, after the checks have run.")

@@ -84,11 +84,16 @@ def needs_values(term: Term, seen_as: FeatureType) -> bool:
 
 def column_values(columns: Columns, term: Term, scopes: Scopes) -> Values:
     """Return the values of a column of the records or of a scope, such as the boxes."""
+    if term.scope == RECORD:
+        return derived_values(Values(columns.records[term.name]), term)
+    return derived_values(scopes[term.scope].values(columns, term.name), term)
+
+
+def derived_values(values: Values, term: Term) -> Values:
+    """Return the values of a column that is no feature, in the form that the term asks for."""
     if term.form in ("list", "count"):
         raise CuratorError(f"{term} is not a feature, and so not a list.")
-    if term.scope == RECORD:
-        return _in_form(Values(columns.records[term.name]), term)
-    return _in_form(scopes[term.scope].values(columns, term.name), term)
+    return _in_form(values, term)
 
 
 def feature_values(table: Table, term: Term, seen_as: FeatureType) -> Values:

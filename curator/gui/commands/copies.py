@@ -51,7 +51,7 @@ def compare(context: Context) -> None:
     """Show each group of duplicates, or each leak, side by side."""
     session = context.session
     check = context.workspace.finding_selection.grouping_check
-    if check == LEAK_CHECK:
+    if check == LEAK_CHECK and context.workspace.audit_state.against:
         _compare_leaks(context)
         return
     groups = session.findings.groups(check) if check and session.findings else None

@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from curator.arrays import Ints
+from curator.dataset.splits import SPLIT
 from curator.document import REVIEWED, Drop, Edit, SetFeatures, Snapshot
 from curator.document.bulk_edits import edit_frames
 from curator.errors import CuratorError, explaining, naming
@@ -22,6 +23,7 @@ from curator.layouts import Editor, Label
 from curator.layouts.class_edits import label_changes
 from curator.layouts.image import image_edits, losses
 from curator.layouts.shapes.unmodelled import Motion
+from curator.layouts.stated_skeletons import mirror_warning
 from curator.messages import Feature
 from curator.text import counted
 
@@ -141,12 +143,27 @@ def set_label(context: Context, label: Label) -> None:
     )
 
 
+def choose_split(context: Context) -> None:
+    """Ask for a split, old or new, and move the selected records to it."""
+    session = context.session
+
+    def move(name: str) -> None:
+        title = f"{_title(context, 'Move')} to {name}"
+        change = SetFeatures({SPLIT: Feature.of_bytes([name])})
+        apply_to_selection(session, Edit.on(title, session.record_selection.selection, change))
+
+    note = f"Such as train, val or test. Records keep it in “{SPLIT}”."
+    prompts.ask_text(context.parent, "Move to Split", "Split", "", note, ("train", "val", "test"), move)
+
+
 def mirror(context: Context) -> None:
     """Mirror the selected records. If that would lose anything, name it and ask first."""
     session = context.session
     selection = session.record_selection.selection
     frame_number = session.shown.frame.number if session.shown and len(selection) == 1 else 0
     _mirror_frames(context, _title(context, "Mirror"), selection, frame_number, accepted=[])
+    if warning := mirror_warning(session.layout.landmarks):
+        context.shell.post_banner("mirror-pairs", warning)
 
 
 def _mirror_frames(

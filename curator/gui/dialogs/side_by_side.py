@@ -9,21 +9,17 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
 from curator.dataset.identities import identify
+from curator.dataset.splits import split_of_record
 from curator.document import Snapshot
-from curator.exchange.vocabulary import SPLIT
 from curator.gui.canvas.picture_view import PictureView
 from curator.gui.render.thumbnails import caption_of
 from curator.gui.state.current_record import LoadedRecord
 from curator.gui.state.remedies import explain
 from curator.gui.widgets import controls, plain_text
 from curator.gui.workers.tasks import LatestTask
-from curator.layouts.feature_names import words
-from curator.messages import first
-from curator.messages.values import as_text
 from curator.text import counted, size_text
 
 _ZOOM_STEP = 1.5
-_SPLIT_WORDS = ("train", "training", "trainval", "val", "valid", "validation", "eval", "test", "testing")
 
 
 class Member(NamedTuple):
@@ -148,9 +144,9 @@ def _load(member: Member) -> tuple[LoadedRecord, _Facts]:
 def _describe_source(shown: LoadedRecord) -> str:
     """Say which split a record is in, and which file."""
     dataset = shown.snapshot.dataset
-    path = shown.snapshot.locate(shown.number)[0].path
-    name = dataset.name if dataset.imported else path.name
-    if stored := first(shown.frame.whole, SPLIT):
-        return f"Split “{as_text(stored) if isinstance(stored, bytes) else stored}”, in {name}"
-    guesses = [word for word in (*words(name), path.parent.name.lower()) if word in _SPLIT_WORDS]
-    return f"Split “{guesses[0]}”, going by the path of {name}" if guesses else f"In {name}"
+    source = shown.snapshot.locate(shown.number)[0]
+    name = dataset.name if dataset.imported else source.path.name
+    split = split_of_record(shown.frame.whole, source)
+    if split.is_guessed:
+        return f"Split “{split.name}”, going by the path of {name}"
+    return f"Split “{split.name}”, in {name}" if split.name else f"In {name}"

@@ -9,6 +9,7 @@ from curator.errors import CuratorError
 from curator.gui.widgets import controls, plain_text
 from curator.gui.widgets.form_dialog import FormDialog
 from curator.layouts.skeletons import Skeleton, save_skeleton, skeletons
+from curator.layouts.stated_skeletons import pairs_by_name
 
 _USUAL_SKELETON = "face-5"
 _LEFTS = {"Not stated": None, "The subject's left": "subject", "The image's left": "image"}
@@ -48,6 +49,8 @@ class SkeletonPicker(QWidget):
             self.choice.addItem("None", None)
         for skeleton in skeletons().values():
             self.choice.addItem(f"{skeleton.name} ({len(skeleton.points)} points)", skeleton.name)
+        if name and name not in skeletons():  # The data defines it.
+            self.choice.addItem(name, name)
         self.choice.setCurrentIndex(max(self.choice.findData(name), 0))
 
     def _define(self) -> None:
@@ -87,9 +90,4 @@ def _parse_skeleton(name: str, points_text: str, edges_text: str) -> Skeleton:
     if unknown := [point for chain in chains for point in chain if point not in points]:
         raise CuratorError(f"No point is named “{unknown[0]}”.")
     edges = tuple(tuple(map(points.index, chain)) for chain in chains)
-    mirror_pairs = []
-    for left in points:
-        right = left.replace("left", "right")
-        if right != left and right in points:
-            mirror_pairs.append((points.index(left), points.index(right)))
-    return Skeleton(name, tuple(points), edges, tuple(mirror_pairs))
+    return Skeleton(name, tuple(points), edges, pairs_by_name(points))

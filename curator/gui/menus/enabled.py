@@ -70,6 +70,10 @@ def relabel(workspace: Workspace) -> bool:
     return edit_records(workspace) and workspace.session.layout.label.feature is not None
 
 
+def change_split(workspace: Workspace) -> bool:
+    return edit_records(workspace) and workspace.session.snapshot.dataset.message.has_free_features
+
+
 def see_image(workspace: Workspace) -> bool:
     return workspace.session.shown is not None and workspace.session.shown.pixels is not None
 

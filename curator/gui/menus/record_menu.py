@@ -32,6 +32,7 @@ FRAME_NEXT = Action(
     "frame.next", "Next Frame", partial(records.step_frame, by=1), keys=".", when=can.have_frames
 )
 LABEL = Action("label", "Set &Label…", records.choose_label, keys="Ctrl+L", when=can.relabel)
+SPLIT = Action("split", "Move to Split…", records.choose_split, when=can.change_split)
 DROP = Action(
     "drop",
     "&Drop or Restore",
@@ -77,6 +78,7 @@ MENU = Menu(
         FRAME_NEXT,
         None,
         LABEL,
+        SPLIT,
         DROP,
         REVIEWED,
         mode_actions.ADVANCE,

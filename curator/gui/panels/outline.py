@@ -9,6 +9,7 @@ from PySide6.QtGui import QActionGroup
 from PySide6.QtWidgets import QLineEdit, QMenu, QStyledItemDelegate, QStyleOptionViewItem, QToolButton
 
 from curator.charts import class_column
+from curator.dataset.splits import SplitCount
 from curator.gui.panels.outline_entries import (
     ClassCounts,
     ClassOrder,
@@ -55,6 +56,7 @@ class OutlinePanel(Panel):
         self._sections: list[Entries] = []
         """Headings and their groups, in the order of the rows."""
         self._counts: ClassCounts = {}
+        self._splits: list[SplitCount] = []
         self._folded: set[str] = set()
         self._order = ClassOrder.ID
         self._hidden_classes = session.object_selection.hidden_classes
@@ -86,10 +88,10 @@ class OutlinePanel(Panel):
         self.list.activated.connect(self._on_chosen)
         self.list.selectionModel().currentChanged.connect(self._choose_current_class)
         session.opened.connect(self._forget_dataset)
-        query_state.updated.connect(lambda: query_state.ask(_count_classes, self._set_counts))
+        query_state.updated.connect(lambda: query_state.ask(_count, self._set_counts))
 
     def refresh(self) -> None:
-        groups = entry_groups(self._session, self._counts) if self._session.is_open else {}
+        groups = entry_groups(self._session, self._counts, self._splits) if self._session.is_open else {}
         self._search_row.setVisible(
             bool(self.search.text()) or sum(map(len, groups.values())) >= _FEWEST_SEARCHED
         )
@@ -194,11 +196,12 @@ class OutlinePanel(Panel):
 
     def _forget_dataset(self) -> None:
         self._counts = {}
+        self._splits = []
         self.search.clear()
         self._view.chosen_class = None
 
-    def _set_counts(self, counts: ClassCounts) -> None:
-        self._counts = counts
+    def _set_counts(self, counts: tuple[ClassCounts, list[SplitCount]]) -> None:
+        self._counts, self._splits = counts
         self.refresh_soon()
 
     def _on_chosen(self, index: QModelIndex) -> None:
@@ -213,6 +216,11 @@ class OutlinePanel(Panel):
             self._query_state.refine(where="")
         else:
             self._query_state.refine(where=entry.condition)
+
+
+def _count(query: Query) -> tuple[ClassCounts, list[SplitCount]]:
+    splits = query.splits.count(without=query.snapshot.dropped)
+    return _count_classes(query), splits[:MOST_CLASSES]
 
 
 def _count_classes(query: Query) -> ClassCounts:

@@ -1,4 +1,4 @@
-"""The rows of the outline, in groups: classes, labels, tags and sources."""
+"""The rows of the outline, in groups: classes, labels, splits, tags and sources."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ from PySide6.QtGui import QIcon
 
 from curator.charts import class_column
 from curator.containers import Source
+from curator.dataset.splits import SplitCount
 from curator.document import REVIEWED, Document
 from curator.document.quoting import quote_value
 from curator.gui.panels.short_names import short_names
@@ -145,16 +146,33 @@ class ClassEntries:
 Entries = EntryList | ClassEntries
 
 
-def entry_groups(session: Session, counts: ClassCounts) -> dict[str, Entries]:
+def entry_groups(session: Session, counts: ClassCounts, splits: list[SplitCount]) -> dict[str, Entries]:
     """Return the open dataset's entries, under each group's heading."""
     column = class_column(session.layout)
     box_classes = classes.box_classes(session) if session.layout.has_box_classes else {}
     return {
         "Classes": ClassEntries(column, box_classes, counts.get(column)),
         "Labels": ClassEntries("label", classes.labels(session), counts.get("label")),
+        "Splits": EntryList(_split_entries(splits)),
         "Tags": EntryList(_tag_entries(session)),
         "Sources": EntryList(_source_entries(session)),
     }
+
+
+def _split_entries(splits: list[SplitCount]) -> list[OutlineEntry]:
+    """List the splits. One that is only the name of the open file says nothing new."""
+    if len(splits) == 1 and splits[0].is_guessed:
+        return []
+    return [
+        OutlineEntry(
+            title=f"{split.name} (guessed)" if split.is_guessed else split.name,
+            condition=f"split = {quote_value(split.name)}",
+            icon=theme.icon("table"),
+            count=split.size,
+            tip="Going by the names of files and folders" if split.is_guessed else None,
+        )
+        for split in splits
+    ]
 
 
 def _tag_entries(session: Session) -> list[OutlineEntry]:

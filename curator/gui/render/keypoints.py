@@ -59,8 +59,20 @@ class KeypointView(ShapeView):
         indices = _with_points(annotation, indices)
         if not indices or not annotation.points.size:
             return
+        spec = layer.layout.landmarks
+        count = annotation.points.shape[1]
+        if spec is None or len(spec.stated) < 2:
+            self._paint_sets(painter, layer, indices, skeleton_of(spec, count))
+            return
+        by_class: dict[int | None, list[int]] = {}
+        for index in indices:
+            by_class.setdefault(annotation.classes[index], []).append(index)
+        for class_id, own in by_class.items():
+            self._paint_sets(painter, layer, own, skeleton_of(spec, count, class_id))
+
+    def _paint_sets(self, painter: QPainter, layer: Layer, indices: list[int], skeleton: Skeleton) -> None:
+        annotation = layer.annotation
         points = layer.placement.to_screen(annotation.points[indices])
-        skeleton = skeleton_of(layer.layout.landmarks, points.shape[1])
         is_labelled = np.isfinite(points).all(axis=-1)
         is_hidden = annotation.visibility[indices] == HIDDEN
         is_crowded = bool(is_labelled.sum() > _CROWD)
@@ -95,7 +107,8 @@ class KeypointView(ShapeView):
         for x, y in places.tolist():
             painter.drawEllipse(QPointF(x, y), 1.5 * radius + 1, 1.5 * radius + 1)
         if len(selection.points) == 1:
-            name = skeleton_of(layer.layout.landmarks, len(points)).points[selection.points[0]]
+            skeleton = skeleton_of(layer.layout.landmarks, len(points), layer.annotation.classes[index])
+            name = skeleton.points[selection.points[0]]
             paint_caption(painter, name, name_corner(layer, index, QPointF(*places[0])), DARK_CAPTION)
 
     def extreme_points(self, annotation: Annotation) -> Floats:

@@ -13,7 +13,6 @@ from curator.arrays import NO_INTS, Ints, distinct
 from curator.dataset import Dataset
 from curator.document import DISMISSED, Document
 from curator.errors import CuratorError
-from curator.gui.state.finding_selection import LEAK_CHECK
 from curator.gui.state.query_state import QueryState
 from curator.gui.state.session import Session
 from curator.gui.state.settings import Settings
@@ -189,7 +188,7 @@ class AuditState(QObject):
                 then()
 
     def _adopt(self, audit: Audit) -> None:
-        if self.against and LEAK_CHECK not in audit.findings.listings:  # Added records made it start afresh.
+        if self.against and not audit.has_other_dataset:  # Added records made it start afresh.
             waiting = self._waiting
             self.run(self.against)
             self._waiting = waiting
