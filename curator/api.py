@@ -71,6 +71,7 @@ KEYWORDS = {
     Remedy.IMAGE_FOLDER: "image.root of layout= in curator.open",
     Remedy.SCHEMA: "proto= in curator.open",
     Remedy.EDIT_FEATURE: "Records.set",
+    Remedy.START_FORMAT: "start_format=",
 }
 
 
@@ -391,11 +392,15 @@ class Records:
         return self._shared.document.redo() is not None
 
     @_naming_keywords()
-    def save(self) -> list[str]:
-        """Write the whole dataset's edits into its sources. Returns warnings about side files."""
+    @_naming_keywords()
+    def save(self, start_format: str | None = None) -> list[str]:
+        """Write the whole dataset's edits into its sources. Returns warnings about side files.
+
+        A folder of bare photos needs a `start_format`: "coco", "yolo", "voc" or "labelme".
+        """
         shared = self._shared
         renumbers = len(shared.document.snapshot.dropped) > 0 or shared.document.imported is not None
-        warnings = save(shared.document)
+        warnings = save(shared.document, start_format=start_format)
         if renumbers:
             shared.renumberings += 1
         return warnings

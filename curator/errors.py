@@ -33,6 +33,7 @@ class Remedy(Enum):
     CHOOSE_MESSAGE = auto()
     EDIT_FEATURE = auto()
     LIST_CHECKS = auto()
+    START_FORMAT = auto()
 
 
 class CuratorError(Exception):

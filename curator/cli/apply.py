@@ -20,6 +20,10 @@ def apply(
     review: ReviewFile = None,
     skip_unmatched: SkipUnmatched = False,
     dry_run: Annotated[bool, Option("--dry-run", help="Tell what would change, and write nothing.")] = False,
+    start_format: Annotated[
+        str | None,
+        Option(metavar="FORMAT", help="For a folder of bare photos: coco, yolo, voc or labelme."),
+    ] = None,
     layout: LayoutName = None,
     label_map: LabelMap = None,
     proto: Proto = None,
@@ -35,7 +39,7 @@ def apply(
         snapshot = document.snapshot
         if snapshot.history.is_modified and not dry_run:
             with progress_bar("Saving") as progress:
-                remarks += save_edits(document, progress)
+                remarks += save_edits(document, progress, start_format)
     changed = counted(len(snapshot.changed), "record")
     dropped = f"{len(snapshot.dropped):,}"
     if not snapshot.history.is_modified:

@@ -22,6 +22,7 @@ FLAGS = {
     Remedy.SCHEMA: "--proto",
     Remedy.CHOOSE_MESSAGE: "--message",
     Remedy.EDIT_FEATURE: "`set` in an --edits file",
+    Remedy.START_FORMAT: "--start-format",
     Remedy.LIST_CHECKS: "curator check --list",
 }
 

@@ -14,6 +14,7 @@ from typing import Any
 from curator.arrays import holds
 from curator.document.dropped import DroppedRecords
 from curator.document.edits import Edit, Step
+from curator.document.operations import Operation
 from curator.document.recent_payloads import RecentPayloads
 from curator.messages import Message
 
@@ -153,6 +154,20 @@ class Overlay:
             if may_cache and (is_worth_caching or was_slow):
                 self._cache.put((number, link), payload)
         return payload
+
+    def operations(self, number: int) -> list[Operation]:
+        """List what is done to a record's payload, in order, without the edits that were reverted."""
+        reverted: set[int] = set()
+        operations = []
+        for link in self._newest_first(number):
+            operation = link.step.operation
+            if link.edit_id in reverted:
+                continue
+            if operation.cancels is None:
+                operations.append(operation)
+            else:
+                reverted.add(operation.cancels)
+        return operations[::-1]
 
     def _newest_first(self, number: int) -> Iterator[_StepLink]:
         own = self._by_record.get(number)

@@ -54,11 +54,16 @@ class Photo:
         return Affine.exif(self.orientation, self.size).size_after(self.size) if self.is_turned else self.size
 
     @property
-    def may_be_turned(self) -> bool:
-        """Whether its objects were drawn on the picture after its EXIF rotation."""
+    def is_annotated_upright(self) -> bool:
+        """Whether its annotation speaks of the picture after any EXIF rotation."""
         entry = self.entry
         states_turned_size = entry.stated_size != self.size and entry.stated_size == self.size[::-1]
-        return bool(entry.instances) and (entry.upright or states_turned_size)
+        return entry.upright or states_turned_size
+
+    @property
+    def may_be_turned(self) -> bool:
+        """Whether its objects were drawn on the picture after its EXIF rotation."""
+        return bool(self.entry.instances) and self.is_annotated_upright
 
     def read(self) -> bytes:
         """Read the whole image. Raises `SourceChanged` if it is not the one that was opened."""

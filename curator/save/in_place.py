@@ -51,7 +51,12 @@ class Save:
     def stage(self, progress: Progress = SILENT) -> None:
         """Write and verify the new files, beside the old ones."""
         self._require(_State.BEGUN)
-        self._staged = stage_save(self._snapshot, progress)
+        if self._snapshot.dataset.imported:
+            from curator.save.sets import stage_set_save  # The readers are slow to load.
+
+            self._staged = stage_set_save(self._snapshot, self._start_format, progress)
+        else:
+            self._staged = stage_save(self._snapshot, progress)
         self._state = _State.STAGED
 
     def journal(self) -> None:

@@ -2,7 +2,10 @@
 
 import itertools
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from curator.arrays import Ints
@@ -11,11 +14,14 @@ from curator.document import Receipt, Snapshot
 from curator.document.undo_splices import UndoSplicesBuilder
 from curator.errors import CuratorError, explaining
 from curator.exchange import open_set
-from curator.exchange.changes import FileChanges
+from curator.exchange.changes import CannotHold, FileChanges
+from curator.exchange.patching import plan_save
+from curator.exchange.read_back import require_as_meant
+from curator.exchange.readers import photos
 from curator.exchange.source import SetSource
 from curator.jobs import SILENT, Progress
 from curator.save.places import staging_parent
-from curator.save.staged_save import StagedSave, require_unchanged
+from curator.save.staged_save import SaveAsOnly, StagedSave, require_saveable, require_unchanged
 from curator.save.staging import Staging
 from curator.text import counted
 
@@ -23,8 +29,12 @@ Pending = dict[Path, Path | None]
 """Where the bytes now lie of each file that a save will change. None for a file that will be gone."""
 
 
+@dataclass
 class StagedSetSave(StagedSave):
     """A staged save of an annotation set, which is opened afresh once its files are in place."""
+
+    vacated: Collection[Path] = ()
+    """The folders that photos have left. A loader of class folders refuses an empty one."""
 
     def commit(self) -> Dataset:
         dataset = self.snapshot.dataset
@@ -32,9 +42,25 @@ class StagedSetSave(StagedSave):
         if not self.staging.is_begun:
             require_unchanged(dataset)
         self.staging.commit()
+        _remove_if_empty(self.vacated)
         saved = _read_again(dataset.imported)
         dataset.close()
         return saved
+
+
+def stage_set_save(snapshot: Snapshot, start_format: str | None, progress: Progress = SILENT) -> StagedSave:
+    """Write a set's edited files to a staging folder, and prove that they read as they were meant."""
+    dataset = snapshot.dataset
+    require_saveable(dataset)
+    dataset.index(progress.part(0, 0.1))
+    source = dataset.sources[0]
+    assert isinstance(source, SetSource)
+    try:
+        change, files = plan_save(snapshot, source, start_format, progress.part(0.1, 0.4))
+        verify = partial(require_as_meant, change, files, source)
+        return stage_set_files(snapshot, files, verify, progress.part(0.4, 1))
+    except CannotHold as error:
+        raise SaveAsOnly(f"{error} Your edits are kept. Undo that one, or write a copy.") from error
 
 
 def stage_set_files(
@@ -59,7 +85,18 @@ def stage_set_files(
         raise
     no_way_back = UndoSplicesBuilder().build()
     receipt = Receipt(snapshot.history.cursor, snapshot.dropped, no_way_back, future.fingerprint, order)
-    return StagedSetSave(snapshot, staging, receipt, warnings=files.warnings)
+    vacated = (
+        {path.parent for path in (*files.moves, *files.set_aside)}
+        if imported.title == photos.READER.title
+        else ()
+    )
+    return StagedSetSave(snapshot, staging, receipt, warnings=files.warnings, vacated=vacated)
+
+
+def _remove_if_empty(folders: Collection[Path]) -> None:
+    for folder in folders:
+        with suppress(OSError):
+            folder.rmdir()
 
 
 def _stage_files(files: FileChanges, root: Path, staging: Staging, progress: Progress) -> Pending:

@@ -85,7 +85,12 @@ def require_unchanged(dataset: Dataset) -> None:
 
 def _obstacle(dataset: Dataset) -> str | None:
     if dataset.imported:
-        return f"{dataset.name} was imported, and is never changed."
+        from curator.exchange.patching import can_patch  # The readers are slow to load.
+
+        is_patched = can_patch(dataset.imported)
+        return (
+            None if is_patched else f"{dataset.name} is {dataset.imported.title}, which Curator only reads."
+        )
     for source in dataset.sources:
         if is_remote(source.path) or not container_of(source.form).is_writable:
             return f"{source.path.name} cannot be changed in place."

@@ -6,7 +6,7 @@ from curator.jobs import Progress
 from curator.save.in_place import require_saveable, save
 
 
-def save_edits(document: Document, progress: Progress) -> list[str]:
+def save_edits(document: Document, progress: Progress, start_format: str | None = None) -> list[str]:
     """Save a document that has no journal yet. Returns warnings about what could not be kept up to date.
 
     Tags from the window follow their records, and the document's own join them. Unsaved edits from the
@@ -26,7 +26,7 @@ def save_edits(document: Document, progress: Progress) -> list[str]:
     if marks:
         document.add_marks(marks)
     try:
-        return save(document, progress.part(0.1, 1))
+        return save(document, progress.part(0.1, 1), start_format)
     except BaseException:
         if not document.read_only:  # Otherwise the next open finishes the save, and needs the journal.
             document.discard_edits()

@@ -15,7 +15,7 @@ from curator.export import Plan, export
 from curator.jobs import Progress
 from curator.layouts.label_maps import read_label_map
 from curator.opening import open_document
-from curator.save.in_place import SaveAsOnly, require_saveable
+from curator.save.in_place import SaveAsOnly, save
 from tests.support.datasets import detection_record, features, write_examples
 from tests.support.documents import journalled, recovered, tree
 from tests.support.exchange import objects, opened
@@ -41,8 +41,8 @@ def test_an_unchanged_set_keeps_its_stamp_and_its_unsaved_edits(lay_out):
     with recovered(folder) as again:
         assert again.dataset.fingerprint == document.dataset.fingerprint
         assert "note" in again.snapshot.record(0)
-        with pytest.raises(SaveAsOnly, match="set was imported"):
-            require_saveable(again.dataset)
+        with pytest.raises(SaveAsOnly, match="YOLO has no place for a change to “note”"):
+            save(again)
 
 
 @pytest.mark.parametrize(

@@ -50,7 +50,7 @@ class _Columns:
         return next((roles for roles in _BOXES if set(roles) <= self.columns.keys()), ())
 
 
-def _split_rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+def split_rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
     rows = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
     for row in rows:
         cells = [cell.strip().strip("\ufeff\u200b") for cell in row]
@@ -58,10 +58,10 @@ def _split_rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
             yield rows.line_num, cells
 
 
-def _find_columns(text: str) -> _Columns | None:
+def find_columns(text: str) -> _Columns | None:
     start = "\n".join(text[:8192].split("\n")[: 2 * _TITLE_ROWS])
     for delimiter in filter(start.__contains__, ",;\t|"):
-        for position, (line, row) in enumerate(_split_rows(start, delimiter)):
+        for position, (line, row) in enumerate(split_rows(start, delimiter)):
             words = [re.sub(r"\(.*\)|[\W_]", "", cell.lower()) for cell in row]
             columns = {
                 role: words.index(word)
@@ -91,7 +91,7 @@ def _read(files: list[Path], survey: Survey) -> AnnotationSet:
     entries = []
     for path in files:
         text = survey.text(path)
-        table = _find_columns(text)
+        table = find_columns(text)
         assert table is not None
         try:
             images = _read_instances(path, text, table, survey)
@@ -121,7 +121,7 @@ def _are_fractions(instances: list[Instance]) -> bool:
 def _read_instances(path: Path, text: str, table: _Columns, survey: Survey) -> dict[str, dict[int, Instance]]:
     """Read the objects of each image, by the lines on which their rows end."""
     images: dict[str, dict[int, Instance]] = {}
-    rows = [(line, row) for line, row in _split_rows(text, table.delimiter) if line >= table.first_line]
+    rows = [(line, row) for line, row in split_rows(text, table.delimiter) if line >= table.first_line]
     commas = has_decimal_commas(cell for _, row in rows for cell in row)
     for line, row in survey.progress.over(rows):
         if row == table.headings:
@@ -159,7 +159,7 @@ def _read_instance(cells: dict[str, str], roles: tuple[str, ...], commas: bool) 
 
 
 def _recognises(head: FileHead) -> bool:
-    return _find_columns(head.text) is not None
+    return find_columns(head.text) is not None
 
 
 READER = SetReader("CSV of boxes", _recognises, _read)

@@ -15,6 +15,7 @@ from curator.gui.commands import documents, exporting, layouts
 from curator.gui.commands.context import Context
 from curator.gui.widgets import message_boxes
 from curator.jobs import Progress
+from curator.save.in_place import can_save_in_place
 from curator.text import counted, size_text
 
 
@@ -82,7 +83,11 @@ def _report_import(context: Context, imported: Imported) -> None:
     """Say which kind of annotation set is open, and the first thing that was left out of it."""
     notes = imported.notes
     left_out = f" {notes[0]}" if notes else ""
-    text = f"Imported from {imported.title}. Its files stay as they are; Save writes a TFRecord.{left_out}"
+    is_patched = can_save_in_place(context.session.document.dataset)
+    saving = (
+        "Save changes its own files." if is_patched else "Its files stay as they are; Save writes a TFRecord."
+    )
+    text = f"Opened as {imported.title}. {saving}{left_out}"
     show_all = partial(message_boxes.tell, context.parent, "Notes on the import", "\n\n".join(notes))
     context.shell.dismiss_banner("import")
     context.shell.post_banner("import", text, {"All Notes": show_all} if len(notes) > 1 else {})

@@ -11,7 +11,7 @@ from curator import export as writing
 from curator.batch.jobs import suffix_for
 from curator.document import Snapshot
 from curator.document.renumbering import renumber, renumber_one
-from curator.errors import CuratorError
+from curator.errors import CuratorError, Remedy
 from curator.export import Plan
 from curator.export.plan import Dialect
 from curator.gui.commands import exporting, replacing
@@ -68,14 +68,16 @@ def save(context: Context, then: Then = lambda: None) -> None:
         return
     if dropped := len(context.session.snapshot.dropped):
         detail = "The records after them get new numbers, and Undo will not reach back past this save."
-        if not message_boxes.ask(
-            context.parent, f"Save, and remove {counted(dropped, 'dropped record')} for good?", detail, "Save"
-        ):
+        question = f"Save, and remove {counted(dropped, 'dropped record')} for good?"
+        if dataset.imported:
+            question = f"Save, and take {counted(dropped, 'dropped record')} out of the set?"
+            detail = f"Their photos are set aside, and not deleted. {detail}"
+        if not message_boxes.ask(context.parent, question, detail, "Save"):
             return
     _save_in_place(context, then)
 
 
-def _save_in_place(context: Context, then: Then) -> None:
+def _save_in_place(context: Context, then: Then, start_format: str | None = None) -> None:
     document = context.session.document
 
     def saved(warnings: list[str]) -> None:
@@ -91,13 +93,27 @@ def _save_in_place(context: Context, then: Then) -> None:
     def failed(error: BaseException) -> None:
         if document.read_only:
             context.shell.post_banner("lock", document.read_only)
+        elif isinstance(error, CuratorError) and error.remedy is Remedy.START_FORMAT:
+            if chosen := _ask_for_format(context):
+                _save_in_place(context, then, chosen)
         elif isinstance(error, CuratorError) and not isinstance(error, RenameRefused):
             is_unsuitable = isinstance(error, SaveAsOnly)
             headline = "This cannot be saved in place" if is_unsuitable else "Nothing was saved"
             if message_boxes.ask(context.parent, headline, explain(error), "Save As…"):
                 save_as(context, then)
 
-    SaveController(context.session, saved, failed, should_retry)
+    SaveController(context.session, saved, failed, should_retry, start_format)
+
+
+def _ask_for_format(context: Context) -> str | None:
+    """Ask in which format a folder of bare photos should keep its first annotations."""
+    from curator.exchange.patching import STARTERS
+
+    formats = {starter.patcher.title: key for key, starter in STARTERS.items()}
+    name = context.session.document.dataset.name
+    detail = f"{name} has none yet. They are written into that folder, and later saves keep the format."
+    answer = message_boxes.ask(context.parent, "In which format should the annotations be?", detail, *formats)
+    return formats.get(answer or "")
 
 
 def _show_warnings(context: Context, warnings: list[str]) -> None:

@@ -1,0 +1,1 @@
+"""Saving edits into a set's own files, with every other byte left as it is. One module for each format."""

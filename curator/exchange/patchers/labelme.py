@@ -1,0 +1,170 @@
+"""Saving into labelme's JSON. Polygons are never touched."""
+
+import json
+from collections.abc import Sequence
+from functools import cached_property
+
+from curator.exchange.changes import CannotHold, EntryChange, ObjectChange, SetChange
+from curator.exchange.entries import class_name
+from curator.exchange.lines import parse_number
+from curator.exchange.patchers.json_text import Node, number_style, spell_numbers
+from curator.exchange.patchers.numbers import PIXEL_DECIMALS, NumberStyle
+from curator.exchange.patchers.patcher import Patcher, Starter, class_text, image_file, outline_error
+from curator.exchange.patchers.text_patch import PatchedFiles, TextPatch
+from curator.exchange.source import SetSource
+from curator.geometry import HIDDEN, UNLABELLED, Box, Instance, Keypoints
+
+_VERSION = "5.2.1"
+_BLANKS: dict[str, object] = {"description": "", "mask": None, "line_color": None, "fill_color": None}
+"""Keys that only some versions write. Those that do, may insist on them."""
+
+
+class _LabelmeFile:
+    """One image's JSON file that is being changed."""
+
+    def __init__(self, patch: TextPatch, change: EntryChange, point_names: Sequence[str]) -> None:
+        self._list = Node.of(patch)["shapes"]
+        self._shapes = self._list.children
+        self._entry = change.entry
+        self._change = change
+        self._point_names = point_names
+        self._deleted: set[int] = set()
+        self._added: list[object] = []
+        self._groups = [shape.value.get("group_id") for shape in self._shapes]
+
+    def save(self, box_kind: str) -> None:
+        """Make the changes. `box_kind` is the kind of shape that the set's boxes are."""
+        instances = dict(zip(self._entry.object_places, self._entry.instances, strict=True))
+        for place in self._change.deleted:
+            self._deleted |= {place, *self._point_places(place, instances[place].keypoints).values()}
+        for each in self._change.edited:
+            self._edit(each)
+        for instance in self._change.added:
+            self._add(instance, box_kind)
+        self._list.edit_items(self._deleted, self._added)
+
+    def _edit(self, change: ObjectChange) -> None:
+        shape = self._shapes[change.place]
+        old = change.old
+        new = change.new
+        if change.changes_class and old.box is None:
+            raise CannotHold(f"Points without a box, as in {self._entry.name}, have no class in labelme.")
+        if change.changes_class and class_name(shape["label"].value) != class_text(new):
+            shape["label"].set(class_text(new))
+        if new.box != old.box:
+            if old.box is None or new.box is None or _kind(shape) != "rectangle":
+                raise outline_error(self._entry)
+            self._move_corners(shape, old.box, new.box)
+        if new.keypoints is not None and new.keypoints is not old.keypoints:
+            places = self._point_places(change.place, old.keypoints)
+            self._put_points(new.keypoints, places, self._groups[change.place])
+
+    def _move_corners(self, shape: Node, old: Box, new: Box) -> None:
+        """Move a rectangle's corners, in whichever order they were drawn."""
+        for axis in (0, 1):
+            numbers = [point.children[axis] for point in shape["points"].children]
+            numbers.sort(key=lambda node: parse_number(node.value))
+            for at, node in enumerate(numbers):
+                side = axis if 2 * at < len(numbers) else axis + 2
+                node.set_number(old[side], new[side], self._style)
+
+    def _point_places(self, place: int, keypoints: Keypoints | None) -> dict[int, int]:
+        """Find the shape of each of an object's labelled points, by the point's number."""
+        if keypoints is None:
+            return {}
+        drawn = {}
+        for at, shape in reversed(list(enumerate(self._shapes))):
+            if _kind(shape) == "point" and self._groups[at] == self._groups[place]:
+                x, y = map(parse_number, shape["points"].value[0])
+                drawn[class_name(shape["label"].value) or "", x, y] = at
+        keys = [(name, x, y) for name, (x, y) in zip(self._point_names, keypoints.points, strict=False)]
+        return {number: drawn[key] for number, key in enumerate(keys) if key in drawn}
+
+    def _put_points(self, keypoints: Keypoints, places: dict[int, int], group: object) -> None:
+        if (keypoints.visibility == HIDDEN).any():
+            raise CannotHold(f"A landmark of {self._entry.name} is hidden, which labelme cannot say.")
+        for number, point in enumerate(keypoints.points.tolist()):
+            place = places.get(number)
+            is_labelled = keypoints.visibility[number] != UNLABELLED
+            if place is not None and is_labelled:
+                for node, value in zip(
+                    self._shapes[place]["points"].children[0].children, point, strict=True
+                ):
+                    node.set_number(parse_number(node.value), value, self._style)
+            elif place is not None:
+                self._deleted.add(place)
+            elif is_labelled:
+                name = self._point_names[number] if self._point_names else str(number)
+                self._add_shape(name, "point", [point], group)
+
+    def _add(self, instance: Instance, box_kind: str) -> None:
+        assert instance.box is not None
+        left, top, right, bottom = instance.box
+        corners = [[left, top], [right, top], [right, bottom], [left, bottom]]
+        group = None
+        if self._point_names or instance.keypoints:  # Its own group keeps it from taking another's points.
+            group = max((each for each in self._groups if isinstance(each, int)), default=0) + 1
+            self._groups.append(group)
+        self._add_shape(
+            class_text(instance), box_kind, corners[:: 2 if box_kind == "rectangle" else 1], group
+        )
+        if instance.keypoints:
+            self._put_points(instance.keypoints, {}, group)
+
+    def _add_shape(self, label: str, kind: str, points: list[list[float]], group: object) -> None:
+        spelt = [spell_numbers(point, self._style) for point in points]
+        shape = {"label": label, "points": spelt, "group_id": group, "shape_type": kind, "flags": {}}
+        keys = self._shapes[-1].members if self._shapes else {}
+        self._added.append(shape | {key: blank for key, blank in _BLANKS.items() if key in keys})
+
+    @cached_property
+    def _style(self) -> NumberStyle:
+        numbers = [
+            node for shape in self._shapes for point in shape["points"].children for node in point.children
+        ]
+        return number_style(numbers, PIXEL_DECIMALS)
+
+
+def _kind(shape: Node) -> str:
+    value = shape.value
+    return str(value.get("shape_type") or "polygon").strip().lower() if value["points"] else "empty"
+
+
+def _box_kind(source: SetSource, files: PatchedFiles) -> str:
+    """Tell which kind of shape the set's boxes are. A first rectangle would put its polygons out of sight."""
+    for entry in source.found.entries:
+        for place, instance in zip(entry.object_places, entry.instances, strict=True):
+            if instance.box:
+                return _kind(Node.of(files.open(entry.file))["shapes"].children[place])
+    return "rectangle"
+
+
+def _patch(change: SetChange, source: SetSource, files: PatchedFiles) -> None:
+    box_kind = _box_kind(source, files)
+    for each in change.entries:
+        assert each.entry.file is not None
+        if each.is_dropped:
+            files.changes.set_aside.append(each.entry.file)
+        else:
+            _LabelmeFile(files.open(each.entry.file), each, source.found.point_names).save(box_kind)
+
+
+def _start(change: SetChange, source: SetSource, files: PatchedFiles) -> None:
+    for each in change.entries:
+        if each.is_dropped:
+            continue
+        image = image_file(each.entry)
+        width, height = each.photo.annotated_size
+        blank: dict[str, object] = {
+            "version": _VERSION,
+            "flags": {},
+            "shapes": [],
+            "imagePath": image.name,
+            "imageData": None,
+        }
+        text = json.dumps(blank | {"imageHeight": height, "imageWidth": width}, indent=2) + "\n"
+        _LabelmeFile(files.create(image.with_suffix(".json"), text), each, ()).save("rectangle")
+
+
+PATCHER = Patcher("labelme", _patch, (Box, Keypoints), has_splits=False)
+STARTER = Starter(Patcher("labelme", _start, (Box, Keypoints), has_splits=False), upright=True)

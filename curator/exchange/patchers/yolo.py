@@ -1,0 +1,186 @@
+"""Saving into a YOLO set: its label files, its lists of images and its names of classes."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+
+from curator.exchange.changes import CannotHold, EntryChange, SetChange
+from curator.exchange.entries import ImageEntry
+from curator.exchange.finder import ImageFinder
+from curator.exchange.lines import split_lines
+from curator.exchange.patchers.patcher import Patcher, Starter, entry_in_split, image_file, require_free
+from curator.exchange.patchers.text_patch import PatchedFiles
+from curator.exchange.patchers.yolo_lines import LineStyle, edit_labels
+from curator.exchange.patchers.yolo_names import edit_class_count, edit_names, spell_name
+from curator.exchange.readers import yolo
+from curator.exchange.readers.reader import FileHead
+from curator.exchange.source import SetSource
+from curator.exchange.survey import Survey
+from curator.exchange.vocabulary import UNUSED_CLASS
+from curator.geometry import Box, Keypoints
+
+_FIRST_FILE = "data.yaml"
+_IMAGE_FOLDERS = ("images", "jpegimages")
+_MOST_CLASSES = 100_000
+
+
+class _YoloSet:
+    """A set that is being changed."""
+
+    def __init__(self, change: SetChange, source: SetSource, files: PatchedFiles) -> None:
+        dropped = {each.number for each in change.entries if each.is_dropped}
+        self._kept = {photo.entry.image for at, photo in enumerate(source.photos) if at not in dropped}
+        """An image that two lists name is two records, and stays if either does."""
+        self._edited: set[Path] = set()
+        self._source = source
+        self._files = files
+        self._entries = source.found.entries
+
+    def save(self, change: EntryChange) -> None:
+        entry = change.entry
+        image = image_file(entry)
+        if change.is_dropped:
+            self._drop(entry)
+            return
+        if change.split is not None:
+            image = self._change_split(change)
+        if change.changes_objects:
+            path = entry.file or self._new_label_path(image)
+            if path in self._edited:
+                raise CannotHold(f"Two records were edited that share one label file, {path}.")
+            self._edited.add(path)
+            edit_labels(self._files.open_or_start(path, self._style.line_end), change, self._style)
+
+    def _drop(self, entry: ImageEntry) -> None:
+        is_kept = entry.image in self._kept
+        for path, number in self._lists_of_split(entry) if is_kept else self._listings[image_file(entry)]:
+            self._files.open(path).delete_lines([number])
+        if entry.file and not is_kept:
+            self._files.changes.set_aside.append(entry.file)
+
+    @cached_property
+    def _style(self) -> LineStyle:
+        """The style of the first line that has landmarks, or else of the first of all."""
+        objects = [(entry, at) for entry in self._entries for at in range(len(entry.instances))]
+        posed = (each for each in objects if each[0].instances[each[1]].keypoints)
+        if not objects:
+            return LineStyle()
+        entry, at = next(posed, objects[0])
+        patch = self._files.open(entry.file)
+        lines = {line.number: line for line in split_lines(patch.plain_text)}
+        return LineStyle.of(patch, lines[entry.object_places[at]], entry.instances[at])
+
+    @cached_property
+    def _label_folders(self) -> dict[Path, Path]:
+        return {image_file(entry).parent: entry.file.parent for entry in self._entries if entry.file}
+
+    def _new_label_path(self, image: Path) -> Path:
+        """Say where an image's label file belongs: with those of its neighbours, or where YOLO looks."""
+        return (self._label_folders.get(image.parent) or _usual_label_folder(image)) / f"{image.stem}.txt"
+
+    # Splits
+
+    @cached_property
+    def _listings(self) -> dict[Path, list[tuple[Path, int]]]:
+        """For each image, the lists that name it and the lines on which they do."""
+        labels = {entry.file for entry in self._entries}
+        texts = [path for path in map(Path, self._source.survey.watched) if path.suffix.lower() == ".txt"]
+        finder = ImageFinder(Survey())
+        listings = defaultdict(list)
+        for path in texts:
+            if path not in labels and yolo.LISTS.recognises(FileHead(path)):
+                for line in split_lines(self._files.open(path).plain_text):
+                    if image := finder.find_listed(line.path, path):
+                        listings[image].append((path, line.number))
+        return listings
+
+    def _lists_of_split(self, entry: ImageEntry) -> list[tuple[Path, int]]:
+        """Find where an image is in its split's lists. Of several, their names must tell which those are."""
+        read = [each for each in self._listings[image_file(entry)] if each[0] in self._source.survey.digests]
+        if len({path for path, _ in read}) < 2:
+            return read
+        own = [(path, number) for path, number in read if (entry.split or "") in path.stem]
+        if not own:
+            raise CannotHold(f"{entry.name} is in several lists, and none is named for “{entry.split}”.")
+        return own
+
+    def _change_split(self, change: EntryChange) -> Path:
+        """Move an image to the list or the folder of another split. Returns the path that it will have."""
+        entry = change.entry
+        image = image_file(entry)
+        neighbour = entry_in_split(change, self._source)
+        old_lists = self._lists_of_split(entry)
+        new_lists = self._lists_of_split(neighbour)
+        if bool(old_lists) != bool(new_lists):
+            raise CannotHold(
+                f"{entry.name} cannot move between a split that is a list and one that is a folder."
+            )
+        if old_lists:
+            for path, number in old_lists:
+                self._files.open(path).delete_lines([number])
+            path, number = old_lists[0]
+            self._files.open(new_lists[0][0]).add_line(self._files.open(path).line(number))
+            return image
+        target = image_file(neighbour).with_name(image.name)
+        labels = self._new_label_path(target)
+        for old, new in ((image, target), (entry.file, labels)):
+            require_free(new, self._files.changes)
+            if old:
+                self._files.changes.moves[old] = new
+        return target
+
+
+def _usual_label_folder(image: Path) -> Path:
+    for above in image.parents:
+        if above.name.lower() in _IMAGE_FOLDERS and (above.parent / "labels").is_dir():
+            return above.parent / "labels" / image.parent.relative_to(above)
+    return image.parent
+
+
+def _count_classes(ids: Sequence[int]) -> int:
+    if not 0 <= min(ids) <= max(ids) < _MOST_CLASSES:
+        raise CannotHold(f"YOLO lists its classes from 0 on, so their ids must be below {_MOST_CLASSES:,}.")
+    return max(ids) + 1
+
+
+def _patch(change: SetChange, source: SetSource, files: PatchedFiles) -> None:
+    changing = _YoloSet(change, source, files)
+    for each in change.entries:
+        changing.save(each)
+    if not change.new_names:
+        return
+    count = _count_classes(list(change.new_names))
+    for path in source.survey.digests:
+        if path.suffix.lower() in (".yaml", ".yml"):
+            edit_names(files.open(path), change.new_names)
+        elif path.suffix.lower() == ".data":
+            edit_class_count(files.open(path), count)
+
+
+def _start(change: SetChange, source: SetSource, files: PatchedFiles) -> None:
+    """Write a data.yaml, and the labels where Ultralytics looks for them."""
+    names = {**change.old_names, **change.new_names}
+    ids = range(_count_classes([0, *names]))
+    lines = ["train: .", "val: .", "names:"]
+    lines += [f"  {id_}: {spell_name(names.get(id_, UNUSED_CLASS.format(id_)))}" for id_ in ids]
+    count = max((len(each.keypoints or ()) for entry in change.entries for each in entry.added), default=0)
+    if count:
+        lines.append(f"kpt_shape: [{count}, 3]")
+    files.create(source.path / _FIRST_FILE, "\n".join(lines) + "\n")
+    for each in change.entries:
+        if not each.is_dropped:
+            labels = _first_label_path(image_file(each.entry), source.path)
+            edit_labels(files.create(labels, ""), each, LineStyle(point_count=count))
+
+
+def _first_label_path(image: Path, top: Path) -> Path:
+    """Place a label file: under `labels` for a photo under the set's `images`, and otherwise beside it."""
+    parts = image.with_suffix(".txt").relative_to(top).parts
+    return top.joinpath("labels", *parts[1:]) if parts[0] == "images" else top.joinpath(*parts)
+
+
+PATCHER = Patcher("YOLO", _patch, (Box, Keypoints), ("score",))
+STARTER = Starter(
+    Patcher("YOLO", _start, (Box, Keypoints), has_splits=False), in_fractions=True, upright=True
+)
