@@ -160,5 +160,5 @@ def _object_name(annotation: Annotation, index: int) -> str:
 
 
 def _size_text(annotation: Annotation, index: int) -> str:
-    box = annotation.box(index)
+    box = annotation.box(index) or annotation.instance(index).bounds()
     return "" if box is None else f"{box.width:.0f} × {box.height:.0f}"

@@ -15,6 +15,8 @@ class Drag(ABC):
 
     moves_whole_objects: ClassVar[bool] = False
     """If so, a click without movement selects the next object under the pointer."""
+    acts_on_click: ClassVar[bool] = False
+    """If so, a click without movement is an edit too, once the object is selected."""
 
     def __init__(self, before: Annotation, indices: Sequence[int], points: Sequence[int] = ()) -> None:
         self.before = before
@@ -22,6 +24,8 @@ class Drag(ABC):
         """The objects that it changes."""
         self.points = tuple(points)
         """The points of the one object that it changes, if it changes no more."""
+        self.vertices: tuple[int, ...] = ()
+        """Likewise, the vertices of its polygon."""
 
     @property
     @abstractmethod

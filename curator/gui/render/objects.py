@@ -59,6 +59,11 @@ def points_within(annotation: Annotation, area: Floats) -> dict[int, list[int]]:
     return found
 
 
+def vertices_within(annotation: Annotation, index: int, area: Floats) -> list[int]:
+    """Find the vertices of an object in a rubber band that holds a part of it."""
+    return [vertex for view in SHAPE_VIEWS for vertex in view.vertices_within(annotation, index, area)]
+
+
 def grab_point(layer: Layer, at: Floats, skip: frozenset[int], whole: bool = False) -> Drag | None:
     """Begin to drag the topmost point at a place; with `whole`, all the points of its shape."""
     for view in reversed(SHAPE_VIEWS):

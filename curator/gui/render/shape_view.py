@@ -66,6 +66,10 @@ class ShapeView:
         """Find, for each object, the points in a rubber band that can be selected by themselves."""
         return {}
 
+    def vertices_within(self, annotation: Annotation, index: int, area: Floats) -> list[int]:
+        """Find the vertices of an object in a rubber band, unless the band holds all of them."""
+        return []
+
     def grab_point(self, layer: Layer, at: Floats, skip: frozenset[int], whole: bool) -> Drag | None:
         """Begin to drag a point that can be selected by itself; with `whole`, all the object's points.
 

@@ -87,8 +87,7 @@ def caption_of(annotation: Annotation) -> str:
 
 
 def _crop_area(annotation: Annotation, index: int) -> QRectF | None:
-    box = annotation.box(index)
-    bounds = None if box is None else box.bounds()
+    bounds = (annotation.box(index) or annotation.instance(index)).bounds()
     if bounds is None:
         return None
     margin = max(bounds.width, bounds.height, 1) * _CROP_MARGIN

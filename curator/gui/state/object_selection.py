@@ -22,6 +22,8 @@ class ObjectSelection(QObject):
         self.selected: tuple[int, ...] = ()
         self.points: tuple[int, ...] = ()
         """Some landmarks of the one selected object."""
+        self.vertices: tuple[int, ...] = ()
+        """Some vertices of its polygon, counted through all the parts."""
         self.is_automatic = False
         """Whether the selection is a lone object that the user has not chosen."""
         self.hidden_classes: frozenset[Label | None] = frozenset()
@@ -54,12 +56,16 @@ class ObjectSelection(QObject):
         out_of_reach = self.out_of_reach
         return [index for index in self.selected if index not in out_of_reach]
 
-    def select(self, indices: Iterable[int], points: Iterable[int] = ()) -> None:
-        """Select these objects and no others, and perhaps some landmarks of the only one."""
+    def select(
+        self, indices: Iterable[int], points: Iterable[int] = (), vertices: Iterable[int] = ()
+    ) -> None:
+        """Select these objects and no others, and perhaps some landmarks or vertices of the only one."""
         selected = tuple(sorted(set(indices)))
         points = tuple(sorted(set(points)))
+        vertices = tuple(sorted(set(vertices)))
         self.is_automatic = False
-        if (selected, points) != (self.selected, self.points):
+        if (selected, points, vertices) != (self.selected, self.points, self.vertices):
+            self.vertices = vertices
             self.selected = selected
             self.points = points
             self.changed.emit()
@@ -114,6 +120,7 @@ class ObjectSelection(QObject):
         """Start on another frame, with nothing selected or locked, and only whole classes hidden."""
         self.selected = ()
         self.points = ()
+        self.vertices = ()
         self.is_automatic = False
         self._hidden_singly = frozenset()
         self.locked = frozenset()
@@ -145,6 +152,7 @@ class ObjectSelection(QObject):
         self.selected = tuple(index for index in self.selected if index not in self.of_hidden_classes)
         if not self.selected:
             self.points = ()
+            self.vertices = ()
 
     def _renumber(self, old: Annotation, new: Annotation) -> None:
         before = _identities(old)

@@ -48,6 +48,7 @@ class SelectTool(CanvasTool):
         if not self.view.shows_objects:
             return False
         self._start = pointer.at
+        was_selected = self._selection.selected
         drag: Drag | None = None
         if pointer.starts_rubber_band:
             self._band = np.tile(pointer.at, 2)
@@ -60,13 +61,15 @@ class SelectTool(CanvasTool):
             self._choose_objects(pointer, drag)
         if self.session.can_edit:
             self._drag = drag
+            if drag and drag.acts_on_click and drag.indices == was_selected and not pointer.toggles_selection:
+                self.preview = drag.preview(np.zeros(2), points_follow=False)
         return self._is_dragging
 
     def drag(self, pointer: Pointer) -> None:
         if self._band is not None:
             self._band[2:] = pointer.at
         elif drag := self._drag:
-            self._selection.select(drag.indices, drag.points)
+            self._selection.select(drag.indices, drag.points, drag.vertices)
             points_follow = self.view.modes.is_on(Mode.POINTS_FOLLOW) != pointer.detaches
             self.preview = drag.preview(pointer.at - self._start, points_follow)
 
@@ -78,7 +81,7 @@ class SelectTool(CanvasTool):
         click_points = self._click_points
         annotation = pointer.layer.annotation
         self.abandon_drag()
-        if not dragged:
+        if not dragged and after is None:
             if click_selects is not None:
                 self._selection.select(click_selects, click_points)
         elif band is not None:
@@ -89,8 +92,9 @@ class SelectTool(CanvasTool):
     def right_click(self, pointer: Pointer) -> bool:
         """Select what the context menu will act on."""
         under = self._objects_under(pointer)
-        if drag := self._grab_point(pointer):
-            self._selection.select(drag.indices, drag.points)
+        drag = self._grab_point(pointer) or self._grab_object(pointer)
+        if drag and (drag.points or drag.vertices):
+            self._selection.select(drag.indices, drag.points, drag.vertices)
         elif set(under).isdisjoint(self._selection.selected):
             self._selection.select(under[:1])
         return False
@@ -130,6 +134,12 @@ class SelectTool(CanvasTool):
         selection = self._selection
         enclosed = objects.objects_within(annotation, area) - selection.out_of_reach
         points = objects.points_within(annotation, area)
+        only = selection.only
+        if only is not None and only in selection.movable and only not in points:
+            vertices = objects.vertices_within(annotation, only, area)
+            if vertices:
+                selection.select([only], vertices=[*selection.vertices, *vertices])
+                return
         owners = points.keys() - selection.out_of_reach
         if selection.only in owners:
             owners = {selection.only}
@@ -173,8 +183,8 @@ class SelectTool(CanvasTool):
             self._click_selects = set(selection.selected) ^ set(under[:1])
         elif drag is None:
             self._click_selects = []
-        elif drag.indices != selection.selected or selection.points:
-            selection.select(drag.indices)
+        elif drag.indices != selection.selected or selection.points or drag.vertices != selection.vertices:
+            selection.select(drag.indices, vertices=drag.vertices)
         elif drag.moves_whole_objects:
             self._click_selects = [_next_beneath(under, selection.only)]
 
@@ -193,6 +203,8 @@ class SelectTool(CanvasTool):
         under = self._objects_under(pointer)
         if movable and self._selection.only is not None:
             if drag := objects.grab_handle(layer, pointer.at, movable[0]):
+                if drag.vertices and set(self._selection.vertices).issuperset(drag.vertices):
+                    drag.vertices = self._selection.vertices
                 return drag
             if movable[0] in under:
                 return objects.MoveObjects(layer.annotation, layer.layout, movable)
