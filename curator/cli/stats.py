@@ -81,5 +81,5 @@ def _describe_feature(summary: dict[str, Any]) -> str:
         f"{summary[key]:,} {key.replace('_', ' ')}" for key in ("not_finite", "missing") if summary.get(key)
     ]
     if "skipped" in summary:
-        parts.append(f"leaving out {summary['skipped']:,} that are long, binary or of another kind")
+        parts.append(f"leaving out {summary['skipped']:,} that are long, binary, unread or of another kind")
     return ", ".join(parts)

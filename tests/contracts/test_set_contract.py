@@ -16,6 +16,7 @@ from curator.containers import export_containers
 from curator.dataset.columns import scan_columns
 from curator.dataset.columns.decoded import decode_columns
 from curator.dataset.ranges import ranges_of
+from curator.document.query import query_for
 from curator.errors import CuratorError
 from curator.opening import open_document
 from tests.support.columns import plain
@@ -190,6 +191,11 @@ def test_the_columns_are_those_of_the_records_but_for_the_digest(document, paylo
     assert all(scanned.records["vectorised"].to_pylist())
     assert found[0].pop(DIGEST) != expected[0].pop(DIGEST)
     assert found == expected
+
+
+def test_statistics_say_that_they_skip_the_digests(document):
+    summary = query_for(document.snapshot).statistics()["features"]["image/key/sha256"]
+    assert summary["skipped"] == len(document.dataset)
 
 
 def test_a_filter_on_the_digest_reads_it(path, document):

@@ -71,7 +71,10 @@ def summaries_of(columns: Columns, snapshot: Snapshot, progress: Progress) -> di
     summaries = {}
     for feature in schema_of(columns):
         schema = {key: getattr(feature, key) for key in ("kind", "shortest", "longest", "missing")}
-        summaries[feature.name] = schema | summaries_so_far[feature.name].summary()
+        summary = summaries_so_far[feature.name].summary()
+        if feature.name in images:
+            summary.pop("skipped", None)  # Nobody expects a summary of the pixels.
+        summaries[feature.name] = schema | summary
     return summaries
 
 
@@ -107,9 +110,9 @@ class _FeatureSummary:
             self._sum += float(finite.sum(dtype=np.float64))
 
     def summary(self) -> dict[str, Any]:
-        if not self._covered:
-            return {}
-        summary = self._of_texts() if self._seen_as.is_text else self._of_numbers()
+        summary: dict[str, Any] = {}
+        if self._covered:
+            summary = self._of_texts() if self._seen_as.is_text else self._of_numbers()
         if self._covered < self._total:
             summary["skipped"] = self._total - self._covered
         return summary
