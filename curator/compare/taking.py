@@ -132,7 +132,7 @@ def _take_object(editor: Editor, diff: FrameDiff, own: int, other: int) -> None:
 
 def _take_mask(editor: Editor, diff: FrameDiff, own: int, other: int) -> None:
     if editor.layout.codec_of(Mask):
-        editor.set_shape(own, instance_mask(diff.theirs, other, editor.annotation.size))
+        editor.place_shape(own, instance_mask(diff.theirs, other, editor.annotation.size))
 
 
 def _our_class(editor: Editor, theirs: ObjectClass) -> ObjectClass:

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from curator.geometry.affine import Affine
 from curator.geometry.box import Box
+from curator.geometry.conversions import REGION_KINDS
 from curator.geometry.keypoints import Keypoints
 from curator.geometry.shape import Shape
 
@@ -34,6 +35,12 @@ class Instance:
     def keypoints(self) -> Keypoints | None:
         return self.shape(Keypoints)
 
+    @property
+    def region(self) -> Shape | None:
+        """Its polygon, or else its mask, or else its rotated box."""
+        found = (self.shape(kind) for kind in REGION_KINDS.values())
+        return next((shape for shape in found if shape is not None), None)
+
     def shape(self, kind: type[S]) -> S | None:
         """Find the object's shape of this kind."""
         for shape in self.shapes:
@@ -45,6 +52,9 @@ class Instance:
         """Return the object with this shape in the place of any other of its kind."""
         others = [other for other in self.shapes if type(other) is not type(shape)]
         return replace(self, shapes=(*others, shape))
+
+    def without_shape(self, kind: type[Shape]) -> Instance:
+        return replace(self, shapes=tuple(shape for shape in self.shapes if not isinstance(shape, kind)))
 
     def bounds(self) -> Box | None:
         """Return the smallest box around all its shapes, or None if they are nowhere."""

@@ -6,16 +6,17 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import zip_longest
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 
 from curator.arrays import Array, Floats
-from curator.geometry import Box, Instance, Keypoints, Shape, Size
+from curator.geometry import Box, Instance, Keypoints, Mask, Polygon, RotatedBox, Shape, Size
 from curator.layouts.layout import Layout
 from curator.layouts.shapes.boxes import BoxCodec
-from curator.layouts.shapes.codec import Context
+from curator.layouts.shapes.codec import BLANKS, Context, S
 from curator.layouts.shapes.landmarks import LandmarkCodec
+from curator.layouts.shapes.masks import InstanceMasks
 from curator.messages import Kind, Record, first
 from curator.messages.values import as_text
 from curator.object_class import Label as Label
@@ -26,7 +27,7 @@ class Annotation:
     """A frame's label and objects. Nothing is clamped or sorted.
 
     Object i has box i and landmark set i, as far as each goes. Those two kinds are held as arrays, for
-    speed. Masks are dear to decode and are not here: `Frame.shapes` reads them.
+    speed. Masks are dear to decode, so only `shape`, `region` and `whole_instance` read them.
     """
 
     size: Size
@@ -41,7 +42,8 @@ class Annotation:
     """Shape (sets, points, 2). An unlabelled point is NaN."""
     visibility: Array
     other_shapes: Mapping[type, Sequence[Shape]] = field(default_factory=dict)
-    """Those of any further kinds."""
+    """Those of any further kinds, such as polygons. An object that has none has a blank one here."""
+    masks: InstanceMasks = field(default_factory=InstanceMasks)
 
     def __len__(self) -> int:
         return max(len(self.boxes), len(self.points), *map(len, self.other_shapes.values()))
@@ -53,24 +55,38 @@ class Annotation:
 
     @cached_property
     def instances(self) -> tuple[Instance, ...]:
-        """Each object with its shapes and class."""
+        """Each object with its class, and its shapes apart from its mask."""
         boxes = map(Box._make, self.boxes.tolist())
         keypoints = map(Keypoints, self.points, self.visibility)
         columns: list[Iterable[Any]] = [self.classes, self.names, boxes, keypoints]
         rows = zip_longest(*columns, *self.other_shapes.values())
         return tuple(
-            Instance(tuple(shape for shape in shapes if shape is not None), class_id, name)
-            for class_id, name, *shapes in rows
+            Instance(tuple(filter(_is_present, shapes)), class_id, name) for class_id, name, *shapes in rows
         )
 
     def instance(self, index: int) -> Instance:
-        """Gather one object's shapes and class."""
+        """Gather one object's class, and its shapes apart from its mask."""
         found: list[Shape | None] = [self.box(index), self.keypoints(index)]
         found += [shapes[index] for shapes in self.other_shapes.values() if index < len(shapes)]
-        own = tuple(shape for shape in found if shape is not None)
+        own = tuple(filter(_is_present, found))
         if index >= len(self.classes):
             return Instance(own)
         return Instance(own, self.classes[index], self.names[index])
+
+    def whole_instance(self, index: int) -> Instance:
+        """Gather one object's class and all its shapes. This decodes its mask."""
+        mask = self.masks.get(index)
+        instance = self.instance(index)
+        return instance if mask is None else instance.with_shape(mask)
+
+    def shape(self, index: int, kind: type[S]) -> S | None:
+        """Return an object's shape of one kind, if it has one."""
+        instance = self.whole_instance(index) if issubclass(kind, Mask) else self.instance(index)
+        return instance.shape(kind)
+
+    def region(self, index: int) -> Shape | None:
+        """Return an object's polygon, or else its mask, or else its rotated box."""
+        return self.whole_instance(index).region
 
     def box(self, index: int) -> Box | None:
         """Return an object's box, if it has one."""
@@ -88,6 +104,15 @@ class Annotation:
         return self.names[index] or (None if class_id is None else str(class_id))
 
 
+def _is_present(shape: Shape | None) -> TypeGuard[Shape]:
+    """Whether this is a shape, and not the blank that stands for none."""
+    if isinstance(shape, Polygon):
+        return bool(shape.parts)
+    if isinstance(shape, RotatedBox):
+        return not np.isnan(shape.corners).all()
+    return shape is not None
+
+
 def read_annotation(layout: Layout, record: Record, size: Size) -> Annotation:
     """Read the label and objects of a record whose image has this size."""
     label = read_label(layout, record)
@@ -103,12 +128,16 @@ def read_annotation(layout: Layout, record: Record, size: Size) -> Annotation:
             points, visibility = codec.read_arrays(record, context)
         else:
             others[codec.kind] = codec.read(record, context)
+    if layout.polygons and layout.polygons.index:
+        listed = max(len(record.get(name or "") or ()) for name in layout.class_features)
+        others[Polygon] = [*others[Polygon], *[BLANKS[Polygon]] * (listed - len(others[Polygon]))]
     class_count = len(boxes)
     if layout.boxes is None and layout.has_object_classes:
         class_count = max(map(len, [points, *others.values()]))
     classes, names = _read_classes(layout, record, class_count)
     label_name = _label_name(layout, record, label)
-    return Annotation(size, label, label_name, boxes, classes, names, points, visibility, others)
+    masks = InstanceMasks(record.get(layout.masks.instances or ""), size)
+    return Annotation(size, label, label_name, boxes, classes, names, points, visibility, others, masks)
 
 
 def read_label(layout: Layout, record: Record) -> Label | None:

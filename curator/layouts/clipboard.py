@@ -35,7 +35,7 @@ def copy_object(frame: Frame, index: int) -> Clipping:
     derived = areas.area_names(layout, record, len(annotation))
     values = {name: record[name].values[index] for name in names if name not in derived}
     placed = unmodelled.find_stale(layout, record, annotation.size, unmodelled.Motion.CROP)
-    instance = replace(annotation.instance(index), attributes=values)
+    instance = replace(annotation.whole_instance(index), attributes=values)
     return Clipping(instance, annotation.size, tuple(name for name in names if name in placed))
 
 
@@ -63,8 +63,13 @@ def _add_shapes(editor: Editor, instance: Instance) -> int:
     landmarks = layout.landmarks
     keypoints = instance.keypoints
     index = None
-    if instance.box is not None and layout.boxes:
-        index = editor.put_box(instance.box, instance.class_id, instance.name)
+    regions = [shape for shape in instance.shapes if not isinstance(shape, Box | Keypoints)]
+    stored = [shape for shape in regions if layout.codec_of(type(shape))]
+    box = instance.box or Instance(tuple(regions)).bounds()
+    if box is not None and layout.boxes:
+        index = editor.put_box(box, instance.class_id, instance.name)
+    elif stored:
+        index = editor.add_object(stored[0])
     if keypoints is not None and landmarks and landmarks.count in (0, len(keypoints)):
         if index is None and not landmarks.single:
             index = editor.add_points(keypoints.points, keypoints.visibility)
@@ -73,9 +78,10 @@ def _add_shapes(editor: Editor, instance: Instance) -> int:
             editor.set_shape(index, keypoints)
     if index is None:
         raise CuratorError("This layout has no place for the copied object.")
-    for shape in instance.shapes:
-        if not isinstance(shape, Box | Keypoints) and layout.codec_of(type(shape)):
-            editor.set_shape(index, shape)
+    for shape in stored:
+        editor.place_shape(index, shape)
+    if region := editor.annotation.region(index):
+        editor.set(areas.measure_region(layout, editor.record, editor.annotation, index, region))
     class_ = instance.name if instance.class_id is None else instance.class_id
     if class_ is not None and layout.has_object_classes and not layout.boxes:
         editor.set_class([index], class_, instance.name)

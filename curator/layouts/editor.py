@@ -8,15 +8,29 @@ from numpy.typing import ArrayLike
 
 from curator.arrays import Array
 from curator.errors import CuratorError, Remedy
-from curator.geometry import HIDDEN, VISIBLE, Affine, Box, Keypoints, Shape, Size, box_areas, sort_corners
+from curator.geometry import (
+    HIDDEN,
+    NOUNS,
+    VISIBLE,
+    Affine,
+    Box,
+    Keypoints,
+    Shape,
+    Size,
+    box_areas,
+    sort_corners,
+)
+from curator.geometry.conversions import convert
 from curator.layouts.annotation import Annotation, Label, read_annotation
 from curator.layouts.class_edits import class_changes, label_changes, with_value
 from curator.layouts.frames import Frame
 from curator.layouts.layout import BoxSpec, Coordinates, ListSpec
 from curator.layouts.shapes import areas, attributes
 from curator.layouts.shapes.boxes import BoxCodec
+from curator.layouts.shapes.codec import BLANKS, S, ShapeCodec
 from curator.layouts.shapes.coordinates import CoordinateStore, set_length
 from curator.layouts.shapes.landmarks import LandmarkCodec, unmatched_error
+from curator.layouts.shapes.masks import write_class_mask
 from curator.layouts.warping import Rasters, warp_changes
 from curator.messages import Changes, Feature, Record, changed, differences
 from curator.text import counted
@@ -64,14 +78,90 @@ class Editor:
         """Change objects' values in a parallel list."""
         self.set({name: with_value(name, self.record[name], index, value)})
 
+    def set_class_mask(self, plane: Array) -> None:
+        """Store the class of each pixel, as height × width numbers."""
+        self.set(write_class_mask(self.layout.masks, self.record, plane, self.annotation.size))
+
+    def add_object(self, shape: Shape, class_: Label | None = None, name: str | None = None) -> int:
+        """Add an object that has this shape, and return its index. It gets a box if the layout has boxes."""
+        self._codec(type(shape))
+        bounds = shape.bounds()
+        if bounds is None:
+            raise CuratorError(f"An empty {NOUNS[type(shape)]} makes no object.")
+        if self.layout.boxes:
+            index = self.add_box(bounds, class_, name)
+        elif isinstance(shape, Keypoints):
+            index = self.add_points(shape.points, shape.visibility)
+        elif self.layout.holds_one_object:
+            raise CuratorError("This layout has no place for boxes, and a mask needs one.")
+        else:
+            index = self._append_object()
+        self.set_shape(index, shape)
+        class_ = name if class_ is None else class_
+        if class_ is not None and self.layout.has_object_classes and not self.layout.boxes:
+            self.set_class([index], class_, name)
+        return index
+
     def set_shape(self, index: int, shape: Shape) -> None:
-        """Give an object a shape of any kind that the layout stores. Its lists are started if need be."""
+        """Give an object a shape of any kind. Its box and area follow a polygon, mask or rotated box."""
+        self.place_shape(index, shape)
+        if type(shape) in BLANKS:
+            self.fit_to_shape(index, type(shape))
+
+    def fit_to_shape(self, index: int, kind: type[Shape]) -> None:
+        """Give an object the box and the area of its shape of this kind, if it has one."""
+        shape = self.annotation.shape(index, kind)
+        bounds = None if shape is None else shape.bounds()
+        if shape is None or bounds is None:
+            return
+        if index < len(self.annotation.boxes):
+            self.place_boxes([index], np.array([bounds]))
+            self.set(areas.measure_boxes(self.layout, self.record, self.annotation, [index]))
+        self.set(areas.measure_region(self.layout, self.record, self.annotation, index, shape))
+
+    def remove_shape(self, index: int, kind: type[Shape]) -> None:
+        """Take away an object's polygon, mask or rotated box. Its area becomes that of what is left."""
+        _require([index], len(self.annotation), "object")
+        if kind not in BLANKS:
+            raise CuratorError(f"A {NOUNS[kind]} goes only with its whole object.")
+        if self.annotation.shape(index, kind) is None:
+            return
+        self.place_shape(index, BLANKS[kind])
+        left = self.annotation.region(index) or self.annotation.box(index)
+        if left is not None:
+            self.set(areas.measure_region(self.layout, self.record, self.annotation, index, left))
+
+    def convert_shape(self, index: int, old_kind: type[Shape], kind: type[Shape]) -> tuple[str, ...]:
+        """Replace an object's shape by one of another kind, and say what is lost. A box is never removed."""
+        _require([index], len(self.annotation), "object")
+        self._codec(kind)
+        old = self.annotation.shape(index, old_kind)
+        if old is None:
+            raise CuratorError(f"Object {index} has no {NOUNS[old_kind]}.")
+        new, losses = convert(old, kind, self.annotation.size)
+        if kind is old_kind:
+            return ()
+        if kind is not Box and self.annotation.shape(index, kind) is not None:
+            losses += (f"The {NOUNS[kind]} that it had is replaced.",)
+        if old_kind is not Box:
+            self.remove_shape(index, old_kind)
+        self.set_shape(index, new)
+        return losses
+
+    def move_object(self, index: int, by: Affine) -> None:
+        """Move or resize all the shapes of an object."""
+        _require([index], len(self.annotation), "object")
+        instance = self.annotation.whole_instance(index)
+        if instance.box is not None:
+            self.move_box(index, instance.box.transformed(by))
+        self._move_beside_box(index, by)
+
+    def place_shape(self, index: int, shape: Shape) -> None:
+        """Store one shape, and leave the object's others alone. Its lists are started if need be."""
         if isinstance(shape, Box):
             self.move_box(index, shape)
             return
-        codec = self.layout.codec_of(type(shape))
-        if codec is None:
-            raise CuratorError("This layout has no place for this kind of shape.")
+        codec = self._codec(type(shape))
         if not isinstance(shape, Keypoints):
             _require([index], len(self.annotation), "object")
             self._start_lists(codec.lists())
@@ -119,13 +209,13 @@ class Editor:
         self.move_boxes([index], np.reshape(corners, (1, 4)))
 
     def move_boxes(self, indices: Sequence[int], corners: Array) -> None:
-        """Move boxes. One that changes its size gives its object a new area, unless that is a mask's."""
+        """Move boxes. One that changes its size gives its object a new area, unless that is a region's."""
         before = box_areas(self.annotation.boxes)
         self.place_boxes(indices, corners)
         if self.record.get(self.layout.masks.instances or "") or len(self.annotation.boxes) != len(before):
             return
         is_resized = ~np.isclose(box_areas(self.annotation.boxes), before, rtol=1e-4, equal_nan=True)
-        resized = [index for index in indices if is_resized[index]]
+        resized = [index for index in indices if is_resized[index] and not self.annotation.region(index)]
         if resized:
             self.set(areas.measure_boxes(self.layout, self.record, self.annotation, resized))
 
@@ -164,12 +254,11 @@ class Editor:
         return 0
 
     def transform(self, index: int, corners: Array, with_points: bool) -> None:
-        """Move or resize a box, and with it the object's landmarks if asked."""
+        """Move or resize a box, and with it the object's other shapes if asked."""
         old = self.annotation.boxes[index]
         self.move_box(index, corners)
-        keypoints = self.annotation.keypoints(index)
-        if with_points and keypoints is not None:
-            self.set_points(index, _follow_box(keypoints.points, old, corners))
+        if with_points:
+            self._move_beside_box(index, _map_between(old, corners))
 
     def move_landmark(self, number: int, xy: ArrayLike) -> None:
         """Move one landmark. `number` counts through the points of all objects."""
@@ -200,6 +289,22 @@ class Editor:
     def swap_sides(self, index: int) -> None:
         """Exchange an object's left and right landmarks, each with its visibility and depth."""
         self.set(self._landmarks().swap_sides(self.record, [index], self.annotation.context))
+
+    def _move_beside_box(self, index: int, by: Affine) -> None:
+        """Move an object's shapes apart from its box. Its area follows if its size changes."""
+        instance = self.annotation.whole_instance(index).without_shape(Box)
+        for shape in instance.transformed(by).shapes:
+            self.place_shape(index, shape)
+        region = None if instance.region is None else self.annotation.region(index)
+        if region and instance.region and not np.isclose(region.area(), instance.region.area(), rtol=1e-4):
+            self.set(areas.measure_region(self.layout, self.record, self.annotation, index, region))
+
+    def _codec(self, kind: type[S]) -> ShapeCodec[S]:
+        """Return the codec of a kind of shape, or refuse if the layout has none."""
+        codec = self.layout.codec_of(kind)
+        if codec is None:
+            raise CuratorError(f"This layout has no place for a {NOUNS.get(kind, 'shape of this kind')}.")
+        return codec
 
     def _boxes(self) -> BoxCodec:
         """Return the codec of boxes, or refuse if the layout has none."""
@@ -263,13 +368,13 @@ class Editor:
         )
 
 
-def _follow_box(points: Array, old: Array, new: Array) -> Array:
-    """Move points so that they keep their place within a box as it goes from `old` to `new`."""
+def _map_between(old: Array, new: Array) -> Affine:
+    """Find the map by which points keep their place within a box as it goes from `old` to `new`."""
     old = sort_corners(old)
     before = old[2:] - old[:2]
     after = new[2:] - new[:2]
     scale = np.divide(after, before, out=np.ones(2), where=before > 0)
-    return np.asarray((points - old[:2]) * scale + new[:2])
+    return Affine.translation(*-old[:2]).then(Affine.scaling(*scale)).then(Affine.translation(*new[:2]))
 
 
 def _require(indices: Iterable[int], count: int, noun: str) -> None:

@@ -10,7 +10,7 @@ from curator.arrays import Array
 from curator.errors import CuratorError
 from curator.geometry import Box, Instance, Shape, Size
 from curator.layouts.layout import Layout
-from curator.layouts.shapes.codec import Context
+from curator.layouts.shapes.codec import BLANKS, Context
 from curator.messages import Feature, Kind
 from curator.object_class import Label
 
@@ -51,14 +51,18 @@ def mtcnn_record(rgb: Array, label: int, box: Box | None, points: Array | None) 
 
 
 def _group_by_kind(instances: Sequence[Instance]) -> defaultdict[type, list[Shape]]:
-    """Collect the shapes of each kind. Lists have no gaps, so only the last objects may lack a kind."""
+    """Collect the shapes of each kind. Only the last objects may lack a kind that has no blank."""
     shapes = defaultdict[type, list[Shape]](list)
     for index, instance in enumerate(instances):
         for shape in instance.shapes:
             of_kind = shapes[type(shape)]
+            if type(shape) in BLANKS:
+                of_kind += [BLANKS[type(shape)]] * (index - len(of_kind))
             if len(of_kind) != index:
                 raise CuratorError("An object lacks a kind of shape that a later one has.")
             of_kind.append(shape)
+    for kind in BLANKS.keys() & shapes.keys():
+        shapes[kind] += [BLANKS[kind]] * (len(instances) - len(shapes[kind]))
     return shapes
 
 

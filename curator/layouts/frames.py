@@ -8,12 +8,14 @@ from functools import cached_property
 
 import numpy as np
 
+from curator.arrays import Array
 from curator.errors import CuratorError
 from curator.layouts.annotation import Annotation, read_annotation
 from curator.layouts.image.stored import StoredImage
 from curator.layouts.layout import Layout
 from curator.layouts.shapes import attributes
 from curator.layouts.shapes.codec import S
+from curator.layouts.shapes.masks import class_mask
 from curator.messages import Changes, Feature, Kind, Record
 
 _FRAME_TIMES = "image/timestamp"
@@ -84,6 +86,10 @@ class Frame:
         """Read the objects' shapes of one kind, masks included."""
         codec = self.layout.codec_of(kind)
         return codec.read(self.record, self.annotation.context) if codec else ()
+
+    def class_mask(self) -> Array | None:
+        """Decode the class of each pixel, with the ignore value as it is stored. None without such a mask."""
+        return class_mask(self.layout.masks, self.record, self.annotation.size)
 
     def merged(self, changes: Changes) -> Changes:
         """Turn changes to `record` into changes to the whole record."""

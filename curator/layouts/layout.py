@@ -25,6 +25,8 @@ from curator.layouts.specs import (
     ObjectSpec,
     Packing,
     PointOrder,
+    PolygonSpec,
+    RotatedSpec,
     Traits,
     Units,
 )
@@ -46,6 +48,8 @@ __all__ = [
     "Origin",
     "Packing",
     "PointOrder",
+    "PolygonSpec",
+    "RotatedSpec",
     "Traits",
     "Units",
 ]
@@ -77,6 +81,8 @@ class Layout:
     origin: Origin = field(default="given", compare=False)
     gaps: tuple[str, ...] = field(default=(), compare=False)
     """Of a layout that the user chose, what the records hold that it does not read."""
+    polygons: PolygonSpec | None = None
+    rotated: RotatedSpec | None = None
 
     def __getstate__(self) -> dict[str, Any]:
         """Pickle the settings alone, so that the bytes do not depend on what has been cached."""

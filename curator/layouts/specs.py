@@ -101,6 +101,39 @@ class LandmarkSpec(Coordinates):
 
 
 @dataclass(frozen=True)
+class PolygonSpec:
+    """How polygons are stored. `features` is an x and a y list, with the vertices of all objects."""
+
+    features: tuple[str, ...]
+    units: Units = "fractions"
+    lengths: str | None = None
+    """The number of vertices of each object."""
+    index: str | None = None
+    """Instead of `lengths`: the object of each vertex, in ascending order."""
+    parts: str | None = None
+    """The part of its object that each vertex is in. Without this list, a polygon has one part."""
+
+
+@dataclass(frozen=True)
+class RotatedSpec:
+    """How rotated boxes are stored. `features` is an x and a y list, with four corners an object."""
+
+    features: tuple[str, ...]
+    units: Units = "fractions"
+
+
+def standard_polygons(prefix: str = "image/object/") -> PolygonSpec:
+    """Describe the lists in which Curator stores polygons, among objects' lists with this prefix."""
+    folder = f"{prefix}polygon/"
+    return PolygonSpec((f"{folder}x", f"{folder}y"), lengths=f"{folder}length", parts=f"{folder}part")
+
+
+def standard_rotated(prefix: str = "image/object/") -> RotatedSpec:
+    """Describe the lists in which Curator stores rotated boxes, among objects' lists with this prefix."""
+    return RotatedSpec((f"{prefix}rotated/x", f"{prefix}rotated/y"))
+
+
+@dataclass(frozen=True)
 class ListSpec:
     """A list that runs parallel to the objects. It tells how to start one in a record that has none."""
 
@@ -141,6 +174,8 @@ class MaskSpec:
     instances: str | None = None
     raw: bool = False
     """An instance mask in bytes is one byte a pixel, and not a PNG."""
+    ignore: int = 255
+    """The value in the class mask of pixels that training leaves out. It is no class."""
 
 
 class ClassFeatures(NamedTuple):

@@ -39,6 +39,10 @@ def validate(layout: Layout) -> None:
     points = layout.landmarks
     if points and len(points.features) != 1 and (not points.features or len(points.features) % 2):
         raise CuratorError("landmarks take one feature, or pairs of an x and a y feature.")
+    if any(spec and len(spec.features) != 2 for spec in (layout.polygons, layout.rotated)):
+        raise CuratorError("polygons and rotated boxes take an x and a y feature.")
+    if layout.polygons and bool(layout.polygons.lengths) == bool(layout.polygons.index):
+        raise CuratorError("polygons take either “lengths” or “index”.")
     counts = [layout.image.height, layout.image.width, layout.image.channels]
     counts += [each.stride for each in layout.objects.lists]
     if points and points.count:

@@ -49,7 +49,9 @@ def warp_changes(
     for codec in layout.codecs:
         moves |= codec.warp(record, by, annotation.context, size)
     image_growth = float(np.prod(size) / np.prod(old_size))
-    new_areas = areas.scale(layout, record, len(annotation.boxes), abs(by.determinant), image_growth)
+    new_areas = areas.scale(
+        layout, record, len(annotation.boxes) or len(annotation), abs(by.determinant), image_growth
+    )
     return {**changes, **moves, **new_areas}
 
 

@@ -11,7 +11,20 @@ import pytest
 from PIL import Image
 
 from curator.errors import CuratorError
-from curator.geometry import HIDDEN, UNLABELLED, VISIBLE, Affine, Box, Instance, Keypoints, Mask
+from curator.geometry import (
+    HIDDEN,
+    UNLABELLED,
+    VISIBLE,
+    Affine,
+    Box,
+    Instance,
+    Keypoints,
+    Mask,
+    Polygon,
+    RotatedBox,
+)
+from curator.geometry.conversions import outline_of
+from curator.geometry.filling import fill
 from curator.layouts import Editor, Frame, Layout
 from curator.layouts.clipboard import copy_object, paste_object
 from curator.layouts.encoding import encode
@@ -19,6 +32,7 @@ from curator.layouts.image import pixels
 from curator.layouts.layout import BoxSpec, ImageSpec, LandmarkSpec, MaskSpec, ObjectSpec
 from curator.layouts.shapes.registry import CODECS
 from curator.layouts.skeletons import skeletons
+from curator.layouts.specs import standard_polygons, standard_rotated
 from curator.messages import Feature
 from tests.support.layouts import result
 
@@ -46,6 +60,8 @@ def random_layout(rng):
         ),
         objects=ObjectSpec("o/", label="o/class"),
         masks=MaskSpec(instances="o/mask", raw=bool(rng.random() < 0.5)),
+        polygons=replace(standard_polygons("o/"), units=str(rng.choice(units))),
+        rotated=replace(standard_rotated("o/"), units=str(rng.choice(units))),
     )
 
 
@@ -61,6 +77,14 @@ def random_keypoints(rng, size):
 
 def random_mask(rng, size):
     return Mask(rng.random(size[::-1]) < 0.3)
+
+
+def random_polygon(rng, size):
+    return Polygon.of(*(rng.uniform(0, size, (rng.integers(3, 7), 2)) for _ in range(rng.integers(1, 4))))
+
+
+def random_rotated_box(rng, size):
+    return RotatedBox.from_centre(rng.uniform(0, size), *rng.uniform(3, 12, 2), rng.uniform(-180, 180))
 
 
 def sources_of(frame):
@@ -94,10 +118,23 @@ def check_mask(old, new, frame, by):
     assert np.array_equal(new.inside, old.transformed(by).in_image(frame.annotation.size))
 
 
+def check_outline(old, new, frame, by):
+    """The new pixels at the centres of the old ones are inside if the old ones were."""
+    size = frame.annotation.size
+    centres = np.stack(np.meshgrid(*map(np.arange, size)), axis=-1) + 0.5
+    is_central = np.isclose(by.inverse().apply(centres) % 1, 0.5).all(axis=-1)
+    columns, rows = sources_of(frame)[is_central].T
+    before = fill(outline_of(old), (40, 40)).in_image((40, 40))
+    assert np.array_equal(fill(outline_of(new), size).in_image(size)[is_central], before[rows, columns])
+    assert new.area() == pytest.approx(old.area() * abs(by.determinant), rel=1e-3)
+
+
 KINDS = {
     Box: (random_box, check_box),
     Keypoints: (random_keypoints, check_keypoints),
     Mask: (random_mask, check_mask),
+    Polygon: (random_polygon, check_outline),
+    RotatedBox: (random_rotated_box, check_outline),
 }
 
 
@@ -170,14 +207,14 @@ def test_every_transform_keeps_every_kind_of_shape_on_its_pixels(transform):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_setting_a_shape_changes_that_shape_alone(kind):
+def test_placing_a_shape_changes_that_shape_alone(kind):
     make, check = KINDS[kind]
     for seed in range(25):
         rng = np.random.default_rng(seed)
         frame, instances = random_frame(rng)
         instances[-1] = instances[-1].with_shape(make(rng, frame.annotation.size))
         editor = Editor(frame)
-        editor.set_shape(len(instances) - 1, instances[-1].shape(kind))
+        editor.place_shape(len(instances) - 1, instances[-1].shape(kind))
         assert set(editor.changes) <= set(frame.layout.codec_of(kind).features)
         edited = Frame(frame.layout, result(editor))
         for instance, shape in zip(instances, edited.shapes(kind), strict=True):

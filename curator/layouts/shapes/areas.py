@@ -1,11 +1,11 @@
-"""The objects' stored areas, which follow their boxes and their image."""
+"""The objects' stored areas, which follow their shapes and their image."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from curator.arrays import Array
-from curator.geometry import box_areas
+from curator.geometry import Shape, Size, box_areas
 from curator.layouts.annotation import Annotation
 from curator.layouts.layout import Layout
 from curator.layouts.shapes import attributes
@@ -25,11 +25,29 @@ def area_names(layout: Layout, record: Record, count: int) -> list[str]:
 
 def measure_boxes(layout: Layout, record: Record, annotation: Annotation, indices: Sequence[int]) -> Changes:
     """Give these objects the areas of their boxes."""
+    names = area_names(layout, record, len(annotation.boxes))
+    return _store(record, names, annotation.size, indices, box_areas(annotation.boxes[list(indices)]))
+
+
+def measure_region(
+    layout: Layout, record: Record, annotation: Annotation, index: int, region: Shape
+) -> Changes:
+    """Give an object the area of its polygon, mask or rotated box, except where a box's area is meant."""
+    names = [name for name in area_names(layout, record, len(annotation)) if not is_of_box(name)]
+    return _store(record, names, annotation.size, [index], np.array([region.area()]))
+
+
+def is_of_box(name: str) -> bool:
+    """Whether a list of areas says by its name that they are those of the boxes."""
+    return "box" in name or name == _SSD_AREA
+
+
+def _store(record: Record, names: list[str], size: Size, indices: Sequence[int], areas: Array) -> Changes:
     changes = {}
-    for name in area_names(layout, record, len(annotation.boxes)):
-        unit = np.prod(annotation.size) if _are_fractions(name, record[name]) else 1
+    for name in names:
+        unit = np.prod(size) if _are_fractions(name, record[name]) else 1
         values = record[name].values.copy()
-        values[list(indices)] = _storable(record[name], box_areas(annotation.boxes[list(indices)]) / unit)
+        values[list(indices)] = _storable(record[name], areas / unit)
         changes[name] = record[name].with_values(values)
     return changes
 

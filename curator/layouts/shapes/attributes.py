@@ -12,6 +12,7 @@ from curator.layouts.image import pixels
 from curator.layouts.layout import Coordinates, LandmarkSpec, Layout, ListSpec, Packing
 from curator.layouts.shapes.coordinates import repack, unpack
 from curator.layouts.shapes.masks import MaskCodec
+from curator.layouts.shapes.polygons import PolygonCodec
 from curator.layouts.skeletons import skeleton_of
 from curator.messages import Changes, Feature, Kind, Record
 from curator.text import counted
@@ -50,6 +51,8 @@ def list_names(layout: Layout, names: Iterable[str]) -> list[str]:
     per_image = layout.objects.per_image
     named = set(known_lists(layout))
     named.update(name for codec in layout.codecs if codec.is_raster for name in codec.features)
+    if layout.polygons:
+        named.update(PolygonCodec(layout.polygons).features)
     for spec in (layout.boxes, layout.landmarks):
         if spec and (not spec.single or per_image):
             named.update(spec.features)
@@ -73,6 +76,9 @@ def attribute_names(layout: Layout, record: Record, count: int) -> list[str]:
 
 def value_offsets(layout: Layout, record: Record, name: str, count: int) -> Ints | None:
     """Find where each object's values start in a list, and where the last end. None if that is unclear."""
+    if layout.polygons and _holds_vertices(layout, name):
+        offsets = PolygonCodec(layout.polygons).offsets(record, count)
+        return offsets if offsets is not None and len(offsets) == count + 1 else None
     runs = _runs(layout, record, name, count)
     if runs is not None:
         return np.concatenate([[0], runs.cumsum()])
@@ -80,6 +86,10 @@ def value_offsets(layout: Layout, record: Record, name: str, count: int) -> Ints
     if not count or length % count or not _is_stride(layout, name, length // count, count):
         return None
     return np.arange(count + 1) * (length // count)
+
+
+def _holds_vertices(layout: Layout, name: str) -> bool:
+    return layout.polygons is not None and name in PolygonCodec(layout.polygons).vertex_features
 
 
 def _is_stride(layout: Layout, name: str, stride: int, count: int) -> bool:
@@ -122,6 +132,8 @@ def select_objects(layout: Layout, record: Record, count: int, keep: list[int]) 
             parts = [values[edges[index] : edges[index + 1]] for index in keep]
             kept = np.concatenate([values[:0], *parts])
             changes[name] = repack(record[name], _packing(layout, name), kept)
+    if layout.polygons:
+        changes |= PolygonCodec(layout.polygons).renumbered(record, count, keep)
     return changes | _recount(layout, record, len(keep))
 
 
@@ -138,7 +150,8 @@ def append_object(layout: Layout, record: Record, count: int, size: Size) -> Cha
         values = _values(layout, record, name)
         if len(values):
             strides = np.diff(_required_offsets(layout, record, name, count))
-            stride = int(strides[0]) if _runs(layout, record, name, count) is None else 0
+            is_ragged = _holds_vertices(layout, name) or _runs(layout, record, name, count) is not None
+            stride = 0 if is_ragged else int(strides[0])
             kind = record[name].kind if _packing(layout, name) == "list" else Kind.FLOAT
             repeats = kind is Kind.BYTES and stride > 1  # The names of an object's points.
             new = values[:stride] if repeats else _defaults(layout, ListSpec(name, kind, stride), size)

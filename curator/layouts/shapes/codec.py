@@ -3,12 +3,21 @@
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol, TypeVar
 
-from curator.geometry import Affine, Shape, Size
+import numpy as np
+
+from curator.geometry import Affine, Mask, Polygon, RotatedBox, Shape, Size
 from curator.layouts.specs import ListSpec
 from curator.messages import Changes, Feature, Record
 from curator.object_class import Label
 
 S = TypeVar("S", bound=Shape)
+
+BLANKS: dict[type, Shape] = {
+    Polygon: Polygon(),
+    Mask: Mask.empty(),
+    RotatedBox: RotatedBox.of(np.full(8, np.nan)),
+}
+"""What stands in a list for an object that has no shape of that kind."""
 
 
 class Context(NamedTuple):

@@ -7,7 +7,8 @@ from itertools import accumulate
 import numpy as np
 
 from curator.arrays import Array, Floats, Ints
-from curator.layouts.specs import BoxSpec, Coordinates, LandmarkSpec, Packing
+from curator.geometry import Size
+from curator.layouts.specs import BoxSpec, Coordinates, LandmarkSpec, Packing, Units
 from curator.messages import Changes, Feature, Kind, Record, tensors
 from curator.object_class import Label
 
@@ -39,6 +40,20 @@ def repack(feature: Feature | None, packing: Packing, numbers: Array) -> Feature
     if packing == "tensor":
         return feature.with_values([tensors.with_values(feature.values[0], numbers), *feature.values[1:]])
     return feature.with_values([numbers.astype(packing).tobytes(), *feature.values[1:]])
+
+
+def with_numbers(feature: Feature | None, numbers: Array, kind: Kind = Kind.FLOAT) -> Feature:
+    """Store numbers in a list of the feature's kind, rounded if need be. A new list is of `kind`."""
+    if feature is None or not feature.is_numeric:
+        return Feature.of(kind, numbers)
+    if feature.kind is Kind.FLOAT:
+        return feature.with_values(numbers)
+    return feature.with_values(np.rint(np.nan_to_num(numbers).clip(-(2.0**62), 2.0**62)))
+
+
+def unit_of(units: Units, size: Size) -> Floats:
+    """Measure, in pixels, a stored x and y of 1."""
+    return np.array(size if units == "fractions" else (1, 1), np.float64)
 
 
 class CoordinateStore:

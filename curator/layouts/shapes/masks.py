@@ -1,14 +1,15 @@
 """The codec of instance masks, and how any stored mask is read."""
 
+import itertools
 from collections.abc import Sequence
 
 import numpy as np
-from PIL import Image
 
 from curator.arrays import Array
 from curator.errors import CuratorError
 from curator.geometry import Affine, Mask, Size
 from curator.layouts.image import pixels
+from curator.layouts.image.mask_files import encode_like, narrowed
 from curator.layouts.image.pixels import Undecodable
 from curator.layouts.image.raster import Raster, warp_rasters
 from curator.layouts.image.stored import StoredImage
@@ -18,7 +19,7 @@ from curator.messages import Changes, Feature, Kind, Record, tensors
 
 
 class MaskCodec:
-    """A `ShapeCodec` for a list of one image for each object. Any value but 0 is inside."""
+    """A `ShapeCodec` for a list of one image for each object. Any value above 0 is inside."""
 
     kind = Mask
     is_raster = True
@@ -33,7 +34,7 @@ class MaskCodec:
         return [ListSpec(self._name, Kind.BYTES)]
 
     def read(self, record: Record, context: Context) -> list[Mask]:
-        return [Mask(mask_plane(mask, context.size) != 0) for mask in self._stored(record, context.size)]
+        return [_decode(mask, context.size) for mask in self._stored(record, context.size)]
 
     def write(self, record: Record, index: int, shape: Mask, context: Context) -> Changes:
         """Replace one mask, in its own type and palette, and with the value that it used for inside."""
@@ -41,7 +42,7 @@ class MaskCodec:
         if index >= len(masks):
             raise CuratorError(f"“{self._name}” has no mask for this object.")
         parts = [mask.record[mask.spec.feature].values for mask in masks]
-        parts[index] = _repaint(masks[index], shape.in_image(context.size)).values
+        parts[index] = _repaint(masks[index], shape.in_image(context.size), masks).values
         return {self._name: record[self._name].with_values(np.concatenate(parts))}
 
     def warp(self, record: Record, by: Affine, context: Context, size: Size) -> Changes:
@@ -66,21 +67,102 @@ class MaskCodec:
         return stored_masks(feature, size) if feature else []
 
 
-def _repaint(mask: StoredImage, inside: Array) -> Feature:
+class InstanceMasks:
+    """A record's instance masks. Each is decoded when it is first asked for."""
+
+    def __init__(self, feature: Feature | None = None, size: Size = (1, 1)) -> None:
+        self._feature = feature
+        self._size = size
+        self._decoded: dict[int, Mask | None] = {}
+
+    def get(self, index: int) -> Mask | None:
+        """Return an object's mask in its smallest patch. None if it has none, or a blank one."""
+        if not self._feature:
+            return None
+        if index not in self._decoded:
+            stored = stored_masks(self._feature, self._size)[index : index + 1]
+            mask = _decode(stored[0], self._size).trimmed() if stored else Mask.empty()
+            self._decoded[index] = mask if mask.inside.size else None
+        return self._decoded[index]
+
+
+def _decode(mask: StoredImage, size: Size) -> Mask:
+    """Read an instance mask. As in the Object Detection API, any number above 0 is inside."""
+    if isinstance(mask.content, bytes):
+        return Mask(mask_plane(mask, size) > 0)
+    return Mask(_resize(mask.content[..., 0] > 0, size))
+
+
+def class_mask(spec: MaskSpec, record: Record, size: Size) -> Array | None:
+    """Read the class of each pixel, with the ignore value as it is stored. None if there is no such mask."""
+    feature = record.get(spec.classes or "")
+    return mask_plane(stored_masks(feature, size)[0], size) if feature else None
+
+
+def write_class_mask(spec: MaskSpec, record: Record, plane: Array, size: Size) -> Changes:
+    """Replace the class mask, in its own type, depth and palette. A new one is a grey PNG."""
+    if not spec.classes:
+        raise CuratorError("This layout has no place for a class mask.")
+    if plane.shape != size[::-1]:
+        raise CuratorError(f"A class mask must have the image's size, which is {size[0]}×{size[1]}.")
+    feature = record.get(spec.classes)
+    if not feature:
+        dtype = np.uint8 if plane.max() <= np.iinfo(np.uint8).max else np.uint16
+        return {spec.classes: Feature.of_bytes([pixels.encode(narrowed(plane, np.dtype(dtype)))])}
+    masks = stored_masks(feature, size)
+    old_plane = mask_plane(masks[0], size)
+    if masks[0].shape[:2] == plane.shape and np.array_equal(old_plane, plane):
+        return {}
+    parts = [mask.record[mask.spec.feature].values for mask in masks]
+    parts[0] = _renumber(masks[0], old_plane, plane).values
+    return {spec.classes: feature.with_values(np.concatenate(parts))}
+
+
+def _renumber(mask: StoredImage, old_plane: Array, plane: Array) -> Feature:
+    """Store other class ids in a mask. The pixels whose class stays keep their stored values."""
+    old = _resize(_samples(mask), (plane.shape[1], plane.shape[0]))
+    new = old.copy()
+    differs = plane != old_plane
+    if _is_coloured(old):
+        new[differs, :3] = _to_colours(narrowed(plane[differs], np.dtype(np.uint8)))
+    else:
+        colours = 3 if old.shape[2] >= 3 else 1
+        new[differs, :colours] = narrowed(plane[differs], old.dtype)[:, None]
+    return _with_samples(mask, new)
+
+
+def _repaint(mask: StoredImage, inside: Array, others: list[StoredImage]) -> Feature:
+    """Store other pixels in an instance mask, with the value that it, or else another, has for inside."""
+    old = _samples(mask)
+    new = np.zeros((*inside.shape, old.shape[2]), old.dtype)
+    if old.shape[2] in (2, 4):  # The last channel is alpha.
+        new[..., -1] = old[..., -1].max()
+    new[inside] = _inside_value(old, others) if inside.any() else 0
+    if old.shape == new.shape:
+        stays = _decode(mask, (inside.shape[1], inside.shape[0])).inside == inside
+        np.copyto(new, old, where=stays[..., None])
+    return _with_samples(mask, new)
+
+
+def _inside_value(old: Array, others: list[StoredImage]) -> Array:
+    for samples in itertools.chain([old], map(_samples, others)):
+        colours = samples[..., : 3 if samples.shape[2] >= 3 else 1]
+        if samples.shape[2] == old.shape[2] and samples.dtype == old.dtype and (colours > 0).any():
+            return np.asarray(np.fmax.reduce(samples, axis=(0, 1)))
+    return np.ones(old.shape[2], old.dtype)
+
+
+def _samples(mask: StoredImage) -> Array:
+    """Read a mask's height × width × channels as stored. A palette image gives its indices."""
     if not isinstance(mask.content, bytes):
-        return mask.with_content(_fill(mask.content, inside))
-    with pixels.opened(mask.content) as old:
-        new = Image.fromarray(_fill(np.asarray(old), inside))
-        if old.mode == "P":
-            new.putpalette(old.getpalette() or [])
-    return mask.with_content(pixels.encode_exactly(new))
+        return mask.content
+    with pixels.opened(mask.content) as image:
+        return np.atleast_3d(np.asarray(image))
 
 
-def _fill(old: Array, inside: Array) -> Array:
-    """Make an array like `old` that has its highest value inside, or 1 if it was blank."""
-    new = np.zeros((*inside.shape, *old.shape[2:]), old.dtype)
-    new[inside] = old.max(axis=(0, 1)) if old.any() else 1
-    return new
+def _with_samples(mask: StoredImage, samples: Array) -> Feature:
+    content = mask.content
+    return mask.with_content(encode_like(content, samples) if isinstance(content, bytes) else samples)
 
 
 def mask_rasters(feature: Feature, size: Size) -> list[Raster]:
@@ -118,19 +200,22 @@ def _spec(value: object, size: Size) -> ImageSpec:
 
 def mask_plane(mask: StoredImage, size: Size) -> Array:
     """Read a mask's own numbers, which in a palette image are not its colours, at the image's size."""
-    if isinstance(mask.content, bytes):
-        with pixels.opened(mask.content) as image:
-            array = np.atleast_3d(np.asarray(image))
-    else:
-        array = mask.content
+    array = _samples(mask)
     if array.dtype.kind == "f":
         array = np.rint(np.clip(np.nan_to_num(array), 0, 1 << 15))
     array = array.astype(np.int32)
-    is_coloured = array.shape[2] >= 3 and (array[..., :3] != array[..., :1]).any()
-    plane = _from_colours(array) if is_coloured else array[..., 0]
-    if plane.shape == size[::-1]:
+    return _resize(_from_colours(array) if _is_coloured(array) else array[..., 0], size)
+
+
+def _is_coloured(samples: Array) -> bool:
+    return samples.shape[2] >= 3 and bool((samples[..., :3] != samples[..., :1]).any())
+
+
+def _resize(plane: Array, size: Size) -> Array:
+    """Give a mask the image's size, without blending its values."""
+    if plane.shape[:2] == size[::-1]:
         return plane
-    rows, columns = (np.arange(new) * old // new for new, old in zip(size[::-1], plane.shape, strict=True))
+    rows, columns = (np.arange(new) * old // new for new, old in zip(size[::-1], plane.shape, strict=False))
     return np.asarray(plane[np.ix_(rows, columns)])
 
 
@@ -140,3 +225,11 @@ def _from_colours(colours: Array) -> Array:
     for bit in range(8):
         ids |= (colours[..., bit % 3] >> (7 - bit // 3) & 1) << bit
     return ids
+
+
+def _to_colours(ids: Array) -> Array:
+    """Look ids up in Pascal VOC's palette."""
+    colours = np.zeros((*ids.shape, 3), np.uint8)
+    for bit in range(8):
+        colours[..., bit % 3] |= (ids >> bit & 1) << (7 - bit // 3)
+    return colours

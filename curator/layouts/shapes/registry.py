@@ -7,12 +7,16 @@ from curator.layouts.shapes.boxes import BoxCodec
 from curator.layouts.shapes.codec import ShapeCodec
 from curator.layouts.shapes.landmarks import LandmarkCodec
 from curator.layouts.shapes.masks import MaskCodec
-from curator.layouts.specs import BoxSpec, LandmarkSpec, MaskSpec
+from curator.layouts.shapes.polygons import PolygonCodec
+from curator.layouts.shapes.rotated_boxes import RotatedCodec
+from curator.layouts.specs import BoxSpec, LandmarkSpec, MaskSpec, PolygonSpec, RotatedSpec
 
 CODECS: dict[type, Callable[[Any], ShapeCodec[Any]]] = {
     BoxSpec: BoxCodec,
     LandmarkSpec: LandmarkCodec,
     MaskSpec: MaskCodec,
+    PolygonSpec: PolygonCodec,
+    RotatedSpec: RotatedCodec,
 }
 """The codec that each type of spec configures. A new kind adds a line here, and its spec to `Layout`."""
 
