@@ -18,9 +18,10 @@ from numpy.typing import ArrayLike
 
 from curator.arrays import Ints, distinct
 from curator.document.encoding import decode_layout, decode_records, encode_layout, encode_records
-from curator.document.operations import OPERATIONS, Add, Operation, SetFeatures, smallest_operation
+from curator.document.operations import OPERATIONS, Add, Operation, PaintMask, SetFeatures, smallest_operation
 from curator.document.renumbering import Renumber
 from curator.layouts import Editor, Layout
+from curator.layouts.painting import Stroke
 from curator.messages import Changes, Record
 
 _STEPS_DESCRIBED = 3
@@ -81,12 +82,12 @@ class Edit:
         return cls(title, tuple(steps))
 
     @classmethod
-    def of_editor(cls, title: str, number: int, editor: Editor) -> Edit:
-        """Make an edit of what an editor has done to a frame of this record."""
-        changes = editor.changes
-        if not changes:
-            return cls(title)
-        return cls(title, (Step.changing(number, editor.frame.whole, changes),))
+    def of_editor(cls, title: str, number: int, editor: Editor, stroke: Stroke | None = None) -> Edit:
+        """Make an edit of what an editor has done to a frame of this record, and of a stroke with it."""
+        steps = [] if stroke is None else [Step.on(number, PaintMask(stroke))]
+        if changes := editor.changes:
+            steps.append(Step.changing(number, editor.frame.whole, changes))
+        return cls(title, tuple(steps))
 
     @cached_property
     def records(self) -> Ints:

@@ -10,7 +10,9 @@ import numpy as np
 
 from curator import schema
 from curator.arrays import Ints
+from curator.geometry import Mask
 from curator.layouts import Layout
+from curator.layouts.painting import Stroke
 from curator.messages import Changes, Feature, Kind
 
 _FEWEST_PACKED = 16
@@ -66,6 +68,27 @@ def encode_changes(changes: Changes) -> dict[str, Any]:
 
 def decode_changes(stored: Mapping[str, Any]) -> Changes:
     return {name: None if feature is None else decode_feature(feature) for name, feature in stored.items()}
+
+
+def encode_stroke(stroke: Stroke) -> dict[str, Any]:
+    """Give a stroke with its pixels as compressed bits, row by row within their window."""
+    return {
+        "feature": stroke.feature,
+        "item": stroke.item,
+        "size": stroke.size,
+        "window": stroke.pixels.window,
+        "pixels": _to_base64(zlib.compress(np.packbits(stroke.pixels.inside).tobytes())),
+        "samples": stroke.samples,
+    }
+
+
+def decode_stroke(stored: Mapping[str, Any]) -> Stroke:
+    left, top, right, bottom = stored["window"]
+    width, height = stored["size"]
+    bits = np.frombuffer(zlib.decompress(base64.b64decode(stored["pixels"])), np.uint8)
+    inside = np.unpackbits(bits, count=(bottom - top) * (right - left)).astype(bool)
+    pixels = Mask(inside.reshape(bottom - top, right - left), left, top)
+    return Stroke(stored["feature"], stored["item"], (width, height), pixels, tuple(stored["samples"]))
 
 
 def encode_layout(layout: Layout) -> dict[str, Any]:

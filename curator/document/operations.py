@@ -14,8 +14,16 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
-from curator.document.encoding import decode_changes, decode_feature, encode_changes, encode_feature
-from curator.errors import Malformed
+from curator.document.encoding import (
+    decode_changes,
+    decode_feature,
+    decode_stroke,
+    encode_changes,
+    encode_feature,
+    encode_stroke,
+)
+from curator.errors import CuratorError, Malformed
+from curator.layouts.painting import Stroke
 from curator.messages import OPAQUE, Changes, Feature, Message, Record, first
 from curator.messages.opaque import PAYLOAD
 from curator.text import counted, first_few
@@ -186,6 +194,40 @@ class SetItems(Operation):
 
 
 @dataclass(frozen=True)
+class PaintMask(Operation):
+    """Change some pixels of one mask, so that a stroke of a brush stores those alone."""
+
+    key = "paint"
+    rewrites = True
+
+    stroke: Stroke
+
+    def apply(self, message: Message, payload: bytes) -> bytes:
+        """Return the changed payload. As with `SetItems`, a record that has no such mask is left alone."""
+        name = self.stroke.feature
+        try:
+            feature = message.decode(payload).get(name)
+            return message.patch(payload, {name: self.stroke.applied_to(feature)}) if feature else payload
+        except CuratorError:
+            return payload
+
+    def describe(self) -> str:
+        pixels = counted(int(self.stroke.pixels.area()), "pixel")
+        return f"Paint {pixels} of {self.stroke.feature}[{self.stroke.item}]"
+
+    def to_json(self) -> dict[str, Any]:
+        return encode_stroke(self.stroke)
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> Self:
+        return cls(decode_stroke(stored))
+
+    @property
+    def features(self) -> frozenset[str]:
+        return frozenset([self.stroke.feature])
+
+
+@dataclass(frozen=True)
 class Rename(Operation):
     """Give a feature another name, in its place."""
 
@@ -273,7 +315,7 @@ class Add(Operation):
         return cls(tuple(map(base64.b64decode, stored["payloads"])), tuple(stored["names"]))
 
 
-_KINDS: tuple[type[Operation], ...] = (Add, SetFeatures, SetItems, Rename, Drop, Cancel)
+_KINDS: tuple[type[Operation], ...] = (Add, SetFeatures, SetItems, PaintMask, Rename, Drop, Cancel)
 OPERATIONS = {kind.key: kind for kind in _KINDS}
 
 

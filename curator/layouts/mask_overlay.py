@@ -33,6 +33,19 @@ def mask_indices(frame: Frame) -> Array | None:
     return None
 
 
+def class_plane(frame: Frame) -> Array | None:
+    """Read a frame's class mask, in one byte a pixel if that holds it. None if there is none to read."""
+    feature = frame.record.get(frame.layout.masks.classes or "")
+    size = frame.image.size if feature else None
+    if not feature or size is None or size[0] * size[1] > pixels.MAX_PIXELS:
+        return None
+    try:
+        plane = mask_plane(stored_masks(feature, size)[0], size)
+    except Undecodable:
+        return None
+    return plane.astype(np.uint8) if plane.min() >= 0 and plane.max() <= np.iinfo(np.uint8).max else plane
+
+
 def _class_ids(plane: Array) -> Array:
     ignored = plane == _IGNORE
     ids = np.where(ignored | (plane < 0), 0, plane)

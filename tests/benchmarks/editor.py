@@ -16,6 +16,7 @@ from curator.gui.app.application import Application
 from tests.gui.dialogs import Script
 from tests.gui.driver import Driver
 from tests.support.datasets import detection_record, write_examples
+from tests.support.masks import class_record, instance_record
 
 SIZE = (1280, 720)
 RECORDS, MOVES = 30, 120
@@ -96,6 +97,34 @@ def drag():
     return 1000 * MOVES / spent
 
 
+def brush(make_record):
+    """Frames a second while a brush of 100 pixels paints a 4K image, and milliseconds to store the stroke."""
+    boxes = [(200, 200, 1900, 1900), (2100, 400, 3600, 2000)]
+    with editing([make_record(0, boxes, (3840, 2160))]) as (ui, paints):
+        ui.press("Tab", "B")
+        ui.window.workspace.view.brush.set_size(100)
+        surface = ui.canvas.viewport()
+        places = [
+            ui.on_canvas((400 + 25 * step, 1000 + 600 * np.sin(step / 15))) for step in range(MOVES + 1)
+        ]
+        ui.mouse(QTest.MouseAction.MousePress, surface, places[0])
+        ui.settle()
+        began = now()
+        for place in places[1:]:
+            paints.time(ui.mouse, QTest.MouseAction.MouseMove, surface, place)
+        spent = now() - began
+        storing = paints.time(ui.mouse, QTest.MouseAction.MouseRelease, surface, places[-1])
+        assert ui.window.isWindowModified()
+    return 1000 * MOVES / spent, storing
+
+
+def brush_rows():
+    for name, make_record in (("an instance", instance_record), ("a class", class_record)):
+        (rate, cpu_rate), (clock, cpu) = brush(make_record)
+        yield f"Brush on {name} mask, 4K", f"{rate:.0f} frames/s ({cpu_rate:.0f} by CPU time)", "60 frames/s"
+        yield "Storing that stroke", f"{clock:.0f} ms ({cpu:.0f} ms of CPU)", ""
+
+
 def run():
     """Rows of measure, result and target. With no display, set QT_QPA_PLATFORM=offscreen."""
     _application = QApplication.instance() or Application()
@@ -104,6 +133,7 @@ def run():
     return [
         ("Next 1280×720 record, 300 boxes", f"{clock:.0f} ms ({cpu:.0f} ms of CPU)", "30 ms"),
         ("Dragging among 2,000 boxes", f"{rate:.0f} frames/s ({cpu_rate:.0f} by CPU time)", "60 frames/s"),
+        *brush_rows(),
     ]
 
 

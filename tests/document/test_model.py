@@ -3,18 +3,23 @@
 import random
 from dataclasses import dataclass, replace
 
+import numpy as np
 import pytest
 
 from curator.document import Edit, Rename, Step
-from curator.document.operations import Add, Drop
+from curator.document.operations import Add, Drop, PaintMask
 from curator.document.pending import pending_edits, revert
 from curator.document.query import query_for
+from curator.geometry import Mask
+from curator.layouts.painting import Stroke
 from curator.messages import EXAMPLE, Feature
 from curator.save.in_place import Save, save, stage_save
 from tests.support.datasets import features, write_examples
 from tests.support.documents import on_disk, recovered, setting, shown, tree
+from tests.support.masks import opened, png
 
 NAMES = ["a", "b", "c", "d"]
+BLANK = png(np.zeros((4, 6), np.uint8))
 
 
 @dataclass(frozen=True)
@@ -50,7 +55,7 @@ class Sitting:
     def __init__(self, folder, seed, drops):
         self.random, self.folder, self.drops = random.Random(seed), folder, drops
         self.disk = [
-            {"a": [number], "b": [-number], "list": [0, 1, 2], "pad": [bytes(range(200))]}
+            {"a": [number], "b": [-number], "list": [0, 1, 2], "pad": [bytes(range(200))], "m": [BLANK]}
             for number in range(9)
         ]
         for shard in range(3):
@@ -71,7 +76,8 @@ class Sitting:
 
     def add(self):
         new = [
-            {"a": [self.random.randrange(100)], "list": [0, 1, 2]} for _ in range(self.random.randint(1, 3))
+            {"a": [self.random.randrange(100)], "list": [0, 1, 2], "m": [BLANK]}
+            for _ in range(self.random.randint(1, 3))
         ]
         numbers = tuple(range(self.count, self.count + len(new)))
         operation = Add(tuple(EXAMPLE.encode(features(record)) for record in new), ("",) * len(new))
@@ -113,6 +119,14 @@ class Sitting:
         assert step.operation.key == "set-items"
         action = Action("set", (number,), "list", values)
         self.push(Edit("Set item", (step,)), action, action.on(self.states[self.cursor]))
+
+    def paint(self):
+        number, left, top, value = map(self.random.randrange, (self.count, 5, 3, 256))
+        plane = np.array(opened(self.states[self.cursor][0][number]["m"][0]))
+        plane[top : top + 2, left : left + 2] = value
+        stroke = Stroke("m", 0, (6, 4), Mask(np.ones((2, 2), bool), left, top), (value,))
+        action = Action("set", (number,), "m", [png(plane)])
+        self.push(Edit.on("Paint", number, PaintMask(stroke)), action, action.on(self.states[self.cursor]))
 
     def change_layout(self):
         """Choose a layout, or change it together with a record."""
@@ -207,7 +221,7 @@ class Sitting:
 
 
 EDITING = ["edit", "edit", "edit", "rename", "drop", "revert", "undo", "undo", "redo", "save"]
-EDITING += ["set_item", "change_layout", "abandon_save"]
+EDITING += ["set_item", "paint", "paint", "change_layout", "abandon_save"]
 ADDING = ["add", "add", "undo", "undo", "save", "filter"]
 
 

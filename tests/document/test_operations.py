@@ -5,20 +5,25 @@ import numpy as np
 import pytest
 
 from curator.document import Drop, Edit, Rename, SetFeatures
-from curator.document.operations import OPERATIONS, Cancel, smallest_operation
+from curator.document.operations import OPERATIONS, Add, Cancel, PaintMask, smallest_operation
 from curator.document.pending import revert
 from curator.document.prepared import prepare_edit
+from curator.geometry import Mask
 from curator.layouts import Editor, Layout
+from curator.layouts.painting import Stroke
 from curator.messages import EXAMPLE, Feature, changed
 from tests.support.datasets import detection_record, features, write_examples
 from tests.support.documents import recovered, setting, shown
 
 RECORD = features({"a": [1, 2, 3], "b": [b"x", b"y"]})
+STROKE = Stroke("a", 0, (3, 1), Mask(np.array([[True, False]]), 1, 0), (9.0,))
 EXAMPLES = [
     (SetFeatures(features({"a": 5})), "Set a", {"a"}),
     (smallest_operation(RECORD, features({"a": [1, 7, 3], "c": 1})), "Set a[1], c", {"a", "c"}),
+    (PaintMask(STROKE), "Paint 1 pixel of a[0]", {"a"}),
     (Rename("a", "z"), "Rename a to z", {"a", "z"}),
     (Drop(False), "Restore", set()),
+    (Add((b"x", b"y"), ("", "")), "Add 2 records", set()),
     (Cancel(12), "Take back an earlier edit", set()),
 ]
 
@@ -30,7 +35,9 @@ def test_the_examples_cover_every_operation():
 @pytest.mark.parametrize(("operation", "description", "touched"), EXAMPLES)
 def test_an_operation_encodes_and_describes_itself(operation, description, touched):
     decoded = Edit.decode(Edit.on("Title", [3, 1], operation).encode())
-    assert (decoded.steps[0].operation, decoded.records.tolist()) == (operation, [1, 3])
+    again = decoded.steps[0].operation
+    assert (type(again), again.to_json()) == (type(operation), operation.to_json())
+    assert decoded.records.tolist() == [1, 3]
     assert (decoded.describe(), operation.features) == (description, touched)
     payload = EXAMPLE.patch(b"", RECORD)
     assert (operation.apply(EXAMPLE, payload) != payload) == operation.rewrites

@@ -17,16 +17,20 @@ _NOT_AT_RANDOM = ("quit", "window.new", "help.desktop", "open.url", "settings")
 """They end the run, or reach outside its own folder."""
 _NEVER_PRESSED = ("Show Details...", "New Window")
 _KEYS = ("D", "D", "A", "Tab", "Down", "Right", "Shift+Down", "Return", "Ctrl+Z", "R", "P", "Ctrl+3", "End")
+_KEYS += ("B", "E", "Shift+B", "Shift+F", "]")
 _CONDITIONS = ("label = 1", "boxes > 1", "box.width < 90", "edited", "not dropped", "nonsense(", "")
 
 
 def write_datasets(folder):
     from tests.support.datasets import datum, detection_record, mtcnn_record, write_examples, write_lmdb
+    from tests.support.masks import class_record, instance_record
 
     return [
         write_examples(folder / "pets" / "pets.tfrecord", map(detection_record, range(40))),
         write_examples(folder / "crops" / "crops.tfrecord", map(mtcnn_record, range(200)), "gzip"),
         write_lmdb(folder / "datums", map(datum, range(30))),
+        write_examples(folder / "instances" / "instances.tfrecord", map(instance_record, range(12))),
+        write_examples(folder / "classes" / "classes.tfrecord", map(class_record, range(12))),
     ]
 
 

@@ -15,7 +15,11 @@ ACTIONS = [action for menu in MENUS for action in menu.actions()]
 def test_no_id_or_key_is_used_twice(qapp):
     keys = [QKeySequence(key).toString() for action in ACTIONS for key in action.keys.split()]
     assert all(keys)
-    assert [each for each, count in Counter(keys + [a.id for a in ACTIONS]).items() if count > 1] == []
+    twice = [each for each, count in Counter(keys + [a.id for a in ACTIONS]).items() if count > 1]
+    assert twice == [
+        "[",
+        "]",
+    ]  # They size the brush while it is in use, and else take a side of a comparison.
 
 
 def test_the_manual_lists_the_editing_keys_of_the_action_table(qapp):

@@ -108,7 +108,7 @@ def test_a_mask_is_laid_over_its_object_and_goes_with_it(ui, tmp_path):
     ui.click((70, 80))
     ui.press("Del")
     assert colour() != tinted
-    assert np.array_equal(ui.session.shown.tint[..., 3] > 0, masks[1] > 0)
+    assert np.array_equal(ui.annotation.masks.get(0).in_image((320, 240)), masks[1] > 0)
 
 
 def test_each_frame_of_a_sequence_has_its_own_boxes(ui, tmp_path, tf):

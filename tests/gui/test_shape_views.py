@@ -12,6 +12,7 @@ from curator.gui.render.layer import Layer
 from curator.gui.render.placement import Placement
 from curator.gui.render.registry import SHAPE_VIEWS
 from curator.gui.render.shape_view import Hit, ShapeView
+from curator.gui.state.brush_state import MaskStyle
 from curator.layouts import Editor
 from curator.opening import open_document
 from tests.gui.saved import CAT, DOG, near
@@ -65,7 +66,14 @@ def test_a_drag_stores_only_the_kind_of_shape_that_it_changed(frame, layer):
 
 
 def test_a_mask_stays_on_its_pixels_at_a_high_zoom(qapp, layer):
-    tint = np.zeros((240, 320, 4), np.uint8)
-    tint[230, 300] = (255, 0, 0, 255)
-    image = paint(replace(layer, mask_tint=tint, placement=Placement(-300 * 200, -230 * 200, 200)))
+    plane = np.zeros((240, 320), np.uint8)
+    plane[230, 300] = 1
+    image = paint(
+        replace(
+            layer,
+            class_plane=plane,
+            mask_style=MaskStyle(opacity=100),
+            placement=Placement(-300 * 200, -230 * 200, 200),
+        )
+    )
     assert [image.pixelColor(x, x).alpha() for x in (2, 197, 203)] == [255, 255, 0]

@@ -70,7 +70,11 @@ def _add_roster(database: sqlite3.Connection) -> None:
     database.execute("CREATE TABLE roster (number INTEGER PRIMARY KEY, path TEXT, digest TEXT)")
 
 
-_MIGRATIONS = (_create_tables, _add_checksums, _allow_additions, _add_roster)
+def _allow_strokes(database: sqlite3.Connection) -> None:
+    """Change no table. This version brings the operation `paint`."""
+
+
+_MIGRATIONS = (_create_tables, _add_checksums, _allow_additions, _add_roster, _allow_strokes)
 """Step N turns version N into N + 1. Add one, even an empty one, for anything that an older Curator
 could not read, such as a new operation or layout key. It then leaves the journal alone."""
 VERSION = len(_MIGRATIONS)

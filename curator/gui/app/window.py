@@ -25,6 +25,7 @@ from curator.gui.menus import (
     button_rows,
     compare_menu,
     context_menus,
+    masks_menu,
     menu_bar,
     objects_menu,
     record_menu,
@@ -88,6 +89,11 @@ class Window(ShellWindow):
         self.pages.editor.tools.addWidget(self.pages.editor.tone)
         self.pages.editor.tools.addWidget(self.pages.editor.filmstrip_button)
         self._tool_buttons = OptionalButtons(self.pages.editor.tools, self.workspace, commands)
+        self.pages.editor.mask_bar.add_buttons(
+            commands.listed(button_rows.MASK_TOOLS),
+            commands[masks_menu.SQUARE],
+            commands[masks_menu.OUTLINES],
+        )
         commands.fill(self.docks.features.tree, context_menus.FEATURES)
         commands.fill(self.docks.outline.list, context_menus.OUTLINE)
         commands.fill(self.pages.grid, context_menus.RECORDS)

@@ -18,6 +18,7 @@ from curator.gui.render import objects
 from curator.gui.render.ghosts import paint_ghosts
 from curator.gui.render.layer import Layer, image_extent
 from curator.gui.render.registry import SHAPE_VIEWS
+from curator.gui.state.brush_state import MaskStyle
 from curator.gui.state.current_record import LoadedRecord
 from curator.gui.state.modes import Mode
 from curator.gui.state.session import Session
@@ -138,8 +139,15 @@ class Canvas(Viewport):
 
     def _layer_of(self, record: LoadedRecord) -> Layer:
         frame = record.frame
-        has_captions = self._view.modes.is_on(Mode.CAPTIONS)
-        return Layer(frame.annotation, frame.layout, self.placement, record.tint, has_captions=has_captions)
+        view = self._view
+        return Layer(
+            frame.annotation,
+            frame.layout,
+            self.placement,
+            record.underlay if view.brush.class_value is None else record.class_plane,
+            has_captions=view.modes.is_on(Mode.CAPTIONS),
+            mask_style=MaskStyle(view.brush.opacity, view.modes.is_on(Mode.MASK_OUTLINES)),
+        )
 
     # Painting
 
@@ -152,12 +160,17 @@ class Canvas(Viewport):
         layer = self._layer_of(shown)
         if shown.pixels is None:
             hints.paint_missing_image(painter, layer, shown.problem)
+        if tool.class_preview is not None:
+            objects.paint_underlays(painter, replace(layer, class_plane=tool.class_preview))
+            layer = replace(layer, class_plane=None)
         key: tuple[object, ...] = (
             shown,
             self._view.shows_objects,
             selection.hidden,
             selection.selected,
             layer.has_captions,
+            layer.mask_style,
+            layer.class_plane is None,
         )
         key += (self._view.layers.annotation,)
         painter.drawPixmap(0, 0, self.cached_picture(key, partial(self._paint_unselected, layer)))

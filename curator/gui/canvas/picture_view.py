@@ -54,7 +54,7 @@ class PictureView(Viewport):
     def paint_overlay(self, painter: QPainter) -> None:
         if self._shown is not None:
             frame = self._shown.frame
-            layer = Layer(frame.annotation, frame.layout, self.placement, self._shown.tint)
+            layer = Layer(frame.annotation, frame.layout, self.placement, self._shown.underlay)
             objects.paint_underlays(painter, layer)
             objects.paint_objects(painter, layer, range(len(frame.annotation)))
 

@@ -11,7 +11,7 @@ from curator.gui.commands.annotation_features import add_features_for, ask_to_re
 from curator.gui.commands.context import Context
 from curator.gui.state import classes
 from curator.gui.state.view_state import Page
-from curator.layouts import Editor
+from curator.layouts import Editor, Label
 
 
 def select(context: Context) -> None:
@@ -33,9 +33,26 @@ def draw_box(context: Context) -> None:
     context.session.object_selection.select([])  # So that a digit is for the next box.
 
 
+def choose_new_class(context: Context, noun: str) -> tuple[bool, Label | None]:
+    """Return whether to go on, and the class of a new object: the last one used, if there is any."""
+    session = context.session
+    if not session.layout.has_object_classes:
+        return True, None
+    known = classes.box_classes(session)
+    usual = (
+        each for each, name in known.items() if each != 0 or ("background" not in name and "none" not in name)
+    )
+    last = session.object_selection.last_class
+    class_ = last if last in known else next(usual, None)
+    if class_ is None:
+        class_ = objects.ask_class(context, f"Class of the New {noun.title()}")
+    if class_ is not None:
+        session.object_selection.last_class = class_
+    return class_ is not None, class_
+
+
 def _add_box(context: Context, tool: BoxTool, corners: Floats) -> None:
     session = context.session
-    object_selection = session.object_selection
     spec = session.layout.boxes
     if spec is None:
         add_features_for(context, "boxes", then=partial(_add_box, context, tool, corners))
@@ -43,20 +60,9 @@ def _add_box(context: Context, tool: BoxTool, corners: Floats) -> None:
     relabel = ask_to_relabel(context, spec, "a box")
     if relabel is None:
         return
-    class_ = None
-    known = classes.box_classes(session)
-    if session.layout.has_box_classes:
-        usual = (
-            each
-            for each, name in known.items()
-            if each != 0 or ("background" not in name and "none" not in name)
-        )
-        class_ = object_selection.last_class if object_selection.last_class in known else next(usual, None)
-        if class_ is None:
-            class_ = objects.ask_class(context, "Class of the New Box")
-        if class_ is None:
-            return
-        object_selection.last_class = class_
+    is_chosen, class_ = choose_new_class(context, "box")
+    if not is_chosen:
+        return
 
     def change(editor: Editor) -> list[int]:
         relabel(editor)

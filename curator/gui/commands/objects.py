@@ -154,6 +154,9 @@ def choose_class(context: Context) -> None:
 def press_digit(context: Context, digit: int) -> None:
     """Set the selected boxes' class, or the next box's, or else the records' label."""
     session = context.session
+    if context.view.tools.current.paints_masks and context.view.brush.class_value is not None:
+        context.view.brush.choose_class_value(digit)
+        return
     indices = _boxes_to_classify(context)
     for_boxes = bool(indices) or (session.layout.has_box_classes and context.view.tools.current.takes_class)
     if not for_boxes and session.layout.label.feature is None:

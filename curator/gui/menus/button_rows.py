@@ -5,6 +5,7 @@ from curator.gui.menus import (
     compare_menu,
     edit_menu,
     file_menu,
+    masks_menu,
     mode_actions,
     objects_menu,
     record_menu,
@@ -35,6 +36,7 @@ EDITOR = [
     objects_menu.TOOL_SELECT,
     objects_menu.TOOL_BOX,
     objects_menu.TOOL_LANDMARKS,
+    masks_menu.BRUSH,
     None,
     record_menu.MIRROR,
     record_menu.DROP,
@@ -46,6 +48,7 @@ EDITOR = [
     view_menu.ZOOM_FIT,
     view_menu.ZOOM_OBJECT,
 ]
+MASK_TOOLS = [*masks_menu.TOOLS, masks_menu.NEW_OBJECT]
 FINDINGS_LEFT = [check_menu.FIX_ALL, check_menu.CHECK_LEAKS, check_menu.CHECK_REPORT]
 FINDINGS_RIGHT = [check_menu.COMPARE, check_menu.FIX, check_menu.DISMISS, check_menu.FINDING_NEXT]
 FINDING_NOTICE = [check_menu.FIX, check_menu.DISMISS]

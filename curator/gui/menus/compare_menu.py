@@ -15,7 +15,8 @@ def _can_take(workspace: Workspace) -> bool:
     state = workspace.comparison_state
     if not can.edit(workspace) or not state.is_current or workspace.view.page is Page.OBJECTS:
         return False
-    return len(workspace.page_selection.selection) > 0
+    # While a mask is painted, these keys size the brush.
+    return len(workspace.page_selection.selection) > 0 and not can.paint(workspace)
 
 
 CHOOSE = Action("diff", "&Compare with Another Version…", comparing.choose_version, when=can.export)

@@ -237,6 +237,10 @@ def take_steps(workspace: Workspace) -> bool:
     return workspace.view.tools.current.has_steps
 
 
+def paint(workspace: Workspace) -> bool:
+    return workspace.view.page is Page.EDITOR and workspace.view.tools.current.paints_masks
+
+
 def uses(kind: ToolKind) -> Condition:
     return lambda workspace: workspace.view.tools.current.kind is kind
 

@@ -13,7 +13,7 @@ from curator.gui.commands import (
 )
 from curator.gui.commands.object_grid import by_page
 from curator.gui.menus import enabled as can
-from curator.gui.menus import mode_actions
+from curator.gui.menus import masks_menu, mode_actions
 from curator.gui.menus.action import Action, Menu
 from curator.gui.state.tool_state import ToolKind
 
@@ -164,6 +164,7 @@ MENU = Menu(
         PLACE_SKIP,
         PLACE_FINISH,
         None,
+        masks_menu.MENU,
         CLASS,
         CLASS_RENAME,
         CLASS_MERGE,

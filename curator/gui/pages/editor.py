@@ -19,6 +19,7 @@ from curator.gui.browse.filmstrip import Filmstrip
 from curator.gui.canvas.canvas import Canvas
 from curator.gui.canvas.viewport import Viewport
 from curator.gui.pages.finding_notice import FindingNotice
+from curator.gui.pages.mask_bar import MaskBar
 from curator.gui.pages.note_line import NoteLine
 from curator.gui.state.session import Session
 from curator.gui.state.view_state import ViewState
@@ -34,6 +35,7 @@ class EditorPage(QWidget):
     def __init__(self, session: Session, view: ViewState) -> None:
         super().__init__()
         self.canvas = Canvas(session, view)
+        self.mask_bar = MaskBar(session, view, self.canvas)
         self.filmstrip = Filmstrip(session)
         self.frames = FramePicker(session)
         self.notice = FindingNotice()
@@ -52,7 +54,8 @@ class EditorPage(QWidget):
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
-        for widget in (self.tools, self.canvas, self.notice, self.note, self.frames, strip_holder):
+        column.addWidget(self.tools)
+        for widget in (self.mask_bar, self.canvas, self.notice, self.note, self.frames, strip_holder):
             column.addWidget(widget, 1 if widget is self.canvas else 0)
         self.setFocusProxy(self.canvas)
 

@@ -1,13 +1,14 @@
 """One annotation, as the shape views paint and hit it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor
 
-from curator.arrays import Array, Floats, Pixels
+from curator.arrays import Array, Floats
 from curator.gui.render.placement import Placement
+from curator.gui.state.brush_state import MaskStyle
 from curator.gui.state.colouring import object_class
 from curator.gui.widgets import theme
 from curator.layouts import Annotation, Layout
@@ -23,10 +24,12 @@ class Layer:
     annotation: Annotation
     layout: Layout
     placement: Placement
-    mask_tint: Pixels | None = None
+    class_plane: Array | None = None
+    """The class of each pixel."""
     is_thumbnail: bool = False
     """Thumbnails have thinner lines and no captions."""
     has_captions: bool = True
+    mask_style: MaskStyle = field(default_factory=MaskStyle)
 
     def colour_of(self, index: int) -> QColor:
         """Return the colour of an object."""

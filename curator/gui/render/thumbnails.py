@@ -61,7 +61,7 @@ def paint_thumbnail(
     annotation = record.frame.annotation
     layout = record.frame.layout
     placement = Placement.fitting(part or image_extent(annotation, layout), side, side)
-    layer = Layer(annotation, layout, placement, record.tint, is_thumbnail=True)
+    layer = Layer(annotation, layout, placement, record.underlay, is_thumbnail=True)
     area = placement.rect([0, 0, *annotation.size])
     image = QImage(round(side * ratio), round(side * ratio), QImage.Format.Format_ARGB32_Premultiplied)
     image.setDevicePixelRatio(ratio)

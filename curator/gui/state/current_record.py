@@ -8,14 +8,14 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
-from curator.arrays import Pixels
+from curator.arrays import Array, Pixels
 from curator.containers import SourceChanged
 from curator.document import Snapshot
 from curator.errors import CuratorError
-from curator.gui.state.colouring import mask_tint
 from curator.gui.state.remedies import explain
 from curator.gui.workers.tasks import Tasks
 from curator.layouts import Editor, Frame
+from curator.layouts.mask_overlay import class_plane
 from curator.remote import RemoteError
 
 
@@ -31,8 +31,8 @@ class LoadedRecord:
     on_disk: bytes = b""
     pixels: Pixels | None = None
     problem: str = ""
-    tint: Pixels | None = None
-    """Its masks, to lay over the pixels."""
+    class_plane: Array | None = None
+    """The class of each pixel, if it has a class mask."""
     is_unfetched: bool = False
     is_source_changed: bool = False
     """Whether another program has rewritten its file since that was opened."""
@@ -47,7 +47,10 @@ class LoadedRecord:
             payload = snapshot.stored(number)
             shown = replace(shown, origin=snapshot.origin(number, payload), on_disk=payload)
             shown = shown._reread(snapshot, frame_number)
-            shown = replace(shown, tint=mask_tint(shown.frame, at_most))
+            annotation = shown.frame.annotation
+            if at_most is None and annotation.masks:
+                for index in range(len(annotation)):
+                    annotation.masks.readable(index)  # Cached now, on this thread.
             return replace(shown, pixels=shown.frame.image.pixels(at_most))
         except CuratorError as error:
             return replace(
@@ -56,6 +59,11 @@ class LoadedRecord:
                 is_unfetched=isinstance(error, RemoteError),
                 is_source_changed=isinstance(error, SourceChanged),
             )
+
+    @property
+    def underlay(self) -> Array | None:
+        """The class mask, unless instance masks are shown in its place."""
+        return None if self.frame.annotation.masks else self.class_plane
 
     def updated(self, snapshot: Snapshot) -> LoadedRecord:
         """Return it as edits have left it, with no reading. For the pixels, see `has_pixels_of`."""
@@ -73,22 +81,24 @@ class LoadedRecord:
         return editor
 
     def has_pixels_of(self, other: LoadedRecord) -> bool:
-        """Whether the other record's pixels and masks would do for this one."""
+        """Whether the other record's pixels would do for this one."""
         mine = self.frame.image
         theirs = other.frame.image
-        masks = self.frame.layout.masks
-        names = (mine.spec.feature, masks.classes or "", masks.instances or "")
-        same_content = all(mine.record.get(name) == theirs.record.get(name) for name in names)
-        same_colours = self.tint is None or self.frame.annotation.classes == other.frame.annotation.classes
-        same_content = same_content and same_colours and masks == other.frame.layout.masks
+        same_content = mine.record.get(mine.spec.feature) == theirs.record.get(mine.spec.feature)
         return mine.spec == theirs.spec and same_content and mine.stated_shape == theirs.stated_shape
 
     def _reread(self, snapshot: Snapshot, frame_number: int) -> LoadedRecord:
         assert self.origin is not None
         record = snapshot.dataset.decode(snapshot.edited(self.number, self.origin))
         frame = Frame(snapshot.layout, record, frame_number)
-        _ = frame.annotation  # Cached now, on this thread.
-        return replace(self, snapshot=snapshot, frame=frame)
+        frame.annotation.masks.reuse(self.frame.annotation.masks)
+        plane = self.class_plane if _has_same_class_mask(frame, self.frame) else class_plane(frame)
+        return replace(self, snapshot=snapshot, frame=frame, class_plane=plane)
+
+
+def _has_same_class_mask(new: Frame, old: Frame) -> bool:
+    masks = [frame.record.get(frame.layout.masks.classes or "") for frame in (new, old)]
+    return masks[0] == masks[1] and new.annotation.size == old.annotation.size
 
 
 class RecordLoader(QObject):

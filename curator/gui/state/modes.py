@@ -20,6 +20,9 @@ class Mode(Enum):
     """The view zooms to each object that is selected."""
     CAPTIONS = "captions"
     """Boxes show their class."""
+    MASK_OUTLINES = "mask_outlines"
+    """Masks show only their edges."""
+    SQUARE_BRUSH = "square_brush"
 
 
 _ON_AT_FIRST = (Mode.POINTS_FOLLOW, Mode.BOX_THEN_POINTS, Mode.CAPTIONS)

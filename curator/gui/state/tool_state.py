@@ -19,6 +19,11 @@ class ToolKind(Enum):
     POLYGON = auto()
     ROTATED_BOX = auto()
     CUT = auto()
+    BRUSH = auto()
+    ERASER = auto()
+    FILL = auto()
+    PAINT_POLYGON = auto()
+    ERASE_POLYGON = auto()
 
 
 class Tool:
@@ -30,6 +35,7 @@ class Tool:
     kind: ClassVar[ToolKind] = ToolKind.SELECT
     takes_class: ClassVar[bool] = False
     """Whether the digit keys choose the class of what it draws next."""
+    paints_masks: ClassVar[bool] = False
     successor: Tool | None = None
     """The tool that comes back when this one has built its shape."""
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
+from curator.gui.state.brush_state import BrushState
 from curator.gui.state.landmark_shapes import SeenShape
 from curator.gui.state.layer_state import LayerState
 from curator.gui.state.modes import Modes
@@ -78,6 +79,7 @@ class ViewState(QObject):
         """The page that Esc goes back to from the editor."""
         self.shown_docks: frozenset[Dock] = frozenset()
         self.modes = Modes(self, settings)
+        self.brush = BrushState(session, settings)
         self.nudges = NudgeRun(session)
         self.seen_shape = SeenShape(session)
         self.shows_objects = True
@@ -91,6 +93,7 @@ class ViewState(QObject):
         session.record_selection.about_to_move.connect(self._finish_tool_work)
         self.tools.changed.connect(self.changed)
         self.tools.arrived.connect(self._select_lone_object)
+        self.brush.changed.connect(self.changed)
         self.modes.changed.connect(self.changed)
         self.tools.started.connect(lambda: self.set_shows_objects(True))
 

@@ -183,3 +183,8 @@ def _draw_keycap(key: str, rgb: int) -> QPixmap:
 def class_swatch(class_: int | str | None) -> QIcon:
     """Make an icon of a class's colour."""
     return _draw_swatch(class_colour(class_).rgb())
+
+
+def colour_swatch(fill: QColor) -> QIcon:
+    """Make an icon of any colour."""
+    return _draw_swatch(fill.rgb())

@@ -1,7 +1,7 @@
 """The codec of instance masks, and how any stored mask is read."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -75,10 +75,38 @@ class InstanceMasks:
         self._size = size
         self._decoded: dict[int, Mask | None] = {}
 
+    def __bool__(self) -> bool:
+        return bool(self._feature or self._decoded)
+
+    def readable(self, index: int) -> Mask | None:
+        """Return what `get` does, or None for a mask that cannot be decoded."""
+        try:
+            return self.get(index)
+        except Undecodable:
+            return None
+
+    def replacing(self, masks: Mapping[int, Mask]) -> "InstanceMasks":
+        """Return a copy in which some objects have other masks, for a preview."""
+        copy = InstanceMasks(self._feature, self._size)
+        copy._decoded = {**self._decoded, **masks}
+        return copy
+
+    def reuse(self, other: "InstanceMasks") -> None:
+        """Take what an earlier state of the record has decoded, for each mask that is still the same."""
+        if not self._feature or not other._feature or self._size != other._size:
+            return
+        if self._feature.is_numeric or other._feature.is_numeric:
+            if self._feature == other._feature:
+                self._decoded |= other._decoded
+            return
+        stored = other._feature.values
+        known = {stored[index]: mask for index, mask in other._decoded.copy().items() if index < len(stored)}
+        self._decoded |= {at: known[each] for at, each in enumerate(self._feature.values) if each in known}
+
     def get(self, index: int) -> Mask | None:
         """Return an object's mask in its smallest patch. None if it has none, or a blank one."""
         if not self._feature:
-            return None
+            return self._decoded.get(index)
         if index not in self._decoded:
             stored = stored_masks(self._feature, self._size)[index : index + 1]
             mask = _decode(stored[0], self._size).trimmed() if stored else Mask.empty()
@@ -88,9 +116,10 @@ class InstanceMasks:
 
 def _decode(mask: StoredImage, size: Size) -> Mask:
     """Read an instance mask. As in the Object Detection API, any number above 0 is inside."""
-    if isinstance(mask.content, bytes):
+    samples = samples_of(mask)
+    if isinstance(mask.content, bytes) and samples.shape[2] >= 3:
         return Mask(mask_plane(mask, size) > 0)
-    return Mask(_resize(mask.content[..., 0] > 0, size))
+    return Mask(_resize(samples[..., 0] > 0, size))
 
 
 def class_mask(spec: MaskSpec, record: Record, size: Size) -> Array | None:
@@ -120,39 +149,39 @@ def write_class_mask(spec: MaskSpec, record: Record, plane: Array, size: Size) -
 
 def _renumber(mask: StoredImage, old_plane: Array, plane: Array) -> Feature:
     """Store other class ids in a mask. The pixels whose class stays keep their stored values."""
-    old = _resize(_samples(mask), (plane.shape[1], plane.shape[0]))
+    old = _resize(samples_of(mask), (plane.shape[1], plane.shape[0]))
     new = old.copy()
     differs = plane != old_plane
-    if _is_coloured(old):
-        new[differs, :3] = _to_colours(narrowed(plane[differs], np.dtype(np.uint8)))
+    if is_coloured(old):
+        new[differs, :3] = to_colours(narrowed(plane[differs], np.dtype(np.uint8)))
     else:
         colours = 3 if old.shape[2] >= 3 else 1
         new[differs, :colours] = narrowed(plane[differs], old.dtype)[:, None]
-    return _with_samples(mask, new)
+    return with_samples(mask, new)
 
 
 def _repaint(mask: StoredImage, inside: Array, others: list[StoredImage]) -> Feature:
     """Store other pixels in an instance mask, with the value that it, or else another, has for inside."""
-    old = _samples(mask)
+    old = samples_of(mask)
     new = np.zeros((*inside.shape, old.shape[2]), old.dtype)
     if old.shape[2] in (2, 4):  # The last channel is alpha.
         new[..., -1] = old[..., -1].max()
-    new[inside] = _inside_value(old, others) if inside.any() else 0
+    new[inside] = inside_value(old, others) if inside.any() else 0
     if old.shape == new.shape:
         stays = _decode(mask, (inside.shape[1], inside.shape[0])).inside == inside
         np.copyto(new, old, where=stays[..., None])
-    return _with_samples(mask, new)
+    return with_samples(mask, new)
 
 
-def _inside_value(old: Array, others: list[StoredImage]) -> Array:
-    for samples in itertools.chain([old], map(_samples, others)):
+def inside_value(old: Array, others: list[StoredImage]) -> Array:
+    for samples in itertools.chain([old], map(samples_of, others)):
         colours = samples[..., : 3 if samples.shape[2] >= 3 else 1]
         if samples.shape[2] == old.shape[2] and samples.dtype == old.dtype and (colours > 0).any():
             return np.asarray(np.fmax.reduce(samples, axis=(0, 1)))
     return np.ones(old.shape[2], old.dtype)
 
 
-def _samples(mask: StoredImage) -> Array:
+def samples_of(mask: StoredImage) -> Array:
     """Read a mask's height × width × channels as stored. A palette image gives its indices."""
     if not isinstance(mask.content, bytes):
         return mask.content
@@ -160,7 +189,7 @@ def _samples(mask: StoredImage) -> Array:
         return np.atleast_3d(np.asarray(image))
 
 
-def _with_samples(mask: StoredImage, samples: Array) -> Feature:
+def with_samples(mask: StoredImage, samples: Array) -> Feature:
     content = mask.content
     return mask.with_content(encode_like(content, samples) if isinstance(content, bytes) else samples)
 
@@ -200,14 +229,14 @@ def _spec(value: object, size: Size) -> ImageSpec:
 
 def mask_plane(mask: StoredImage, size: Size) -> Array:
     """Read a mask's own numbers, which in a palette image are not its colours, at the image's size."""
-    array = _samples(mask)
+    array = samples_of(mask)
     if array.dtype.kind == "f":
         array = np.rint(np.clip(np.nan_to_num(array), 0, 1 << 15))
     array = array.astype(np.int32)
-    return _resize(_from_colours(array) if _is_coloured(array) else array[..., 0], size)
+    return _resize(_from_colours(array) if is_coloured(array) else array[..., 0], size)
 
 
-def _is_coloured(samples: Array) -> bool:
+def is_coloured(samples: Array) -> bool:
     return samples.shape[2] >= 3 and bool((samples[..., :3] != samples[..., :1]).any())
 
 
@@ -227,7 +256,7 @@ def _from_colours(colours: Array) -> Array:
     return ids
 
 
-def _to_colours(ids: Array) -> Array:
+def to_colours(ids: Array) -> Array:
     """Look ids up in Pascal VOC's palette."""
     colours = np.zeros((*ids.shape, 3), np.uint8)
     for bit in range(8):

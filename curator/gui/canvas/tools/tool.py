@@ -8,7 +8,7 @@ from typing import ClassVar
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QPainter
 
-from curator.arrays import Floats
+from curator.arrays import Array, Floats
 from curator.gui.render.layer import Layer
 from curator.gui.state.session import Session
 from curator.gui.state.tool_state import Tool
@@ -65,6 +65,8 @@ class CanvasTool(Tool):
         self.view = view
         self.preview: Annotation | None = None
         """What to paint in the place of the selected objects."""
+        self.class_preview: Array | None = None
+        """What to paint in the place of the class mask."""
 
     @property
     def hint(self) -> str:
