@@ -6,7 +6,7 @@ from curator.arrays import Array
 from curator.layouts.frames import Frame
 from curator.layouts.image import pixels
 from curator.layouts.image.pixels import Undecodable
-from curator.layouts.shapes.masks import mask_plane, stored_masks
+from curator.layouts.shapes.masks import mask_plane, samples_of, stored_masks
 
 _IGNORE = 255
 
@@ -40,7 +40,11 @@ def class_plane(frame: Frame) -> Array | None:
     if not feature or size is None or size[0] * size[1] > pixels.MAX_PIXELS:
         return None
     try:
-        plane = mask_plane(stored_masks(feature, size)[0], size)
+        stored = stored_masks(feature, size)[0]
+        samples = samples_of(stored)
+        if samples.dtype == np.uint8 and samples.shape == (size[1], size[0], 1):
+            return samples[..., 0]
+        plane = mask_plane(stored, size)
     except Undecodable:
         return None
     return plane.astype(np.uint8) if plane.min() >= 0 and plane.max() <= np.iinfo(np.uint8).max else plane

@@ -50,7 +50,7 @@ def test_a_class_mask_keeps_its_form_through_the_journal_and_a_save(tmp_path, fo
     record = class_record(0, BOXES, SIZE, FORMS[form])
     path = write_examples(tmp_path / "data" / "a.tfrecord", [record])
     with recovered(path) as document:
-        expected = class_plane(document.snapshot.frame(0))
+        expected = class_plane(document.snapshot.frame(0)).copy()
         for area, value in random_areas():
             paint(document, paint_class, area, value)
             expected[area.in_image(SIZE)] = value

@@ -1,6 +1,8 @@
 """Painting masks. They are sampled at the screen's pixels, so the size of the image hardly matters."""
 
+import math
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -46,16 +48,20 @@ def paint_classes(
         shared = np.where(codes > 0, (codes - 1) % _CODES + 1, 0)
         codes = np.where(codes == ignore, _IGNORED_CODE, shared).astype(np.uint8)
         ignore = _IGNORED_CODE
-    colours = [value_colour(code, ignore).rgb() & 0xFFFFFF for code in range(1, 256)]
     if alpha:
-        _draw(painter, sampled.area, codes, [0, *(alpha << 24 | colour for colour in colours)])
+        _draw(painter, sampled.area, codes, _colour_table(ignore, alpha))
     if has_edges:
-        _draw(painter, sampled.area, codes * _edges(codes), [0, *(255 << 24 | colour for colour in colours)])
+        _draw(painter, sampled.area, codes * _edges(codes), _colour_table(ignore, 255))
 
 
 def value_colour(value: int, ignore: int) -> QColor:
     """Return the colour of a value in a class mask."""
     return IGNORED if value == ignore else theme.class_colour(value)
+
+
+@lru_cache(maxsize=4)
+def _colour_table(ignore: int, alpha: int) -> tuple[int, ...]:
+    return (0, *(theme.with_alpha(value_colour(code, ignore), alpha).rgba() for code in range(1, 256)))
 
 
 def _sample(painter: QPainter, placement: Placement, patch: Array, left: int, top: int) -> _Sampled | None:
@@ -77,9 +83,10 @@ def _lookup(origin: float, scale: float, count: int, extent: float) -> tuple[int
 
     One pixel beyond each side of the view is included, so that the view's edge is not taken for the mask's.
     """
-    first, end = np.clip(np.ceil(np.array([origin, origin + count * scale]) - 0.5), -1, extent + 1)
-    sources = (np.arange(int(first), int(end)) + 0.5 - origin) / scale
-    return int(first), np.clip(sources.astype(np.intp), 0, count - 1)
+    first = max(math.ceil(origin - 0.5), -1)
+    end = min(math.ceil(origin + count * scale - 0.5), math.ceil(extent) + 1)
+    sources = (np.arange(first, end) + 0.5 - origin) / scale
+    return first, np.minimum(sources.astype(np.intp), count - 1)
 
 
 def _edges(codes: Array) -> Array:
