@@ -82,9 +82,9 @@ class Edit:
         return cls(title, tuple(steps))
 
     @classmethod
-    def of_editor(cls, title: str, number: int, editor: Editor, stroke: Stroke | None = None) -> Edit:
-        """Make an edit of what an editor has done to a frame of this record, and of a stroke with it."""
-        steps = [] if stroke is None else [Step.on(number, PaintMask(stroke))]
+    def of_editor(cls, title: str, number: int, editor: Editor, strokes: Sequence[Stroke] = ()) -> Edit:
+        """Make an edit of what an editor has done to a frame of this record, and of any strokes with it."""
+        steps = [Step.on(number, PaintMask(stroke)) for stroke in strokes]
         if changes := editor.changes:
             steps.append(Step.changing(number, editor.frame.whole, changes))
         return cls(title, tuple(steps))

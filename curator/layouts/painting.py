@@ -1,5 +1,6 @@
 """Painting on a mask that a record already has. A stroke holds only the pixels that it changes."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -43,7 +44,7 @@ class Stroke:
         return feature.with_values(np.concatenate(parts))
 
 
-def paint_object(editor: Editor, index: int, area: Mask, erases: bool = False) -> Stroke | None:
+def paint_object(editor: Editor, index: int, area: Mask, erases: bool = False) -> list[Stroke]:
     """Add pixels to an object's mask, or take them away. Its box and area follow.
 
     Those go into the editor, and the mask's own change is returned. A mask that cannot take a stroke,
@@ -54,20 +55,25 @@ def paint_object(editor: Editor, index: int, area: Mask, erases: bool = False) -
     new = old.without(area) if erases else old.united(area)
     changed = (old.without(new) if erases else area.without(old)).trimmed()
     if not changed.inside.size:
-        return None
+        return []
     name = editor.layout.masks.instances or ""
     samples = _stored_samples(editor, name, index)
     if samples is None:
         editor.set_shape(index, new)
-        return None
+        return []
     value = np.zeros(_colour_count(samples))
     if not erases:
         value = masks.inside_value(samples, masks.stored_masks(editor.record[name], editor.annotation.size))
     _follow(editor, index, new)
-    return Stroke(name, index, editor.annotation.size, changed, tuple(map(float, value)))
+    return [Stroke(name, index, editor.annotation.size, changed, tuple(map(float, value)))]
 
 
-def paint_class(editor: Editor, area: Mask, value: int) -> Stroke | None:
+def erase_objects(editor: Editor, indices: Iterable[int], area: Mask) -> list[Stroke]:
+    """Take pixels away from the masks of several objects."""
+    return [stroke for index in indices for stroke in paint_object(editor, index, area, erases=True)]
+
+
+def paint_class(editor: Editor, area: Mask, value: int) -> list[Stroke]:
     """Give pixels of the class mask a value. As with `paint_object`, the editor may get the whole mask."""
     size = editor.annotation.size
     area = _in_image(area, size)
@@ -81,15 +87,15 @@ def paint_class(editor: Editor, area: Mask, value: int) -> Stroke | None:
     left, top, right, bottom = area.window
     changed = Mask(area.inside & (plane[top:bottom, left:right] != value), left, top).trimmed()
     if not changed.inside.size:
-        return None
+        return []
     if samples is None:
         editor.set_class_mask(np.where(changed.in_image(size), value, plane))
-        return None
+        return []
     if masks.is_coloured(samples):
         numbers = masks.to_colours(narrowed(np.array(value), np.dtype(np.uint8)).reshape(1))[0]
     else:
         numbers = narrowed(np.full(_colour_count(samples), value), samples.dtype)
-    return Stroke(name, 0, size, changed, tuple(map(float, numbers)))
+    return [Stroke(name, 0, size, changed, tuple(map(float, numbers)))]
 
 
 def _in_image(area: Mask, size: Size) -> Mask:

@@ -131,7 +131,7 @@ def test_a_class_mask_takes_classes_and_the_ignore_value_and_keeps_its_palette(u
     ui.press("B", "7")
     ui.drag((60, 80), (200, 80))
     bar = ui.window.pages.editor.mask_bar
-    assert ui.column(bar.target) == ["Background (0)", "Class 1", "Class 2", "Class 7", "Ignore (255)"]
+    assert ui.column(bar.target) == ["Class 0", "Class 1", "Class 2", "Class 7", "Ignore (255)"]
     bar.target.setFocus()
     ui.press("End", "Shift+F")
     ui.click((200, 150))
@@ -142,6 +142,34 @@ def test_a_class_mask_takes_classes_and_the_ignore_value_and_keeps_its_palette(u
     (mask,) = map(opened, save()[CLASSES])
     assert (mask.mode, mask.getpalette()) == ("P", PALETTE)
     assert [mask.getpixel(at) for at in ((200, 150), (140, 80), (50, 120), (5, 5))] == [255, 1, 0, 0]
+
+
+def test_the_brush_begins_with_the_white_of_a_black_and_white_mask(ui, edit):
+    save = edit(class_record(store=lambda plane: png((plane > 0) * np.uint8(255))))
+    ui.press("B")
+    ui.click((140, 100))
+    (mask,) = planes(save(), CLASSES)
+    assert mask[100, 140] == 255 and set(np.unique(mask)) == {0, 255}
+
+
+def test_pixels_can_be_taken_from_other_objects_but_not_from_locked_ones(ui, edit):
+    save = edit(instance_record())
+    ui.choose("mask.exclusive_masks")
+    ui.press("Tab", "B")
+    ui.drag((100, 80), (200, 80))
+    ui.press("L", "Shift+N")
+    ui.drag((100, 120), (200, 120))
+    cat, dog, new = (plane > 0 for plane in planes(save()))
+    assert np.array_equal(dog, block(DOG) & ~cat & ~new)
+    assert cat[80, 200] and cat[120, 100] and new[120, 100] and new[120, 200]
+
+
+def test_with_nothing_selected_a_polygon_erases_from_every_object(ui, edit):
+    save = edit(instance_record())
+    ui.press("Shift+E")
+    for corner in ((100, 10), (200, 10), (200, 210), (100, 210), (100, 10)):
+        ui.click(corner)
+    assert boxes(save()) == near([(20, 20, 100, 140), (200, 40, 280, 200)], 0.01)
 
 
 def test_a_value_that_the_mask_cannot_hold_is_refused(ui, edit):

@@ -254,6 +254,7 @@ class Canvas(Viewport):
             if dragged and self._pan_from is None:
                 self._tool.drag(pointer)
             self._tool.release(pointer, dragged)
+            self._track_pointer(event)  # An edit forgets it.
         elif event.button() == _Button.RightButton and not dragged and not self._tool.right_click(pointer):
             self.menu_wanted.emit(event.globalPosition().toPoint())
         self._follow_selection()

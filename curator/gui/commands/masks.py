@@ -19,6 +19,7 @@ from curator.gui.canvas.tools.masks import (
 from curator.gui.canvas.tools.tool import CanvasTool
 from curator.gui.commands import drawing, objects, viewing
 from curator.gui.commands.context import Context
+from curator.gui.state.modes import Mode
 from curator.gui.state.session import Session
 from curator.gui.state.view_state import Page
 from curator.layouts import Editor, painting
@@ -66,38 +67,64 @@ def paint(context: Context, area: Mask, erases: bool) -> bool:
     with session.reporting_errors():
         if value is not None:
             _store(session, title, partial(painting.paint_class, area=area, value=0 if erases else value))
-        elif not selection.selected and not erases:
+        elif selection.selected and not selection.movable:
+            raise CuratorError("This object is locked or hidden, so its mask cannot be painted.")
+        elif erases:
+            indices = selection.movable or _unselected(session)
+            _store(session, title, partial(painting.erase_objects, indices=indices, area=area))
+        elif not selection.selected:
             return _add_object(context, area)
         elif selection.only is None:
-            session.status_message.emit("Select one object first: the tool changes its mask.")
-            return False
-        elif not selection.movable:
-            raise CuratorError("This object is locked or hidden, so its mask cannot be painted.")
+            raise CuratorError("Several objects are selected. Select the one whose mask is to be painted.")
         else:
-            change = partial(painting.paint_object, index=selection.only, area=area, erases=erases)
-            _store(session, title, change)
+            _store(session, title, partial(_extend, context, selection.only, area))
         return True
     return False
 
 
 def _take_up(context: Context, tool: CanvasTool) -> None:
+    selection = context.session.object_selection
     viewing.show_page(context, Page.EDITOR)
+    context.view.brush.suggest_class_value()
     context.view.tools.use(tool)
+    if len(selection.selected) > 1:
+        selection.select(selection.selected[:1])
 
 
-def _store(session: Session, title: str, change: Callable[[Editor], painting.Stroke | None]) -> None:
+def _store(session: Session, title: str, change: Callable[[Editor], list[painting.Stroke]]) -> None:
     shown = session.shown
     if shown is None or shown.origin is None:
         raise CuratorError("This record cannot be read, so it can only be dropped.")
     editor = Editor(shown.frame)
-    stroke = change(editor)
-    edit = Edit.of_editor(title, shown.number, editor, stroke)
+    strokes = change(editor)
+    edit = Edit.of_editor(title, shown.number, editor, strokes)
     if not edit.is_empty:
         session.apply(edit)
 
 
+def _extend(context: Context, index: int, area: Mask, editor: Editor) -> list[painting.Stroke]:
+    strokes = painting.paint_object(editor, index, area)
+    return strokes + painting.erase_objects(editor, _giving_way(context), area)
+
+
 def _add_object(context: Context, mask: Mask) -> bool:
     goes_on, class_ = drawing.choose_new_class(context, "object")
-    return goes_on and objects.add(
-        context.session, "Add mask", lambda editor: [editor.add_object(mask, class_)]
-    )
+
+    def change(editor: Editor) -> list[int]:
+        index = editor.add_object(mask, class_)
+        painting.erase_objects(editor, _giving_way(context), mask)  # The editor holds all the masks by now.
+        return [index]
+
+    return goes_on and objects.add(context.session, "Add mask", change)
+
+
+def _giving_way(context: Context) -> list[int]:
+    """List the objects that lose the pixels that another gains."""
+    return _unselected(context.session) if context.view.modes.is_on(Mode.EXCLUSIVE_MASKS) else []
+
+
+def _unselected(session: Session) -> list[int]:
+    """List the objects that are not selected, locked or hidden."""
+    count = len(session.shown.frame.annotation) if session.shown else 0
+    spared = session.object_selection.out_of_reach.union(session.object_selection.selected)
+    return [index for index in range(count) if index not in spared]

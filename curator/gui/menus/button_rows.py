@@ -48,7 +48,7 @@ EDITOR = [
     view_menu.ZOOM_FIT,
     view_menu.ZOOM_OBJECT,
 ]
-MASK_TOOLS = [*masks_menu.TOOLS, masks_menu.NEW_OBJECT]
+MASK_TOOLS = [*masks_menu.TOOLS, masks_menu.NEW_OBJECT, masks_menu.EXCLUSIVE]
 FINDINGS_LEFT = [check_menu.FIX_ALL, check_menu.CHECK_LEAKS, check_menu.CHECK_REPORT]
 FINDINGS_RIGHT = [check_menu.COMPARE, check_menu.FIX, check_menu.DISMISS, check_menu.FINDING_NEXT]
 FINDING_NOTICE = [check_menu.FIX, check_menu.DISMISS]

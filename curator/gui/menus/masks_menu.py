@@ -64,7 +64,8 @@ NEW_OBJECT = Action(
 SMALLER = _size_action("brush.smaller", "&Smaller Brush", -1, "[")
 LARGER = _size_action("brush.larger", "&Larger Brush", 1, "]")
 SQUARE = _switch(Mode.SQUARE_BRUSH, "S&quare Brush", "", "square-brush", _can_paint)
+EXCLUSIVE = _switch(Mode.EXCLUSIVE_MASKS, "&Take Pixels from Other Objects", "", "exclusive", _can_add)
 OUTLINES = _switch(Mode.MASK_OUTLINES, "&Outlines Only", "Shift+O", "outline", _has_masks)
 
 TOOLS = [BRUSH, ERASER, FILL, PAINT_POLYGON, ERASE_POLYGON]
-MENU = Menu("Mas&ks", [*TOOLS, NEW_OBJECT, None, SMALLER, LARGER, SQUARE, None, OUTLINES])
+MENU = Menu("Mas&ks", [*TOOLS, NEW_OBJECT, EXCLUSIVE, None, SMALLER, LARGER, SQUARE, None, OUTLINES])

@@ -96,7 +96,7 @@ class MaskBar(QToolBar):
         self.target.clear()
         if session.layout.masks.instances:
             self.target.addItem("Objects", None)
-        for value in mask_classes.offered_values(session, chosen):
+        for value, name in mask_classes.offered_values(session, chosen).items():
             swatch = theme.colour_swatch(value_colour(value, session.layout.masks.ignore))
-            self.target.addItem(swatch, mask_classes.value_name(session, value), value)
+            self.target.addItem(swatch, name, value)
         controls.choose(self.target, chosen)

@@ -31,6 +31,7 @@ class BrushState(QObject):
         self._session = session
         self._settings = settings
         self._class_value: int | None = None
+        session.opened.connect(lambda: self.choose_class_value(None))
         self.size = min(max(settings.get("brush_size", 20), 1), LARGEST_BRUSH)
         """Its width, in image pixels."""
         self.opacity = min(max(settings.get("mask_opacity", MaskStyle.opacity), 0), 100)
@@ -47,6 +48,13 @@ class BrushState(QObject):
     def choose_class_value(self, value: int | None) -> None:
         self._class_value = value
         self.changed.emit()
+
+    def suggest_class_value(self) -> None:
+        """If a class is needed and none is chosen, take the lowest in the mask. In many, that is 255."""
+        plane = self._session.shown.class_plane if self._session.shown else None
+        if self._class_value is None and self.class_value is not None and plane is not None:
+            values = plane[plane > 0]
+            self.choose_class_value(int(values.min()) if len(values) else 1)
 
     def set_size(self, size: int) -> None:
         self.size = min(max(size, 1), LARGEST_BRUSH)

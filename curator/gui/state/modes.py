@@ -22,6 +22,8 @@ class Mode(Enum):
     """Boxes show their class."""
     MASK_OUTLINES = "mask_outlines"
     """Masks show only their edges."""
+    EXCLUSIVE_MASKS = "exclusive_masks"
+    """Pixels that are painted for one object are taken from the others."""
     SQUARE_BRUSH = "square_brush"
 
 
