@@ -10,11 +10,13 @@ from curator.adding.conventions import Conventions
 from curator.adding.images import is_stored_alike, template_with_image
 from curator.adding.incoming import Incoming
 from curator.adding.remarks import Remarks
+from curator.arrays import Floats
 from curator.errors import CuratorError, Malformed
 from curator.exchange.vocabulary import FILE_NAME, SOURCE_ID
 from curator.export.conversion import objects
-from curator.geometry import Affine
-from curator.layouts import Annotation, Editor, Frame, Layout
+from curator.geometry import Affine, Mask, Polygon, RotatedBox
+from curator.geometry.conversions import outline_of
+from curator.layouts import Annotation, Editor, Frame, Layout, Undecodable
 from curator.layouts.class_edits import label_changes
 from curator.layouts.clipboard import Clipping, paste_object
 from curator.layouts.markers import MARKERS
@@ -64,6 +66,8 @@ class RecordConverter:
         layout = self._layout
         source = incoming.frame
         annotation = source.annotation
+        if layout.boxes:
+            annotation = objects.with_boxes(annotation, source.layout)
         if source.layout.traits.mtcnn_labels and not layout.traits.mtcnn_labels:
             if annotation.label is not None:
                 remarks.lose("MTCNN's label, which tells the kind of sample")
@@ -131,8 +135,12 @@ class RecordConverter:
         """Add as many of the objects as have a place. Comparing the result tells which were lost."""
         size = editor.annotation.size
         scaling = Affine.scaling(size[0] / annotation.size[0], size[1] / annotation.size[1])
-        instances = annotation.instances[:1] if self._layout.holds_one_object else annotation.instances
-        for instance in instances:
+        count = min(len(annotation), 1) if self._layout.holds_one_object else len(annotation)
+        for index in range(count):
+            instance = annotation.instance(index)
+            if self._layout.masks.instances:
+                with suppress(Undecodable):
+                    instance = annotation.whole_instance(index)
             with suppress(CuratorError):
                 paste_object(editor, Clipping(instance.transformed(scaling), size, ()))
 
@@ -179,6 +187,8 @@ class RecordConverter:
                 continue
             if self._can_carry(incoming, name, editor):
                 editor.set({name: feature})
+            elif name == source.layout.masks.instances and _has_mask_for_each(editor, source):
+                continue
             elif editor.record.get(name) != feature and not self._is_in_key(name, feature, incoming):
                 remarks.lose(f"The feature “{name}”")
 
@@ -204,6 +214,16 @@ class RecordConverter:
         """Tell whether a feature only repeats the file name, and the database key will hold that."""
         is_name = name in (FILE_NAME, SOURCE_ID) and feature.values.tolist() == [incoming.name.encode()]
         return is_name and self._conventions.keys_hold_names
+
+
+def _has_mask_for_each(editor: Editor, source: Frame) -> bool:
+    """Tell whether all the source's masks were pasted with their objects."""
+    try:
+        wanted = sum(mask.area() > 0 for mask in source.shapes(Mask))
+    except Undecodable:
+        return False
+    annotation = editor.annotation
+    return wanted == sum(annotation.masks.get(index) is not None for index in range(len(annotation)))
 
 
 def _written_features(layout: Layout) -> frozenset[str]:
@@ -232,4 +252,12 @@ def _is_same(one: Annotation, other: Annotation) -> bool:
         (one.label, one.classes) == (other.label, other.classes)
         and np.array_equal(one.boxes, other.boxes, equal_nan=True)
         and np.array_equal(one.points.ravel(), other.points.ravel(), equal_nan=True)
+        and np.array_equal(_vertices(one), _vertices(other), equal_nan=True)
     )
+
+
+def _vertices(annotation: Annotation) -> Floats:
+    """List the vertices of all polygons and rotated boxes."""
+    kinds = (Polygon, RotatedBox)
+    shapes = [shape for kind in kinds for shape in annotation.other_shapes.get(kind, ())]
+    return Polygon(tuple(outline_of(shape).vertices for shape in shapes)).vertices

@@ -22,7 +22,7 @@ def show(
     proto: Proto = None,
     message: MessageName = None,
 ) -> None:
-    """Print one record: its image size, label, boxes, landmarks and features."""
+    """Print one record: its image size, label, boxes, landmarks, other shapes and features."""
     from curator.dataset.confirming import is_in_doubt
     from curator.dataset.splits import split_of_record
     from curator.dataset.summary import describe_frame
@@ -55,7 +55,15 @@ def show(
         rows.append(("label", label if name in (None, label) else f"{label} ({name})"))
     for number, box in enumerate(facts["boxes"]):
         corners = ", ".join(f"{value:.1f}" for value in box["xyxy"])
-        rows.append((f"box {number}", f"{corners}  {shown.annotation.caption(number) or ''}"))
+        caption = box["name"] or ("" if box["label"] is None else box["label"])
+        rows.append((f"box {number}", f"{corners}  {caption}"))
+    for shape in facts["shapes"]:
+        rows.append((f"{shape['kind']} {shape['object']}", f"{shape['area']:,.1f} square pixels"))
+    if facts["class_areas"]:
+        shares = (f"{value}: {count:,}" for value, count in facts["class_areas"].items())
+        rows.append(("class pixels", "  ".join(shares)))
+    if facts["mask_problem"]:
+        rows.append(("masks", facts["mask_problem"]))
     for number, points in enumerate(shown.annotation.points):
         rows.append((f"landmarks {number}", "  ".join(f"{x:.1f}, {y:.1f}" for x, y in points)))
     print_rows([*rows, ("features", "")])

@@ -2,8 +2,11 @@
 
 from typing import Any
 
+import numpy as np
+
 from curator.dataset.dataset import Dataset
 from curator.dataset.paths import missing_shards
+from curator.geometry import REGION_KINDS, Instance
 from curator.jobs import SILENT, Progress
 from curator.layouts import Frame, Layout, Undecodable
 from curator.messages import Feature, Kind
@@ -53,7 +56,14 @@ def describe_frame(frame: Frame) -> dict[str, Any]:
     except Undecodable as error:
         channels = None
         problem = str(error) if frame.layout.has_image else None
-    boxes = zip(annotation.boxes.tolist(), annotation.classes, annotation.names, strict=True)
+    mask_problem = None
+    try:
+        instances = [annotation.whole_instance(index) for index in range(len(annotation))]
+        class_areas = _class_areas(frame)
+    except Undecodable as error:
+        instances = list(annotation.instances)
+        class_areas = {}
+        mask_problem = str(error)
     return {
         "image": size and {"width": size[0], "height": size[1], "channels": channels},
         "image_problem": problem,
@@ -61,10 +71,43 @@ def describe_frame(frame: Frame) -> dict[str, Any]:
         "frames": frame.count,
         "label": annotation.label,
         "label_name": annotation.label_name,
-        "boxes": [{"xyxy": corners, "label": label, "name": name} for corners, label, name in boxes],
+        "boxes": _boxes(instances),
         "landmarks": annotation.points.reshape(-1, 2).tolist(),
+        "shapes": _shapes(instances),
+        "class_areas": class_areas,
+        "mask_problem": mask_problem,
         "features": {name: _values(feature) for name, feature in frame.whole.items()},
     }
+
+
+def _boxes(instances: list[Instance]) -> list[dict[str, Any]]:
+    """Describe each object's box. One that has only a polygon or the like gets the box around that."""
+    boxes = []
+    for each in instances:
+        box = each.box or (each.region and each.region.bounds())
+        if box:
+            boxes.append({"xyxy": list(box), "label": each.class_id, "name": each.name})
+    return boxes
+
+
+def _shapes(instances: list[Instance]) -> list[dict[str, Any]]:
+    kinds = {kind: name for name, kind in REGION_KINDS.items()}
+    shapes = []
+    for index, each in enumerate(instances):
+        region = each.region
+        if region and (bounds := region.bounds()):
+            xyxy = [float(edge) for edge in bounds]
+            shapes.append({"kind": kinds[type(region)], "area": region.area(), "xyxy": xyxy, "object": index})
+    return shapes
+
+
+def _class_areas(frame: Frame) -> dict[str, int]:
+    """Count the pixels of each value in the class mask."""
+    plane = frame.class_mask()
+    if plane is None:
+        return {}
+    values, counts = np.unique(plane, return_counts=True)
+    return dict(zip(map(str, values.tolist()), counts.tolist(), strict=True))
 
 
 def _values(feature: Feature) -> list[Any]:

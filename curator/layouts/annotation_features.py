@@ -1,8 +1,9 @@
-"""A place for boxes and landmarks in Examples that have none."""
+"""A place for boxes, landmarks and other shapes in Examples that have none."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
-from curator.errors import CuratorError
+from curator.errors import CuratorError, Remedy
 from curator.layouts import store
 from curator.layouts.layout import LandmarkSpec, Layout
 from curator.layouts.markers import (
@@ -11,8 +12,16 @@ from curator.layouts.markers import (
 from curator.layouts.shapes import attributes
 from curator.layouts.shapes.landmarks import LandmarkCodec
 from curator.layouts.skeletons import Skeleton, is_built_in, skeleton_for, skeletons
+from curator.layouts.specs import (
+    CLASS_MASK,
+    CLASS_MASK_FORMAT,
+    OBJECT_PREFIX,
+    standard_masks,
+    standard_polygons,
+    standard_rotated,
+)
 from curator.layouts.stated_skeletons import markers_for
-from curator.messages import Changes, Feature
+from curator.messages import Changes, Feature, Kind
 
 TARGETS = ("object-detection", "roi-pixels", "roi-fractions", "mtcnn")
 
@@ -36,9 +45,52 @@ def with_annotation_features(layout: Layout, target: str, skeleton: str | None) 
     return layout, defaults
 
 
+def missing_shapes(layout: Layout) -> list[str]:
+    """Name the kinds of shape, beyond boxes and landmarks, that a layout has no place for."""
+    places = {
+        "polygons": layout.polygons,
+        "rotated boxes": layout.rotated,
+        "masks": layout.masks.instances,
+        "class masks": layout.masks.classes,
+    }
+    return [kind for kind, place in places.items() if not place]
+
+
+def with_shape_features(layout: Layout, kinds: Collection[str]) -> tuple[Layout, Changes]:
+    """Give a layout a place for these of its `missing_shapes`. Also return what every record must gain."""
+    wanted = [kind for kind in missing_shapes(layout) if kind in kinds]
+    if wanted and (layout.objects.per_image or layout.traits.holds_sequences):
+        raise CuratorError(f"{wanted[0].capitalize()} cannot be added to records that hold several images.")
+    if wanted and wanted[0] != "class masks" and layout.holds_one_object and not layout.boxes:
+        raise CuratorError(f"{wanted[0].capitalize()} belong to objects. Add boxes too.")
+    prefix = layout.objects.prefix or OBJECT_PREFIX
+    defaults: dict[str, Feature] = {}
+    if "polygons" in wanted:
+        polygons = standard_polygons(prefix)
+        layout = replace(layout, polygons=polygons)
+        defaults |= dict.fromkeys(polygons.features, Feature.of_floats([]))
+        defaults |= dict.fromkeys(filter(None, (polygons.lengths, polygons.parts)), Feature.of_ints([]))
+    if "rotated boxes" in wanted:
+        rotated = standard_rotated(prefix)
+        layout = replace(layout, rotated=rotated)
+        defaults |= dict.fromkeys(rotated.features, Feature.of_floats([]))
+    if "masks" in wanted:
+        layout = replace(layout, masks=replace(layout.masks, instances=standard_masks(prefix), raw=False))
+        defaults[standard_masks(prefix)] = Feature.of(Kind.BYTES, [])
+    if "class masks" in wanted:
+        layout = replace(layout, masks=replace(layout.masks, classes=CLASS_MASK))
+        defaults |= {CLASS_MASK: Feature.of(Kind.BYTES, []), CLASS_MASK_FORMAT: Feature.of_bytes([b"png"])}
+    return layout, defaults
+
+
 def _with_boxes(layout: Layout, template: Layout) -> tuple[Layout, dict[str, Feature]]:
     boxes = template.boxes
     assert boxes is not None
+    if layout.polygons or layout.rotated:
+        raise CuratorError(
+            "These objects have outlines and no boxes. Converting them gives each the box around it.",
+            remedy=Remedy.CONVERT_LAYOUT,
+        )
     if layout.landmarks and not layout.landmarks.single:
         raise CuratorError(
             "Boxes cannot be added beside several sets of landmarks a record: each set would need its box."

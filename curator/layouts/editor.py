@@ -164,7 +164,8 @@ class Editor:
         codec = self._codec(type(shape))
         if not isinstance(shape, Keypoints):
             _require([index], len(self.annotation), "object")
-            self._start_lists(codec.lists())
+            known = attributes.known_lists(self.layout)
+            self._start_lists([known.get(each.feature, each) for each in codec.lists()])
         elif self.annotation.keypoints(index) is None:
             self._start_points(index, len(shape))
         self.set(codec.write(self.record, index, shape, self.annotation.context))
@@ -188,6 +189,8 @@ class Editor:
         elif deleted:
             for spec in filter(None, (self.layout.boxes, self.layout.landmarks)):
                 self.clear(spec)
+            if not self.frame.is_divided:
+                self._empty_regions()
 
     def clear(self, spec: Coordinates) -> None:
         """Put placeholders in the place of a record's only box, or only landmarks."""
@@ -298,6 +301,11 @@ class Editor:
         region = None if instance.region is None else self.annotation.region(index)
         if region and instance.region and not np.isclose(region.area(), instance.region.area(), rtol=1e-4):
             self.set(areas.measure_region(self.layout, self.record, self.annotation, index, region))
+
+    def _empty_regions(self) -> None:
+        """Empty the lists of polygons, rotated boxes and instance masks."""
+        names = [name for codec in self.layout.codecs if codec.kind in BLANKS for name in codec.features]
+        self.set({name: Feature.of(self.record[name].kind, []) for name in names if self.record.get(name)})
 
     def _codec(self, kind: type[S]) -> ShapeCodec[S]:
         """Return the codec of a kind of shape, or refuse if the layout has none."""

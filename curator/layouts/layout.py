@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import Any, Literal
 
-from curator.layouts.shapes.codec import S, ShapeCodec
+from curator.layouts.shapes.codec import BLANKS, S, ShapeCodec
 from curator.layouts.shapes.registry import make_codecs
 from curator.layouts.specs import (
     BoxSpec,
@@ -108,8 +108,9 @@ class Layout:
 
     @property
     def holds_one_object(self) -> bool:
-        """Whether a record has room for no more than one object."""
-        return all(codec.single for codec in self.vector_codecs)
+        """Whether a record has room for no more than one object. Boxes and landmarks decide first."""
+        leading = [codec for codec in self.vector_codecs if codec.kind not in BLANKS]
+        return all(codec.single for codec in leading or self.vector_codecs)
 
     @cached_property
     def class_features(self) -> ClassFeatures:

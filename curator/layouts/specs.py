@@ -122,13 +122,25 @@ class RotatedSpec:
     units: Units = "fractions"
 
 
-def standard_polygons(prefix: str = "image/object/") -> PolygonSpec:
+OBJECT_PREFIX = "image/object/"
+"""The Object Detection API's, which Curator uses for objects that have no prefix of their own."""
+CLASS_MASK = "image/segmentation/class/encoded"
+CLASS_MASK_FORMAT = "image/segmentation/class/format"
+"""DeepLab's features."""
+
+
+def standard_masks(prefix: str = OBJECT_PREFIX) -> str:
+    """Name the list in which Curator stores instance masks, among objects' lists with this prefix."""
+    return f"{prefix}mask"
+
+
+def standard_polygons(prefix: str = OBJECT_PREFIX) -> PolygonSpec:
     """Describe the lists in which Curator stores polygons, among objects' lists with this prefix."""
     folder = f"{prefix}polygon/"
     return PolygonSpec((f"{folder}x", f"{folder}y"), lengths=f"{folder}length", parts=f"{folder}part")
 
 
-def standard_rotated(prefix: str = "image/object/") -> RotatedSpec:
+def standard_rotated(prefix: str = OBJECT_PREFIX) -> RotatedSpec:
     """Describe the lists in which Curator stores rotated boxes, among objects' lists with this prefix."""
     return RotatedSpec((f"{prefix}rotated/x", f"{prefix}rotated/y"))
 

@@ -11,10 +11,11 @@ from curator.document.bulk_changes.change import EditorChange, is_main_image
 from curator.document.bulk_edits import boxes_of_class
 from curator.document.snapshot import Snapshot
 from curator.errors import CuratorError, Remedy
-from curator.geometry import Affine, Size, transform_boxes
+from curator.geometry import Affine, Mask, Polygon, RotatedBox, Size, transform_boxes
 from curator.geometry.box_adjustments import box_sides, cut_to_image, slide_into_image, with_sides
 from curator.layouts import Editor, Frame, Label
 from curator.layouts.layout import Coordinates
+from curator.layouts.shapes import areas
 from curator.layouts.shapes.box_conventions import unit
 
 _LARGEST_SETTING = 1e9
@@ -52,12 +53,14 @@ class _BoxChange(EditorChange):
         if by := self._map_of_points():
             for index in indices[indices < len(annotation.points)].tolist():
                 editor.set_points(index, by.apply(annotation.points[index]))
+            for index in indices.tolist():
+                _move_regions(editor, index, by)
 
     @abstractmethod
     def _corners(self, boxes: Floats, size: Size) -> Floats: ...
 
     def _map_of_points(self) -> Affine | None:
-        """Return how the landmarks of the changed boxes move, if they do."""
+        """Return how the other shapes of the changed objects move, if they do."""
         return None
 
 
@@ -69,7 +72,7 @@ class ScaleBoxes(_BoxChange):
     x: float
     y: float
     from_origin: bool = False
-    """Multiply the coordinates instead, landmarks' too, as for labels that were made at another size."""
+    """Multiply the coordinates instead, all shapes' too, as for labels that were made at another size."""
 
     def __post_init__(self) -> None:
         _require_numbers(self.x, self.y)
@@ -93,6 +96,7 @@ class ShiftBoxes(_BoxChange):
     x: float
     y: float
     with_landmarks: bool = False
+    """Move the objects' other shapes too: landmarks, polygons, rotated boxes and masks."""
 
     def __post_init__(self) -> None:
         _require_numbers(self.x, self.y)
@@ -167,6 +171,22 @@ class SwapXY(EditorChange):
         if self.landmarks and landmarks and _has_own(frame, landmarks):
             for index, points in enumerate(annotation.points):
                 editor.set_points(index, _swap_stored(points, landmarks, annotation.size))
+
+
+def _move_regions(editor: Editor, index: int, by: Affine) -> None:
+    """Move an object's polygon and rotated box. A mask has its image's size, so it is never scaled."""
+    is_shift = by.xx == by.yy == 1
+    for kind in (Polygon, RotatedBox, Mask) if is_shift else (Polygon, RotatedBox):
+        old = editor.annotation.shape(index, kind)
+        if old is None:
+            continue
+        new = old.transformed(by)
+        if isinstance(new, Mask) and new.in_image(editor.annotation.size).sum() < new.area():
+            raise CuratorError("Part of one of its masks would leave the image, and be lost.")
+        editor.place_shape(index, new)
+    region = None if is_shift else editor.annotation.instance(index).region
+    if region:
+        editor.set(areas.measure_region(editor.layout, editor.record, editor.annotation, index, region))
 
 
 def _swap_stored(points: Floats, spec: Coordinates, size: Size) -> Floats:

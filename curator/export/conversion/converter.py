@@ -56,7 +56,7 @@ class Converter:
     def __init__(self, source: Layout, message: Message, target: Layout) -> None:
         self._source = source
         self.target = objects.fit_target(self._source, target)
-        self._takes_box_classes = self._source.has_box_classes and self.target.boxes is not None
+        self._takes_box_classes = objects.has_placed_classes(self._source) and self.target.boxes is not None
         self._takes_box_classes &= self.target.has_box_classes or not self._source.label.feature
         self.classes = ClassTable(
             self._source.objects.names if self._takes_box_classes else self._source.label.names
@@ -102,8 +102,8 @@ class Converter:
         return Converted(frame, self.target, features, key, lost)
 
     def _annotation_features(self, frame: Frame, lost: list[str]) -> dict[str, Feature]:
-        before = frame.annotation
         target = self.target
+        before = objects.with_boxes(frame.annotation, self._source) if target.boxes else frame.annotation
         self._learn_names(before)
         annotation = objects.adapt_classes(before, self._source, target)
         if len(before) and frame.image.size is None and _units(self._source) != _units(target):
@@ -216,7 +216,7 @@ def _key_features(key: bytes | None, copied: Record) -> dict[str, Feature]:
 
 
 def _units(layout: Layout) -> set[str]:
-    return {spec.units for spec in (layout.boxes, layout.landmarks) if spec}
+    return {spec.units for spec in (layout.boxes, layout.landmarks, layout.polygons, layout.rotated) if spec}
 
 
 def _rewritten_features(layout: Layout) -> frozenset[str]:

@@ -5,10 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from curator.export.conversion.datums import holds_datums
+from curator.geometry import Box, Polygon, RotatedBox, Shape
+from curator.geometry.conversions import outline_of
 from curator.layouts import Annotation, Frame, Label, Layout
 from curator.layouts.encoding import encode
 from curator.layouts.layout import Coordinates
 from curator.layouts.shapes.coordinates import CoordinateStore
+from curator.layouts.specs import OBJECT_PREFIX, standard_polygons, standard_rotated
 from curator.messages import Feature
 
 _BOX_LABEL = 1
@@ -25,9 +29,36 @@ def fit_target(source: Layout, target: Layout) -> Layout:
         points = replace(points, count=source.landmarks.count)
     elif points and not points.single:
         points = None
-    if boxes and source.boxes and not (source.has_box_classes or _label_is_class(source)):
+    makes_boxes = source.boxes or source.polygons or source.rotated
+    if boxes and makes_boxes and not (source.has_object_classes or _label_is_class(source)):
         boxes = replace(boxes, label=None, text=None)
-    return replace(target, boxes=boxes, landmarks=points)
+    return _with_outlines(source, replace(target, boxes=boxes, landmarks=points))
+
+
+def _with_outlines(source: Layout, target: Layout) -> Layout:
+    """Give Examples that list their boxes a place for the source's polygons and rotated boxes."""
+    if target.boxes is None or target.boxes.single or holds_datums(target):
+        return target
+    prefix = target.objects.prefix or OBJECT_PREFIX
+    polygons = source.polygons and standard_polygons(prefix)
+    return replace(target, polygons=polygons, rotated=source.rotated and standard_rotated(prefix))
+
+
+def with_boxes(annotation: Annotation, source: Layout) -> Annotation:
+    """Give objects that have only a polygon or a rotated box the box around it. An empty one has zeros."""
+    if source.boxes or not (source.polygons or source.rotated):
+        return annotation
+    count = len(annotation)
+    boxes = [each.bounds() or Box(0, 0, 0, 0) for each in annotation.instances]
+    missing = (None,) * (count - len(annotation.classes))
+    classes = annotation.classes + missing
+    names = annotation.names + missing
+    return replace(annotation, boxes=np.reshape(boxes, (count, 4)), classes=classes, names=names)
+
+
+def has_placed_classes(layout: Layout) -> bool:
+    """Whether the objects have classes, and boxes or shapes to make boxes of."""
+    return layout.has_object_classes and bool(layout.boxes or layout.polygons or layout.rotated)
 
 
 def adapt_classes(annotation: Annotation, source: Layout, target: Layout) -> Annotation:
@@ -60,6 +91,9 @@ def object_losses(before: Annotation, after: Annotation) -> Iterator[str]:
             yield f"The absence of {noun.lower()}, because the label says that there are some"
         elif len(new) < len(old):
             yield f"{noun} after the first object's" if len(new) else noun
+    for kind, noun in [(Polygon, "Polygons"), (RotatedBox, "Rotated boxes")]:
+        if _count_shapes(after, kind) < _count_shapes(before, kind):
+            yield noun
     has_classes = any(before.names) or any(id_ is not None for id_ in before.classes)
     if has_classes and not len(before.boxes) and not after.classes:
         yield "The classes of objects that have no box"
@@ -76,7 +110,7 @@ def object_losses(before: Annotation, after: Annotation) -> Iterator[str]:
 
 
 def unread_lists(frame: Frame) -> Iterator[str]:
-    """Name the box and landmark lists with values that are in no object, and so are not converted."""
+    """Name the lists of coordinates with values that are in no object, and so are not converted."""
     annotation = frame.annotation
     layout = frame.layout
     each_point = 3 if layout.landmarks and layout.landmarks.order == "xyv" else 2
@@ -91,6 +125,25 @@ def unread_lists(frame: Frame) -> Iterator[str]:
         is_placeholder = spec.single and (values == spec.placeholder).all()
         if len(values) > count and not is_placeholder:
             yield f"Values of “{spec.features[0]}” that are in no object"
+    yield from _unread_outlines(frame)
+
+
+def _unread_outlines(frame: Frame) -> Iterator[str]:
+    """Name the lists of vertices that cannot be divided among the objects."""
+    layout = frame.layout
+    for spec, kind in [(layout.polygons, Polygon), (layout.rotated, RotatedBox)]:
+        if spec is None:
+            continue
+        shapes = frame.annotation.other_shapes[kind]
+        read = sum(len(outline_of(shape).vertices) for shape in shapes)
+        if any(len(frame.record.get(name) or ()) > read for name in spec.features):
+            yield f"Values of “{spec.features[0]}” that are in no object"
+
+
+def _count_shapes(annotation: Annotation, kind: type[Shape]) -> int:
+    if kind not in annotation.other_shapes:
+        return 0
+    return sum(each.shape(kind) is not None for each in annotation.instances)
 
 
 def _kind_of_sample(annotation: Annotation) -> int:

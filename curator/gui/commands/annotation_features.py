@@ -20,7 +20,6 @@ from curator.gui.state.view_state import Page
 from curator.gui.widgets import message_boxes
 from curator.jobs import Progress
 from curator.layouts import Editor, Label
-from curator.layouts.annotation_features import with_annotation_features
 from curator.layouts.layout import Coordinates
 from curator.opening import open_document
 
@@ -60,20 +59,21 @@ def ask_to_relabel(context: Context, spec: Coordinates, noun: str) -> Callable[[
 
 
 def add_annotation_features(context: Context) -> None:
-    """Give every record the features for boxes, or for landmarks if it has boxes."""
-    add_features_for(context, "landmarks" if context.session.layout.boxes else "boxes", then=lambda: None)
+    """Give every record the features for the kinds of shape that the user chooses."""
+    add_features_for(context, None, then=lambda: None)
 
 
-def add_features_for(context: Context, needed: str, then: Then) -> None:
+def add_features_for(context: Context, needed: str | None, then: Then) -> None:
+    """Offer a place for "boxes", "landmarks", "polygons", "rotated boxes", "masks" or "class masks"."""
     session = context.session
     if not session.document.dataset.message.has_free_features:
-        _convert_to_examples(context, needed, then)
+        _convert_to_examples(context, needed or ("landmarks" if session.layout.boxes else "boxes"), then)
         return
     if not session.document.dataset.indexed:
         raise CuratorError("Every record must gain the new features. Try again when indexing has ended.")
-    dialog = AnnotatingDialog(context.parent, session.layout, needs_landmarks=needed == "landmarks")
+    dialog = AnnotatingDialog(context.parent, session.layout, needed)
     if dialog.run():
-        layout, defaults = with_annotation_features(session.layout, dialog.target, dialog.skeleton)
+        layout, defaults = dialog.outcome
         everything = np.arange(len(session.snapshot))
         layout = replace(layout, origin="given", gaps=())
         add_defaults = SetFeatures(defaults, only_missing=True)

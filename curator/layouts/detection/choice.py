@@ -9,6 +9,7 @@ from curator.layouts.detection import boxes, classes, image, landmarks
 from curator.layouts.detection.class_names import with_names
 from curator.layouts.detection.lists import with_lists
 from curator.layouts.detection.masks import find_masks
+from curator.layouts.detection.outlines import with_outlines
 from curator.layouts.detection.sample import Sample
 from curator.layouts.detection.tfds import tfds_layout
 from curator.layouts.layout import ImageSpec, LabelSpec, Layout
@@ -140,6 +141,8 @@ def _fit_template(sample: Sample, template: Layout, trust_units: bool) -> Layout
             )
         elif not sample.message.holds_datum:
             layout = replace(layout, landmarks=landmarks.find_landmarks(sample, layout))
+    if layout.boxes and layout.boxes.features[0] in sample.kinds:
+        layout = with_outlines(sample, layout)
     return replace(layout, masks=find_masks(sample, layout))
 
 
@@ -150,11 +153,12 @@ def _detect_by_names(sample: Sample, template: ImageSpec) -> Layout:
         layout = _without_box_sizes(replace(layout, boxes=boxes.find_boxes(sample, layout)))
         layout = replace(layout, landmarks=landmarks.find_landmarks(sample, layout))
         layout = classes.with_box_classes(sample, _with_one_box_per_image(sample, layout))
+        layout = classes.with_outline_classes(sample, with_outlines(sample, layout))
     layout = replace(layout, masks=find_masks(sample, layout))
     layout = replace(layout, label=classes.find_label(sample, layout))
     if not layout.boxes and layout.landmarks and layout.landmarks.skeleton == "face-68":
         return replace(layout, name="face-68", title=store.built_in()["face-68"].title)
-    if layout.boxes or layout.landmarks:
+    if layout.vector_codecs:
         return layout
     if not layout.has_image:
         sample.note("No feature holds an image.")

@@ -7,6 +7,7 @@ from curator.layouts.detection.sample import Sample
 from curator.layouts.feature_names import words
 from curator.layouts.layout import BoxSpec, LabelSpec, Layout
 from curator.layouts.shapes import attributes
+from curator.layouts.specs import ClassFeatures
 from curator.messages import Kind
 from curator.messages.values import as_text
 
@@ -18,6 +19,7 @@ LABEL_NAMES = (
 _TEXT_NAMES = (
     *("class_text", "classes_text", "label_text", "labels_text", "class_name", "class_names"),
     *("label_name", "label_names", "label_string", "category_name", "category_names", "classname"),
+    "classifier",
 )
 
 
@@ -55,12 +57,29 @@ def with_box_classes(sample: Sample, layout: Layout) -> Layout:
         prefix = boxes.features[0].rpartition("/")[0] + "/" if len(boxes.features) == 4 else None
         prefix = None if prefix and layout.image.feature.startswith(prefix) else prefix
     layout = replace(layout, objects=replace(layout.objects, prefix=prefix))
+    label, text = _find_class_lists(sample, layout)
+    return replace(layout, boxes=replace(boxes, label=label, text=text))
+
+
+def with_outline_classes(sample: Sample, layout: Layout) -> Layout:
+    """Find the prefix and the class lists of objects that have a polygon or a rotated box, and no box."""
+    outlines = layout.polygons or layout.rotated
+    if layout.boxes or outlines is None or layout.holds_one_object:
+        return layout
+    prefix = "".join(f"{folder}/" for folder in outlines.features[0].split("/")[:-2])
+    if prefix and not any(name.startswith(prefix) for name in layout.image_features):
+        layout = replace(layout, objects=replace(layout.objects, prefix=prefix))
+    label, text = _find_class_lists(sample, layout)
+    return replace(layout, objects=replace(layout.objects, label=label, text=text))
+
+
+def _find_class_lists(sample: Sample, layout: Layout) -> ClassFeatures:
     strides = strides_of(sample, object_frames(sample, layout))
     candidates = [name for name in strides if strides[name] == 1 and not is_count_name(name)]
     label = sample.find_by_name(LABEL_NAMES, [name for name in candidates if name in sample.numeric])
     texts = [name for name in candidates if _holds_text(sample, name)]
     text = sample.find_by_name((*_TEXT_NAMES, *LABEL_NAMES, "name", "names", "text"), texts)
-    return replace(layout, boxes=replace(boxes, label=label, text=text))
+    return ClassFeatures(label, text)
 
 
 def with_classes_by_kind(sample: Sample, spec: BoxSpec) -> BoxSpec:

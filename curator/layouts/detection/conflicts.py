@@ -18,11 +18,12 @@ import numpy as np
 from curator.arrays import Array
 from curator.layouts.detection import boxes
 from curator.layouts.detection.choice import detect_layout, resolve_layout
+from curator.layouts.detection.outlines import units_of_lists
 from curator.layouts.detection.sample import Sample
 from curator.layouts.detection.widening import if_held
 from curator.layouts.frames import Frame
 from curator.layouts.image.pixels import Undecodable
-from curator.layouts.layout import Convention, Layout
+from curator.layouts.layout import Convention, Layout, PolygonSpec, RotatedSpec
 from curator.layouts.shapes.box_conventions import CONVENTIONS
 from curator.layouts.shapes.coordinates import CoordinateStore, box_index, point_index
 
@@ -46,10 +47,12 @@ class SourceTraits:
         fit = self.fit(self.layout.boxes.convention) if self.layout.boxes else None
         names = frozenset(name for record in self.sample.records for name in record if record[name])
         points = self._point_units(), self._point_count()
+        specs = filter(None, (self.layout.polygons, self.layout.rotated))
+        outlines = tuple(units_of_lists(self.sample, spec.features) for spec in specs)
         fits_well = fit is None or fit >= _NEARLY_ALL
         if self.box_count and fit is None:  # MTCNN's offsets lie near zero, unlike a box's far corner.
             fits_well = bool(np.median(self._boxes[0][:, 2:]) < 0.5)
-        return self.sample.folder, names, self._box_units(), fits_well, points, self._raw_size()
+        return self.sample.folder, names, self._box_units(), fits_well, points, self._raw_size(), outlines
 
     @cached_property
     def facts(self) -> dict[str, str | None]:
@@ -70,6 +73,8 @@ class SourceTraits:
             "landmark units": self._point_units(),
             "landmark count": self._point_count(),
             "landmark order": self._point_order(),
+            "polygons": self._outlines("polygons", own.polygons),
+            "rotated boxes": self._outlines("rotated boxes", own.rotated),
         }
 
     @cached_property
@@ -102,6 +107,10 @@ class SourceTraits:
     @property
     def box_count(self) -> int:
         return len(self._boxes[0])
+
+    def _outlines(self, noun: str, spec: PolygonSpec | RotatedSpec | None) -> str | None:
+        units = spec and units_of_lists(self.sample, spec.features)
+        return f"{noun} in “{spec.features[0]}”, in {units}" if spec and units else None
 
     def fit(self, convention: Convention) -> float | None:
         """How well the boxes lie in their images when they are read in this convention."""

@@ -25,7 +25,8 @@ def with_lists(sample: Sample, layout: Layout) -> Layout:
     learnt = {
         name: ListSpec(name, sample.kinds[name], stride)
         for name, stride in strides_of(sample, frames).items()
-        if name != count and _is_surely_parallel(sample, layout, name, stride)
+        if name != count and not attributes.holds_vertices(layout, name)
+        if _is_surely_parallel(sample, layout, name, stride)
         if not _has_runs(frames, name) and _is_surely_even(frames, layout, name, stride)
     }
     masks = layout.masks.instances
@@ -42,8 +43,7 @@ def is_count_name(name: str) -> bool:
 
 def object_frames(sample: Sample, layout: Layout) -> list[Frame]:
     """The sample's frames, unless the layout has no lists of objects."""
-    has_lists = any(spec and not spec.single for spec in (layout.boxes, layout.landmarks))
-    return sample.frames(layout) if has_lists else []
+    return [] if layout.holds_one_object else sample.frames(layout)
 
 
 def _counts_objects(frames: list[Frame], name: str) -> bool:

@@ -6,6 +6,8 @@ from curator.layouts.image import pixels
 from curator.layouts.image.pixels import Undecodable
 from curator.layouts.layout import Layout, MaskSpec
 from curator.layouts.shapes.masks import stored_masks
+from curator.layouts.specs import CLASS_MASK, OBJECT_PREFIX, standard_masks
+from curator.text import first_few
 
 _SMALLEST_AREA = 17
 _FRAMES = 16
@@ -21,18 +23,38 @@ def find_masks(sample: Sample, layout: Layout) -> MaskSpec:
     frames = sample.frames(layout) if names else []
     counts = {name: _count_masks(frames, name) for name in names}
     counts = {name: found for name, found in counts.items() if found}
-    instances = sample.if_present(layout.masks.instances) or next(
-        (name for name, found in counts.items() if _follow_objects(layout, name, found)), None
-    )
-    classes = next((name for name in counts if name != instances), None) if layout.has_image else None
+    instances = _find_instance_masks(sample, layout, counts)
+    classes = _find_class_mask(sample, [name for name in counts if name != instances])
+    classes = classes if layout.has_image else None
     for name in filter(None, (classes, instances)):
         sample.note(f"“{name}” is taken as a mask, by its name and content.")
+    if (classes or instances) and (copies := [name for name in counts if name not in (classes, instances)]):
+        sample.note(f"Painting a mask does not change {first_few([f'“{name}”' for name in copies])}.")
     first = sample.first_values(instances) if instances else []
     return MaskSpec(classes, instances, raw=bool(first) and not pixels.format_of(first[0]))
 
 
+def _find_instance_masks(
+    sample: Sample, layout: Layout, counts: dict[str, list[tuple[int, int]]]
+) -> str | None:
+    """Prefer the usual feature, even where no record has a mask in it yet."""
+    if sample.if_present(layout.masks.instances):
+        return layout.masks.instances
+    usual = standard_masks(layout.objects.prefix or OBJECT_PREFIX)
+    if layout.vector_codecs and usual in sample.kinds and (usual in counts or not sample.features(usual)):
+        return usual
+    return next((name for name, found in counts.items() if _follow_objects(layout, name, found)), None)
+
+
+def _find_class_mask(sample: Sample, candidates: list[str]) -> str | None:
+    """Prefer DeepLab's feature, even where no record has a mask in it yet."""
+    if CLASS_MASK in candidates or (CLASS_MASK in sample.kinds and not sample.features(CLASS_MASK)):
+        return CLASS_MASK
+    return next(iter(candidates), None)
+
+
 def _count_masks(frames: list[Frame], name: str) -> list[tuple[int, int]]:
-    """For some frames whose feature reads as masks, the number of masks and of boxes."""
+    """For some frames whose feature reads as masks, the number of masks and of objects."""
     counts = []
     for frame in [frame for frame in frames if frame.record.get(name)][:_FRAMES]:
         size = frame.image.size
@@ -41,7 +63,7 @@ def _count_masks(frames: list[Frame], name: str) -> list[tuple[int, int]]:
         try:
             masks = stored_masks(frame.record[name], size)
             if masks[0].shape:
-                counts.append((len(masks), len(frame.annotation.boxes)))
+                counts.append((len(masks), len(frame.annotation)))
         except Undecodable:
             continue
     return counts

@@ -6,6 +6,7 @@ from typing import cast, get_args
 from curator.errors import CuratorError
 from curator.layouts.detection import boxes, classes, image, landmarks
 from curator.layouts.detection.masks import find_masks
+from curator.layouts.detection.outlines import with_outlines
 from curator.layouts.detection.sample import Sample, is_mask_name
 from curator.layouts.detection.tfds_features import Leaf, read_leaves
 from curator.layouts.layout import BoxSpec, Convention, Dtype, ImageSpec, LabelSpec, Layout, ObjectSpec, Units
@@ -42,6 +43,7 @@ def _layout_from_leaves(sample: Sample, leaves: list[Leaf]) -> Layout:
         layout = classes.with_box_classes(sample, replace(layout, boxes=boxes.find_boxes(sample, layout)))
     if layout.has_image:
         layout = replace(layout, landmarks=landmarks.find_landmarks(sample, layout))
+        layout = classes.with_outline_classes(sample, with_outlines(sample, layout))
     label = _class_label(sample, leaves, None)
     layout = replace(layout, masks=find_masks(sample, layout))
     if label:

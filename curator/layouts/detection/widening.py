@@ -7,7 +7,7 @@ from curator.layouts.detection.choice import LayoutDoesNotFit, detect_layout, re
 from curator.layouts.detection.lists import with_lists
 from curator.layouts.detection.sample import Sample
 from curator.layouts.label_maps import with_class_names
-from curator.layouts.layout import BoxSpec, Coordinates, LandmarkSpec, Layout, MaskSpec, Traits
+from curator.layouts.layout import BoxSpec, Coordinates, LandmarkSpec, Layout, Traits
 from curator.layouts.shapes.coordinates import CoordinateStore
 from curator.messages import Record
 from curator.remote import locate
@@ -74,18 +74,22 @@ def _keep_class_names(earlier: Layout, wider: Layout) -> Layout:
 
 def fill_missing_parts(layout: Layout, other: Layout) -> Layout:
     """Add the other layout's image, label and shapes wherever this one has none."""
-    base = other if other.boxes and not layout.boxes else layout
+    gains_objects = other.vector_codecs and not layout.vector_codecs
+    base = other if gains_objects or (other.boxes and not layout.boxes) else layout
     boxes = layout.boxes or other.boxes
     if boxes and other.boxes and boxes.features == other.boxes.features:
         boxes = replace(boxes, label=boxes.label or other.boxes.label, text=boxes.text or other.boxes.text)
     instances = layout.masks if layout.masks.instances else other.masks
+    classes = layout.masks if layout.masks.classes else other.masks
     return replace(
         base,
         image=layout.image if layout.has_image else other.image,
         label=layout.label if layout.label.feature else other.label,
         boxes=boxes,
         landmarks=layout.landmarks or other.landmarks,
-        masks=MaskSpec(layout.masks.classes or other.masks.classes, instances.instances, instances.raw),
+        polygons=layout.polygons or other.polygons,
+        rotated=layout.rotated or other.rotated,
+        masks=replace(instances, classes=classes.classes, ignore=classes.ignore),
     )
 
 
@@ -122,6 +126,8 @@ def _annotations(layout: Layout, sample: Sample) -> dict[str, tuple[str, ...]]:
         "boxes": boxes.features if boxes else (),
         "classes": layout.class_features if boxes else (),
         "landmarks": landmarks.features if landmarks else (),
+        "polygons": layout.polygons.features if layout.polygons else (),
+        "rotated boxes": layout.rotated.features if layout.rotated else (),
         "class masks": (layout.masks.classes,),
         "instance masks": (layout.masks.instances,),
         "labels": (layout.label.feature,),

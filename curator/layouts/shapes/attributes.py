@@ -76,7 +76,7 @@ def attribute_names(layout: Layout, record: Record, count: int) -> list[str]:
 
 def value_offsets(layout: Layout, record: Record, name: str, count: int) -> Ints | None:
     """Find where each object's values start in a list, and where the last end. None if that is unclear."""
-    if layout.polygons and _holds_vertices(layout, name):
+    if layout.polygons and holds_vertices(layout, name):
         offsets = PolygonCodec(layout.polygons).offsets(record, count)
         return offsets if offsets is not None and len(offsets) == count + 1 else None
     runs = _runs(layout, record, name, count)
@@ -88,7 +88,8 @@ def value_offsets(layout: Layout, record: Record, name: str, count: int) -> Ints
     return np.arange(count + 1) * (length // count)
 
 
-def _holds_vertices(layout: Layout, name: str) -> bool:
+def holds_vertices(layout: Layout, name: str) -> bool:
+    """Whether a list has a value for each vertex of the polygons."""
     return layout.polygons is not None and name in PolygonCodec(layout.polygons).vertex_features
 
 
@@ -150,7 +151,7 @@ def append_object(layout: Layout, record: Record, count: int, size: Size) -> Cha
         values = _values(layout, record, name)
         if len(values):
             strides = np.diff(_required_offsets(layout, record, name, count))
-            is_ragged = _holds_vertices(layout, name) or _runs(layout, record, name, count) is not None
+            is_ragged = holds_vertices(layout, name) or _runs(layout, record, name, count) is not None
             stride = 0 if is_ragged else int(strides[0])
             kind = record[name].kind if _packing(layout, name) == "list" else Kind.FLOAT
             repeats = kind is Kind.BYTES and stride > 1  # The names of an object's points.

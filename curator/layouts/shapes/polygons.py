@@ -71,6 +71,8 @@ class PolygonCodec:
         if offsets is None or index + 1 >= len(offsets):
             raise self._misaligned_error()
         start, end = offsets[index : index + 2]
+        if len(shape.vertices) != end - start:
+            self._require_no_other_lists(record, offsets)
         changes = {}
         for name, values in self._columns(index, shape, context.size).items():
             old = unpack(record.get(name))
@@ -111,6 +113,19 @@ class PolygonCodec:
         if self.spec.lengths:
             features[self.spec.lengths] = Feature.of_ints([len(shape.vertices) for shape in shapes])
         return features
+
+    def _require_no_other_lists(self, record: Record, offsets: Ints) -> None:
+        """Refuse if a list beside x and y has a value for each vertex, which a new vertex would lack."""
+        folder = self.spec.features[0].rpartition("/")[0] + "/"
+        total = offsets[-1]
+        if total in (0, len(offsets) - 1):
+            return
+        for name, feature in record.items():
+            if name.startswith(folder) and name not in self.features and len(feature) == total:
+                raise CuratorError(
+                    f"“{name}” has a value for each vertex, so none can be added or removed.",
+                    remedy=Remedy.EDIT_FEATURE,
+                )
 
     def _vertices(self, record: Record, size: Size) -> Array:
         stored = np.column_stack([unpack(record.get(name)) for name in self.spec.features])

@@ -119,13 +119,26 @@ class _BoxForm(ChangeForm):
         return {"only_class": self._class.currentData(), "keep_inside": self._inside.isChecked()}
 
 
+def _beside_boxes(layout: Layout, with_masks: bool) -> str:
+    """Name the shapes that can move with the boxes."""
+    kinds = {
+        "landmarks": layout.landmarks,
+        "polygons": layout.polygons,
+        "rotated boxes": layout.rotated,
+        "masks": with_masks and layout.masks.instances,
+    }
+    present = [kind for kind, place in kinds.items() if place]
+    return "other shapes" if len(present) > 1 else "".join(present)
+
+
 class _ScaleForm(_BoxForm):
     title = bulk_changes.ScaleBoxes.title
 
     def _build(self) -> None:
         self._x = self._number("Width", 1.1, _FACTORS, " ×")
         self._y = self._number("Height", 1.1, _FACTORS, " ×")
-        corner = "The image's top left corner" + ", with the landmarks" * bool(self.offer.layout.landmarks)
+        others = _beside_boxes(self.offer.layout, with_masks=False)
+        corner = "The image's top left corner" + f", with the {others}" * bool(others)
         self._origin = self._choice("About", {"Each box's centre": False, corner: True})
 
     def entered_change(self) -> BulkChange:
@@ -139,8 +152,9 @@ class _ShiftForm(_BoxForm):
     def _build(self) -> None:
         self._x = self._pixels("Right", 0)
         self._y = self._pixels("Down", 0)
-        self._points = self._check("Move their landmarks too")
-        self.rows.setRowVisible(self._points, self.offer.layout.landmarks is not None)
+        others = _beside_boxes(self.offer.layout, with_masks=True)
+        self._points = self._check(f"Move their {others or 'landmarks'} too")
+        self.rows.setRowVisible(self._points, bool(others))
 
     def entered_change(self) -> BulkChange:
         with_landmarks = self._points.isChecked()

@@ -18,7 +18,7 @@ from curator.gui.dialogs.settings_form import Control, TabbedForm
 from curator.gui.dialogs.skeleton import SkeletonPicker
 from curator.gui.widgets import controls
 from curator.layouts import Layout
-from curator.layouts.layout import BoxSpec, Dtype, LandmarkSpec
+from curator.layouts.layout import BoxSpec, Dtype, LandmarkSpec, PolygonSpec, RotatedSpec
 from curator.layouts.shapes.box_conventions import CONVENTIONS
 from curator.messages import Kind
 
@@ -37,7 +37,7 @@ _PACKINGS = {"A list of numbers": "list", "A serialized tensor": "tensor"} | {
     f"{dtype} values inside bytes": dtype for dtype in ("float32", "float64", "int32", "int64")
 }
 _AXIS_ORDERS = {"Height, width, channels": "hwc", "Channels, height, width": "chw"}
-_SHAPE_SPECS = {"boxes": BoxSpec, "landmarks": LandmarkSpec}
+_SHAPE_SPECS = {"boxes": BoxSpec, "landmarks": LandmarkSpec, "polygons": PolygonSpec, "rotated": RotatedSpec}
 """The sections that a layout may lack."""
 _POINT_ORDERS = {
     "x, y, x, y…": "xy",
@@ -61,8 +61,7 @@ class LayoutForm(TabbedForm):
         self._add("Classes", "label.text", "Label's text", self._feature())
         self._add("Classes", "label.names", "Label names", self._names())
         self._add("Classes", "objects.names", "Box class names", self._names())
-        self._add("Masks", "masks.classes", "Class mask", self._feature())
-        self._add("Masks", "masks.instances", "One mask for each object", self._feature())
+        self._add_shapes_tab()
 
     def show_layout(self, layout: Layout) -> None:
         """Set every control from a layout."""
@@ -127,6 +126,21 @@ class LayoutForm(TabbedForm):
         add("landmarks.skeleton", "Skeleton", Control(picker, lambda: picker.chosen, picker.choose))
         add("landmarks.visibility", "Visibility", self._feature())
         self._add_coordinate_settings("Landmarks", "landmarks")
+
+    def _add_shapes_tab(self) -> None:
+        add = partial(self._add, "Shapes")
+        add("masks.classes", "Class mask", self._feature())
+        add("masks.ignore", "Its value to ignore", self._number(int, "0"))
+        add("masks.instances", "One mask for each object", self._feature())
+        add("polygons.features", "Polygons' x and y", self._feature_list(2))
+        add("polygons.lengths", "Vertices in each polygon", self._feature())
+        add("polygons.index", "Or each vertex's object", self._feature())
+        add("polygons.parts", "Each vertex's part", self._feature())
+        add("polygons.units", "Units of polygons", self._choice(_UNITS))
+        add("rotated.features", "Rotated boxes' x and y", self._feature_list(2))
+        add("rotated.units", "Units of rotated boxes", self._choice(_UNITS))
+        add("objects.label", "Class ids, without boxes", self._feature())
+        add("objects.text", "Class texts, without boxes", self._feature())
 
     def _add_coordinate_settings(self, tab: str, section: str) -> None:
         """Add the controls that every kind of shape has."""
