@@ -15,7 +15,6 @@ from curator.geometry.mask import Mask
 from curator.geometry.polygon import Polygon
 from curator.geometry.rotated_box import RotatedBox
 from curator.geometry.shape import Shape
-from curator.text import counted
 
 REGION_KINDS: dict[str, type[Shape]] = {"polygon": Polygon, "mask": Mask, "rotated": RotatedBox}
 """The kinds that say more closely than a box what an object covers, by their names in files and filters."""
@@ -107,7 +106,8 @@ def _to_polygon(shape: Shape, size: Size) -> Conversion:
     if isinstance(shape, RotatedBox):
         return Conversion(outline, ("Its angle is lost. Its corners stay where they are.",))
     gained = int(fill(outline, size).without(shape).area()) if isinstance(shape, Mask) else 0
-    losses = (f"Its holes are filled, which adds {counted(gained, 'pixel')}.",) if gained else ()
+    pixels = "1 pixel" if gained == 1 else f"{gained:,} pixels"
+    losses = (f"Its holes are filled, which adds {pixels}.",) if gained else ()
     return Conversion(outline, losses)
 
 

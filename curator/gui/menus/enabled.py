@@ -8,6 +8,7 @@ from curator.document import REVIEWED
 from curator.gui.state.tool_state import ToolKind
 from curator.gui.state.view_state import Dock, Page
 from curator.gui.state.workspace import Workspace
+from curator.layouts.annotation_features import missing_shapes
 
 Condition = Callable[[Workspace], bool]
 
@@ -165,7 +166,11 @@ def draw(workspace: Workspace) -> bool:
 
 
 def add_annotations(workspace: Workspace) -> bool:
-    return draw(workspace) and not (workspace.session.layout.boxes and workspace.session.layout.landmarks)
+    if not draw(workspace):
+        return False
+    layout = workspace.session.layout
+    takes_shapes = workspace.session.document.dataset.message.has_free_features and missing_shapes(layout)
+    return bool(takes_shapes) or not (layout.boxes and layout.landmarks)
 
 
 def see_objects(workspace: Workspace) -> bool:

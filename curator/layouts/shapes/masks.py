@@ -17,6 +17,8 @@ from curator.layouts.shapes.codec import Context
 from curator.layouts.specs import Dtype, ImageSpec, ListSpec, MaskSpec
 from curator.messages import Changes, Feature, Kind, Record, tensors
 
+_LARGEST_ID = 1 << 27
+
 
 class MaskCodec:
     """A `ShapeCodec` for a list of one image for each object. Any value above 0 is inside."""
@@ -221,10 +223,15 @@ def _spec(value: object, size: Size) -> ImageSpec:
         if len(value) == width * height * 2:
             dtype = "uint16"
         elif len(value) == width * height * 4:
-            dtype = "int32" if np.abs(np.frombuffer(value, "<i4")).max() < 1 << 16 else "float32"
+            dtype = "int32" if _are_ids(np.frombuffer(value, "<i4")) else "float32"
         elif len(value) == width * height * 8:
-            dtype = "int64" if np.abs(np.frombuffer(value, "<i8")).max() < 1 << 16 else "float64"
+            dtype = "int64" if _are_ids(np.frombuffer(value, "<i8")) else "float64"
     return ImageSpec("mask", "auto", height, width, dtype=dtype)
+
+
+def _are_ids(numbers: Array) -> bool:
+    """Whether raw bytes are integers. The bits of any likely float make a far larger one than an id."""
+    return bool(numbers.min() > -_LARGEST_ID and numbers.max() < _LARGEST_ID)
 
 
 def mask_plane(mask: StoredImage, size: Size) -> Array:
