@@ -15,6 +15,7 @@ from PySide6.QtWidgets import QApplication
 from curator.gui.app.application import Application
 from tests.gui.dialogs import Script
 from tests.gui.driver import Driver
+from tests.gui.outlined import polygon_record
 from tests.support.datasets import detection_record, write_examples
 from tests.support.masks import class_record, instance_record
 
@@ -57,6 +58,16 @@ def crowded(seed, count):
     return detection_record(seed, boxes, SIZE, keypoints=False)
 
 
+def outlined(seed, count):
+    """A record of ragged outlines with 40 vertices each."""
+    random = np.random.default_rng(seed)
+    turns = np.linspace(0, 2 * np.pi, 40, endpoint=False)
+    circle = np.column_stack([np.cos(turns), np.sin(turns)])
+    centres = random.uniform(80, np.subtract(SIZE, 80), (count, 1, 2))
+    radii = random.uniform(15, 80, (count, 1, 1)) * random.uniform(0.8, 1, (count, len(turns), 1))
+    return polygon_record(seed, [[ring] for ring in centres + radii * circle], SIZE)
+
+
 @contextmanager
 def editing(records):
     """A new user's window, with these records in the editor."""
@@ -72,9 +83,9 @@ def editing(records):
                 ui.crash()
 
 
-def next_record():
+def next_record(make, count):
     times = []
-    with editing([crowded(seed, 300) for seed in range(RECORDS + 1)]) as (ui, paints):
+    with editing([make(seed, count) for seed in range(RECORDS + 1)]) as (ui, paints):
         for number in range(1, RECORDS + 1):
             times.append(paints.time(ui.press, "D", wait=False))
             assert ui.session.shown.number == number
@@ -128,10 +139,12 @@ def brush_rows():
 def run():
     """Rows of measure, result and target. With no display, set QT_QPA_PLATFORM=offscreen."""
     _application = QApplication.instance() or Application()
-    clock, cpu = next_record()
+    clock, cpu = next_record(crowded, 300)
+    outline_clock, outline_cpu = next_record(outlined, 100)
     rate, cpu_rate = drag()
     return [
         ("Next 1280×720 record, 300 boxes", f"{clock:.0f} ms ({cpu:.0f} ms of CPU)", "30 ms"),
+        ("Next record, 100 outlines", f"{outline_clock:.0f} ms ({outline_cpu:.0f} ms of CPU)", "30 ms"),
         ("Dragging among 2,000 boxes", f"{rate:.0f} frames/s ({cpu_rate:.0f} by CPU time)", "60 frames/s"),
         *brush_rows(),
     ]

@@ -54,10 +54,7 @@ def plain(payload):
 class Sitting:
     def __init__(self, folder, seed, drops):
         self.random, self.folder, self.drops = random.Random(seed), folder, drops
-        self.disk = [
-            {"a": [number], "b": [-number], "list": [0, 1, 2], "pad": [bytes(range(200))], "m": [BLANK]}
-            for number in range(9)
-        ]
+        self.disk = [self.first_record(number) for number in range(9)]
         for shard in range(3):
             path = folder / f"train-{shard:05d}-of-00003"
             write_examples(path, self.disk[shard * 3 : shard * 3 + 3], "gzip" if seed % 3 == 0 else "none")
@@ -65,6 +62,9 @@ class Sitting:
         self.titles = [self.document.layout.title]
         self.cursor = 0
         self.forget_history()
+
+    def first_record(self, number):
+        return {"a": [number], "b": [-number], "list": [0, 1, 2], "pad": [bytes(range(200))], "m": [BLANK]}
 
     def forget_history(self):
         self.titles = [self.titles[self.cursor]]

@@ -48,3 +48,14 @@ def saved(ui, tf):
         return parsed(tf, ui.session.document.dataset.paths[0])
 
     return save
+
+
+@pytest.fixture
+def saved_first(ui):
+    """Saves, and returns the first record as protobuf reads it."""
+
+    def save():
+        ui.save()
+        return parsed(None, ui.session.document.dataset.paths[0])[0]
+
+    return save

@@ -18,16 +18,20 @@ _NOT_AT_RANDOM = ("quit", "window.new", "help.desktop", "open.url", "settings")
 _NEVER_PRESSED = ("Show Details...", "New Window")
 _KEYS = ("D", "D", "A", "Tab", "Down", "Right", "Shift+Down", "Return", "Ctrl+Z", "R", "P", "Ctrl+3", "End")
 _KEYS += ("B", "E", "Shift+B", "Shift+F", "]")
+_KEYS += ("G", "O", "V", "Del", "Ctrl+Right")
 _CONDITIONS = ("label = 1", "boxes > 1", "box.width < 90", "edited", "not dropped", "nonsense(", "")
 
 
 def write_datasets(folder):
+    from tests.gui.outlined import polygon_record, rotated_record
     from tests.support.datasets import datum, detection_record, mtcnn_record, write_examples, write_lmdb
     from tests.support.masks import class_record, instance_record
 
     return [
         write_examples(folder / "pets" / "pets.tfrecord", map(detection_record, range(40))),
         write_examples(folder / "crops" / "crops.tfrecord", map(mtcnn_record, range(200)), "gzip"),
+        write_examples(folder / "polygons" / "polygons.tfrecord", map(polygon_record, range(20))),
+        write_examples(folder / "rotated" / "rotated.tfrecord", map(rotated_record, range(20))),
         write_lmdb(folder / "datums", map(datum, range(30))),
         write_examples(folder / "instances" / "instances.tfrecord", map(instance_record, range(12))),
         write_examples(folder / "classes" / "classes.tfrecord", map(class_record, range(12))),
@@ -45,7 +49,7 @@ class Monkey:
             self.ui.drop(self.random.choice(self.datasets))
             return
         actions = [self._command, self._key, self._drag, self._click_list, self._filter, self._drop]
-        self.random.choices(actions, [30, 25, 25, 16, 3, 1])[0]()
+        self.random.choices([*actions, self._drag_outline], [30, 25, 25, 16, 3, 1, 8])[0]()
 
     def _command(self):
         commands = self.ui.window.commands
@@ -82,6 +86,24 @@ class Monkey:
         ui.mouse(mouse.MouseMove, area, end, Qt.MouseButton.NoButton, held)
         ui.mouse(mouse.MouseRelease, area, end, held=held)
         ui.settle()
+
+    def _drag_outline(self):
+        """Grab a vertex or the middle of a side, which a random place would seldom hit."""
+        from curator.geometry.conversions import outline_of
+        from PySide6.QtCore import QPointF
+
+        ui = self.ui
+        if ui.session.shown is None or not ui.canvas.isVisible():
+            return
+        shapes = [shape for each in ui.annotation.other_shapes.values() for shape in each]
+        if rings := [ring for shape in shapes for ring in outline_of(shape).rings]:
+            ring = self.random.choice(rings)
+            number = self.random.randrange(len(ring))
+            start = (ring[number] + ring[number - self.random.randrange(2)]) / 2
+            end = start + self.random.choice([0, -9, 14])
+            on_screen = [QPointF(*ui.canvas.placement.to_screen(place)).toPoint() for place in (start, end)]
+            if all(map(ui.canvas.rect().adjusted(1, 1, -1, -1).contains, on_screen)):
+                ui.drag(start, end)
 
     def _click_list(self):
         from PySide6.QtWidgets import QAbstractItemView, QHeaderView

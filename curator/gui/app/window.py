@@ -187,7 +187,10 @@ class Window(ShellWindow):
     def _show_canvas_menu(self, at: QPoint) -> None:
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.commands.fill(menu, context_menus.CANVAS)
+        entries = [
+            each for each in context_menus.CANVAS if not (each and each.shown) or each.shown(self.workspace)
+        ]
+        self.commands.fill(menu, entries)
         menu.popup(at)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:

@@ -7,12 +7,15 @@ from collections.abc import Callable
 import numpy as np
 
 from curator.errors import CuratorError
+from curator.geometry import Polygon
+from curator.geometry.reshaping import delete_vertices
 from curator.gui.commands import records
 from curator.gui.commands.context import Context
 from curator.gui.dialogs.choose_class import ClassDialog
 from curator.gui.render.drag import Drag
 from curator.gui.render.keypoints import MoveKeypoints
 from curator.gui.render.objects import MoveObjects, store_drag
+from curator.gui.render.polygons import MoveVertices
 from curator.gui.state import classes
 from curator.gui.state.colouring import object_class
 from curator.gui.state.keypoint_draft import needs_every_point
@@ -35,7 +38,7 @@ def _title(verb: str, count: int) -> str:
 
 
 def delete(context: Context) -> None:
-    """Take back the tool's step, or unlabel the selected landmarks, or delete the selected objects."""
+    """Take back the tool's step, or remove the selected vertices or landmarks, or else objects."""
     session = context.session
     object_selection = session.object_selection
     tool = context.view.tools.current
@@ -45,6 +48,11 @@ def delete(context: Context) -> None:
     indices = object_selection.movable
     points = list(object_selection.points)
     annotation = _annotation(session)
+    if object_selection.vertices and (polygon := annotation.shape(indices[0], Polygon)):
+        rest = delete_vertices(polygon, object_selection.vertices)
+        title = "Delete vertex" if len(object_selection.vertices) == 1 else "Delete vertices"
+        session.edit_objects(title, lambda editor: editor.set_shape(indices[0], rest))
+        return
     is_labelled = bool(points) and (annotation.visibility[indices[0], points] != UNLABELLED).any()
     if is_labelled and not needs_every_point(session.layout):
         remaining = annotation.points[indices[0]].copy()
@@ -71,12 +79,15 @@ def add(session: Session, title: str, change: Callable[[Editor], list[int]]) -> 
 
 
 def nudge(context: Context, x: float, y: float) -> None:
-    """Move the selected objects, or the selected landmarks, by so many pixels."""
+    """Move the selected objects, or the selected landmarks or vertices, by so many pixels."""
     session = context.session
     object_selection = session.object_selection
     drag: Drag
     if object_selection.points:
         drag = MoveKeypoints(_annotation(session), object_selection.movable, object_selection.points)
+    elif object_selection.vertices:
+        index = object_selection.movable[0]
+        drag = MoveVertices(_annotation(session), session.layout, index, object_selection.vertices)
     else:
         drag = MoveObjects(_annotation(session), session.layout, object_selection.movable)
     after = drag.preview(np.array([x, y], float), context.view.modes.is_on(Mode.POINTS_FOLLOW))
@@ -120,18 +131,15 @@ def paste(context: Context) -> None:
 
 def _boxes_to_classify(context: Context) -> list[int]:
     session = context.session
-    if session.shown is None or not session.layout.has_box_classes:
+    if session.shown is None or not session.layout.has_object_classes:
         return []
-    return [index for index in session.object_selection.movable if _annotation(session).box(index)]
+    return [index for index in session.object_selection.movable if index < len(_annotation(session).classes)]
 
 
 def ask_class(context: Context, title: str) -> Label | None:
     """Ask for a box class, old or new. Returns None if the user cancels."""
     session = context.session
-    spec = session.layout.boxes
-    needs_id = spec is not None and (
-        session.layout.class_features.label is not None or bool(session.layout.objects.names)
-    )
+    needs_id = session.layout.class_features.label is not None or bool(session.layout.objects.names)
     dialog = ClassDialog(context.parent, title, classes.box_classes(session), needs_id)
     if not dialog.run():
         return None
@@ -158,7 +166,9 @@ def press_digit(context: Context, digit: int) -> None:
         context.view.brush.choose_class_value(digit)
         return
     indices = _boxes_to_classify(context)
-    for_boxes = bool(indices) or (session.layout.has_box_classes and context.view.tools.current.takes_class)
+    for_boxes = bool(indices) or (
+        session.layout.has_object_classes and context.view.tools.current.takes_class
+    )
     if not for_boxes and session.layout.label.feature is None:
         session.status_message.emit("Select a box first: the digits set its class.")
         return

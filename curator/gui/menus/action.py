@@ -29,7 +29,7 @@ class Action:
     checked: Callable[[Workspace], bool] | None = None
     icon: str = ""
     shown: Callable[[Workspace], bool] | None = None
-    """Its button is in the editor's toolbar only while this holds. Its menu entry is always there."""
+    """It is in the editor's toolbar and context menu only while this holds, and always in the menu bar."""
     on_canvas: bool = False
     """Its keys work only while the canvas has the focus, because other widgets need them too."""
     keeps_tool: bool = False

@@ -8,6 +8,7 @@ from curator.gui.menus import (
     masks_menu,
     mode_actions,
     objects_menu,
+    outlines_menu,
     record_menu,
     view_menu,
 )
@@ -36,6 +37,8 @@ EDITOR = [
     objects_menu.TOOL_SELECT,
     objects_menu.TOOL_BOX,
     objects_menu.TOOL_LANDMARKS,
+    outlines_menu.TOOL_POLYGON,
+    outlines_menu.TOOL_ROTATED,
     masks_menu.BRUSH,
     None,
     record_menu.MIRROR,

@@ -4,6 +4,7 @@ from curator.gui.menus import (
     check_menu,
     edit_menu,
     objects_menu,
+    outlines_menu,
     record_menu,
     view_menu,
 )
@@ -26,6 +27,13 @@ RECORDS = [
 CANVAS = [
     objects_menu.CLASS,
     objects_menu.VISIBILITY,
+    outlines_menu.CONVERT,
+    None,
+    outlines_menu.ADD_AREA,
+    outlines_menu.REMOVE_AREA,
+    outlines_menu.CUT,
+    outlines_menu.JOIN,
+    outlines_menu.SIMPLIFY,
     None,
     edit_menu.DUPLICATE,
     edit_menu.COPY,
@@ -38,6 +46,8 @@ CANVAS = [
     None,
     objects_menu.TOOL_BOX,
     objects_menu.TOOL_LANDMARKS,
+    outlines_menu.TOOL_POLYGON,
+    outlines_menu.TOOL_ROTATED,
     objects_menu.FIT_SHAPE,
 ]
 FEATURES = [

@@ -208,7 +208,7 @@ def show_classes(workspace: Workspace) -> bool:
 
 def reclassify(workspace: Workspace) -> bool:
     boxes = edit_objects(workspace) or edit_crops(workspace)
-    return (boxes and workspace.session.layout.has_box_classes) or relabel(workspace)
+    return (boxes and workspace.session.layout.has_object_classes) or relabel(workspace)
 
 
 def merge_classes(workspace: Workspace) -> bool:

@@ -13,7 +13,7 @@ from curator.gui.commands import (
 )
 from curator.gui.commands.object_grid import by_page
 from curator.gui.menus import enabled as can
-from curator.gui.menus import masks_menu, mode_actions
+from curator.gui.menus import masks_menu, mode_actions, outlines_menu
 from curator.gui.menus.action import Action, Menu
 from curator.gui.state.tool_state import ToolKind
 
@@ -106,7 +106,7 @@ PLACE_FINISH = Action(
     keys="Return Enter",
     when=can.take_steps,
     on_canvas=True,
-    sheet=("Skip the remaining landmarks", "Enter"),
+    sheet=("Finish a polygon, or skip the remaining landmarks", "Enter"),
     keeps_tool=True,
 )
 CLASS = Action(
@@ -163,11 +163,13 @@ MENU = Menu(
         mode_actions.BOX_THEN_POINTS,
         PLACE_SKIP,
         PLACE_FINISH,
-        None,
+        outlines_menu.MENU,
         masks_menu.MENU,
+        None,
         CLASS,
         CLASS_RENAME,
         CLASS_MERGE,
+        outlines_menu.CONVERT,
         *DIGITS,
         VISIBILITY,
         SWAP,

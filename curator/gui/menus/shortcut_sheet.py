@@ -11,10 +11,11 @@ from curator.gui.widgets.form_dialog import FormDialog
 
 GESTURES = (
     ("Select; again for the box beneath", "Click"),
-    ("Add objects or landmarks to the selection", "Shift+click, Shift+drag"),
-    ("Move a box, an edge or a landmark", "Drag"),
+    ("Add objects or points to the selection", "Shift+click, Shift+drag"),
+    ("Move a box, an edge, a landmark or a vertex", "Drag"),
     ("Move a box without its landmarks", "Alt+drag, Ctrl+drag"),
     ("Move all of an object's landmarks", "Alt+drag or Ctrl+drag one"),
+    ("Insert a vertex in the selected polygon", "Click a side"),
     ("Pan", "Right-drag"),
     ("Zoom", "Wheel"),
     ("Open a record in the editor", "Double-click, Enter"),

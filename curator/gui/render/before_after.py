@@ -8,6 +8,7 @@ from PySide6.QtGui import QPainter
 from curator.arrays import Floats
 from curator.document import Snapshot
 from curator.errors import CuratorError
+from curator.geometry.conversions import outline_of
 from curator.gui.render.ghosts import paint_ghosts
 from curator.gui.render.layer import image_extent
 from curator.gui.render.placement import Placement
@@ -34,8 +35,13 @@ def thumbnail_after(before: Snapshot, after: Snapshot, number: int, side: int, r
 
 
 def _only_moved(old: Annotation, new: Annotation) -> Annotation:
-    """Blank out the boxes and landmarks that are still where they were."""
-    return replace(old, boxes=_blank_kept(old.boxes, new.boxes), points=_blank_kept(old.points, new.points))
+    """Blank out the shapes that are still where they were."""
+    others = {}
+    for kind, shapes in old.other_shapes.items():
+        kept = {outline_of(shape).vertices.tobytes() for shape in new.other_shapes.get(kind, ())}
+        others[kind] = [shape for shape in shapes if outline_of(shape).vertices.tobytes() not in kept]
+    boxes = _blank_kept(old.boxes, new.boxes)
+    return replace(old, boxes=boxes, points=_blank_kept(old.points, new.points), other_shapes=others)
 
 
 def _blank_kept(old: Floats, new: Floats) -> Floats:

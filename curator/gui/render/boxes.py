@@ -10,7 +10,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from curator.arrays import Array, Floats
-from curator.geometry import box_areas, sort_corners
+from curator.geometry import RotatedBox, box_areas, sort_corners
 from curator.gui.render.captions import paint_captions
 from curator.gui.render.detail_rows import DetailRow, format_pixels, parse_pixels
 from curator.gui.render.drag import Drag
@@ -115,6 +115,8 @@ class BoxView(ShapeView):
         painter.setPen(QPen(QColor(0, 0, 0, 200), 1))
         painter.setBrush(QColor("white"))
         for index in with_finite_box(layer.annotation, selection.movable)[:_MOST_BOXES_WITH_HANDLES]:
+            if selection.only is not None and _encloses_rotated_box(layer.annotation, index):
+                continue
             box = layer.annotation.boxes[index]
             is_small = _is_small(layer.placement.rect(box))
             handles = _CORNER_HANDLES if is_small or selection.only is None else HANDLES
@@ -132,6 +134,8 @@ class BoxView(ShapeView):
         boxes = sort_corners(layer.annotation.boxes)
         indices = np.flatnonzero(_contain(boxes, at, _HIT_MARGIN / layer.placement.scale))
         areas = box_areas(boxes[indices])
+        is_outlined = [_is_outlined(layer.annotation, index) for index in indices.tolist()]
+        areas[is_outlined] += np.prod(layer.annotation.size)  # Any outline under the pointer comes first.
         return list(map(Hit, areas.tolist(), indices.tolist()))
 
     def objects_within(self, annotation: Annotation, area: Floats) -> list[int]:
@@ -141,7 +145,7 @@ class BoxView(ShapeView):
 
     def grab_handle(self, layer: Layer, at: Floats, index: int) -> Drag | None:
         """Grab a corner, or any place along an edge. The inside of a small box is left for moving it."""
-        if layer.annotation.box(index) is None:
+        if layer.annotation.box(index) is None or _encloses_rotated_box(layer.annotation, index):
             return None
         corners = sort_corners(layer.annotation.boxes[index])
         reach = GRAB_DISTANCE / layer.placement.scale
@@ -215,6 +219,18 @@ def _set_edge(index: int, edge: int, text: str, editor: Editor) -> None:
     editor.move_box(index, corners if np.isnan(corners).any() else sort_corners(corners))
 
 
+def _is_outlined(annotation: Annotation, index: int) -> bool:
+    """Say whether an object has a polygon or a rotated box, beside which its box matters less."""
+    return bool(annotation.other_shapes) and annotation.instance(index).region is not None
+
+
+def _encloses_rotated_box(annotation: Annotation, index: int) -> bool:
+    """Say whether a box is just the bounds of a rotated one. It then needs no handles of its own."""
+    rotated = annotation.shape(index, RotatedBox) if annotation.other_shapes else None
+    bounds = None if rotated is None else rotated.bounds()
+    return bounds is not None and np.allclose(bounds, annotation.boxes[index], atol=0.01)
+
+
 def _is_small(area: QRectF) -> bool:
     return max(area.width(), area.height()) < _SMALL_SIDE
 
@@ -225,7 +241,7 @@ def _paint_outlines(painter: QPainter, layer: Layer, areas: dict[int, QRectF]) -
     by_pen: dict[tuple[Label | None, float], list[QRectF]] = {}
     shadowed = []
     for index, area in areas.items():
-        is_thin = is_crowded or _is_small(area)
+        is_thin = is_crowded or _is_small(area) or _is_outlined(layer.annotation, index)
         pen = (object_class(layer.annotation, index), 1 if is_thin else usual_width)
         by_pen.setdefault(pen, []).append(area)
         if not is_thin:

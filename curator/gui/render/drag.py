@@ -17,6 +17,8 @@ class Drag(ABC):
     """If so, a click without movement selects the next object under the pointer."""
     acts_on_click: ClassVar[bool] = False
     """If so, a click without movement is an edit too, once the object is selected."""
+    needs_selection: ClassVar[bool] = False
+    """If so, it begins only on the selected object."""
 
     def __init__(self, before: Annotation, indices: Sequence[int], points: Sequence[int] = ()) -> None:
         self.before = before

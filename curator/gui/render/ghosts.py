@@ -1,11 +1,15 @@
-"""Read-only objects beside a record's own: dashed boxes and crosses, in a colour of their own."""
+"""Read-only objects beside a record's own: dashed lines and crosses, in a colour of their own."""
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
+from curator.arrays import Floats
+from curator.geometry import Polygon, RotatedBox
+from curator.geometry.conversions import outline_of
 from curator.gui.render.painting import DARK_CAPTION, paint_caption
 from curator.gui.render.placement import Placement
+from curator.gui.render.rings import as_qpolygon
 from curator.layouts import Annotation
 
 _DASH = QColor("white")
@@ -30,12 +34,15 @@ def paint_ghosts(
     arms = [
         QLineF(x - arm, y - slope * arm, x + arm, y + slope * arm) for x, y in centres for slope in (1, -1)
     ]
+    rings = [as_qpolygon(placement.to_screen(ring)) for ring in _rings(annotation)]
     painter.save()
     painter.setBrush(Qt.BrushStyle.NoBrush)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
     for pen in (QPen(_GAP, 1), QPen(_DASH, 1, Qt.PenStyle.DashLine)):
         painter.setPen(pen)
         painter.drawRects(rects)
+        for ring in rings:
+            painter.drawPolygon(ring)
     for pen in (QPen(_GAP, 2 if is_small else 3), QPen(_DASH, 1)):
         painter.setPen(pen)
         painter.drawLines(arms)
@@ -45,3 +52,13 @@ def paint_ghosts(
             if text := annotation.caption(index):
                 paint_caption(painter, text, rect.bottomLeft() + below, DARK_CAPTION)
     painter.restore()
+
+
+def _rings(annotation: Annotation) -> list[Floats]:
+    shapes = [shape for each in annotation.other_shapes.values() for shape in each]
+    return [
+        ring
+        for shape in shapes
+        if isinstance(shape, Polygon | RotatedBox)
+        for ring in outline_of(shape).rings
+    ]

@@ -72,10 +72,11 @@ def grab_point(layer: Layer, at: Floats, skip: frozenset[int], whole: bool = Fal
     return None
 
 
-def grab_handle(layer: Layer, at: Floats, index: int) -> Drag | None:
+def grab_handle(layer: Layer, at: Floats, index: int, is_selected: bool = True) -> Drag | None:
     """Begin to drag the topmost handle of an object at a place."""
     for view in reversed(SHAPE_VIEWS):
-        if drag := view.grab_handle(layer, at, index):
+        drag = view.grab_handle(layer, at, index)
+        if drag and (is_selected or not drag.needs_selection):
             return drag
     return None
 

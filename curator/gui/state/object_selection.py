@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
+from curator.geometry import Polygon
 from curator.gui.state.colouring import object_class
 from curator.layouts import Annotation, Label
 
@@ -130,14 +131,16 @@ class ObjectSelection(QObject):
 
     def follow(self, old: Annotation, new: Annotation) -> None:
         """Stay with the same objects through an edit, in which others may come or go."""
-        was = (self.selected, self.points, self.of_hidden_classes)
+        was = (self.selected, self.points, self.vertices, self.of_hidden_classes)
+        if self.vertices and _vertex_count(old, self.selected[0]) != _vertex_count(new, self.selected[0]):
+            self.vertices = ()
         self._annotation = new
         if len(old) != len(new):
             self._renumber(old, new)
         if old.points.shape[1] != new.points.shape[1]:
             self.points = ()
         self._find_hidden_classes()
-        if len(old) != len(new) or was != (self.selected, self.points, self.of_hidden_classes):
+        if len(old) != len(new) or was != (self.selected, self.points, self.vertices, self.of_hidden_classes):
             self.changed.emit()
 
     def _find_hidden_classes(self) -> None:
@@ -172,7 +175,14 @@ class ObjectSelection(QObject):
 
 def _identities(annotation: Annotation) -> list[bytes]:
     """Objects have no ids, so each is known by where it is."""
-    return [each.tobytes() for each in (*annotation.boxes, *annotation.points[len(annotation.boxes) :])]
+    known = [each.tobytes() for each in (*annotation.boxes, *annotation.points[len(annotation.boxes) :])]
+    others = range(len(known), len(annotation))
+    return known + [repr(annotation.instance(index).bounds()).encode() for index in others]
+
+
+def _vertex_count(annotation: Annotation, index: int) -> int:
+    polygon = annotation.shape(index, Polygon)
+    return 0 if polygon is None else len(polygon.vertices)
 
 
 def _toggle(current: frozenset[T], these: frozenset[T]) -> frozenset[T]:

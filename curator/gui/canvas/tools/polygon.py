@@ -107,6 +107,17 @@ class PartTool(PolygonTool):
     takes_class = False
     purpose = "Add to the selected object"
 
+    def resume(self, is_new_record: bool) -> None:
+        """End with the record, since its object is there."""
+        if is_new_record:
+            self.view.tools.use(None)
+
+
+class CutOutTool(PartTool):
+    """Takes a ring to remove from an object that exists."""
+
+    purpose = "Cut out of the selected polygon"
+
 
 class CutTool(TracingTool):
     """Takes a line across a polygon. A drag that is the whole line cuts at once."""

@@ -38,6 +38,7 @@ class SelectTool(CanvasTool):
         self._click_selects: Collection[int] | None = None
         """What becomes the selection if the button is released without a drag."""
         self._click_points: Collection[int] = ()
+        self._click_vertices: Collection[int] = ()
 
     def cursor(self, pointer: Pointer) -> Qt.CursorShape:
         drag = self._grab_point(pointer) or self._grab_object(pointer)
@@ -52,7 +53,7 @@ class SelectTool(CanvasTool):
         drag: Drag | None = None
         if pointer.starts_rubber_band:
             self._band = np.tile(pointer.at, 2)
-            if not self._choose_another_point(pointer):
+            if not (self._choose_another_point(pointer) or self._choose_another_vertex(pointer)):
                 self._choose_objects(pointer, None)
         elif drag := self._grab_point(pointer):
             self._choose_points(pointer, drag)
@@ -79,21 +80,22 @@ class SelectTool(CanvasTool):
         after = self.preview
         click_selects = self._click_selects
         click_points = self._click_points
+        click_vertices = self._click_vertices
         annotation = pointer.layer.annotation
         self.abandon_drag()
         if not dragged and after is None:
             if click_selects is not None:
-                self._selection.select(click_selects, click_points)
+                self._selection.select(click_selects, click_points, click_vertices)
         elif band is not None:
             self._select_within(annotation, sort_corners(band))
         elif drag and after is not None and drag.before is annotation and drag.is_storable(after):
-            self.session.edit_objects(drag.title, lambda editor: objects.store_drag(editor, drag, after))
+            self._store(drag, after)
 
     def right_click(self, pointer: Pointer) -> bool:
         """Select what the context menu will act on."""
         under = self._objects_under(pointer)
         drag = self._grab_point(pointer) or self._grab_object(pointer)
-        if drag and (drag.points or drag.vertices):
+        if drag and (drag.points or self._holds_shown_vertices(drag)):
             self._selection.select(drag.indices, drag.points, drag.vertices)
         elif set(under).isdisjoint(self._selection.selected):
             self._selection.select(under[:1])
@@ -105,6 +107,7 @@ class SelectTool(CanvasTool):
         self._band = None
         self._click_selects = None
         self._click_points = ()
+        self._click_vertices = ()
         self.preview = None
         return was_dragging
 
@@ -123,6 +126,17 @@ class SelectTool(CanvasTool):
     def _is_dragging(self) -> bool:
         return self._drag is not None or self._band is not None
 
+    def _store(self, drag: Drag, after: Annotation) -> None:
+        is_stored = self.session.edit_objects(
+            drag.title, lambda editor: objects.store_drag(editor, drag, after)
+        )
+        if is_stored and drag.vertices:
+            self._selection.select(drag.indices, vertices=drag.vertices)
+
+    def _holds_shown_vertices(self, drag: Drag) -> bool:
+        """Say whether a drag has vertices that are on show already: those of the selected object."""
+        return bool(drag.vertices) and not drag.acts_on_click and drag.indices == self._selection.selected
+
     def _objects_under(self, pointer: Pointer) -> list[int]:
         return objects.objects_at(pointer.layer, pointer.at, self._selection.out_of_reach)
 
@@ -135,7 +149,7 @@ class SelectTool(CanvasTool):
         enclosed = objects.objects_within(annotation, area) - selection.out_of_reach
         points = objects.points_within(annotation, area)
         only = selection.only
-        if only is not None and only in selection.movable and only not in points:
+        if only is not None and only in selection.movable and only not in points and not enclosed:
             vertices = objects.vertices_within(annotation, only, area)
             if vertices:
                 selection.select([only], vertices=[*selection.vertices, *vertices])
@@ -165,6 +179,16 @@ class SelectTool(CanvasTool):
         self._click_points = self._selected_points(under.indices[0]) ^ set(under.points)
         return True
 
+    def _choose_another_vertex(self, pointer: Pointer) -> bool:
+        """Have a click add a vertex of the selected object, or take it out. Returns whether one is there."""
+        movable = self._selection.movable
+        under = objects.grab_handle(pointer.layer, pointer.at, movable[0]) if movable else None
+        if under is None or not self._holds_shown_vertices(under):
+            return False
+        self._click_selects = under.indices
+        self._click_vertices = set(self._selection.vertices) ^ set(under.vertices)
+        return True
+
     def _choose_points(self, pointer: Pointer, drag: Drag) -> None:
         """Select the points that have been grabbed. A mere click on one of several will select it alone."""
         if pointer.toggles_selection and self._choose_another_point(pointer):
@@ -179,12 +203,14 @@ class SelectTool(CanvasTool):
         """Select what has been grabbed. Any other change of the selection waits to see if this is a click."""
         selection = self._selection
         under = self._objects_under(pointer)
+        vertices = drag.vertices if drag and self._holds_shown_vertices(drag) else ()
         if pointer.toggles_selection:
-            self._click_selects = set(selection.selected) ^ set(under[:1])
+            if not self._choose_another_vertex(pointer):
+                self._click_selects = set(selection.selected) ^ set(under[:1])
         elif drag is None:
             self._click_selects = []
-        elif drag.indices != selection.selected or selection.points or drag.vertices != selection.vertices:
-            selection.select(drag.indices, vertices=drag.vertices)
+        elif drag.indices != selection.selected or selection.points or vertices != selection.vertices:
+            selection.select(drag.indices, vertices=vertices)
         elif drag.moves_whole_objects:
             self._click_selects = [_next_beneath(under, selection.only)]
 
@@ -203,7 +229,7 @@ class SelectTool(CanvasTool):
         under = self._objects_under(pointer)
         if movable and self._selection.only is not None:
             if drag := objects.grab_handle(layer, pointer.at, movable[0]):
-                if drag.vertices and set(self._selection.vertices).issuperset(drag.vertices):
+                if self._holds_shown_vertices(drag) and set(self._selection.vertices) >= set(drag.vertices):
                     drag.vertices = self._selection.vertices
                 return drag
             if movable[0] in under:
@@ -211,7 +237,7 @@ class SelectTool(CanvasTool):
         if not under:
             return None
         # An object can be reshaped without selecting it first, unless several are being moved.
-        drag = objects.grab_handle(layer, pointer.at, under[0])
+        drag = objects.grab_handle(layer, pointer.at, under[0], is_selected=False)
         if drag and len(movable) < 2:
             return drag
         moving = under[:1] if set(under).isdisjoint(movable) else movable
