@@ -89,8 +89,9 @@ class Monkey:
 
     def _drag_outline(self):
         """Grab a vertex or the middle of a side, which a random place would seldom hit."""
-        from curator.geometry.conversions import outline_of
         from PySide6.QtCore import QPointF
+
+        from curator.geometry.conversions import outline_of
 
         ui = self.ui
         if ui.session.shown is None or not ui.canvas.isVisible():

@@ -10,7 +10,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from curator.arrays import Array, Floats
-from curator.geometry import RotatedBox, box_areas, sort_corners
+from curator.geometry import Polygon, RotatedBox, box_areas, sort_corners
 from curator.gui.render.captions import paint_captions
 from curator.gui.render.detail_rows import DetailRow, format_pixels, parse_pixels
 from curator.gui.render.drag import Drag
@@ -134,7 +134,7 @@ class BoxView(ShapeView):
         boxes = sort_corners(layer.annotation.boxes)
         indices = np.flatnonzero(_contain(boxes, at, _HIT_MARGIN / layer.placement.scale))
         areas = box_areas(boxes[indices])
-        is_outlined = [_is_outlined(layer.annotation, index) for index in indices.tolist()]
+        is_outlined = np.isin(indices, list(_outlined(layer.annotation)))
         areas[is_outlined] += np.prod(layer.annotation.size)  # Any outline under the pointer comes first.
         return list(map(Hit, areas.tolist(), indices.tolist()))
 
@@ -219,9 +219,14 @@ def _set_edge(index: int, edge: int, text: str, editor: Editor) -> None:
     editor.move_box(index, corners if np.isnan(corners).any() else sort_corners(corners))
 
 
-def _is_outlined(annotation: Annotation, index: int) -> bool:
-    """Say whether an object has a polygon or a rotated box, beside which its box matters less."""
-    return bool(annotation.other_shapes) and annotation.instance(index).region is not None
+def _outlined(annotation: Annotation) -> set[int]:
+    """Find the objects that have a polygon or a rotated box, beside which their box matters less."""
+    return {
+        index
+        for shapes in annotation.other_shapes.values()
+        for index, shape in enumerate(shapes)
+        if (shape.parts if isinstance(shape, Polygon) else shape.bounds())
+    }
 
 
 def _encloses_rotated_box(annotation: Annotation, index: int) -> bool:
@@ -240,8 +245,9 @@ def _paint_outlines(painter: QPainter, layer: Layer, areas: dict[int, QRectF]) -
     usual_width = 1.5 if layer.is_thumbnail else 2
     by_pen: dict[tuple[Label | None, float], list[QRectF]] = {}
     shadowed = []
+    outlined = _outlined(layer.annotation)
     for index, area in areas.items():
-        is_thin = is_crowded or _is_small(area) or _is_outlined(layer.annotation, index)
+        is_thin = is_crowded or _is_small(area) or index in outlined
         pen = (object_class(layer.annotation, index), 1 if is_thin else usual_width)
         by_pen.setdefault(pen, []).append(area)
         if not is_thin:

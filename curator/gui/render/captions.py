@@ -34,14 +34,15 @@ def _choose_captioned(painter: QPainter, layer: Layer, boxes: Mapping[int, QRect
     named.sort(key=lambda index: -_size(boxes[index]))
     room = _SHARE_OF_IMAGE * _size(view & layer.placement.rect([0, 0, *layer.annotation.size]))
     chosen: dict[int, QRectF] = {}
+    all_boxes = [boxes[index] for index in in_view]
     for index in named[:_MOST_TRIED]:
         area = caption_area(painter, layer.annotation.caption(index) or "", boxes[index].topLeft())
         if _size(area) > room or area.width() > _WIDEST_FOR_BOX * boxes[index].width():
             continue
         if any(map(area.intersects, chosen.values())):
             continue
-        others = (boxes[other] for other in in_view if other != index)
-        if not any(_covers(area, box) for box in filter(area.intersects, others)):
+        beneath = filter(area.intersects, all_boxes)
+        if not any(_covers(area, box) for box in beneath if box is not boxes[index]):
             chosen[index] = area
             room -= _size(area)
     return list(chosen)
