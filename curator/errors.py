@@ -59,6 +59,10 @@ class Malformed(CuratorError):
     """Bytes that are not the message they were taken for."""
 
 
+class ShapesNotMeasured(CuratorError):
+    """A question that needs a pass over every shape, where long work is not allowed."""
+
+
 class Cancelled(Exception):
     """Unwinds a job that the user stopped."""
 

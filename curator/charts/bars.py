@@ -20,7 +20,7 @@ from curator.text import counted
 if TYPE_CHECKING:
     from curator.document.query import Query
 
-_MOST_CLASSES = 200
+MOST_CLASSES = 200
 _MOST_INTEGER_BARS = 2 * BINS
 _LARGEST_INTEGER = 2**40
 
@@ -66,7 +66,7 @@ def class_balance(column: str, names: Mapping[int, str], unit: str, query: Query
     if not totals:
         return None
     matching = query.counts(column, where) if where else totals
-    classes = sorted(totals, key=lambda class_: -totals[class_])[:_MOST_CLASSES]
+    classes = sorted(totals, key=lambda class_: -totals[class_])[:MOST_CLASSES]
     id_of_name = {name: id_ for id_, name in names.items()}
     return Bars(
         unit=unit,

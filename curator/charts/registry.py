@@ -10,6 +10,8 @@ from curator.charts.bars import class_balance, histogram
 from curator.charts.chart import Measure
 from curator.charts.cloud import landmark_cloud
 from curator.charts.density import density
+from curator.charts.pixel_share import pixel_share
+from curator.geometry import REGION_KINDS
 from curator.layouts import Layout
 
 if TYPE_CHECKING:
@@ -33,6 +35,13 @@ def layout_charts(layout: Layout) -> dict[str, Measure]:
         charts["Box centres"] = partial(density, "box.rel_x", "box.rel_y", is_in_image=True)
     if layout.landmarks:
         charts["Landmarks"] = landmark_cloud
+    if any(map(layout.codec_of, REGION_KINDS.values())):
+        charts["Shape kinds"] = partial(class_balance, "shape.kind", {}, "object")
+        charts["Shape areas"] = partial(histogram, "shape.area", "shape")
+    if layout.polygons:
+        charts["Shape vertices"] = partial(histogram, "shape.vertices", "shape")
+    if layout.masks.classes:
+        charts["Pixel share"] = pixel_share
     return charts
 
 

@@ -50,6 +50,11 @@ def crosses_itself(polygon: Polygon) -> bool:
     return not all(shapely.LinearRing(ring).is_simple for ring in polygon.rings)
 
 
+def is_flat(part: Floats) -> bool:
+    """Whether a part's vertices lie on one line, and so enclose nothing."""
+    return bool(np.isfinite(part).all() and np.linalg.matrix_rank(part - part[0], tol=1e-3) < 2)
+
+
 def untangle(polygon: Polygon) -> Polygon:
     """Replace each part that crosses itself by simple ones that enclose the same."""
     parts: list[Floats] = []

@@ -8,7 +8,6 @@ from curator.dataset.columns import arrow
 from curator.document.query import engine
 from curator.document.query.conditions import Term
 from curator.document.query.query import Query
-from curator.document.query.terms import column_values
 from curator.jobs import SILENT
 
 
@@ -18,7 +17,7 @@ def box_order(query: Query, records: Ints, objects: Ints, order_by: str, descend
     if prefix not in query.scopes or not query.scopes[prefix].has(name):
         ranks = np.argsort(query.select("", order_by, descending))
         return np.lexsort((objects, ranks[records]))
-    values, lengths = column_values(query.current(), Term(prefix, name), query.scopes)
+    values, lengths = query.column_values(Term(prefix, name))
     rows = pa.array(records)
     if lengths is not None:  # A record's rows begin with those of its first frame.
         rows = arrow.nullable(offsets_of(lengths)[records] + objects, objects < lengths[records])

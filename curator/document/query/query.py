@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Mapping
 from functools import cached_property
 from itertools import pairwise
@@ -16,6 +17,7 @@ from curator.dataset.columns import Columns, arrow, features
 from curator.dataset.columns.arrow import Column, Table
 from curator.dataset.columns.shapes import BOXES
 from curator.dataset.confirming import confirmed_columns
+from curator.dataset.figures import ShapeFigures, has_shapes
 from curator.document.confirmation import with_layout
 from curator.document.query import engine, statistics, terms
 from curator.document.query.conditions import (
@@ -31,6 +33,8 @@ from curator.document.query.conditions import (
     parse,
 )
 from curator.document.query.edited import edited_columns
+from curator.document.query.figure_scopes import FigureScope
+from curator.document.query.figures import MeasuredShapes
 from curator.document.query.rereading import whole_features
 from curator.document.query.scopes import SideTable, Values, shape_scopes
 from curator.document.query.splits import RecordSplits, splits_of
@@ -38,7 +42,7 @@ from curator.document.query.statistics import FeatureSchema
 from curator.document.query.terms import align, sort_keys
 from curator.document.snapshot import Snapshot
 from curator.document.tags import REVIEWED, notes_of
-from curator.errors import CuratorError, Remedy
+from curator.errors import CuratorError, Remedy, ShapesNotMeasured
 from curator.jobs import SILENT, Progress
 from curator.jobs.executors import Executor
 
@@ -77,12 +81,33 @@ class Query:
         self._knows_sets = sets is not None
         self._current: Columns | None = None
         self._count = len(columns) + snapshot.added_count
+        self._may_measure = True
 
     def current(self, progress: Progress = SILENT) -> Columns:
         """Return the columns with the pending edits in effect. Dropped records keep their rows."""
         if self._current is None:
             self._current = edited_columns(self.on_disk, self.snapshot, progress)
         return self._current
+
+    def shape_figures(self, progress: Progress = SILENT, executor: Executor | None = None) -> ShapeFigures:
+        """Return the figures of polygons, masks and rotated boxes. The first call measures every record."""
+        latest: MeasuredShapes | None = self.on_disk.memo.get(MeasuredShapes)
+        if latest is not None and latest.can_follow(self.snapshot):
+            latest = latest.following(self.snapshot, progress)
+        elif self._may_measure:
+            latest = MeasuredShapes.of(self.snapshot, progress, executor)
+        else:
+            raise ShapesNotMeasured("The shapes have not been measured.")
+        self.on_disk.memo[MeasuredShapes] = latest
+        return latest.figures
+
+    def without_measuring(self) -> Query:
+        """Return a query that raises `ShapesNotMeasured` where this one would measure every record."""
+        if not has_shapes(self.snapshot.layout):
+            return self
+        quick = copy.copy(self)
+        quick._may_measure = False
+        return quick
 
     def select(
         self,
@@ -103,7 +128,7 @@ class Query:
         """Find the records and objects of the matching boxes, by class. Only first frames count."""
         boxes = self.current(progress).boxes
         in_first_frame = arrow.numbers(boxes["frame"]) == 0
-        objects = self._column_values(Term(BOXES.name, "object"))
+        objects = self.column_values(Term(BOXES.name, "object"))
         kept = self._matching_items(where, objects, progress) & in_first_frame
         boxes = boxes.select(["record", "object", "label", "name"]).filter(kept)
         names = arrow.unchunk(boxes["name"]).dictionary_encode()
@@ -141,6 +166,14 @@ class Query:
             return results
         edges = offsets_of(np.bincount(items.records[: items.positioned], minlength=len(records))).tolist()
         return [results[start:stop] for start, stop in pairwise(edges)]
+
+    def class_pixels(self, where: str = "", progress: Progress = SILENT) -> dict[int, int]:
+        """Count the pixels of each value in the class masks of the matching records, but for dropped ones."""
+        table = self.shape_figures(progress).class_pixels
+        chosen = self._matching(where, progress) & self._kept
+        table = table.filter(chosen[arrow.numbers(table["record"])])
+        sums = table.group_by("value").aggregate([("pixels", "sum")]).sort_by("value")
+        return dict(zip(sums["value"].to_pylist(), sums["pixels_sum"].to_pylist(), strict=True))
 
     def landmark_cloud(self, where: str = "", progress: Progress = SILENT) -> tuple[Floats, Ints, Ints]:
         """Return labelled points as fractions of their box or image, their indices and records."""
@@ -208,7 +241,7 @@ class Query:
     def _values(self, term: Term, progress: Progress) -> Values:
         """All of a term's values, including those that have to be read from the records."""
         if term.scope != FEATURE:
-            return self._column_values(term)
+            return self.column_values(term, progress)
         table = self.current().wide_feature(term.name)
         seen_as = terms.feature_type(table, term.name)
         if terms.needs_values(term, seen_as):
@@ -228,7 +261,8 @@ class Query:
                 )
         return arrow.replace_records(table, numbers, arrow.concatenate(parts)) if parts else table
 
-    def _column_values(self, term: Term) -> Values:
+    def column_values(self, term: Term, progress: Progress = SILENT) -> Values:
+        """Return the values of anything that is no feature."""
         if (term.scope, term.name) == (RECORD, SPLIT_COLUMN):
             return terms.derived_values(Values(self.splits.column()), term)
         if term.scope == FINDING:
@@ -238,7 +272,7 @@ class Query:
         elif term.scope == TAG:
             records = self._known_marks("has_tag()").get(term.name, NO_INTS)
         elif term.scope != RECORD or term.name not in STATES:
-            return terms.column_values(self.current(), term, self.scopes)
+            return terms.derived_values(self._table_values(term, progress), term)
         elif term.name == "has_note":
             records = np.fromiter(notes_of(self._known_marks("“has_note”")), np.int64)
         elif term.name == "reviewed":
@@ -246,6 +280,15 @@ class Query:
         else:
             records = self.snapshot.changed if term.name == "edited" else self.snapshot.dropped
         return Values(pa.array(self._mask(records)))
+
+    def _table_values(self, term: Term, progress: Progress) -> Values:
+        """Return a column of the records, or of a scope such as the boxes."""
+        if term.scope == RECORD:
+            return Values(self.current().records[term.name])
+        scope = self.scopes[term.scope]
+        if isinstance(scope, FigureScope):
+            return Values(*scope.values(self.shape_figures(progress), self._count, term.name))
+        return scope.values(self.current(), term.name)
 
     def _known_marks(self, spelling: str) -> Mapping[str, Ints]:
         if not self._knows_marks:
@@ -266,7 +309,7 @@ class Query:
         unknown = NO_INTS
         for alias, term in condition.terms.items():
             if term.scope != FEATURE:
-                values[alias] = self._column_values(term)
+                values[alias] = self.column_values(term, progress)
                 continue
             table = self.current().wide_feature(term.name)
             seen_as = terms.feature_type(table, term.name)

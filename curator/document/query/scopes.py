@@ -19,6 +19,7 @@ from curator.dataset.columns import Columns
 from curator.dataset.columns.arrow import Column, Table
 from curator.dataset.columns.shapes import BOXES, LANDMARKS, SHAPE_KINDS, ShapeKind
 from curator.document.query.box_measures import BOX_MEASURES
+from curator.document.query.figure_scopes import FigureScope, figure_scopes
 from curator.document.query.landmark_measures import POINT_PARTS, LandmarkSets, measures_for, point_names
 from curator.layouts import Layout
 from curator.layouts.skeletons import skeleton_of
@@ -46,7 +47,7 @@ class Scope(Protocol):
         """Return the values of one name, given the dataset's columns with the edits in effect."""
 
 
-Scopes = Mapping[str, Scope]
+Scopes = Mapping[str, Scope | FigureScope]
 """By what precedes the dot, in lower case."""
 
 
@@ -149,11 +150,11 @@ class _LandmarkScope:
 
 
 def shape_scopes(layout: Layout | None = None) -> Scopes:
-    """Make a scope of each kind of shape that has measures. The landmarks' depends on the layout."""
+    """Make a scope of each kind of shape that has measures. All but the boxes' depend on the layout."""
     scopes: dict[str, Scope] = {
         name: _ShapeScope(kind) for name, kind in SHAPE_KINDS.items() if kind.measures
     }
     scopes[BOXES.name] = _BoxScope(BOXES)
     if layout and layout.landmarks:
         scopes[LANDMARKS.name] = _LandmarkScope(layout)
-    return scopes
+    return {**scopes, **figure_scopes(layout)} if layout else scopes

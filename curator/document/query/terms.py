@@ -10,10 +10,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from curator.arrays import Ints, offsets_of
-from curator.dataset.columns import Columns, arrow, features
+from curator.dataset.columns import arrow, features
 from curator.dataset.columns.arrow import Column, Table
-from curator.document.query.conditions import RECORD, Term
-from curator.document.query.scopes import Scopes, Values
+from curator.document.query.conditions import Term
+from curator.document.query.scopes import Values
 from curator.errors import CuratorError
 from curator.messages import Kind
 
@@ -80,13 +80,6 @@ def needs_values(term: Term, seen_as: FeatureType) -> bool:
     if term.form == "len":
         return seen_as.is_text and not seen_as.is_list
     return term.form != "count" and not (term.form == "null" and seen_as.is_text)
-
-
-def column_values(columns: Columns, term: Term, scopes: Scopes) -> Values:
-    """Return the values of a column of the records or of a scope, such as the boxes."""
-    if term.scope == RECORD:
-        return derived_values(Values(columns.records[term.name]), term)
-    return derived_values(scopes[term.scope].values(columns, term.name), term)
 
 
 def derived_values(values: Values, term: Term) -> Values:

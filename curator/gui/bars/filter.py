@@ -30,6 +30,12 @@ def _examples(layout: Layout, features: list[str]) -> dict[str, str]:
         found["Records with no label"] = "label is null"
     if layout.has_image:
         found["Small images"] = "width < 100 or height < 100"
+    if layout.polygons:
+        found["Rough outlines"] = "shape.kind = 'polygon' and shape.vertices < 6"
+    if layout.masks.instances:
+        found["Small masks"] = "shape.kind = 'mask' and shape.area < 100"
+    if layout.masks.classes:
+        found["Much of the mask ignored"] = "pixel_share.ignore > 0.5"
     if layout.boxes:
         found |= {"No boxes": "boxes = 0", "Tiny boxes": "box.width < 8", "Wide boxes": "box.aspect > 3"}
     if "image/filename" in features:

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 _SCHEMA = "Schema"
 _MISSING_COLUMN = 3
 _HINT = "Click or drag to filter. Hold Shift to narrow the filter that is set."
+_NOT_MEASURED = "The shapes were not measured. Choose another chart, and then this one, to try again."
 
 
 class ChartsPanel(Panel):
@@ -38,6 +39,7 @@ class ChartsPanel(Panel):
         """By title. The schema is listed among them, and has none."""
         self._features: list[FeatureSchema] = []
         self._title = ""
+        self._drawn_title = ""
         self._view: ChartView | None = None
 
         self._title_rows = RowsModel("Chart")
@@ -57,6 +59,8 @@ class ChartsPanel(Panel):
         self._arrange()
 
         self.list.selectionModel().currentRowChanged.connect(self._on_chart_chosen)
+        query_state.measuring.awaited.connect(lambda: self._say_if_waiting("Measuring the shapes…"))
+        query_state.measuring.stopped.connect(lambda: self._say_if_waiting(_NOT_MEASURED))
         self.schema.clicked.connect(self._on_feature_chosen)
         self.schema.activated.connect(self._on_feature_chosen)
 
@@ -119,6 +123,7 @@ class ChartsPanel(Panel):
         title = list(self._measures)[index.row()]
         if title != self._title:
             self._title = title
+            self._query_state.measuring.allow()
             self._measure_chosen()
 
     def _measure_chosen(self) -> None:
@@ -134,8 +139,16 @@ class ChartsPanel(Panel):
 
     def _show_chart(self, title: str, chart: Chart | None) -> None:
         if title == self._title:
+            self._drawn_title = title
             self.view.show_chart(chart)
             self.note.setText(self._hint() if chart else "There are no values to chart.")
+
+    def _say_if_waiting(self, note: str) -> None:
+        """Take the last chart away, if the chosen one could not be drawn without measuring the shapes."""
+        if self._measures.get(self._title) and self._title != self._drawn_title:
+            self._drawn_title = ""
+            self.view.show_chart(None)
+            self.note.setText(note)
 
     def _hint(self) -> str:
         """Say what the chart leaves out or does not follow, and then how to use it."""

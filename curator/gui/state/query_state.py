@@ -11,12 +11,13 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from curator.arrays import NO_INTS, Ints, distinct
 from curator.document import REVIEWED, Snapshot
-from curator.errors import Cancelled, CuratorError
+from curator.errors import Cancelled, CuratorError, ShapesNotMeasured
 from curator.gui.state.record_order import RecordOrder
 from curator.gui.state.remedies import explain
 from curator.gui.state.scan import Scan
 from curator.gui.state.session import Session
 from curator.gui.state.settings import Settings
+from curator.gui.state.shape_measuring import ShapeMeasuring
 from curator.gui.state.view_state import Page, ViewState
 from curator.gui.workers.tasks import LatestTask, Tasks
 from curator.jobs import Progress
@@ -82,6 +83,7 @@ class QueryState(QObject):
         self.side_tables: dict[str, SideTable] = {}
         """Derived columns, by what precedes their dot."""
         self.scan = Scan(session, settings)
+        self.measuring = ShapeMeasuring(session, settings)
         self._session = session
         self._view = view
         self._edited: Ints = NO_INTS
@@ -96,13 +98,16 @@ class QueryState(QObject):
         self.scan.outdated.connect(self._forget_query)
         self.scan.finished.connect(self._rebuild)
         self.scan.stopped.connect(self.updated)
+        self.scan.outdated.connect(self.measuring.forget)
+        self.measuring.finished.connect(self._rebuild)
+        self.measuring.stopped.connect(self._give_up_filter)
         session.recounted.connect(self._on_recounted)
         session.edited.connect(self._on_edited)
         session.marked.connect(self._rebuild_soon)
 
     @property
     def is_idle(self) -> bool:
-        is_working = len(self._tasks) or len(self._filtering)
+        is_working = len(self._tasks) or len(self._filtering) or self.measuring.is_under_way
         return not (is_working or self.scan.is_waiting or self._query_timer.isActive())
 
     @property
@@ -122,7 +127,14 @@ class QueryState(QObject):
             if query is self.query:
                 answered(answer)
 
-        self._tasks.submit(lambda: question(query), deliver, _ignore_refusal)
+        def refused(error: BaseException) -> None:
+            """Drop a refusal: a filter that fails has its own message, and needs none from each chart."""
+            if isinstance(error, ShapesNotMeasured):
+                self._measure_shapes()
+            elif not isinstance(error, CuratorError | Cancelled):
+                raise error
+
+        self._tasks.submit(lambda: question(query.without_measuring()), deliver, refused)
 
     def refine(self, **changes: Any) -> None:
         """Change parts of the filter. It takes effect when the scan has ended and the query has run."""
@@ -131,6 +143,7 @@ class QueryState(QObject):
             return
         self.wanted = replace(self.wanted or self.filter, **changes)
         self.problem = ""
+        self.measuring.allow()
         self.need_columns()
         self._select(from_top=True)
         self.filtered.emit()
@@ -213,7 +226,7 @@ class QueryState(QObject):
             self._show(wanted, False, None, None)
         elif query is not None:
             self._filtering.start(
-                lambda progress: wanted.select(query, progress),
+                lambda progress: wanted.select(query.without_measuring(), progress),
                 lambda records: self._show(wanted, from_top, records, query),
                 self._on_failure,
             )
@@ -241,16 +254,20 @@ class QueryState(QObject):
             record_selection.refresh(records, is_edited, keeps_current=self._view.page is Page.EDITOR)
         self.filtered.emit()
 
+    def _measure_shapes(self) -> None:
+        if self.query is not None:
+            self.measuring.request(self.query)
+
+    def _give_up_filter(self) -> None:
+        if self.wanted is not None:
+            self._on_failure(CuratorError("This filter or sort needs the shapes to be measured."))
+
     def _on_failure(self, error: BaseException) -> None:
-        if isinstance(error, CuratorError):
+        if isinstance(error, ShapesNotMeasured) and not self.measuring.is_given_up:
+            self._measure_shapes()
+        elif isinstance(error, CuratorError):
             self.problem = explain(error)
             self.wanted = None
             self.filtered.emit()
         elif not isinstance(error, Cancelled):
             raise error
-
-
-def _ignore_refusal(error: BaseException) -> None:
-    """Drop a refusal: a filter that fails has its own message, and needs none from each chart."""
-    if not isinstance(error, CuratorError | Cancelled):
-        raise error

@@ -1,0 +1,8 @@
+"""What the values in a class mask are called."""
+
+from curator.layouts.layout import Layout
+
+
+def mask_value_names(layout: Layout) -> dict[int, str]:
+    """Name the classes, the background unless 0 is a class, and the ignore value."""
+    return {0: "background", **layout.class_names, layout.masks.ignore: "ignore"}
