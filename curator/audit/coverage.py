@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from curator.audit.checks import CHECKS
 from curator.audit.checks.classes import knows_every_class
 from curator.audit.checks.images import FEWEST_TO_COMPARE
+from curator.audit.checks.shapes import why_values_are_not_judged
 from curator.audit.findings import Findings
+from curator.dataset.figures import has_shapes
 from curator.document import Snapshot
 from curator.text import counted
 
@@ -16,17 +18,19 @@ def not_checked(snapshot: Snapshot, findings: Findings) -> list[str]:
     """Write a sentence for each group of checks that was left out, or had nothing to go by."""
     return [
         *snapshot.layout.gaps,
-        *_left_out(findings),
+        *_left_out(snapshot, findings),
         *_without_images(snapshot, findings),
         *_without_classes(snapshot, findings),
+        *_of_masks(snapshot, findings),
     ]
 
 
-def _left_out(findings: Findings) -> Iterator[str]:
+def _left_out(snapshot: Snapshot, findings: Findings) -> Iterator[str]:
     usual = list(CHECKS.values())
     absent = [check for check in usual if check.name not in findings.listings]
     if absent == [check for check in usual if check.needs_pixels]:
-        yield "The checks that decode images were not run."
+        shapes = ", or measure shapes," if has_shapes(snapshot.layout) else ""
+        yield f"The checks that decode images{shapes} were not run."
     elif len(absent) > _NAMED_AT_MOST:
         yield f"{len(absent)} of the {counted(len(usual), 'check')} were not run."
     elif absent:
@@ -51,3 +55,12 @@ def _without_classes(snapshot: Snapshot, findings: Findings) -> Iterator[str]:
     if has_classes and "label-unknown" in findings.listings and not knows_every_class(snapshot):
         refused = [note for note in layout.evidence if note.startswith("A label map was passed over")]
         yield " ".join(["Unknown classes were not checked: there is no label map.", *refused])
+
+
+def _of_masks(snapshot: Snapshot, findings: Findings) -> Iterator[str]:
+    masks = snapshot.layout.masks
+    was_asked = masks.classes and "mask-value-unknown" in findings.listings
+    if was_asked and (reason := why_values_are_not_judged(snapshot)):
+        yield f"Unknown values in class masks were not checked: {reason}."
+    if masks.instances and snapshot.dataset.imported and "mask-empty" in findings.listings:
+        yield "Objects' empty masks were not checked: in an annotation set, they look like none."

@@ -15,6 +15,7 @@ from curator.dataset.columns.arrow import Table
 from curator.document.query.rereading import omitted_rows
 from curator.layouts.shapes import attributes
 from curator.layouts.shapes.coordinates import POINT_STRIDES
+from curator.layouts.shapes.polygons import PolygonCodec
 from curator.messages import Kind
 
 _NEARLY_ALL = 0.9
@@ -183,6 +184,8 @@ def _object_lists(evidence: Evidence) -> dict[str, _ObjectList]:
     sample = slice(None, None, len(evidence.numbers) // _SAMPLE + 1)
     objects = _count_objects(evidence)[sample]
     lists = {}
+    if layout.polygons:  # Objects have as many vertices as they like.
+        packed.update(PolygonCodec(layout.polygons).vertex_features)
     names = [*known, *attributes.list_names(layout, evidence.columns.feature_counts)]
     for name in (name for name in dict.fromkeys(names) if name not in packed):
         ratios = (_lengths(evidence, name)[sample] / objects)[objects > 0]

@@ -15,12 +15,13 @@ from curator.audit.checks import (
     images,
     landmarks,
     records,
+    shapes,
     shards,
     side_files,
     stages,
 )
 from curator.audit.checks.check import Check
-from curator.audit.fixes import repairs
+from curator.audit.fixes import repairs, shape_repairs
 from curator.audit.fixes.kinds import DROP, DROP_LEAKS, KEEP_BEST, repairing
 from curator.errors import CuratorError, Remedy, naming
 
@@ -49,6 +50,19 @@ _UNLABEL_POINTS = repairing("Mark as unlabelled", repairs.unlabel_landmarks).by_
 _SWAP_SIDES = repairing("Swap left and right", repairs.swap_sides)
 _TRUST_TEXT = repairing("Set the id from the text", repairs.trust_text)
 _TRUST_ID = repairing("Set the text from the id", repairs.trust_id)
+_RESIZE_MASKS = repairing("Stretch the mask over the image", shape_repairs.resize_masks).by_choice
+_SCALE_MASKS = repairing("Scale it if it has the image's proportions", shape_repairs.resize_masks).only_where(
+    lambda hits: hits.columns["is_in_proportion"]
+)
+_TO_GREY = repairing("Store the numbers as a grey PNG", shape_repairs.store_masks_as_grey)
+_IGNORE_VALUES = repairing(
+    "Give those pixels the ignore value", shape_repairs.ignore_unknown_values
+).by_choice
+_FILL_BOXES = repairing("Fill the box", shape_repairs.fill_boxes).by_choice
+_DELETE_OBJECTS = repairing("Delete the object", repairs.delete_objects).by_choice
+_FIT_BOXES = repairing("Fit the box to the shape", shape_repairs.fit_boxes).by_choice
+_UNTANGLE = repairing("Untangle the outline", shape_repairs.untangle_outlines).by_choice
+_REMOVE_FLAT_PARTS = repairing("Remove that part", shape_repairs.remove_flat_parts).by_choice
 
 # fmt: off
 _ALL = (
@@ -160,6 +174,30 @@ _ALL = (
     Check("landmarks-odd-shape", "Odd landmark shape", "warning",
           "Points may be misplaced, or out of order.",
           landmarks.odd_shape),
+    Check("shape-unreadable", "Unreadable shape", "error",
+          "Training stops at it, and no other check could judge it.",
+          shapes.unreadable, (DROP.by_choice,), stages.SHAPES),
+    Check("mask-not-grey", "Palette or colour mask", "error",
+          "TensorFlow decodes its colours, so a model learns other numbers.",
+          shapes.mask_not_grey, (_TO_GREY,), stages.SHAPES),
+    Check("mask-size-mismatch", "Mask of another size", "error",
+          "Readers lay it on the image pixel by pixel, or refuse it.",
+          shapes.mask_size, (_SCALE_MASKS, _RESIZE_MASKS), stages.SHAPES),
+    Check("mask-value-unknown", "Unknown class in a mask", "error",
+          "It is out of range for the model, or is learnt as a class.",
+          shapes.mask_value_unknown, (_IGNORE_VALUES,), stages.SHAPES),
+    Check("mask-empty", "Empty mask", "warning",
+          "It teaches that the object covers nothing, or teaches nothing.",
+          shapes.mask_empty, (_FILL_BOXES, _DELETE_OBJECTS, DROP.by_choice), stages.SHAPES),
+    Check("outline-empty", "Outline without area", "warning",
+          "It is often a stray click, and some readers refuse it.",
+          shapes.outline_empty, (_REMOVE_FLAT_PARTS,), stages.SHAPES),
+    Check("outline-crossing", "Outline that crosses itself", "warning",
+          "Tools disagree on what is inside it.",
+          shapes.outline_crossing, (_UNTANGLE,), stages.SHAPES),
+    Check("box-shape-mismatch", "Box does not fit its shape", "warning",
+          "One of the two is wrong, and masks are cropped to their boxes for training.",
+          shapes.box_mismatch, (_FIT_BOXES,), stages.SHAPES),
     Check("label-text-mismatch", "Class text and id disagree", "error",
           "Readers of the text and of the id learn different classes.",
           classes.text_mismatch, (_TRUST_TEXT, _TRUST_ID)),

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any
 
-from curator.audit import image_evidence
+from curator.audit import image_evidence, shape_evidence
 from curator.audit.providers import Provider
 
 
@@ -31,6 +31,8 @@ DATASET = Stage(recheck=Recheck.NONE)
 """The dataset as a whole, and the files beside it."""
 IMAGES = Stage((image_evidence.IMAGES,))
 """A record's own signature."""
+SHAPES = Stage((shape_evidence.SHAPES,))
+"""The figures of a record's own polygons, masks and rotated boxes."""
 GROUPS = Stage((image_evidence.IMAGES, image_evidence.DUPLICATES), Recheck.ALL)
 """Other records' signatures too, so an edit to one record can change the findings of another."""
 LEAKS = Stage((*GROUPS.providers, image_evidence.LEAKS), Recheck.ALL)
