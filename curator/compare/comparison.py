@@ -172,7 +172,8 @@ def are_stored_alike(ours: Snapshot, theirs: Snapshot) -> bool:
 
 def _storage(snapshot: Snapshot) -> object:
     layout = reading_of(snapshot.layout)
-    return layout.image, layout.label, layout.boxes, layout.landmarks, layout.masks
+    shapes = layout.masks, layout.polygons, layout.rotated
+    return layout.image, layout.label, layout.boxes, layout.landmarks, shapes
 
 
 def _complete(snapshot: Snapshot, progress: Progress) -> Snapshot:

@@ -13,6 +13,8 @@ from curator.layouts.image.stored import StoredImage
 from curator.layouts.shapes.masks import mask_plane, stored_masks
 from curator.text import counted
 
+CLASS_MASK = "class mask"
+
 
 class ImageDiff(NamedTuple):
     """Two images that are not stored alike."""
@@ -70,7 +72,7 @@ def compare_masks(ours: Frame, theirs: Frame, pairs: Sequence[tuple[int, int]]) 
     """Compare the class masks, and the masks of these pairs of objects, at the size of our image."""
     size = ours.annotation.size
     try:
-        yield from _compare_planes("class mask", _class_plane(ours, size), _class_plane(theirs, size))
+        yield from _compare_planes(CLASS_MASK, class_plane(ours, size), class_plane(theirs, size))
         our_masks = _instance_masks(ours)
         their_masks = _instance_masks(theirs)
         for own, other in pairs if our_masks or their_masks else ():
@@ -107,7 +109,8 @@ def _is_same_mask(ours: list[StoredImage], theirs: list[StoredImage]) -> bool:
     return [mask.record for mask in ours] == [mask.record for mask in theirs]
 
 
-def _class_plane(frame: Frame, size: Size) -> Array | None:
+def class_plane(frame: Frame, size: Size) -> Array | None:
+    """Read a frame's class mask at some size, if it has one."""
     masks = _stored(frame, frame.layout.masks.classes)
     return mask_plane(masks[0], size) if masks else None
 

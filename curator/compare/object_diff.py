@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -11,8 +12,10 @@ import numpy as np
 from curator.arrays import NO_INTS, Array, Floats, Ints, Mask
 from curator.compare.changes import ABSENT, Change, Part
 from curator.compare.matching import ObjectMatches, match_objects
+from curator.compare.outline_diff import vertex_shift
 from curator.compare.precision import Precision
-from curator.geometry import HIDDEN, Affine, Box, Keypoints, Shape, Size, transform_boxes
+from curator.geometry import HIDDEN, NOUNS, Affine, Box, Keypoints, RotatedBox, Shape, Size, transform_boxes
+from curator.geometry.conversions import outline_of
 from curator.layouts import Annotation
 from curator.object_class import ObjectClass
 from curator.text import first_few
@@ -69,7 +72,7 @@ class ObjectDiff:
                 Part.CLASSES, f"class of {own}", _describe_class(our_class), _describe_class(their_class)
             )
         yield from self._landmark_changes(own, other)
-        yield from self._other_shape_changes(own, other)
+        yield from self._outline_changes(own, other)
 
     @property
     def has_other_label(self) -> bool:
@@ -90,13 +93,15 @@ class ObjectDiff:
 
     @property
     def largest_shift(self) -> float:
-        """The furthest that an edge or a landmark of a matched object has moved along an axis, in pixels."""
+        """The furthest that an edge, landmark or vertex of a matched object has moved along an axis."""
         shifts = []
         for ours, theirs in ((self.ours.boxes, self.theirs.boxes), (self.ours.points, self.theirs.points)):
             has_both = (self.matches.ours < len(ours)) & (self.matches.theirs < len(theirs))
             if ours.shape[1:] == theirs.shape[1:]:
                 shift = _distances(ours[self.matches.ours[has_both]], theirs[self.matches.theirs[has_both]])
                 shifts.append(shift[np.isfinite(shift)].max(initial=0.0))
+        for pair in self.pairs if self.ours.other_shapes else ():
+            shifts += filter(math.isfinite, self._outline_shifts(*pair).values())
         return float(max(shifts))
 
     def _has_same_boxes_in_order(self) -> bool:
@@ -123,15 +128,31 @@ class ObjectDiff:
                 Part.LANDMARKS, subject, _describe_points(ours, points), _describe_points(theirs, points)
             )
 
-    def _other_shape_changes(self, own: int, other: int) -> Iterator[Change]:
-        """Compare shapes of any further kind, by their bounds and area."""
+    def changed_outlines(self, own: int, other: int) -> list[type[Shape]]:
+        """List the kinds, of polygon and rotated box, in which two objects differ."""
         tolerance = self.precision.of_points(self.ours.size)
+        return [kind for kind, shift in self._outline_shifts(own, other).items() if shift > tolerance]
+
+    def _outline_shifts(self, own: int, other: int) -> dict[type[Shape], float]:
+        tolerance = self.precision.of_points(self.ours.size)
+        shifts: dict[type[Shape], float] = {}
         for kind in {**self.ours.other_shapes, **self.theirs.other_shapes}:
-            ours = self.ours.instance(own).shape(kind)
-            theirs = self.theirs.instance(other).shape(kind)
-            if not _are_close(_measure(ours), _measure(theirs), tolerance):
-                subject = f"{kind.__name__.lower()} of {own}"
-                yield Change(Part.MASKS, subject, _describe_shape(ours), _describe_shape(theirs))
+            ours = self.ours.shape(own, kind)
+            theirs = self.theirs.shape(other, kind)
+            if ours is not None and theirs is not None:
+                shifts[kind] = vertex_shift(ours, theirs, tolerance)
+            elif ours is not theirs:
+                shifts[kind] = math.inf
+        return shifts
+
+    def _outline_changes(self, own: int, other: int) -> Iterator[Change]:
+        for kind in self.changed_outlines(own, other):
+            our_text = _describe_outline(self.ours.shape(own, kind))
+            their_text = _describe_outline(self.theirs.shape(other, kind))
+            shift = self._outline_shifts(own, other)[kind]
+            if math.isfinite(shift):
+                their_text += f", moved by up to {round(shift, 2):g} px"
+            yield Change(Part.MASKS, f"{NOUNS[kind]} of {own}", our_text, their_text)
 
 
 def scaled_to(annotation: Annotation, size: Size) -> Annotation:
@@ -193,11 +214,6 @@ def _are_close(ours: tuple[float, ...] | None, theirs: tuple[float, ...] | None,
     return ours == theirs or not _differ(np.array(ours), np.array(theirs), tolerance).any()
 
 
-def _measure(shape: Shape | None) -> tuple[float, ...] | None:
-    bounds = None if shape is None else shape.bounds()
-    return None if shape is None or bounds is None else (*bounds, shape.area() ** 0.5)
-
-
 def _labelled(keypoints: Keypoints | None) -> Keypoints | None:
     """Take a set without one labelled point for none, since formats pad with those."""
     return keypoints if keypoints is not None and keypoints.visibility.any() else None
@@ -223,8 +239,12 @@ def _describe_box(box: Box | None) -> str:
     return ABSENT if box is None else _describe_numbers(box)
 
 
-def _describe_shape(shape: Shape | None) -> str:
-    return ABSENT if shape is None else f"{shape.area():g} px² within {_describe_box(shape.bounds())}"
+def _describe_outline(shape: Shape | None) -> str:
+    if shape is None:
+        return ABSENT
+    if isinstance(shape, RotatedBox):
+        return f"{shape.width:.1f}×{shape.height:.1f} at {shape.angle:.1f}°"
+    return f"{len(outline_of(shape).vertices):,} vertices, {shape.area():,.0f} px²"
 
 
 def _describe_class(class_: ObjectClass) -> str:

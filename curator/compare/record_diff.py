@@ -11,6 +11,7 @@ from curator.compare.changes import Change, Part
 from curator.compare.image_diff import ImageDiff, compare_images, compare_masks
 from curator.compare.object_diff import ObjectDiff, scaled_to
 from curator.compare.precision import Precision
+from curator.dataset.figures import shape_features
 from curator.layouts import Frame
 from curator.layouts.shapes import areas, attributes
 from curator.messages import differences
@@ -128,7 +129,7 @@ def _features_of(parts: Part, frame: Frame) -> set[str]:
     if Part.CLASSES in parts:
         names.update(layout.class_features, [layout.label.feature, layout.label.text])
     if Part.MASKS in parts:
-        names |= layout.mask_features
+        names.update(shape_features(layout), _area_names(frame))
     return set(filter(None, names))
 
 
@@ -139,7 +140,7 @@ def _area_names(frame: Frame) -> list[str]:
 def _attribute_names(frame: Frame) -> set[str]:
     layout = frame.layout
     names = set(attributes.attribute_names(layout, frame.record, len(frame.annotation)))
-    return names - set(_area_names(frame)) - _features_of(Part.LANDMARKS, frame)
+    return names - set(_area_names(frame)) - _features_of(Part.LANDMARKS | Part.MASKS, frame)
 
 
 def _changed_attributes(frame: FrameDiff) -> Iterator[str]:

@@ -9,7 +9,7 @@ import numpy as np
 from curator.arrays import Ints
 from curator.compare.changes import Part
 from curator.compare.comparison import Comparison, are_stored_alike
-from curator.compare.image_diff import compare_masks, instance_mask
+from curator.compare.image_diff import CLASS_MASK, class_plane, compare_masks, instance_mask
 from curator.compare.object_diff import class_of, label_of
 from curator.compare.record_diff import FrameDiff, RecordDiff
 from curator.document import Drop, Edit, Snapshot, Step
@@ -21,7 +21,8 @@ from curator.layouts.class_table import ClassTable
 from curator.layouts.clipboard import copy_object, paste_object
 from curator.layouts.image.image_edits import image_file, replace_image
 from curator.layouts.markers import MARKERS
-from curator.layouts.shapes import attributes
+from curator.layouts.shapes import areas, attributes
+from curator.layouts.shapes.codec import BLANKS
 from curator.messages import Changes, Record, changed, differences
 from curator.object_class import ObjectClass
 from curator.text import counted
@@ -41,6 +42,8 @@ def take_theirs(comparison: Comparison, numbers: Ints, progress: Progress = SILE
     removed = np.setdiff1d(numbers[~is_paired], ours.dropped)
     if len(removed):
         steps.append(Step.on(removed, Drop()))
+    if not steps and (comparison.measures["parts"][numbers[is_paired]] & Part.MASKS).any():
+        raise CuratorError("Their shapes cannot be taken: this dataset has no place for that kind.")
     return Edit(f"Take {counted(len(numbers), 'record')} from {comparison.title}", tuple(steps))
 
 
@@ -97,6 +100,7 @@ def _take_objects(editor: Editor, diff: FrameDiff) -> None:
     theirs = objects.theirs
     if objects.has_other_label:
         editor.set_label(_in_our_terms(label_of(theirs), ClassTable(editor.layout.label.names)))
+    _take_class_mask(editor, diff)
     for own, other in objects.pairs:
         _take_object(editor, diff, own, other)
     if len(objects.matches.only_ours):
@@ -125,9 +129,35 @@ def _take_object(editor: Editor, diff: FrameDiff, own: int, other: int) -> None:
     if Part.LANDMARKS in parts:
         unlabelled = Keypoints.of(np.full(editor.annotation.points.shape[1:], np.nan))
         editor.set_shape(own, theirs.keypoints(other) or unlabelled)
+    before = editor.record
+    for kind in diff.objects.changed_outlines(own, other):
+        if editor.layout.codec_of(kind):
+            editor.place_shape(own, theirs.shape(other, kind) or BLANKS[kind])
     masks = compare_masks(diff.ours, diff.theirs, [(own, other)])
     if any(change.subject == f"mask of {own}" for change in masks):
         _take_mask(editor, diff, own, other)
+    region = editor.annotation.region(own) if own < len(editor.annotation) else None
+    if region is not None and differences(before, editor.record):
+        editor.set(areas.measure_region(editor.layout, editor.record, editor.annotation, own, region))
+
+
+def _take_class_mask(editor: Editor, diff: FrameDiff) -> None:
+    name = editor.layout.masks.classes
+    if not name or not any(
+        change.subject == CLASS_MASK for change in compare_masks(diff.ours, diff.theirs, [])
+    ):
+        return
+    plane = class_plane(diff.theirs, editor.annotation.size)
+    if plane is None:
+        editor.set({name: None})
+        return
+    our_names = editor.layout.class_names
+    for value, their_name in diff.theirs.layout.class_names.items():
+        if our_names.get(value, their_name) != their_name and (plane == value).any():
+            raise CuratorError(
+                f"In their class mask {value} is “{their_name}”, and in ours “{our_names[value]}”."
+            )
+    editor.set_class_mask(plane)
 
 
 def _take_mask(editor: Editor, diff: FrameDiff, own: int, other: int) -> None:
