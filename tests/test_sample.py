@@ -8,8 +8,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
+import curator
 from curator.errors import CuratorError
-from curator.sample import FAULTS, RECORDS, UNCHECKABLE_FAULTS, write_sample
+from curator.sample import FAULTS, RECORDS, SHAPES, UNCHECKABLE_FAULTS, write_sample
 
 
 @pytest.fixture(scope="module")
@@ -81,6 +82,15 @@ def test_the_faults_are_exactly_those_listed(records):
     found = {number: faults for number, record in enumerate(records) if (faults := faults_of(record, images))}
     assert found == {number: [check] for number, check in FAULTS.items()}
     assert min(FAULTS | UNCHECKABLE_FAULTS) >= 6
+
+
+def test_the_last_records_show_each_kind_of_shape_and_no_other_has_any(sample, user_folders):
+    with curator.open(sample) as data:
+        for number, kind in SHAPES.items():
+            where = "pixel_share.ignore > 0" if kind == "class mask" else f"shape.kind = '{kind}'"
+            assert data.filter(where).numbers.tolist() == [number]
+        assert not len(data.filter("shape.box_iou < 0.9"))
+    assert sorted(SHAPES) == list(range(RECORDS - 4, RECORDS))
 
 
 def test_different_images_do_not_look_alike(records):

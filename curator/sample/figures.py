@@ -23,6 +23,11 @@ class Face:
     kind: str
     box: Box
     landmarks: tuple[Point, ...]
+    tilt: float
+    """In degrees, clockwise."""
+    head: list[list[Point]]
+    body: list[list[Point]]
+    """Like `head`, the outline of each of its strokes."""
 
 
 @dataclass(frozen=True)
@@ -42,12 +47,14 @@ class _Features:
 def draw_figure(canvas: Canvas, kind: str, centre: Point, radius: float, ground: str, random: Random) -> Face:
     draw_head, colours = _KINDS[kind]
     colour = random.choice(colours)
+    Pen(canvas, centre, radius).ellipse(0, FEET - 0.03, 0.95, 0.16, mix(ground, _INK, 0.2))
     body = Pen(canvas, centre, radius)
-    body.ellipse(0, FEET - 0.03, 0.95, 0.16, mix(ground, _INK, 0.2))
     _body(body, kind, colour, random)
-    head = Pen(canvas, centre, radius, tilt=random.uniform(-16, 16))
+    tilt = random.uniform(-16, 16)
+    head = Pen(canvas, centre, radius, tilt)
     features = draw_head(head, colour, random)
-    return Face(kind, head.extent(), tuple(head.to_pixels(point) for point in features.points()))
+    landmarks = tuple(head.to_pixels(point) for point in features.points())
+    return Face(kind, head.extent(), landmarks, tilt, head.strokes, body.strokes)
 
 
 def _body(pen: Pen, kind: str, colour: str, random: Random) -> None:
@@ -196,3 +203,4 @@ _KINDS: dict[str, tuple[Callable[[Pen, str, Random], _Features], tuple[str, ...]
     "robot": (_robot, ("#dde5f0", "#a9d6dc", "#c9c3ee", "#f6d98b")),
 }
 KINDS = tuple(_KINDS)
+LABELS = {kind: label for label, kind in enumerate(KINDS, start=1)}

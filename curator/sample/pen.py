@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from PIL import Image, ImageColor, ImageDraw
 
@@ -55,7 +55,8 @@ class Pen:
         self._origin = origin
         self._cos = scale * math.cos(math.radians(tilt))
         self._sin = scale * math.sin(math.radians(tilt))
-        self._covered: list[Point] = []
+        self.strokes: list[list[Point]] = []
+        """The outline of all that it has drawn, in pixels."""
 
     def to_pixels(self, point: Point) -> Point:
         x, y = point
@@ -63,12 +64,12 @@ class Pen:
         return left + x * self._cos - y * self._sin, top + x * self._sin + y * self._cos
 
     def extent(self) -> Box:
-        xs, ys = zip(*self._covered, strict=True)
+        xs, ys = zip(*chain.from_iterable(self.strokes), strict=True)
         return min(xs), min(ys), max(xs), max(ys)
 
     def polygon(self, points: Sequence[Point], colour: str) -> None:
         pixels = [self.to_pixels(point) for point in points]
-        self._covered += pixels
+        self.strokes.append(pixels)
         self.canvas.fill(pixels, colour)
 
     def ellipse(self, x: float, y: float, rx: float, ry: float, colour: str) -> None:
