@@ -24,6 +24,7 @@ from curator.geometry.conversions import convert
 from curator.layouts.annotation import Annotation, Label, read_annotation
 from curator.layouts.class_edits import class_changes, label_changes, with_value
 from curator.layouts.frames import Frame
+from curator.layouts.image.pixels import Undecodable
 from curator.layouts.layout import BoxSpec, Coordinates, ListSpec
 from curator.layouts.shapes import areas, attributes
 from curator.layouts.shapes.boxes import BoxCodec
@@ -215,10 +216,12 @@ class Editor:
         """Move boxes. One that changes its size gives its object a new area, unless that is a region's."""
         before = box_areas(self.annotation.boxes)
         self.place_boxes(indices, corners)
-        if self.record.get(self.layout.masks.instances or "") or len(self.annotation.boxes) != len(before):
+        if len(self.annotation.boxes) != len(before) or not areas.area_names(
+            self.layout, self.record, len(before)
+        ):
             return
         is_resized = ~np.isclose(box_areas(self.annotation.boxes), before, rtol=1e-4, equal_nan=True)
-        resized = [index for index in indices if is_resized[index] and not self.annotation.region(index)]
+        resized = [index for index in indices if is_resized[index] and not self._has_region(index)]
         if resized:
             self.set(areas.measure_boxes(self.layout, self.record, self.annotation, resized))
 
@@ -301,6 +304,13 @@ class Editor:
         region = None if instance.region is None else self.annotation.region(index)
         if region and instance.region and not np.isclose(region.area(), instance.region.area(), rtol=1e-4):
             self.set(areas.measure_region(self.layout, self.record, self.annotation, index, region))
+
+    def _has_region(self, index: int) -> bool:
+        """Whether an object has a polygon, a rotated box or a mask, even one that cannot be read."""
+        try:
+            return self.annotation.region(index) is not None
+        except Undecodable:
+            return True
 
     def _empty_regions(self) -> None:
         """Empty the lists of polygons, rotated boxes and instance masks."""
