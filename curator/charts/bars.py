@@ -54,10 +54,13 @@ class Bars(Chart):
         bar = int(np.searchsorted(self.edges, x)) - 1
         if not 0 <= bar < len(self.totals):
             return ""
+        return f"{self.titles[bar]}: {self._amount(bar)}"
+
+    def _amount(self, bar: int) -> str:
         total = counted(int(self.totals[bar]), self.unit)
         if self.matching[bar] == self.totals[bar]:
-            return f"{self.titles[bar]}: {total}"
-        return f"{self.titles[bar]}: {self.matching[bar]:,} of {total}"
+            return total
+        return f"{self.matching[bar]:,} of {total}"
 
 
 def class_balance(column: str, names: Mapping[int, str], unit: str, query: Query, where: str) -> Bars | None:

@@ -15,8 +15,18 @@ if TYPE_CHECKING:
     from curator.document.query import Query
 
 
+class _Shares(Bars):
+    """Bars whose heights are percentages of all pixels."""
+
+    def _amount(self, bar: int) -> str:
+        total = f"{self.totals[bar]:.3g}% of the pixels"
+        if self.matching[bar] == self.totals[bar]:
+            return total
+        return f"{total}, and {self.matching[bar]:.3g}% within the filter"
+
+
 def pixel_share(query: Query, where: str) -> Bars | None:
-    """Count the pixels of each value, the commonest first. A bar's title gives its share of all."""
+    """Measure each value's share of the pixels, the commonest first."""
     totals = query.class_pixels()
     values = sorted((value for value in totals if value >= 0), key=lambda value: -totals[value])
     shown = values[:MOST_CLASSES]
@@ -25,12 +35,12 @@ def pixel_share(query: Query, where: str) -> Bars | None:
     matching = query.class_pixels(where) if where else totals
     names = mask_value_names(query.snapshot.layout)
     whole = sum(totals.values())
-    return Bars(
-        unit="pixel",
+    return _Shares(
+        unit="% of pixel",
         edges=np.arange(-0.5, len(shown), dtype=float),
-        titles=[f"{names.get(value, value)} ({totals[value] / whole:.1%})" for value in shown],
-        totals=np.array([totals[value] for value in shown]),
-        matching=np.array([matching.get(value, 0) for value in shown]),
+        titles=[names.get(value, str(value)) for value in shown],
+        totals=np.array([totals[value] for value in shown]) * 100 / whole,
+        matching=np.array([matching.get(value, 0) for value in shown]) * 100 / whole,
         condition=partial(_has_any_of, shown),
         classes=list(shown),
         left_out=len(values) - len(shown),

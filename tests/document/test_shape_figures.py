@@ -77,8 +77,9 @@ def test_charts_count_and_select(document):
     kinds = charts["Shape kinds"](query, "")
     assert dict(zip(kinds.titles, kinds.totals, strict=True)) == {"polygon": 2, "rotated": 1}
     shares = charts["Pixel share"](query, "record = 4")
-    assert shares.titles == ["background (46.9%)", "ignore (25.0%)", "dog (21.9%)", "cat (6.2%)"]
-    assert shares.matching.tolist() == [3300, 0, 900, 600]
+    assert shares.titles == ["background", "ignore", "dog", "cat"]
+    assert shares.totals.tolist() == [46.875, 25, 21.875, 6.25]
+    assert shares.describe(2, 1) == "dog: 21.9% of the pixels, and 9.38% within the filter"
     assert query.select(shares.condition(1, 1)).tolist() == [5]
     assert charts["Shape vertices"](query, "").totals.tolist() == [1, 2]
 

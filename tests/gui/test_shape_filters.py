@@ -38,8 +38,8 @@ def test_a_filter_waits_for_one_job_and_then_follows_edits(shapes):
 
 def test_a_click_on_a_class_in_the_pixel_share_shows_its_records(shapes):
     view = open_chart(shapes, "Pixel share")
-    assert view.chart.titles == ["background (84.4%)", "dog (9.4%)", "cat (6.2%)"]
-    shapes.click_on(view.viewport(), on_chart(shapes, 1, 500))
+    assert view.chart.titles == ["background", "dog", "cat"]
+    shapes.click_on(view.viewport(), on_chart(shapes, 1, 5))
     assert (shapes.filter_text, shown(shapes)) == ("pixel_share.2 > 0", [4])
 
 
