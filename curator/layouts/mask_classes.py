@@ -5,4 +5,5 @@ from curator.layouts.layout import Layout
 
 def mask_value_names(layout: Layout) -> dict[int, str]:
     """Name the classes, the background unless 0 is a class, and the ignore value."""
-    return {0: "background", **layout.class_names, layout.masks.ignore: "ignore"}
+    classes = {} if layout.masks.panoptic else layout.class_names
+    return {0: "background", **classes, layout.masks.ignore: "ignore"}

@@ -188,6 +188,8 @@ class MaskSpec:
     """An instance mask in bytes is one byte a pixel, and not a PNG."""
     ignore: int = 255
     """The value in the class mask of pixels that training leaves out. It is no class."""
+    panoptic: bool = False
+    """The class mask numbers its classes in a way of its own, and not as the label map does."""
 
 
 class ClassFeatures(NamedTuple):

@@ -26,6 +26,7 @@ from tests.support.pet_shapes import (
     rotated,
     write,
 )
+from tests.support.shape_records import tao_record
 
 SHAPE_CHECKS = [name for name, check in CHECKS.items() if check.stage is stages.SHAPES]
 BOW_TIE = [(10, 10), (30, 40), (30, 10), (10, 40)]
@@ -173,3 +174,8 @@ def test_one_outline_with_more_vertices_than_all_others_is_no_misaligned_list(op
         write(tmp_path, [SOUND[0]] * 20 + [polygons([*corners(CAT), (12, 20)], corners(DOG)), {}])
     )
     assert run_audit(snapshot, checks=["lists-misaligned", "feature-missing"]).findings.counts() == {}
+
+
+def test_objects_without_boxes_are_counted_by_their_outlines(found):
+    records = [tao_record()] * 4 + [tao_record() | {"target/occlusion": [1]}]
+    assert found(records, ["lists-misaligned", *SHAPE_CHECKS]) == {"lists-misaligned": [4]}

@@ -13,6 +13,7 @@ from curator.dataset.columns import arrow, features
 from curator.dataset.columns.annotations import features_read
 from curator.dataset.columns.arrow import Table
 from curator.document.query.rereading import omitted_rows
+from curator.layouts import Layout
 from curator.layouts.shapes import attributes
 from curator.layouts.shapes.coordinates import POINT_STRIDES
 from curator.layouts.shapes.polygons import PolygonCodec
@@ -169,7 +170,17 @@ def _count_objects(evidence: Evidence) -> Array:
             if len(counts) < 3:
                 return np.asarray(counts[0])
             return np.asarray(np.clip(counts[0], np.minimum(*counts[1:]), np.maximum(*counts[1:])))
+    if layout.boxes is None and (name := _list_of_outlines(layout)):
+        stride = known[name].stride if name in known else 1
+        return np.asarray(_lengths(evidence, name).clip(0) // stride)
     return arrow.numbers(evidence.columns.records["boxes"])
+
+
+def _list_of_outlines(layout: Layout) -> str | None:
+    """Name a list that counts the outlines. Where each vertex names its object, that of the classes does."""
+    if layout.polygons:
+        return layout.polygons.lengths or layout.class_features.label or layout.class_features.text
+    return layout.rotated.features[0] if layout.rotated else None
 
 
 @baseline

@@ -1,7 +1,6 @@
 """Checks of polygons, masks and rotated boxes."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 
 import numpy as np
 import pyarrow as pa
@@ -14,14 +13,12 @@ from curator.audit.checks.thresholds import Threshold, tunable
 from curator.audit.evidence import Evidence, memoised
 from curator.audit.findings import Hits
 from curator.audit.shape_evidence import SHAPES
-from curator.containers import DamagedRecord
 from curator.dataset.columns import arrow
 from curator.dataset.columns.arrow import Table
 from curator.dataset.figures import ShapeFigures
 from curator.document import Snapshot
 from curator.layouts.mask_classes import mask_value_names
 from curator.layouts.shapes.mask_forms import MaskForm
-from curator.messages import first
 
 _ROUNDING_PIXELS = 2
 """Tools fill an outline in different ways, so that a box may be this far from a small shape."""
@@ -76,13 +73,10 @@ def why_values_are_not_judged(snapshot: Snapshot) -> str:
     """Say what keeps the values of class masks from being held against the label map, if anything does."""
     if not snapshot.layout.masks.classes:
         return "there are no class masks"
+    if snapshot.layout.masks.panoptic:
+        return "panoptic masks do not number their classes as the label map does"
     if not (snapshot.layout.class_names and knows_every_class(snapshot)):
         return "there is no label map"
-    with suppress(DamagedRecord):
-        record = snapshot.record(0) if len(snapshot) else {}
-        is_deeplab2 = first(record, "image/segmentation/class/format") == b"raw"
-        if is_deeplab2 or "image/panoptic/category_mask" in record:
-            return "panoptic masks do not number their classes as the label map does"
     return ""
 
 

@@ -31,7 +31,14 @@ def find_masks(sample: Sample, layout: Layout) -> MaskSpec:
     if (classes or instances) and (copies := [name for name in counts if name not in (classes, instances)]):
         sample.note(f"Painting a mask does not change {first_few([f'“{name}”' for name in copies])}.")
     first = sample.first_values(instances) if instances else []
-    return MaskSpec(classes, instances, raw=bool(first) and not pixels.format_of(first[0]))
+    is_raw = bool(first) and not pixels.format_of(first[0])
+    return MaskSpec(classes, instances, raw=is_raw, panoptic=bool(classes) and _is_panoptic(sample))
+
+
+def _is_panoptic(sample: Sample) -> bool:
+    """Whether the records are Model Garden's panoptic ones, or DeepLab2's."""
+    is_deeplab2 = sample.text("image/segmentation/class/format") == "raw"
+    return is_deeplab2 or "image/panoptic/category_mask" in sample.kinds
 
 
 def _find_instance_masks(
