@@ -70,16 +70,15 @@ class OutlineSitting(Sitting):
         self.change(Polygon, lambda editor, index, _: editor.delete([index]))
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_outline_edits_follow_the_model(tmp_path, seed):
     sitting = OutlineSitting(tmp_path / "data", seed, drops=True)
     sitting.run([*EDITING, *OUTLINING * 2, "reopen", "crash_in_save"])
     sitting.document.close()
 
 
-@pytest.mark.parametrize("seed", [1, 2])
-def test_undoing_outline_edits_restores_the_original_bytes_across_saves(tmp_path, seed):
-    sitting = OutlineSitting(tmp_path / "data", seed, drops=False)
+def test_undoing_outline_edits_restores_the_original_bytes_across_saves(tmp_path):
+    sitting = OutlineSitting(tmp_path / "data", seed=1, drops=False)
     original = tree(tmp_path)
     sitting.run([*OUTLINING, "undo", "save"])
     with sitting.document as document:

@@ -3,11 +3,13 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
+from curator.gui.render.before_after import thumbnail_after
 from curator.gui.render.thumbnails import make_crop, make_thumbnail
 from tests.gui.dialogs import form
 from tests.gui.driver import SHIFT
 from tests.gui.outlined import HOUSE, KITE, area, bounds, polygon_record, polygons, write_records
 from tests.gui.saved import CAT, OBJECT, boxes, near
+from tests.support.shape_records import tao_record
 
 IN_HOUSE = (70, 110)
 TRIANGLE = [(30, 180), (130, 185), (80, 225)]
@@ -205,3 +207,25 @@ def test_thumbnails_and_crops_draw_polygons(ui, tmp_path):
     snapshot = ui.session.snapshot
     assert make_thumbnail(snapshot, 0, 160, 1).image != make_thumbnail(snapshot, 1, 160, 1).image
     assert make_crop(snapshot, 0, 0, 160, 1).image != make_crop(snapshot, 1, 0, 160, 1).image
+
+
+def test_objects_without_boxes_are_drawn_classed_moved_and_deleted(ui, tmp_path, saved_first):
+    ui.edit(write_records(tmp_path, tao_record()))
+    ui.press("G")
+    click_all(ui, [(5, 13), (15, 13), (10, 18), (5, 13)])
+    ui.answer(form({"Class": "sign"})).press("V", "C")
+    ui.drag((24, 6), (24, 12))
+    ui.click((4, 4))
+    ui.press("Del")
+    record = saved_first()
+    assert record["target/object_class"] == [b"sign", b"sign"]
+    assert record["target/coordinates/index"] == [0, 0, 0, 0, 1, 1, 1]
+    assert record["target/coordinates/y"] == near([10, 10, 15, 15, 13, 13, 18], by=0.1)
+
+
+def test_an_edit_shows_the_outline_that_it_replaced(ui, outlined):
+    before = ui.session.snapshot
+    ui.drag(HOUSE[2], (90, 100))  # The box stays as it is.
+    after = ui.session.snapshot
+    assert thumbnail_after(before, after, 0, 160, 1).image != make_thumbnail(after, 0, 160, 1).image
+    assert thumbnail_after(before, after, 1, 160, 1).image == make_thumbnail(after, 1, 160, 1).image

@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QPainter, QPen, QPolygonF
+from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
 
 from curator.arrays import Floats
 from curator.geometry import NOUNS, Affine, Box, Polygon, RotatedBox
@@ -24,6 +24,7 @@ Outline = TypeVar("Outline", Polygon, RotatedBox)
 _MOST_WIDE_VERTICES = 400
 """With more vertices than this, lines are thin and have no shadow: wide pens are many times slower."""
 _FILL_ALPHA = 45
+_HIGHLIGHT = QColor(255, 255, 255, 70)
 _HIT_MARGIN = 3
 """In screen pixels."""
 _REACHES_IN_SHAPE = 6
@@ -83,14 +84,23 @@ class OutlineView(ShapeView, ABC, Generic[Outline]):
 
     # Painting
 
+    def paint_highlight(self, painter: QPainter, layer: Layer, indices: Sequence[int]) -> None:
+        """Lighten several selected shapes. One alone is known by its handles."""
+        if len(indices) < 2:
+            return
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(_HIGHLIGHT)
+        for own in self.rings(layer.annotation, indices).values():
+            for ring in own:
+                painter.drawPolygon(_on_screen(layer, ring))
+
     def paint(self, painter: QPainter, layer: Layer, indices: Sequence[int]) -> None:
         rings = self.rings(layer.annotation, indices)
         if not rings:
             return
         is_thin = sum(len(ring) for own in rings.values() for ring in own) > _MOST_WIDE_VERTICES
-        origin = (layer.placement.x, layer.placement.y)
         for index, own in rings.items():
-            lines = [as_qpolygon(ring * layer.placement.scale + origin) for ring in own]
+            lines = [_on_screen(layer, ring) for ring in own]
             _paint_lines(painter, layer, index, lines, is_thin or layer.is_thumbnail)
         if layer.has_captions and not layer.is_thumbnail:
             boxless = [index for index in rings if index >= len(layer.annotation.boxes)]
@@ -154,6 +164,12 @@ class OutlineView(ShapeView, ABC, Generic[Outline]):
 def lie_within(points: Floats, area: Floats) -> Floats:
     """Test each point against a rectangle with these corners."""
     return np.asarray(((points >= area[:2]) & (points <= area[2:])).all(axis=1))
+
+
+def _on_screen(layer: Layer, ring: Floats) -> QPolygonF:
+    """Convert a line without `Placement.to_screen`, whose clipping would bend it at a high zoom."""
+    placement = layer.placement
+    return as_qpolygon(ring * placement.scale + (placement.x, placement.y))
 
 
 def _paint_lines(painter: QPainter, layer: Layer, index: int, lines: list[QPolygonF], is_thin: bool) -> None:
