@@ -62,7 +62,9 @@ class Editor:
     def set(self, changes: Changes, size: Size | None = None) -> None:
         """Change features. Give `size` if the image now has another."""
         self.record = changed(self.record, changes)
+        old_masks = self.annotation.masks
         self.annotation = read_annotation(self.layout, self.record, size or self.annotation.size)
+        self.annotation.masks.reuse(old_masks)
 
     def set_label(self, label: Label) -> None:
         self.set(label_changes(self.layout, self.record, label))

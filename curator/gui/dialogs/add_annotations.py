@@ -35,10 +35,11 @@ class AnnotatingDialog(FormDialog):
         self.form.addRow(plain_text.label(text, wrap=True))
         self.form.addRow("&Boxes", self.boxes)
         self.form.addRow("&Landmarks", self.landmarks)
-        self.form.setRowVisible(self.boxes, layout.boxes is None)
-        self.form.setRowVisible(self.landmarks, layout.landmarks is None)
+        has_only_outlines = layout.boxes is None and bool(layout.polygons or layout.rotated)
+        self.form.setRowVisible(self.boxes, layout.boxes is None and not has_only_outlines)
+        self.form.setRowVisible(self.landmarks, layout.landmarks is None and not has_only_outlines)
         if self.shapes and needed not in ("boxes", "landmarks"):
-            self.form.addRow("Shapes", controls.row(*self.shapes.values()))
+            self.form.addRow("Shapes", controls.row(*self.shapes.values(), stretched=None))
         self._features = plain_text.label(muted=True)
         self.form.addRow("Features", self._features)
         for kind, box in self.shapes.items():

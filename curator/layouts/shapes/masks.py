@@ -204,6 +204,8 @@ def mask_rasters(feature: Feature, size: Size) -> list[Raster]:
 def stored_masks(feature: Feature, size: Size) -> list[StoredImage]:
     """List each mask in a feature, as an image of its own."""
     width, height = size
+    if width * height > pixels.MAX_PIXELS:
+        raise Undecodable(pixels.TOO_LARGE)
     if not feature.is_numeric:
         parts = np.split(feature.values, len(feature))
     elif len(feature) % (width * height) == 0:
