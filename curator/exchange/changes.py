@@ -94,3 +94,9 @@ class FileChanges:
     set_aside: list[Path] = field(default_factory=list)
     """The photos of dropped records, and their own annotation files. They leave the set, but are kept."""
     warnings: list[str] = field(default_factory=list)
+    targets: set[Path] = field(default_factory=set)
+    """Where files are moving to."""
+
+    def move(self, path: Path, target: Path) -> None:
+        self.moves[path] = target
+        self.targets.add(target)

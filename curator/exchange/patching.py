@@ -1,6 +1,6 @@
 """Working out what saving an annotation set in place does to its files. Nothing is written here."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -70,9 +70,7 @@ def plan_save(
             entries.append(EntryChange(number, _as_annotated(photo, starter)))
     if len(snapshot.dropped) == len(source):
         raise CannotHold("Every record is dropped, and a set with no images could not be opened again.")
-    names = _names_in_use(entries) | names
-    new_names = {id_: name for id_, name in names.items() if old_names.get(id_, str(id_)) != name}
-    change = SetChange(entries, old_names, new_names)
+    change = _set_change(entries, old_names, names)
     changes = _change_files(change, source, patcher)
     if comparer.guessed:
         changes.warnings.append(
@@ -80,6 +78,32 @@ def plan_save(
             "Which object kept its id and its other keys was judged by overlap."
         )
     return change, changes
+
+
+def edit_annotations(
+    snapshot: Snapshot, source: SetSource, numbers: Iterable[int], progress: Progress = SILENT
+) -> dict[Path, bytes]:
+    """Return the new bytes of the files that hold these records' edited objects. Nothing moves or leaves."""
+    patcher = _PATCHERS[source.reader.title]
+    old_names = source.examples.names
+    names = {**old_names, **_names_of(snapshot, source)}
+    comparer = RecordComparer(snapshot, patcher, names)
+    touched = sorted(set(snapshot.history.touched.tolist()).intersection(numbers))
+    entries = [
+        replace(comparer.compare(number, _as_annotated(source.photos[number], None)), split=None)
+        for number in progress.over(touched)
+    ]
+    files = PatchedFiles(source.survey)
+    patcher.patch(_set_change(entries, old_names, names), source, files)
+    return files.finish().writes
+
+
+def _set_change(
+    entries: list[EntryChange], old_names: Mapping[int, str], names: Mapping[int, str]
+) -> SetChange:
+    in_use = {**_names_in_use(entries), **names}
+    new_names = {id_: name for id_, name in in_use.items() if old_names.get(id_, str(id_)) != name}
+    return SetChange(entries, old_names, new_names)
 
 
 def _choose_starter(snapshot: Snapshot, source: SetSource, start_format: str | None) -> Starter | None:

@@ -37,6 +37,11 @@ def require_as_meant(change: SetChange, files: FileChanges, source: SetSource, s
             meant = replace(twin, split=meant.split)
         path = _path_of(photo.entry)
         found = numbers_by_path[files.moves.get(path, path)]
+        if not found and meant.split is not None:
+            raise CannotHold(
+                f"In the split “{meant.split}”, {photo.entry.name} would be outside what is open. "
+                "Splits can be changed when the set's whole folder is open."
+            )
         fault = _find_fault(meant, saved.photos[found[0]], saved, renames) if found else "would leave the set"
         if fault:
             raise CannotHold(f"If this were saved as {source.reader.title}, {photo.entry.name} {fault}.")

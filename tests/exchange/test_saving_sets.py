@@ -11,21 +11,26 @@ import pytest
 import yaml
 from PIL import Image
 
-from curator.document import Edit
 from curator.document.class_renaming import rename_class
 from curator.errors import CuratorError
 from curator.geometry import HIDDEN, UNLABELLED, VISIBLE
-from curator.layouts import Editor
 from curator.opening import open_document
-from curator.save.in_place import SaveAsOnly, save
-from tests.support.documents import drop, journalled, setting, tree
+from curator.save.in_place import save
+from tests.support.documents import drop, setting
+from tests.support.sets import (
+    BOX,
+    LINE,
+    NEW_LINE,
+    ROWS,
+    SIDES,
+    VOC,
+    assert_refused,
+    coco,
+    edit,
+    labelme,
+    text,
+)
 
-BOX = [10, 20, 50, 60]
-LINE = "0 0.5 0.5 0.2 0.2\n"
-NEW_LINE = "0.3 0.5 0.4 0.5\n"
-SIDES = "<bndbox><xmin>1</xmin><ymin>2</ymin><xmax>30</xmax><ymax>40</ymax></bndbox>"
-VOC = f"<annotation><object><name>cat</name>{SIDES}</object></annotation>"
-ROWS = "filename,class,xmin,ymin,xmax,ymax\n"
 DIE_AT_RENAME = """
 import os, pathlib, sys
 from curator.cli import main
@@ -38,58 +43,6 @@ def replace(path, target):
 pathlib.Path.replace = replace
 main()
 """
-
-
-@pytest.fixture
-def folder(tmp_path):
-    return tmp_path / "set"
-
-
-@pytest.fixture
-def make(folder):
-    """Write photos of 100 by 80 pixels and some texts, and open them."""
-    documents = []
-
-    def make(photos, texts=None, exif=b""):
-        for name in [*photos.split(), *(texts or {})]:
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        for name in photos.split():
-            Image.new("L", (100, 80)).save(folder / name, exif=exif)
-        for name, text in (texts or {}).items():
-            (folder / name).write_bytes((text if isinstance(text, str) else json.dumps(text)).encode())
-        documents.append(journalled(folder)[0])
-        return documents[-1]
-
-    yield make
-    for document in documents:
-        document.close()
-
-
-def edit(document, number, method, *arguments):
-    editor = Editor(document.snapshot.frame(number))
-    getattr(editor, method)(*arguments)
-    document.apply(Edit.of_editor(method, number, editor))
-
-
-def text(path):
-    return path.read_bytes().decode()
-
-
-def coco(*annotations, categories=({"id": 1, "name": "cat"},), image="a.png"):
-    rows = [{"id": at + 1, "image_id": 1, "category_id": 1, **each} for at, each in enumerate(annotations)]
-    return {"images": [{"id": 1, "file_name": image}], "annotations": rows, "categories": list(categories)}
-
-
-def labelme(*shapes):
-    keys = ("label", "shape_type", "points", "group_id")
-    return {"shapes": [dict(zip(keys, shape, strict=False)) for shape in shapes], "imagePath": "a.png"}
-
-
-def assert_refused(document, folder, words):
-    before = tree(folder.parent / "set")
-    with pytest.raises(SaveAsOnly, match=words):
-        save(document)
-    assert tree(folder) == before and document.history.is_modified
 
 
 # Outlines

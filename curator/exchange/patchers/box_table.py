@@ -7,7 +7,8 @@ from pathlib import Path
 
 from curator.exchange.changes import CannotHold, EntryChange, SetChange
 from curator.exchange.patchers.numbers import FRACTION_DECIMALS, PIXEL_DECIMALS, NumberStyle
-from curator.exchange.patchers.patcher import Patcher, class_text, entry_in_split, move_beside
+from curator.exchange.patchers.patcher import Patcher, class_text
+from curator.exchange.patchers.split_places import SplitPlaces
 from curator.exchange.patchers.text_patch import PatchedFiles, TextPatch
 from curator.exchange.readers.box_table import find_columns, split_rows
 from curator.exchange.source import SetSource
@@ -31,8 +32,9 @@ class _Row:
 class _CsvFile:
     """One table that is being changed."""
 
-    def __init__(self, patch: TextPatch) -> None:
-        table = find_columns(patch.plain_text)
+    def __init__(self, patch: TextPatch, like: "_CsvFile | None" = None) -> None:
+        """A file that has no rows yet takes its columns from `like`."""
+        table = like.table if like else find_columns(patch.plain_text)
         assert table is not None
         self.table = table
         self._patch = patch
@@ -49,6 +51,13 @@ class _CsvFile:
         first_lines = list(self._cells)[:_STYLE_ROWS]
         self._numbers = [self._value(line, role) for line in first_lines for role in table.box]
         self._has_ids_as_names = all(self._value(line, "name").isdecimal() for line in first_lines)
+
+    def start_another(self, path: Path, files: PatchedFiles) -> "_CsvFile":
+        """Start a table with the same headings."""
+        first_row = self._row(next(iter(self._cells)))
+        patch = files.create(path, self._patch.text[: first_row.start])
+        patch.line_end = self._patch.line_end
+        return _CsvFile(patch, self)
 
     def save(self, change: EntryChange, target: "_CsvFile") -> None:
         """Change an image's rows. They go to the end of `target`, if that is another file."""
@@ -184,6 +193,7 @@ def _box_values(box: Box, style: NumberStyle) -> dict[str, float]:
 
 def _patch(change: SetChange, source: SetSource, files: PatchedFiles) -> None:
     opened: dict[Path | None, _CsvFile] = {}
+    places = SplitPlaces(source)
 
     def open_file(path: Path | None) -> _CsvFile:
         if path not in opened:
@@ -194,13 +204,13 @@ def _patch(change: SetChange, source: SetSource, files: PatchedFiles) -> None:
         file = open_file(each.entry.file)
         target = file
         if each.split is not None:
-            neighbour = entry_in_split(each, source)
-            target = open_file(neighbour.file)
+            path = places.file_of_split(each)
+            if path not in opened and not path.exists():
+                opened[path] = file.start_another(path, files)
+            target = open_file(path)
             if target.table != file.table:
-                raise CannotHold(
-                    f"{each.entry.name} cannot move to {neighbour.file}, which has other columns."
-                )
-            move_beside(each.entry, neighbour, files.changes)
+                raise CannotHold(f"{each.entry.name} cannot move to {path}, which has other columns.")
+            places.move_photo(each, files.changes)
         file.save(each, target)
 
 

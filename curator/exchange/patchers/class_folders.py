@@ -57,7 +57,7 @@ def _patch(change: SetChange, source: SetSource, files: PatchedFiles) -> None:
             continue
         others = (wanted.with_stem(f"{wanted.stem}-{number}") for number in itertools.count(2))
         target = next(path for path in itertools.chain([wanted], others) if is_free(path, files.changes))
-        files.changes.moves[image_file(each.entry)] = target
+        files.changes.move(image_file(each.entry), target)
         if target != wanted:
             renamed.append(f"{each.entry.name} is now {target.parent.name}/{target.name}")
     if renamed:

@@ -12,7 +12,8 @@ from curator.exchange.entries import class_name
 from curator.exchange.lines import parse_integer
 from curator.exchange.patchers.json_text import Node, Verbatim, number_style, spell_numbers
 from curator.exchange.patchers.numbers import PIXEL_DECIMALS, NumberStyle
-from curator.exchange.patchers.patcher import Patcher, Starter, entry_in_split, move_beside
+from curator.exchange.patchers.patcher import Patcher, Starter
+from curator.exchange.patchers.split_places import SplitPlaces
 from curator.exchange.patchers.text_patch import PatchedFiles, TextPatch
 from curator.exchange.source import SetSource
 from curator.geometry import UNLABELLED, Box, Instance, Keypoints
@@ -277,8 +278,19 @@ def _patched(row: Node) -> Verbatim:
     return Verbatim(row.patch.result().decode())
 
 
+def _without_images(path: Path | None, files: PatchedFiles) -> str:
+    """Return the text with which a new split's file begins: another's, with its categories and licences."""
+    assert path is not None
+    patch = TextPatch(path, files.read(path))
+    for key, node in Node.of(patch).members.items():
+        if key in ("images", "annotations"):
+            node.edit_items(range(len(node.children)), [])
+    return TextPatch(path, patch.result()).text
+
+
 def _patch(change: SetChange, source: SetSource, files: PatchedFiles) -> None:
     opened: dict[Path | None, _CocoFile] = {}
+    places = SplitPlaces(source)
 
     def open_file(path: Path | None) -> _CocoFile:
         if path not in opened:
@@ -293,9 +305,11 @@ def _patch(change: SetChange, source: SetSource, files: PatchedFiles) -> None:
         if each.is_dropped:
             file.remove_image(each)
         elif each.split is not None:
-            neighbour = entry_in_split(each, source)
-            open_file(neighbour.file).take_image(each, file)
-            move_beside(each.entry, neighbour, files.changes)
+            target = places.file_of_split(each)
+            if target not in opened and not target.exists():
+                files.create(target, _without_images(each.entry.file, files))
+            open_file(target).take_image(each, file)
+            places.move_photo(each, files.changes)
         else:
             file.edit_objects(each)
     for file in opened.values():

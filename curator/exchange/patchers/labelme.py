@@ -10,6 +10,7 @@ from curator.exchange.lines import parse_number
 from curator.exchange.patchers.json_text import Node, number_style, spell_numbers
 from curator.exchange.patchers.numbers import PIXEL_DECIMALS, NumberStyle
 from curator.exchange.patchers.patcher import Patcher, Starter, class_text, image_file, outline_error
+from curator.exchange.patchers.split_places import SplitPlaces
 from curator.exchange.patchers.text_patch import PatchedFiles, TextPatch
 from curator.exchange.source import SetSource
 from curator.geometry import HIDDEN, UNLABELLED, Box, Instance, Keypoints
@@ -141,12 +142,15 @@ def _box_kind(source: SetSource, files: PatchedFiles) -> str:
 
 def _patch(change: SetChange, source: SetSource, files: PatchedFiles) -> None:
     box_kind = _box_kind(source, files)
+    places = SplitPlaces(source)
     for each in change.entries:
         assert each.entry.file is not None
         if each.is_dropped:
             files.changes.set_aside.append(each.entry.file)
         else:
             _LabelmeFile(files.open(each.entry.file), each, source.found.point_names).save(box_kind)
+        if each.split is not None:
+            places.move_pair(each, files.changes)
 
 
 def _start(change: SetChange, source: SetSource, files: PatchedFiles) -> None:
@@ -166,5 +170,5 @@ def _start(change: SetChange, source: SetSource, files: PatchedFiles) -> None:
         _LabelmeFile(files.create(image.with_suffix(".json"), text), each, ()).save("rectangle")
 
 
-PATCHER = Patcher("labelme", _patch, (Box, Keypoints), has_splits=False)
+PATCHER = Patcher("labelme", _patch, (Box, Keypoints))
 STARTER = Starter(Patcher("labelme", _start, (Box, Keypoints), has_splits=False), upright=True)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path
 
-from curator.exchange.changes import CannotHold, EntryChange, FileChanges, SetChange
+from curator.exchange.changes import CannotHold, FileChanges, SetChange
 from curator.exchange.entries import ImageEntry
 from curator.exchange.patchers.text_patch import PatchedFiles
 from curator.exchange.source import SetSource
@@ -38,35 +38,15 @@ def class_text(instance: Instance) -> str:
     return instance.name or str(instance.class_id)
 
 
-def entry_in_split(change: EntryChange, source: SetSource) -> ImageEntry:
-    """Find an image of the split to which another is moving. It shows where that split is kept."""
-    for entry in source.found.entries:
-        if entry.split == change.split:
-            return entry
-    raise CannotHold(
-        f"The set has no split “{change.split}” for {change.entry.name} to move to. "
-        "An export can start new splits."
-    )
-
-
 def image_file(entry: ImageEntry) -> Path:
     """Return the path of an image, in a format that never holds the image itself."""
     assert isinstance(entry.image, Path)
     return entry.image
 
 
-def move_beside(entry: ImageEntry, other: ImageEntry, changes: FileChanges) -> None:
-    """Move a photo to another's folder, unless the annotation gives its folder and so still finds it."""
-    image = image_file(entry)
-    target = image_file(other).with_name(image.name)
-    if target != image and not {"/", "\\"}.intersection(entry.name):
-        require_free(target, changes)
-        changes.moves[image] = target
-
-
 def is_free(target: Path, changes: FileChanges) -> bool:
     """Tell whether no file has this path, and none is about to."""
-    return not (target.exists() or target.is_symlink() or target in changes.moves.values())
+    return not (target.exists() or target.is_symlink() or target in changes.targets)
 
 
 def require_free(target: Path, changes: FileChanges) -> None:

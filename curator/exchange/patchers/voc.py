@@ -9,6 +9,7 @@ from curator.exchange.changes import CannotHold, EntryChange, ObjectChange, SetC
 from curator.exchange.lines import split_lines
 from curator.exchange.patchers.numbers import PIXEL_DECIMALS, NumberStyle
 from curator.exchange.patchers.patcher import Patcher, Starter, class_text, image_file
+from curator.exchange.patchers.split_places import SplitPlaces
 from curator.exchange.patchers.text_patch import PatchedFiles, TextPatch
 from curator.exchange.patchers.xml_text import Element, NewElement
 from curator.exchange.source import SetSource
@@ -170,8 +171,17 @@ def _edit_family(lists: dict[str, TextPatch], changes: Sequence[EntryChange], is
                     patch.add_line(text)
 
 
+def _is_in_folder_of_split(change: EntryChange, source: SetSource) -> bool:
+    """Tell whether an image has its split from a folder, as in Roboflow's exports, and not from a list."""
+    file = change.entry.file
+    assert file is not None
+    has_lists = source.survey.child(file.parent.parent, "ImageSets") is not None
+    return change.entry.split in file.parent.parts and not has_lists
+
+
 def _patch(change: SetChange, source: SetSource, files: PatchedFiles) -> None:
     relisted = defaultdict(list)
+    places = SplitPlaces(source)
     for each in change.entries:
         file = each.entry.file
         assert file is not None
@@ -179,7 +189,9 @@ def _patch(change: SetChange, source: SetSource, files: PatchedFiles) -> None:
             files.changes.set_aside.append(file)
         elif each.changes_objects:
             _edit_objects(files.open(file), each)
-        if each.is_dropped or each.split is not None:
+        if each.split is not None and _is_in_folder_of_split(each, source):
+            places.move_pair(each, files.changes)
+        elif each.is_dropped or each.split is not None:
             relisted[file.parent.parent].append(each)
     for root, changes in relisted.items():
         _edit_lists(root, changes, files)

@@ -62,6 +62,11 @@ class Element:
     def text(self) -> str:
         return self.patch.text[self.inner_start : self.inner_end].strip()
 
+    @property
+    def value(self) -> str:
+        """Its text, with the characters that entities stand for."""
+        return unescape(self.text)
+
     def find_all(self, tag: str) -> list[Element]:
         return [child for child in self.children if child.tag == tag]
 

@@ -9,10 +9,11 @@ from curator.exchange.changes import CannotHold, EntryChange, SetChange
 from curator.exchange.entries import ImageEntry
 from curator.exchange.finder import ImageFinder
 from curator.exchange.lines import split_lines
-from curator.exchange.patchers.patcher import Patcher, Starter, entry_in_split, image_file, require_free
+from curator.exchange.patchers.patcher import Patcher, Starter, image_file
+from curator.exchange.patchers.split_places import SplitPlaces, move
 from curator.exchange.patchers.text_patch import PatchedFiles
 from curator.exchange.patchers.yolo_lines import LineStyle, edit_labels
-from curator.exchange.patchers.yolo_names import edit_class_count, edit_names, spell_name
+from curator.exchange.patchers.yolo_names import add_split, edit_class_count, edit_names, spell_name
 from curator.exchange.readers import yolo
 from curator.exchange.readers.reader import FileHead
 from curator.exchange.source import SetSource
@@ -35,6 +36,9 @@ class _YoloSet:
         self._edited: set[Path] = set()
         self._source = source
         self._files = files
+        self._places = SplitPlaces(source)
+        self.new_splits: dict[str, str | None] = {}
+        """The splits that are started, each with the one after which it is modelled."""
         self._entries = source.found.entries
 
     def save(self, change: EntryChange) -> None:
@@ -109,25 +113,34 @@ class _YoloSet:
         """Move an image to the list or the folder of another split. Returns the path that it will have."""
         entry = change.entry
         image = image_file(entry)
-        neighbour = entry_in_split(change, self._source)
+        example = self._places.example(change)
+        if example is None:
+            self.new_splits.setdefault(change.split or "", entry.split)
         old_lists = self._lists_of_split(entry)
-        new_lists = self._lists_of_split(neighbour)
-        if bool(old_lists) != bool(new_lists):
+        if example and bool(old_lists) != bool(self._lists_of_split(example)):
             raise CannotHold(
                 f"{entry.name} cannot move between a split that is a list and one that is a folder."
             )
         if old_lists:
+            path, number = old_lists[0]
+            new_list = self._lists_of_split(example)[0][0] if example else self._places.renamed(path, change)
+            if new_list == path:
+                raise self._places.no_place(change)
+            old = self._files.open(path)
+            self._files.open_or_start(new_list, old.line_end).add_line(old.line(number))
             for path, number in old_lists:
                 self._files.open(path).delete_lines([number])
-            path, number = old_lists[0]
-            self._files.open(new_lists[0][0]).add_line(self._files.open(path).line(number))
             return image
+        neighbour = self._places.neighbour(change)
         target = image_file(neighbour).with_name(image.name)
+        if neighbour.file:
+            self._label_folders.setdefault(target.parent, neighbour.file.parent)
         labels = self._new_label_path(target)
-        for old, new in ((image, target), (entry.file, labels)):
-            require_free(new, self._files.changes)
-            if old:
-                self._files.changes.moves[old] = new
+        move(image, target, self._files.changes)
+        if entry.file:
+            move(entry.file, labels, self._files.changes)
+        elif labels.exists():
+            raise CannotHold(f"{entry.name} cannot move, because it would take the labels in {labels}.")
         return target
 
 
@@ -148,13 +161,16 @@ def _patch(change: SetChange, source: SetSource, files: PatchedFiles) -> None:
     changing = _YoloSet(change, source, files)
     for each in change.entries:
         changing.save(each)
-    if not change.new_names:
-        return
-    count = _count_classes(list(change.new_names))
+    count = _count_classes(list(change.new_names)) if change.new_names else 0
     for path in source.survey.digests:
-        if path.suffix.lower() in (".yaml", ".yml"):
+        is_yaml = path.suffix.lower() in (".yaml", ".yml")
+        if not is_yaml and path.suffix.lower() != ".data":
+            continue
+        for split, like in changing.new_splits.items():
+            add_split(files.open(path), split, like)
+        if count and is_yaml:
             edit_names(files.open(path), change.new_names)
-        elif path.suffix.lower() == ".data":
+        elif count:
             edit_class_count(files.open(path), count)
 
 

@@ -1,4 +1,4 @@
-"""Changing the names of classes in Ultralytics' data.yaml, and their count in Darknet's .data files."""
+"""Changing the classes and the splits that Ultralytics' data.yaml and Darknet's .data files state."""
 
 import json
 import re
@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from curator.exchange.changes import CannotHold
+from curator.exchange.patchers.split_places import with_split
 from curator.exchange.patchers.text_patch import TextPatch
 from curator.exchange.vocabulary import UNUSED_CLASS
 
@@ -20,6 +21,27 @@ def edit_class_count(patch: TextPatch, count: int) -> None:
     match = _CLASS_COUNT.search(patch.text)
     if match and int(match[1]) < count:
         patch.replace(*match.span(1), str(count))
+
+
+def add_split(patch: TextPatch, split: str, like: str | None) -> None:
+    """State where a new split is, on a line like that of another. A place that is stated already stays."""
+    model = _find_setting(patch, like or "")
+    if model is None or not model["value"]:
+        raise CannotHold(f"The split “{split}” cannot be added to {patch.path}. An export can start it.")
+    place = with_split(model["value"], split)
+    stated = _find_setting(patch, split)
+    if stated is None:
+        patch.insert(model.end(), f"{patch.line_end}{split}{model['sign']}{place}")
+    elif stated["value"] in ("", "null", "~"):
+        gap = " " if stated["rest"].startswith("#") else ""
+        patch.replace(stated.start("sign"), stated.end("value"), model["sign"] + place + gap)
+
+
+def _find_setting(patch: TextPatch, key: str) -> re.Match[str] | None:
+    pattern = (
+        rf"^{re.escape(key)}(?P<sign> *[:=][ \t]*)(?P<value>[^#\r\n]*?)(?P<rest>[ \t]*(#[^\r\n]*)?)(?=\r|$)"
+    )
+    return re.search(pattern, patch.text, re.MULTILINE)
 
 
 def edit_names(patch: TextPatch, names: Mapping[int, str]) -> None:
