@@ -151,7 +151,7 @@ def test_the_first_box_of_a_turned_photo_is_saved_upright(make, folder):
         ({"image/object/difficult": [1]}, "an object's “difficult”"),
         ({"image/class/label": 1}, "image/class/label"),
         ({"image/object/bbox/xmin": [0.1, 0.2]}, "differ in length"),
-        ({"image/split": "test"}, "no split “test”"),
+        ({"image/split": "test"}, "cannot move to “test”"),
     ],
 )
 def test_what_the_format_cannot_hold_is_named(make, folder, values, words):

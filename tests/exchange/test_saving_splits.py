@@ -87,8 +87,8 @@ def test_csv_starts_a_file(make, folder, headings):
 
 
 def test_class_folders_start_a_split(make, folder):
-    document = make("train/cat/a.png train/dog/b.png")
-    document.apply(setting([0], {SPLIT: "val"}))
+    document = make("train/cat/a.png train/dog/b.png test/dog/c.png")
+    document.apply(setting([1], {SPLIT: "val"}))
     save(document)
     assert (folder / "val/cat/a.png").exists()
 
@@ -108,7 +108,9 @@ def test_a_split_that_has_no_place_is_refused(make, folder, name, split, words):
 
 
 def test_a_move_out_of_the_open_file_is_refused(make, folder):
-    make("a.png", {"train.json": coco({"bbox": BOX})}).close()
+    train = coco({"bbox": BOX})
+    train["images"].append({"id": 2, "file_name": "b.png"})
+    make("a.png b.png", {"train.json": train}).close()
     with open_document([folder / "train.json"]) as document:
         document.apply(setting([0], {SPLIT: "val"}))
-        assert_refused(document, folder, "whole folder|no annotation set|holds no images")
+        assert_refused(document, folder, "whole folder")
