@@ -72,6 +72,7 @@ KEYWORDS = {
     Remedy.SCHEMA: "proto= in curator.open",
     Remedy.EDIT_FEATURE: "Records.set",
     Remedy.START_FORMAT: "start_format=",
+    Remedy.YOLO_LINES: "yolo_lines= in curator.open",
 }
 
 
@@ -131,9 +132,14 @@ class _Shared:
     """What a dataset and its filtered views have in common. It can be sent to a worker process."""
 
     def __init__(
-        self, paths: Sequence[PathLike], layout: Any, label_map: Path | None, proto: Path | None
+        self,
+        paths: Sequence[PathLike],
+        layout: Any,
+        label_map: Path | None,
+        proto: Path | None,
+        yolo_lines: str | None,
     ) -> None:
-        self.document: Document = open_document(paths, layout, label_map, proto)
+        self.document: Document = open_document(paths, layout, label_map, proto, yolo_lines=yolo_lines)
         self.document.dataset.index()
         self.label_map = label_map
         self.proto = proto
@@ -152,7 +158,9 @@ class _Shared:
         self.confirm_layout()
         document = self.document
         label_map = self.label_map if document.imported else None  # It numbers a set's classes.
-        reopen = partial(_Shared, document.dataset.named_paths, document.layout, label_map, self.proto)
+        yolo_lines = document.imported.yolo_lines if document.imported else None
+        paths = document.dataset.named_paths
+        reopen = partial(_Shared, paths, document.layout, label_map, self.proto, yolo_lines)
         revisions = [source.revisions() for source in document.dataset.sources]
         return reopen, (), (revisions, document.history, self.renumberings)
 
@@ -514,12 +522,12 @@ def open(
     layout: PathLike | Layout | None = None,
     label_map: PathLike | None = None,
     proto: PathLike | None = None,
+    yolo_lines: str | None = None,
 ) -> Records:
     """Open files, folders, globs or annotation sets as one dataset. Nothing is written until `save`."""
     paths = [paths] if isinstance(paths, str | Path) else paths
-    return Records(
-        _Shared(paths, layout, locate(label_map) if label_map else None, Path(proto) if proto else None)
-    )
+    names = locate(label_map) if label_map else None
+    return Records(_Shared(paths, layout, names, Path(proto) if proto else None, yolo_lines))
 
 
 @_naming_keywords()

@@ -34,6 +34,7 @@ class Remedy(Enum):
     EDIT_FEATURE = auto()
     LIST_CHECKS = auto()
     START_FORMAT = auto()
+    YOLO_LINES = auto()
 
 
 class CuratorError(Exception):
@@ -57,6 +58,13 @@ class Note(str):
 
 class Malformed(CuratorError):
     """Bytes that are not the message they were taken for."""
+
+
+class Ambiguous(CuratorError):
+    """Data that can be read in several ways, of which the user must choose one."""
+
+    choices: Mapping[str, str] = {}
+    """The description of each way, by its name."""
 
 
 class Cancelled(Exception):

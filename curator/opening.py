@@ -22,6 +22,7 @@ def open_document(
     proto: Path | None = None,
     message: str | None = None,
     progress: Progress = SILENT,
+    yolo_lines: str | None = None,
 ) -> Document:
     """Open files, folders, globs or an annotation set as one document, and choose its layout.
 
@@ -31,12 +32,12 @@ def open_document(
     places = [locate(path).absolute() for path in paths]
     if listed_saves() or markers_at(places):
         _finish_saves(places)
-    dataset, label_map = _open_or_import(places, label_map, progress)
+    dataset, label_map = _open_or_import(places, label_map, yolo_lines, progress)
     reached = [*dataset.paths, *(dataset.imported.marked_folders if dataset.imported else ())]
     if markers_at(reached):  # A glob, a link or an annotation file has led to other folders.
         dataset.close()
         _finish_saves(reached)
-        dataset, label_map = _open_or_import(places, label_map, progress)
+        dataset, label_map = _open_or_import(places, label_map, yolo_lines, progress)
     try:
         schema_imports: list[Path] = []
         if proto or message:
@@ -73,7 +74,7 @@ def _finish_saves(places: Sequence[Path]) -> None:
 
 
 def _open_or_import(
-    paths: Sequence[Path], label_map: Path | None, progress: Progress
+    paths: Sequence[Path], label_map: Path | None, yolo_lines: str | None, progress: Progress
 ) -> tuple[Dataset, Path | None]:
     """Open the paths as records, or else as an annotation set, whose readers are slow to load."""
     try:
@@ -83,7 +84,7 @@ def _open_or_import(
             raise
         from curator.exchange import open_set
 
-        dataset = open_set(paths, label_map, progress)
+        dataset = open_set(paths, label_map, progress, yolo_lines=yolo_lines)
         if dataset is None:
             raise
         return dataset, None  # The set has taken its class names from the label map.

@@ -126,11 +126,13 @@ def _records_condition(job: ExportJob) -> str:
 
 def _opening_options(snapshot: Snapshot, first: QueuedDataset) -> list[str]:
     """Return the fewest options with which the command line reads the records as the snapshot does."""
+    imported = snapshot.dataset.imported
     for layout in _layout_arguments(snapshot.layout):
         for argument, in_effect in _label_maps(snapshot, first):
             with suppress(CuratorError):
                 if resolve_layout(snapshot.dataset.sample(), layout, in_effect) == snapshot.layout:
                     options = {"--layout": layout, "--label-map": argument, "--proto": first.schema}
+                    options["--yolo-lines"] = imported.yolo_lines if imported else None
                     return [word for name, value in options.items() if value for word in (name, str(value))]
     raise CuratorError("No options would give a command the layout and class names that are in use here.")
 

@@ -23,12 +23,13 @@ def add(
     label_map: options.LabelMap = None,
     proto: options.Proto = None,
     message: options.MessageName = None,
+    yolo_lines: options.YoloLines = None,
 ) -> None:
     """Add photos or records to a dataset, in its layout, and save it in place."""
     from curator.filling import add_paths
     from curator.save.in_place import require_saveable, save
 
-    with open_for_command(paths, layout, label_map, proto, message) as document:
+    with open_for_command(paths, layout, label_map, proto, message, yolo_lines) as document:
         require_saveable(document.dataset)
         with progress_bar("Converting") as progress:
             addition = add_paths(document.snapshot, others, progress)

@@ -7,7 +7,16 @@ from typer import Option
 
 from curator.cli.documents import open_for_command
 from curator.cli.handover import take_files
-from curator.cli.options import LabelMap, LayoutName, MessageName, Paths, Proto, ReviewFile, SkipUnmatched
+from curator.cli.options import (
+    LabelMap,
+    LayoutName,
+    MessageName,
+    Paths,
+    Proto,
+    ReviewFile,
+    SkipUnmatched,
+    YoloLines,
+)
 from curator.cli.output import printable, progress_bar
 from curator.cli.remedies import explain
 from curator.errors import CuratorError
@@ -28,13 +37,14 @@ def apply(
     label_map: LabelMap = None,
     proto: Proto = None,
     message: MessageName = None,
+    yolo_lines: YoloLines = None,
 ) -> None:
     """Save the edits of an edits file or a review into the dataset itself, wholly or not at all."""
     from curator.save.unattended import save_edits
 
     if not (edits or review):
         raise CuratorError("Name the edits to apply, with --edits FILE or --review FILE.")
-    with open_for_command(paths, layout, label_map, proto, message) as document:
+    with open_for_command(paths, layout, label_map, proto, message, yolo_lines) as document:
         remarks = take_files(document, review, edits, skip_unmatched, keep_layout=bool(layout or label_map))
         snapshot = document.snapshot
         if snapshot.history.is_modified and not dry_run:

@@ -23,6 +23,7 @@ from curator.cli.options import (
     Scheduler,
     SkipUnmatched,
     Where,
+    YoloLines,
 )
 from curator.cli.output import print_json, print_rows, printable, progress_bar
 from curator.cli.remedies import explain
@@ -68,6 +69,7 @@ def check(
     label_map: LabelMap = None,
     proto: Proto = None,
     message: MessageName = None,
+    yolo_lines: YoloLines = None,
 ) -> None:
     """Find what would crash training or teach it wrong. Exits with 1 if there are errors."""
     from curator.audit import CHECKS, choose_checks, run_audit
@@ -89,7 +91,7 @@ def check(
         raise CuratorError("The options leave out duplicate-leak, which --against needs.")
     with ExitStack() as stack:
         documents = [
-            stack.enter_context(open_for_command(each, layout, label_map, proto, message))
+            stack.enter_context(open_for_command(each, layout, label_map, proto, message, yolo_lines))
             for each in filter(None, (paths, against))
         ]
         remarks = take_files(documents[0], review, None, skip_unmatched, bool(layout or label_map), cluster)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option
 
 from curator.cli.documents import open_for_command
-from curator.cli.options import AsJson, LabelMap, LayoutName, MessageName, Proto
+from curator.cli.options import AsJson, LabelMap, LayoutName, MessageName, Proto, YoloLines
 from curator.cli.output import print_json, print_rows, printable, progress_bar
 from curator.remote import locate
 
@@ -41,14 +41,17 @@ def diff(
     ] = None,
     proto: Proto = None,
     message: MessageName = None,
+    yolo_lines: YoloLines = None,
 ) -> None:
     """Compare two versions of a dataset, whatever their order or format. Exits 1 if any record differs."""
     from curator.compare.comparison import compare
     from curator.compare.report import report
 
     with (
-        open_for_command([a], layout, label_map, proto, message) as ours,
-        open_for_command([b], layout_b or layout, label_map_b or label_map, proto, message) as theirs,
+        open_for_command([a], layout, label_map, proto, message, yolo_lines) as ours,
+        open_for_command(
+            [b], layout_b or layout, label_map_b or label_map, proto, message, yolo_lines
+        ) as theirs,
         progress_bar("Comparing") as progress,
     ):
         comparison = compare(ours.snapshot, theirs.snapshot, annotations_only, progress.part(0, 0.8))

@@ -18,7 +18,12 @@ if TYPE_CHECKING:
 
 @contextmanager
 def open_for_command(
-    paths: Sequence[str], layout: str | None, label_map: Path | None, proto: Path | None, message: str | None
+    paths: Sequence[str],
+    layout: str | None,
+    label_map: Path | None,
+    proto: Path | None,
+    message: str | None,
+    yolo_lines: str | None = None,
 ) -> Iterator[Document]:
     """Open a command's dataset, and close it afterwards.
 
@@ -27,7 +32,7 @@ def open_for_command(
     from curator.opening import open_document
 
     with progress_bar("Opening") as progress:
-        document = open_document(paths, layout, label_map, proto, message, progress)
+        document = open_document(paths, layout, label_map, proto, message, progress, yolo_lines)
     with document:
         yield document
     import_notes = document.imported.notes if document.imported else ()

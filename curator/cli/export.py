@@ -23,6 +23,7 @@ from curator.cli.options import (
     ReviewFile,
     Scheduler,
     SkipUnmatched,
+    YoloLines,
 )
 from curator.cli.output import printable, progress_bar
 from curator.cli.remedies import explain
@@ -109,6 +110,7 @@ def export(
     label_map: LabelMap = None,
     proto: Proto = None,
     message: MessageName = None,
+    yolo_lines: YoloLines = None,
 ) -> None:
     """Copy, split, shuffle, shard or convert a dataset. What is not changed keeps every byte."""
     from curator import export as exporting
@@ -118,7 +120,7 @@ def export(
     plan = _make_plan(preset, context.params)
     cluster = cluster_at(scheduler)
     with ExitStack() as stack:
-        document = stack.enter_context(open_for_command(paths, layout, label_map, proto, message))
+        document = stack.enter_context(open_for_command(paths, layout, label_map, proto, message, yolo_lines))
         if cluster:  # Reading an edits file or previewing would do it here.
             with progress_bar("Indexing") as progress:
                 index_dataset(document.dataset, progress, cluster)

@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Option
 
 from curator.cli.documents import open_for_command
-from curator.cli.options import AsJson, LabelMap, LayoutName, MessageName, Paths, Proto
+from curator.cli.options import AsJson, LabelMap, LayoutName, MessageName, Paths, Proto, YoloLines
 from curator.cli.output import print_json, print_rows, progress_bar
 from curator.cli.remedies import explain
 
@@ -20,12 +20,13 @@ def info(
     label_map: LabelMap = None,
     proto: Proto = None,
     message: MessageName = None,
+    yolo_lines: YoloLines = None,
 ) -> None:
     """Say what a dataset is: container, message, layout, features and damage."""
     from curator.dataset.summary import describe_dataset
 
     with (
-        open_for_command(paths, layout, label_map, proto, message) as document,
+        open_for_command(paths, layout, label_map, proto, message, yolo_lines) as document,
         progress_bar("Reading") as progress,
     ):
         facts = describe_dataset(document.dataset, document.layout, verify, progress)

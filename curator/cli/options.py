@@ -26,6 +26,12 @@ Proto = Annotated[
 MessageName = Annotated[
     str | None, Option("--message", metavar="NAME", help="The message to use instead of the detected one.")
 ]
+YoloLines = Annotated[
+    str | None,
+    Option(
+        "--yolo-lines", metavar="KIND", help="What YOLO's lines are: box, pose, face, outline or rotated."
+    ),
+]
 Where = Annotated[
     str, Option(metavar="SQL", help="Only the records that match, such as “label = 1 and box.width < 8”.")
 ]

@@ -23,6 +23,7 @@ FLAGS = {
     Remedy.CHOOSE_MESSAGE: "--message",
     Remedy.EDIT_FEATURE: "`set` in an --edits file",
     Remedy.START_FORMAT: "--start-format",
+    Remedy.YOLO_LINES: "--yolo-lines",
     Remedy.LIST_CHECKS: "curator check --list",
 }
 

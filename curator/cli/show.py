@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from curator.cli.documents import confirm_layout, open_for_command, require_writable
-from curator.cli.options import AsJson, LabelMap, LayoutName, MessageName, Paths, Proto
+from curator.cli.options import AsJson, LabelMap, LayoutName, MessageName, Paths, Proto, YoloLines
 from curator.cli.output import print_json, print_rows
 from curator.errors import CuratorError, explaining, naming
 
@@ -21,6 +21,7 @@ def show(
     label_map: LabelMap = None,
     proto: Proto = None,
     message: MessageName = None,
+    yolo_lines: YoloLines = None,
 ) -> None:
     """Print one record: its image size, label, boxes, landmarks and features."""
     from curator.dataset.confirming import is_in_doubt
@@ -29,7 +30,7 @@ def show(
     from curator.layouts.image import pixels
     from curator.messages.values import summary
 
-    with open_for_command(paths, layout, label_map, proto, message) as document:
+    with open_for_command(paths, layout, label_map, proto, message, yolo_lines) as document:
         document.dataset.index(until=index + 1 if index >= 0 else None)
         if is_in_doubt(document.dataset, document.layout, index):
             confirm_layout(document)

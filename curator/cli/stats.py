@@ -15,6 +15,7 @@ from curator.cli.options import (
     Scheduler,
     SkipUnmatched,
     Where,
+    YoloLines,
 )
 from curator.cli.output import print_json, print_rows, progress_bar
 
@@ -32,13 +33,14 @@ def stats(
     label_map: LabelMap = None,
     proto: Proto = None,
     message: MessageName = None,
+    yolo_lines: YoloLines = None,
 ) -> None:
     """Count the records, labels and classes, and summarise every feature."""
     from curator.document.query import query_for
     from curator.jobs.cluster import cluster_at
 
     cluster = cluster_at(scheduler)
-    with open_for_command(paths, layout, label_map, proto, message) as document:
+    with open_for_command(paths, layout, label_map, proto, message, yolo_lines) as document:
         remarks = take_files(document, review, None, skip_unmatched, bool(layout or label_map), cluster)
         with progress_bar("Scanning") as progress:
             query = query_for(document.snapshot, progress.part(0, 0.8), cluster)

@@ -22,6 +22,8 @@ class Imported:
     """The one that the user gave, if any."""
     marked_folders: tuple[Path, ...] = ()
     """Those of its folders in which a save was under way."""
+    yolo_lines: str | None = None
+    """What YOLO's lines were read as, if they hold more than boxes."""
 
     @property
     def notes(self) -> tuple[str, ...]:

@@ -61,6 +61,8 @@ class AnnotationSet:
     """Each entry is one of MTCNN's training crops, and its label tells of which kind."""
     skeletons: tuple[Skeleton, ...] = ()
     """Of a format that says more than `point_names`: edges, pairs, or points for each class."""
+    line_kind: str | None = None
+    """What YOLO's lines were read as, if they hold more than boxes."""
 
     def join(self, entries: list[ImageEntry], names: Mapping[int, str]) -> dict[int, int]:
         """Add entries that come with their own class names, matching the classes by name.

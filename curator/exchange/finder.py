@@ -40,6 +40,10 @@ class ImageFinder:
         found = near or next(filter(None, (self._find(name, source.parent, "") for name in names)), None)
         return self._note_if_missing(found, stated or source.stem) if required else found
 
+    def find_inside(self, folder: Path, name: str) -> Path | None:
+        """Find an image that can only be in one folder."""
+        return self._note_if_missing(self._find_in(folder, [name]), name)
+
     def _note_if_missing(self, found: Path | None, name: str) -> Path | None:
         if found is None:
             self._survey.note(MISSING, name)
@@ -92,12 +96,21 @@ class ImageFinder:
         return self._places[folder, hint]
 
     def _parallel_image_folders(self, folder: Path) -> list[Path]:
+        """The folders of images whose names correspond to that of a folder of annotations."""
         for above in [folder, *folder.parents][:_LEVELS_UP]:
+            if twin := self._twin_of(above):
+                return [twin]
             if _ANNOTATION_FOLDER.fullmatch(above.name):
                 rest = folder.relative_to(above).parts
                 places = (self._survey.child(above.parent, top, *rest) for top in _IMAGE_FOLDERS[1:])
                 return [place for place in places if place]
         return []
+
+    def _twin_of(self, folder: Path) -> Path | None:
+        """Find KITTI's `image_2` for `label_2`, and `WFLW_images` for `WFLW_annotations`."""
+        name = re.sub(r"^label(?=_\d+$)", "image", folder.name)
+        name = re.sub(r"(?<=^WFLW_)annotations$", "images", name)
+        return self._survey.child(folder.parent, name) if name != folder.name else None
 
     def _find_anywhere(self, parts: list[str], folder: Path) -> Path | None:
         """The only image of that name in the set. Of several, none is guessed."""

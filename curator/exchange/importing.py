@@ -9,7 +9,7 @@ from curator.errors import CuratorError, explaining
 from curator.exchange.entries import AnnotationSet
 from curator.exchange.garbage import without_collection
 from curator.exchange.readers.reader import SetReader
-from curator.exchange.recognition import expand_paths, recognise
+from curator.exchange.recognition import expand_paths, note_unread_files, recognise
 from curator.exchange.source import MessageSource, SetSource
 from curator.exchange.splits import complete_splits
 from curator.exchange.survey import MISSING, Survey
@@ -24,13 +24,14 @@ def open_set(
     label_map: Path | None = None,
     progress: Progress = SILENT,
     pending: Mapping[Path, Path | None] | None = None,
+    yolo_lines: str | None = None,
 ) -> Dataset | None:
     """Read a set's annotations, and the headers of its first images. None if the paths are no set.
 
-    `pending` is as for a `Survey`.
+    `pending` and `yolo_lines` are as for a `Survey`.
     """
     named = expand_paths(paths)
-    survey = Survey(progress, label_map, pending)
+    survey = Survey(progress, label_map, pending, yolo_lines)
     with collecting_guesses() as guesses, without_collection():
         recognised = recognise(named, survey)
         if recognised is None:
@@ -48,6 +49,7 @@ def open_set(
         tuple(survey.watched),
         label_map,
         tuple(survey.marked_folders),
+        source.found.line_kind if isinstance(source, SetSource) else None,
     )
     return Dataset([source], imported=imported)
 
@@ -58,6 +60,7 @@ def _read_source(path: Path, reader: SetReader, files: list[Path], survey: Surve
         return MessageSource(files[0], found)
     if not found.entries:
         raise CuratorError(_why_empty(path, survey))
+    note_unread_files(survey)
     _note_unused_images(found, survey)
     complete_splits(found, path)
     source = SetSource(path, reader, found, survey)

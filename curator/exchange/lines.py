@@ -33,9 +33,9 @@ class Line:
         """Put the file and the line's number in front of any refusal."""
         return naming(f"{path}, line {self.number}")
 
-    def numbers(self, start: int = 0) -> list[float]:
-        """Parse the words from `start` on."""
-        return [parse_number(word, self.decimal_commas) for word in self.words[start:]]
+    def numbers(self, start: int = 0, stop: int | None = None) -> list[float]:
+        """Parse the words from `start` up to `stop`."""
+        return [parse_number(word, self.decimal_commas) for word in self.words[start:stop]]
 
     @property
     def is_numeric(self) -> bool:

@@ -15,11 +15,16 @@ from curator.exchange.readers.reader import FileHead, SetReader
 from curator.exchange.registry import READERS
 from curator.exchange.survey import Survey
 from curator.exchange.vocabulary import IMAGE_SUFFIX
+from curator.layouts.label_maps import could_be_label_map
 
 _CANDIDATE = re.compile(
     r".*(\.(json|xml|txt|ya?ml|data|pts|[ct]sv|bin|idx\d?|lst)|ubyte(\.gz)?)", re.IGNORECASE
 )
-_OTHER_IMAGE = re.compile(r".*\.(hei[cf]|avif|jxl|cr[23]|nef|arw|dng)", re.IGNORECASE)
+_OTHER_ANNOTATIONS = re.compile(
+    r".*\.(jsonl|ndjson|geojson|odgt|mat|pkl|pickle|xlsx?|parquet|h5|hdf5|npz|pb|ann|gt)", re.IGNORECASE
+)
+_PROSE = re.compile(r"readme|licen[cs]e|copying|changelog|requirements", re.IGNORECASE)
+_PICKLE = re.compile(rb"\x80[\x02-\x05][}\](c\x95]")
 _FILES_GLANCED_AT = 200
 
 
@@ -27,7 +32,8 @@ def is_annotation_set(path: Path) -> bool:
     """Whether a file or folder would be imported. This reads only the beginning of a few files."""
     try:
         if not path.is_dir():
-            return path.is_file() and not is_named_like_records(path) and _reader_of(path) is not None
+            is_candidate = path.is_file() and not is_named_like_records(path)
+            return is_candidate and _preferred_reader(FileHead(path)) is not None
         files = list(itertools.islice(Survey().walk(path, depth=4), _FILES_GLANCED_AT))
         return not any(map(is_named_like_records, files)) and bool(_group_by_reader(files, Survey()))
     except (OSError, CuratorError):
@@ -52,7 +58,7 @@ def recognise(paths: Sequence[Path], survey: Survey) -> tuple[SetReader, list[Pa
                 survey.folders.append(path)
                 reader, files = _recognise_folder(path, survey)
             else:
-                reader = _reader_of_named(path)
+                reader = _reader_of_named(path, survey)
                 files = [path]
         if reader is None and len(paths) > 1 and IMAGE_SUFFIX.search(path.name) and path.is_file():
             reader = photos.READER
@@ -68,23 +74,24 @@ def recognise(paths: Sequence[Path], survey: Survey) -> tuple[SetReader, list[Pa
     return next(((reader, list(dict.fromkeys(files))) for reader, files in chosen.items()), None)
 
 
-def _reader_of(path: Path, stored: Path | None = None) -> SetReader | None:
-    head = FileHead(path, stored)
+def _preferred_reader(head: FileHead) -> SetReader | None:
     return next((reader for reader in READERS if reader.recognises(head)), None)
 
 
-def _reader_of_named(path: Path) -> SetReader | None:
-    """Find the reader for a file that the user named.
-
-    A list of another kind is refused with the cause. In a folder, it would be passed over.
-    """
+def _reader_of_named(path: Path, survey: Survey) -> SetReader | None:
+    """Find the reader for a file that the user named. One that is plainly of another kind is refused."""
     if not path.is_file() or is_named_like_records(path):
         return None
-    if _CANDIDATE.fullmatch(path.name) and FileHead(path).is_blank:
+    head = FileHead(path, survey.locate(path))
+    if _CANDIDATE.fullmatch(path.name) and head.is_blank:
         raise CuratorError(f"{path} is empty.")
-    if reader := _reader_of(path):
+    if reader := _choose_reader(path, survey):
         return reader
-    head = FileHead(path)
+    if _PICKLE.match(head.data):
+        raise CuratorError(
+            f"{path} is a Python pickle, which Curator never loads, because that can run any code. "
+            "For CIFAR, use the binary version."
+        )
     if head.mostly(lambda line: line.names_image):
         line = next(line for line in head.lines if line.names_image)
         raise CuratorError(
@@ -94,8 +101,33 @@ def _reader_of_named(path: Path) -> SetReader | None:
     return None
 
 
+def _choose_reader(path: Path, survey: Survey) -> SetReader | None:
+    """Find the reader for a file.
+
+    If its beginning fits several formats, each reads it whole. One that fails drops out, and of
+    the rest the preferred one is taken and the others are named.
+    """
+    head = FileHead(path, survey.locate(path))
+    fitting = [reader for reader in READERS if reader.recognises(head)]
+    if len({reader.title for reader in fitting}) > 1:
+        able = [reader for reader in fitting if _can_read(reader, path, survey)]
+        fitting = able or fitting[:1]
+    for other in fitting[1:]:
+        if other.title != fitting[0].title:
+            survey.note(f"Read as {fitting[0].title}, though this also fits {other.title}", path.name)
+    return fitting[0] if fitting else None
+
+
+def _can_read(reader: SetReader, path: Path, survey: Survey) -> bool:
+    try:
+        found = reader.read([path], survey.for_trial())
+    except CuratorError:
+        return False
+    return isinstance(found, bytes) or bool(found.entries)
+
+
 def _recognise_folder(folder: Path, survey: Survey) -> tuple[SetReader | None, list[Path]]:
-    """Find a folder's preferred reader and its files, and note what that leaves out."""
+    """Find a folder's preferred reader and its files, and keep what that leaves out."""
     if any(is_named_like_records(folder / name) for name in survey.listing(folder).files):
         return None, []
     files = list(survey.walk(folder))
@@ -103,25 +135,24 @@ def _recognise_folder(folder: Path, survey: Survey) -> tuple[SetReader | None, l
     reader = next((reader for reader in READERS if reader in found), None)
     if reader is None or (reader is photos.READER and any(map(is_named_like_records, files))):
         return None, []
-    own = set(found[reader])
-    places = {(path.parent, path.suffix.lower()) for path in own} if reader is not photos.READER else set()
-    for path in files:
-        suffix = path.suffix.lower()
-        if _OTHER_IMAGE.fullmatch(path.name):
-            survey.note("Images in formats that Curator does not read were left out", path.name)
-        elif path not in own and suffix != ".txt" and (path.parent, suffix) in places:
-            survey.note(f"Files that are not {reader.title} were passed over", path.name)
+    survey.note_unread_images(files)
     for other, others in found.items():
         if other is not photos.READER and other.title != reader.title:
-            survey.note(
-                f"The folder also holds {other.title}, which opens if you name its file", others[0].name
-            )
-    return reader, found[reader]
+            survey.other_formats[other.title] = others
+    own = found[reader]
+    if reader is not photos.READER and len(own) == 1:
+        return _choose_reader(own[0], survey), own
+    return reader, own
 
 
-def _is_empty_annotation_file(path: Path) -> bool:
-    """Whether a file is blank by mistake. A blank .txt is how YOLO says that there are no objects."""
-    return path.suffix.lower() != ".txt" and FileHead(path).is_blank
+def note_unread_files(survey: Survey) -> None:
+    """Name the annotation files in the user's folders that reading did not use."""
+    for title, files in survey.other_formats.items():
+        if unread := [path for path in files if path not in survey.digests]:
+            survey.note(f"The folder also holds {title}, which opens if you name its file", unread[0].name)
+    for path in survey.unrecognised:
+        if path not in survey.digests:
+            survey.note("Files that may hold annotations were not understood, and were left out", path.name)
 
 
 def _group_by_reader(files: Iterable[Path], survey: Survey) -> dict[SetReader, list[Path]]:
@@ -130,14 +161,27 @@ def _group_by_reader(files: Iterable[Path], survey: Survey) -> dict[SetReader, l
     for path in files:
         if IMAGE_SUFFIX.search(path.name):
             found[photos.READER].append(path)
+        elif _OTHER_ANNOTATIONS.fullmatch(path.name):
+            survey.unrecognised.append(path)
         elif _CANDIDATE.fullmatch(path.name):
-            try:
-                reader = _reader_of(survey.watch(path), survey.locate(path))
-            except OSError:
-                survey.note("Files that cannot be read were left out", path.name)
-                continue
+            reader = _look_into(path, survey)
             if reader:
                 found[reader].append(path)
-            elif _is_empty_annotation_file(survey.locate(path)):
-                survey.note("Annotation files that are empty were passed over", path.name)
     return found
+
+
+def _look_into(path: Path, survey: Survey) -> SetReader | None:
+    """Find the preferred reader for a file in a folder, or else keep why there is none."""
+    try:
+        head = FileHead(survey.watch(path), survey.locate(path))
+    except OSError:
+        survey.note("Files that cannot be read were left out", path.name)
+        return None
+    if reader := _preferred_reader(head):
+        return reader
+    if head.is_blank:
+        if path.suffix.lower() != ".txt":  # A blank .txt is how YOLO says that there are no objects.
+            survey.note("Annotation files that are empty were passed over", path.name)
+    elif not _PROSE.match(path.name) and not could_be_label_map(path):
+        survey.unrecognised.append(path)
+    return None

@@ -233,7 +233,7 @@ def _stamp_of(found: AnnotationSet, revisions: Sequence[Revision | None], survey
     folder = os.path.commonprefix([str(path) for path in survey.digests])  # noqa: RUF071 - any prefix will do.
     annotations = sorted((str(path).removeprefix(folder), *each) for path, each in survey.digests.items())
     total = sum(sizes) + sum(digest.size for digest in survey.digests.values())
-    return total, _digest((annotations, found.names, images, sizes)), 0
+    return total, _digest((annotations, found.names, found.line_kind, images, sizes)), 0
 
 
 def _digest(value: object) -> int:

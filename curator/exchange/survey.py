@@ -4,7 +4,7 @@ import os
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -16,7 +16,7 @@ from crc32c import crc32c
 from curator.dataset.save_markers import is_marker_name
 from curator.errors import CuratorError
 from curator.exchange.entries import class_name
-from curator.exchange.vocabulary import IMAGE_SUFFIX
+from curator.exchange.vocabulary import IGNORED_CLASS, IMAGE_SUFFIX, UNREAD_IMAGE_SUFFIX
 from curator.jobs import SILENT, Progress
 from curator.layouts.label_maps import LabelMap, could_be_label_map, read_label_map
 from curator.text import MAX_TEXT_BYTES, decode_text, read_bytes, report_if_guessed
@@ -59,6 +59,7 @@ class Survey:
         progress: Progress = SILENT,
         label_map: Path | None = None,
         pending: Mapping[Path, Path | None] | None = None,
+        yolo_lines: str | None = None,
     ) -> None:
         """With `pending`, it sees the disk as a save will leave it.
 
@@ -77,14 +78,32 @@ class Survey:
         self.folders: list[Path] = []
         """The folders that the user named."""
         self.remarks: dict[str, list[str]] = {}
+        self.unrecognised: list[Path] = []
+        """The files in those folders that may hold annotations, but that no reader knows."""
+        self.other_formats: dict[str, list[Path]] = {}
+        """The files in those folders that other readers know, by the formats' titles."""
+        self.yolo_lines = yolo_lines
+        """What the user says that YOLO's lines are."""
         self._label_map = label_map
         self._listings: dict[Path, Listing] = {}
+
+    def for_trial(self) -> "Survey":
+        """Make a survey of the same disk, whose notes and digests stay apart from these."""
+        trial = Survey(self.progress, self._label_map, self._pending, self.yolo_lines)
+        trial.folders = self.folders
+        return trial
 
     def note(self, clause: str, subject: object = None) -> None:
         """Remark on something that was left out or assumed. Remarks with one clause become one sentence."""
         subjects = self.remarks.setdefault(clause, [])
         if subject is not None:
             subjects.append(str(subject))
+
+    def note_unread_images(self, files: Iterable[Path]) -> None:
+        """Name those of some files that are images in formats that Curator does not read."""
+        for path in files:
+            if UNREAD_IMAGE_SUFFIX.search(path.name):
+                self.note("Images in formats that Curator does not read were left out", path.name)
 
     def notes(self) -> list[str]:
         """The remarks, as sentences with examples."""
@@ -224,8 +243,9 @@ class Survey:
         if any(abs(id_) >= 2**30 for id_ in found.names):
             raise CuratorError(f"{found.path} has a class id beyond the limit of {2**30:,}.")
         self.label_maps.append(found)
-        shift = first if found.is_list and "background" not in found.names[0].lower() else 0
-        return {id_ + shift: class_name(name) or "" for id_, name in found.names.items()}
+        shift = _first_id(found.names[0], first) if found.is_list else 0
+        names = {id_ + shift: class_name(name) or "" for id_, name in found.names.items()}
+        return {id_: name for id_, name in names.items() if name != IGNORED_CLASS}
 
     def _side_files(self, folder: Path) -> list[str]:
         names = (name for name in self.listing(folder).files if not IMAGE_SUFFIX.search(name))
@@ -235,6 +255,13 @@ class Survey:
 def fold_name(name: str) -> str:
     """A form that is the same for names that differ only in case or in the encoding of accents."""
     return unicodedata.normalize("NFC", name).lower()
+
+
+def _first_id(first_name: str, usual: int) -> int:
+    """Say from which id a bare list of classes counts."""
+    if first_name == IGNORED_CLASS:
+        return -1
+    return 0 if "background" in first_name.lower() else usual
 
 
 def _make_listing(contents: Mapping[str, bool]) -> Listing:

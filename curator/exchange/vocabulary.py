@@ -4,7 +4,8 @@ import re
 
 from curator.dataset.splits import SPLIT as SPLIT
 
-IMAGE_SUFFIX = re.compile(r"\.(jpe?g|jfif|png|gif|bmp|webp|tiff?|p[pg]m|jp2)$", re.IGNORECASE)
+IMAGE_SUFFIX = re.compile(r"\.(jpe?g|jfif|mpo|png|gif|bmp|webp|tiff?|p[pg]m|jp2)$", re.IGNORECASE)
+UNREAD_IMAGE_SUFFIX = re.compile(r"\.(hei[cf]|avif|jxl|cr[23]|nef|arw|dng|pfm)$", re.IGNORECASE)
 FILE_NAME = "image/filename"
 SOURCE_ID = "image/source_id"
 LABEL_MAP = "label_map.pbtxt"
@@ -12,4 +13,8 @@ LABEL_MAP = "label_map.pbtxt"
 UNLABELLED_FOLDER = "_unlabelled"
 UNUSED_CLASS = "unused_{}"
 """Fills a gap in YOLO's list of classes."""
+FACE_POINTS = ("left_eye", "right_eye", "nose", "left_mouth", "right_mouth")
+"""The five landmarks of the face sets, where left is the image's."""
+IGNORED_CLASS = "__ignore__"
+"""labelme's mark for a region that is neither an object nor the background. Its id is -1."""
 VOC_FLAGS = ("truncated", "occluded", "difficult")

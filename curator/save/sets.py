@@ -136,7 +136,7 @@ def _set_aside(files: Sequence[Path], root: Path, staging: Staging) -> Path:
 
 def _read_again(imported: Imported, pending: Pending | None = None, progress: Progress = SILENT) -> Dataset:
     """Open and index a set as it is on disk, or as it will be once the `pending` files are in place."""
-    dataset = open_set(imported.paths, imported.label_map, progress, pending)
+    dataset = open_set(imported.paths, imported.label_map, progress, pending, imported.yolo_lines)
     if dataset is None:
         raise CuratorError(f"With these edits, {imported.name} is no annotation set.")
     dataset.index()

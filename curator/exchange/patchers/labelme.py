@@ -37,7 +37,10 @@ class _LabelmeFile:
         """Make the changes. `box_kind` is the kind of shape that the set's boxes are."""
         instances = dict(zip(self._entry.object_places, self._entry.instances, strict=True))
         for place in self._change.deleted:
-            self._deleted |= {place, *self._point_places(place, instances[place].keypoints).values()}
+            self._deleted |= {
+                *self._parts(place),
+                *self._point_places(place, instances[place].keypoints).values(),
+            }
         for each in self._change.edited:
             self._edit(each)
         for instance in self._change.added:
@@ -51,7 +54,8 @@ class _LabelmeFile:
         if change.changes_class and old.box is None:
             raise CannotHold(f"Points without a box, as in {self._entry.name}, have no class in labelme.")
         if change.changes_class and class_name(shape["label"].value) != class_text(new):
-            shape["label"].set(class_text(new))
+            for place in self._parts(change.place):
+                self._shapes[place]["label"].set(class_text(new))
         if new.box != old.box:
             if old.box is None or new.box is None or _kind(shape) != "rectangle":
                 raise outline_error(self._entry)
@@ -59,6 +63,19 @@ class _LabelmeFile:
         if new.keypoints is not None and new.keypoints is not old.keypoints:
             places = self._point_places(change.place, old.keypoints)
             self._put_points(new.keypoints, places, self._groups[change.place])
+
+    def _parts(self, place: int) -> list[int]:
+        """Find the shapes of one object. Polygons that share a label and a group are its parts."""
+        first = self._shapes[place]
+        if _kind(first) != "polygon" or self._groups[place] is None:
+            return [place]
+        return [
+            at
+            for at, shape in enumerate(self._shapes)
+            if _kind(shape) == "polygon"
+            and self._groups[at] == self._groups[place]
+            and class_name(shape["label"].value) == class_name(first["label"].value)
+        ]
 
     def _move_corners(self, shape: Node, old: Box, new: Box) -> None:
         """Move a rectangle's corners, in whichever order they were drawn."""

@@ -1,4 +1,4 @@
-"""Binary arrays: MNIST's idx files, CIFAR-10's batches, and NumPy's .npy as a Caffe blob."""
+"""Binary arrays: MNIST's idx files, CIFAR's batches, and NumPy's .npy as a Caffe blob."""
 
 import gzip
 import io
@@ -6,6 +6,7 @@ import math
 import re
 import struct
 import zlib
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -23,7 +24,7 @@ MAX_BYTES = 1 << 30
 _GZIP = b"\x1f\x8b"
 _IDX_LABELS = b"\0\0\x08\x01"
 _IDX_IMAGES = b"\0\0\x08\x03"
-_CIFAR_RECORD = 1 + 3 * 32 * 32
+_CIFAR_SHAPE = (3, 32, 32)
 _CIFAR_NAMES = ("airplane", "automobile", "bird", "cat", "deer", "dog", "frog", "horse", "ship", "truck")
 
 
@@ -75,33 +76,51 @@ def _idx(path: Path, survey: Survey) -> Array:
             raise CuratorError(f"{path} is cut short or corrupt.") from error
 
 
-def _is_cifar(head: FileHead) -> bool:
-    """Whether a file is a CIFAR-10 batch.
+@dataclass(frozen=True)
+class _Cifar:
+    """One of CIFAR's binary forms: rows of labels, the last of which is the class, and then the pixels."""
 
-    It has no signature: only its length, and a small label before every image.
-    """
-    is_whole = head.stored.stat().st_size % _CIFAR_RECORD == 0
-    is_named = re.fullmatch(r"(data_batch_\d+|test_batch)\.bin", head.path.name.lower()) is not None
-    return bool(head.data) and (is_whole or is_named) and max(head.data[::_CIFAR_RECORD]) < 10
+    label_counts: tuple[int, ...]
+    """How many values each label can take."""
+    file_names: str
+    names_file: str
+    usual_names: tuple[str, ...] = ()
 
+    @property
+    def row_bytes(self) -> int:
+        return len(self.label_counts) + math.prod(_CIFAR_SHAPE)
 
-def _read_cifar(files: list[Path], survey: Survey) -> AnnotationSet:
-    entries = []
-    for path in files:
+    def recognises(self, head: FileHead) -> bool:
+        """Whether a file is a batch. It has no signature: only its length, and small labels in every row."""
+        is_whole = head.stored.stat().st_size % self.row_bytes == 0
+        is_named = re.fullmatch(self.file_names, head.path.name.lower()) is not None
+        are_labels = all(
+            max(head.data[at :: self.row_bytes], default=count) < count
+            for at, count in enumerate(self.label_counts)
+        )
+        return are_labels and (is_whole or is_named)
+
+    def read(self, files: list[Path], survey: Survey) -> AnnotationSet:
+        entries = [entry for path in files for entry in self._read_batch(path, survey)]
+        if len(self.label_counts) > 1:
+            survey.note("The fine labels are the classes, and the coarse ones were left out")
+        listed = survey.child(files[0].parent, self.names_file)
+        names = survey.class_names(files[0].parent, first=0, levels=0, named=listed)
+        return AnnotationSet(entries, names or dict(enumerate(self.usual_names)))
+
+    def _read_batch(self, path: Path, survey: Survey) -> list[ImageEntry]:
         with explaining(f"read {path}"):
             _require_small(path, path.stat().st_size)
             data = np.frombuffer(survey.data(path, MAX_BYTES), np.uint8)
-        if len(data) % _CIFAR_RECORD:
-            raise CuratorError(f"{path} is cut short: it ends inside image {len(data) // _CIFAR_RECORD:,}.")
-        rows = data.reshape(-1, _CIFAR_RECORD)
-        images = rows[:, 1:].reshape(-1, 3, 32, 32).transpose(0, 2, 3, 1)
-        batch = _entries(images, rows[:, 0].tolist(), path.stem, survey)
-        for entry in batch:
+        if len(data) % self.row_bytes:
+            raise CuratorError(f"{path} is cut short: it ends inside image {len(data) // self.row_bytes:,}.")
+        rows = data.reshape(-1, self.row_bytes)
+        first_pixel = len(self.label_counts)
+        images = rows[:, first_pixel:].reshape(-1, *_CIFAR_SHAPE).transpose(0, 2, 3, 1)
+        entries = _entries(images, rows[:, first_pixel - 1].tolist(), path.stem, survey)
+        for entry in entries:
             entry.split = "train" if path.stem.startswith("data_batch") else path.stem.removesuffix("_batch")
-        entries += batch
-    listed = survey.child(files[0].parent, "batches.meta.txt")
-    names = survey.class_names(files[0].parent, first=0, levels=0, named=listed)
-    return AnnotationSet(entries, names or dict(enumerate(_CIFAR_NAMES)))
+        return entries
 
 
 def _entries(images: Array, labels: list[int | None], split: str, survey: Survey) -> list[ImageEntry]:
@@ -137,5 +156,8 @@ def _require_small(path: Path, size: int) -> None:
 
 
 MNIST = SetReader("MNIST", lambda head: _magic(head) in (_IDX_IMAGES, _IDX_LABELS), _read_mnist)
-CIFAR = SetReader("CIFAR-10", _is_cifar, _read_cifar)
+_CIFAR_10 = _Cifar((10,), r"(data_batch_\d+|test_batch)\.bin", "batches.meta.txt", _CIFAR_NAMES)
+_CIFAR_100 = _Cifar((20, 100), r"(train|test)\.bin", "fine_label_names.txt")
+CIFAR_10 = SetReader("CIFAR-10", _CIFAR_10.recognises, _CIFAR_10.read)
+CIFAR_100 = SetReader("CIFAR-100", _CIFAR_100.recognises, _CIFAR_100.read)
 NPY = SetReader("NumPy array", lambda head: head.data.startswith(b"\x93NUMPY"), _read_npy)

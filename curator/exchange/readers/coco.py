@@ -10,6 +10,7 @@ from curator.exchange.finder import ImageFinder
 from curator.exchange.lines import parse_integer, parse_number
 from curator.exchange.readers.keypoint_meaning import of_coco_category
 from curator.exchange.readers.reader import FileHead, SetReader, parsing_as, read_json
+from curator.exchange.run_lengths import box_around_runs, read_runs
 from curator.exchange.survey import Survey
 from curator.geometry import Box, Instance, Keypoints, Shape
 from curator.geometry.skeleton import Skeleton
@@ -55,6 +56,10 @@ def _read(files: list[Path], survey: Survey) -> AnnotationSet:
                 if skeleton := of_coco_category(each, survey):
                     own_skeletons[parse_integer(each["id"])] = skeleton
             annotations = list(data.get("annotations") or ())
+            parent = _unused_parent(data.get("categories") or (), annotations)
+        if parent:
+            survey.note("Category 0 has no objects and only groups the others, so it is no class", parent)
+            del names[0]
         _add_objects(annotations, entries, names, path, survey)
         new_ids = found.join(list(filter(None, entries.values())), names)
         if new_ids:
@@ -64,15 +69,30 @@ def _read(files: list[Path], survey: Survey) -> AnnotationSet:
     return found
 
 
+def _unused_parent(categories: Any, annotations: list[Any]) -> str | None:
+    """Name the category of id 0 if, as in Roboflow's exports, it is only the others' supercategory."""
+    name = next((class_name(each.get("name")) for each in categories if each.get("id") == 0), None)
+    parents = {class_name(each.get("supercategory")) for each in categories if each.get("id") != 0}
+    if name is None or name not in parents:
+        return None
+    return None if any(each.get("category_id") in (0, "0") for each in annotations) else name
+
+
 def _entries(data: Any, path: Path, finder: ImageFinder, survey: Survey) -> dict[str, ImageEntry | None]:
     """The file's images by id, with None for one that is missing."""
     entries: dict[str, ImageEntry | None] = {}
+    names: dict[str, str] = {}
     split = path.parent.name if path.stem.startswith("_") else path.stem.rpartition("_")[2]
     for place, image in enumerate(data["images"]):
         id_ = str(image["id"])
         name = str(image.get("file_name", image.get("coco_url", "")))
+        if names.setdefault(id_, name) != name:
+            raise CuratorError(
+                f"“{names[id_]}” and “{name}” both have the id {id_}, so their annotations cannot be told "
+                "apart. Give each image its own id."
+            )
         if id_ in entries:
-            survey.note("Images that repeat an earlier one's id were left out", name)
+            survey.note("Images that are listed twice were kept once", name)
         elif file := finder.find_listed(name, path):
             size = image.get("width"), image.get("height")
             stated = (parse_number(size[0]), parse_number(size[1])) if all(size) else None
@@ -111,7 +131,7 @@ def _add_objects(
 def _read_instance(annotation: Any, names: dict[int, str], survey: Survey) -> Instance | None:
     for key, value in annotation.items():
         if key not in _READ and value:
-            survey.note("Parts of annotations that records cannot hold were left out", key)
+            survey.note("Parts of annotations that Curator does not read were left out", key)
     keypoints = _read_keypoints(annotation.get("keypoints"))
     box = _read_box(annotation)
     if box is None and keypoints is None:
@@ -142,7 +162,7 @@ def _read_keypoints(listed: Any) -> Keypoints | None:
 
 
 def _read_box(annotation: Any) -> Box | None:
-    """Read an annotation's box, or else make the one around its outlines."""
+    """Read an annotation's box, or else make the one around its outlines or its mask."""
     values = annotation.get("bbox")
     if values:
         if len(values) != 4:
@@ -150,8 +170,10 @@ def _read_box(annotation: Any) -> Box | None:
         x, y, width, height = [value if type(value) is float else parse_number(value) for value in values]
         return Box(x, y, x + width, y + height)
     outlines = annotation.get("segmentation")
-    if not outlines or not isinstance(outlines, list):
+    if not outlines:
         return None
+    if isinstance(outlines, dict):
+        return box_around_runs(read_runs(outlines["counts"]), parse_integer(outlines["size"][0]))
     return Box.around(
         [(float(x), float(y)) for each in outlines for x, y in zip(each[::2], each[1::2], strict=True)]
     )

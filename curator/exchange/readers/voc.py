@@ -2,14 +2,15 @@
 
 import re
 from pathlib import Path
-from xml.etree.ElementTree import Element, ParseError
+from xml.etree.ElementTree import Element
 
-from curator.errors import CuratorError, naming
+from curator.errors import naming
 from curator.exchange.entries import AnnotationSet, ImageEntry, flagged_keypoints, make_instance
 from curator.exchange.finder import ImageFinder
 from curator.exchange.lines import has_decimal_commas, parse_number, split_lines
 from curator.exchange.readers.keypoint_meaning import of_voc_keypoints
 from curator.exchange.readers.reader import FileHead, SetReader
+from curator.exchange.readers.xml_files import is_yes, parse_xml, text_at
 from curator.exchange.survey import Survey
 from curator.exchange.vocabulary import VOC_FLAGS
 from curator.geometry import HIDDEN, UNLABELLED, VISIBLE, Box, Instance
@@ -17,7 +18,6 @@ from curator.geometry.skeleton import Skeleton
 from curator.layouts.stated_skeletons import for_classes
 
 _ROOT = re.compile(r"<(\w+:)?annotation[\s>]", re.IGNORECASE)
-_DECLARATION = re.compile(r"^\s*<\?xml.*?\?>", re.DOTALL)
 
 
 def _recognises(head: FileHead) -> bool:
@@ -43,11 +43,11 @@ def _read(files: list[Path], survey: Survey) -> AnnotationSet:
     for path in survey.progress.over(documents):
         text = survey.text(path)
         with naming(path):
-            root = _parse(text)
+            root = parse_xml(text)
             commas = has_decimal_commas(map(str.strip, root.itertext()))
-            if image := finder.find_paired(path, _text(root, "filename")):
-                width = _text(root, "size/width")
-                height = _text(root, "size/height")
+            if image := finder.find_paired(path, text_at(root, "filename")):
+                width = text_at(root, "size/width")
+                height = text_at(root, "size/height")
                 size = (parse_number(width), parse_number(height)) if width and height else None
                 entry = ImageEntry(
                     image, image.name, stated_size=size, split=splits.get(path.stem), file=path
@@ -85,28 +85,6 @@ def _listed(lists: list[Path], survey: Survey) -> list[Path]:
     return list(documents)
 
 
-def _parse(text: str) -> Element:
-    """Parse XML, with tags in lower case and without namespaces.
-
-    The text is decoded already, so the encoding that it declares no longer applies.
-    """
-    from defusedxml import DefusedXmlException, ElementTree
-
-    try:
-        root = ElementTree.fromstring(_DECLARATION.sub("", text))
-    except ParseError as error:
-        raise CuratorError(f"this is not valid XML: {error}.") from error
-    except DefusedXmlException as error:
-        raise CuratorError("the XML declares entities, which Curator does not expand.") from error
-    for element in root.iter():
-        element.tag = element.tag.rpartition("}")[2].lower()
-    return root
-
-
-def _text(element: Element, path: str) -> str:
-    return (element.findtext(path) or "").strip()
-
-
 def _read_instance(element: Element, commas: bool, path: Path, survey: Survey) -> Instance | None:
     for tag in ("part", "polygon", "robndbox"):
         if element.find(tag) is not None:
@@ -116,14 +94,14 @@ def _read_instance(element: Element, commas: bool, path: Path, survey: Survey) -
         return None
     box = []
     for side in ("xmin", "ymin", "xmax", "ymax"):
-        with naming(f"“{side}” of “{_text(element, 'name')}”"):
-            box.append(parse_number(_text(element, f"bndbox/{side}"), commas))
-    attributes: dict[str, int | float | str] = {"view": _text(element, "pose") or "Unspecified"}
+        with naming(f"“{side}” of “{text_at(element, 'name')}”"):
+            box.append(parse_number(text_at(element, f"bndbox/{side}"), commas))
+    attributes: dict[str, int | float | str] = {"view": text_at(element, "pose") or "Unspecified"}
     for flag in VOC_FLAGS:
-        attributes[flag] = int(_text(element, flag).lower() in ("1", "1.0", "true", "yes"))
+        attributes[flag] = int(is_yes(text_at(element, flag)))
     values = [value for each in element.findall("keypoints/keypoint") for value in _read_point(each, commas)]
     return make_instance(
-        Box(*box), _text(element, "name"), keypoints=flagged_keypoints(values), attributes=attributes
+        Box(*box), text_at(element, "name"), keypoints=flagged_keypoints(values), attributes=attributes
     )
 
 

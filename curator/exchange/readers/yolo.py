@@ -1,6 +1,5 @@
 """YOLO: label files, Ultralytics' data.yaml, and Darknet's .data files and lists of images."""
 
-import itertools
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,16 +11,15 @@ from curator.exchange.entries import (
     AnnotationSet,
     ImageEntry,
     class_name,
-    flagged_keypoints,
-    make_instance,
 )
 from curator.exchange.finder import ImageFinder
-from curator.exchange.lines import Line, parse_integer, split_lines
+from curator.exchange.lines import Line, is_number, parse_integer, split_lines
 from curator.exchange.readers.keypoint_meaning import of_yolo_description
 from curator.exchange.readers.reader import FileHead, SetReader, parsing_as
+from curator.exchange.readers.yolo_labels import read_objects
+from curator.exchange.readers.yolo_lines import LineKind
 from curator.exchange.survey import Survey
-from curator.exchange.vocabulary import UNUSED_CLASS
-from curator.geometry import HIDDEN, UNLABELLED, VISIBLE, Box, Instance, Keypoints
+from curator.exchange.vocabulary import FACE_POINTS, IMAGE_SUFFIX, UNUSED_CLASS
 from curator.geometry.skeleton import Skeleton
 
 _SPLITS = ("train", "val", "valid", "validation", "test")
@@ -30,7 +28,12 @@ _SPLIT_KEY = re.compile(
 )
 _NAMES_KEY = re.compile(r"""\b(names|nc)["']?\s*[:=]""", re.IGNORECASE)
 _SETTING = re.compile(r"^\s*(\w+)\s*=\s*(.*?)\s*$", re.MULTILINE)
+_CLASS_ID = re.compile(r"\d+([.,]0*(e\+0+)?)?")
+_BEYOND_FRACTIONS = re.compile(r"[+-]?(\d\d|[2-9]$)")
 _MAX_DESCRIPTION = 4 << 20
+
+_LabelFiles = dict[Path, Path | None]
+"""Images, each with its label file if it has one."""
 
 
 @dataclass
@@ -44,6 +47,11 @@ class _Description:
     root: str = ""
     skeletons: tuple[Skeleton, ...] = ()
 
+    @property
+    def is_stated(self) -> bool:
+        """Whether it comes from such a file, and not from a bare list of names."""
+        return bool(self.places)
+
 
 def _is_description(head: FileHead) -> bool:
     is_code = head.path.suffix.lower() in (".py", ".md", ".json")
@@ -51,14 +59,15 @@ def _is_description(head: FileHead) -> bool:
 
 
 def _is_labels(head: FileHead) -> bool:
-    return head.mostly(lambda line: len(line.words) >= 5 and line.is_numeric and _is_object(line))
+    return head.mostly(_is_object)
 
 
 def _is_object(line: Line) -> bool:
-    """Whether a line begins with a class and a fraction. Other tables of numbers are not labels."""
-    is_class = re.fullmatch(r"\d+([.,]0*(e\+0+)?)?", line.words[0])
-    is_too_large = re.match(r"[+-]?(\d\d|[2-9]$)", line.words[1])
-    return bool(is_class and not is_too_large)
+    """Whether a line begins with a class and four fractions. Other tables of numbers are not labels."""
+    start = line.words[:5]
+    if len(start) < 5 or not all(map(is_number, start)):
+        return False
+    return bool(_CLASS_ID.fullmatch(start[0])) and not _BEYOND_FRACTIONS.match(start[1])
 
 
 def _is_list(head: FileHead) -> bool:
@@ -69,29 +78,36 @@ def _read_descriptions(files: list[Path], survey: Survey) -> AnnotationSet:
     found = AnnotationSet([])
     finder = ImageFinder(survey)
     seen: set[Path | bytes] = set()
+    line_kinds = set()
     for path in files:
         description = _read_description(path, survey)
-        entries = []
-        for split, images in _images_by_split(path, description, finder, survey).items():
-            for image in images:
-                if image not in seen:
-                    entries.append(_read_entry(image, _find_label_file(image, survey), description, survey))
-                    entries[-1].split = split
+        entries = [
+            _make_entry(image, labels, split)
+            for split, images in _images_by_split(path, description, finder, survey).items()
+            for image, labels in images.items()
+            if image not in seen
+        ]
         seen.update(entry.image for entry in entries)
-        if found.join(entries, description.names):
+        part = _read_set(entries, description, survey)
+        if found.join(part.entries, part.names):
             survey.note(MATCHED_BY_NAME, path.name)
-        found.skeletons = found.skeletons or description.skeletons
+        found.skeletons = found.skeletons or part.skeletons
+        found.point_names = found.point_names or part.point_names
+        line_kinds.add(part.line_kind)
+    found.line_kind = line_kinds.pop() if len(line_kinds) == 1 else survey.yolo_lines
+    _note_unused_label_files(found.entries, survey)
     return found
 
 
 def _images_by_split(
     path: Path, description: _Description, finder: ImageFinder, survey: Survey
-) -> dict[str, list[Path]]:
+) -> dict[str, _LabelFiles]:
     """List each split's images. One that two splits list is in both, unless the splits are the same."""
-    splits: dict[str, list[Path]] = {}
+    splits: dict[str, _LabelFiles] = {}
     for split, places in description.places.items():
-        listed = (_images_at(place, path, description, finder, survey) for place in places)
-        images = list(dict.fromkeys(itertools.chain.from_iterable(listed)))
+        images: _LabelFiles = {}
+        for place in places:
+            images |= _images_at(place, path, description, finder, survey)
         if images not in splits.values():
             splits[split] = images
     return splits
@@ -110,22 +126,19 @@ def _read_labels(files: list[Path], survey: Survey) -> AnnotationSet:
             labels[image] = path
     places = {image.parent for image in labels} if survey.folders else set()
     images = sorted({*labels, *(image for place in places for image in survey.images(place, depth=0))})
-    entries = [
-        _read_entry(image, labels.get(image) or _find_label_file(image, survey), description, survey)
-        for image in survey.progress.over(images)
-    ]
-    return AnnotationSet(entries, description.names, skeletons=description.skeletons)
+    entries = [_make_entry(image, labels.get(image) or _find_label_file(image, survey)) for image in images]
+    return _read_set(entries, description, survey)
 
 
 def _read_lists(files: list[Path], survey: Survey) -> AnnotationSet:
     finder = ImageFinder(survey)
     description = _description_near(files[0].parent, survey)
-    entries = []
-    for path in files:
-        for image in _listed_images(path, finder, survey):
-            entries.append(_read_entry(image, _find_label_file(image, survey), description, survey))
-            entries[-1].split = path.stem
-    return AnnotationSet(entries, description.names, skeletons=description.skeletons)
+    entries = [
+        _make_entry(image, labels, path.stem)
+        for path in files
+        for image, labels in _listed_images(path, finder, survey).items()
+    ]
+    return _read_set(entries, description, survey)
 
 
 def _read_description(path: Path, survey: Survey) -> _Description:
@@ -204,19 +217,34 @@ def _find_path(name: str, folder: Path, survey: Survey) -> Path | None:
 
 def _images_at(
     place: str, path: Path, description: _Description, finder: ImageFinder, survey: Survey
-) -> list[Path]:
+) -> _LabelFiles:
     names = [f"{description.root}/{place}", place] if description.root else [place]
     found = next(filter(None, (_find_path(name, path.parent, survey) for name in names if name)), None)
     if found is None:
         survey.note("Folders and lists that were not found were left out", place or None)
-        return []
+        return {}
     is_folder = found.is_dir() or found.name in survey.listing(found.parent).folders
-    return survey.images(found) if is_folder else _listed_images(found, finder, survey)
+    if not is_folder:
+        return _listed_images(found, finder, survey)
+    if not any(found.is_relative_to(folder) for folder in survey.folders):  # Those were looked through.
+        survey.note_unread_images(survey.walk(found))
+    return {image: _find_label_file(image, survey) for image in survey.images(found)}
 
 
-def _listed_images(path: Path, finder: ImageFinder, survey: Survey) -> list[Path]:
-    images = (finder.find_listed(line.path, path) for line in split_lines(survey.text(path)))
-    return [image for image in images if image]
+def _listed_images(path: Path, finder: ImageFinder, survey: Survey) -> _LabelFiles:
+    """Read a list of images. If they have moved, their label files may still be where it says."""
+    images = {}
+    for line in split_lines(survey.text(path)):
+        if image := finder.find_listed(line.path, path):
+            images[image] = _find_label_file(image, survey) or _find_listed_label_file(
+                line.path, path, survey
+            )
+    return images
+
+
+def _find_listed_label_file(listed_image: str, path: Path, survey: Survey) -> Path | None:
+    found = _find_path(f"{IMAGE_SUFFIX.sub('', listed_image)}.txt", path.parent, survey)
+    return found if found and _is_labels(FileHead(found, survey.locate(found))) else None
 
 
 def _find_label_file(image: Path, survey: Survey) -> Path | None:
@@ -229,58 +257,34 @@ def _find_label_file(image: Path, survey: Survey) -> Path | None:
     return next(filter(None, mirrors), None) or survey.child(image.parent, name)
 
 
-def _read_entry(image: Path, labels: Path | None, description: _Description, survey: Survey) -> ImageEntry:
-    entry = ImageEntry(image, image.name, in_fractions=True, upright=True, file=labels)
-    if labels is None:
-        survey.note("Images without a label file were kept without objects", image.name)
-        return entry
-    for line in split_lines(survey.text(labels)):
-        with line.naming(labels):
-            instance = _read_instance(line, description, labels, survey)
-        if description.names and instance.class_id not in description.names:
-            survey.note(
-                "Objects of class ids that are not listed were kept without a name", instance.class_id
+def _make_entry(image: Path, labels: Path | None, split: str | None = None) -> ImageEntry:
+    return ImageEntry(image, image.name, in_fractions=True, upright=True, split=split, file=labels)
+
+
+def _read_set(entries: list[ImageEntry], description: _Description, survey: Survey) -> AnnotationSet:
+    """Read the label files of these entries."""
+    kind = read_objects(entries, description.names, description.point_shape, description.is_stated, survey)
+    return AnnotationSet(
+        entries,
+        description.names,
+        point_names=FACE_POINTS if kind is LineKind.FACE else (),
+        skeletons=description.skeletons,
+        line_kind=kind and kind.value,
+    )
+
+
+def _note_unused_label_files(entries: list[ImageEntry], survey: Survey) -> None:
+    """Name the label files that lie with the set's own, but have no image."""
+    used = {entry.file for entry in entries if entry.file}
+    stems = {entry.image.stem for entry in entries if isinstance(entry.image, Path)}
+    finder = ImageFinder(survey)
+    for folder in sorted({path.parent for path in used}):
+        for path in survey.walk(folder, depth=0):
+            is_unused = (
+                path.suffix.lower() == ".txt" and path.stem not in stems and path not in survey.digests
             )
-        entry.add(instance, line.number)
-    return entry
-
-
-def _read_instance(line: Line, description: _Description, path: Path, survey: Survey) -> Instance:
-    """Read a class and a box, perhaps with a score or a pose after it; or a class and an outline."""
-    id_ = parse_integer(line.words[0])
-    values = line.numbers(1)
-    if len(values) < 4:
-        raise CuratorError(f"a class and at least 4 numbers are needed, but there are {len(values)}.")
-    x, y, width, height = values[:4]
-    if min(width, height) > 2:
-        raise CuratorError(
-            f"YOLO's sizes are fractions of the image, but these are {width:g} and {height:g}."
-        )
-    box = Box.from_xywh(x - width / 2, y - height / 2, width, height)
-    rest = values[4:]
-    keypoints = None
-    attributes = {}
-    if description.point_shape and rest:
-        keypoints = _read_pose(rest, description.point_shape)
-    elif len(rest) == 1:
-        attributes["score"] = rest[0]
-    elif rest and len(rest) % 3 == 0 and set(rest[2::3]) <= {UNLABELLED, HIDDEN, VISIBLE}:
-        keypoints = flagged_keypoints(rest)
-    elif len(rest) % 2:
-        raise CuratorError(f"{len(values)} numbers are no box, pose or outline. For a pose, give kpt_shape.")
-    elif rest:
-        box = Box.around(values)
-        survey.note("Outlines became the boxes around them", path.name)
-    return make_instance(box, description.names.get(id_), id_, keypoints, attributes)
-
-
-def _read_pose(values: list[float], point_shape: tuple[int, int]) -> Keypoints | None:
-    count, values_a_point = point_shape
-    if len(values) != count * values_a_point or values_a_point not in (2, 3):
-        raise CuratorError(
-            f"{len(values)} numbers follow the box, which does not fit kpt_shape {list(point_shape)}."
-        )
-    return flagged_keypoints(values) if values_a_point == 3 else Keypoints.of(values)
+            if is_unused and _is_labels(FileHead(path, survey.locate(path))):
+                finder.find_paired(path)
 
 
 DESCRIPTIONS = SetReader("YOLO", _is_description, _read_descriptions)

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 
 from curator.document import Document, Recovery
 from curator.document.journal.relocation import index_for_journal
-from curator.errors import CuratorError
+from curator.errors import Ambiguous, CuratorError
 from curator.gui.commands.context import Context
 from curator.gui.state.remedies import explain
 from curator.gui.state.view_state import Page
@@ -62,11 +63,20 @@ def replace_document(
         then()
 
     def report_failure(error: BaseException) -> bool:
-        if isinstance(error, CuratorError):
+        if isinstance(error, Ambiguous):
+            if kind := _ask_what_lines_are(context, error):
+                replace_document(context, partial(load, yolo_lines=kind), keep_layout, then, keep_edits)
+        elif isinstance(error, CuratorError):
             message_boxes.tell(context.parent, "This cannot be opened", explain(error))
         return True
 
     session.jobs.start("Opening", work, show, report_failure)
+
+
+def _ask_what_lines_are(context: Context, doubt: Ambiguous) -> str | None:
+    kinds = {description: kind for kind, description in doubt.choices.items()}
+    answer = message_boxes.ask(context.parent, "What does each line hold?", str(doubt), *kinds)
+    return kinds.get(answer or "")
 
 
 def _offer_recovery(context: Context, document: Document, recovery: Recovery) -> None:
