@@ -87,7 +87,7 @@ def plan_jobs(queue: Sequence[QueuedDataset], out: Path, plan: Plan, merge: bool
 def output_name(dataset: QueuedDataset, plan: Plan) -> str:
     """Suggest a name for a single output. Shards and splits go without a suffix where that is usual."""
     suffix = suffix_for(dataset.snapshot, plan)
-    writes_several_files = plan.split or plan.shards > 1 or plan.shard_size
+    writes_several_files = plan.is_sharded
     container = container_for(dataset.snapshot.dataset, plan)
     if writes_several_files and container and container.is_shard_name(_BARE_SHARD_NAME):
         return dataset.stem

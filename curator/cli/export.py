@@ -77,6 +77,9 @@ def export(
     per_class: Annotated[Integer, _option("N", "Keep at most N records of each class.")] = None,
     balance: Annotated[Flag, _switch("Keep as many of each class as the rarest has.")] = None,
     split: Annotated[Text, _option("NAME=SHARE,…", "Such as train=0.8,val=0.2.")] = None,
+    keep_splits: Annotated[
+        Flag, _switch("Write the dataset's own splits. Annotation sets do by default.")
+    ] = None,
     stratify: Annotated[Flag, _switch("Split each class in those shares.")] = None,
     group_duplicates: Annotated[Flag, _switch("Keep copies of one picture in one split.")] = None,
     group_by: Annotated[Text, _option("FEATURE", "Keep records that share its value in one split.")] = None,
@@ -88,6 +91,7 @@ def export(
     drop_features: Annotated[Text, _option("NAME,…", "Leave these out.")] = None,
     rename_features: Annotated[Text, _option("OLD=NEW,…", "Rename features.")] = None,
     remap_classes: Annotated[Text, _option("OLD=NEW,…", "Change or merge classes, by id or name.")] = None,
+    renumber_classes: Annotated[Flag, _switch("Count from the target's first id, without gaps.")] = None,
     crop_objects: Annotated[Flag, _switch("Make a record of each object.")] = None,
     mtcnn_crops: Annotated[Text, _option("12|24|48|all", "Make MTCNN's training crops of this size.")] = None,
     mtcnn_ratios: Annotated[
@@ -169,6 +173,8 @@ def _make_plan(preset: str | None, options: Mapping[str, Any]) -> Plan:
             given[name] = parsers[name](options[name]) if name in parsers else options[name]
     if given.keys() & {"shards", "shard_size"}:  # Either overrides a preset's way of sharding.
         given = {"shards": 1, "shard_size": None} | given
+    if given.keys() & {"split", "keep_splits"} and given.get("keep_splits") is not False:
+        given = {"split": {}, "keep_splits": None} | given
     plan = dataclasses.replace(load_preset(preset) if preset else Plan(), **given)
     check_plan(plan)
     return plan

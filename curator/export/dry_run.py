@@ -1,6 +1,7 @@
 """What a plan would write, told before anything is written."""
 
 import math
+import re
 import shutil
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -14,6 +15,7 @@ from zlib_ng import zlib_ng
 from curator.arrays import Ints
 from curator.containers import container_of
 from curator.containers.working_files import FOOTER, HEADER
+from curator.dataset.splits import SPLIT
 from curator.dataset.summary import unread_parts
 from curator.document import Snapshot
 from curator.errors import explaining
@@ -34,6 +36,7 @@ from curator.save.copying import RecordStream
 
 _SAMPLE_RECORDS = 32
 _SAMPLE_BYTES = 16 << 20
+_TELLS_OF_LOSS = re.compile(r"left out|passed over|not understood|became")
 _FRAMING = HEADER + FOOTER
 
 
@@ -73,9 +76,13 @@ def preview(
     A plan that rewrites records reads them all. Losses and existing files are listed, and not refused.
     `count_by` asks for `counts`, and gives the name and length of each dataset in the snapshot.
     """
-    resolved = resolve_plan(snapshot, out, replace(plan, allow_loss=True), progress.part(0, 0.2), executor)
+    resolved = resolve_plan(
+        snapshot, out, replace(plan, allow_loss=True), progress.part(0, 0.2), executor, records=records
+    )
     snapshot = resolved.snapshot
-    chosen = choose_records(snapshot, resolved.spec, progress.part(0.2, 0.3), records, groups, executor)
+    chosen = choose_records(
+        snapshot, resolved.spec, progress.part(0.2, 0.3), records, groups, executor, resolved.kept_splits
+    )
     rewriter = Rewriter(resolved.spec)
     stream = RecordStream.of(snapshot, chosen.numbers, plan.skip_damaged)
     copies = np.ones(len(chosen.numbers), np.int64)
@@ -107,6 +114,7 @@ def preview(
         overwrites=tuple(resolved.destination.overwrites(targets)),
         losses=(
             *unread_parts(snapshot.dataset),
+            *_passed_over(resolved),
             *stats.losses.describe(),
             *_format_losses(resolved, rewriter, chosen, progress.part(1, 1)),
         ),
@@ -115,6 +123,13 @@ def preview(
         notes=(*resolved.notes(chosen, stats), *stats.omissions()),
         counts=counts,
     )
+
+
+def _passed_over(resolved: ResolvedPlan) -> list[str]:
+    """List what was left out when an annotation set was read, and so is not in the export."""
+    imported = resolved.snapshot.dataset.imported
+    notes = imported.notes if imported else ()
+    return [note for note in notes if _TELLS_OF_LOSS.search(note)]
 
 
 def _sort_keys(chosen: ChosenRecords, copies: Ints, plan: Plan) -> Ints:
@@ -184,4 +199,6 @@ def _format_losses(
 
     names = [feature.name for feature in query_for(resolved.snapshot, progress).schema()]
     kept = [name for name in names if is_kept(name, plan.keep_features, plan.drop_features)]
+    if plan.split and resolved.writes_folder:
+        kept = [name for name in kept if name != SPLIT]
     return resolved.set_format.leaves_out(rewriter.layout, kept)

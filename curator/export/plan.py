@@ -38,6 +38,8 @@ class Plan:
 
     split: Mapping[str, float] = field(default_factory=dict)
     """Each split's name and share. Only the ratios matter."""
+    keep_splits: bool | None = None
+    """Write the dataset's own splits. By default, formats that are folders of images do."""
     stratify: bool = False
     group_duplicates: bool = False
     group_by: str | None = None
@@ -55,6 +57,8 @@ class Plan:
     rename_features: Mapping[str, str] = field(default_factory=dict)
     remap_classes: Mapping[str, str] = field(default_factory=dict)
     """From a class's id or name to another id or name. Classes that meet are merged."""
+    renumber_classes: bool = False
+    """Count the classes from the target's first id, without gaps. This follows remapping."""
 
     crop_objects: bool = False
     mtcnn_crops: int | Literal["all"] | None = None
@@ -81,7 +85,11 @@ class Plan:
     @property
     def is_sharded(self) -> bool:
         """Whether the files have shards' names, even if there is only one."""
-        return bool(self.split or self.shards > 1 or self.shard_size)
+        return bool(self.split or self.keep_splits or self.shards > 1 or self.shard_size)
+
+    @property
+    def changes_classes(self) -> bool:
+        return bool(self.remap_classes or self.renumber_classes)
 
     @property
     def mtcnn_sides(self) -> tuple[int, ...]:

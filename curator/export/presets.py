@@ -73,7 +73,7 @@ def _options(plan: Plan) -> Iterator[str]:
         if value == getattr(default, field.name):
             continue
         if isinstance(value, bool):
-            yield option
+            yield option if value else f"--no-{option.removeprefix('--')}"
         elif isinstance(value, Mapping):
             yield from (option, pairs_text(value))
         else:

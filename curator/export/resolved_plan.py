@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from curator.arrays import NO_INTS, Ints
 from curator.dataset.joining import require_all_alike
 from curator.dataset.ranges import index_dataset
+from curator.dataset.splits import SPLIT
 from curator.document import Snapshot
 from curator.document.confirmation import confirmed, with_layout
 from curator.errors import CuratorError, Note, Remedy
@@ -14,7 +16,7 @@ from curator.exchange import WRITERS
 from curator.export import sidecars
 from curator.export.destination import Destination
 from curator.export.formats import form_for
-from curator.export.ordering.choice import ChosenRecords
+from curator.export.ordering.choice import ChosenRecords, KeptSplits
 from curator.export.ordering.sharding import Shard, cut_into_shards
 from curator.export.plan import Plan
 from curator.export.transforms import RewriteSpec, RewriteStats
@@ -23,6 +25,8 @@ from curator.export.validation import check_for_dataset, check_plan
 from curator.jobs import Progress
 from curator.jobs.executors import Executor, Processes
 from curator.layouts.background import misnamed_background, reserves_class_0
+from curator.layouts.skeletons import is_built_in, skeletons_in
+from curator.layouts.stated_skeletons import mirror_warning
 
 
 class ResolvedPlan:
@@ -31,21 +35,40 @@ class ResolvedPlan:
     Making one reads no records, and raises if the plan makes no sense for them.
     """
 
-    def __init__(self, snapshot: Snapshot, out: Path, plan: Plan) -> None:
+    def __init__(
+        self, snapshot: Snapshot, out: Path, plan: Plan, kept_splits: KeptSplits | None = None
+    ) -> None:
         check_plan(plan)
+        self.asked = plan
+        self.kept_splits = kept_splits
+        if kept_splits:
+            plan = replace(plan, split=kept_splits.sizes, keep_splits=None)
         self.snapshot = snapshot
         self.out = out
         self.plan = plan
+        """As it was asked for, but with any splits that are kept as its `split`."""
         self.spec = RewriteSpec.of(snapshot, plan)
         self.form = form_for(snapshot.dataset, self.spec)
         check_for_dataset(self.spec, self.form)
         self.set_format = WRITERS.get(plan.format or "")
-        self.destination = Destination(snapshot, out, bool(self.set_format and self.set_format.is_folder))
+        self.destination = Destination(snapshot, out, self.writes_folder)
 
     def require_free(self) -> None:
         """Refuse to overwrite before any work is done, if the files' names are known already."""
-        if not self.plan.shard_size:
+        if not (self.plan.shard_size or self.plan.keep_splits):
             self.destination.require_free(self.targets(self.shards(NO_INTS)), self.plan.overwrite)
+
+    @property
+    def may_keep_splits(self) -> bool:
+        """Whether the dataset's own splits are written, if it has any."""
+        if self.asked.keep_splits is not None:
+            return self.asked.keep_splits
+        return not self.asked.split and self.writes_folder
+
+    @property
+    def writes_folder(self) -> bool:
+        """Whether the target is a folder of images with their annotation."""
+        return self.set_format is not None and self.set_format.is_folder
 
     @property
     def spools(self) -> bool:
@@ -84,9 +107,23 @@ class ResolvedPlan:
         notes += [
             f"No record has the class “{old}”." for old in plan.remap_classes if old not in stats.remapped
         ]
+        if plan.mirror and (warning := mirror_warning(self.spec.layout.landmarks)):
+            notes.append(warning)
+        notes += self._skeleton_notes()
         if plan.write_label_map and not stats.class_names:
             notes.append("No class has a name, so there is no label map.")
         return [*notes, *self._background_notes(stats.class_names)]
+
+    def _skeleton_notes(self) -> list[str]:
+        """Say that a set will name its points by a guess, or that a copy will not define the skeleton."""
+        spec = self.spec.layout.landmarks
+        if spec and spec.is_skeleton_guessed and self.writes_folder:
+            return [f"The points are named as in “{spec.skeleton}”, which is a guess from their number."]
+        own = [each for each in skeletons_in(spec) if not is_built_in(each)]
+        is_copy = self.form is not None and not self.spec.rewrites
+        if spec and own and is_copy and not spec.stated:
+            return [f"The records are copied as they are, so your skeleton “{own[0].name}” is not added."]
+        return []
 
     def _background_notes(self, class_names: dict[int, str]) -> list[str]:
         """A warning if a real class has the id that the target keeps for the background."""
@@ -98,7 +135,7 @@ class ResolvedPlan:
             return []
         text = (
             f"“{name}” has id 0, which the Object Detection API and SSD keep for the background. "
-            "They will refuse it or not learn it. Give it another id."
+            "They will refuse it or not learn it. Renumber the classes, or give it another id."
         )
         return [Note(text, Remedy.REMAP_CLASSES)]
 
@@ -110,6 +147,7 @@ def resolve_plan(
     progress: Progress,
     executor: Executor | None,
     must_be_free: bool = False,
+    records: Ints | None = None,
 ) -> ResolvedPlan:
     """Resolve a plan, first confirming the layout against every record if the plan depends on it."""
     check_plan(plan)
@@ -125,12 +163,36 @@ def resolve_plan(
         index_dataset(snapshot.dataset, progress.part(0, 0.8), scanner)
         layout = require_all_alike(snapshot.dataset, snapshot.layout, progress=progress.part(0.8, 1))
         snapshot = with_layout(snapshot, layout)
-    if early and early.snapshot is snapshot:
-        return early
-    resolved = ResolvedPlan(snapshot, out, plan)
-    if must_be_free:
+    resolved = early if early and early.snapshot is snapshot else ResolvedPlan(snapshot, out, plan)
+    resolved = _with_splits_and_classes(resolved, records, progress.part(1, 1), scanner)
+    if must_be_free and resolved is not early:
         resolved.require_free()
     return resolved
+
+
+def _with_splits_and_classes(
+    resolved: ResolvedPlan, records: Ints | None, progress: Progress, executor: Executor | None
+) -> ResolvedPlan:
+    """Settle what depends on the records' own splits and classes. They are scanned only if it matters."""
+    plan = resolved.plan
+    snapshot = resolved.snapshot
+    may_state_split = SPLIT in snapshot.dataset.sample().kinds or len(snapshot.changed) > 0
+    may_replace_split = bool(plan.split) and may_state_split and not resolved.writes_folder
+    if not (resolved.may_keep_splits or may_replace_split or plan.renumber_classes):
+        return resolved
+    from curator.document.query import query_for  # DuckDB and Arrow are slow to load.
+    from curator.export.ordering.kept_splits import find_kept_splits
+    from curator.export.renumbering import find_new_ids
+
+    query = query_for(snapshot, progress, executor)
+    kept = find_kept_splits(query, plan, records) if resolved.may_keep_splits else None
+    settled = ResolvedPlan(snapshot, resolved.out, plan, kept)
+    settled.spec = replace(
+        settled.spec,
+        new_ids=find_new_ids(query, settled.spec) if plan.renumber_classes else {},
+        replaces_split=may_replace_split and SPLIT in query.current().feature_counts,
+    )
+    return settled
 
 
 def _depends_on_layout(resolved: ResolvedPlan) -> bool:
@@ -138,5 +200,5 @@ def _depends_on_layout(resolved: ResolvedPlan) -> bool:
     spec = resolved.spec
     converts = spec.target or plan.format not in (None, resolved.snapshot.dataset.form.container)
     chooses = plan.where or plan.samples or plan.stratify or plan.group_duplicates
-    reads_classes = plan.remap_classes or plan.write_label_map
+    reads_classes = plan.changes_classes or plan.keep_splits or plan.write_label_map
     return bool(converts or chooses or reads_classes or spec.changes_pixels)

@@ -55,9 +55,17 @@ def export(
     executor: Executor | None = None,
 ) -> Report:
     """Write the snapshot, or these records of it. A failure or Cancel leaves nothing."""
-    resolved = resolve_plan(snapshot, out, plan, progress.part(0, 0.05), executor, must_be_free=True)
+    resolved = resolve_plan(
+        snapshot, out, plan, progress.part(0, 0.05), executor, must_be_free=True, records=records
+    )
     chosen = choose_records(
-        resolved.snapshot, resolved.spec, progress.part(0.05, 0.1), records, groups, executor
+        resolved.snapshot,
+        resolved.spec,
+        progress.part(0.05, 0.1),
+        records,
+        groups,
+        executor,
+        resolved.kept_splits,
     )
     written = 0.6 if is_remote(out) else 1
     with UploadStaging(progress.part(written, 1)) if is_remote(out) else Staging() as staging:
@@ -228,7 +236,7 @@ class _Exporter:
                 path.relative_to(resolved.out.parent).as_posix(): now
                 for path, now in self._staged_files().items()
             }
-            data = sidecars.manifest(resolved.snapshot, self._plan, counts, files, progress.part(0.3, 1))
+            data = sidecars.manifest(resolved.snapshot, resolved.asked, counts, files, progress.part(0.3, 1))
             self._write(sidecars.manifest_path(resolved.out), data)
 
     def _commit(self) -> None:

@@ -31,7 +31,7 @@ def label_map(out: Path, spec: RewriteSpec, names: Mapping[int, str]) -> dict[Pa
     plan = spec.plan
     target = spec.target
     is_new = spec.is_imported and not spec.layout.traits.mtcnn_labels
-    is_implied = (plan.remap_classes or target or is_new) and not (target and target.label.names)
+    is_implied = (plan.changes_classes or target or is_new) and not (target and target.label.names)
     if not names or not (plan.write_label_map or is_implied):
         return {}
     field, suffix = ("label", "prototxt") if spec.new_message.name.endswith("datum") else ("id", "pbtxt")

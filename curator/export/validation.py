@@ -86,6 +86,7 @@ def _combination_rules(plan: Plan) -> _Rules:
     is_for_caffe = container is not None and container.framework is Framework.CAFFE
     holds_no_records = plan.format in WRITERS or plan.format in ARRAY_FORMATS
     yield plan.shards > 1 and plan.shard_size, "Shard by count or by size, not both."
+    yield plan.keep_splits and plan.split, "Keep the splits or make new ones, not both."
     yield plan.stratify and not plan.split, Note("Stratifying needs a split.", Remedy.SPLIT)
     yield (
         (plan.group_by or plan.group_duplicates) and not plan.split,
@@ -94,7 +95,7 @@ def _combination_rules(plan: Plan) -> _Rules:
     yield plan.datums == "raw" and plan.reencode, "Raw Datums hold no image files, so none can be re-encoded."
     yield plan.mtcnn_ratios and not plan.mtcnn_crops, "Ratios are for MTCNN's crops. Choose their size too."
     yield (
-        plan.mtcnn_crops and (plan.crop_objects or plan.resize or plan.reencode or plan.remap_classes),
+        plan.mtcnn_crops and (plan.crop_objects or plan.resize or plan.reencode or plan.changes_classes),
         "MTCNN's crops have their own size, pixels and labels, so they cannot also be cropped, resized, "
         "re-encoded or remapped.",
     )
@@ -112,7 +113,10 @@ def _combination_rules(plan: Plan) -> _Rules:
         ),
     )
     yield holds_no_records and plan.rename_features, f"Features cannot be renamed in {title}."
-    yield plan.format in ARRAY_FORMATS and plan.split, f"{title} cannot be split. Export a split first."
+    yield (
+        plan.format in ARRAY_FORMATS and (plan.split or plan.keep_splits),
+        f"{title} cannot be split. Export a split first.",
+    )
 
 
 def _dataset_rules(spec: RewriteSpec, form: Form | None) -> _Rules:
@@ -146,8 +150,12 @@ def _dataset_rules(spec: RewriteSpec, form: Form | None) -> _Rules:
         f"No boxes were found in {name}, so there is nothing to crop.",
     )
     yield (
-        plan.remap_classes and not (layout.has_box_classes or layout.label.feature),
+        plan.changes_classes and not (layout.has_box_classes or layout.label.feature),
         f"No classes were found in {name}, so none can be remapped.",
+    )
+    yield (
+        plan.renumber_classes and layout.traits.mtcnn_labels,
+        "MTCNN's labels are kinds of sample, so they cannot be renumbered.",
     )
     yield (
         plan.datums and not message.holds_datum,

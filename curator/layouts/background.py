@@ -19,6 +19,11 @@ def reserves_class_0(layout: Layout) -> bool:
     )
 
 
+def is_background(name: str | None) -> bool:
+    """Whether a class's name is one of those that stand for the background."""
+    return name in _SSD_BACKGROUNDS
+
+
 def misnamed_background(layout: Layout, names: Mapping[int, str]) -> str | None:
     """The name of class 0, unless it is the background's. The Object Detection API accepts only one name."""
     name = names.get(0)

@@ -60,6 +60,12 @@ def pairs_by_name(names: Sequence[str]) -> tuple[tuple[int, int], ...]:
     return tuple(pairs)
 
 
+def needs_flip_idx(skeleton: Skeleton) -> bool:
+    """Whether a reader of the names alone would pair the points otherwise, or not know how."""
+    by_name = stated_skeleton(skeleton.points)
+    return skeleton.has_no_sides or by_name.mirror_order != skeleton.mirror_order
+
+
 def for_classes(by_class: Mapping[int, Skeleton], class_count: int) -> tuple[Skeleton, ...]:
     """List the distinct skeletons with their classes, longest first. One that all share lists none."""
     classes: dict[Skeleton, list[int]] = {}

@@ -24,6 +24,11 @@ MOVES = [MIRROR, CROP, HALVE, STRETCH]
 IDS = np.repeat(np.array([10, 2000], np.uint16), 120 * 320).reshape(240, 320)
 
 
+def losses(report):
+    """The notes, but for the warning that a mirror does not know how these landmarks pair."""
+    return [note for note in report.notes if " pairs " not in note]
+
+
 @pytest.fixture
 def source_with(tmp_path):
     def write(more):
@@ -66,7 +71,7 @@ def test_geometry_that_cannot_move_is_named_and_left_out(source_with, exported, 
 
 def test_geometry_that_the_plan_drops_is_no_loss(source_with, exported):
     source = source_with({OBJECT + "outline": [9.0] * 15})
-    assert exported(source, drop_features=("*/outline",), **MIRROR, **CROP, **HALVE).notes == ()
+    assert losses(exported(source, drop_features=("*/outline",), **MIRROR, **CROP, **HALVE)) == []
 
 
 @pytest.mark.parametrize("move", MOVES)
@@ -86,7 +91,7 @@ def test_ordinary_features_are_no_loss(source_with, exported, move):
     }
     of_image = {"landmark_id": 7, "location": "Paris", "y": [0.0, 1.0], "image/original_width": 640}
     source = source_with({OBJECT + name: values for name, values in per_object.items()} | of_image)
-    assert exported(source, **move).notes == ()
+    assert losses(exported(source, **move)) == []
 
 
 def test_a_list_that_cannot_be_divided_is_a_loss_of_cropping(source_with, exported, frames):

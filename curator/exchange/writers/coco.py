@@ -12,12 +12,19 @@ from curator.exchange.losses import Losses
 from curator.exchange.vocabulary import SOURCE_ID
 from curator.exchange.writers.class_ids import ClassIds
 from curator.exchange.writers.file_names import FileNames
-from curator.exchange.writers.objects import boxed_instances, numeric_attribute, object_names
+from curator.exchange.writers.objects import (
+    boxed_instances,
+    numeric_attribute,
+    object_names,
+    own_keypoints,
+    skeleton_to_write,
+)
 from curator.exchange.writers.pictures import Picture, PictureFormat, extract_pictures
 from curator.exchange.writers.set_format import Splits
 from curator.geometry import Box, Instance
 from curator.layouts import Layout
-from curator.layouts.skeletons import skeleton_of
+from curator.layouts.skeletons import class_skeleton
+from curator.layouts.stated_skeletons import needs_flip_idx
 from curator.messages import first
 
 _DECIMALS = 3
@@ -73,10 +80,14 @@ class _CocoLists:
     def categories(self) -> Iterator[dict[str, Any]]:
         for id_, name in sorted(self._classes.names.items()):
             category: dict[str, Any] = {"id": id_, "name": name, "supercategory": ""}
-            if count := self._point_counts.get(id_):
-                skeleton = skeleton_of(self._layout.landmarks, count)
+            own = class_skeleton(self._layout.landmarks, id_)
+            count = self._point_counts.get(id_, len(own.points) if own and own.classes else 0)
+            if count:
+                skeleton = skeleton_to_write(self._layout, id_, count)
                 category["keypoints"] = skeleton.points
                 category["skeleton"] = [[start + 1, end + 1] for start, end in skeleton.segments]
+                if needs_flip_idx(skeleton):
+                    category["flip_idx"] = skeleton.mirror_order
             yield category
 
     def _image_id(self, picture: Picture) -> int:
@@ -97,8 +108,9 @@ class _CocoLists:
             "area": round(numeric_attribute(instance, "area") or box.area(), _DECIMALS),
             "iscrowd": int(numeric_attribute(instance, "is_crowd")),
         }
-        if keypoints := instance.keypoints:
-            self._point_counts[instance.class_id] = len(keypoints)
+        if keypoints := own_keypoints(instance, self._layout):
+            most = self._point_counts.get(instance.class_id, 0)
+            self._point_counts[instance.class_id] = max(most, len(keypoints))
             places = np.round(np.nan_to_num(keypoints.points), _DECIMALS).tolist()
             points = zip(places, keypoints.visibility.tolist(), strict=True)
             entry["keypoints"] = [value for place, state in points for value in (*place, state)]

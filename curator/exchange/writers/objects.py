@@ -10,6 +10,7 @@ from curator.exchange.writers.class_ids import ClassIds
 from curator.exchange.writers.pictures import attribute_feature, label_is_class
 from curator.geometry import UNLABELLED, Box, Instance, Keypoints
 from curator.layouts import Frame, Layout
+from curator.layouts.skeletons import Skeleton, class_skeleton, skeleton_of, skeletons_in
 from curator.object_class import ObjectClass
 
 
@@ -43,6 +44,24 @@ def boxed_instances(
         shapes = (box, keypoints) if keypoints else (box,)
         own = {word: values[index] for word, values in lists.items() if _is_usable(values[index])}
         yield box, Instance(shapes, id_, classes.names[id_], own)
+
+
+def own_keypoints(instance: Instance, layout: Layout) -> Keypoints | None:
+    """Return an object's landmarks without the unlabelled ones that only fill its class's set up."""
+    keypoints = instance.keypoints
+    if keypoints is None or not skeletons_in(layout.landmarks):
+        return keypoints
+    skeleton = class_skeleton(layout.landmarks, instance.class_id)
+    count = len(skeleton.points) if skeleton else 0
+    if keypoints.visibility[count:].any():
+        return keypoints
+    return Keypoints(keypoints.points[:count], keypoints.visibility[:count]) if count else None
+
+
+def skeleton_to_write(layout: Layout, class_id: int | None, count: int) -> Skeleton:
+    """Return the skeleton of a class whose objects are written with `count` points."""
+    own = class_skeleton(layout.landmarks, class_id)
+    return own if own and len(own.points) == count else skeleton_of(layout.landmarks, count, class_id)
 
 
 def numeric_attribute(instance: Instance, word: str) -> float:

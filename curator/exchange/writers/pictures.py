@@ -1,7 +1,7 @@
 """The formats that are folders of image files: each record's file, and what no such format keeps."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -92,16 +92,22 @@ def write_file(path: Path, data: bytes) -> None:
         file.write(data)
 
 
-def extract_pictures(items: Iterable[OutputRecord], names: FileNames, losses: Losses) -> Iterator[Picture]:
+def extract_pictures(
+    items: Iterable[OutputRecord], names: FileNames, losses: Losses, unreadable: Collection[str] = ()
+) -> Iterator[Picture]:
     """Turn each record's image into a named file.
 
     Stems are unique, not only names, because annotation files are found by the stem.
+    A file in one of the `unreadable` formats becomes a PNG.
     """
     for item in items:
         frame = item.frame
         stated = _stated_name(item)
         losses.next_record()
         data = _as_file(frame.image, losses)
+        if pixels.format_of(data) in unreadable:
+            losses.add("Images in a format that the trainer does not read became PNGs")
+            data = pixels.encode(frame.image.pixels())
         kind = pixels.format_of(data) or "img"
         suffixes = _SUFFIXES.get(kind, (f".{kind}",))
         base = re.split(r"[/\\]", stated)[-1]
@@ -152,4 +158,6 @@ def _in_the_file(layout: Layout) -> set[str | int | None]:
     features = {image.feature, image.height, image.width, image.channels, image.shape, image.format}
     if image.axis_order == "chw":  # Caffe's flag, beside the pixels.
         features.add(image.feature[: image.feature.rfind("/") + 1] + "encoded")
+    if layout.landmarks and layout.landmarks.skeleton:  # The skeleton has the points' names.
+        features.add(f"{layout.landmarks.features[0].rpartition('/')[0]}/text")
     return {*features, image.digest, *_NAME_FEATURES, *MARKERS}

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from curator.exchange.losses import Losses
+from curator.exchange.vocabulary import SPLIT
 from curator.layouts import Frame, Layout
 
 
@@ -32,6 +33,8 @@ class SetFormat(ABC):
         """Stream the items into `out`, which does not exist yet. Returns what was left out or changed."""
         losses = Losses()
         self._write(out, splits, layout, losses)
+        if self.is_folder and any(splits):
+            losses.features.pop(SPLIT, None)
         return [*self.leaves_out(layout, losses.features), *(f"{loss}." for loss in losses.describe())]
 
     @abstractmethod

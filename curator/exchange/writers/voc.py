@@ -9,15 +9,24 @@ from curator.exchange.losses import Losses
 from curator.exchange.vocabulary import LABEL_MAP, VOC_FLAGS
 from curator.exchange.writers.class_ids import ClassIds
 from curator.exchange.writers.file_names import FileNames
-from curator.exchange.writers.objects import boxed_instances, numeric_attribute, object_names
+from curator.exchange.writers.objects import (
+    boxed_instances,
+    numeric_attribute,
+    object_names,
+    own_keypoints,
+    skeleton_to_write,
+)
 from curator.exchange.writers.pictures import Picture, PictureFormat, extract_pictures, write_file
 from curator.exchange.writers.set_format import Splits
 from curator.geometry import UNLABELLED, VISIBLE, Box, Instance, Keypoints
 from curator.layouts import Layout
+from curator.layouts.image import pixels
 from curator.layouts.label_maps import label_map_text
-from curator.layouts.skeletons import skeleton_of
+from curator.layouts.skeletons import Skeleton
 
 _NOT_IN_XML = re.compile(r"[\x00-\x1f\ufffe\uffff]")
+_LISTS_WITHOUT_SPLIT = ("default", "trainval")
+"""The first is CVAT's name, and the Object Detection API knows only the second."""
 
 
 class Voc(PictureFormat):
@@ -34,25 +43,32 @@ class Voc(PictureFormat):
                     picture = replace(picture, stem=names.claim(re.sub(r"\s", "_", picture.stem)))
                     losses.add("Spaces in file names became underscores")
                 picture.save(out / "JPEGImages")
-                write_file(out / "Annotations" / f"{picture.stem}.xml", _document(picture, classes, losses))
+                write_file(
+                    out / "Annotations" / f"{picture.stem}.xml", _document(picture, out.name, classes, losses)
+                )
                 stems.append(f"{picture.stem}\n")
-            write_file(out / "ImageSets" / "Main" / f"{split or 'default'}.txt", "".join(stems).encode())
+            for list_name in [split] if split else _LISTS_WITHOUT_SPLIT:
+                write_file(out / "ImageSets" / "Main" / f"{list_name}.txt", "".join(stems).encode())
         if classes.names:
             cleaned = {id_: _clean(name) for id_, name in classes.names.items()}
             write_file(out / LABEL_MAP, label_map_text(cleaned).encode())
 
 
-def _document(picture: Picture, classes: ClassIds, losses: Losses) -> bytes:
+def _document(picture: Picture, folder: str, classes: ClassIds, losses: Losses) -> bytes:
     root = Element("annotation")
     (height, width, depth) = picture.frame.image.shape
-    _add(root, folder="JPEGImages", filename=picture.name)
+    _add(root, folder=folder, filename=picture.name)  # Readers open folder/JPEGImages/filename.
+    if pixels.format_of(picture.data) != "jpeg":
+        losses.add("Images that are no JPEGs stayed so, and the Object Detection API needs them re-encoded")
     _add(SubElement(root, "size"), width=width, height=height, depth=depth)
     _add(root, segmented=0)
     for box, instance in boxed_instances(picture.frame, classes, losses, Voc.attributes):
         element = SubElement(root, "object")
         _describe_object(element, box, instance, losses)
-        if keypoints := instance.keypoints:
-            _add_keypoints(element, keypoints, picture.frame.layout)
+        if keypoints := own_keypoints(instance, picture.frame.layout):
+            _add_keypoints(
+                element, keypoints, skeleton_to_write(picture.frame.layout, instance.class_id, len(keypoints))
+            )
     indent(root)
     return tostring(root, encoding="unicode").encode() + b"\n"
 
@@ -70,10 +86,13 @@ def _describe_object(element: Element, box: Box, instance: Instance, losses: Los
     _add(SubElement(element, "bndbox"), xmin=xmin, ymin=ymin, xmax=xmax, ymax=ymax)
 
 
-def _add_keypoints(element: Element, keypoints: Keypoints, layout: Layout) -> None:
-    names = skeleton_of(layout.landmarks, len(keypoints)).points
+def _add_keypoints(element: Element, keypoints: Keypoints, skeleton: Skeleton) -> None:
     parent = SubElement(element, "keypoints")
-    for name, (x, y), state in zip(names, keypoints.points, keypoints.visibility, strict=True):
+    if skeleton.segments:
+        parent.set("edges", " ".join(f"{start}-{end}" for start, end in skeleton.segments))
+    if skeleton.knows_pairs:
+        parent.set("flip_idx", " ".join(map(str, skeleton.mirror_order)))
+    for name, (x, y), state in zip(skeleton.points, keypoints.points, keypoints.visibility, strict=True):
         point = SubElement(parent, "keypoint", name=_clean(name))
         if state != UNLABELLED:
             point.attrib |= {"x": f"{x:.3f}", "y": f"{y:.3f}", "visible": str(int(state == VISIBLE))}

@@ -1,5 +1,6 @@
 """YOLO as Ultralytics reads it: detection, or pose when there are landmarks."""
 
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -8,15 +9,20 @@ from curator.exchange.orientation import orientation_of
 from curator.exchange.vocabulary import UNUSED_CLASS
 from curator.exchange.writers.class_ids import ClassIds
 from curator.exchange.writers.file_names import FileNames
-from curator.exchange.writers.objects import boxed_instances, object_names
+from curator.exchange.writers.objects import boxed_instances, numeric_attribute, object_names
 from curator.exchange.writers.pictures import Picture, PictureFormat, extract_pictures, write_file
 from curator.exchange.writers.set_format import Splits
 from curator.geometry import UNLABELLED, Affine, Box, Instance
 from curator.layouts import Layout
-from curator.layouts.skeletons import skeleton_of
+from curator.layouts.skeletons import class_skeleton, skeleton_of
+from curator.layouts.stated_skeletons import are_names
 
 _IDS = range(100_000)
 """An id is a position in the list of names, so the list is as long as the largest."""
+_UNREADABLE = ("gif", "ppm")
+_SMALLEST_SIDE = 10
+_POINT_MARGIN = 0.01
+"""Ultralytics discards an image that is smaller, or has a point further outside."""
 _VALIDATION = ("val", "valid", "validation", "dev", "test")
 
 
@@ -31,16 +37,29 @@ class Yolo(PictureFormat):
             folder = split or "train"
             folders[folder] = f"images/{folder}"
             (out / folders[folder]).mkdir(parents=True)
-            for picture in extract_pictures(items, FileNames(), losses):
+            for picture in extract_pictures(items, FileNames(), losses, _UNREADABLE):
                 picture.save(out / folders[folder])
-                objects = list(boxed_instances(picture.frame, classes, losses))
+                objects = _trainable_objects(picture, classes, losses)
                 count = count or max((len(instance.keypoints or ()) for _, instance in objects), default=0)
                 to_yolo = _to_upright_fractions(picture)
                 lines = "".join(
                     _label_line(box, instance, count, to_yolo, losses) for box, instance in objects
                 )
                 write_file(out / "labels" / folder / f"{picture.stem}.txt", lines.encode())
-        write_file(out / "data.yaml", _description(folders, classes, layout, count))
+        write_file(out / "data.yaml", _description(folders, classes, layout, count, losses))
+
+
+def _trainable_objects(picture: Picture, classes: ClassIds, losses: Losses) -> list[tuple[Box, Instance]]:
+    """List a picture's objects but for crowd regions, which YOLO would learn as single objects."""
+    if min(picture.frame.annotation.size) < _SMALLEST_SIDE:
+        losses.add(f"Images under {_SMALLEST_SIDE} pixels were kept, and Ultralytics passes over them")
+    objects = []
+    for box, instance in boxed_instances(picture.frame, classes, losses, ["is_crowd"]):
+        if numeric_attribute(instance, "is_crowd"):
+            losses.add("Crowd regions were left out")
+        else:
+            objects.append((box, instance))
+    return objects
 
 
 def _to_upright_fractions(picture: Picture) -> Affine:
@@ -60,7 +79,10 @@ def _label_line(box: Box, instance: Instance, count: int, to_yolo: Affine, losse
     keypoints = instance.keypoints
     if keypoints and len(keypoints) == count:
         for (x, y), state in zip(to_yolo.apply(keypoints.points), keypoints.visibility, strict=True):
-            words.append("0 0 0" if state == UNLABELLED else f"{x:.6f} {y:.6f} {state}")
+            is_outside = min(x, y) < -_POINT_MARGIN or max(x, y) > 1 + _POINT_MARGIN
+            if is_outside and state != UNLABELLED:
+                losses.add("Landmarks outside the image became unlabelled, or Ultralytics would discard it")
+            words.append("0 0 0" if state == UNLABELLED or is_outside else f"{x:.6f} {y:.6f} {state}")
     else:
         words += ["0 0 0"] * count
         if keypoints:
@@ -68,12 +90,21 @@ def _label_line(box: Box, instance: Instance, count: int, to_yolo: Affine, losse
     return f"{instance.class_id} {' '.join(words)}\n"
 
 
-def _description(folders: dict[str, str], classes: ClassIds, layout: Layout, count: int) -> bytes:
+def _folder_of(folders: dict[str, str], wanted: Sequence[str]) -> str | None:
+    """Find the folder of the first wanted split, or of one whose name begins so, as `val2017` does."""
+    exact = [folders[word] for word in wanted if word in folders]
+    similar = [path for word in wanted for name, path in folders.items() if name.lower().startswith(word)]
+    return next(iter(exact + similar), None)
+
+
+def _description(
+    folders: dict[str, str], classes: ClassIds, layout: Layout, count: int, losses: Losses
+) -> bytes:
     """Make data.yaml. Ultralytics insists on `train` and `val`, and on names for all ids from 0."""
     import yaml
 
-    train = folders.get("train") or next(iter(folders.values()), "images")
-    val = next((folders[name] for name in _VALIDATION if name in folders), train)
+    train = _folder_of(folders, ["train"]) or next(iter(folders.values()), "images")
+    val = _folder_of(folders, _VALIDATION) or train
     ids = range(max(classes.names, default=0) + 1)
     description: dict[str, Any] = {"train": train, "val": val}
     description |= {
@@ -82,7 +113,24 @@ def _description(folders: dict[str, str], classes: ClassIds, layout: Layout, cou
     description["names"] = {id_: classes.names.get(id_, UNUSED_CLASS.format(id_)) for id_ in ids}
     if count:
         description["kpt_shape"] = [count, 3]
-        skeleton = skeleton_of(layout.landmarks, count)
-        if skeleton.name:
-            description["flip_idx"] = skeleton.mirror_order
+        description |= _keypoint_meaning(layout, classes.names, count, losses)
     return yaml.safe_dump(description, sort_keys=False, allow_unicode=True).encode()
+
+
+def _keypoint_meaning(layout: Layout, ids: Iterable[int], count: int, losses: Losses) -> dict[str, Any]:
+    """State each class's names and edges. Ultralytics has one `flip_idx`, so all classes must agree on it."""
+    owned = {id_: class_skeleton(layout.landmarks, id_) for id_ in sorted(ids)}
+    by_class = {id_: skeleton for id_, skeleton in owned.items() if skeleton}
+    meaning: dict[str, Any] = {}
+    orders = [skeleton_of(layout.landmarks, count, id_).mirror_order for id_ in by_class]
+    paired = {id_: list(each.mirror_order) for id_, each in by_class.items() if each.knows_pairs}
+    if paired and len(paired) == len(by_class) and all(order == orders[0] for order in orders):
+        meaning["flip_idx"] = list(orders[0])
+    elif paired:
+        losses.add("The classes pair their points in different ways, so Ultralytics will not flip images")
+        meaning["kpt_flip_idx"] = paired
+    if any(are_names(each.points) or each.segments for each in by_class.values()):
+        meaning["kpt_names"] = {id_: list(each.points) for id_, each in by_class.items()}
+    if edges := {id_: [*map(list, each.segments)] for id_, each in by_class.items() if each.segments}:
+        meaning["kpt_edges"] = edges
+    return meaning

@@ -22,7 +22,12 @@ def fit_target(source: Layout, target: Layout) -> Layout:
     boxes = target.boxes
     points = target.landmarks
     if points and source.landmarks:
-        points = replace(points, count=source.landmarks.count)
+        points = replace(
+            points,
+            count=source.landmarks.count,
+            skeleton=source.landmarks.skeleton,
+            stated=source.landmarks.stated,
+        )
     elif points and not points.single:
         points = None
     if boxes and source.boxes and not (source.has_box_classes or _label_is_class(source)):

@@ -35,6 +35,17 @@ class ChosenRecords:
     notes: tuple[str, ...]
 
 
+@dataclass(frozen=True, eq=False)
+class KeptSplits:
+    """The splits that the exported records are in."""
+
+    sizes: dict[str, int]
+    """By a name that is safe for files."""
+    positions: Ints
+    """In `sizes`, for every record that may be exported."""
+    notes: tuple[str, ...]
+
+
 def choose_records(
     snapshot: Snapshot,
     spec: RewriteSpec,
@@ -42,6 +53,7 @@ def choose_records(
     records: Ints | None,
     groups: Groups | None,
     executor: Executor | None = None,
+    kept_splits: KeptSplits | None = None,
 ) -> ChosenRecords:
     """Filter, sample and split `records`, or all records, as the plan says."""
     plan = spec.plan
@@ -63,6 +75,8 @@ def choose_records(
     numbers = np.flatnonzero(stream.wanted)
     if classes is not None and plan.samples:
         numbers = numbers[splitting.sample(numbers, classes[numbers], plan)]
+    if kept_splits:
+        return ChosenRecords(numbers, kept_splits.positions[numbers], (*notes, *kept_splits.notes))
     if not plan.split:
         return ChosenRecords(numbers, np.zeros(len(numbers), np.int64), tuple(notes))
     group_by = plan.group_by

@@ -1,11 +1,14 @@
 """Keeping, dropping and renaming features."""
 
 from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from fnmatch import fnmatchcase
 
-from curator.errors import CuratorError
+from curator.dataset.splits import SPLIT
+from curator.errors import CuratorError, Malformed
 from curator.export.transforms.working_record import WorkingRecord
+from curator.messages import Feature, Message
 
 
 def matches(name: str, patterns: Iterable[str]) -> bool:
@@ -34,3 +37,11 @@ def rename(working: WorkingRecord, names: Mapping[str, str]) -> WorkingRecord:
     for new in moves.values():
         payload = working.message.rename(payload, f"\0{new}", new)
     return replace(working, payload=payload)
+
+
+def with_split(message: Message, payload: bytes, split: str) -> bytes:
+    """Replace the split that a record states. A payload that states none stays as it is."""
+    with suppress(Malformed):
+        if SPLIT in message.decode(payload):
+            return message.patch(payload, {SPLIT: Feature.of_bytes([split])})
+    return payload

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 from curator.document import Snapshot
 from curator.export.conversion import datums, target_for
@@ -23,6 +24,10 @@ class RewriteSpec:
     target: Layout | None
     """The layout to convert to, if any."""
     is_imported: bool = False
+    new_ids: Mapping[int, int] = field(default_factory=dict)
+    """What renumbering makes of each class id, after remapping."""
+    replaces_split: bool = False
+    """The records state a split, which the plan's new one makes untrue."""
 
     @classmethod
     def of(cls, snapshot: Snapshot, plan: Plan) -> RewriteSpec:
@@ -66,5 +71,10 @@ class RewriteSpec:
     @property
     def rewrites(self) -> bool:
         """Whether records change at all. If not, they are copied byte for byte."""
-        changes = (self.changes_dialect, self.changes_pixels, self.changes_features, self.plan.remap_classes)
-        return self.target is not None or any(changes)
+        changes = (
+            self.changes_dialect,
+            self.changes_pixels,
+            self.changes_features,
+            self.plan.changes_classes,
+        )
+        return self.target is not None or self.replaces_split or any(changes)

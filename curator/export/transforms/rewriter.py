@@ -4,20 +4,23 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
+from curator.dataset.splits import SPLIT
 from curator.errors import Malformed, Remedy, naming
 from curator.export.conversion import Converted, Converter, datums
 from curator.export.transforms import carrying, crops, encoding, features, geometry, mtcnn
+from curator.export.transforms.classes import ClassChanges
 from curator.export.transforms.rewrite_spec import RewriteSpec
 from curator.export.transforms.rewrite_stats import LossRefused, RewriteStats
 from curator.export.transforms.working_record import WorkingRecord
 from curator.geometry import Affine
 from curator.layouts import Editor, Layout
-from curator.layouts.class_remapping import ClassRemapping
 from curator.layouts.image import losses
 from curator.layouts.image.image_edits import mirror
 from curator.layouts.image.stored import StoredImage
-from curator.layouts.label_maps import with_class_names
+from curator.layouts.markers import SKELETON_DEFINITION_MARKER
 from curator.layouts.shapes.unmodelled import Motion
+from curator.layouts.skeletons import skeletons_in
+from curator.layouts.stated_skeletons import markers_for
 from curator.layouts.store import built_in
 from curator.layouts.warping import without_fixed_size
 from curator.messages import EXAMPLE, Record
@@ -29,10 +32,9 @@ class Rewriter:
     def __init__(self, spec: RewriteSpec) -> None:
         self._spec = spec
         self._plan = spec.plan
-        self._remapping = ClassRemapping(spec.layout, self._plan.remap_classes)
-        self._remapped_layout = spec.layout
-        if self._plan.remap_classes:
-            self._remapped_layout = with_class_names(spec.layout, self._remapping.names)
+        self._classes = ClassChanges(spec)
+        self._remapped_layout = self._classes.layout
+        self._skeleton_markers = markers_for(skeletons_in(self._remapped_layout.landmarks))
         self._cropped_layout = self._layout_of_crops()
         self._converter = spec.target and Converter(self._cropped_layout, spec.message, spec.target)
         self.layout = self._converter.layout if self._converter else self._cropped_layout
@@ -42,7 +44,7 @@ class Rewriter:
             self.layout = without_fixed_size(self.layout)
         self._message = spec.new_message
         names = self._converter.classes.names if self._converter else dict(self.layout.class_names)
-        self.stats = RewriteStats(class_names=names, remapped=self._remapping.used_rules)
+        self.stats = RewriteStats(class_names=names, remapped=self._classes.used_rules)
 
     def rewrite(self, number: int, payload: bytes, key: bytes | None) -> list[tuple[bytes, bytes | None]]:
         """Return the payloads that a record becomes, each with its key."""
@@ -89,10 +91,11 @@ class Rewriter:
         """Remap, crop and convert. These steps decide how many records there will be, and what is lost."""
         plan = self._plan
         self.stats.feature_names |= dict.fromkeys(working.frame.whole)
-        if plan.remap_classes:
-            working = replace(
-                working.patched(self._remapping.changes(working.frame)), layout=self._remapped_layout
-            )
+        working = self._classes.apply(working)
+        if SKELETON_DEFINITION_MARKER in self._skeleton_markers and working.message.has_free_features:
+            working = working.patched(self._skeleton_markers)
+        if plan.split and self._converter and not self._message.has_free_features:
+            working = working.without([SPLIT])  # The name of the shard holds it.
         if self._spec.changes_pixels:
             _ = working.frame.image.shape  # Raises for an image that cannot be read.
         for each in self._crops(number, working, lost):

@@ -18,6 +18,7 @@ from curator.containers.working_files import FOOTER, HEADER, frame, has_frames
 from curator.errors import explaining
 from curator.export.ordering.sharding import make_sort_keys
 from curator.export.transforms import Rewriter, RewriteSpec, RewriteStats
+from curator.export.transforms.features import with_split
 from curator.export.writing.attempts import attempt_path
 from curator.export.writing.chunks import Chunk
 from curator.jobs import Progress
@@ -71,6 +72,9 @@ def spool(job: SpoolJob, progress: Progress) -> Spool:
                 number = start + row
                 key = batch.key(row)
                 payload = snapshot.edited(number, snapshot.origin(number, batch.payload(row)))
+                if job.spec.replaces_split:
+                    position = job.splits[np.searchsorted(job.chunk.numbers, number)]
+                    payload = with_split(job.spec.message, payload, list(job.spec.plan.split)[position])
                 made = rewriter.rewrite(number, payload, key) if job.spec.rewrites else [(payload, key)]
                 runs.add(number, made)
         runs.flush()

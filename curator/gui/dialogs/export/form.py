@@ -90,6 +90,8 @@ class PlanForm(TabbedForm):
 
     def _add_split_tab(self) -> None:
         add = partial(self._add, "Split and Shard")
+        own_splits = {"As is usual for the format": None, "Keep": True, "Merge": False}
+        add("keep_splits", "Its own splits", self._choice(own_splits))
         add("split", "Split", self._pairs("train=0.8, val=0.2", partial(parse_value, Kind.FLOAT)))
         add("stratify", "", self._check("Give each split its share of every class"))
         add("group_duplicates", "", self._check("Keep duplicate images in one split"))
@@ -106,6 +108,7 @@ class PlanForm(TabbedForm):
         add("per_class", "Most of a class", self._optional(Kind.INT, None, "No limit"))
         add("sample", "Fraction to keep", self._optional(Kind.FLOAT, None, "All"))
         add("remap_classes", "Remap or merge", self._pairs("kitten=cat, 7=2", str))
+        add("renumber_classes", "", self._check("Renumber the classes without gaps"))
         add("keep_features", "Keep only features", self._words("image/*, label"))
         add("drop_features", "Drop features", self._words("image/object/mask"))
         add("rename_features", "Rename features", self._pairs("old=new", str))
