@@ -1,7 +1,6 @@
 """What a plan would write, told before anything is written."""
 
 import math
-import re
 import shutil
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -25,6 +24,7 @@ from curator.export.ordering.choice import ChosenRecords, Groups, choose_records
 from curator.export.ordering.sharding import make_sort_keys
 from curator.export.plan import Plan
 from curator.export.resolved_plan import ResolvedPlan, resolve_plan
+from curator.export.same_format import Carriage, plan_carriage
 from curator.export.transforms import Rewriter
 from curator.export.transforms.features import is_kept
 from curator.export.uploading import working_path
@@ -36,7 +36,6 @@ from curator.save.copying import RecordStream
 
 _SAMPLE_RECORDS = 32
 _SAMPLE_BYTES = 16 << 20
-_TELLS_OF_LOSS = re.compile(r"left out|passed over|not understood|became")
 _FRAMING = HEADER + FOOTER
 
 
@@ -104,6 +103,7 @@ def preview(
     with explaining(f"write {out}"):
         folder = next(path for path in working_path(out).resolve().parents if path.exists())
         free = shutil.disk_usage(folder).free
+    carriage = plan_carriage(resolved, chosen.numbers, progress.part(1, 1))
     counts = None
     if count_by:
         counts = count_output(resolved, chosen, copies, shards, count_by, progress.part(1, 1))
@@ -114,22 +114,15 @@ def preview(
         overwrites=tuple(resolved.destination.overwrites(targets)),
         losses=(
             *unread_parts(snapshot.dataset),
-            *_passed_over(resolved),
+            *carriage.losses,
             *stats.losses.describe(),
-            *_format_losses(resolved, rewriter, chosen, progress.part(1, 1)),
+            *_format_losses(resolved, carriage, rewriter, chosen, progress.part(1, 1)),
         ),
         working_bytes=int(sizes.sum()) if resolved.spools else 0,
         companions=tuple(path for path in targets if path not in files),
         notes=(*resolved.notes(chosen, stats), *stats.omissions()),
         counts=counts,
     )
-
-
-def _passed_over(resolved: ResolvedPlan) -> list[str]:
-    """List what was left out when an annotation set was read, and so is not in the export."""
-    imported = resolved.snapshot.dataset.imported
-    notes = imported.notes if imported else ()
-    return [note for note in notes if _TELLS_OF_LOSS.search(note)]
 
 
 def _sort_keys(chosen: ChosenRecords, copies: Ints, plan: Plan) -> Ints:
@@ -187,7 +180,7 @@ def _values_in_an_image(frames: Iterator[Frame]) -> int:
 
 
 def _format_losses(
-    resolved: ResolvedPlan, rewriter: Rewriter, chosen: ChosenRecords, progress: Progress
+    resolved: ResolvedPlan, carriage: Carriage, rewriter: Rewriter, chosen: ChosenRecords, progress: Progress
 ) -> list[str]:
     """What an annotation set, a table or an array has no place for."""
     plan = resolved.plan
@@ -201,4 +194,4 @@ def _format_losses(
     kept = [name for name in names if is_kept(name, plan.keep_features, plan.drop_features)]
     if plan.split and resolved.writes_folder:
         kept = [name for name in kept if name != SPLIT]
-    return resolved.set_format.leaves_out(rewriter.layout, kept)
+    return (carriage.writer or resolved.set_format).leaves_out(rewriter.layout, kept)

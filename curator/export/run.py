@@ -18,6 +18,7 @@ from curator.export.ordering.choice import ChosenRecords, Groups, choose_records
 from curator.export.ordering.sharding import Shard, make_sort_keys
 from curator.export.plan import Plan
 from curator.export.resolved_plan import ResolvedPlan, resolve_plan
+from curator.export.same_format import Carriage, plan_carriage
 from curator.export.transforms import LossRefused, Rewriter, RewriteSpec, RewriteStats
 from curator.export.uploading import UploadStaging
 from curator.export.writing import arrays
@@ -104,6 +105,7 @@ class _Exporter:
                 f"Curator cannot copy {unread[0]}. To export only the records, allow the loss.",
                 remedy=Remedy.ALLOW_LOSS,
             )
+        carriage = plan_carriage(resolved, chosen.numbers, progress.part(0, 0))
         if resolved.spools:
             middle = 0.8 if resolved.spec.rewrites else 0.45
             contents = self._spool_contents(chosen, progress.part(0, middle))
@@ -121,12 +123,12 @@ class _Exporter:
             counts = self._write_shards(contents, resolved.form, writing)
         else:
             decoder = Decoder(resolved.spec, self._layout, self._stats)
-            notes += self._write_decoded(contents, decoder, writing)
+            notes += self._write_decoded(contents, decoder, carriage, writing)
             counts = {resolved.out: decoder.count}
         self._write_sidecars(counts, label_map, progress.part(0.95, 1))
         progress.check()
         self._commit()
-        notes += self._stats.omissions()
+        notes += [*carriage.losses, *self._stats.omissions()]
         notes += [f"The class names are in {path}." for path in label_map]
         return Report(
             counts, (*notes, *(f"Lost: {loss}." for loss in (*unread, *self._stats.losses.describe())))
@@ -194,7 +196,7 @@ class _Exporter:
             file.replace(self._stage(target))
 
     def _write_decoded(
-        self, contents: Mapping[Shard, Content], decoder: Decoder, progress: Progress
+        self, contents: Mapping[Shard, Content], decoder: Decoder, carriage: Carriage, progress: Progress
     ) -> list[str]:
         """Write an annotation set, a table or an array, with all its splits. Returns what it left out."""
         resolved = self._resolved
@@ -204,7 +206,8 @@ class _Exporter:
                 part = progress.part(at / len(contents), (at + 1) / len(contents))
                 splits[shard.split] = decoder.items(content, part, need_images=resolved.set_format.is_folder)
             with explaining(f"write {resolved.out}"):
-                return resolved.set_format.write(self._stage(resolved.out), splits, self._layout)
+                writer = carriage.writer or resolved.set_format
+                return writer.write(self._stage(resolved.out), splits, self._layout)
         (content,) = contents.values()
         if self._plan.format == "mean":
             blob_file, means = arrays.mean_blob(

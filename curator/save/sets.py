@@ -60,7 +60,7 @@ def stage_set_save(snapshot: Snapshot, start_format: str | None, progress: Progr
         verify = partial(require_as_meant, change, files, source)
         return stage_set_files(snapshot, files, verify, progress.part(0.4, 1))
     except CannotHold as error:
-        raise SaveAsOnly(f"{error} Your edits are kept. Undo that one, or write a copy.") from error
+        raise SaveAsOnly(f"{error} Your edits are kept. Undo that one, or export a copy.") from error
 
 
 def stage_set_files(

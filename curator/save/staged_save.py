@@ -68,7 +68,8 @@ def can_save_in_place(dataset: Dataset) -> bool:
 def require_saveable(dataset: Dataset) -> None:
     """Refuse sources that cannot be saved in place, or that another program has changed."""
     if obstacle := _obstacle(dataset):
-        raise SaveAsOnly(f"{obstacle} Save it under a new name.")
+        remedy = "Export it in another format." if dataset.imported else "Save it under a new name."
+        raise SaveAsOnly(f"{obstacle} {remedy}")
     require_unchanged(dataset)
 
 

@@ -84,9 +84,7 @@ def _report_import(context: Context, imported: Imported) -> None:
     notes = imported.notes
     left_out = f" {notes[0]}" if notes else ""
     is_patched = can_save_in_place(context.session.document.dataset)
-    saving = (
-        "Save changes its own files." if is_patched else "Its files stay as they are; Save writes a TFRecord."
-    )
+    saving = "Save changes its own files." if is_patched else "Its files stay as they are: export your edits."
     text = f"Opened as {imported.title}. {saving}{left_out}"
     show_all = partial(message_boxes.tell, context.parent, "Notes on the import", "\n\n".join(notes))
     context.shell.dismiss_banner("import")

@@ -27,6 +27,9 @@ from curator.save.staging import RenameRefused
 from curator.text import counted
 
 Then = Callable[[], object]
+_EXPORT = "Export…"
+_SAVE_AS = "Save As…"
+_NOT_IN_PLACE = "This cannot be saved in place"
 _MEAN_SUFFIX = ".binaryproto"
 _KEEP = "Keep for Later"
 
@@ -63,6 +66,13 @@ def may_leave(context: Context, retry: Then) -> bool:
 def save(context: Context, then: Then = lambda: None) -> None:
     """Save in place if the dataset allows that, or else as a new file. `then` follows success."""
     dataset = context.session.document.dataset
+    if dataset.imported and not can_save_in_place(dataset):
+        detail = (
+            f"{dataset.name} is {dataset.imported.title}, which Curator only reads. Your edits are kept. "
+            "Export writes them in a format that can be saved, such as COCO, YOLO or Pascal VOC."
+        )
+        _offer_a_copy(context, _NOT_IN_PLACE, detail, then)
+        return
     if not can_save_in_place(dataset):
         save_as(context, then)
         return
@@ -98,11 +108,20 @@ def _save_in_place(context: Context, then: Then, start_format: str | None = None
                 _save_in_place(context, then, chosen)
         elif isinstance(error, CuratorError) and not isinstance(error, RenameRefused):
             is_unsuitable = isinstance(error, SaveAsOnly)
-            headline = "This cannot be saved in place" if is_unsuitable else "Nothing was saved"
-            if message_boxes.ask(context.parent, headline, explain(error), "Save As…"):
-                save_as(context, then)
+            headline = _NOT_IN_PLACE if is_unsuitable else "Nothing was saved"
+            _offer_a_copy(context, headline, explain(error), then)
 
     SaveController(context.session, saved, failed, should_retry, start_format)
+
+
+def _offer_a_copy(context: Context, headline: str, detail: str, then: Then) -> None:
+    """Offer Save As. That makes records of an annotation set, so for one Export comes first."""
+    answers = (_EXPORT, _SAVE_AS) if context.session.document.dataset.imported else (_SAVE_AS,)
+    answer = message_boxes.ask(context.parent, headline, detail, *answers)
+    if answer == _EXPORT:
+        exporting.export(context)
+    elif answer == _SAVE_AS:
+        save_as(context, then)
 
 
 def _ask_for_format(context: Context) -> str | None:

@@ -1,0 +1,1 @@
+"""Exporting a set to its own format, with all that records do not hold. One module for each format."""
