@@ -63,6 +63,8 @@ class AnnotationSet:
     """Of a format that says more than `point_names`: edges, pairs, or points for each class."""
     line_kind: str | None = None
     """What YOLO's lines were read as, if they hold more than boxes."""
+    box_forms: dict[Path, tuple[str, ...]] = field(default_factory=dict)
+    """What the four numbers of each table's boxes were read as."""
 
     def join(self, entries: list[ImageEntry], names: Mapping[int, str]) -> dict[int, int]:
         """Add entries that come with their own class names, matching the classes by name.

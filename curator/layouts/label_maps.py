@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import csv
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
@@ -27,6 +28,10 @@ _NUMBERED = (
 )
 _HEADING = r'"?(id|index|label|class|category|name)([ _]?(id|name))?"?'
 _HEADER = re.compile(rf"{_HEADING}{_GAP}{_HEADING}[,;]*", re.IGNORECASE)
+_ID_HEADING = re.compile(r"((label|class|category)[ _]?)?(id|index)", re.IGNORECASE)
+_ID_COLUMN = re.compile(rf'(^|[,;\t]) *"?{_ID_HEADING.pattern}"? *([,;\t]|$)', re.IGNORECASE)
+_TITLE_ROWS = 10
+_NAME_HEADING = re.compile(r"(label|class|category)([ _]?name)?|name", re.IGNORECASE)
 _SPREADSHEET_FILLER = re.compile(r"[,;\s]+|sep=.")
 _COMMENT = re.compile(r"#\s")
 _BINARY = re.compile(r"[\x00-\x08\x0e-\x19]")
@@ -76,7 +81,7 @@ def parse_label_map(path: Path, decoded: Decoded) -> LabelMap:
             return _from_message(path, _parse_text(text))
         if path.suffix.lower() in (".pbtxt", ".prototxt"):
             raise CuratorError("this is not a label map: it has no `item { … }`.")
-        return _from_lines(path, text)
+        return _from_wide_table(path, text) or _from_lines(path, text)
 
 
 def could_be_label_map(path: Path) -> bool:
@@ -146,6 +151,36 @@ def _from_json(path: Path, text: str) -> LabelMap:
     raise CuratorError("a JSON label map is a list of names, or a table of ids and names.")
 
 
+def _from_wide_table(path: Path, text: str) -> LabelMap | None:
+    """Read a table whose headings name an id, a name and further columns. None if it is no such table."""
+    lines = text.splitlines(keepends=True)
+    first = next((at for at, line in enumerate(lines[:_TITLE_ROWS]) if _ID_COLUMN.search(line)), None)
+    if first is None:
+        return None
+    delimiter = max(",;\t", key=lines[first].count)
+    try:
+        headings, *rows = [
+            [cell.strip() for cell in row] for row in csv.reader(lines[first:], delimiter=delimiter)
+        ]
+    except csv.Error as error:
+        raise CuratorError(f"this is not valid CSV: {error}.") from error
+    id_heading = next(filter(_ID_HEADING.fullmatch, headings), None)
+    candidates = sorted(
+        filter(_NAME_HEADING.fullmatch, headings), key=lambda each: "name" not in each.lower()
+    )
+    if not (id_heading and candidates) or sum(map(bool, headings)) < 3:
+        return None
+    name_heading = candidates[0]
+    names = {}
+    for row in filter(any, rows):
+        cells = dict(zip(headings, row, strict=False))
+        id_ = re.fullmatch(_ID_CELL, cells.get(id_heading, ""))
+        if not (id_ and cells.get(name_heading)) or int(id_["id"]) in names:
+            raise CuratorError(f"the row “{delimiter.join(row):.60}” has no id and name of its own.")
+        names[int(id_["id"])] = cells[name_heading]
+    return LabelMap(path, names) if names else None
+
+
 def _from_lines(path: Path, text: str) -> LabelMap:
     """Read a table with an id and a name to a line, or else a list of names."""
     numbered = enumerate(map(str.strip, text.split("\n")), 1)
@@ -166,6 +201,9 @@ def _from_lines(path: Path, text: str) -> LabelMap:
     closest = max(readings, key=_count_table_rows)
     if _count_table_rows(closest) >= max(len(rows) / 2, 2) or (has_header and re.search(r"[\t,;]", text)):
         _require_table(rows, closest)
+    heading = next(iter(lines.values()))
+    if _ID_COLUMN.search(heading) and re.search(r"[\t,;]", heading):
+        raise CuratorError(f"the table under “{heading:.60}” has no rows with an id and a name.")
     return LabelMap(path, dict(enumerate(lines.values())), is_list=True)
 
 

@@ -70,6 +70,23 @@ SETS = {
     "pts": {"a.pts": "version: 1\nn_points: 2\n{\n10 20\n40 45\n}\n", "a.png": SIZE},
     "csv": {"train_labels.csv": TABLE, "images/train/a.jpg": SIZE},
     "csv-bare": {"boxes.csv": "/home/someone/a.jpg,10,20,40,45,face\n", "a.jpg": SIZE},
+    "csv-cell": {"train.csv": 'image_id,bbox,label\na,"[10.0, 20, 30, 25]",face\n', "train/a.jpg": SIZE},
+    "kitti": {"label_2/a.txt": "face 0.00 0 -1.5 10 20 40 45 1 1 3 0 1 46 -1\n", "image_2/a.png": SIZE},
+    "retinaface": {"label.txt": "# 0--Parade/a.jpg\n10 20 30 25\n", "images/0--Parade/a.jpg": SIZE},
+    "scrfd": {
+        "labelv2.txt": "# 0--Parade/a.jpg 100 50\n10.0 20.0 40.0 45.0\n",
+        "images/0--Parade/a.jpg": SIZE,
+    },
+    "celeba": {
+        "Anno/list_bbox_celeba.txt": "1\nimage_id x_1 y_1 width height\na.jpg  10 20 30 25\n",
+        "Img/img_celeba/a.jpg": SIZE,
+        "Img/img_align_celeba/a.jpg": (9, 9),
+    },
+    "wflw": {
+        "WFLW_annotations/list_98pt/list_test.txt": "20.5 30 " * 98
+        + "10 20 40 45 0 0 0 0 0 0 0--Parade/a.jpg\n",
+        "WFLW_images/0--Parade/a.jpg": SIZE,
+    },
     "csv-sheet": {
         "boxes.csv": "My boxes;;\n\nImage;X;Y;W;H;Label\na.jpg;10,0;20;30;25;face\n;;;\n",
         "a.jpg": SIZE,
@@ -137,6 +154,19 @@ def test_separators_and_decimal_commas(lay_out, line):
         ("a.txt", "a.jpg\n2\n1 2 3 4\n", "line 1: “a.jpg” announces 2 faces, but 1 follow"),
         ("a.txt", "\n\na.jpg 1 0\n", "line 3: this fits none of the lists"),
         ("a.json", "// Exported\n" + json.dumps(COCO), "not valid JSON: .* line 1"),
+        (
+            "a.txt",
+            "1\nimage_id x_1 y_1 width height\na.jpg 1.240 2 3 4\n",
+            "line 3: “1.240” stands among whole",
+        ),
+        ("a.txt", "# a.jpg\n1 2 3 4\n1 2 3 4 5\n", "line 3: a face is a box of 4 numbers"),
+        ("a.csv", 'file,bbox\na.jpg,"[1, 2, 3]"\n', "line 2: a box is 4 numbers"),
+        (
+            "a.json",
+            json.dumps({**COCO, "images": [*COCO["images"], {"id": 7, "file_name": "b"}]}),
+            "both have the id 7",
+        ),
+        ("data_batch_1", b"\x80\x02}q\x01(U", "is a Python pickle"),
         ("a.yaml", "train: [\nnames: x", "not valid YAML"),
         ("a-idx3-ubyte", struct.pack(">4I", 0x803, 2, 4, 4) + b"abc", "cut short"),
         ("a-idx3-ubyte", struct.pack(">4I", 0x803, 2**31, 99, 99), "more than the limit"),

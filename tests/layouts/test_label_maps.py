@@ -63,7 +63,7 @@ def test_names_with_numbers_stay_names(tmp_path, names):
         ("[{}]", "JSON"),
         ("id,name\n", "no class"),
         ("Our pets\n\nid,name\n1,cat\n2,dog", "line 1 .*“Our pets”"),
-        ("id,name,remarks\n1,cat,ok\n2,dog,ok", "line 1"),
+        ("id,name,remarks\n1,cat,ok\n2,,ok", "2,,ok"),
         ("id,name\n1,\n2,", "line 2"),
         ("1:cat\n2:dog\n2:owl", "line 3 repeats the id 2"),
     ],

@@ -10,6 +10,8 @@ from tests.support.documents import tree
 BOX = [10, 20, 50, 60]
 LINE = "0 0.5 0.5 0.2 0.2\n"
 NEW_LINE = "0.3 0.5 0.4 0.5\n"
+AMBIGUOUS_LINES = "0 0.5 0.5 0.4 0.5 0.45 0.4 0.6 0.6\n" * 3
+"""Each is a box with two points in it, or an outline of four."""
 SIDES = "<bndbox><xmin>1</xmin><ymin>2</ymin><xmax>30</xmax><ymax>40</ymax></bndbox>"
 VOC = f"<annotation><object><name>cat</name>{SIDES}</object></annotation>"
 ROWS = "filename,class,xmin,ymin,xmax,ymax\n"

@@ -6,11 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from curator.exchange.changes import CannotHold, EntryChange, SetChange
+from curator.exchange.entries import AnnotationSet
 from curator.exchange.patchers.numbers import FRACTION_DECIMALS, PIXEL_DECIMALS, NumberStyle
 from curator.exchange.patchers.patcher import Patcher, class_text
 from curator.exchange.patchers.split_places import SplitPlaces
 from curator.exchange.patchers.text_patch import PatchedFiles, TextPatch
-from curator.exchange.readers.box_table import find_columns, split_rows
+from curator.exchange.readers.box_cells import WORD
+from curator.exchange.readers.box_table import ONE_CELL, find_columns, split_rows
 from curator.exchange.source import SetSource
 from curator.geometry import Box, Instance
 
@@ -32,11 +34,13 @@ class _Row:
 class _CsvFile:
     """One table that is being changed."""
 
-    def __init__(self, patch: TextPatch, like: "_CsvFile | None" = None) -> None:
+    def __init__(self, patch: TextPatch, found: AnnotationSet, like: "_CsvFile | None" = None) -> None:
         """A file that has no rows yet takes its columns from `like`."""
         table = like.table if like else find_columns(patch.plain_text)
         assert table is not None
         self.table = table
+        self.form: tuple[str, ...] = like.form if like else found.box_forms[patch.path]
+        self._found = found
         self._patch = patch
         self._cell = re.compile(rf' *(?:"(?:[^"]|"")*")?[^{re.escape(table.delimiter)}\r\n]*')
         self._cells = {
@@ -50,14 +54,22 @@ class _CsvFile:
         self._image_columns: dict[int, bool] = {}
         first_lines = list(self._cells)[:_STYLE_ROWS]
         self._numbers = [self._value(line, role) for line in first_lines for role in table.box]
-        self._has_ids_as_names = all(self._value(line, "name").isdecimal() for line in first_lines)
+        if table.box == ONE_CELL:
+            self._usual_cell = next(filter(WORD.search, self._numbers), "[0, 0, 0, 0]")
+            self._numbers = WORD.findall(" ".join(self._numbers))
+        has_names = any(
+            each.name for entry in found.entries if entry.file == patch.path for each in entry.instances
+        )
+        self._has_ids_as_names = not has_names and all(
+            self._value(line, "name").isdecimal() for line in first_lines
+        )
 
     def start_another(self, path: Path, files: PatchedFiles) -> "_CsvFile":
         """Start a table with the same headings."""
         first_row = self._row(next(iter(self._cells)))
         patch = files.create(path, self._patch.text[: first_row.start])
         patch.line_end = self._patch.line_end
-        return _CsvFile(patch, self)
+        return _CsvFile(patch, self._found, self)
 
     def save(self, change: EntryChange, target: "_CsvFile") -> None:
         """Change an image's rows. They go to the end of `target`, if that is another file."""
@@ -87,7 +99,7 @@ class _CsvFile:
                 continue
             kept[line] = row.written
             if edit := edits.get(line):
-                kept[line] = self._with(row.written, self._texts(change, edit.new, edit.old))
+                kept[line] = self._with(row.written, self._texts(change, edit.new, edit.old, row))
         return kept
 
     def _new_row(self, change: EntryChange, instance: Instance, rows: dict[int, _Row]) -> list[str]:
@@ -110,21 +122,24 @@ class _CsvFile:
             self._image_columns[column] = all(len(each) == 1 for each in values)
         return self._image_columns[column]
 
-    def _texts(self, change: EntryChange, new: Instance, old: Instance | None) -> dict[int, str]:
+    def _texts(
+        self, change: EntryChange, new: Instance, old: Instance | None, row: _Row | None = None
+    ) -> dict[int, str]:
         """Spell the values that an object does not have yet, by their columns."""
         columns = self.table.columns
         in_fractions = change.entry.in_fractions
         decimals = FRACTION_DECIMALS if in_fractions else PIXEL_DECIMALS
-        keeps_whole = not in_fractions and "centre x" not in self.table.box
+        keeps_whole = not in_fractions and "centre x" not in self.form
         style = NumberStyle.like(self._numbers, decimals, keeps_whole)
         before = _box_values(old.box, style) if old and old.box else {}
         assert new.box is not None
         after = _box_values(new.box, style)
-        texts = {
-            columns[role]: style.spell(after[role])
-            for role in self.table.box
+        words = {
+            role: style.spell(after[role])
+            for role in self.form
             if not before or style.differs(before[role], after[role])
         }
+        texts = self._box_texts(words, row)
         if old and (old.class_id, old.name) == (new.class_id, new.name):
             return texts
         if "id" in columns:
@@ -133,6 +148,15 @@ class _CsvFile:
             is_id = self._has_ids_as_names and "id" not in columns
             texts[columns["name"]] = str(new.class_id) if is_id else class_text(new)
         return texts
+
+    def _box_texts(self, words: dict[str, str], row: _Row | None) -> dict[int, str]:
+        """Give the cells of a box that takes some new numbers, by their columns."""
+        columns = self.table.columns
+        if self.table.box != ONE_CELL or not words:
+            return {columns[role]: word for role, word in words.items()}
+        cell = row.cells[columns["box"]] if row else self._usual_cell
+        roles = iter(self.form)
+        return {columns["box"]: WORD.sub(lambda old: words.get(next(roles), old[0]), cell)}
 
     # Rows as text
 
@@ -197,7 +221,7 @@ def _patch(change: SetChange, source: SetSource, files: PatchedFiles) -> None:
 
     def open_file(path: Path | None) -> _CsvFile:
         if path not in opened:
-            opened[path] = _CsvFile(files.open(path))
+            opened[path] = _CsvFile(files.open(path), source.found)
         return opened[path]
 
     for each in change.entries:
@@ -208,7 +232,7 @@ def _patch(change: SetChange, source: SetSource, files: PatchedFiles) -> None:
             if path not in opened and not path.exists():
                 opened[path] = file.start_another(path, files)
             target = open_file(path)
-            if target.table != file.table:
+            if (target.table, target.form) != (file.table, file.form):
                 raise CannotHold(f"{each.entry.name} cannot move to {path}, which has other columns.")
             places.move_photo(each, files.changes)
         file.save(each, target)

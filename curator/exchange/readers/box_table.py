@@ -6,15 +6,25 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from curator.errors import CuratorError, naming
 from curator.exchange.entries import AnnotationSet, ImageEntry, make_instance
 from curator.exchange.finder import ImageFinder
 from curator.exchange.lines import has_decimal_commas, is_number, parse_integer, parse_number
+from curator.exchange.photos import read_photos, revision_at
+from curator.exchange.readers.box_cells import (
+    CORNER_AND_SIZE,
+    FORMS,
+    BoxForm,
+    guess_form,
+    make_box,
+    read_cell,
+)
 from curator.exchange.readers.reader import FileHead, SetReader
 from curator.exchange.survey import Survey
 from curator.exchange.vocabulary import IMAGE_SUFFIX
-from curator.geometry import Box, Instance
+from curator.geometry import Instance, Size
 
 _HEADINGS = {
     "file": "filename file imagepath filepath path imagename imagefile image img frame imageid",
@@ -28,12 +38,10 @@ _HEADINGS = {
     "centre y": "ycenter ycentre centery cy",
     "width": "bboxwidth boxwidth bboxw w width",
     "height": "bboxheight boxheight bboxh h height",
+    "box": "bboxxyxy bboxxywh bboxcxcywh boxxyxy boxxywh boxcxcywh xyxy xywh cxcywh bbox boundingbox box",
 }
-_BOXES = (
-    ("left", "top", "right", "bottom"),
-    ("left", "top", "width", "height"),
-    ("centre x", "centre y", "width", "height"),
-)
+ONE_CELL = ("box",)
+_IMAGES_MEASURED = 200
 _WITHOUT_HEADINGS = {"file": 0, "left": 1, "top": 2, "right": 3, "bottom": 4, "name": 5}
 _TITLE_ROWS = 10
 
@@ -47,7 +55,24 @@ class _Columns:
 
     @property
     def box(self) -> tuple[str, ...]:
-        return next((roles for roles in _BOXES if set(roles) <= self.columns.keys()), ())
+        """The roles of the columns that hold the box."""
+        choices = (*FORMS.values(), ONE_CELL)
+        return next((roles for roles in choices if set(roles) <= self.columns.keys()), ())
+
+    @property
+    def stated_form(self) -> BoxForm | None:
+        if self.box != ONE_CELL:
+            return self.box
+        heading = self.headings[self.columns["box"]].lower()
+        return next((form for word, form in FORMS.items() if word in heading), None)
+
+
+class _Row(NamedTuple):
+    line: int
+    """The one on which it ends."""
+    values: list[float]
+    name: str
+    class_id: int | None
 
 
 def split_rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
@@ -87,40 +112,71 @@ def _is_row_without_headings(row: list[str]) -> bool:
 
 
 def _read(files: list[Path], survey: Survey) -> AnnotationSet:
+    found = AnnotationSet([], survey.class_names(files[0].parent, first=1, levels=1))
     finder = ImageFinder(survey)
-    entries = []
     for path in files:
-        text = survey.text(path)
-        table = find_columns(text)
-        assert table is not None
-        try:
-            images = _read_instances(path, text, table, survey)
-        except csv.Error as error:
-            raise CuratorError(f"{path} is not valid CSV: {error}.") from error
-        in_fractions = _are_fractions([each for rows in images.values() for each in rows.values()])
-        if in_fractions:
-            survey.note("Coordinates between 0 and 1 were taken as fractions of the image", path.name)
-        for name, rows in images.items():
-            if image := finder.find_listed(name, path):
-                entry = ImageEntry(image, name, in_fractions=in_fractions, split=path.stem, file=path)
-                for line, instance in rows.items():
-                    entry.add(instance, line)
-                entries.append(entry)
-        for at, heading in enumerate(table.headings):
-            if heading and at not in table.columns.values():
-                survey.note("Columns that records cannot hold were left out", heading)
-    return AnnotationSet(entries, survey.class_names(files[0].parent, first=1, levels=1))
+        _add_table(found, path, finder, survey)
+    return found
 
 
-def _are_fractions(instances: list[Instance]) -> bool:
-    """Whether nine in ten of the coordinates are at most 1."""
-    values = sorted(value for instance in instances for value in instance.box or ())
+def _add_table(found: AnnotationSet, path: Path, finder: ImageFinder, survey: Survey) -> None:
+    text = survey.text(path)
+    table = find_columns(text)
+    assert table is not None
+    try:
+        rows_by_name = _read_rows(path, text, table, survey)
+    except csv.Error as error:
+        raise CuratorError(f"{path} is not valid CSV: {error}.") from error
+    every_row = [row for rows in rows_by_name.values() for row in rows]
+    in_fractions = _are_fractions(every_row)
+    if in_fractions:
+        survey.note("Coordinates between 0 and 1 were taken as fractions of the image", path.name)
+    are_numbers_names = {row.name for row in every_row} <= set(found.names.values())
+    listed = [
+        (ImageEntry(image, name, in_fractions=in_fractions, split=path.stem, file=path), rows)
+        for name, rows in rows_by_name.items()
+        if (image := finder.find_listed(name, path))
+    ]
+    form = table.stated_form or _guess_form(listed, in_fractions, survey)
+    found.box_forms[path] = form
+    for entry, rows in listed:
+        for row in rows:
+            entry.add(_make_instance(row, form, are_numbers_names), row.line)
+        found.entries.append(entry)
+    for at, heading in enumerate(table.headings):
+        if heading and at not in table.columns.values():
+            survey.note("Columns that Curator does not read were left out", heading)
+
+
+def _are_fractions(rows: list[_Row]) -> bool:
+    """Whether nine in ten of the numbers are at most 1."""
+    values = sorted(value for row in rows for value in row.values)
     return bool(values) and values[len(values) * 9 // 10] <= 1.01
 
 
-def _read_instances(path: Path, text: str, table: _Columns, survey: Survey) -> dict[str, dict[int, Instance]]:
-    """Read the objects of each image, by the lines on which their rows end."""
-    images: dict[str, dict[int, Instance]] = {}
+def _guess_form(listed: list[tuple[ImageEntry, list[_Row]]], in_fractions: bool, survey: Survey) -> BoxForm:
+    """Tell from the first images what the numbers in a box's one cell are, and say that it is a guess."""
+    boxes = []
+    for entry, rows in [each for each in listed if each[1]][:_IMAGES_MEASURED]:
+        if size := (1, 1) if in_fractions else _measure(entry, survey):
+            boxes += [(row.values, size) for row in rows]
+    if not boxes:
+        return CORNER_AND_SIZE
+    form = guess_form(boxes, in_fractions)
+    headings = " or ".join(f"“bbox_{word}”" for word, other in FORMS.items() if other != form)
+    survey.note(f"The boxes were guessed to be {', '.join(form)}. If not, head their column {headings}")
+    return form
+
+
+def _measure(entry: ImageEntry, survey: Survey) -> Size | None:
+    assert isinstance(entry.image, Path)
+    (photo,) = read_photos([entry], [revision_at(survey.locate(entry.image))], survey)
+    return photo.size if photo else None
+
+
+def _read_rows(path: Path, text: str, table: _Columns, survey: Survey) -> dict[str, list[_Row]]:
+    """Read the rows that hold a box, by the name of their image."""
+    images: dict[str, list[_Row]] = {}
     rows = [(line, row) for line, row in split_rows(text, table.delimiter) if line >= table.first_line]
     commas = has_decimal_commas(cell for _, row in rows for cell in row)
     for line, row in survey.progress.over(rows):
@@ -134,28 +190,28 @@ def _read_instances(path: Path, text: str, table: _Columns, survey: Survey) -> d
                 )
             if not cells["file"]:
                 raise CuratorError("the row names no image.")
-            instances = images.setdefault(cells["file"], {})
-            if any(cells[role] for role in table.box):
-                instances[line] = _read_instance(cells, table.box, commas)
+            boxes = images.setdefault(cells["file"], [])
+            if values := _read_values(cells, table.box, commas):
+                class_id = parse_integer(cells["id"]) if cells.get("id") else None
+                boxes.append(_Row(line, values, cells.get("name", ""), class_id))
     return images
 
 
-def _read_instance(cells: dict[str, str], roles: tuple[str, ...], commas: bool) -> Instance:
+def _read_values(cells: dict[str, str], roles: tuple[str, ...], commas: bool) -> list[float]:
+    if roles == ONE_CELL:
+        return read_cell(cells["box"])
     values = []
-    for role in roles:
+    for role in roles if any(cells[role] for role in roles) else ():
         with naming(f"the box's {role}"):
             values.append(parse_number(cells[role], commas))
-    x, y, third, fourth = values
-    if "centre x" in roles:
-        x = x - third / 2
-        y = y - fourth / 2
-    name = cells.get("name", "")
-    id_ = cells.get("id", "")
-    if not id_ and re.fullmatch(r"-?[0-9]{1,9}", name):
-        id_ = name
-        name = ""
-    box = Box(x, y, third, fourth) if "right" in roles else Box.from_xywh(x, y, third, fourth)
-    return make_instance(box, name or None, parse_integer(id_) if id_ else None)
+    return values
+
+
+def _make_instance(row: _Row, form: BoxForm, are_numbers_names: bool) -> Instance:
+    box = make_box(row.values, form)
+    if row.class_id is None and not are_numbers_names and re.fullmatch(r"-?[0-9]{1,9}", row.name):
+        return make_instance(box, class_id=int(row.name))
+    return make_instance(box, row.name or None, row.class_id)
 
 
 def _recognises(head: FileHead) -> bool:
