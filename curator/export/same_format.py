@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 
 from curator.arrays import Ints
 from curator.errors import CuratorError
-from curator.exchange.carriers import coco, voc, yolo
+from curator.exchange.carriers import coco, labelme, voc, yolo
 from curator.exchange.carriers.carrier import Carrier, CarryingWriter, Originals
 from curator.exchange.changes import CannotHold
 from curator.exchange.patching import edit_annotations
@@ -17,6 +17,7 @@ from curator.text import first_few
 
 _CARRIERS = {"COCO": coco.CARRIER, "Pascal VOC": voc.CARRIER, "YOLO": yolo.CARRIER}
 """By the title of the format's readers."""
+_LISTERS = {title: each.list_unread for title, each in _CARRIERS.items()} | {"labelme": labelme.list_unread}
 _TELLS_OF_LOSS = re.compile(r"left out|passed over|not understood|became")
 _MOST_NAMED = 30
 _unread_parts: WeakKeyDictionary[SetSource, list[str]] = WeakKeyDictionary()
@@ -41,15 +42,15 @@ def plan_carriage(resolved: ResolvedPlan, numbers: Ints, progress: Progress) -> 
     noted = [note for note in dataset.imported.notes if _TELLS_OF_LOSS.search(note)]
     carrier = _CARRIERS.get(source.reader.title)
     if carrier is None:
-        return Carriage(losses=tuple(noted))
+        return Carriage(losses=(*noted, *_describe_unread(source)))
     if others := carrier.list_left_behind(source):
         noted.append(f"Other files of the set are not copied: {first_few(others)}.")
     if carrier.format != resolved.plan.format:
-        return Carriage(losses=(*noted, *_describe_unread(source, carrier)))
+        return Carriage(losses=(*noted, *_describe_unread(source)))
     try:
         writer = _carrying_writer(resolved, source, carrier, numbers, progress)
     except CuratorError as error:
-        lost = [*noted, *_describe_unread(source, carrier)]
+        lost = [*noted, *_describe_unread(source)]
         why = f"Only what the records hold is written. {error}"
         return Carriage(losses=(why, *lost) if lost else ())
     return Carriage(writer, tuple(note for note in noted if not writer.carries(note)))
@@ -72,10 +73,13 @@ def _carrying_writer(
     return CarryingWriter(resolved.set_format, carrier, originals)
 
 
-def _describe_unread(source: SetSource, carrier: Carrier) -> list[str]:
+def _describe_unread(source: SetSource) -> list[str]:
+    list_unread = _LISTERS.get(source.reader.title)
+    if list_unread is None:
+        return []
     if source not in _unread_parts:
         try:
-            _unread_parts[source] = list(dict.fromkeys(carrier.list_unread(Originals(source, {}))))
+            _unread_parts[source] = list(dict.fromkeys(list_unread(Originals(source, {}))))
         except CuratorError:
             return ["Any parts of the annotation files that Curator does not read are left out."]
     parts = _unread_parts[source]

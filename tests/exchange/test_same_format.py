@@ -11,6 +11,7 @@ from tests.support.documents import drop
 from tests.support.sets import BOX, LINE, NEW_LINE, SIDES, coco, edit, text
 
 OUTLINE = [[1, 1, 9, 1, 9, 9]]
+SHAPE = {"label": "cat", "shape_type": "rectangle", "points": [[1, 2], [9, 9]], "description": "asleep"}
 VOC = (
     "<annotation>\r\n <folder>old</folder>\r\n <filename>old.png</filename>\r\n <owner>me</owner>\r\n"
     f" <object><name>cat</name>{SIDES}<part><name>head</name></part><actions>nap</actions></object>\r\n"
@@ -91,6 +92,10 @@ def test_yolo_keeps_digits_and_other_keys(make, out):
         (
             {"ann.json": rich_coco()},
             ["mine", "info", "licenses", "images/license", "categories/supercategory"],
+        ),
+        (
+            {"a.json": {"shapes": [SHAPE], "imagePath": "a.png", "camera": 2}},
+            ["camera", "shapes/description"],
         ),
         ({"a.xml": VOC}, ["part", "owner", "object/actions"]),
         ({"a.txt": LINE, "data.yaml": "train: .\nnames: [cat]\nmine: 1\n"}, ["mine"]),
