@@ -36,7 +36,7 @@ class _CsvFile:
 
     def __init__(self, patch: TextPatch, found: AnnotationSet, like: "_CsvFile | None" = None) -> None:
         """A file that has no rows yet takes its columns from `like`."""
-        table = like.table if like else find_columns(patch.plain_text)
+        table = find_columns((like._patch if like else patch).plain_text)
         assert table is not None
         self.table = table
         self.form: tuple[str, ...] = like.form if like else found.box_forms[patch.path]
