@@ -41,7 +41,7 @@ class _CsvFile:
         self.table = table
         self.form: tuple[str, ...] = like.form if like else found.box_forms[patch.path]
         self._found = found
-        self._patch = patch
+        self._patch: TextPatch = patch
         self._cell = re.compile(rf' *(?:"(?:[^"]|"")*")?[^{re.escape(table.delimiter)}\r\n]*')
         self._cells = {
             line: cells
