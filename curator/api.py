@@ -20,6 +20,7 @@ from curator.batch.queue import ALL, QueuedDataset, Scope
 from curator.charts import Chart, Measure, feature_charts, layout_charts
 from curator.containers import Revision
 from curator.dataset.confirming import is_in_doubt
+from curator.dataset.splits import SPLIT, split_of_record
 from curator.document import (
     Document,
     Drop,
@@ -62,7 +63,7 @@ KEYWORDS = {
     Remedy.REVIEW: "Records.import_review",
     Remedy.SPLIT: "split=",
     Remedy.RESIZE: 'resize="WIDTHxHEIGHT"',
-    Remedy.REMAP_CLASSES: "remap_classes=",
+    Remedy.RENUMBER_CLASSES: "renumber_classes=True or remap_classes=",
     Remedy.CONVERT_LAYOUT: "to_layout=",
     Remedy.WRITE_DATUMS: 'format="lmdb"',
     Remedy.MAKE_SOURCES_ALIKE: "to_layout=, resize=, remap_classes=",
@@ -100,6 +101,8 @@ class Item:
     frame: Frame
     dropped: bool
     note: str = ""
+    split: str | None = None
+    """The one that it states, or else what the name of its file or folder suggests."""
 
     @property
     def features(self) -> dict[str, Array]:
@@ -201,9 +204,9 @@ class Records:
         if not self._shared.is_confirmed and is_in_doubt(document.dataset, document.layout, number):
             self._shared.confirm_layout()
         snapshot = document.snapshot
-        return Item(
-            number, snapshot.frame(number), snapshot.is_dropped(number), document.notes.get(number, "")
-        )
+        frame = snapshot.frame(number)
+        split = split_of_record(frame.whole, snapshot.locate(number)[0])
+        return Item(number, frame, snapshot.is_dropped(number), document.notes.get(number, ""), split.name)
 
     def __iter__(self) -> Iterator[Item]:
         return (self[index] for index in range(len(self)))
@@ -254,6 +257,10 @@ class Records:
         """Give all of these records one label, by id or by name."""
         kinds: dict[str, Feature] = dict(self[0].frame.whole) if len(self) else {}
         self._apply("Relabel", SetFeatures(label_changes(self.layout, kinds, label)))
+
+    def move_to_split(self, name: str) -> None:
+        """Put all of these records in one split, old or new."""
+        self.set(SPLIT, name)
 
     @_naming_keywords()
     def merge_classes(self, old: Label, new: Label) -> int:

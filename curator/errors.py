@@ -22,7 +22,7 @@ class Remedy(Enum):
     REVIEW = auto()
     SPLIT = auto()
     RESIZE = auto()
-    REMAP_CLASSES = auto()
+    RENUMBER_CLASSES = auto()
     CONVERT_LAYOUT = auto()
     WRITE_DATUMS = auto()
     MAKE_SOURCES_ALIKE = auto()

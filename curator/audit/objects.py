@@ -18,7 +18,9 @@ from curator.arrays import Array, Ints, Mask
 from curator.audit.findings import Hits
 from curator.dataset.columns import Columns, arrow
 from curator.dataset.columns.arrow import Column, Table
+from curator.document.query.landmark_measures import sets_by_skeleton
 from curator.layouts import Label, Layout
+from curator.layouts.skeletons import Skeleton
 from curator.object_class import ObjectClass
 
 _TOLERANCE = 0.001
@@ -140,6 +142,8 @@ class Landmarks(Objects):
     """Shape (2, points, sets), in pixels. NaN where unlabelled, and at the padding (0, 0) or (−1, −1)."""
     boxes: Array
     """The corners of each set's box, or NaN."""
+    skeletons: list[tuple[Skeleton, Mask]]
+    """Each skeleton, and which sets have it."""
 
     @classmethod
     def of(cls, columns: Columns, boxes: Boxes, layout: Layout) -> Landmarks:
@@ -162,7 +166,9 @@ class Landmarks(Objects):
             rows = (boxes.records.searchsorted(owners) + within["object"]).clip(max=len(boxes.records) - 1)
             own = (boxes.records[rows] == owners) & (boxes.within["object"][rows] == within["object"])
             corners = np.where(own, boxes.corners.take(rows, axis=1), corners)
-        return cls(owners, within, sizes, fractions, points, corners)
+        return cls(
+            owners, within, sizes, fractions, points, corners, sets_by_skeleton(table, columns, spec, count)
+        )
 
 
 def _keys(table: Table) -> tuple[Ints, dict[str, Array]]:

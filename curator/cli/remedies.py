@@ -12,7 +12,7 @@ FLAGS = {
     Remedy.REVIEW: "--review FILE",
     Remedy.SPLIT: "--split",
     Remedy.RESIZE: "--resize WIDTHxHEIGHT",
-    Remedy.REMAP_CLASSES: "--remap-classes",
+    Remedy.RENUMBER_CLASSES: "--renumber-classes or --remap-classes",
     Remedy.CONVERT_LAYOUT: "--to-layout",
     Remedy.WRITE_DATUMS: "--format lmdb",
     Remedy.MAKE_SOURCES_ALIKE: "--to-layout, --resize, --remap-classes",

@@ -17,7 +17,7 @@ from curator.geometry import UNLABELLED, Affine, Box, Instance, Keypoints, Shape
 from curator.layouts.encoding import encode, mtcnn_record
 from curator.layouts.image import pixels
 from curator.layouts.layout import LandmarkSpec, Layout, ListSpec, MaskSpec
-from curator.layouts.markers import CONVERTED_LAYOUT_MARKER
+from curator.layouts.markers import CONVERTED_LAYOUT_MARKER, SKELETON_GUESS_MARKER
 from curator.layouts.skeletons import Skeleton, skeleton_for, skeleton_of, skeletons
 from curator.layouts.stated_skeletons import are_names, markers_for, stated_skeleton
 from curator.layouts.store import built_in
@@ -52,6 +52,8 @@ class Examples:
         self._point_count = max((len(instance.keypoints or ()) for instance in unusual), default=0)
         stated = _choose_skeletons(found, self._point_count, survey)
         self._markers = markers_for(stated)
+        if stated and not (found.skeletons or found.point_names or found.are_crops):
+            self._markers[SKELETON_GUESS_MARKER] = _texts(["the number of points"])
         self._landmarks = LandmarkSpec((), count=self._point_count, stated=stated)
         if stated:
             self._landmarks = replace(self._landmarks, skeleton=stated[0].name)

@@ -8,7 +8,7 @@ from pathlib import Path
 from curator.arrays import NO_INTS, Ints
 from curator.dataset.joining import require_all_alike
 from curator.dataset.ranges import index_dataset
-from curator.dataset.splits import SPLIT
+from curator.dataset.splits import SPLIT, split_of_source
 from curator.document import Snapshot
 from curator.document.confirmation import confirmed, with_layout
 from curator.errors import CuratorError, Note, Remedy
@@ -110,14 +110,23 @@ class ResolvedPlan:
         if plan.mirror and (warning := mirror_warning(self.spec.layout.landmarks)):
             notes.append(warning)
         notes += self._skeleton_notes()
+        notes += self._lone_split_notes()
         if plan.write_label_map and not stats.class_names:
             notes.append("No class has a name, so there is no label map.")
         return [*notes, *self._background_notes(stats.class_names)]
 
+    def _lone_split_notes(self) -> list[str]:
+        """Say that a set that is all for validation or testing will not be marked so."""
+        split = split_of_source(self.snapshot.dataset.sources[0])
+        is_held_out = split.name and not split.is_guessed and not split.name.lower().startswith("train")
+        if is_held_out and self.may_keep_splits and not self.kept_splits:
+            return [f"The only split, “{split.name}”, is not named in the export unless splits are kept."]
+        return []
+
     def _skeleton_notes(self) -> list[str]:
         """Say that a set will name its points by a guess, or that a copy will not define the skeleton."""
         spec = self.spec.layout.landmarks
-        if spec and spec.is_skeleton_guessed and self.writes_folder:
+        if spec and spec.is_skeleton_guessed and self.writes_folder and self.plan.format != "folders":
             return [f"The points are named as in “{spec.skeleton}”, which is a guess from their number."]
         own = [each for each in skeletons_in(spec) if not is_built_in(each)]
         is_copy = self.form is not None and not self.spec.rewrites
@@ -137,7 +146,7 @@ class ResolvedPlan:
             f"“{name}” has id 0, which the Object Detection API and SSD keep for the background. "
             "They will refuse it or not learn it. Renumber the classes, or give it another id."
         )
-        return [Note(text, Remedy.REMAP_CLASSES)]
+        return [Note(text, Remedy.RENUMBER_CLASSES)]
 
 
 def resolve_plan(

@@ -76,6 +76,10 @@ class Annotation:
         """Return an object's box, if it has one."""
         return Box(*self.boxes[index].tolist()) if index < len(self.boxes) else None
 
+    def class_id(self, index: int | None) -> int | None:
+        """Return the id of an object's class, if there is such an object and it has one."""
+        return self.classes[index] if index is not None and index < len(self.classes) else None
+
     def keypoints(self, index: int) -> Keypoints | None:
         """Return an object's landmarks, if it has any."""
         return Keypoints(self.points[index], self.visibility[index]) if index < len(self.points) else None

@@ -13,6 +13,9 @@ SKELETON_MARKER = "image/skeleton"
 """Names the skeleton of the record's landmarks."""
 SKELETON_DEFINITION_MARKER = "image/skeleton/definition"
 """Defines, in JSON, the skeletons that are not built in."""
+SKELETON_GUESS_MARKER = "image/skeleton/guessed_from"
+"""Says that the named skeleton is only a guess, and from what."""
 SOURCE_PHOTO_MARKER = "image/source_photo"
 """Names the photo that a crop was cut from: its file name if it had one, "#", and a digest of its image."""
-MARKERS = frozenset((*LAYOUT_MARKERS, SKELETON_MARKER, SKELETON_DEFINITION_MARKER, SOURCE_PHOTO_MARKER))
+_SKELETON_MARKERS = (SKELETON_MARKER, SKELETON_DEFINITION_MARKER, SKELETON_GUESS_MARKER)
+MARKERS = frozenset((*LAYOUT_MARKERS, *_SKELETON_MARKERS, SOURCE_PHOTO_MARKER))

@@ -1,5 +1,7 @@
 """Where landmarks usually lie in their box, and putting that shape into another box."""
 
+from collections.abc import Collection
+
 import numpy as np
 
 from curator.arrays import Array, Floats
@@ -15,12 +17,18 @@ def enclosing_box(annotation: Annotation, index: int) -> Floats:
     return np.array([0, 0, *annotation.size], float)
 
 
-def relative_sets(annotation: Annotation, count: int) -> list[Floats]:
-    """List the sets of `count` landmarks of which any is labelled, as fractions of their boxes."""
-    if annotation.points.shape[1] != count:
+def relative_sets(annotation: Annotation, count: int, classes: Collection[int] = ()) -> list[Floats]:
+    """List the sets of `count` landmarks of which any is labelled, as fractions of their boxes.
+
+    If `classes` are given, only theirs count, and they may have room for more points.
+    """
+    room = annotation.points.shape[1]
+    if room < count or (room > count and not classes):
         return []
     sets = []
-    for index, points in enumerate(annotation.points):
+    for index, points in enumerate(annotation.points[:, :count]):
+        if classes and annotation.class_id(index) not in classes:
+            continue
         low, high = enclosing_box(annotation, index).reshape(2, 2)
         if (high > low).all() and np.isfinite(points).any():
             sets.append((points - low) / (high - low))
@@ -47,9 +55,15 @@ def fit_shape(editor: Editor, index: int, shape: Array) -> None:
     """Put a shape into an object's box: its unlabelled points, or all of them if none is unlabelled."""
     points = shape_in_box(editor.annotation, index, shape)
     old = editor.annotation.keypoints(index)
-    if old is None or np.isfinite(old.points).all():
-        editor.set_points(index, points)
+    if old is None:
+        spec = editor.layout.landmarks
+        spare = max(spec.count - len(points), 0) if spec else 0
+        editor.set_points(index, np.vstack([points, np.full((spare, 2), np.nan)]))
         return
-    is_kept = np.isfinite(old.points).all(axis=1)
-    points[is_kept] = old.points[is_kept]
-    editor.set_points(index, points, np.where(old.visibility == UNLABELLED, VISIBLE, old.visibility))
+    is_missing = ~np.isfinite(old.points[: len(shape)]).all(axis=1)  # A class may have fewer points.
+    fitted = np.flatnonzero(is_missing) if is_missing.any() else np.arange(len(shape))
+    new = old.points.copy()
+    new[fitted] = points[fitted]
+    visibility = old.visibility.copy()
+    visibility[fitted] = np.where(visibility[fitted] == UNLABELLED, VISIBLE, visibility[fitted])
+    editor.set_points(index, new, visibility)

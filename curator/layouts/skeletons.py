@@ -94,6 +94,13 @@ def skeleton_of(spec: LandmarkSpec | None, count: int, class_id: int | None = No
     return _padded(own, count) if count == spec.count else _skeleton(own, count)
 
 
+def unpadded_skeleton(spec: LandmarkSpec | None, count: int, class_id: int | None) -> Skeleton:
+    """Return a class's skeleton in sets of `count` points, without those that only fill its set up."""
+    own = class_skeleton(spec, class_id)
+    is_shorter = own is not None and bool(own.classes) and len(own.points) < count
+    return own if own and is_shorter else skeleton_of(spec, count, class_id)
+
+
 def numbered_points(count: int) -> tuple[str, ...]:
     """Make names for points that have none."""
     return tuple(f"point {number}" for number in range(count))

@@ -96,8 +96,12 @@ class LandmarkSpec(Coordinates):
     """Visibility is 0 or 1, with no value for a hidden point."""
     stated: tuple[Skeleton, ...] = ()
     """The skeletons that the data defines. They count while `skeleton` names the first."""
-    is_skeleton_guessed: bool = field(default=False, compare=False)
-    """Nothing but the number of points speaks for it."""
+    guessed_skeleton: str | None = field(default=None, compare=False)
+    """The one that detection took with nothing but the number of points to go by."""
+
+    @property
+    def is_skeleton_guessed(self) -> bool:
+        return self.skeleton is not None and self.skeleton == self.guessed_skeleton
 
 
 @dataclass(frozen=True)

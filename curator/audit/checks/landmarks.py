@@ -5,11 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from curator.arrays import Array
+from curator.arrays import Array, Ints
 from curator.audit.checks.thresholds import Threshold, tunable
 from curator.audit.evidence import Evidence, baseline, memoised
 from curator.audit.findings import Hits
-from curator.layouts.skeletons import skeleton_of
 
 _SAMPLE = 20_000
 _CHUNK = 1 << 14
@@ -52,11 +51,13 @@ def mirrored(evidence: Evidence) -> Iterator[Hits]:
 
     A body seen from behind is rightly mirrored, so sets other than faces must nearly all agree.
     """
-    skeleton = skeleton_of(evidence.layout.landmarks, evidence.landmarks.points.shape[1])
-    agreed = _mirrored_share(evidence) < 0.05 or skeleton.name.startswith("face")
-    if agreed and skeleton.pairs:
-        template = "The left and right landmarks of object {object} have changed places."
-        yield evidence.landmarks.hits(_are_mirrored(evidence), template)
+    agreed = _mirrored_share(evidence) < 0.05
+    is_judged = np.zeros(len(evidence.landmarks.records), bool)
+    for skeleton, is_own in evidence.landmarks.skeletons:
+        if skeleton.pairs and (agreed or skeleton.name.startswith("face")):
+            is_judged |= is_own
+    template = "The left and right landmarks of object {object} have changed places."
+    yield evidence.landmarks.hits(_are_mirrored(evidence) & is_judged, template)
 
 
 @tunable(
@@ -95,10 +96,14 @@ def _usual_distance(evidence: Evidence) -> float:
 
 
 @baseline
-def _mean_shape(evidence: Evidence) -> Array:
+def _mean_shapes(evidence: Evidence) -> list[Array]:
+    sets = evidence.landmarks
+    return [_mean_shape(sets.points, np.flatnonzero(is_own)) for _, is_own in sets.skeletons]
+
+
+def _mean_shape(points: Array, rows: Ints) -> Array:
     """Take the median of each point, which a minority of mirrored sets does not move. It may be empty."""
-    points = evidence.landmarks.points
-    sample = points[..., :: points.shape[2] // _SAMPLE + 1]
+    sample = points[..., rows[:: len(rows) // _SAMPLE + 1]]
     used = np.isfinite(sample[0]).any(axis=1)
     sample = sample[..., np.isfinite(sample[:, used]).all(axis=(0, 1))]
     if not sample.size or not used.any():
@@ -109,12 +114,21 @@ def _mean_shape(evidence: Evidence) -> Array:
 
 @memoised
 def _procrustes_distances(evidence: Evidence) -> _Distances:
-    """Compare each set with the mean shape, once it is moved, scaled and rotated onto that.
+    """Compare each set with its skeleton's mean shape, once it is moved, scaled and rotated onto that.
 
     Sets with a point outside the image, or with under four labelled ones, are not judged.
     """
     points = evidence.landmarks.points
-    mean = _mean_shape(evidence)
+    fits = np.full((2, points.shape[2]), np.nan, np.float32)
+    for mean, (_, is_own) in zip(_mean_shapes(evidence), evidence.landmarks.skeletons, strict=True):
+        rows = slice(None) if is_own.all() else is_own
+        fits[:, rows] = _fits(points[..., rows], mean)
+    fits[:, _points_outside(evidence).any(axis=0)] = np.nan
+    return _Distances(*np.sqrt(1 - fits.clip(max=1) ** 2))
+
+
+def _fits(points: Array, mean: Array) -> Array:
+    """Say how well each set fits a shape, and its mirror image: 0 to 1, or NaN."""
     fits = np.full((2, points.shape[2]), np.nan, np.float32)
     for start in range(0, points.shape[2] if len(mean) == points.shape[1] else 0, _CHUNK):
         x, y = points[..., start : start + _CHUNK]
@@ -123,8 +137,7 @@ def _procrustes_distances(evidence: Evidence) -> _Distances:
         means = _normalise(mean[:, None], labelled)
         both = np.abs([(shapes * means.conj()).sum(axis=0), (shapes * means).sum(axis=0)])
         fits[:, start : start + _CHUNK] = np.where(labelled.sum(axis=0) >= 4, both, np.nan)
-    fits[:, _points_outside(evidence).any(axis=0)] = np.nan
-    return _Distances(*np.sqrt(1 - fits.clip(max=1) ** 2))
+    return fits
 
 
 def _normalise(shapes: Array, labelled: Array) -> Array:

@@ -11,7 +11,8 @@ from curator.arrays import Array, Floats, Ints, Mask, offsets_of
 from curator.dataset.columns import Columns, arrow
 from curator.document.query.box_measures import box_corners, image_sizes
 from curator.geometry import HIDDEN, UNLABELLED, sort_corners
-from curator.layouts.skeletons import Skeleton
+from curator.layouts.skeletons import Skeleton, skeleton_of, skeletons_in
+from curator.layouts.specs import LandmarkSpec
 
 POINT_PARTS = ("x", "y", "visibility")
 _NOSE_TIPS = ("nose", "nose_tip", "nose_bridge_4")
@@ -22,6 +23,25 @@ def point_names(skeleton: Skeleton) -> list[str]:
     words = [re.sub(r"\W+", "_", point.lower()) for point in skeleton.points]
     is_usable = [bool(skeleton.name) and words.count(word) == 1 and word[:1].isalpha() for word in words]
     return [word if is_usable[number] else str(number) for number, word in enumerate(words)]
+
+
+def own_skeletons(spec: LandmarkSpec | None, count: int) -> tuple[Skeleton, ...]:
+    """List the classes' own skeletons, or else the one of all sets of `count` points."""
+    stated = skeletons_in(spec)
+    return stated if stated and stated[0].classes else (skeleton_of(spec, count),)
+
+
+def sets_by_skeleton(
+    sets: arrow.Table, columns: Columns, spec: LandmarkSpec | None, count: int
+) -> list[tuple[Skeleton, Mask]]:
+    """Say for each skeleton which of these sets have it, by the class of their box."""
+    skeletons = own_skeletons(spec, count)
+    if not skeletons[0].classes:
+        return [(skeletons[0], np.ones(len(sets), bool))]
+    rows, has_box = _box_rows(sets, columns.boxes)
+    classes = np.full(len(sets), -1)
+    classes[has_box] = arrow.numbers(columns.boxes["stored_label"], -1)[rows[has_box]]
+    return [(skeleton, np.isin(classes, skeleton.classes)) for skeleton in skeletons]
 
 
 class LandmarkSets:
@@ -55,7 +75,9 @@ class LandmarkSets:
 
     def missing(self) -> Ints:
         """Count the unlabelled points, and those that a short set lacks."""
-        return np.asarray(np.maximum(self._lengths, len(self._skeleton.points)) - self.labelled())
+        count = len(self._skeleton.points)
+        expected = count if self._skeleton.classes else np.maximum(self._lengths, count)
+        return np.asarray(np.maximum(expected - self.labelled(), 0))
 
     def hidden(self) -> Ints:
         return self._count(self._states == HIDDEN)
@@ -67,13 +89,8 @@ class LandmarkSets:
 
     def outside_box(self) -> Floats:
         """Count the points that lie outside their object's box."""
-        boxes = self._columns.boxes
-        records = arrow.numbers(self._table["record"])
-        rows = np.searchsorted(_frame_keys(boxes), _frame_keys(self._table)) + self.objects()
-        has_box = rows < len(boxes)
-        has_box[has_box] = arrow.numbers(boxes["record"])[rows[has_box]] == records[has_box]
-        has_box[has_box] = arrow.numbers(boxes["object"])[rows[has_box]] == self.objects()[has_box]
-        own = np.full((len(records), 4), np.nan)
+        rows, has_box = _box_rows(self._table, self._columns.boxes)
+        own = np.full((len(rows), 4), np.nan)
         own[has_box] = sort_corners(box_corners(self._columns)[rows[has_box]])
         return self._count_outside(own)
 
@@ -164,6 +181,16 @@ def _eye_points(skeleton: Skeleton, side: str) -> list[int]:
 
 def _nose_points(skeleton: Skeleton) -> list[int]:
     return [number for number, name in enumerate(point_names(skeleton)) if name in _NOSE_TIPS]
+
+
+def _box_rows(sets: arrow.Table, boxes: arrow.Table) -> tuple[Ints, Mask]:
+    """Find the row of each set's box, and say which sets have one."""
+    objects = arrow.numbers(sets["object"])
+    rows = np.searchsorted(_frame_keys(boxes), _frame_keys(sets)) + objects
+    has_box = rows < len(boxes)
+    has_box[has_box] = arrow.numbers(boxes["record"])[rows[has_box]] == arrow.numbers(sets["record"])[has_box]
+    has_box[has_box] = arrow.numbers(boxes["object"])[rows[has_box]] == objects[has_box]
+    return rows, has_box
 
 
 def _frame_keys(shapes: arrow.Table) -> Ints:

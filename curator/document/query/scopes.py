@@ -19,9 +19,16 @@ from curator.dataset.columns import Columns
 from curator.dataset.columns.arrow import Column, Table
 from curator.dataset.columns.shapes import BOXES, LANDMARKS, SHAPE_KINDS, ShapeKind
 from curator.document.query.box_measures import BOX_MEASURES
-from curator.document.query.landmark_measures import POINT_PARTS, LandmarkSets, measures_for, point_names
+from curator.document.query.landmark_measures import (
+    POINT_PARTS,
+    LandmarkSets,
+    measures_for,
+    own_skeletons,
+    point_names,
+    sets_by_skeleton,
+)
 from curator.layouts import Layout
-from curator.layouts.skeletons import skeleton_of
+from curator.layouts.skeletons import Skeleton
 
 
 class Values(NamedTuple):
@@ -110,13 +117,40 @@ class _BoxScope(_ShapeScope):
 
 
 class _LandmarkScope:
-    """Measures of each object's landmarks, and each point's own values, as in `landmark.nose.x`."""
+    """The landmarks' columns. Where classes have their own skeletons, a name is null for the others."""
 
     def __init__(self, layout: Layout) -> None:
         assert layout.landmarks is not None
-        self._skeleton = skeleton_of(layout.landmarks, layout.landmarks.count)
+        self._spec = layout.landmarks
+        skeletons = own_skeletons(self._spec, self._spec.count)
+        self._parts = [_SkeletonColumns(skeleton, layout.boxes is not None) for skeleton in skeletons]
+
+    @property
+    def names(self) -> Sequence[str]:
+        return list(dict.fromkeys(name for part in self._parts for name in part.names))
+
+    def has(self, name: str) -> bool:
+        return any(part.has(name) for part in self._parts)
+
+    def values(self, columns: Columns, name: str) -> Values:
+        owners = sets_by_skeleton(columns.landmarks, columns, self._spec, self._spec.count)
+        measured: Array = np.zeros(len(columns.landmarks), np.int64)
+        is_known = np.zeros(len(measured), bool)
+        for part, (_, is_own) in zip(self._parts, owners, strict=True):
+            if part.has(name):
+                measured = np.where(is_own, part.values(columns, name), measured)
+                is_known |= is_own
+        column = pa.array(measured, mask=~is_known)
+        return Values(column, LANDMARKS.rows_per_record(columns.records, columns.landmarks))
+
+
+class _SkeletonColumns:
+    """Measures of each object's landmarks, and each point's own values, as in `landmark.nose.x`."""
+
+    def __init__(self, skeleton: Skeleton, has_boxes: bool) -> None:
+        self._skeleton = skeleton
         self._points = point_names(self._skeleton)
-        self._measures = measures_for(self._skeleton, layout.boxes is not None)
+        self._measures = measures_for(self._skeleton, has_boxes)
 
     @property
     def names(self) -> Sequence[str]:
@@ -126,10 +160,9 @@ class _LandmarkScope:
         point, _, part = name.partition(".")
         return name in self._measures or (part in POINT_PARTS and self._number(point) is not None)
 
-    def values(self, columns: Columns, name: str) -> Values:
+    def values(self, columns: Columns, name: str) -> Array:
         with np.errstate(all="ignore"):
-            measured = self._measure(LandmarkSets(columns, self._skeleton), name)
-        return Values(pa.array(measured), LANDMARKS.rows_per_record(columns.records, columns.landmarks))
+            return self._measure(LandmarkSets(columns, self._skeleton), name)
 
     def _measure(self, sets: LandmarkSets, name: str) -> Array:
         if name in self._measures:

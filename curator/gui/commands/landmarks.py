@@ -23,7 +23,7 @@ from curator.gui.state.tool_state import Tool
 from curator.gui.state.view_state import Page
 from curator.layouts import Annotation, Label
 from curator.layouts.mean_shapes import fit_shape
-from curator.layouts.skeletons import Skeleton, skeleton_of
+from curator.layouts.skeletons import Skeleton, unpadded_skeleton
 
 Fit = Callable[[Floats], None]
 """Puts a mean shape in its place."""
@@ -72,7 +72,11 @@ def fit_mean_shape(context: Context) -> None:
     session = context.session
     tool = context.view.tools.current
     assert session.shown is not None
-    skeleton = _require_skeleton(session)
+    skeleton, *others = {
+        _require_skeleton(session, index) for index in session.object_selection.selected or [None]
+    }
+    if others:
+        raise CuratorError("These classes have different landmarks. Select objects of one class.")
     fit = _prepare_to_fit_rest(context, tool) if isinstance(tool, KeypointTool) else _prepare_to_fit(context)
     if fit is None:
         return
@@ -128,7 +132,7 @@ def _start(context: Context, index: int | None, successor: Tool) -> None:
     session = context.session
     spec = session.layout.landmarks
     assert spec is not None
-    skeleton = _require_skeleton(session)
+    skeleton = _require_skeleton(session, index)
     relabel = ask_to_relabel(context, spec, "landmarks")
     if relabel is None:
         return
@@ -196,10 +200,11 @@ def _can_place_unasked(session: Session) -> bool:
     return _point_count(session) > 0 and is_trained_on(spec, _annotation(session).label)
 
 
-def _require_skeleton(session: Session) -> Skeleton:
+def _require_skeleton(session: Session, index: int | None) -> Skeleton:
+    """Return the skeleton of an object's class."""
     count = _point_count(session)
     if not count:
         raise CuratorError(
             "The layout does not say how many landmarks an object has. Set that in the layout editor."
         )
-    return skeleton_of(session.layout.landmarks, count)
+    return unpadded_skeleton(session.layout.landmarks, count, _annotation(session).class_id(index))

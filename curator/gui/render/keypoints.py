@@ -20,7 +20,7 @@ from curator.gui.state.object_selection import ObjectSelection
 from curator.gui.widgets import theme
 from curator.layouts import HIDDEN, UNLABELLED, Annotation, Editor, Frame
 from curator.layouts.shapes.coordinates import CoordinateStore, point_index
-from curator.layouts.skeletons import Skeleton, skeleton_of
+from curator.layouts.skeletons import Skeleton, skeleton_of, unpadded_skeleton
 
 SIDE_COLOURS = {0: theme.MIDDLE, -1: theme.LEFT, 1: theme.RIGHT}
 """By the values of `Skeleton.sides`."""
@@ -66,7 +66,7 @@ class KeypointView(ShapeView):
             return
         by_class: dict[int | None, list[int]] = {}
         for index in indices:
-            by_class.setdefault(annotation.classes[index], []).append(index)
+            by_class.setdefault(annotation.class_id(index), []).append(index)
         for class_id, own in by_class.items():
             self._paint_sets(painter, layer, own, skeleton_of(spec, count, class_id))
 
@@ -107,7 +107,7 @@ class KeypointView(ShapeView):
         for x, y in places.tolist():
             painter.drawEllipse(QPointF(x, y), 1.5 * radius + 1, 1.5 * radius + 1)
         if len(selection.points) == 1:
-            skeleton = skeleton_of(layer.layout.landmarks, len(points), layer.annotation.classes[index])
+            skeleton = skeleton_of(layer.layout.landmarks, len(points), layer.annotation.class_id(index))
             name = skeleton.points[selection.points[0]]
             paint_caption(painter, name, name_corner(layer, index, QPointF(*places[0])), DARK_CAPTION)
 
@@ -164,8 +164,12 @@ class KeypointView(ShapeView):
         stored = cells.values[point_index(spec, cells, len(annotation.boxes))[index]]
         count = annotation.points.shape[1]
         rows = []
-        for point, name in enumerate(skeleton_of(spec, count).points):
+        class_id = annotation.class_id(index)
+        own_count = len(unpadded_skeleton(spec, count, class_id).points)
+        for point, name in enumerate(skeleton_of(spec, count, class_id).points):
             state = annotation.visibility[index, point]
+            if point >= own_count and state == UNLABELLED:
+                continue
             change = partial(_set_point, index * count + point)
             if state == UNLABELLED:
                 rows.append(DetailRow(name, "", None, "Move landmark", change))

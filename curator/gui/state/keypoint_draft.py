@@ -16,15 +16,17 @@ def needs_every_point(layout: Layout) -> bool:
 class KeypointDraft:
     """Asks for the unlabelled points in turn; or for all of them, if none is unlabelled."""
 
-    def __init__(self, points: Array, visibility: Array) -> None:
+    def __init__(self, points: Array, visibility: Array, count: int | None = None) -> None:
+        """Only the first `count` points are asked for, where a class has fewer than there is room for."""
+        self._count = count
         self._old_points = points
         self._old_visibility = visibility
         self.points = points.copy()
         """A point that is skipped, or not yet placed, is NaN."""
         self.visibility = visibility.copy()
-        if not np.isnan(points).any():
-            self.points[:] = np.nan
-            self.visibility[:] = UNLABELLED
+        if not self._is_missing.any():
+            self.points[:count] = np.nan
+            self.visibility[:count] = UNLABELLED
         self.queue: list[int] = np.flatnonzero(self._is_missing).tolist()
         """The points to ask for, in order."""
         self.answered = 0
@@ -86,7 +88,7 @@ class KeypointDraft:
 
     @property
     def _is_missing(self) -> Array:
-        return np.asarray(np.isnan(self.points).any(axis=1))
+        return np.asarray(np.isnan(self.points[: self._count]).any(axis=1))
 
     def _answer(self, at: Floats, visibility: int) -> None:
         point = self.queue[self.answered]

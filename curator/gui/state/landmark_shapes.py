@@ -32,7 +32,7 @@ def find_mean_shape(
     sets: list[Floats] = []
     for number in progress.over(sorted(numbers, key=lambda number: abs(number - near))):
         with suppress(CuratorError):  # A record that cannot be read has nothing to add.
-            sets += relative_sets(snapshot.frame(number).annotation, len(skeleton.points))
+            sets += relative_sets(snapshot.frame(number).annotation, len(skeleton.points), skeleton.classes)
         if len(sets) >= _ENOUGH_SETS:
             break
     shape = mean_shape(sets)

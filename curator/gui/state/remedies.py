@@ -10,7 +10,7 @@ CONTROLS = {
     Remedy.SKIP_DAMAGED: "“Leave out damaged records” in Export",
     Remedy.SPLIT: "“Split” in Export",
     Remedy.RESIZE: "“Resize” in Export",
-    Remedy.REMAP_CLASSES: "“Remap or merge” in Export",
+    Remedy.RENUMBER_CLASSES: "“Renumber the classes without gaps” or “Remap or merge” in Export",
     Remedy.CONVERT_LAYOUT: "“Layout” in Export",
     Remedy.WRITE_DATUMS: "“Format” in Export",
     Remedy.MAKE_SOURCES_ALIKE: "“Layout”, “Resize” and “Remap or merge” in Export",

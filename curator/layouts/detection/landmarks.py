@@ -13,6 +13,7 @@ from curator.layouts.feature_names import vocabulary, words
 from curator.layouts.layout import LandmarkSpec, Layout
 from curator.layouts.markers import (
     SKELETON_DEFINITION_MARKER,
+    SKELETON_GUESS_MARKER,
     SKELETON_MARKER,
 )
 from curator.layouts.shapes.coordinates import CoordinateStore, box_index, point_index
@@ -110,10 +111,10 @@ def _with_skeleton(
         return replace(spec, skeleton=named.name, stated=() if is_built_in(named) else (named,))
     preferred = marked.name if marked else spec.skeleton
     name = skeleton_for(spec.count, preferred)
-    is_guessed = name is not None and name != preferred
+    is_guessed = name is not None and (name != preferred or SKELETON_GUESS_MARKER in sample.kinds)
     if is_guessed:
         sample.note(f"The skeleton “{name}” is a guess from the number of points, {spec.count}.")
-    return replace(spec, skeleton=name, is_skeleton_guessed=is_guessed)
+    return replace(spec, skeleton=name, guessed_skeleton=name if is_guessed else None)
 
 
 def _point_names(sample: Sample, spec: LandmarkSpec) -> tuple[str, ...]:

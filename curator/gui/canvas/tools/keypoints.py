@@ -63,10 +63,12 @@ class KeypointTool(CanvasTool):
     def _new_draft(self) -> KeypointDraft:
         annotation = self._record.frame.annotation
         keypoints = None if self._index is None else annotation.keypoints(self._index)
-        if keypoints is not None:
-            return KeypointDraft(keypoints.points, keypoints.visibility)
         count = len(self._skeleton.points)
-        return KeypointDraft(np.full((count, 2), np.nan), np.full(count, UNLABELLED))
+        if keypoints is not None:
+            return KeypointDraft(keypoints.points, keypoints.visibility, count)
+        spec = self._record.frame.layout.landmarks
+        room = max(count, spec.count) if spec and self._skeleton.classes else count
+        return KeypointDraft(np.full((room, 2), np.nan), np.full(room, UNLABELLED), count)
 
     def _catch_up(self) -> None:
         """Start from the object as it is now, if it has been edited before the first click."""
@@ -119,7 +121,11 @@ class KeypointTool(CanvasTool):
         if self._index is not None:
             boxes = layer.annotation.boxes[self._index : self._index + 1]
         so_far = replace(
-            layer.annotation, boxes=boxes, points=draft.points[None], visibility=draft.visibility[None]
+            layer.annotation,
+            boxes=boxes,
+            classes=(layer.annotation.class_id(self._index),),
+            points=draft.points[None],
+            visibility=draft.visibility[None],
         )
         KeypointView().paint(painter, replace(layer, annotation=so_far), [0])
         if draft.next_point is None:
