@@ -124,7 +124,7 @@ def test_a_copy_is_a_leak_only_in_another_split(source):
     shutil.copy(images / "train/a.jpg", images / "train/b.jpg")
     assert leaks_in(source) == []
     shutil.copy(images / "train/c.jpg", images / "val/e.jpg")
-    (first, _), (second, message) = leaks_in(source)
+    (first, _), (second, message) = sorted(leaks_in(source))
     assert (first, second) == (2, 4)
     assert "“val”" in message
 
