@@ -110,13 +110,17 @@ class ResolvedPlan:
         if plan.mirror and (warning := mirror_warning(self.spec.layout.landmarks)):
             notes.append(warning)
         notes += self._skeleton_notes()
-        notes += self._lone_split_notes()
+        notes += self._split_notes(chosen)
         if plan.write_label_map and not stats.class_names:
             notes.append("No class has a name, so there is no label map.")
         return [*notes, *self._background_notes(stats.class_names)]
 
-    def _lone_split_notes(self) -> list[str]:
-        """Say that a set that is all for validation or testing will not be marked so."""
+    def _split_notes(self, chosen: ChosenRecords) -> list[str]:
+        """Say that a whole set's splits are merged unasked, or that one for validation is not marked so."""
+        is_whole = len(chosen.numbers) == len(self.snapshot) - len(self.snapshot.dropped)
+        merges = self.form is not None and not self.plan.split and self.asked.keep_splits is None
+        if is_whole and merges and self.spec.is_imported and SPLIT in self.snapshot.dataset.sample().kinds:
+            return ["The set's splits are written together. To train on one, keep the splits."]
         split = split_of_source(self.snapshot.dataset.sources[0])
         is_held_out = split.name and not split.is_guessed and not split.name.lower().startswith("train")
         if is_held_out and self.may_keep_splits and not self.kept_splits:

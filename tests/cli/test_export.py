@@ -38,6 +38,7 @@ PLANS = {
     "--mtcnn-crops all --mtcnn-ratios negative=2,part=1": Plan(
         mtcnn_crops="all", mtcnn_ratios={"negative": 2, "part": 1}
     ),
+    "--no-keep-splits --renumber-classes": Plan(keep_splits=False, renumber_classes=True),
     "--mtcnn-crops 12 --to-layout mtcnn": Plan(mtcnn_crops=12, to_layout="mtcnn"),
 }
 

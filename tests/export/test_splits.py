@@ -38,8 +38,9 @@ def test_annotation_sets_keep_the_splits(source, exported, tmp_path, format_):
 
 
 def test_records_state_their_split_and_become_shards_on_request(source, exported):
-    (merged,) = exported(source).files
-    assert splits_in(merged) == SPLITS
+    report = exported(source)
+    assert splits_in(*report.files) == SPLITS
+    assert any("splits are written together" in note for note in report.notes)
     files = exported(source, keep_splits=True).files
     assert {path.name: count for path, count in files.items()} == {
         "set-train-00000-of-00001": 3,
