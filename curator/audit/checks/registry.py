@@ -199,7 +199,7 @@ _ALL = (
     Check("duplicate-near", "Near duplicate", "warning",
           "It adds little, and can land on both sides of a split.",
           duplicates.near, (KEEP_BEST,), stages.GROUPS),
-    Check("duplicate-leak", "Also in another split or dataset", "warning",
+    Check("duplicate-leak", "In another split or set", "warning",
           "Validating on a picture that was trained on flatters the model.",
           duplicates.leak, (DROP_LEAKS,), stages.LEAKS),
 )
