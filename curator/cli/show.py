@@ -42,7 +42,8 @@ def show(
             with naming(f"{document.dataset.name}, record {index}"), explaining(f"write {png}"):
                 png.write_bytes(pixels.encode(shown.image.pixels()))
         split = split_of_record(shown.whole, document.snapshot.locate(index)[0])
-    facts = describe_frame(shown) | {"split": split.name, "split_is_guessed": split.is_guessed}
+    facts = describe_frame(shown)
+    facts.update(split=split.name, split_is_guessed=split.is_guessed)
     if as_json:
         print_json({"index": index, **facts})
         return
