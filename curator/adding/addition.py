@@ -11,7 +11,7 @@ from curator.adding.conventions import Conventions
 from curator.adding.converter import RecordConverter
 from curator.adding.incoming import Incoming, read_records
 from curator.adding.remarks import Remarks, with_counts
-from curator.dataset import Dataset
+from curator.dataset.appending import obstacle_to_adding
 from curator.dataset.columns import Columns
 from curator.dataset.columns.classes import box_class_table
 from curator.document import Edit, Snapshot
@@ -53,18 +53,6 @@ class Addition:
             )
 
 
-def obstacle_to_adding(dataset: Dataset) -> str | None:
-    """Say why records cannot be added to a dataset, if they cannot."""
-    container = dataset.container
-    if dataset.imported:
-        return f"Records cannot be added to {dataset.name}. Export it as TFRecord or LMDB, and add to that."
-    if not container.holds_many:
-        return f"{dataset.name} holds exactly one record."
-    if dataset.is_remote:
-        return f"{dataset.name} is not on this computer. Export a copy, and add to that."
-    return None
-
-
 def add_records(
     snapshot: Snapshot, other: Snapshot, numbers: ArrayLike, progress: Progress = SILENT
 ) -> Addition:
@@ -90,7 +78,7 @@ def add_incoming(
     columns = query.current(progress.part(0.2, 0.3))
     labels = ClassMatcher(layout.label.names, _named_labels(columns), first_id=0)
     classes = ClassMatcher(layout.objects.names, box_class_table(columns), first_id=1)
-    converter = RecordConverter(Conventions(snapshot), labels, classes)
+    converter = RecordConverter(Conventions(snapshot, columns), labels, classes)
     operation, remarks, unread = _convert_all(converter, read(progress.part(0.3, 1)))
     numbers = np.arange(len(operation.payloads)) + len(snapshot)
     edit = Edit.on(operation.describe(), numbers, operation, _with_new_names(layout, labels, classes))

@@ -5,6 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
+from curator.dataset.columns import Columns
+from curator.dataset.columns.features import lists_by_kind
 from curator.document import Snapshot
 from curator.errors import CuratorError
 from curator.exchange.vocabulary import FILE_NAME, SOURCE_ID
@@ -28,7 +30,7 @@ _USUAL_SIDE = 48
 class Conventions:
     """Read from records all over a dataset. An empty one follows its layout alone."""
 
-    def __init__(self, snapshot: Snapshot) -> None:
+    def __init__(self, snapshot: Snapshot, columns: Columns) -> None:
         self.layout = snapshot.layout
         self.message = snapshot.dataset.message
         self.is_empty = not len(snapshot)
@@ -43,11 +45,13 @@ class Conventions:
         records = [frame.whole for frame in self._frames]
         self.kinds = {name: each.kind for record in records for name, each in record.items()}
         self.kinds |= {name: each.kind for record in records for name, each in record.items() if each}
+        for name in columns.feature_counts.keys() - self.kinds.keys():  # The sample misses rare features.
+            self.kinds[name] = next(iter(lists_by_kind(columns.feature(name), name)), Kind.NONE)
         self.common = {name for name in self.kinds if all(name in record for record in records)}
-        """The features that every record has."""
+        """The features that every sampled record has."""
 
     def usual_value(self, name: str) -> Feature | None:
-        """Return the value of a common feature, if all records have the same."""
+        """Return the value of a common feature, if all sampled records have the same."""
         values = [frame.whole[name] for frame in self._frames]
         agrees = len(values) >= _FEWEST_TO_AGREE and all(each == values[0] for each in values)
         return values[0] if agrees else None

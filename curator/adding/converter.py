@@ -121,10 +121,10 @@ class RecordConverter:
                     remarks.guess(f"“{name}” is the file's name")
             elif (usual := conventions.usual_value(name)) is not None:
                 changes[name] = usual
-                remarks.guess(f"“{name}” has the value that the other records share")
+                remarks.guess(f"“{name}” has the value that a sample of the records shares")
             else:
                 changes[name] = conventions.blank_value(name)
-                remarks.guess(f"“{name}”, which every record has, is zero or empty")
+                remarks.guess(f"“{name}”, which the records usually have, is zero or empty")
         editor.set(changes)
 
     def _add_objects(self, editor: Editor, annotation: Annotation) -> None:

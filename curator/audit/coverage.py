@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 
 from curator.audit.checks import CHECKS
+from curator.audit.checks.class_boxes import FEWEST_BOXES, FEWEST_RECORDS
 from curator.audit.checks.classes import knows_every_class
 from curator.audit.checks.images import FEWEST_TO_COMPARE
+from curator.audit.checks.landmarks import FEWEST_SETS
 from curator.audit.findings import Findings
 from curator.document import Snapshot
 from curator.text import counted
@@ -19,6 +21,7 @@ def not_checked(snapshot: Snapshot, findings: Findings) -> list[str]:
         *_left_out(findings),
         *_without_images(snapshot, findings),
         *_without_classes(snapshot, findings),
+        *_too_few(snapshot, findings),
     ]
 
 
@@ -43,6 +46,21 @@ def _without_images(snapshot: Snapshot, findings: Findings) -> Iterator[str]:
     elif "image-blurred" in findings.listings and len(snapshot) - len(snapshot.dropped) < FEWEST_TO_COMPARE:
         needed = counted(FEWEST_TO_COMPARE, "image")
         yield f"Blur, exposure and odd sizes were not checked: that takes {needed} to compare."
+
+
+def _too_few(snapshot: Snapshot, findings: Findings) -> Iterator[str]:
+    """In a small dataset, name the checks that must first learn what is usual."""
+    layout = snapshot.layout
+    if len(snapshot) - len(snapshot.dropped) >= FEWEST_RECORDS:
+        return
+    compares_boxes = layout.boxes and not layout.traits.mtcnn_labels
+    needs = (
+        ("class-absent", compares_boxes, f"absent classes (under {FEWEST_RECORDS} records)"),
+        ("box-odd-size", compares_boxes, f"sizes in a class of under {FEWEST_BOXES} boxes"),
+        ("landmarks-odd-shape", layout.landmarks, f"shapes among under {FEWEST_SETS} sets of landmarks"),
+    )
+    if gaps := [gap for name, applies, gap in needs if applies and name in findings.listings]:
+        yield f"Too few to check: {'; '.join(gaps)}."
 
 
 def _without_classes(snapshot: Snapshot, findings: Findings) -> Iterator[str]:

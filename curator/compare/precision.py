@@ -35,4 +35,4 @@ class Precision(NamedTuple):
 
 def _rounds_boxes(snapshot: Snapshot) -> bool:
     imported = snapshot.dataset.imported
-    return imported is not None and imported.title == "Pascal VOC"
+    return imported is not None and imported.rounds_boxes

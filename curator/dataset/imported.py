@@ -24,6 +24,8 @@ class Imported:
     """Those of its folders in which a save was under way."""
     yolo_lines: str | None = None
     """What YOLO's lines were read as, if they hold more than boxes."""
+    rounds_boxes: bool = False
+    """Whether the format usually holds boxes in whole pixels."""
 
     @property
     def notes(self) -> tuple[str, ...]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from curator.arrays import holds
 from curator.document.edits import Edit
 from curator.document.snapshot import Snapshot
 from curator.errors import CuratorError
@@ -24,9 +25,10 @@ def list_differences(edit: Edit, before: Snapshot, after: Snapshot, most_records
     """Compare an edit's first records in the snapshots around it. A last line counts the others."""
     lines = []
     for number in edit.records[:most_records].tolist():
-        if edit.additions:
+        if holds(edit.added_records, number):
             lines.append(Difference(str(number), "", "", "added"))
-        elif before.is_dropped(number) != after.is_dropped(number):
+            continue
+        if before.is_dropped(number) != after.is_dropped(number):
             lines.append(Difference(str(number), "", _fate(before, number), _fate(after, number)))
         if edit.rewrites:
             lines += _compare_features(before, after, number)

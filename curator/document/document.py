@@ -351,7 +351,7 @@ class Document:
     def _require_applicable(self, edit: Edit) -> None:
         if edit.additions:
             self._require_no_save()
-            if not self.dataset.indexed or edit.records[0] != len(self._snapshot):
+            if not self.dataset.indexed or edit.added_records[0] != len(self._snapshot):
                 raise CuratorError("The number of records has changed meanwhile. Add these again.")
         elif len(edit.records):
             self._snapshot.locate(int(edit.records[0]))

@@ -106,10 +106,15 @@ class Edit:
 
     @cached_property
     def additions(self) -> tuple[Add, ...]:
-        """What its steps add. An edit that adds records does nothing else to any."""
+        """What its steps add. Those steps come first, and any others are on earlier records."""
         if not self.steps or not isinstance(self.steps[0].operation, Add):
             return ()
         return tuple(step.operation for step in self.steps if isinstance(step.operation, Add))
+
+    @cached_property
+    def added_records(self) -> Ints:
+        """The records that its steps add."""
+        return distinct(*(step.records for step in self.steps[: len(self.additions)]))
 
     @property
     def cancels(self) -> int | None:

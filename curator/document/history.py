@@ -129,7 +129,7 @@ class History:
         """The records that a save has appended, and whose adding was then undone. They count as dropped."""
         if not len(self.appended):
             return NO_INTS
-        added = distinct(*(edit.records for edit in self._additions_between(0, self.cursor)))
+        added = distinct(*(edit.added_records for edit in self._additions_between(0, self.cursor)))
         undone = np.setdiff1d(self.appended, added, assume_unique=True)
         if not len(undone):
             return NO_INTS
@@ -141,7 +141,7 @@ class History:
     def first_unsaved_addition(self) -> int | None:
         """The number of the first record that is not on disk, and is added or can be by redoing."""
         additions = self._additions_between(self.saved, len(self.edits))
-        return int(additions[0].records[0]) if additions else None
+        return int(additions[0].added_records[0]) if additions else None
 
     def _additions_between(self, start: int, stop: int) -> tuple[Edit, ...]:
         return tuple(self.edits[at] for at in self.edits.addition_positions if start <= at < stop)
@@ -186,7 +186,7 @@ class History:
         if not receipt.ends_undo:
             origins = (*self.origins, receipt.origins)
             written = self._additions_between(self.saved, receipt.cursor)
-            appended = distinct(self.appended, *(edit.records for edit in written))
+            appended = distinct(self.appended, *(edit.added_records for edit in written))
             return replace(self, saved=receipt.cursor, orphaned=NO_INTS, origins=origins, appended=appended)
         later = EditList(
             edit.with_numbers(receipt.renumber) for edit in self.edits[receipt.cursor : self.cursor]

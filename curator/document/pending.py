@@ -71,10 +71,11 @@ def revert(snapshot: Snapshot, edit: Edit, progress: Progress = SILENT) -> Edit:
     layout = _layout_to_restore(edit, before, snapshot)
     steps = [Step(edit.records, Cancel(edit.id))]
     if edit.additions:  # The records keep their numbers until a save, as any dropped ones do.
-        return Edit(title, (*steps, Step(edit.records, Drop())), layout=layout)
+        steps.append(Step(edit.added_records, Drop()))
     cancelled = snapshot.plus(Edit(title, tuple(steps)))
     edited_later = snapshot.history.edits.records_between(after.history.cursor, snapshot.history.cursor)
-    for number in progress.over(np.intersect1d(edit.records, edited_later, assume_unique=True).tolist()):
+    changed_by_it = np.setdiff1d(edit.records, edit.added_records, assume_unique=True)
+    for number in progress.over(np.intersect1d(changed_by_it, edited_later, assume_unique=True).tolist()):
         wanted = _take_back(before.record(number), after.record(number), snapshot.record(number))
         record = cancelled.record(number)
         if changes := differences(record, wanted):

@@ -148,7 +148,7 @@ class RecordFinder:
 
     def _search(self, references: Sequence[Reference], taken: set[int], placement: Placement) -> None:
         """Look among all the records that are not taken."""
-        free = [Identity() if number in taken else each for number, each in enumerate(self._everything)]
+        free = [Identity() if number in taken else each for number, each in enumerate(self.identities)]
         matching = match_identities([reference.identity for reference in references], free)
         for reference, number, is_guessed in zip(
             references, matching.numbers.tolist(), matching.guessed, strict=True
@@ -165,18 +165,19 @@ class RecordFinder:
         due = sorted(set(numbers) - self._read.keys())
         dataset = self.snapshot.dataset
         if len(due) > max(_FEWEST_WORTH_A_PASS, len(dataset) // 10):
-            self._read.update((number, self._everything[number]) for number in due)
+            self._read.update((number, self.identities[number]) for number in due)
             return
         for number in self._progress.part(0, 0.1).over(due):
             self._read[number] = identity_of(dataset, self.snapshot.layout, number)
 
     @cached_property
-    def _everything(self) -> list[Identity]:
+    def identities(self) -> list[Identity]:
+        """Those of all the records on disk."""
         return read_identities(self.snapshot.dataset, self.snapshot.layout, self._progress.part(0.1, 1))
 
     @cached_property
     def _copies(self) -> Counter[str]:
-        return Counter(identity.content for identity in self._everything)
+        return Counter(identity.content for identity in self.identities)
 
 
 def _is_same_record(reference: Reference, found: Identity) -> bool:

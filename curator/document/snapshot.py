@@ -49,7 +49,7 @@ class Snapshot:
         additions = self.history.unsaved_additions
         if not additions or not self.dataset.indexed:
             return 0
-        return sum(len(edit.records) for edit in additions)
+        return sum(len(edit.added_records) for edit in additions)
 
     @cached_property
     def added(self) -> Source:

@@ -50,6 +50,7 @@ def open_set(
         label_map,
         tuple(survey.marked_folders),
         source.found.line_kind if isinstance(source, SetSource) else None,
+        rounds_boxes=reader.rounds_boxes,
     )
     return Dataset([source], imported=imported)
 

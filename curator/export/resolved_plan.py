@@ -21,6 +21,7 @@ from curator.export.ordering.sharding import Shard, cut_into_shards
 from curator.export.plan import Plan
 from curator.export.transforms import RewriteSpec, RewriteStats
 from curator.export.transforms.features import matches
+from curator.export.transforms.mtcnn import unmet_ratios
 from curator.export.validation import check_for_dataset, check_plan
 from curator.jobs import Progress
 from curator.jobs.executors import Executor, Processes
@@ -113,6 +114,7 @@ class ResolvedPlan:
         notes += self._split_notes(chosen)
         if plan.write_label_map and not stats.class_names:
             notes.append("No class has a name, so there is no label map.")
+        notes += unmet_ratios(plan.mtcnn_ratios, stats.mtcnn_crops)
         return [*notes, *self._background_notes(stats.class_names)]
 
     def _split_notes(self, chosen: ChosenRecords) -> list[str]:

@@ -178,8 +178,9 @@ def test_what_was_not_checked_is_said(opened):
         snapshot = opened(records)
         return " ".join(not_checked(snapshot, run_audit(snapshot, checks=checks).findings))
 
-    detections = [detection_record(seed) for seed in range(10)]
+    detections = [detection_record(seed) for seed in range(30)]
     assert gaps(detections) == ""
+    assert "absent classes (under 30 records)" in gaps(detections[:29])
     assert "checks were not run" in gaps(detections, ["box-*"])
     assert "takes 10 images" in gaps(detections[:2])
     assert "no images or duplicates were checked" in gaps([{"weight": 1.5}])

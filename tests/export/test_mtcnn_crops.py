@@ -71,9 +71,21 @@ def test_a_later_split_keeps_a_photos_crops_together(photos, exported, frames):
     assert any(PHOTO in note for note in report.notes)
 
 
-def test_crops_become_datums_without_a_loss(photos, exported):
+def test_datums_name_the_photo_id_that_they_cannot_hold(photos, exported):
     (crops,) = exported(photos, mtcnn_crops=12, where="record = 0").files
-    assert list(exported(crops, format="lmdb", to_layout="datum", where="label = 0").files.values()) == [20]
+    as_datums = {"format": "lmdb", "to_layout": "datum"}
+    with pytest.raises(CuratorError, match=PHOTO):
+        exported(crops, where="label = 0", **as_datums)
+    report = exported(crops, where="label = 0", allow_loss=True, **as_datums)
+    assert list(report.files.values()) == [20]
+
+
+def test_ratios_that_cannot_be_met_are_reported(tmp_path, exported):
+    photos = write_examples(tmp_path / "bare", [detection_record(keypoints=False)])
+    notes = exported(photos, mtcnn_crops=12, mtcnn_ratios={"negative": 1, "landmark": 1}).notes
+    assert [note for note in notes if "Too few" in note] == [
+        "Too few landmark crops fit: they are 0% of all, and not 50%."
+    ]
 
 
 @pytest.mark.parametrize("ratios", [{"face": 1}, {"part": -1}, {"part": 0}, {"part": float("nan")}])

@@ -80,6 +80,7 @@ class Monkey:
         ui.settle()
 
     def _click_list(self):
+        from PySide6.QtCore import Qt
         from PySide6.QtWidgets import QAbstractItemView, QHeaderView
 
         shown = [dock for name, dock in self.ui.docks.all.items() if self.ui.docks.is_shown(name)]
@@ -89,7 +90,8 @@ class Monkey:
             row, column = (
                 self.random.randrange(count()) for count in (view.model().rowCount, view.model().columnCount)
             )
-            if view.model().index(row, column).data() != "Show Folder":  # It would start a file manager.
+            # That cell would start a file manager.
+            if view.model().index(row, column).data(Qt.ItemDataRole.AccessibleTextRole) != "Show Folder":
                 self.ui.click_cell(view, row, column, double=self.random.random() < 0.2)
 
     def _filter(self):

@@ -139,3 +139,17 @@ def test_a_batch_names_the_files_that_it_wrote(ui, sets, tmp_path):  # noqa: F81
     ui.answer(exporting(ui, tmp_path / "out", SPLITTING, queue=sets)).choose("export")
     named = [name for job in ui.session.jobs.all for name in job.outcome.split(": ")[1][:-1].split(", ")]
     assert sorted(named) == sorted(path.name for path in (tmp_path / "out").iterdir())
+
+
+def test_a_command_is_copied_though_export_is_pressed_at_once(ui, pets, tmp_path):
+    ui.drop(pets)
+    ui.press("X")
+    QGuiApplication.clipboard().clear()
+
+    def copy_and_export(dialog):
+        fill(dialog, "Write to", str(tmp_path / "out"))
+        press_button(dialog, "Copy as a Command")
+        dialog.ok.click()
+
+    ui.answer(copy_and_export).choose("export")
+    assert "--review" in QGuiApplication.clipboard().text()

@@ -65,9 +65,9 @@ def test_two_datasets_are_split_and_sharded_and_a_third_job_is_cancelled(ui, set
     for answer in (exporting(ui, out, SPLITTING, ["Shuffle"], sets[1:]), exporting(ui, out / "third")):
         ui.answer(answer).press("Ctrl+Shift+E", wait=False)
     jobs = ui.docks.jobs.list
-    ui.wait_until(lambda: ui.column(jobs)[:1] == ["Exporting third"])
+    ui.wait_until(lambda: "".join(ui.column(jobs)).startswith("Exporting third"))
     ui.mouse(
-        QTest.MouseAction.MouseClick, jobs.viewport(), jobs.visualRect(jobs.model().index(0, 3)).center()
+        QTest.MouseAction.MouseClick, jobs.viewport(), jobs.visualRect(jobs.model().index(0, 1)).center()
     )
     gate.set()
     ui.settle()

@@ -233,3 +233,27 @@ def test_objects_that_are_only_landmarks_follow_one_another(ui, tmp_path, saved)
     click_face(ui, NEW)
     click_face(ui, OTHER)
     assert points(saved()[0])[2:] == near([face_in(NEW), face_in(OTHER)])
+
+
+def test_undo_after_the_last_click_takes_back_only_that_point(ui, pets, saved):
+    ui.edit(pets)
+    ui.press("R")
+    ui.drag(NEW[:2], NEW[2:])
+    face = np.array(face_in(NEW))
+    click_face(ui, NEW)
+    ui.press("Ctrl+Z")
+    assert "5 of 5" in ui.tool.hint
+    face[-1] += 6
+    ui.click(face[-1])
+    assert ui.tool.kind is ToolKind.BOX
+    assert near(points(saved()[0])[-1], face)
+
+
+def test_reviewing_in_the_object_grid_goes_on_to_another_record(ui, pets):
+    ui.drop(pets)
+    ui.choose("page.objects")
+    ui.window.workspace.query_state.refine(order_by="record")
+    ui.settle()
+    ui.press("Shift+Space", "Space", "Space")
+    assert reviewed(ui) == [0, 1]
+    assert ui.window.workspace.object_listing.current.record == 2

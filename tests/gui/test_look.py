@@ -39,12 +39,44 @@ def test_the_canvas_has_most_of_a_small_window_also_with_findings(ui, tmp_path):
     assert not any(bar.isVisible() and not bar.visibleRegion().isEmpty() for bar in bars)
 
 
-def test_an_empty_panel_shrinks_until_it_has_something(ui, pets):
+@pytest.mark.parametrize("panel", [Dock.CHANGES, Dock.JOBS, Dock.CHARTS])
+def test_no_panel_takes_the_room_of_the_image(ui, pets, panel):
+    resize(ui)
     ui.edit(pets)
-    ui.press("Alt+4")
-    assert ui.docks.changes.height() < 90
+    size = ui.canvas.size()
+    ui.choose(f"panel.{panel.value}")
+    assert ui.docks.is_shown(panel) and ui.canvas.size() == size
     ui.press("X")
-    assert ui.docks.changes.height() > 150
+    assert canvas_share(ui) > 0.5
+
+
+def test_charts_lie_below_the_grid_and_beside_the_editor(ui, pets):
+    resize(ui)
+    ui.drop(pets)
+    ui.choose("panel.charts")
+    for key, is_wide in (("Return", False), ("Escape", True)):
+        ui.window.pages.page.setFocus()
+        ui.press(key)
+        assert ui.docks.is_shown(Dock.CHARTS) and (ui.docks.charts.width() > 600) == is_wide
+
+
+def test_the_canvas_has_most_of_the_window_with_a_check_chosen(ui, tmp_path):
+    resize(ui)
+    ui.edit(write_examples(tmp_path / "a.tfrecord", [detection_record(0, [(90, 90, 400, 20)])] * 2))
+    ui.press("F7")
+    ui.click_cell(ui.docks.findings.checks, 0)
+    ui.press("J")
+    assert ui.window.filter_bar.isVisible() and ui.window.pages.editor.notice.isVisible()
+    assert canvas_share(ui) > 0.5
+
+
+def test_a_hidden_class_is_hidden_in_thumbnails(ui, pets):
+    ui.drop(pets)
+    shown = ui.window.pages.page.thumbnails.thumbnail(0).image
+    ui.click_cell(ui.docks.outline.list, "dog", 3)
+    assert ui.window.pages.page.thumbnails.thumbnail(0).image != shown
+    ui.click_cell(ui.docks.outline.list, "dog", 3)
+    assert ui.window.pages.page.thumbnails.thumbnail(0).image == shown
 
 
 def test_panels_stored_with_findings_below_come_back_with_it_aside(launch, pets):

@@ -12,7 +12,7 @@ from curator.audit.findings import Hits
 
 _SAMPLE = 20_000
 _CHUNK = 1 << 14
-_FEWEST_SETS = 20
+FEWEST_SETS = 20
 _ODD = 0.3
 
 
@@ -92,7 +92,7 @@ def _usual_distance(evidence: Evidence) -> float:
     """Find the distance that nine sets in ten are within. It is NaN if there are too few to tell."""
     distances = np.minimum(*_procrustes_distances(evidence))
     distances = distances[np.isfinite(distances)]
-    return float(np.quantile(distances, 0.9)) if len(distances) >= _FEWEST_SETS else np.nan
+    return float(np.quantile(distances, 0.9)) if len(distances) >= FEWEST_SETS else np.nan
 
 
 @baseline

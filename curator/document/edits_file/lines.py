@@ -16,7 +16,7 @@ from curator.messages import Feature, Kind, Record
 from curator.messages.values import from_json
 
 VERSION = 2
-"""Version 2 adds “identity” to a line."""
+"""Version 2 adds “identity” to a line, and the op “add”."""
 Line = Mapping[str, Any]
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -168,7 +168,8 @@ OBJECT_OPS: dict[str, Callable[[Line, Editor], object]] = {
     "mirror": lambda line, editor: image_edits.mirror(editor),
 }
 DROP_OPS = ("drop", "restore")
-_OPS = (*OBJECT_OPS, *FEATURE_OPS, *DROP_OPS)
+ADD = "add"
+_OPS = (*OBJECT_OPS, *FEATURE_OPS, *DROP_OPS, ADD)
 _COMMON_KEYS = ("record", "op", "identity")
 _KEYS = {
     "move-box": ("box", "xyxy", "frame"),
@@ -182,5 +183,6 @@ _KEYS = {
     "rename": ("feature", "to"),
     "drop": (),
     "restore": (),
+    ADD: ("payload", "name", "beside", "copies"),
 }
 _ALL_KEYS = sorted({*_COMMON_KEYS, *(key for keys in _KEYS.values() for key in keys)})

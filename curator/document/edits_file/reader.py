@@ -10,6 +10,7 @@ from pathlib import Path
 from curator.dataset.identities import content_digest
 from curator.document.edits import Edit, Step
 from curator.document.edits_file import lines
+from curator.document.edits_file.additions import AddedRecord, place_additions
 from curator.document.edits_file.placing import Notify, NumberedLine, place_lines
 from curator.document.operations import Drop, Operation, SetFeatures
 from curator.document.recent_payloads import RecentPayloads
@@ -78,17 +79,22 @@ class EditsReader:
         self._message = snapshot.dataset.message
         self._operations: dict[int, list[Operation]] = {}
         self._payloads = RecentPayloads(_CACHE_BYTES)
+        self._added: list[AddedRecord] = []
+        self.added_numbers: dict[int, int] = {}
+        """Once the edit is built, the number here of each record that the file adds, by that in the file."""
 
     def build_edit(self, parsed: Iterable[tuple[int, object]], progress: Progress) -> Edit:
         """Make one edit of parsed lines, each after its position in the file."""
         checked = list(self._check(parsed))
         with naming(self._path):
             placed = place_lines(checked, self._finder, self._skip_unmatched, self._notify)
+            additions = place_additions(self._added, self._finder, self._skip_unmatched, self._notify)
+        self.added_numbers = additions.numbers
         steps = tuple(map(self._build_step, self._group_lines(progress.over(placed))))
         for entry in placed:
             if entry.op == "mirror":
                 self._require_same_mirror(entry)
-        return Edit(f"Apply {self._path.name}", steps)
+        return Edit(f"Apply {self._path.name}", (*additions.steps, *steps))
 
     def _group_lines(self, entries: Iterable[NumberedLine]) -> Iterator[list[NumberedLine]]:
         """Yield the lines of each step.
@@ -117,7 +123,7 @@ class EditsReader:
         return Step.on(number, operation)
 
     def _check(self, parsed: Iterable[tuple[int, object]]) -> Iterator[NumberedLine]:
-        """Yield the lines that are edits, and tell of the keys in them that mean nothing."""
+        """Yield the lines that edit records, set aside those that add one, and tell of unknown keys."""
         dataset = self._snapshot.dataset
         unread: dict[str, int] = {}
         for position, value in parsed:
@@ -128,6 +134,9 @@ class EditsReader:
                 number, op = lines.record_and_op(line)
                 for key in lines.unread_keys(line):
                     unread.setdefault(key, position)
+                if op == lines.ADD:
+                    self._added.append(AddedRecord.of_line(line, self._snapshot))
+                    continue
                 reference = Reference.from_json(number, line["identity"]) if "identity" in line else None
                 if reference is None:
                     dataset.index(until=number + 1 if number >= 0 else None)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from curator import schema
 from curator.arrays import Ints, distinct
+from curator.document.edits_file.additions import add_lines
 from curator.document.edits_file.lines import VERSION, Line
 from curator.document.operations import SetFeatures
 from curator.document.references import RecordFinder
@@ -30,24 +31,21 @@ def write_edits(path: Path, snapshot: Snapshot, progress: Progress = SILENT) -> 
 def edit_lines(finder: RecordFinder, progress: Progress) -> list[Line]:
     """Return the unsaved edits of the finder's snapshot. Each line says which record it means."""
     snapshot = finder.snapshot
-    dropped = _dropped_from_disk(snapshot)
-    fingerprints = finder.fingerprints(distinct(snapshot.changed, dropped))
+    changed = _on_disk(snapshot, snapshot.changed)
+    dropped = _on_disk(snapshot, snapshot.dropped)
+    fingerprints = finder.fingerprints(distinct(changed, dropped))
     identities = {number: schema.to_plain(each) for number, each in fingerprints.items()}
     lines: list[Line] = []
-    for number in progress.over(snapshot.changed.tolist()):
+    for number in progress.over(changed.tolist()):
         lines += ({"record": number, **line} for line in _record_lines(snapshot, number))
     lines += ({"record": number, "op": "drop"} for number in dropped.tolist())
-    return [{**line, "identity": identities[line["record"]]} for line in lines]
+    identified = ({**line, "identity": identities[line["record"]]} for line in lines)
+    return [*identified, *add_lines(finder)]
 
 
-def _dropped_from_disk(snapshot: Snapshot) -> Ints:
-    """Return the dropped records that the sources hold. Refuses a snapshot that keeps any added record."""
-    if not snapshot.added_count:
-        return snapshot.dropped
-    on_disk = snapshot.dropped[snapshot.dropped < len(snapshot.dataset)]
-    if len(snapshot.dropped) - len(on_disk) < snapshot.added_count:
-        raise CuratorError("Edits files and reviews cannot carry added records. Save those first.")
-    return on_disk
+def _on_disk(snapshot: Snapshot, numbers: Ints) -> Ints:
+    """Leave out the records that were added, and are not saved yet."""
+    return numbers[numbers < len(snapshot.dataset)] if snapshot.added_count else numbers
 
 
 def _record_lines(snapshot: Snapshot, number: int) -> Iterator[Line]:

@@ -1,7 +1,7 @@
 """Reading a review file, and taking it into a document."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -76,7 +76,7 @@ def read_review(
     finder = RecordFinder(with_layout(snapshot, layout), progress.part(0, 0.7))
     reader = EditsReader(path, finder, unit="edit", skip_unmatched=skip_unmatched, notify=remarks.append)
     edit = reader.build_edit(enumerate(edits, 1), progress.part(0.7, 1))
-    marks = _place_marks(stored, finder, remarks.append)
+    marks = _place_marks(stored, finder, reader.added_numbers, remarks.append)
     if stored.records and edit.is_empty and not any((records >= 0).any() for records in marks.values()):
         raise CuratorError(
             f"{path} is a review of {stored.dataset:.80}, and none of its records is in "
@@ -106,16 +106,20 @@ def _parse(text: str) -> tuple[StoredReview, list[Any]]:
     return schema.from_plain(StoredReview, table), edits
 
 
-def _place_marks(stored: StoredReview, finder: RecordFinder, notify: Notify) -> Marks:
+def _place_marks(
+    stored: StoredReview, finder: RecordFinder, added: Mapping[int, int], notify: Notify
+) -> Marks:
+    """Find the marked records. `added` gives the numbers of those that the review itself adds."""
     references = [Reference(marked.record, marked.identity) for marked in stored.records]
-    placement = finder.find(list(dict.fromkeys(references)))
+    placement = finder.find([each for each in dict.fromkeys(references) if each.record not in added])
     records_of = defaultdict(list)
     for check in stored.dismissed:
         records_of[DISMISSED + check].append(WHOLE_DATASET)
     for marked, reference in zip(stored.records, references, strict=True):
-        if reference in placement.numbers:
+        number = added.get(marked.record, placement.numbers.get(reference))
+        if number is not None:
             for tag in _tags_of(marked):
-                records_of[tag].append(placement.numbers[reference])
+                records_of[tag].append(number)
 
     changed = sum(finder.has_changed(*place) for place in placement.numbers.items())
     if changed:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from curator import schema
 from curator.arrays import NO_INTS, distinct
+from curator.dataset.identities import content_digest
 from curator.document.edits_file.writer import edit_lines
 from curator.document.references import Fingerprint, RecordFinder
 from curator.document.review.stored import FORMAT, VERSION, MarkedRecord, StoredReview
@@ -35,6 +36,9 @@ def review_text(snapshot: Snapshot, marks: Marks, progress: Progress = SILENT) -
     snapshot.dataset.index(until=max(tags_of, default=0) + 1)
     finder = RecordFinder(snapshot, progress.part(0, 0.6))
     fingerprints = finder.fingerprints(marked[(marked >= 0) & (marked < len(snapshot.dataset))])
+    for number in filter(snapshot.is_added, marked.tolist()):
+        if not snapshot.is_dropped(number):
+            fingerprints[number] = Fingerprint(content=content_digest(snapshot.record(number)))
 
     landmarks = snapshot.layout.landmarks
     review = StoredReview(

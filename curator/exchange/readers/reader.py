@@ -73,6 +73,8 @@ class SetReader:
     recognises: Callable[[FileHead], bool]
     read: Callable[[list[Path], Survey], AnnotationSet | bytes]
     """Bytes are one message, which is no set of images."""
+    rounds_boxes: bool = False
+    """Whether the format usually holds boxes in whole pixels."""
 
 
 def read_json(path: Path, survey: Survey, on_object: Callable[[dict[str, Any]], Any] | None = None) -> Any:

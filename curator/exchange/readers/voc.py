@@ -113,4 +113,4 @@ def _read_point(element: Element, commas: bool) -> tuple[float, float, int]:
     return parse_number(element.get("x"), commas), parse_number(element.get("y"), commas), visibility
 
 
-READER = SetReader("Pascal VOC", _recognises, _read)
+READER = SetReader("Pascal VOC", _recognises, _read, rounds_boxes=True)

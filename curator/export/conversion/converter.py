@@ -16,7 +16,6 @@ from curator.layouts.label_maps import with_class_names
 from curator.layouts.markers import (
     CONVERTED_LAYOUT_MARKER,
     LAYOUT_MARKERS,
-    SOURCE_PHOTO_MARKER,
 )
 from curator.layouts.shapes import attributes
 from curator.messages import Feature, Kind, Message, Record, changed, encode_example, first
@@ -91,7 +90,6 @@ class Converter:
             key = _datum_key(copied, key)
             if self.target.boxes:
                 features |= _object_fields(copied, len(frame.annotation.boxes))
-            copied.pop(SOURCE_PHOTO_MARKER, None)  # Curator's own, which only splitting reads.
             lost += [f"The feature “{name}”" for name, feature in copied.items() if feature]
         else:
             features |= _key_features(key, copied) | copied

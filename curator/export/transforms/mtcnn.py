@@ -1,7 +1,8 @@
 """MTCNN's training crops, drawn from a whole image and its faces as that network's own scripts do."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -37,6 +38,8 @@ _NEAR_SHARE = _EACH_FACE[NEGATIVE] / (_EACH_FACE[NEGATIVE] + _EACH_IMAGE)
 _TRIES = 100
 _TRIES_WITH_RATIOS = 500
 _SMALLEST_FACE = 12
+_SHORT_BELOW = 0.9
+"""A kind with less than this part of its share is reported."""
 POINTS = 5
 
 
@@ -47,8 +50,11 @@ class _Crop(NamedTuple):
     """The face's landmarks under that label, and otherwise its box."""
 
 
-def crops(frame: Frame, plan: Plan, number: int, lost: list[str]) -> Iterator[bytes]:
-    """Draw a frame's training crops, each at all the plan's sizes. A record and seed always give the same."""
+def crops(frame: Frame, plan: Plan, number: int, lost: list[str], drawn: Counter[int]) -> Iterator[bytes]:
+    """Draw a frame's training crops, each at all the plan's sizes. A record and seed always give the same.
+
+    `drawn` counts them by label.
+    """
     array = frame.image.array()
     if array.dtype.kind in "iu" and array.max() > 255:
         lost.append("The values of pixels beyond 8 bits")
@@ -57,8 +63,18 @@ def crops(frame: Frame, plan: Plan, number: int, lost: list[str]) -> Iterator[by
     identity = identify(frame.whole, frame.layout)
     source = {SOURCE_PHOTO_MARKER: Feature.of_bytes([f"{identity.name}#{identity.image}"])}
     for crop in _Sampler(frame.annotation, rgb, plan, number).draw():
+        drawn[crop.label] += 1
         for side in plan.mtcnn_sides:
             yield encode_example(_record(rgb, crop, side) | source)
+
+
+def unmet_ratios(ratios: Mapping[str, float], drawn: Counter[int]) -> Iterator[str]:
+    """Write a note for each kind of crop that fell short of its share."""
+    for kind, ratio in ratios.items():
+        wanted = ratio / sum(ratios.values())
+        share = drawn[MTCNN_KINDS[kind]] / max(drawn.total(), 1)
+        if share < _SHORT_BELOW * wanted:
+            yield f"Too few {kind} crops fit: they are {share:.0%} of all, and not {wanted:.0%}."
 
 
 class _Sampler:

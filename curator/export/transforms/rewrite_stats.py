@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -27,6 +28,8 @@ class RewriteStats:
     """Those that the plan's choice of features met, in order."""
     remapped: set[str] = field(default_factory=set)
     undecodable: int = 0
+    mtcnn_crops: Counter[int] = field(default_factory=Counter)
+    """How many were drawn, by label."""
 
     def merge(self, other: RewriteStats) -> None:
         """Add what a later job met."""
@@ -35,6 +38,7 @@ class RewriteStats:
         self.feature_names |= other.feature_names
         self.remapped |= other.remapped
         self.undecodable += other.undecodable
+        self.mtcnn_crops += other.mtcnn_crops
 
     @contextmanager
     def skipping_undecodable(self, allowed: bool) -> Iterator[None]:

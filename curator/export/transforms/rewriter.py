@@ -125,7 +125,7 @@ class Rewriter:
             if working.frame.annotation.points.shape[1] not in (0, mtcnn.POINTS):
                 lost.append(f"Landmarks in sets of other than {mtcnn.POINTS}")
             lost += carrying.mtcnn_losses(working.frame)
-            for payload in mtcnn.crops(working.frame, self._plan, number, lost):
+            for payload in mtcnn.crops(working.frame, self._plan, number, lost, self.stats.mtcnn_crops):
                 yield WorkingRecord(self._cropped_layout, EXAMPLE, payload)
         elif self._plan.crop_objects:
             lost += carrying.cropping_losses(self._plan, geometry.editable_frame(working))

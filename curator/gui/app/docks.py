@@ -10,15 +10,19 @@ from curator.gui.panels.findings import FindingsPanel
 from curator.gui.panels.jobs import JobsPanel
 from curator.gui.panels.objects import ObjectsPanel
 from curator.gui.panels.outline import OutlinePanel
-from curator.gui.state.view_state import Dock
+from curator.gui.state.view_state import Dock, Page
 from curator.gui.state.workspace import Workspace
 from curator.gui.widgets import controls, plain_text
 
-VERSION = 2
-_FINDINGS_BELOW_VERSION = 1
-_WIDTHS = [190, 268]
+VERSION = 3
+_BELOW_IN_VERSION = {1: (Dock.FINDINGS, Dock.CHANGES, Dock.JOBS), 2: (Dock.CHANGES, Dock.JOBS)}
+"""The panels that began below the page in earlier versions of the stored arrangement."""
+_ASIDE = (Dock.FINDINGS, Dock.CHANGES, Dock.JOBS)
+"""These share the place of Features. Below the image, any would cost a third of its height."""
+_WIDTHS = [176, 264]
 """Of the left and the right column."""
-_EMPTY_HEIGHTS = {Dock.OBJECTS: 72, Dock.CHANGES: 84, Dock.JOBS: 44}
+_LABEL_HEIGHT = 36
+"""Of the Objects panel, when it has only a label to show."""
 _ANY_HEIGHT = (1 << 24) - 1
 """Qt's QWIDGETSIZE_MAX."""
 _Area = Qt.DockWidgetArea
@@ -37,7 +41,8 @@ class Docks(QObject):
         self._state = workspace.settings.get_bytes("panels")
         self._are_visible = False
         self._is_objects_auto_hidden = False
-        self._shrunk: set[Dock] = set()
+        self._is_objects_shrunk = False
+        self._are_charts_moved = False
         self.outline = OutlinePanel(session, query_state, workspace.view)
         self.findings = FindingsPanel(session, audit_state, workspace.finding_selection)
         self.charts = ChartsPanel(session, query_state)
@@ -51,8 +56,8 @@ class Docks(QObject):
             Dock.FEATURES: (self.features, _Area.RightDockWidgetArea),
             Dock.FINDINGS: (self.findings, _Area.RightDockWidgetArea),
             Dock.CHARTS: (self.charts, _Area.BottomDockWidgetArea),
-            Dock.CHANGES: (self.changes, _Area.BottomDockWidgetArea),
-            Dock.JOBS: (self.jobs, _Area.BottomDockWidgetArea),
+            Dock.CHANGES: (self.changes, _Area.RightDockWidgetArea),
+            Dock.JOBS: (self.jobs, _Area.RightDockWidgetArea),
         }
         self.all: dict[Dock, QDockWidget] = {}
         window.setTabPosition(_Area.BottomDockWidgetArea, QTabWidget.TabPosition.North)
@@ -72,12 +77,18 @@ class Docks(QObject):
             dock.hide()
             dock.visibilityChanged.connect(self._report_shown, Qt.ConnectionType.QueuedConnection)
         session.replaced.connect(self._follow_layout)
-        for signal in (session.shown_changed, session.edited, session.jobs.changed):
-            signal.connect(self._fit_empty_panels)
+        session.shown_changed.connect(self._fit_objects)
+        workspace.view.page_changed.connect(self._follow_page)
 
     @property
     def state(self) -> QByteArray:
-        return self._window.saveState(VERSION) if self._are_visible else self._state
+        """The arrangement to store, in which Charts is where the user left it."""
+        if not self._are_visible:
+            return self._state
+        self._place_charts(is_editing=False)
+        state = self._window.saveState(VERSION)
+        self._follow_page()
+        return state
 
     def set_visible(self, visible: bool) -> None:
         """Bring the panels back as they were arranged, or hide them all."""
@@ -87,17 +98,13 @@ class Docks(QObject):
         self._state = self.state
         self._are_visible = visible
         if not visible:
+            self._place_charts(is_editing=False)
             for dock in self.all.values():
                 dock.hide()
-        elif self._window.restoreState(self._state, VERSION):
-            self.all[Dock.JOBS].hide()  # It came up by itself, for work that is over.
-        elif self._window.restoreState(self._state, _FINDINGS_BELOW_VERSION):
-            self.all[Dock.JOBS].hide()
-            if self._window.dockWidgetArea(self.all[Dock.FINDINGS]) == _Area.BottomDockWidgetArea:
-                self._put_findings_aside()
-        else:
+        elif not self._restore():
             self.reset()
         self._follow_layout()
+        self._follow_page()
 
     def fit_to_layout(self, has_images: bool) -> None:
         """Hide the Objects panel for a layout without images, and bring it back for one with."""
@@ -112,21 +119,21 @@ class Docks(QObject):
 
     def reset(self) -> None:
         """Put every panel where it starts."""
-        below = [
-            self.all[name] for name, (_, area) in self._homes.items() if area == _Area.BottomDockWidgetArea
-        ]
         for dock in self.all.values():
             self._window.removeDockWidget(dock)  # Or the bar of its old tabs stays behind.
         for name, (_, area) in self._homes.items():
             self._window.addDockWidget(area, self.all[name])
-            self.all[name].setVisible(self.all[name] not in below and name is not Dock.FINDINGS)
-        for dock in below[1:]:
-            self._window.tabifyDockWidget(below[0], dock)
-        self._put_findings_aside()
+            self.all[name].setVisible(name not in (*_ASIDE, Dock.CHARTS))
+        self._are_charts_moved = False
+        self.charts.set_narrow(False)
+        for name in _ASIDE:
+            self._put_aside(name)
+        self._reset_widths()
         self._window.resizeDocks(
             [self.all[Dock.OBJECTS], self.all[Dock.FEATURES]], [320, 300], Qt.Orientation.Vertical
         )
-        self._fit_empty_panels()
+        self._fit_objects()
+        self._follow_page()
 
     def is_shown(self, name: Dock) -> bool:
         """Whether a panel can be seen. One behind another's tab cannot."""
@@ -135,14 +142,12 @@ class Docks(QObject):
     def show(self, name: Dock) -> None:
         """Show a panel, in front of any that share its place."""
         dock = self.all[name]
-        first_below = not any(other.isVisible() for other in self._window.tabifiedDockWidgets(dock))
         was_hidden = dock.isHidden()
         dock.show()
         dock.raise_()
-        self._fit_empty_panels()
-        opens_bottom = first_below and self._window.dockWidgetArea(dock) == _Area.BottomDockWidgetArea
-        if was_hidden and (opens_bottom or name is Dock.FINDINGS):
-            self._set_height(name, self._usual_height(name))
+        self._fit_objects()
+        if was_hidden and name in (*_ASIDE, Dock.CHARTS):
+            self._set_usual_height(name)
 
     def toggle(self, name: Dock) -> None:
         if self.is_shown(name):
@@ -151,30 +156,67 @@ class Docks(QObject):
             self.show(name)
         self._report_shown()
 
-    def _put_findings_aside(self) -> None:
-        """Give Findings the place of Features, closed. Below the image it costs a third of the height."""
-        findings = self.all[Dock.FINDINGS]
-        self._window.removeDockWidget(findings)
-        self._window.addDockWidget(_Area.RightDockWidgetArea, findings)
-        self._window.tabifyDockWidget(self.all[Dock.FEATURES], findings)
-        findings.hide()
+    def _restore(self) -> bool:
+        """Take up the stored arrangement, and return whether there was one."""
+        for version in (VERSION, *_BELOW_IN_VERSION):
+            if self._window.restoreState(self._state, version):
+                self.all[Dock.JOBS].hide()  # It came up by itself, for work that is over.
+                for name in filter(self._is_below, _BELOW_IN_VERSION.get(version, ())):
+                    self._put_aside(name)
+                    self._reset_widths()
+                return True
+        return False
+
+    def _is_below(self, name: Dock) -> bool:
+        return self._window.dockWidgetArea(self.all[name]) == _Area.BottomDockWidgetArea
+
+    def _put_aside(self, name: Dock) -> None:
+        """Give a panel the place of Features, closed."""
+        dock = self.all[name]
+        self._window.removeDockWidget(dock)
+        self._window.addDockWidget(_Area.RightDockWidgetArea, dock)
+        self._window.tabifyDockWidget(self.all[Dock.FEATURES], dock)
+        dock.hide()
+
+    def _reset_widths(self) -> None:
         columns = [self.all[Dock.OUTLINE], self.all[Dock.OBJECTS], self.all[Dock.FEATURES]]
         self._window.resizeDocks(columns, [*_WIDTHS, _WIDTHS[-1]], Qt.Orientation.Horizontal)
 
-    def _usual_height(self, name: Dock) -> int:
-        share = {Dock.FINDINGS: 0.62, Dock.OBJECTS: 0.42, Dock.CHARTS: 0.36}.get(name, 0.28)
-        return max(round(self._window.height() * share), 200)
+    def _follow_page(self) -> None:
+        if self._are_visible:
+            self._place_charts(is_editing=self._workspace.view.page is Page.EDITOR)
 
-    def _set_height(self, name: Dock, height: int) -> None:
-        """Resize a panel. Findings takes its room from Objects, above it."""
-        heights = {self.all[name]: height}
-        objects = self.all[Dock.OBJECTS]
-        if name is Dock.FINDINGS and not objects.isHidden():
-            heights[objects] = round(self._window.height() * 0.26)
-        self._window.resizeDocks(list(heights), list(heights.values()), Qt.Orientation.Vertical)
+    def _place_charts(self, is_editing: bool) -> None:
+        """Move Charts from below the page to its side while that is the editor, and back afterwards."""
+        charts = self.all[Dock.CHARTS]
+        was_open = not charts.isHidden()
+        if is_editing and self._is_below(Dock.CHARTS):
+            self._put_aside(Dock.CHARTS)
+        elif not is_editing and self._are_charts_moved:
+            self._window.removeDockWidget(charts)
+            self._window.addDockWidget(_Area.BottomDockWidgetArea, charts)
+        else:
+            return
+        self._are_charts_moved = is_editing
+        self.charts.set_narrow(is_editing)
+        if was_open:
+            self.show(Dock.CHARTS)
 
-    def _fit_empty_panels(self) -> None:
-        """Shrink each panel that has nothing to list to a line, and give it its room again when it has."""
+    def _set_usual_height(self, name: Dock) -> None:
+        """Resize a panel. One at the side takes its room from Objects, above it."""
+        if name is Dock.OBJECTS:
+            shares = {name: 0.42}
+        elif self._is_below(name):
+            shares = {name: 0.36}
+        elif self.all[Dock.OBJECTS].isHidden():
+            shares = {name: 0.62}
+        else:
+            shares = {name: 0.62, Dock.OBJECTS: 0.26}
+        heights = [round(self._window.height() * share) for share in shares.values()]
+        self._window.resizeDocks([self.all[each] for each in shares], heights, Qt.Orientation.Vertical)
+
+    def _fit_objects(self) -> None:
+        """Shrink Objects to the record's label while it has nothing to list."""
         session = self._workspace.session
         if not session.is_open:
             return
@@ -183,23 +225,17 @@ class Docks(QObject):
         has_objects = (
             layout.boxes or layout.landmarks or (session.shown and len(session.shown.frame.annotation))
         )
-        are_empty = {
-            Dock.OBJECTS: not has_objects,
-            Dock.CHANGES: not session.document.history.is_modified,
-            Dock.JOBS: not session.jobs.all,
-        }
-        for name, is_empty in are_empty.items():
-            dock = self.all[name]
-            is_alone = not any(other.isVisible() for other in self._window.tabifiedDockWidgets(dock))
-            shrinks = is_empty and is_alone and not dock.isHidden()
-            if shrinks == (name in self._shrunk):
-                continue
-            self._shrunk ^= {name}
-            panel = self._homes[name][0]
-            panel.setMinimumHeight(_EMPTY_HEIGHTS[name] if shrinks else 0)
-            panel.setMaximumHeight(_EMPTY_HEIGHTS[name] if shrinks else _ANY_HEIGHT)
-            if not shrinks and not dock.isHidden():
-                self._set_height(name, self._usual_height(name))
+        dock = self.all[Dock.OBJECTS]
+        is_alone = not any(other.isVisible() for other in self._window.tabifiedDockWidgets(dock))
+        shrinks = not has_objects and is_alone and not dock.isHidden()
+        if shrinks == self._is_objects_shrunk:
+            return
+        self._is_objects_shrunk = shrinks
+        self.objects.list.setVisible(not (shrinks and layout.label.feature))
+        self.objects.setMinimumHeight(_LABEL_HEIGHT if shrinks else 0)
+        self.objects.setMaximumHeight(_LABEL_HEIGHT if shrinks else _ANY_HEIGHT)
+        if not shrinks and not dock.isHidden():
+            self._set_usual_height(Dock.OBJECTS)
 
     def _report_shown(self) -> None:
         self._workspace.view.set_shown_docks(frozenset(filter(self.is_shown, self.all)))

@@ -76,7 +76,7 @@ class Pages(QStackedWidget):
         """Whether every thumbnail and row that was asked for is on show."""
         if self.comparison and not self.comparison.is_idle:
             return False
-        return all(cache.is_idle for cache in self.caches)
+        return not len(self.welcome.tasks) and all(cache.is_idle for cache in self.caches)
 
     def _let_scan_begin(self) -> None:
         if self.is_filled:

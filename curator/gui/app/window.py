@@ -210,7 +210,7 @@ class Window(ShellWindow):
         self.workspace.stop()
         if self.pages.comparison:
             self.pages.comparison.stop()
-        for worker in (*self.pages.caches, self.docks.changes.tasks):
+        for worker in (*self.pages.caches, self.pages.welcome.tasks, self.docks.changes.tasks):
             worker.stop()
         replacing.close_without_asking(self.context, discard)
         self._place_timer.stop()

@@ -27,7 +27,7 @@ _SMALL_TILE = 68
 """A tile of this side or less has no room to say why its image is missing."""
 
 MakeThumbnail = Callable[..., Thumbnail]
-"""Takes a snapshot and a key, and by name a `side` and a device pixel `ratio`."""
+"""Takes a snapshot and a key, and by name a `side`, a device pixel `ratio` and `hidden_classes`."""
 
 
 class ThumbnailModel(RecordsModel):
@@ -78,6 +78,7 @@ class TileView(RecordsView):
 
     def __init__(self, session: Session, side: int, record_selection: RecordSelection, name: str) -> None:
         self.side = side
+        self._hidden_classes = session.object_selection.hidden_classes
         self.thumbnails = ThumbnailModel(session, record_selection, self._maker(1.0), self.record_of)
         super().__init__(self.thumbnails, name)
         self.setItemDelegate(_TileDelegate(self))
@@ -85,6 +86,7 @@ class TileView(RecordsView):
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.thumbnails.cache.filled.connect(self.repaint_records)
+        session.object_selection.changed.connect(self._follow_hidden_classes)
         self.set_side(side)
 
     def set_side(self, side: int) -> None:
@@ -100,8 +102,14 @@ class TileView(RecordsView):
         self.verticalHeader().setDefaultSectionSize(side + 2 * PADDING + caption_height)
         self.horizontalHeader().setDefaultSectionSize(side + 2 * PADDING)
 
+    def _follow_hidden_classes(self) -> None:
+        hidden = self.session.object_selection.hidden_classes
+        if hidden != self._hidden_classes:
+            self._hidden_classes = hidden
+            self.set_side(self.side)
+
     def _maker(self, ratio: float) -> MakeThumbnail:
-        return partial(self.make, side=self.side, ratio=ratio)
+        return partial(self.make, side=self.side, ratio=ratio, hidden_classes=self._hidden_classes)
 
 
 class _TileDelegate(QStyledItemDelegate):

@@ -88,11 +88,12 @@ def toggle_reviewed(context: Context) -> None:
 
 
 def _advance(context: Context, marked_count: int, outcome: str) -> None:
-    """Go on from one record that has been dealt with, if the user has asked for that.
-
-    In the object grid the next tile may be of the same record, so the cursor stays.
-    """
-    if not context.view.modes.is_on(Mode.ADVANCE) or marked_count != 1 or context.view.page is Page.OBJECTS:
+    """Go on from one record that has been dealt with, if the user has asked for that."""
+    if not context.view.modes.is_on(Mode.ADVANCE) or marked_count != 1:
+        return
+    if context.view.page is Page.OBJECTS:
+        context.workspace.object_listing.step_past_record()
+        context.session.status_message.emit(outcome)
         return
     selection = context.session.record_selection
     is_last = not selection.steps_taken and selection.position == len(selection.view) - 1

@@ -8,8 +8,12 @@ def undo(context: Context) -> None:
     tool = context.view.tools.current
     if tool.can_go_back:
         tool.back()
-    else:
-        context.session.undo()
+        return
+    completed = context.view.tools.completed
+    edit = context.session.document.next_undo
+    context.session.undo()
+    if completed and completed[1] is edit:
+        completed[0].reopen()
 
 
 def redo(context: Context) -> None:

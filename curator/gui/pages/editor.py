@@ -41,6 +41,7 @@ class EditorPage(QWidget):
         self.tone = ToneButton(self.canvas)
         self.tools = QToolBar("Editor tools")
         self.tools.setIconSize(QSize(18, 18))
+        self.tools.setStyleSheet("QToolBar { padding: 0 4px } QToolBar > QToolButton { padding: 1px 4px }")
         self.filmstrip_button = controls.icon_button("filmstrip", "Show the filmstrip")
         self.filmstrip_button.setCheckable(True)
         self.filmstrip_button.setFocusPolicy(Qt.FocusPolicy.TabFocus)

@@ -11,7 +11,8 @@ from curator.gui.state.session import Session
 _SIDE = 116
 
 
-def _make_tile(snapshot: Snapshot, key: int, side: int, ratio: float) -> Thumbnail:
+def _make_tile(snapshot: Snapshot, key: int, side: int, ratio: float, hidden_classes: object) -> Thumbnail:
+    """Paint one box, even of a hidden class: the tile is there to show it."""
     box = ObjectRef.from_key(key)
     return make_crop(snapshot, box.record, box.object, side, ratio)
 

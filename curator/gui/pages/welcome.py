@@ -9,6 +9,7 @@ from curator.gui.state.settings import Settings
 from curator.gui.widgets import plain_text, theme
 from curator.gui.widgets.panel import Panel
 from curator.gui.widgets.tables import Cell, ListTable, RowsModel
+from curator.gui.workers.tasks import Tasks
 from curator.remote import identity, locate
 
 _CENTRE = Qt.AlignmentFlag.AlignCenter
@@ -24,6 +25,7 @@ class Welcome(Panel):
     def __init__(self, settings: Settings) -> None:
         super().__init__()
         self._settings = settings
+        self.tasks = Tasks(self, "journals")
         self._recent_paths: list[list[str]] = []
         self._buttons = QHBoxLayout()
         self._buttons.setAlignment(_CENTRE)
@@ -45,11 +47,14 @@ class Welcome(Panel):
         self._buttons.addWidget(button)
 
     def refresh(self) -> None:
+        self.tasks.forget()
+        self.tasks.submit(datasets_with_edits, self._list)
+
+    def _list(self, with_edits: list[list[str]]) -> None:
         places = self._settings.places()
         known = {tuple(identity(locate(path)) for path in place["paths"]): place for place in places}
         waiting = [
-            known.get(tuple(paths)) or {"paths": paths, "name": locate(paths[0]).name}
-            for paths in datasets_with_edits()
+            known.get(tuple(paths)) or {"paths": paths, "name": locate(paths[0]).name} for paths in with_edits
         ]
         others = [place for place in places if place not in waiting]
         listed = [*waiting, *others[: max(_MOST_RECENT - len(waiting), 0)]]

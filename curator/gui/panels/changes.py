@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QHBoxLayout, QPushButton, QSplitter
+from PySide6.QtWidgets import QPushButton, QSplitter
 
 from curator.document import Edit, Snapshot
 from curator.document.before_after import Difference, list_differences
@@ -17,6 +17,7 @@ from curator.gui.state.long_edits import apply_when_ready
 from curator.gui.state.session import Session
 from curator.gui.widgets import controls
 from curator.gui.widgets.before_after_table import BeforeAfterTable
+from curator.gui.widgets.flow_layout import FlowLayout
 from curator.gui.widgets.panel import Panel
 from curator.gui.widgets.tables import Cell, ListTable, RowsModel
 from curator.gui.workers.tasks import Tasks
@@ -28,7 +29,7 @@ _Pictures = tuple[Thumbnail | None, Thumbnail | None]
 
 
 class ChangesPanel(Panel):
-    """The unsaved edits, the newest first, beside what the selected one changed."""
+    """The unsaved edits, the newest first, above what the selected one changed."""
 
     def __init__(self, session: Session) -> None:
         super().__init__(session.edited, session.replaced)
@@ -43,7 +44,7 @@ class ChangesPanel(Panel):
         self.revert = QPushButton("Revert")
         self.revert.setToolTip("Take back the selected edit, and keep the others")
         self.revert.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self._buttons = QHBoxLayout()
+        self._buttons = FlowLayout()
         self._arrange()
         self.list.selectionModel().selectionChanged.connect(self._compare)
         self.list.clicked.connect(self._go_to_first_record)
@@ -51,7 +52,7 @@ class ChangesPanel(Panel):
         self.revert.clicked.connect(self._revert)
 
     def add_button(self, action: QAction) -> None:
-        """Offer an action at the right of the bottom row."""
+        """Offer an action under the lists."""
         self._buttons.addWidget(controls.action_button(action))
 
     def refresh(self) -> None:
@@ -68,14 +69,14 @@ class ChangesPanel(Panel):
         self._compare()
 
     def _arrange(self) -> None:
-        splitter = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False)
-        splitter.addWidget(self.list)
-        splitter.addWidget(controls.row(self._picture_row, self.comparison, stretched=1))
-        splitter.setSizes([300, 600])
-        self._buttons.setContentsMargins(8, 4, 8, 4)
-        self._buttons.setSpacing(6)
+        self.list.setColumnWidth(1, 84)
+        self.comparison.make_narrow()
+        splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        for widget in (self.list, self._picture_row, self.comparison):
+            splitter.addWidget(widget)
+        self._buttons.setContentsMargins(6, 4, 6, 4)
+        self._buttons.setSpacing(4)
         self._buttons.addWidget(self.revert)
-        self._buttons.addStretch()
         self.column.addWidget(splitter, 1)
         self.column.addLayout(self._buttons)
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QHBoxLayout, QStackedWidget, QVBoxLayout
+from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QStackedWidget, QVBoxLayout
 
 from curator.arrays import Ints
 from curator.charts import Bars, Chart, Measure, derived_charts, feature_charts, layout_charts
@@ -24,6 +24,10 @@ if TYPE_CHECKING:
 
 _SCHEMA = "Schema"
 _MISSING_COLUMN = 3
+_LIST_WIDTH = 190
+_LIST_HEIGHT = 100
+_ANY = (1 << 24) - 1
+"""Qt's QWIDGETSIZE_MAX."""
 _HINT = "Click or drag to filter. Hold Shift to narrow the filter that is set."
 
 
@@ -43,7 +47,6 @@ class ChartsPanel(Panel):
         self._title_rows = RowsModel("Chart")
         self.list = ListTable(self._title_rows, "Charts", "")
         self.list.horizontalHeader().hide()
-        self.list.setFixedWidth(190)
         self.list.setTextElideMode(Qt.TextElideMode.ElideLeft)
         self._schema_rows = RowsModel("Feature", "Kind", "Values in a record", "Missing in")
         self.schema = ListTable(self._schema_rows, "Schema", "The schema appears when the scan has ended.")
@@ -54,7 +57,9 @@ class ChartsPanel(Panel):
         self._stack.addWidget(self.schema)
         self._stack.setMinimumHeight(180)
         self._right = QVBoxLayout()
+        self._both = QHBoxLayout()
         self._arrange()
+        self.set_narrow(False)
 
         self.list.selectionModel().currentRowChanged.connect(self._on_chart_chosen)
         self.schema.clicked.connect(self._on_feature_chosen)
@@ -74,6 +79,13 @@ class ChartsPanel(Panel):
             self._right.insertWidget(1, self._view.scroller)
         return self._view
 
+    def set_narrow(self, is_narrow: bool) -> None:
+        """Put the list above the chart, for a place at the side of the window; or else beside it."""
+        directions = QBoxLayout.Direction
+        self._both.setDirection(directions.TopToBottom if is_narrow else directions.LeftToRight)
+        self.list.setMinimumWidth(0 if is_narrow else _LIST_WIDTH)
+        self.list.setMaximumSize(*((_ANY, _LIST_HEIGHT) if is_narrow else (_LIST_WIDTH, _ANY)))
+
     def showEvent(self, event: QShowEvent) -> None:
         self._query_state.need_columns()
         super().showEvent(event)
@@ -90,11 +102,10 @@ class ChartsPanel(Panel):
         self._right.setSpacing(0)
         self._right.addWidget(self._stack, 1)
         self._right.addWidget(self.note)
-        both = QHBoxLayout()
-        both.setSpacing(1)
-        both.addWidget(self.list)
-        both.addLayout(self._right, 1)
-        self.column.addLayout(both)
+        self._both.setSpacing(1)
+        self._both.addWidget(self.list)
+        self._both.addLayout(self._right, 1)
+        self.column.addLayout(self._both)
 
     def _list_charts(self, features: list[FeatureSchema]) -> None:
         """List the charts that there are, and draw the one that was chosen before."""

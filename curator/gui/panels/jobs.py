@@ -9,7 +9,8 @@ from curator.gui.widgets.severity import severity_icon
 from curator.gui.widgets.tables import Cell, ListTable, RowsModel
 from curator.gui.workers.job_queue import Job, JobQueue, State
 
-_TITLE, _PROGRESS, _RESULT, _BUTTON = range(4)
+_TEXT, _BUTTON = range(2)
+_LINES = 4
 
 
 class JobsPanel(Panel):
@@ -19,12 +20,13 @@ class JobsPanel(Panel):
         super().__init__(jobs.changed)
         self._jobs = jobs
         self._listed: list[Job] = []
-        self._model = RowsModel("Job", "Progress", "Result", "")
+        self._model = RowsModel("Job", "")
         empty_text = "Saves, exports and scans appear here while they run."
-        self.list = ListTable(self._model, "Jobs", empty_text, stretched=_RESULT)
-        self.list.setColumnWidth(_TITLE, 240)
-        self.list.setColumnWidth(_PROGRESS, 120)
-        self.list.setColumnWidth(_BUTTON, 120)
+        self.list = ListTable(self._model, "Jobs", empty_text, stretched=_TEXT)
+        self.list.setColumnWidth(_BUTTON, 30)
+        self.list.setWordWrap(True)
+        self.list.horizontalHeader().hide()
+        self.list.verticalHeader().setDefaultSectionSize(_LINES * self.fontMetrics().height() + 7)
         self.column.addWidget(self.list)
         self.list.clicked.connect(self._on_chosen)
         self.list.activated.connect(self._on_chosen)
@@ -35,7 +37,7 @@ class JobsPanel(Panel):
 
     def _on_chosen(self, index: QModelIndex) -> None:
         job = self._listed[index.row()]
-        if index.column() == _RESULT and job.outcome:
+        if index.column() == _TEXT and job.outcome:
             message_boxes.tell(self, job.title, job.outcome)
         elif index.column() == _BUTTON and job.is_active:
             job.cancel()
@@ -45,12 +47,12 @@ class JobsPanel(Panel):
 
 def _row(job: Job) -> list[Cell]:
     icon = severity_icon("error") if job.state is State.FAILED else None
-    return [Cell(job.title), Cell(job.progress_text, icon), Cell(job.outcome), _button(job)]
+    return [Cell(f"{job.title}: {job.progress_text}\n{job.outcome}".strip(), icon), _button(job)]
 
 
 def _button(job: Job) -> Cell:
     if job.is_active and job.can_cancel:
-        return Cell("Cancel", theme.icon("close"))
+        return Cell(icon=theme.icon("close"), tip="Cancel")
     if job.folder:
-        return Cell("Show Folder", theme.icon("folder"))
+        return Cell(icon=theme.icon("folder"), tip="Show Folder")
     return Cell()

@@ -1,6 +1,6 @@
 """A record as a small picture with its objects, painted off the GUI thread."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from PySide6.QtCore import QRectF, Qt
@@ -11,8 +11,9 @@ from curator.gui.render import objects
 from curator.gui.render.layer import Layer, image_extent
 from curator.gui.render.painting import as_qimage
 from curator.gui.render.placement import Placement
+from curator.gui.state.colouring import object_class
 from curator.gui.state.current_record import LoadedRecord
-from curator.layouts import Annotation
+from curator.layouts import Annotation, Label
 from curator.messages.events import scalars
 from curator.messages.opaque import PAYLOAD
 from curator.messages.values import summary
@@ -35,11 +36,17 @@ class Thumbnail:
     """A few words to paint in the place of such an image."""
 
 
-def make_thumbnail(snapshot: Snapshot, number: int, side: int, ratio: float) -> Thumbnail:
+def make_thumbnail(
+    snapshot: Snapshot, number: int, side: int, ratio: float, hidden_classes: Collection[Label | None] = ()
+) -> Thumbnail:
     """Read a record and paint it, `side` points wide at `ratio` device pixels to a point."""
     record = LoadedRecord.load(snapshot, number, at_most=round(side * ratio))
-    image = paint_thumbnail(record, side, ratio)
-    return Thumbnail(image, caption_of(record.frame.annotation), record.problem, _placeholder(record))
+    annotation = record.frame.annotation
+    indices = None
+    if hidden_classes:
+        indices = [at for at in range(len(annotation)) if object_class(annotation, at) not in hidden_classes]
+    image = paint_thumbnail(record, side, ratio, indices=indices)
+    return Thumbnail(image, caption_of(annotation), record.problem, _placeholder(record))
 
 
 def make_crop(snapshot: Snapshot, number: int, index: int, side: int, ratio: float) -> Thumbnail:
@@ -73,7 +80,7 @@ def paint_thumbnail(
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, placement.is_smoothed)
             painter.drawImage(area, as_qimage(record.pixels))
         objects.paint_underlays(painter, layer)
-        objects.paint_objects(painter, layer, indices or range(len(annotation)))
+        objects.paint_objects(painter, layer, range(len(annotation)) if indices is None else indices)
     return image
 
 

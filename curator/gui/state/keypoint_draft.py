@@ -82,6 +82,11 @@ class KeypointDraft:
         visibility[unanswered] = self._old_visibility[unanswered]
         return points, visibility
 
+    def reopen(self) -> None:
+        """Count the stored points as placed again, all but the last."""
+        self.answered = len(self.queue)
+        self.undo()
+
     def forget(self) -> None:
         """Count no point as placed, because they have been stored or discarded."""
         self.answered = 0

@@ -57,6 +57,16 @@ class ObjectListing(QObject):
         """Whether the list has caught up with the last edit. Until then, it may point at the wrong boxes."""
         return self._listed_from is not None and self._listed_from.history is self._session.snapshot.history
 
+    def step_past_record(self) -> None:
+        """Go to the next tile that is of another record, if there is one."""
+        position = self.selection.position
+        if position is None:
+            return
+        records = records_of(self.selection.view.numbers()[position:])
+        others = np.flatnonzero(records != records[0])
+        if len(others):
+            self.selection.go(position + int(others[0]))
+
     @property
     def _is_shown(self) -> bool:
         return self._view.page is Page.OBJECTS

@@ -7,6 +7,7 @@ from typing import ClassVar
 
 from PySide6.QtCore import QObject, Signal
 
+from curator.document import Edit
 from curator.gui.state.session import Session
 
 
@@ -65,6 +66,9 @@ class Tool:
     def finish(self) -> None:
         """Store the shape without its remaining steps."""
 
+    def reopen(self) -> None:
+        """Go on from before the last step, now that the edit which that step completed is undone."""
+
     def resume(self, is_new_record: bool) -> None:
         """Go on, now that another record is on show or a shape is complete."""
 
@@ -101,6 +105,8 @@ class ToolState(QObject):
         self._objects_on_show: tuple[int, int, int] | None = None
         """The numbers of the record and its frame, and the count of its objects."""
         self.current = self._default
+        self.completed: tuple[Tool, Edit] | None = None
+        """A tool whose last step has just made this edit. It holds until the user takes up another tool."""
         session.shown_changed.connect(self._follow_record)
 
     def set_default(self, tool: Tool) -> None:
@@ -110,6 +116,7 @@ class ToolState(QObject):
 
     def use(self, tool: Tool | None) -> None:
         """Take up a tool, or with None the default one."""
+        self.completed = None
         old = self.current
         self.current = tool or self._default
         old.abandon_drag()
@@ -135,5 +142,6 @@ class ToolState(QObject):
         if self.current.has_steps:
             self.use(self.current.successor)
         if before is None or now[:2] != before[:2]:
+            self.completed = None
             self.current.resume(is_new_record=True)
             self.arrived.emit()

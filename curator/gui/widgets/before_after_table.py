@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHeaderView
 
 from curator.gui.widgets.tables import Cell, ListTable, RowsModel
@@ -19,6 +20,12 @@ class BeforeAfterTable(ListTable):
         self.horizontalHeader().setSectionResizeMode(_AFTER, QHeaderView.ResizeMode.Stretch)
         self.setColumnWidth(_RECORD, 70)
         self.setColumnWidth(_FEATURE, 190)
+
+    def make_narrow(self) -> None:
+        """Fit a side panel. Of a feature's name, the end tells the most."""
+        self.setColumnWidth(_RECORD, 52)
+        self.setColumnWidth(_FEATURE, 76)
+        self.setTextElideMode(Qt.TextElideMode.ElideLeft)
 
     def show_differences(self, differences: Iterable[Sequence[str]]) -> None:
         """Replace the rows."""

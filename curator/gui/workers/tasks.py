@@ -52,6 +52,13 @@ class Tasks(QObject):
         for future in waiting:
             future.cancel()
 
+    def finish(self) -> None:
+        """Wait for all that was asked, hand over its answers, and take no more."""
+        self._stopped = True
+        self._pool.shutdown()
+        for future in list(self._waiting):
+            self._deliver(future)
+
     def stop(self) -> None:
         """Drop all answers, and wait for the threads to end."""
         self._stopped = True

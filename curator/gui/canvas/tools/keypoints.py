@@ -190,8 +190,16 @@ class KeypointTool(CanvasTool):
 
     def _after_step(self) -> None:
         if self._draft.next_point is None:
+            before = self.session.document.next_undo
             self.finish()
+            edit = self.session.document.next_undo
+            if edit is not None and edit is not before:
+                self.view.tools.completed = (self, edit)
         self.view.tools.changed.emit()
+
+    def reopen(self) -> None:
+        self._draft.reopen()
+        self.view.tools.use(self)
 
     # Ending
 

@@ -246,5 +246,5 @@ class ExportDialog(FormDialog):
     def _stop(self) -> None:
         self._preview_timer.stop()
         self._tasks.stop()
-        self._copying.stop()
+        self._copying.finish()
         self.queue.tasks.stop()
