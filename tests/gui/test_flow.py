@@ -235,7 +235,7 @@ def test_objects_that_are_only_landmarks_follow_one_another(ui, tmp_path, saved)
     assert points(saved()[0])[2:] == near([face_in(NEW), face_in(OTHER)])
 
 
-def test_undo_after_the_last_click_takes_back_only_that_point(ui, pets, saved):
+def test_undo_after_the_last_click_takes_back_only_that_point(ui, pets):
     ui.edit(pets)
     ui.press("R")
     ui.drag(NEW[:2], NEW[2:])
@@ -246,7 +246,8 @@ def test_undo_after_the_last_click_takes_back_only_that_point(ui, pets, saved):
     face[-1] += 6
     ui.click(face[-1])
     assert ui.tool.kind is ToolKind.BOX
-    assert near(points(saved()[0])[-1], face)
+    ui.save()
+    assert points(parsed(None, pets)[0])[-1] == near(face)
 
 
 def test_reviewing_in_the_object_grid_goes_on_to_another_record(ui, pets):

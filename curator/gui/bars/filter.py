@@ -111,7 +111,7 @@ class FilterBar(QWidget):
             line.addWidget(widget)
         line.setStretchFactor(self.condition, 1)
         column = QVBoxLayout(self)
-        column.setContentsMargins(6, 1, 6, 1)
+        column.setContentsMargins(6, 1, 6, 0)
         column.setSpacing(2)
         column.addLayout(line)
         column.addWidget(self.problem)

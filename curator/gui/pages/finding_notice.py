@@ -24,7 +24,7 @@ class FindingNotice(QFrame):
         self._icon = QLabel()
         self.text = plain_text.ElidedLabel()
         self._row = QHBoxLayout(self)
-        self._row.setContentsMargins(10, 1, 6, 1)
+        self._row.setContentsMargins(10, 0, 6, 0)
         self._row.addWidget(self._icon)
         self._row.addWidget(self.text, 1)
         self.hide()

@@ -2,6 +2,7 @@
 
 from PySide6.QtCore import QModelIndex, QUrl
 from PySide6.QtGui import QDesktopServices
+from PySide6.QtWidgets import QHeaderView
 
 from curator.gui.widgets import message_boxes, theme
 from curator.gui.widgets.panel import Panel
@@ -10,7 +11,6 @@ from curator.gui.widgets.tables import Cell, ListTable, RowsModel
 from curator.gui.workers.job_queue import Job, JobQueue, State
 
 _TEXT, _BUTTON = range(2)
-_LINES = 4
 
 
 class JobsPanel(Panel):
@@ -26,7 +26,7 @@ class JobsPanel(Panel):
         self.list.setColumnWidth(_BUTTON, 30)
         self.list.setWordWrap(True)
         self.list.horizontalHeader().hide()
-        self.list.verticalHeader().setDefaultSectionSize(_LINES * self.fontMetrics().height() + 7)
+        self.list.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.column.addWidget(self.list)
         self.list.clicked.connect(self._on_chosen)
         self.list.activated.connect(self._on_chosen)
