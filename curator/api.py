@@ -20,6 +20,7 @@ from curator.batch.queue import ALL, QueuedDataset, Scope
 from curator.charts import Chart, Measure, feature_charts, layout_charts
 from curator.containers import Revision
 from curator.dataset.confirming import is_in_doubt
+from curator.dataset.splits import SPLIT, split_of_record
 from curator.document import (
     Document,
     Drop,
@@ -62,7 +63,7 @@ KEYWORDS = {
     Remedy.REVIEW: "Records.import_review",
     Remedy.SPLIT: "split=",
     Remedy.RESIZE: 'resize="WIDTHxHEIGHT"',
-    Remedy.REMAP_CLASSES: "remap_classes=",
+    Remedy.RENUMBER_CLASSES: "renumber_classes=True or remap_classes=",
     Remedy.CONVERT_LAYOUT: "to_layout=",
     Remedy.WRITE_DATUMS: 'format="lmdb"',
     Remedy.MAKE_SOURCES_ALIKE: "to_layout=, resize=, remap_classes=",
@@ -72,6 +73,7 @@ KEYWORDS = {
     Remedy.SCHEMA: "proto= in curator.open",
     Remedy.EDIT_FEATURE: "Records.set",
     Remedy.START_FORMAT: "start_format=",
+    Remedy.YOLO_LINES: "yolo_lines= in curator.open",
 }
 
 
@@ -99,6 +101,8 @@ class Item:
     frame: Frame
     dropped: bool
     note: str = ""
+    split: str | None = None
+    """The one that it states, or else what the name of its file or folder suggests."""
 
     @property
     def features(self) -> dict[str, Array]:
@@ -131,9 +135,14 @@ class _Shared:
     """What a dataset and its filtered views have in common. It can be sent to a worker process."""
 
     def __init__(
-        self, paths: Sequence[PathLike], layout: Any, label_map: Path | None, proto: Path | None
+        self,
+        paths: Sequence[PathLike],
+        layout: Any,
+        label_map: Path | None,
+        proto: Path | None,
+        yolo_lines: str | None,
     ) -> None:
-        self.document: Document = open_document(paths, layout, label_map, proto)
+        self.document: Document = open_document(paths, layout, label_map, proto, yolo_lines=yolo_lines)
         self.document.dataset.index()
         self.label_map = label_map
         self.proto = proto
@@ -152,7 +161,9 @@ class _Shared:
         self.confirm_layout()
         document = self.document
         label_map = self.label_map if document.imported else None  # It numbers a set's classes.
-        reopen = partial(_Shared, document.dataset.named_paths, document.layout, label_map, self.proto)
+        yolo_lines = document.imported.yolo_lines if document.imported else None
+        paths = document.dataset.named_paths
+        reopen = partial(_Shared, paths, document.layout, label_map, self.proto, yolo_lines)
         revisions = [source.revisions() for source in document.dataset.sources]
         return reopen, (), (revisions, document.history, self.renumberings)
 
@@ -193,9 +204,9 @@ class Records:
         if not self._shared.is_confirmed and is_in_doubt(document.dataset, document.layout, number):
             self._shared.confirm_layout()
         snapshot = document.snapshot
-        return Item(
-            number, snapshot.frame(number), snapshot.is_dropped(number), document.notes.get(number, "")
-        )
+        frame = snapshot.frame(number)
+        split = split_of_record(frame.whole, snapshot.locate(number)[0])
+        return Item(number, frame, snapshot.is_dropped(number), document.notes.get(number, ""), split.name)
 
     def __iter__(self) -> Iterator[Item]:
         return (self[index] for index in range(len(self)))
@@ -246,6 +257,10 @@ class Records:
         """Give all of these records one label, by id or by name."""
         kinds: dict[str, Feature] = dict(self[0].frame.whole) if len(self) else {}
         self._apply("Relabel", SetFeatures(label_changes(self.layout, kinds, label)))
+
+    def move_to_split(self, name: str) -> None:
+        """Put all of these records in one split, old or new."""
+        self.set(SPLIT, name)
 
     @_naming_keywords()
     def merge_classes(self, old: Label, new: Label) -> int:
@@ -514,12 +529,12 @@ def open(
     layout: PathLike | Layout | None = None,
     label_map: PathLike | None = None,
     proto: PathLike | None = None,
+    yolo_lines: str | None = None,
 ) -> Records:
     """Open files, folders, globs or annotation sets as one dataset. Nothing is written until `save`."""
     paths = [paths] if isinstance(paths, str | Path) else paths
-    return Records(
-        _Shared(paths, layout, locate(label_map) if label_map else None, Path(proto) if proto else None)
-    )
+    names = locate(label_map) if label_map else None
+    return Records(_Shared(paths, layout, names, Path(proto) if proto else None, yolo_lines))
 
 
 @_naming_keywords()

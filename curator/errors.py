@@ -22,7 +22,7 @@ class Remedy(Enum):
     REVIEW = auto()
     SPLIT = auto()
     RESIZE = auto()
-    REMAP_CLASSES = auto()
+    RENUMBER_CLASSES = auto()
     CONVERT_LAYOUT = auto()
     WRITE_DATUMS = auto()
     MAKE_SOURCES_ALIKE = auto()
@@ -34,6 +34,7 @@ class Remedy(Enum):
     EDIT_FEATURE = auto()
     LIST_CHECKS = auto()
     START_FORMAT = auto()
+    YOLO_LINES = auto()
 
 
 class CuratorError(Exception):
@@ -61,6 +62,13 @@ class Malformed(CuratorError):
 
 class ShapesNotMeasured(CuratorError):
     """A question that needs a pass over every shape, where long work is not allowed."""
+
+
+class Ambiguous(CuratorError):
+    """Data that can be read in several ways, of which the user must choose one."""
+
+    choices: Mapping[str, str] = {}
+    """The description of each way, by its name."""
 
 
 class Cancelled(Exception):

@@ -14,6 +14,7 @@ from zlib_ng import zlib_ng
 from curator.arrays import Ints
 from curator.containers import container_of
 from curator.containers.working_files import FOOTER, HEADER
+from curator.dataset.splits import SPLIT
 from curator.dataset.summary import unread_parts
 from curator.document import Snapshot
 from curator.errors import explaining
@@ -23,6 +24,7 @@ from curator.export.ordering.choice import ChosenRecords, Groups, choose_records
 from curator.export.ordering.sharding import make_sort_keys
 from curator.export.plan import Plan
 from curator.export.resolved_plan import ResolvedPlan, resolve_plan
+from curator.export.same_format import Carriage, plan_carriage
 from curator.export.transforms import Rewriter
 from curator.export.transforms.features import is_kept
 from curator.export.uploading import working_path
@@ -73,9 +75,13 @@ def preview(
     A plan that rewrites records reads them all. Losses and existing files are listed, and not refused.
     `count_by` asks for `counts`, and gives the name and length of each dataset in the snapshot.
     """
-    resolved = resolve_plan(snapshot, out, replace(plan, allow_loss=True), progress.part(0, 0.2), executor)
+    resolved = resolve_plan(
+        snapshot, out, replace(plan, allow_loss=True), progress.part(0, 0.2), executor, records=records
+    )
     snapshot = resolved.snapshot
-    chosen = choose_records(snapshot, resolved.spec, progress.part(0.2, 0.3), records, groups, executor)
+    chosen = choose_records(
+        snapshot, resolved.spec, progress.part(0.2, 0.3), records, groups, executor, resolved.kept_splits
+    )
     rewriter = Rewriter(resolved.spec)
     stream = RecordStream.of(snapshot, chosen.numbers, plan.skip_damaged)
     copies = np.ones(len(chosen.numbers), np.int64)
@@ -97,6 +103,7 @@ def preview(
     with explaining(f"write {out}"):
         folder = next(path for path in working_path(out).resolve().parents if path.exists())
         free = shutil.disk_usage(folder).free
+    carriage = plan_carriage(resolved, chosen.numbers, progress.part(1, 1))
     counts = None
     if count_by:
         counts = count_output(resolved, chosen, copies, shards, count_by, progress.part(1, 1))
@@ -107,8 +114,9 @@ def preview(
         overwrites=tuple(resolved.destination.overwrites(targets)),
         losses=(
             *unread_parts(snapshot.dataset),
+            *carriage.losses,
             *stats.losses.describe(),
-            *_format_losses(resolved, rewriter, chosen, progress.part(1, 1)),
+            *_format_losses(resolved, carriage, rewriter, chosen, progress.part(1, 1)),
         ),
         working_bytes=int(sizes.sum()) if resolved.spools else 0,
         companions=tuple(path for path in targets if path not in files),
@@ -172,7 +180,7 @@ def _values_in_an_image(frames: Iterator[Frame]) -> int:
 
 
 def _format_losses(
-    resolved: ResolvedPlan, rewriter: Rewriter, chosen: ChosenRecords, progress: Progress
+    resolved: ResolvedPlan, carriage: Carriage, rewriter: Rewriter, chosen: ChosenRecords, progress: Progress
 ) -> list[str]:
     """What an annotation set, a table or an array has no place for."""
     plan = resolved.plan
@@ -184,4 +192,6 @@ def _format_losses(
 
     names = [feature.name for feature in query_for(resolved.snapshot, progress).schema()]
     kept = [name for name in names if is_kept(name, plan.keep_features, plan.drop_features)]
-    return resolved.set_format.leaves_out(rewriter.layout, kept)
+    if plan.split and resolved.writes_folder:
+        kept = [name for name in kept if name != SPLIT]
+    return (carriage.writer or resolved.set_format).leaves_out(rewriter.layout, kept)

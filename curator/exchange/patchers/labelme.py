@@ -10,6 +10,7 @@ from curator.exchange.lines import parse_number
 from curator.exchange.patchers.json_text import Node, number_style, spell_numbers
 from curator.exchange.patchers.numbers import PIXEL_DECIMALS, NumberStyle
 from curator.exchange.patchers.patcher import Patcher, Starter, class_text, image_file, outline_error
+from curator.exchange.patchers.split_places import SplitPlaces
 from curator.exchange.patchers.text_patch import PatchedFiles, TextPatch
 from curator.exchange.source import SetSource
 from curator.geometry import HIDDEN, UNLABELLED, Box, Instance, Keypoints
@@ -36,7 +37,10 @@ class _LabelmeFile:
         """Make the changes. `box_kind` is the kind of shape that the set's boxes are."""
         instances = dict(zip(self._entry.object_places, self._entry.instances, strict=True))
         for place in self._change.deleted:
-            self._deleted |= {place, *self._point_places(place, instances[place].keypoints).values()}
+            self._deleted |= {
+                *self._parts(place),
+                *self._point_places(place, instances[place].keypoints).values(),
+            }
         for each in self._change.edited:
             self._edit(each)
         for instance in self._change.added:
@@ -50,7 +54,8 @@ class _LabelmeFile:
         if change.changes_class and old.box is None:
             raise CannotHold(f"Points without a box, as in {self._entry.name}, have no class in labelme.")
         if change.changes_class and class_name(shape["label"].value) != class_text(new):
-            shape["label"].set(class_text(new))
+            for place in self._parts(change.place):
+                self._shapes[place]["label"].set(class_text(new))
         if new.box != old.box:
             if old.box is None or new.box is None or _kind(shape) != "rectangle":
                 raise outline_error(self._entry)
@@ -58,6 +63,19 @@ class _LabelmeFile:
         if new.keypoints is not None and new.keypoints is not old.keypoints:
             places = self._point_places(change.place, old.keypoints)
             self._put_points(new.keypoints, places, self._groups[change.place])
+
+    def _parts(self, place: int) -> list[int]:
+        """Find the shapes of one object. Polygons that share a label and a group are its parts."""
+        first = self._shapes[place]
+        if _kind(first) != "polygon" or self._groups[place] is None:
+            return [place]
+        return [
+            at
+            for at, shape in enumerate(self._shapes)
+            if _kind(shape) == "polygon"
+            and self._groups[at] == self._groups[place]
+            and class_name(shape["label"].value) == class_name(first["label"].value)
+        ]
 
     def _move_corners(self, shape: Node, old: Box, new: Box) -> None:
         """Move a rectangle's corners, in whichever order they were drawn."""
@@ -141,12 +159,15 @@ def _box_kind(source: SetSource, files: PatchedFiles) -> str:
 
 def _patch(change: SetChange, source: SetSource, files: PatchedFiles) -> None:
     box_kind = _box_kind(source, files)
+    places = SplitPlaces(source)
     for each in change.entries:
         assert each.entry.file is not None
         if each.is_dropped:
             files.changes.set_aside.append(each.entry.file)
         else:
             _LabelmeFile(files.open(each.entry.file), each, source.found.point_names).save(box_kind)
+        if each.split is not None:
+            places.move_pair(each, files.changes)
 
 
 def _start(change: SetChange, source: SetSource, files: PatchedFiles) -> None:
@@ -166,5 +187,5 @@ def _start(change: SetChange, source: SetSource, files: PatchedFiles) -> None:
         _LabelmeFile(files.create(image.with_suffix(".json"), text), each, ()).save("rectangle")
 
 
-PATCHER = Patcher("labelme", _patch, (Box, Keypoints), has_splits=False)
+PATCHER = Patcher("labelme", _patch, (Box, Keypoints))
 STARTER = Starter(Patcher("labelme", _start, (Box, Keypoints), has_splits=False), upright=True)

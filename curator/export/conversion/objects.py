@@ -26,7 +26,12 @@ def fit_target(source: Layout, target: Layout) -> Layout:
     boxes = target.boxes
     points = target.landmarks
     if points and source.landmarks:
-        points = replace(points, count=source.landmarks.count)
+        points = replace(
+            points,
+            count=source.landmarks.count,
+            skeleton=source.landmarks.skeleton,
+            stated=source.landmarks.stated,
+        )
     elif points and not points.single:
         points = None
     makes_boxes = source.boxes or source.polygons or source.rotated
