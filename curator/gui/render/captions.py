@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping
 
+import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
+from curator.arrays import Floats
 from curator.gui.render.layer import Layer
 from curator.gui.render.painting import caption_area, paint_caption
 
@@ -34,22 +36,28 @@ def _choose_captioned(painter: QPainter, layer: Layer, boxes: Mapping[int, QRect
     named.sort(key=lambda index: -_size(boxes[index]))
     room = _SHARE_OF_IMAGE * _size(view & layer.placement.rect([0, 0, *layer.annotation.size]))
     chosen: dict[int, QRectF] = {}
-    all_boxes = [boxes[index] for index in in_view]
+    corners = np.array([boxes[index].getCoords() for index in in_view])
     for index in named[:_MOST_TRIED]:
         area = caption_area(painter, layer.annotation.caption(index) or "", boxes[index].topLeft())
         if _size(area) > room or area.width() > _WIDEST_FOR_BOX * boxes[index].width():
             continue
         if any(map(area.intersects, chosen.values())):
             continue
-        beneath = filter(area.intersects, all_boxes)
-        if not any(_covers(area, box) for box in beneath if box is not boxes[index]):
+        if all(in_view[row] == index for row in _covered(area, corners)):
             chosen[index] = area
             room -= _size(area)
     return list(chosen)
 
 
-def _covers(caption: QRectF, box: QRectF) -> bool:
-    return _size(caption & box) > _MOST_OF_A_BOX * _size(box)
+def _covered(caption: QRectF, corners: Floats) -> list[int]:
+    """Find the rows of the boxes that a caption covers too much of."""
+    left, top, right, bottom = corners.T
+    width = np.maximum(np.minimum(right, caption.right()) - np.maximum(left, caption.left()), 0)
+    height = np.maximum(np.minimum(bottom, caption.bottom()) - np.maximum(top, caption.top()), 0)
+    rows: list[int] = np.flatnonzero(
+        width * height > _MOST_OF_A_BOX * (right - left) * (bottom - top)
+    ).tolist()
+    return rows
 
 
 def _size(area: QRectF) -> float:

@@ -23,6 +23,8 @@ Outline = TypeVar("Outline", Polygon, RotatedBox)
 
 _MOST_WIDE_VERTICES = 400
 """With more vertices than this, lines are thin and have no shadow: wide pens are many times slower."""
+_MOST_FILLED_VERTICES = 2000
+"""With more, shapes are not filled either."""
 _FILL_ALPHA = 45
 _HIGHLIGHT = QColor(255, 255, 255, 70)
 _HIT_MARGIN = 3
@@ -88,20 +90,21 @@ class OutlineView(ShapeView, ABC, Generic[Outline]):
         """Lighten several selected shapes. One alone is known by its handles."""
         if len(indices) < 2:
             return
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(_HIGHLIGHT)
         for own in self.rings(layer.annotation, indices).values():
-            for ring in own:
-                painter.drawPolygon(_on_screen(layer, ring))
+            _fill(painter, [_on_screen(layer, ring) for ring in own], _HIGHLIGHT)
 
     def paint(self, painter: QPainter, layer: Layer, indices: Sequence[int]) -> None:
         rings = self.rings(layer.annotation, indices)
         if not rings:
             return
-        is_thin = sum(len(ring) for own in rings.values() for ring in own) > _MOST_WIDE_VERTICES
+        count = sum(len(ring) for own in rings.values() for ring in own)
+        is_thin = count > _MOST_WIDE_VERTICES or layer.is_thumbnail
         for index, own in rings.items():
             lines = [_on_screen(layer, ring) for ring in own]
-            _paint_lines(painter, layer, index, lines, is_thin or layer.is_thumbnail)
+            colour = layer.colour_of(index)
+            if count <= _MOST_FILLED_VERTICES:
+                _fill(painter, lines, theme.with_alpha(colour, _FILL_ALPHA))
+            _stroke(painter, lines, colour, is_thin)
         if layer.has_captions and not layer.is_thumbnail:
             boxless = [index for index in rings if index >= len(layer.annotation.boxes)]
             areas = {index: layer.placement.rect(Box.around(np.vstack(rings[index]))) for index in boxless}
@@ -172,13 +175,15 @@ def _on_screen(layer: Layer, ring: Floats) -> QPolygonF:
     return as_qpolygon(ring * placement.scale + (placement.x, placement.y))
 
 
-def _paint_lines(painter: QPainter, layer: Layer, index: int, lines: list[QPolygonF], is_thin: bool) -> None:
-    colour = layer.colour_of(index)
+def _fill(painter: QPainter, lines: list[QPolygonF], colour: QColor) -> None:
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
     painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(theme.with_alpha(colour, _FILL_ALPHA))
+    painter.setBrush(colour)
     for line in lines:
         painter.drawPolygon(line)
+
+
+def _stroke(painter: QPainter, lines: list[QPolygonF], colour: QColor, is_thin: bool) -> None:
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.setBrush(Qt.BrushStyle.NoBrush)
     for pen in [QPen(colour, 1)] if is_thin else [QPen(SHADOW, 3.5), QPen(colour, 2)]:
