@@ -15,6 +15,9 @@ _NUMBER = re.compile(r"[+\-−]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][+-]?[0-9]+)?
 _ONE_GROUP = re.compile(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _GROUPS = re.compile(r"[+-]?[0-9]{1,3}(?P<mark>[ ,.'])[0-9]{3}((?P=mark)[0-9]{3})*((?!(?P=mark))[.,][0-9]+)?")
 _PLAIN_NUMBER = re.compile(r"-?[0-9]{1,15}(\.[0-9]+)?")
+_DOTTED_THOUSANDS = re.compile(r"[1-9]\.[0-9]{3}")
+_COMMENT = re.compile(r"#(?!(DIV/0|VALUE|REF|NUM|NULL)!|N/A|NAME\?)")
+"""A spreadsheet's errors begin with the same mark."""
 _OTHER_SEPARATORS = re.compile(r'[,;"]')
 _EXACT_INTEGERS = 2**53
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b"))
@@ -27,7 +30,7 @@ class Line:
     number: int
     words: Sequence[str]
     decimal_commas: bool = False
-    """Other numbers in the file show that a comma is the decimal mark."""
+    """Other numbers in the file show that a comma is the decimal mark, or that a point may not be."""
 
     def naming(self, path: Path) -> AbstractContextManager[None]:
         """Put the file and the line's number in front of any refusal."""
@@ -71,9 +74,10 @@ def split_lines(text: str) -> list[Line]:
     rows = []
     for position, line in enumerate(text.translate(_INVISIBLE).split("\n"), 1):
         words = split(line)
-        if words and not words[0].startswith("#") and not line.lower().startswith("sep="):
+        if words and not _COMMENT.match(words[0]) and not line.lower().startswith("sep="):
             rows.append((position, words))
     commas = "," in text and has_decimal_commas(word for _, words in rows for word in words)
+    commas = commas or may_group_with_points(word for _, words in rows for word in words)
     return [Line(position, words, commas) for position, words in rows]
 
 
@@ -88,6 +92,20 @@ def _split_words(line: str) -> list[str]:
 def has_decimal_commas(words: Iterable[str]) -> bool:
     """Whether any of the words is a number whose comma can only be a decimal mark."""
     return any("," in word and is_number(word) and not _ONE_GROUP.fullmatch(word) for word in words)
+
+
+def may_group_with_points(words: Iterable[str]) -> bool:
+    """Whether the numbers are whole pixels but for some like 1.240, whose point may mark thousands."""
+    has_dotted = False
+    has_pixels = False
+    for word in words:
+        if "." not in word:
+            has_pixels = has_pixels or (len(word) > 1 and word.isdecimal())
+        elif _DOTTED_THOUSANDS.fullmatch(word):
+            has_dotted = True
+        elif is_number(word):
+            return False
+    return has_dotted and has_pixels
 
 
 def is_number(word: str) -> bool:

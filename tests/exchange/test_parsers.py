@@ -196,3 +196,23 @@ def test_cifar_100_has_its_fine_labels(lay_out):
     frames, _ = opened(lay_out({"train.bin": rows.tobytes()}))
     assert [frame.annotation.label for frame in frames] == [99, 4, 50]
     assert (frames[1].image.pixels() == rows[1, 2:].reshape(3, 32, 32).transpose(1, 2, 0)).all()
+
+
+def test_cvat_tracks_and_skeletons(lay_out):
+    points = (
+        '<points label="tail" points="30,40" occluded="1"/><points label="nose" points="10,20"/>'
+        '<points label="paw" points="1,1" outside="1"/>'
+    )
+    labels = "".join(
+        f"<label><name>{name}</name><parent>dog</parent></label>" for name in ("nose", "paw", "tail")
+    )
+    xml = (
+        f"<annotations><meta><task><labels><label><name>dog</name></label>{labels}</labels></task></meta>"
+        f'<track id="7" label="dog"><skeleton frame="0">{points}</skeleton>'
+        f'<skeleton frame="1" outside="1">{points}</skeleton></track></annotations>'
+    )
+    images = {f"images/frame_00000{number}.png": SIZE for number in range(2)}
+    (first, second), _ = opened(lay_out({"annotations.xml": xml, **images}))
+    (dog,) = first.annotation.instances
+    assert (dog.name, dog.keypoints.visibility.tolist(), len(second.annotation)) == ("dog", [2, 0, 1], 0)
+    assert np.allclose(dog.keypoints.points[::2], [[10, 20], [30, 40]], atol=1e-3)

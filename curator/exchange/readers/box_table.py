@@ -11,7 +11,13 @@ from typing import NamedTuple
 from curator.errors import CuratorError, naming
 from curator.exchange.entries import AnnotationSet, ImageEntry, make_instance
 from curator.exchange.finder import ImageFinder
-from curator.exchange.lines import has_decimal_commas, is_number, parse_integer, parse_number
+from curator.exchange.lines import (
+    has_decimal_commas,
+    is_number,
+    may_group_with_points,
+    parse_integer,
+    parse_number,
+)
 from curator.exchange.photos import read_photos, revision_at
 from curator.exchange.readers.box_cells import (
     CORNER_AND_SIZE,
@@ -178,7 +184,8 @@ def _read_rows(path: Path, text: str, table: _Columns, survey: Survey) -> dict[s
     """Read the rows that hold a box, by the name of their image."""
     images: dict[str, list[_Row]] = {}
     rows = [(line, row) for line, row in split_rows(text, table.delimiter) if line >= table.first_line]
-    commas = has_decimal_commas(cell for _, row in rows for cell in row)
+    every_cell = [cell for _, row in rows for cell in row]
+    commas = has_decimal_commas(every_cell) or may_group_with_points(every_cell)
     for line, row in survey.progress.over(rows):
         if row == table.headings:
             continue

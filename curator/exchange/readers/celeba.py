@@ -5,7 +5,6 @@ but only landmarks of their own.
 """
 
 import re
-from collections.abc import Sequence
 from pathlib import Path
 
 from curator.errors import CuratorError
@@ -25,7 +24,6 @@ _PARTITION = "list_eval_partition"
 _SPLITS = {0: "train", 1: "val", 2: "test"}
 _WHOLE_PHOTOS = "img_celeba"
 _ALIGNED_CROPS = "img_align_celeba"
-_THOUSANDS = re.compile(r"[1-9]\.[0-9]{3}")
 _LIST_NAME = re.compile(r"list_(bbox|landmarks)(_align)?_celeba\.(txt|csv)", re.IGNORECASE)
 
 _Rows = dict[str, list[float]]
@@ -118,20 +116,12 @@ def _read_rows(path: Path, count: int, survey: Survey) -> _Rows:
             values = line.numbers(line.path_length)
             if len(values) != count:
                 raise CuratorError(f"an image's name is followed by {count} numbers, not {len(values)}.")
-            _require_no_thousands_mark(line.words[line.path_length :])
             if line.path in rows:
                 raise CuratorError(f"“{line.path}” is listed twice.")
         rows[line.path] = values
     if _announced_count(lines[:first]) not in (None, len(rows)):
         survey.note("Lists with another number of images than they announce were read as they are", path.name)
     return rows
-
-
-def _require_no_thousands_mark(words: Sequence[str]) -> None:
-    """Refuse a number such as 1.240 among whole ones, which CelebA's are."""
-    dotted = [word for word in words if "." in word]
-    if 0 < len(dotted) < len(words) and all(map(_THOUSANDS.fullmatch, dotted)):
-        raise CuratorError(f"“{dotted[0]}” stands among whole pixels. Write thousands without a mark.")
 
 
 def _announced_count(headings: list[Line]) -> int | None:
