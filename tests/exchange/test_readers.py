@@ -168,7 +168,7 @@ def test_separators_and_decimal_commas(lay_out, line):
         ),
         ("data_batch_1", b"\x80\x02}q\x01(U", "is a Python pickle"),
         ("a.csv", TABLE.replace(",40,", ",1.240,"), "line 2: .*“1.240” could be 1240"),
-        ("a.txt", YOLO + "#N/A 0.5 0.5 0.1 0.1\n", "line 2: “#N/A” is not a number"),
+        ("a.txt", YOLO + "#REF! 0.5 0.5 0.1 0.1\n", "line 2: “#REF!” is not a number"),
         ("a.yaml", "train: [\nnames: x", "not valid YAML"),
         ("a-idx3-ubyte", struct.pack(">4I", 0x803, 2, 4, 4) + b"abc", "cut short"),
         ("a-idx3-ubyte", struct.pack(">4I", 0x803, 2**31, 99, 99), "more than the limit"),
