@@ -88,7 +88,7 @@ class AnnotationSet:
 
 
 def _with_new_id(instance: Instance, new_ids: Mapping[int, int]) -> Instance:
-    if instance.class_id not in new_ids:
+    if instance.class_id is None or instance.class_id not in new_ids:
         return instance
     return Instance(instance.shapes, new_ids[instance.class_id], instance.name, instance.attributes)
 
