@@ -95,6 +95,7 @@ def run_audit(
     values = read_thresholds(thresholds or {})
     names = list(CHECKS if checks is None else checks)
     chosen = [CHECKS[name] for name in choose_checks(names)] if names else []
+    chosen = [check for check in chosen if check.can_run(_snapshot_of(subject))]
     providers = list(dict.fromkeys(provider for check in chosen for provider in check.stage.providers))
     providers = [each for each in providers if against is not None or not each.needs_other_dataset]
     scanning, *shares = _divide_progress(progress, providers)

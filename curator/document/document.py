@@ -15,6 +15,7 @@ from curator.arrays import Ints
 from curator.dataset import Dataset, Imported
 from curator.dataset.confirming import confirm_layout
 from curator.dataset.empty import with_message_for
+from curator.document.attachments import Attachment
 from curator.document.confirmation import with_layout
 from curator.document.edits import Edit
 from curator.document.history import History, Receipt
@@ -88,6 +89,10 @@ class Document:
     def note_inputs(self, *paths: Path | str | None) -> None:
         """Keep exports from writing over these files, which the user brought to the dataset."""
         self._snapshot = self._snapshot.with_inputs(*paths)
+
+    def attach(self, changes: Mapping[str, Attachment | None]) -> None:
+        """Attach a model's data by its kind, or with None detach it. This is no edit."""
+        self._snapshot = self._snapshot.with_attached(changes)
 
     def adopt_layout(self, layout: Layout) -> None:
         """Take what a scan of all the records has made of the layout. This is no edit."""
@@ -201,7 +206,9 @@ class Document:
             encoded = {}
         try_edit(after, edit)
         if edit.additions:  # Records whose adding was undone may have left tags under these numbers.
-            self._keeper.record_marks(renumber_marks(self.marks, Resizing(len(self._snapshot), sys.maxsize)))
+            undone = Resizing(len(self._snapshot), sys.maxsize)
+            self._keeper.record_marks(renumber_marks(self.marks, undone))
+            after = after.with_attachments_moved(undone.new_numbers)
         self._move_to(after, encoded)
 
     def can_amend(self, edit: Edit) -> bool:
@@ -313,7 +320,8 @@ class Document:
     def _change_sources(self, dataset: Dataset, resizing: Resizing | None) -> None:
         superseded = self._keeper.change_sources(self.dataset, dataset, resizing)
         if resizing:
-            self._move_to(self._snapshot.with_sources(dataset, resizing))
+            resized = self._snapshot.with_sources(dataset, resizing)
+            self._move_to(resized.with_attachments_moved(resizing.new_numbers))
         else:
             self._move_to(replace(self._snapshot, dataset=dataset))
         if superseded and not self.journal_fault:

@@ -11,9 +11,10 @@ import numpy as np
 
 from curator.arrays import NO_INTS, Ints, distinct
 from curator.containers import Stamp
+from curator.document.attachments import GONE
 from curator.document.edit_list import EditList, shared_length
 from curator.document.edits import Edit, in_force
-from curator.document.renumbering import Renumber, renumber
+from curator.document.renumbering import Renumber, numbers_after_dropping, renumber
 from curator.document.undo_splices import UndoSplices
 from curator.layouts import Layout
 
@@ -38,6 +39,15 @@ class Receipt:
         """Return the new numbers of those of these records that are kept."""
         kept = renumber(numbers, self.dropped)
         return kept if self.order is None else self.order[kept[kept < len(self.order)]]
+
+    def new_numbers(self, numbers: Ints) -> Ints:
+        """Return the new number of each of these records, or `GONE`."""
+        kept = numbers_after_dropping(numbers, self.dropped)
+        if self.order is not None:
+            remains = (kept != GONE) & (kept < len(self.order))
+            kept[remains] = self.order[kept[remains]]
+            kept[~remains] = GONE
+        return kept
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from curator.arrays import Ints
+from curator.document.attachments import GONE
 
 Renumber = Callable[[Ints], Ints]
 """Turns old record numbers into new ones, and leaves out the records that are gone."""
@@ -14,6 +15,11 @@ def renumber(numbers: Ints, dropped: Ints) -> Ints:
     """Return the new numbers of those of these records that are kept."""
     kept = numbers[~np.isin(numbers, dropped)]
     return kept - np.searchsorted(dropped, kept)
+
+
+def numbers_after_dropping(numbers: Ints, dropped: Ints) -> Ints:
+    """Return the new number of each of these records, or `GONE`."""
+    return np.where(np.isin(numbers, dropped), GONE, numbers - np.searchsorted(dropped, numbers))
 
 
 def renumber_one(number: int, dropped: Ints) -> int:

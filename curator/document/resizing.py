@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from curator.arrays import Ints
+from curator.document.attachments import GONE
 
 
 @dataclass(frozen=True)
@@ -24,3 +25,8 @@ class Resizing:
         """Return the new numbers of those of these records that remain."""
         kept = numbers[(numbers < self.start) | (numbers >= self.stop)]
         return np.where(kept < self.start, kept, kept - self.stop + self.start + self.count)
+
+    def new_numbers(self, numbers: Ints) -> Ints:
+        """Return the new number of each of these records, or `GONE`."""
+        moved = np.where(numbers < self.stop, GONE, numbers - self.stop + self.start + self.count)
+        return np.where(numbers < self.start, numbers, moved)

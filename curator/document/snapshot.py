@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -13,6 +14,7 @@ from curator.arrays import Ints, distinct, holds
 from curator.containers import Source
 from curator.containers.appended import AppendedSource
 from curator.dataset import Dataset
+from curator.document.attachments import Attachment, Attachments, NewNumbers, renumber_attachments
 from curator.document.edits import Edit
 from curator.document.history import History, Receipt
 from curator.document.overlay import Overlay
@@ -38,6 +40,8 @@ class Snapshot:
     """The layout that comes back when every edit of the layout is undone."""
     marks: Marks | None = None
     """The tags that filters may ask for. None where they are not known, and such a filter is refused."""
+    attachments: Attachments = field(default_factory=dict)
+    """What models say of the records."""
 
     def __len__(self) -> int:
         """Count the records. Dropped ones keep their numbers, and so count, until a save."""
@@ -94,6 +98,16 @@ class Snapshot:
         """Return the snapshot with more files that no export may write over. Other names are ignored."""
         names = [os.path.abspath(path) for path in paths if path and not is_remote(path)]  # noqa: PTH100
         return replace(self, also_read=(*self.also_read, *filter(os.path.isfile, names)))
+
+    def with_attached(self, changes: Mapping[str, Attachment | None]) -> Snapshot:
+        """Return the snapshot with data attached by its kind, or with None detached."""
+        merged = {**self.attachments, **changes}
+        return replace(self, attachments={kind: each for kind, each in merged.items() if each is not None})
+
+    def with_attachments_moved(self, new_numbers: NewNumbers) -> Snapshot:
+        if not self.attachments:
+            return self
+        return replace(self, attachments=renumber_attachments(self.attachments, new_numbers))
 
     def payload(self, number: int) -> bytes:
         """Read a record's payload, with its edits."""
@@ -169,6 +183,7 @@ class Snapshot:
         saved = replace(self, dataset=dataset, history=history)
         if not receipt.ends_undo:
             return saved
+        saved = saved.with_attachments_moved(receipt.new_numbers)
         base_layout = self.history.layout_at(receipt.cursor) or self.base_layout
         if class_names := dataset.sources[0].class_names:  # A set numbers its classes anew.
             saved = replace(saved, layout=with_class_names(saved.layout, class_names))

@@ -10,6 +10,7 @@ from curator.audit.checks.thresholds import Threshold, Tunable
 from curator.audit.evidence import Evidence
 from curator.audit.findings import Hits, Listing, Severity
 from curator.audit.fixes.kinds import Fix
+from curator.document import Snapshot
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,11 @@ class Check:
     find: Callable[[Evidence], Iterable[Hits]] | Tunable
     fixes: tuple[Fix, ...] = ()
     stage: Stage = COLUMNS
+    needs: tuple[str, ...] = ()
+    """Kinds of attachment. If it names any, it runs only where one of them is attached."""
+
+    def can_run(self, snapshot: Snapshot) -> bool:
+        return not self.needs or any(kind in snapshot.attachments for kind in self.needs)
 
     @property
     def needs_pixels(self) -> bool:

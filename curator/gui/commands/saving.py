@@ -10,7 +10,8 @@ from pathlib import Path
 from curator import export as writing
 from curator.batch.jobs import suffix_for
 from curator.document import Snapshot
-from curator.document.renumbering import renumber, renumber_one
+from curator.document.attachments import renumber_attachments
+from curator.document.renumbering import numbers_after_dropping, renumber, renumber_one
 from curator.errors import CuratorError, Remedy
 from curator.export import Plan
 from curator.export.plan import Dialect
@@ -188,6 +189,8 @@ def _go_on_in(context: Context, out: Path, report: writing.Report, snapshot: Sna
         )
         return
     marks = session.document.marks
+    new_numbers = partial(numbers_after_dropping, dropped=snapshot.dropped)
+    attachments = renumber_attachments(session.snapshot.attachments, new_numbers)
     number = session.record_selection.number or 0
 
     def carry_over() -> None:
@@ -195,6 +198,8 @@ def _go_on_in(context: Context, out: Path, report: writing.Report, snapshot: Sna
             session.set_layout(replace(snapshot.layout, label_map=session.layout.label_map))
             for tag, records in marks.items():
                 session.mark(tag, renumber(records, snapshot.dropped), True)
+        if attachments:
+            session.attach(attachments)
         session.record_selection.wait_for(renumber_one(number, snapshot.dropped))
         session.status_message.emit(" ".join([f"Saved {out.name}.", *report.notes]))
         then()

@@ -5,6 +5,7 @@ from curator.gui.menus import (
     edit_menu,
     file_menu,
     help_menu,
+    model_menu,
     objects_menu,
     record_menu,
     view_menu,
@@ -16,6 +17,7 @@ MENUS = [
     record_menu.MENU,
     objects_menu.MENU,
     check_menu.MENU,
+    model_menu.MENU,
     view_menu.MENU,
     help_menu.MENU,
 ]

@@ -50,6 +50,7 @@ class AuditState(QObject):
         self._timer.timeout.connect(self._recheck)
         self._reported.connect(self._on_reported, Qt.ConnectionType.QueuedConnection)
         session.replaced.connect(self._on_replaced)
+        session.attached.connect(self._on_attached)
         session.edited.connect(self._on_edited)
         session.findings_changed.connect(self.changed)
 
@@ -157,6 +158,12 @@ class AuditState(QObject):
         elif self._subject != (session.document.dataset, session.layout):
             is_same_data = self._subject is not None and self._subject[0] is session.document.dataset
             waiting = self._waiting if is_same_data else []
+            self.run(self.against)
+            self._waiting = waiting
+
+    def _on_attached(self) -> None:
+        if self._subject is not None:
+            waiting = self._waiting
             self.run(self.against)
             self._waiting = waiting
 

@@ -104,6 +104,8 @@ class QueryState(QObject):
         session.recounted.connect(self._on_recounted)
         session.edited.connect(self._on_edited)
         session.marked.connect(self._rebuild_soon)
+        session.attached.connect(self._forget_query)  # A filter that is asked for now needs the new columns.
+        session.attached.connect(self._rebuild)
 
     @property
     def is_idle(self) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -13,6 +13,7 @@ from PySide6.QtCore import QObject, Signal
 from curator.arrays import NO_INTS, Ints, holds
 from curator.containers import Damage
 from curator.document import DISMISSED, Document, Edit, Receipt, Snapshot
+from curator.document.attachments import Attachment
 from curator.document.prepared import PreparedEdit
 from curator.document.renumbering import renumber_one
 from curator.document.tags import dismissals
@@ -55,6 +56,8 @@ class Session(QObject):
     recounted = Signal()
     """Records were added at the end, or that was undone. The others keep their numbers."""
     marked = Signal()
+    attached = Signal()
+    """A model's data was attached to the records, or detached."""
     findings_changed = Signal()
     shown_changed = Signal()
     state_changed = Signal()
@@ -94,6 +97,7 @@ class Session(QObject):
             self.replaced,
             self.edited,
             self.marked,
+            self.attached,
             self.findings_changed,
             self.shown_changed,
             self.indexed,
@@ -236,6 +240,13 @@ class Session(QObject):
         change(self.document)
         self.set_findings(self._all_findings)
         self.marked.emit()
+
+    def attach(self, changes: Mapping[str, Attachment | None]) -> None:
+        """Attach a model's data by its kind, or with None detach it, and tell the widgets."""
+        self._require_unpaused()
+        self.document.attach(changes)
+        self._refresh_shown()
+        self.attached.emit()
 
     def set_findings(self, findings: Findings | None) -> None:
         """Take what the checks have found, or forget it."""

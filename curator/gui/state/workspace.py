@@ -10,6 +10,7 @@ from curator.document.history import History
 from curator.gui.state.audit_state import AuditState
 from curator.gui.state.comparison_state import PREFIX, ComparisonState
 from curator.gui.state.finding_selection import FindingSelection
+from curator.gui.state.model_state import ModelState
 from curator.gui.state.object_listing import ObjectListing
 from curator.gui.state.query_state import QueryState
 from curator.gui.state.record_selection import RecordSelection
@@ -18,6 +19,8 @@ from curator.gui.state.settings import Settings
 from curator.gui.state.view_state import Page, ViewState
 
 _ASKS_FOR_FINDINGS = re.compile(r"\bfinding\s*\(", re.IGNORECASE)
+_PASSING_PREFIXES = (PREFIX, "doubt", "embedding", "object_doubt", "object_embedding")
+"""Of the columns that are gone when a dataset is opened again: a comparison's, and a model's."""
 
 
 class Workspace(QObject):
@@ -38,6 +41,7 @@ class Workspace(QObject):
         self.finding_selection = FindingSelection(self.session, self.query_state)
         self.object_listing = ObjectListing(self.session, self.query_state, self.view)
         self.comparison_state = ComparisonState(self.session, self.query_state, self.view)
+        self.model_state = ModelState(self.session, self.query_state)
         for signal in (
             self.comparison_state.changed,
             self.session.state_changed,
@@ -86,7 +90,7 @@ class Workspace(QObject):
         """Filter and sort as `remember_place` stored. Findings are gone, and a download is not begun."""
         where = str(place.get("where") or "")
         order_by = place.get("order_by")
-        if f"{PREFIX}." in f"{where} {order_by}".lower():  # The comparison is gone.
+        if any(f"{prefix}." in f"{where} {order_by}".lower() for prefix in _PASSING_PREFIXES):
             return
         if _ASKS_FOR_FINDINGS.search(where):
             where = ""

@@ -1,0 +1,18 @@
+"""The Model menu: what a model says of the dataset."""
+
+from curator.gui.menus import enabled as can
+from curator.gui.menus.action import Action, Menu
+
+FORGET = Action(
+    "model.forget",
+    "&Forget Embeddings and Predictions",
+    lambda context: context.workspace.model_state.detach_all(),
+    when=lambda workspace: can.browse(workspace) and bool(workspace.model_state.attachments),
+)
+
+MENU = Menu(
+    "&Model",
+    [
+        FORGET,
+    ],
+)
