@@ -1,0 +1,1 @@
+"""Running published models. PyTorch and transformers are imported only by `tasks`, in a worker process."""

@@ -1,0 +1,1 @@
+"""What a worker runs. A task takes a `Progress` and plain values, and returns plain values."""

@@ -1,0 +1,55 @@
+"""Loading a model from its folder: safetensors only, none of its own code, and no network."""
+
+import functools
+import os
+from typing import Any
+
+import torch
+import transformers
+
+from curator.errors import CuratorError
+
+SAFELY = {"local_files_only": True, "trust_remote_code": False}
+_MODELS_KEPT = 2
+_UNTRAINED = ("pooler.", "mask_token", "num_batches_tracked")
+"""Weights that published models often lack, and that no result of ours depends on."""
+
+
+@functools.cache
+def device() -> torch.device:
+    """The device that CURATOR_DEVICE names, or else a GPU if there is one."""
+    if name := os.environ.get("CURATOR_DEVICE"):
+        return torch.device(name)
+    return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+
+
+def load_config(folder: str) -> Any:
+    """Read a model's settings. One that needs code of its own is refused."""
+    settings, _ = transformers.PreTrainedConfig.get_config_dict(folder, **SAFELY)
+    if "auto_map" in settings and settings.get("model_type") not in transformers.CONFIG_MAPPING:
+        raise CuratorError("The model needs code of its own, which Curator never runs.")
+    return transformers.AutoConfig.from_pretrained(folder, **SAFELY)
+
+
+def load_model(kind: Any, folder: str, config: Any = None, **options: Any) -> Any:
+    """Load a model of a transformers class onto the device, ready to run.
+
+    transformers fills missing weights with random numbers, so such a model is refused.
+    """
+    model, report = kind.from_pretrained(
+        folder,
+        config=config or load_config(folder),
+        use_safetensors=True,
+        dtype=torch.float32,
+        output_loading_info=True,
+        **SAFELY,
+        **options,
+    )
+    missing = sorted(key for key in report["missing_keys"] if not any(part in key for part in _UNTRAINED))
+    if missing:
+        raise CuratorError(f"The model lacks {len(missing):,} weights for this task, such as {missing[0]}.")
+    return model.to(device()).eval().requires_grad_(False)
+
+
+kept = functools.lru_cache(_MODELS_KEPT)
+"""Decorates a function that loads a model, so that later tasks find it loaded."""

@@ -1,0 +1,1 @@
+"""Tasks that a real worker process runs in place of PyTorch's."""
