@@ -102,3 +102,4 @@ class Workspace(QObject):
         self.query_state.stop()
         self.view.layers.task.stop()
         self.session.stop()
+        self.model_state.stop()

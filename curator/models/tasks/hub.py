@@ -28,17 +28,20 @@ def find(progress: Progress, name: str) -> Values:
         config = hub.try_to_load_from_cache(name, _CONFIG)
         if isinstance(config, str) and _is_whole(Path(config).parent):
             return {"folder": str(Path(config).parent)}
-        listed = hub.model_info(name, files_metadata=True).siblings or []
-    sizes = {each.rfilename: each.size or 0 for each in listed}
-    if _CONFIG not in sizes:
+        files = _files_to_fetch(name, [each.rfilename for each in hub.model_info(name).siblings or []])
+        # A mirror's listing may leave out the sizes.
+        sizes = [hub.get_hf_file_metadata(hub.hf_hub_url(name, file)).size for file in files]
+    return {"files": files, "size": sum(sizes), "host": urlsplit(hub.constants.ENDPOINT).hostname}
+
+
+def _files_to_fetch(name: str, offered: list[str]) -> list[str]:
+    if _CONFIG not in offered:
         raise CuratorError(f"{name} is not a transformers model: it has no {_CONFIG}.")
-    shards = [file for file in sizes if "/" not in file and Path(file).match(_SHARDS)]
-    if _WEIGHTS not in sizes and not (_INDEX in sizes and shards):
+    shards = [file for file in offered if "/" not in file and Path(file).match(_SHARDS)]
+    if _WEIGHTS not in offered and not (_INDEX in offered and shards):
         raise CuratorError(f"{name} has no safetensors weights. Other kinds can run code, so are not read.")
-    weights = [_WEIGHTS] if _WEIGHTS in sizes else [_INDEX, *shards]
-    files = [file for file in (_CONFIG, *_PROCESSORS, *weights) if file in sizes]
-    size = sum(sizes[file] for file in files)
-    return {"files": files, "size": size, "host": urlsplit(hub.constants.ENDPOINT).hostname}
+    weights = [_WEIGHTS] if _WEIGHTS in offered else [_INDEX, *shards]
+    return [file for file in (_CONFIG, *_PROCESSORS, *weights) if file in offered]
 
 
 def download(progress: Progress, name: str, files: Sequence[str], size: int) -> Values:
@@ -76,8 +79,12 @@ def _is_whole(folder: Path) -> bool:
 def _explaining(name: str) -> Iterator[None]:
     try:
         yield
+    except CuratorError:
+        raise
     except errors.HFValidationError as error:
-        raise CuratorError(f"“{name}” is neither a folder nor a model's name, such as owner/model.") from error
+        raise CuratorError(
+            f"“{name}” is neither a folder nor a model's name, such as owner/model."
+        ) from error
     except errors.GatedRepoError as error:
         raise CuratorError(f"{name} is gated. Accept its terms on the hub, and set HF_TOKEN.") from error
     except errors.RepositoryNotFoundError as error:
