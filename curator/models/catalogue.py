@@ -12,6 +12,7 @@ from curator.models.worker import Worker
 EMBEDDER = "facebook/dinov2-small"
 DETECTOR = "facebook/detr-resnet-50"
 SEGMENTER = "facebook/sam2.1-hiera-tiny"
+_SETTINGS = ("config.json", "preprocessor_config.json", "processor_config.json")
 
 
 @dataclass(frozen=True)
@@ -20,16 +21,25 @@ class Model:
 
     name: str
     folder: str
+    is_from_hub: bool = False
 
     def fingerprint(self) -> str:
         """A digest that changes with the settings or the weights, wherever the folder is."""
         digest = hashlib.sha256()
         with explaining(f"read {self.folder}"):
             for path in sorted(Path(self.folder).iterdir()):
-                if path.suffix == ".safetensors" or path.name in ("config.json", "preprocessor_config.json"):
+                if path.suffix == ".safetensors" or path.name in _SETTINGS:
                     with path.open("rb") as file:
                         digest.update(hashlib.file_digest(file, "sha256").digest())
         return digest.hexdigest()
+
+    @property
+    def cluster_terms(self) -> str:
+        """What running it on a cluster may download, if anything."""
+        if not self.is_from_hub:
+            return ""
+        size = sum(path.stat().st_size for path in Path(self.folder).glob("*.safetensors"))
+        return f"Each worker of the cluster that lacks {self.name} ({_megabytes(size)}) will download it."
 
 
 @dataclass(frozen=True)
@@ -43,7 +53,7 @@ class Download:
     host: str
 
     def __str__(self) -> str:
-        return f"{self.name} ({max(round(self.size / 1e6), 1):,} MB) from {self.host}"
+        return f"{self.name} ({_megabytes(self.size)}) from {self.host}"
 
 
 def find_model(worker: Worker, name: str, progress: Progress = SILENT) -> Model | Download:
@@ -55,14 +65,14 @@ def find_model(worker: Worker, name: str, progress: Progress = SILENT) -> Model 
         return Model(name, str(folder.resolve()))
     found = worker.call("hub.find", progress, name=name)
     if "folder" in found:
-        return Model(name, found["folder"])
+        return Model(name, found["folder"], is_from_hub=True)
     return Download(name, tuple(found["files"]), found["size"], found["host"])
 
 
 def download_model(worker: Worker, download: Download, progress: Progress = SILENT) -> Model:
     """Fetch a model into Hugging Face's cache. The caller has the user's consent."""
     done = worker.call("hub.download", progress, name=download.name, files=download.files, size=download.size)
-    return Model(download.name, done["folder"])
+    return Model(download.name, done["folder"], is_from_hub=True)
 
 
 def _require_model_folder(folder: Path) -> None:
@@ -70,3 +80,7 @@ def _require_model_folder(folder: Path) -> None:
         raise CuratorError(f"{folder} is not a model's folder: it has no config.json.")
     if not any(folder.glob("*.safetensors")):
         raise CuratorError(f"{folder} has no safetensors weights. Other kinds can run code, so are not read.")
+
+
+def _megabytes(size: int) -> str:
+    return f"{max(round(size / 1e6), 1):,} MB"

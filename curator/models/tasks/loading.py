@@ -2,6 +2,7 @@
 
 import functools
 import os
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -28,7 +29,20 @@ def load_config(folder: str) -> Any:
     settings, _ = transformers.PreTrainedConfig.get_config_dict(folder, **SAFELY)
     if "auto_map" in settings and settings.get("model_type") not in transformers.CONFIG_MAPPING:
         raise CuratorError("The model needs code of its own, which Curator never runs.")
+    if "transformers_weights" in settings or Path(folder, "adapter_config.json").exists():
+        raise CuratorError("The model's settings point to other weights. Save it whole, as safetensors.")
+    if _names_a_kernel(settings) or "quantization_config" in settings:
+        raise CuratorError("The model needs kernels from elsewhere, which are code that Curator never runs.")
     return transformers.AutoConfig.from_pretrained(folder, **SAFELY)
+
+
+def _names_a_kernel(settings: Any, is_implementation: bool = False) -> bool:
+    """Whether any setting such as `attn_implementation` names a repository."""
+    if isinstance(settings, dict):
+        return any(
+            _names_a_kernel(value, is_implementation or "implementation" in key) for key, value in settings.items()
+        )
+    return is_implementation and "/" in str(settings)
 
 
 def load_model(kind: Any, folder: str, config: Any = None, **options: Any) -> Any:
