@@ -13,4 +13,5 @@ class Command(StrEnum):
     EXPORT = auto()
     ADD = auto()
     APPLY = auto()
+    EMBED = auto()
     DESKTOP = auto()

@@ -30,7 +30,8 @@ class Outcome:
     record: int
     results: list[bytes] = field(default_factory=list)
     boxes: Floats = field(default_factory=lambda: np.empty((0, 4)))
-    """In a pass over objects, the box of each result."""
+    objects: list[int] = field(default_factory=list)
+    """In a pass over objects, the box of each result, and its position in the record."""
     problem: str = ""
 
 
@@ -55,7 +56,9 @@ class Tally:
     def notes(self) -> list[str]:
         notes = []
         if self.unread:
-            notes.append(f"Left out {counted(self.unread, 'record')} with no image to read. {self.first_problem}")
+            notes.append(
+                f"Left out {counted(self.unread, 'record')} with no image to read. {self.first_problem}"
+            )
         if self.empty_boxes:
             notes.append(f"Left out {counted(self.empty_boxes, 'box')} with no pixels inside the image.")
         if self.sequences:
@@ -85,17 +88,21 @@ def choose_records(snapshot: Snapshot, numbers: Ints | None = None, sample: int 
     return np.sort(np.random.default_rng(0).permutation(chosen)[:sample])
 
 
+def require_input(snapshot: Snapshot, numbers: Ints, objects: bool = False) -> None:
+    """Refuse a run that has nothing to look at. Call it before fetching a model."""
+    name = snapshot.dataset.name
+    if not snapshot.layout.has_image:
+        raise CuratorError(f"{name} shows no images. Choose a layout that does.", remedy=Remedy.CHOOSE_LAYOUT)
+    if objects and snapshot.layout.boxes is None:
+        raise CuratorError(f"{name} has no boxes.")
+    if not len(numbers):
+        raise CuratorError("There are no records to run the model on.")
+
+
 class ModelPass:
     """Runs a task on the records' images or, with `objects`, on their boxes. Unsaved edits count."""
 
     def __init__(self, runner: Runner, task: Task, snapshot: Snapshot, objects: bool = False) -> None:
-        if not snapshot.layout.has_image:
-            raise CuratorError(
-                f"{snapshot.dataset.name} shows no images. Choose a layout that does.",
-                remedy=Remedy.CHOOSE_LAYOUT,
-            )
-        if objects and snapshot.layout.boxes is None:
-            raise CuratorError(f"{snapshot.dataset.name} has no boxes.")
         self.tally = Tally()
         self._runner = runner
         self._task = task
@@ -104,8 +111,7 @@ class ModelPass:
 
     def outcomes(self, numbers: Ints, progress: Progress) -> Iterator[Outcome]:
         """Yield the outcome of each record that can be read, in order. Every batch is cached as it ends."""
-        if not len(numbers):
-            raise CuratorError("There are no records to run the model on.")
+        require_input(self._snapshot, numbers, self._objects)
         with closing(ResultCache((self._runner.fingerprint, self._task))) as cache:
             done = 0
             while done < len(numbers):
@@ -117,9 +123,13 @@ class ModelPass:
                 self.tally.count_problems(outcomes)
                 yield from (outcome for outcome in outcomes if not outcome.problem)
         if self.tally.unread == len(numbers):
-            raise CuratorError(f"No image of {self._snapshot.dataset.name} can be read. {self.tally.first_problem}")
+            raise CuratorError(
+                f"No image of {self._snapshot.dataset.name} can be read. {self.tally.first_problem}"
+            )
 
-    def _gather(self, numbers: Ints, cache: ResultCache, progress: Progress) -> tuple[list[Outcome], list[_Due]]:
+    def _gather(
+        self, numbers: Ints, cache: ResultCache, progress: Progress
+    ) -> tuple[list[Outcome], list[_Due]]:
         """Read records until there is enough for the model to do."""
         outcomes, due = [], []
         regions = size = 0
@@ -154,6 +164,7 @@ class ModelPass:
         regions = [region_of(box, width, height) for box in frame.annotation.boxes]
         usable = [at for at, region in enumerate(regions) if region]
         self.tally.empty_boxes += len(regions) - len(usable)
+        outcome.objects = usable
         outcome.boxes = frame.annotation.boxes[usable]
         return replace(picture, regions=tuple(regions[at] for at in usable))
 
@@ -167,7 +178,9 @@ class ModelPass:
             if "problem" in answer:
                 each.outcome.problem = answer["problem"]
                 continue
-            for place, digest, result in zip(each.places, each.picture.digests(), answer["results"], strict=True):
+            for place, digest, result in zip(
+                each.places, each.picture.digests(), answer["results"], strict=True
+            ):
                 each.outcome.results[place] = fresh[digest] = result.tobytes()
             self.tally.computed += len(each.places)
         cache.put(fresh)

@@ -29,7 +29,9 @@ class ResultCache:
             os.utime(self._path)
 
     def get(self, digest: bytes) -> bytes | None:
-        for result, checksum in self._execute("select result, checksum from results where digest = ?", digest):
+        for result, checksum in self._execute(
+            "select result, checksum from results where digest = ?", digest
+        ):
             if isinstance(result, bytes) and crc32c(digest + result) == checksum:
                 return result
         return None

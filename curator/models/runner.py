@@ -22,7 +22,7 @@ _BATCHES_FOR_A_CLUSTER = 256
 
 @dataclass(frozen=True)
 class Task:
-    """A worker's function that takes `pictures`, and gives each `results`, one to a region, or a `problem`."""
+    """A function that takes `pictures`, and gives each its `results`, one to a region, or a `problem`."""
 
     name: str
     version: int

@@ -40,7 +40,8 @@ def _names_a_kernel(settings: Any, is_implementation: bool = False) -> bool:
     """Whether any setting such as `attn_implementation` names a repository."""
     if isinstance(settings, dict):
         return any(
-            _names_a_kernel(value, is_implementation or "implementation" in key) for key, value in settings.items()
+            _names_a_kernel(value, is_implementation or "implementation" in key)
+            for key, value in settings.items()
         )
     return is_implementation and "/" in str(settings)
 
