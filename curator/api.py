@@ -458,6 +458,59 @@ class Records:
             if wanted is None or finding.record in wanted
         ]
 
+    @_naming_keywords()
+    def use_embeddings(self, source: PathLike | Array) -> list[str]:
+        """Take the dataset's embeddings: an array, a .npy file or a feature. Returns what was not judged.
+
+        They give the check `label-suspect`, and the columns `doubt.score` and `doubt.suggested`.
+        """
+        from curator.embeddings.ranking import take_embeddings
+        from curator.embeddings.reading import embeddings_from, read_embeddings
+
+        query = self._query()
+        if isinstance(source, str | Path):
+            embeddings = read_embeddings(source, query)
+            self._shared.document.note_inputs(source)
+        else:
+            embeddings = embeddings_from(np.asarray(source), "The array", query)
+        ranked = take_embeddings(embeddings, query)
+        self._shared.document.attach(ranked.changes)
+        return list(ranked.notes)
+
+    @_naming_keywords()
+    def use_probabilities(self, source: PathLike | Array) -> list[str]:
+        """Judge the labels by a classifier's probabilities: an array, or a CSV or .npy file."""
+        from curator.embeddings.probabilities import opinions_from, read_probabilities
+
+        if isinstance(source, str | Path):
+            opinions = read_probabilities(Path(source), self._query())
+            self._shared.document.note_inputs(source)
+        else:
+            opinions = opinions_from(np.asarray(source), "The array", self._query())
+        self._shared.document.attach({opinions.kind: opinions})
+        return list(opinions.gaps)
+
+    def similar(self, index: SupportsIndex, count: int = 1000) -> Records:
+        """Return the dataset's records whose embeddings are most like this one's, which is first."""
+        from curator.embeddings.neighbours import similar_records
+        from curator.embeddings.vectors import require_embeddings
+
+        snapshot = self._shared.document.snapshot
+        embeddings = require_embeddings(snapshot, "Finding similar records")
+        return Records(self._shared, similar_records(embeddings, snapshot, self._number(index), count))
+
+    def outliers(self) -> Records:
+        """Return these records, with those first whose embeddings are least like any other's."""
+        from curator.embeddings.outliers import measure_outliers, outliers_kind
+        from curator.embeddings.vectors import OBJECT_EMBEDDINGS, embeddings_of, require_embeddings
+
+        snapshot = self._shared.document.snapshot
+        of_objects = None if embeddings_of(snapshot) else embeddings_of(snapshot, OBJECT_EMBEDDINGS)
+        embeddings = of_objects or require_embeddings(snapshot, "Finding outliers")
+        outliers = measure_outliers(embeddings, snapshot)
+        self._shared.document.attach({outliers_kind(embeddings): outliers})
+        return self.filter(order_by=outliers.column, descending=True)
+
     def charts(self) -> list[str]:
         """List the titles that `chart` takes."""
         return list(_measures(self._query()))

@@ -1,5 +1,6 @@
 """Names for the arrays that pass between layers, and one that can grow while it is being read."""
 
+from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -53,6 +54,20 @@ def spread(lengths: Array) -> tuple[Ints, Ints]:
     """For each item of lists that lie end to end: its list, and its position in that."""
     owners = np.repeat(np.arange(len(lengths)), lengths)
     return owners, np.arange(len(owners)) - offsets_of(lengths)[owners]
+
+
+def find_leaders(firsts: Ints, groups: Sequence[Ints]) -> Ints:
+    """The lowest number that each is tied to, by a chain of `groups` and of ties to its item in `firsts`."""
+    groups = [group for group in groups if len(group)]
+    ones = np.concatenate([NO_INTS, *groups])
+    others = np.repeat([group[0] for group in groups], list(map(len, groups))).astype(np.int64)
+    leaders = firsts.copy()
+    while (leaders[ones] != leaders[others]).any():
+        pairs = leaders[ones], leaders[others]
+        np.minimum.at(leaders, np.maximum(*pairs), np.minimum(*pairs))
+        while (leaders[leaders] != leaders).any():
+            leaders = leaders[leaders]
+    return leaders
 
 
 class GrowingInts:

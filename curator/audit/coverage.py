@@ -11,6 +11,7 @@ from curator.audit.checks.shapes import why_values_are_not_judged
 from curator.audit.findings import Findings
 from curator.dataset.figures import has_shapes
 from curator.document import Snapshot
+from curator.embeddings.opinions import opinions_of
 from curator.text import counted
 
 _NAMED_AT_MOST = 6
@@ -25,11 +26,12 @@ def not_checked(snapshot: Snapshot, findings: Findings) -> list[str]:
         *_without_classes(snapshot, findings),
         *_of_masks(snapshot, findings),
         *_too_few(snapshot, findings),
+        *(gap for opinions in opinions_of(snapshot) for gap in opinions.gaps),
     ]
 
 
 def _left_out(snapshot: Snapshot, findings: Findings) -> Iterator[str]:
-    usual = list(CHECKS.values())
+    usual = [check for check in CHECKS.values() if check.can_run(snapshot)]
     absent = [check for check in usual if check.name not in findings.listings]
     if absent == [check for check in usual if check.needs_pixels]:
         shapes = ", or measure shapes," if has_shapes(snapshot.layout) else ""

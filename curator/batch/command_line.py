@@ -20,6 +20,7 @@ from curator.document import Snapshot
 from curator.document.merging import merge_snapshots
 from curator.document.query.conditions import STATES, Vocabulary, parse
 from curator.document.query.scopes import shape_scopes
+from curator.embeddings.vectors import embeddings_of
 from curator.errors import CuratorError, explaining
 from curator.export.presets import command_line
 from curator.layouts import Layout
@@ -46,6 +47,8 @@ def command_for(job: ExportJob) -> str:
         raise CuratorError("A command cannot merge imported sets one by one, as this export does.")
     snapshot, _ = merge_snapshots([(part.snapshot, None) for part in job.parts])
     options = _opening_options(snapshot, job.parts[0])
+    if job.plan.diverse or job.plan.group_scenes:
+        options += ["--embeddings", _embeddings_source(snapshot)]
     if needs_review(job):
         scope = job.parts[0].scope
         chosen = scope.records if scope.condition is None else None
@@ -103,6 +106,13 @@ def numbers_condition(records: Ints) -> str:
             "Filter by what the records hold."
         )
     return condition
+
+
+def _embeddings_source(snapshot: Snapshot) -> str:
+    embeddings = embeddings_of(snapshot)
+    if embeddings is None or embeddings.source is None:
+        raise CuratorError("A command needs embeddings that come from a file or a feature.")
+    return embeddings.source
 
 
 def _bracket(where: str) -> str:

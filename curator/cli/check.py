@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option
 
 from curator.cli.documents import open_for_command, require_writable
+from curator.cli.embeddings import EmbeddingsSource, ProbabilitiesFile, attach_opinions
 from curator.cli.handover import print_remarks, take_files, unwanted_findings
 from curator.cli.options import (
     PATHS_HELP,
@@ -60,6 +61,11 @@ def check(
         Path | None, Option(metavar="FILE", help="Write the fixes as an edits file, for `curator apply`.")
     ] = None,
     html: Annotated[Path | None, Option(metavar="FILE", help="Write a report with pictures.")] = None,
+    embeddings: EmbeddingsSource = None,
+    probabilities: ProbabilitiesFile = None,
+    scores: Annotated[
+        Path | None, Option(metavar="FILE", help="Write each record's doubts as CSV. Higher is worse.")
+    ] = None,
     as_json: AsJson = False,
     where: Where = "",
     review: ReviewFile = None,
@@ -95,14 +101,21 @@ def check(
             for each in filter(None, (paths, against))
         ]
         remarks = take_files(documents[0], review, None, skip_unmatched, bool(layout or label_map), cluster)
+        attach_opinions(documents[0], embeddings, probabilities, cluster)
         unwanted = unwanted_findings(documents[0], names, where, cluster)
         snapshot, *others = (document.snapshot for document in documents)
-        for out in filter(None, (fix_edits, html)):
+        if not any(CHECKS[name].can_run(snapshot) for name in names):
+            raise CuratorError("These checks need --embeddings, --probabilities or --predictions.")
+        if scores and not snapshot.attachments:
+            raise CuratorError("--scores needs --embeddings, --probabilities or --predictions.")
+        for out in filter(None, (fix_edits, html, scores)):
             require_writable(out, snapshot, *others)
         with progress_bar("Checking") as progress:
             audit = run_audit(
                 snapshot, progress, names, next(iter(others), None), cluster, thresholds=thresholds
             )
+        if scores:
+            _write_scores(scores, audit)
         gaps = [explain(gap) for gap in not_checked(audit.snapshot, audit.findings)]
         audit = replace(audit, findings=audit.findings.without(unwanted))
         snapshot = audit.snapshot
@@ -146,6 +159,13 @@ def _write_fixes(path: Path, snapshot: Snapshot, audit: Audit, unwanted: Mapping
     write_edits(path, snapshot)
     outcome = f"changes {counted(len(snapshot.changed), 'record')} and drops {len(snapshot.dropped):,}"
     return [*notes, f"{path} {outcome}. Apply it with `curator apply` or `curator export --edits`."]
+
+
+def _write_scores(path: Path, audit: Audit) -> None:
+    from curator.audit.scores import write_scores
+    from curator.document.query import query_for
+
+    write_scores(path, query_for(audit.snapshot), audit.findings)
 
 
 def _write_report(path: Path, snapshot: Snapshot, findings: Findings) -> None:

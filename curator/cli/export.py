@@ -13,6 +13,7 @@ from typer import Context, Option
 from typer.core import TyperCommand, TyperOption
 
 from curator.cli.documents import confirm_layout, open_for_command
+from curator.cli.embeddings import EmbeddingsSource, attach_embeddings
 from curator.cli.handover import take_files
 from curator.cli.options import (
     LabelMap,
@@ -76,6 +77,7 @@ def export(
     sample: Annotated[float | None, _option("FRACTION", "Keep this much of each class.")] = None,
     per_class: Annotated[Integer, _option("N", "Keep at most N records of each class.")] = None,
     balance: Annotated[Flag, _switch("Keep as many of each class as the rarest has.")] = None,
+    diverse: Annotated[Integer, _option("N", "Keep N records that cover what the embeddings show.")] = None,
     split: Annotated[Text, _option("NAME=SHARE,…", "Such as train=0.8,val=0.2.")] = None,
     keep_splits: Annotated[
         Flag, _switch("Write the dataset's own splits. Annotation sets do by default.")
@@ -83,6 +85,9 @@ def export(
     stratify: Annotated[Flag, _switch("Split each class in those shares.")] = None,
     group_duplicates: Annotated[Flag, _switch("Keep copies of one picture in one split.")] = None,
     group_by: Annotated[Text, _option("FEATURE", "Keep records that share its value in one split.")] = None,
+    group_scenes: Annotated[
+        float | None, _option("COSINE", "Keep records with embeddings so alike, such as 0.9, in one split.")
+    ] = None,
     shuffle: Annotated[Flag, _switch("Shuffle across all shards.")] = None,
     seed: Annotated[Integer, _option("N", "For sampling, splitting, shuffling and MTCNN crops.")] = None,
     shards: Annotated[Integer, _option("N", "The number of shards in each split.")] = None,
@@ -107,6 +112,7 @@ def export(
     skip_damaged: Annotated[Flag, _switch("Leave out what is damaged.")] = None,
     allow_loss: Annotated[Flag, _switch("Go on even if the target cannot hold everything.")] = None,
     overwrite: Annotated[Flag, _switch("Replace OUT, or an earlier export's shards.")] = None,
+    embeddings: EmbeddingsSource = None,
     review: ReviewFile = None,
     skip_unmatched: SkipUnmatched = False,
     scheduler: Scheduler = None,
@@ -131,6 +137,7 @@ def export(
         if plan.to_layout:
             confirm_layout(document, cluster)
         remarks = take_files(document, review, edits, skip_unmatched, bool(layout or label_map), cluster)
+        attach_embeddings(document, embeddings, cluster)
         snapshot = document.snapshot.with_inputs(preset)
         progress = stack.enter_context(progress_bar("Exporting"))
         groups = None

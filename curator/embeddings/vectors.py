@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from curator.arrays import Array, Floats, Ints
 from curator.document import Snapshot
 from curator.document.attachments import GONE, NewNumbers
+from curator.errors import CuratorError
 from curator.jobs import SILENT, Progress
 
 if TYPE_CHECKING:
@@ -35,6 +36,10 @@ class Embeddings:
 
     An object is known by its box, because edits change its position in the record.
     """
+    source: str | None = None
+    """The file or feature that they were read from, as the command line would name it."""
+    memo: dict[str, Any] = field(default_factory=dict, repr=False)
+    """What has been worked out from the vectors alone. Renumbered copies share it."""
 
     @property
     def kind(self) -> str:
@@ -48,10 +53,7 @@ class Embeddings:
 
     def unit(self, rows: Ints | slice) -> Array:
         """Return these rows as float32, each of length 1."""
-        block = np.array(self.vectors[rows], np.float32)
-        lengths = np.sqrt(np.einsum("ij,ij->i", block, block))
-        block /= np.maximum(lengths, np.finfo(np.float32).tiny)[:, None]
-        return block
+        return normalise(np.array(self.vectors[rows], np.float32))
 
     def blocks(self, rows: Ints, progress: Progress = SILENT) -> Iterator[tuple[slice, Array]]:
         """Yield the unit vectors of these rows a few thousand at a time, each with its part of `rows`."""
@@ -66,7 +68,22 @@ class Embeddings:
         return {}
 
 
+def normalise(block: Array) -> Array:
+    """Scale each row to length 1, in place."""
+    lengths = np.sqrt(np.einsum("ij,ij->i", block, block))
+    block /= np.maximum(lengths, np.finfo(np.float32).tiny)[:, None]
+    return block
+
+
 def embeddings_of(snapshot: Snapshot, kind: str = EMBEDDINGS) -> Embeddings | None:
     """Return the embeddings that are attached, of the records or of their objects."""
     attachment = snapshot.attachments.get(kind)
     return attachment if isinstance(attachment, Embeddings) else None
+
+
+def require_embeddings(snapshot: Snapshot, purpose: str) -> Embeddings:
+    """Return the records' embeddings, or refuse what needs them."""
+    embeddings = embeddings_of(snapshot)
+    if embeddings is None:
+        raise CuratorError(f"{purpose} needs embeddings, with a row for each record.")
+    return embeddings

@@ -82,6 +82,11 @@ class Plan:
     allow_loss: bool = False
     overwrite: bool = False
 
+    diverse: int | None = None
+    """How many records to keep, chosen by their embeddings to cover all that the dataset shows."""
+    group_scenes: float | None = None
+    """A cosine. Records whose embeddings are at least so alike stay in one split."""
+
     @property
     def is_sharded(self) -> bool:
         """Whether the files have shards' names, even if there is only one."""

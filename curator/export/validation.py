@@ -88,8 +88,13 @@ def _combination_rules(plan: Plan) -> _Rules:
     yield plan.shards > 1 and plan.shard_size, "Shard by count or by size, not both."
     yield plan.keep_splits and plan.split, "Keep the splits or make new ones, not both."
     yield plan.stratify and not plan.split, Note("Stratifying needs a split.", Remedy.SPLIT)
+    yield plan.diverse is not None and plan.diverse < 1, "A diverse sample needs at least one record."
     yield (
-        (plan.group_by or plan.group_duplicates) and not plan.split,
+        plan.group_scenes is not None and not 0 < plan.group_scenes < 1,
+        "The similarity of a scene must lie between 0 and 1, as 0.9 does.",
+    )
+    yield (
+        (plan.group_by or plan.group_duplicates or plan.group_scenes) and not plan.split,
         Note("Grouping needs a split.", Remedy.SPLIT),
     )
     yield plan.datums == "raw" and plan.reencode, "Raw Datums hold no image files, so none can be re-encoded."

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from curator.arrays import Ints
+from curator.arrays import Ints, find_leaders
 from curator.dataset.ranges import index_dataset
 from curator.document import Snapshot
 from curator.errors import CuratorError, Remedy
@@ -75,6 +75,10 @@ def choose_records(
     numbers = np.flatnonzero(stream.wanted)
     if classes is not None and plan.samples:
         numbers = numbers[splitting.sample(numbers, classes[numbers], plan)]
+    if plan.diverse is not None:
+        from curator.export.ordering import meaning
+
+        numbers = meaning.diverse_records(snapshot, numbers, plan.diverse, progress.part(0.8, 0.85))
     if kept_splits:
         return ChosenRecords(numbers, kept_splits.positions[numbers], (*notes, *kept_splits.notes))
     if not plan.split:
@@ -83,9 +87,14 @@ def choose_records(
     if not group_by and _has_source_photos(snapshot, numbers):
         group_by = SOURCE_PHOTO_MARKER
         notes.append(f"The crops of each photo stay in one split, by “{SOURCE_PHOTO_MARKER}”.")
-    leaders = _group_leaders(
-        stream, group_by, groups if plan.group_duplicates else None, progress.part(0.8, 1)
-    )
+    groups = groups if plan.group_duplicates else None
+    if plan.group_scenes is not None:
+        from curator.export.ordering import meaning
+
+        scenes, note = meaning.scenes(snapshot, numbers, plan.group_scenes, progress.part(0.85, 0.95))
+        groups = [*(groups or ()), *scenes]
+        notes.append(note)
+    leaders = _group_leaders(stream, group_by, groups, progress.part(0.95, 1))
     splits = splitting.assign_splits(
         numbers,
         classes[numbers] if classes is not None and plan.stratify else None,
@@ -171,4 +180,4 @@ def _group_leaders(
         from curator.export.ordering.traits import firsts_sharing
 
         firsts = firsts_sharing(stream, feature, progress)
-    return splitting.find_leaders(firsts, groups or ())
+    return find_leaders(firsts, groups or ())

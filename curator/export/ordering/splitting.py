@@ -1,10 +1,8 @@
 """Sampling and splitting, on arrays with an item for each record. Classes are numbered from 0."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
-from curator.arrays import NO_INTS, Ints, Mask
+from curator.arrays import Ints, Mask
 from curator.export.ordering.draws import Purpose, draws, fractions
 from curator.export.plan import Plan
 
@@ -68,17 +66,3 @@ def rarest(owners: Ints, classes: Ints, count: int) -> Ints:
     best = np.full(count, len(by_rarity) - 1)
     np.minimum.at(best, owners, np.argsort(by_rarity)[classes])
     return np.asarray(by_rarity[best])
-
-
-def find_leaders(firsts: Ints, groups: Sequence[Ints]) -> Ints:
-    """The lowest record that each is tied to, by a chain of `groups` and of ties to its item in `firsts`."""
-    groups = [group for group in groups if len(group)]
-    ones = np.concatenate([NO_INTS, *groups])
-    others = np.repeat([group[0] for group in groups], list(map(len, groups))).astype(np.int64)
-    leaders = firsts.copy()
-    while (leaders[ones] != leaders[others]).any():
-        pairs = leaders[ones], leaders[others]
-        np.minimum.at(leaders, np.maximum(*pairs), np.minimum(*pairs))
-        while (leaders[leaders] != leaders).any():
-            leaders = leaders[leaders]
-    return leaders

@@ -47,7 +47,12 @@ def set_thresholds(context: Context) -> None:
 
 
 def find_similar(context: Context) -> None:
-    """Show the records whose images are most like the current one, best first."""
+    """Show the records whose images are most like the current one, best first: by meaning, if embedded."""
+    from curator.embeddings.neighbours import similar_records
+    from curator.embeddings.vectors import embeddings_of
+
+    snapshot = context.session.snapshot
+    embeddings = embeddings_of(snapshot)
     number = context.session.record_selection.number or 0
 
     def rank() -> None:
@@ -62,7 +67,12 @@ def find_similar(context: Context) -> None:
         if not context.shell.is_filter_focused():  # The user may have begun to type while this ran.
             viewing.show_page(context, Page.GRID)
 
-    context.workspace.audit_state.when_current(rank)
+    if embeddings is None:
+        context.workspace.audit_state.when_current(rank)
+    else:
+        context.session.jobs.start(
+            "Finding similar images", lambda _: similar_records(embeddings, snapshot, number), show
+        )
 
 
 def visit(context: Context, finding: Finding) -> None:

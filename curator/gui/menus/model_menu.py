@@ -1,5 +1,6 @@
 """The Model menu: what a model says of the dataset."""
 
+from curator.gui.menus import embeddings_menu
 from curator.gui.menus import enabled as can
 from curator.gui.menus.action import Action, Menu
 
@@ -13,6 +14,7 @@ FORGET = Action(
 MENU = Menu(
     "&Model",
     [
+        *embeddings_menu.ITEMS,
         FORGET,
     ],
 )

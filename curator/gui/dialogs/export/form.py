@@ -96,6 +96,11 @@ class PlanForm(TabbedForm):
         add("stratify", "", self._check("Give each split its share of every class"))
         add("group_duplicates", "", self._check("Keep duplicate images in one split"))
         add("group_by", "Keep together by", self._feature())
+        add(
+            "group_scenes",
+            "Or by scene",
+            self._optional(Kind.FLOAT, None, "How alike embeddings are, such as 0.9"),
+        )
         add("shuffle", "", self._check("Shuffle"))
         add("seed", "Seed", self._optional(Kind.INT, 0))
         add("shards", "Shards of each split", self._optional(Kind.INT, 1))
@@ -107,6 +112,11 @@ class PlanForm(TabbedForm):
         add("balance", "", self._check("Cut every class down to the rarest"))
         add("per_class", "Most of a class", self._optional(Kind.INT, None, "No limit"))
         add("sample", "Fraction to keep", self._optional(Kind.FLOAT, None, "All"))
+        add(
+            "diverse",
+            "Diverse sample",
+            self._optional(Kind.INT, None, "How many records, by their embeddings"),
+        )
         add("remap_classes", "Remap or merge", self._pairs("kitten=cat, 7=2", str))
         add("renumber_classes", "", self._check("Renumber the classes without gaps"))
         add("keep_features", "Keep only features", self._words("image/*, label"))
