@@ -142,6 +142,11 @@ class Query:
         """Return the values where the filter holds, but for nulls, NaN and dropped records."""
         return arrow.numbers(self._chosen_values(column, where, progress).drop_null())
 
+    def values_of(self, column: str, progress: Progress = SILENT) -> Values:
+        """Return a column's values in every record, dropped ones included."""
+        self.current(progress)
+        return self._values(self._term(column), progress)
+
     def counts(self, column: str, where: str = "", progress: Progress = SILENT) -> dict[Any, int]:
         """Count how often each of `values` occurs, in the order of the values."""
         return statistics.counts_of(self._chosen_values(column, where, progress))

@@ -24,6 +24,7 @@ from curator.messages.caffe import blobs
 
 if TYPE_CHECKING:
     from curator.gui.pages.comparison import ComparisonPage
+    from curator.gui.pages.map import MapPage
 
 _SPECIAL: dict[Page, Callable[[Session], QWidget]] = {Page.BLOBS: BlobPage, Page.SCALARS: ScalarsPage}
 
@@ -32,6 +33,7 @@ class Pages(QStackedWidget):
     """Shows the page that the view state names."""
 
     value_chosen = Signal(str, int)
+    map_point_opened = Signal()
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
@@ -45,6 +47,7 @@ class Pages(QStackedWidget):
         self.comparison: ComparisonPage | None = None
         self.comparison_actions: list[QAction] = []
         """The buttons of that page, which is built when it is first shown."""
+        self.map: MapPage | None = None
         self.welcome = Welcome(settings)
         self.grid = Grid(session, settings.get("thumbnail_side", 0), session.record_selection, "Thumbnails")
         self.crops = ObjectGrid(session, query_state, workspace.object_listing)
@@ -76,6 +79,8 @@ class Pages(QStackedWidget):
         """Whether every thumbnail and row that was asked for is on show."""
         if self.comparison and not self.comparison.is_idle:
             return False
+        if self.map and not self.map.is_idle:
+            return False
         return not len(self.welcome.tasks) and all(cache.is_idle for cache in self.caches)
 
     def _let_scan_begin(self) -> None:
@@ -99,6 +104,8 @@ class Pages(QStackedWidget):
         name = self._view.page
         if name is Page.COMPARISON and self.comparison is None:
             self._build_comparison()
+        if name is Page.MAP and self.map is None:
+            self._build_map()
         if name not in self._pages:  # Few datasets need these, so they are not built at launch.
             page = _SPECIAL[name](self._session)
             self._pages[name] = page
@@ -116,6 +123,15 @@ class Pages(QStackedWidget):
         self.comparison.our_list.opened.connect(lambda: self._view.show_page(Page.EDITOR))
         self._pages[Page.COMPARISON] = self.comparison
         self.addWidget(self.comparison)
+
+    def _build_map(self) -> None:
+        from curator.gui.pages.map import MapPage
+
+        self.map = MapPage(self._workspace)
+        self.map.addActions(self.grid.actions())
+        self.map.opened.connect(self.map_point_opened)
+        self._pages[Page.MAP] = self.map
+        self.addWidget(self.map)
 
     def show_best(self, remembered: Page | None) -> None:
         """Turn to the page that suits a dataset that has just been opened."""

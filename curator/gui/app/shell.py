@@ -97,6 +97,8 @@ class ShellWindow(QMainWindow):
         page = self.pages.page
         if isinstance(page, Grid):
             page.zoom(steps)
+        elif page is self.pages.map:
+            self.pages.map.view.zoom(steps)
         else:
             self.canvas.zoom(_ZOOM_STEP**steps)
 
@@ -104,7 +106,10 @@ class ShellWindow(QMainWindow):
         return self.canvas.placement.scale
 
     def zoom_to_fit(self) -> None:
-        self.canvas.fit_image()
+        if self.pages.page is self.pages.map:
+            self.pages.map.view.fit()
+        else:
+            self.canvas.fit_image()
 
     def zoom_to_selection(self) -> None:
         self.canvas.zoom_to_selection()

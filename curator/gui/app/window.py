@@ -126,6 +126,7 @@ class Window(ShellWindow):
         notices.follow(self.context)
         pages.grid.opened.connect(commands[view_menu.PAGE_EDITOR].trigger)
         pages.table.opened.connect(commands[view_menu.PAGE_EDITOR].trigger)
+        pages.map_point_opened.connect(commands[view_menu.PAGE_EDITOR].trigger)
         pages.crops.opened.connect(lambda: object_grid.open_current(self.context))
         pages.table.horizontalHeader().sectionClicked.connect(
             lambda column: viewing.sort_by_column(
@@ -219,6 +220,8 @@ class Window(ShellWindow):
         self.workspace.stop()
         if self.pages.comparison:
             self.pages.comparison.stop()
+        if self.pages.map:
+            self.pages.map.stop()
         for worker in (*self.pages.caches, self.pages.welcome.tasks, self.docks.changes.tasks):
             worker.stop()
         replacing.close_without_asking(self.context, discard)

@@ -56,7 +56,7 @@ def on_record_pages(command: Command, elsewhere: Command) -> Command:
     """Make a command that runs one way in the grid and the table, where records are selected."""
 
     def run(context: Context) -> None:
-        chosen = command if context.view.page in (Page.GRID, Page.TABLE) else elsewhere
+        chosen = command if context.view.page in (Page.GRID, Page.TABLE, Page.MAP) else elsewhere
         chosen(context)
 
     return run

@@ -25,6 +25,7 @@ TOOLBAR_LEFT = [
     view_menu.PAGE_OBJECTS,
     view_menu.PAGE_TABLE,
     view_menu.PAGE_EDITOR,
+    view_menu.PAGE_MAP,
     view_menu.PAGE_BLOBS,
     view_menu.PAGE_SCALARS,
     compare_menu.PAGE,

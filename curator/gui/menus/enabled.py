@@ -218,12 +218,14 @@ def merge_classes(workspace: Workspace) -> bool:
 
 def copy(workspace: Workspace) -> bool:
     return (
-        have_record(workspace) if workspace.view.page in (Page.GRID, Page.TABLE) else have_objects(workspace)
+        have_record(workspace)
+        if workspace.view.page in (Page.GRID, Page.TABLE, Page.MAP)
+        else have_objects(workspace)
     )
 
 
 def paste(workspace: Workspace) -> bool:
-    if workspace.view.page in (Page.GRID, Page.TABLE):
+    if workspace.view.page in (Page.GRID, Page.TABLE, Page.MAP):
         return restructure(workspace)
     return draw(workspace) and bool(workspace.view.clipboard)
 
@@ -250,8 +252,12 @@ def uses(kind: ToolKind) -> Condition:
     return lambda workspace: workspace.view.tools.current.kind is kind
 
 
-def is_on(page: Page) -> Condition:
-    return lambda workspace: workspace.view.page is page
+def see_map(workspace: Workspace) -> bool:
+    return browse(workspace) and bool(workspace.map_state.available)
+
+
+def is_on(*pages: Page) -> Condition:
+    return lambda workspace: workspace.view.page in pages
 
 
 def shows_panel(dock: Dock) -> Condition:

@@ -13,7 +13,13 @@ from curator.gui.state.workspace import Workspace
 from curator.gui.widgets import plain_text
 from curator.layouts import Layout
 
-_ONLY_WHEN_USABLE = (view_menu.PAGE_OBJECTS, view_menu.PAGE_BLOBS, view_menu.PAGE_SCALARS, compare_menu.PAGE)
+_ONLY_WHEN_USABLE = (
+    view_menu.PAGE_OBJECTS,
+    view_menu.PAGE_MAP,
+    view_menu.PAGE_BLOBS,
+    view_menu.PAGE_SCALARS,
+    compare_menu.PAGE,
+)
 _ICON_ONLY = (edit_menu.UNDO, edit_menu.REDO)
 
 

@@ -47,6 +47,7 @@ PAGE_GRID = _page_action(Page.GRID, "&Grid", "Ctrl+1", "grid")
 PAGE_TABLE = _page_action(Page.TABLE, "&Table", "Ctrl+2", "table")
 PAGE_EDITOR = _page_action(Page.EDITOR, "&Editor", "Ctrl+3", "editor")
 PAGE_OBJECTS = _page_action(Page.OBJECTS, "&Object Grid", "Ctrl+4", "objects", can.see_crops)
+PAGE_MAP = _page_action(Page.MAP, "&Map", "Ctrl+6", "map", can.see_map)
 PAGE_BLOBS = _page_action(Page.BLOBS, "&Blobs", "", "layout", can.see_blobs)
 PAGE_SCALARS = _page_action(Page.SCALARS, "&Scalars", "", "chart", can.see_scalars)
 
@@ -85,7 +86,7 @@ ZOOM_FIT = Action(
     "&Fit",
     lambda context: context.shell.zoom_to_fit(),
     keys="F Ctrl+F",
-    when=can.is_on(Page.EDITOR),
+    when=can.is_on(Page.EDITOR, Page.MAP),
     icon="fit",
     keeps_tool=True,
 )
@@ -141,6 +142,7 @@ MENU = Menu(
         PAGE_TABLE,
         PAGE_EDITOR,
         PAGE_OBJECTS,
+        PAGE_MAP,
         PAGE_BLOBS,
         PAGE_SCALARS,
         None,

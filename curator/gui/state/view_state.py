@@ -35,11 +35,12 @@ class Page(Enum):
     COMPARISON = "comparison"
     BLOBS = "blobs"
     SCALARS = "scalars"
+    MAP = "map"
 
     @property
     def is_browser(self) -> bool:
         """Whether it lists many records at once."""
-        return self in (Page.GRID, Page.OBJECTS, Page.TABLE)
+        return self in (Page.GRID, Page.OBJECTS, Page.TABLE, Page.MAP)
 
 
 class Dock(Enum):

@@ -10,6 +10,7 @@ from curator.document.history import History
 from curator.gui.state.audit_state import AuditState
 from curator.gui.state.comparison_state import PREFIX, ComparisonState
 from curator.gui.state.finding_selection import FindingSelection
+from curator.gui.state.map_state import MapState
 from curator.gui.state.model_state import ModelState
 from curator.gui.state.object_listing import ObjectListing
 from curator.gui.state.query_state import QueryState
@@ -42,6 +43,7 @@ class Workspace(QObject):
         self.object_listing = ObjectListing(self.session, self.query_state, self.view)
         self.comparison_state = ComparisonState(self.session, self.query_state, self.view)
         self.model_state = ModelState(self.session, self.query_state)
+        self.map_state = MapState(self.session, self.model_state, self.view)
         for signal in (
             self.comparison_state.changed,
             self.session.state_changed,
