@@ -87,7 +87,7 @@ def in_the_window(embeddings):
 
 
 def run():
-    _application = QApplication.instance() or Application([])
+    _application = QApplication.instance() or Application()
     with tempfile.TemporaryDirectory(dir=workloads.folder()) as folder:
         few = Path(folder, "few.npy")
         write_vectors(few, 10_000).flush()
