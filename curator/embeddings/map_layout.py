@@ -10,8 +10,7 @@ import numpy as np
 from curator.arrays import Array, Ints
 from curator.document import Snapshot
 from curator.document.attachments import GONE
-from curator.embeddings.vectors import Embeddings, embeddings_of
-from curator.errors import CuratorError
+from curator.embeddings.vectors import Embeddings, require_embeddings
 from curator.jobs import SILENT, Progress
 
 SAMPLE_SIZE = 10_000
@@ -61,9 +60,7 @@ def lay_out(
 
 def record_places(snapshot: Snapshot, progress: Progress = SILENT, seed: int = 0) -> Array:
     """Return an x and a y for each record, or NaN where it has no embedding."""
-    embeddings = embeddings_of(snapshot)
-    if embeddings is None:
-        raise CuratorError(f"{snapshot.dataset.name} has no embeddings of its records to make a map of.")
+    embeddings = require_embeddings(snapshot, "A map")
     exists = (embeddings.records != GONE) & (embeddings.records < len(snapshot))
     places = np.full((len(snapshot), 2), np.nan, np.float32)
     places[embeddings.records[exists]] = lay_out(embeddings, progress, seed)[exists]

@@ -8,19 +8,19 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from curator.arrays import Array, Floats, Ints, offsets_of, spread
+from curator.arrays import Array, Ints, offsets_of
 from curator.dataset.columns import arrow
-from curator.dataset.columns.arrow import Column, Table
+from curator.dataset.columns.arrow import Column
 from curator.document import Snapshot
+from curator.document.attachments import GONE
 from curator.document.query import Query
 from curator.document.query.scopes import Values
 from curator.document.query.terms import sort_keys
+from curator.embeddings.items import Items
 from curator.embeddings.vectors import Embeddings
 from curator.jobs import Progress
 
 WHOLE_RECORD = -1
-_LEAST_IOU = 0.5
-_PAIRS_AT_ONCE = 1_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,13 +43,12 @@ class Points:
     def of_objects(cls, embeddings: Embeddings, places: Array, query: Query, progress: Progress) -> Points:
         """An object that was deleted, or moved far from where it was embedded, has no point."""
         assert embeddings.boxes is not None
+        items = Items(query.current(progress), are_boxes=True)
+        found = items.locate(embeddings.records, embeddings.boxes)
         rows = _shuffled_rows(embeddings, query.snapshot)
-        boxes = query.current(progress).boxes
-        box_rows = _find_boxes(embeddings.records[rows], embeddings.boxes[rows], boxes, progress)
-        rows = rows[box_rows >= 0]
-        box_rows = box_rows[box_rows >= 0]
-        objects = arrow.numbers(boxes["object"])[box_rows].astype(np.int64)
-        return cls(places[rows], embeddings.records[rows], objects, box_rows)
+        rows = rows[found[rows] != GONE]
+        objects = items.objects[found[rows]].astype(np.int64)
+        return cls(places[rows], embeddings.records[rows], objects, found[rows])
 
     def __len__(self) -> int:
         return len(self.records)
@@ -73,37 +72,6 @@ def _shuffled_rows(embeddings: Embeddings, snapshot: Snapshot) -> Ints:
     is_live = np.zeros(len(shuffled), bool)
     is_live[embeddings.live_rows(snapshot)] = True
     return shuffled[is_live[shuffled]]
-
-
-def _find_boxes(records: Ints, wanted: Floats, boxes: Table, progress: Progress) -> Ints:
-    """Return the row of the box in each record's first frame that overlaps the wanted one most, or -1."""
-    rows = np.flatnonzero(arrow.numbers(boxes["frame"]) == 0)
-    owners = arrow.numbers(boxes["record"])[rows]
-    edges = [arrow.numbers(boxes[edge]) for edge in ("xmin", "ymin", "xmax", "ymax")]
-    corners = np.column_stack(edges)[rows]
-    firsts = np.searchsorted(owners, records)
-    counts = np.searchsorted(owners, records, side="right") - firsts
-    found = np.full(len(records), -1)
-    step = max(_PAIRS_AT_ONCE // int(counts.max(initial=1) or 1), 1)
-    for start in range(0, len(records), step):
-        progress.check()
-        points, positions = spread(counts[start : start + step])
-        points += start
-        candidates = firsts[points] + positions
-        overlaps = _paired_iou(wanted[points], corners[candidates])
-        close = np.flatnonzero(overlaps >= _LEAST_IOU)
-        best_last = close[np.argsort(overlaps[close], kind="stable")]
-        found[points[best_last]] = rows[candidates[best_last]]
-    return found
-
-
-def _paired_iou(first: Floats, second: Floats) -> Floats:
-    shared = np.minimum(first[:, 2:], second[:, 2:]) - np.maximum(first[:, :2], second[:, :2])
-    with np.errstate(all="ignore"):
-        intersection = shared.clip(0).prod(axis=1)
-        areas = (first[:, 2:] - first[:, :2]).prod(axis=1) + (second[:, 2:] - second[:, :2]).prod(axis=1)
-        overlaps: Floats = intersection / (areas - intersection)
-    return overlaps
 
 
 def _firsts(values: Values) -> Column:
