@@ -31,12 +31,12 @@ def attach_embeddings(document: Document, source: str | None, executor: Executor
     if not source:
         return
     from curator.document.query import query_for
-    from curator.embeddings.reading import read_embeddings
+    from curator.embeddings.reading import read_embeddings, readings_of
 
     with progress_bar("Reading embeddings") as progress:
         query = query_for(document.snapshot, progress.part(0, 0.5), executor)
         embeddings = read_embeddings(source, query, progress.part(0.5, 1))
-    document.attach({embeddings.kind: embeddings})
+    document.attach({each.kind: each for each in readings_of(embeddings, query)})
     document.note_inputs(source)
 
 

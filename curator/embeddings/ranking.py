@@ -13,6 +13,7 @@ from curator.embeddings.neighbours import prepare_search
 from curator.embeddings.opinions import OBJECT_OPINIONS, OPINIONS, Opinions
 from curator.embeddings.outliers import outliers_kind
 from curator.embeddings.probe import cross_validate
+from curator.embeddings.reading import guesses_about, readings_of
 from curator.embeddings.vectors import Embeddings
 from curator.errors import CuratorError, naming
 from curator.jobs import SILENT, Progress
@@ -38,11 +39,15 @@ def take_embeddings(embeddings: Embeddings, query: Query, progress: Progress = S
     """Work out all that goes with new embeddings. They are of use even where labels cannot be ranked."""
     prepare_search(embeddings, progress.part(0, 0.05))
     kind = OPINIONS if embeddings.boxes is None else OBJECT_OPINIONS
-    changes: dict[str, Attachment | None] = {embeddings.kind: embeddings, outliers_kind(embeddings): None}
+    changes: dict[str, Attachment | None] = {each.kind: each for each in readings_of(embeddings, query)}
+    changes[outliers_kind(embeddings)] = None
     try:
         opinions = rank_labels(embeddings, query, progress.part(0.05, 1))
     except CuratorError as refusal:
-        return Ranked({**changes, kind: None}, (f"No wrong labels were sought. {refusal}",))
+        return Ranked(
+            {**changes, kind: None},
+            (*guesses_about(embeddings, query), f"No wrong labels were sought. {refusal}"),
+        )
     return Ranked({**changes, kind: opinions}, opinions.gaps)
 
 
@@ -55,7 +60,7 @@ def rank_labels(embeddings: Embeddings, query: Query, progress: Progress = SILEN
     rows = rows[given[rows] != NO_CLASS]
     is_common = np.bincount(given[rows], minlength=len(present)) >= FEWEST_EXAMPLES
     classes = [class_ for class_, common in zip(present, is_common, strict=True) if common]
-    require_class_count(len(classes), "boxes" if items.are_boxes else "labels")
+    _require_class_count(len(classes), "boxes" if items.are_boxes else "labels")
     rare_count = np.count_nonzero(~is_common[given[rows]])
     rows = rows[is_common[given[rows]]]
     given = (np.cumsum(is_common) - 1)[given[rows]]
@@ -70,6 +75,7 @@ def rank_labels(embeddings: Embeddings, query: Query, progress: Progress = SILEN
     }
     noun = "box" if items.are_boxes else "record"
     gaps = [f"Wrong labels were not sought in {counted(n, noun)} {why}." for why, n in counts.items() if n]
+    gaps += guesses_about(embeddings, query)
     boxes = None if embeddings.boxes is None else embeddings.boxes[rows]
     records = embeddings.records[rows]
     return Opinions(
@@ -77,7 +83,7 @@ def rank_labels(embeddings: Embeddings, query: Query, progress: Progress = SILEN
     )
 
 
-def require_class_count(count: int, noun: str) -> None:
+def _require_class_count(count: int, noun: str) -> None:
     if not 2 <= count <= MOST_CLASSES:
         raise CuratorError(
             f"Ranking takes 2 to {MOST_CLASSES:,} classes of {FEWEST_EXAMPLES} examples or more, "

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,7 @@ from curator.dataset.columns import arrow, features
 from curator.document.query import Query
 from curator.document.query.rereading import whole_features
 from curator.embeddings.items import Items
-from curator.embeddings.vectors import BLOCK_ROWS, Embeddings, normalise
+from curator.embeddings.vectors import BLOCK_ROWS, Embeddings, embeddings_of, normalise
 from curator.errors import CuratorError, explaining, naming, require_file
 from curator.jobs import SILENT, Progress
 from curator.messages import Kind
@@ -49,6 +50,28 @@ def embeddings_from(
             part = slice(start, start + BLOCK_ROWS)
             vectors[part], is_given[part] = _unit_rows(matrix[part], start + np.arange(BLOCK_ROWS), "Row")
         return _of_given_rows(Embeddings(title, vectors, records, boxes, source), is_given)
+
+
+def readings_of(embeddings: Embeddings, query: Query) -> list[Embeddings]:
+    """Where each record has one box, the rows of the boxes serve for the records too."""
+    has_one_each = np.array_equal(embeddings.records, np.arange(len(query.current())))
+    if embeddings.boxes is None or not has_one_each or embeddings_of(query.snapshot):
+        return [embeddings]
+    return [embeddings, replace(embeddings, boxes=None)]
+
+
+def guesses_about(embeddings: Embeddings, query: Query) -> list[str]:
+    """Say so if rows were taken for the records' where they could as well be the boxes'."""
+    items = Items(query.current(), are_boxes=True)
+    owners = items.records[items.first_frame]
+    could_be_boxes = len(owners) == len(query.current()) and not np.array_equal(
+        owners, np.arange(len(owners))
+    )
+    if embeddings.boxes is not None or embeddings.source in (None, embeddings.title) or not could_be_boxes:
+        return []
+    return [
+        f"There are as many boxes as records. The rows of {embeddings.title} were taken for the records'."
+    ]
 
 
 def open_matrix(path: Path) -> Array:
