@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from curator.arrays import Ints
 
 if TYPE_CHECKING:
     from curator.document.query.scopes import Scope
-    from curator.document.snapshot import Snapshot
 
 GONE = -1
 NewNumbers = Callable[[Ints], Ints]
@@ -29,8 +28,11 @@ class Attachment(Protocol):
     def renumbered(self, new_numbers: NewNumbers) -> Attachment:
         """Return the same data for records that have other numbers now, perhaps in another order."""
 
-    def scopes(self, snapshot: Snapshot) -> Mapping[str, Scope]:
-        """Return its columns, by what precedes their dot. This is called after each edit, so be lazy."""
+    def scopes(self, snapshot: Any) -> Mapping[str, Scope]:
+        """Return its columns, by what precedes their dot. This is called after each edit, so be lazy.
+
+        `snapshot` is the `Snapshot` that holds it, which this module cannot import.
+        """
 
 
 Attachments = Mapping[str, Attachment]
@@ -39,11 +41,3 @@ Attachments = Mapping[str, Attachment]
 
 def renumber_attachments(attachments: Attachments, new_numbers: NewNumbers) -> Attachments:
     return {kind: attachment.renumbered(new_numbers) for kind, attachment in attachments.items()}
-
-
-def attached_scopes(snapshot: Snapshot) -> dict[str, Scope]:
-    """Gather the columns of all that is attached."""
-    scopes: dict[str, Scope] = {}
-    for attachment in snapshot.attachments.values():
-        scopes |= attachment.scopes(snapshot)
-    return scopes

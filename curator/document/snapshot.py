@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -24,6 +25,9 @@ from curator.layouts import Frame, Layout
 from curator.layouts.label_maps import with_class_names
 from curator.messages import Record
 from curator.remote import is_remote
+
+if TYPE_CHECKING:
+    from curator.document.query.scopes import Scope
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,6 +107,13 @@ class Snapshot:
         """Return the snapshot with data attached by its kind, or with None detached."""
         merged = {**self.attachments, **changes}
         return replace(self, attachments={kind: each for kind, each in merged.items() if each is not None})
+
+    def attached_scopes(self) -> dict[str, Scope]:
+        """Gather the columns of all that is attached."""
+        scopes: dict[str, Scope] = {}
+        for attachment in self.attachments.values():
+            scopes |= attachment.scopes(self)
+        return scopes
 
     def with_attachments_moved(self, new_numbers: NewNumbers) -> Snapshot:
         if not self.attachments:

@@ -38,6 +38,9 @@ PLANS = {
     "--mtcnn-crops all --mtcnn-ratios negative=2,part=1": Plan(
         mtcnn_crops="all", mtcnn_ratios={"negative": 2, "part": 1}
     ),
+    "--embeddings vector --diverse 3 --group-scenes 0.9 --split a=1,b=1": Plan(
+        diverse=3, group_scenes=0.9, split={"a": 1, "b": 1}
+    ),
     "--no-keep-splits --renumber-classes": Plan(keep_splits=False, renumber_classes=True),
     "--mtcnn-crops 12 --to-layout mtcnn": Plan(mtcnn_crops=12, to_layout="mtcnn"),
 }
@@ -47,7 +50,7 @@ PLANS = {
 def data(tmp_path, monkeypatch):
     """In the working folder: `train`; `spoilt`, whose first image is no image; and `table`, with none."""
     monkeypatch.chdir(tmp_path)
-    records = [detection_record(seed) for seed in range(4)]
+    records = [detection_record(seed) | {"vector": [1.0, float(seed)]} for seed in range(4)]
     write_examples(tmp_path / "train", records)
     write_examples(tmp_path / "spoilt", [records[0] | {"image/encoded": b"\xff\xd8\xff"}, *records[1:]])
     write_examples(tmp_path / "table", [{"price": 1.5}])

@@ -18,7 +18,6 @@ from curator.dataset.columns.arrow import Column, Table
 from curator.dataset.columns.shapes import BOXES
 from curator.dataset.confirming import confirmed_columns
 from curator.dataset.figures import ShapeFigures, has_shapes
-from curator.document.attachments import attached_scopes
 from curator.document.confirmation import with_layout
 from curator.document.query import engine, statistics, terms
 from curator.document.query.conditions import (
@@ -77,7 +76,7 @@ class Query:
         self.marks = marks or {}
         self.sets = sets or {}
         self.side_tables = side_tables or {}
-        self.scopes = {**shape_scopes(snapshot.layout), **attached_scopes(snapshot), **self.side_tables}
+        self.scopes = {**shape_scopes(snapshot.layout), **snapshot.attached_scopes(), **self.side_tables}
         self._knows_marks = marks is not None
         self._knows_sets = sets is not None
         self._current: Columns | None = None

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
-from curator.document.attachments import Attachment, Attachments, attached_scopes
+from curator.document.attachments import Attachment, Attachments
 from curator.gui.state.query_state import QueryState
 from curator.gui.state.session import Session
 
@@ -48,9 +48,9 @@ class ModelState(QObject):
 
     def attach(self, changes: Mapping[str, Attachment | None]) -> None:
         """Attach data by its kind, or with None detach it. A filter that names a lost column is cleared."""
-        before = attached_scopes(self._session.snapshot)
+        before = self._session.snapshot.attached_scopes()
         self._session.attach(changes)
-        lost = before.keys() - attached_scopes(self._session.snapshot).keys()
+        lost = before.keys() - self._session.snapshot.attached_scopes().keys()
         filter_ = self._query_state.wanted or self._query_state.filter
         if any(f"{prefix}." in filter_.where.lower() for prefix in lost):
             self._query_state.refine(where="")
