@@ -52,6 +52,7 @@ if TYPE_CHECKING:
     from curator.compare.report import Diff
     from curator.document import Snapshot
     from curator.document.query import Query
+    from curator.predictions.evaluation import Evaluation
 
 PathLike = str | Path
 KEYWORDS = {
@@ -510,6 +511,42 @@ class Records:
         outliers = measure_outliers(embeddings, snapshot)
         self._shared.document.attach({outliers_kind(embeddings): outliers})
         return self.filter(order_by=outliers.column, descending=True)
+
+    @_naming_keywords()
+    def use_predictions(
+        self, source: PathLike, confidence: float = 0.5, skip_unmatched: bool = False
+    ) -> list[str]:
+        """Take a detector's boxes: COCO results, a folder of YOLO text, or "image/detection". Returns notes.
+
+        They give four checks of boxes, and from `confidence` on the columns `eval.…` and `prediction.…`.
+        """
+        from curator.predictions.evaluation import require_confidence
+        from curator.predictions.predictions import PREDICTIONS
+        from curator.predictions.reading import load_predictions
+
+        require_confidence(confidence)
+        document = self._shared.document
+        predictions = load_predictions(document, [Path(source)], skip_unmatched)
+        document.attach({PREDICTIONS: replace(predictions, confidence=confidence)})
+        return list(predictions.notes)
+
+    def evaluate(self, confidence: float = 0.5) -> Evaluation:
+        """Measure the predictions against these records: mAP, each class's figures, and the confusions."""
+        from curator.predictions.evaluation import evaluate
+
+        return evaluate(self._query(), confidence, self._chosen)
+
+    @_naming_keywords()
+    def accept_predictions(self, confidence: float) -> int:
+        """Add the predictions from a confidence on that have no box yet. Returns how many records changed."""
+        from curator.predictions.proposals import MODEL_LABELLED, accept_all
+
+        document = self._shared.document
+        edit = accept_all(document.snapshot, document.marks, confidence, self._chosen)
+        document.apply(edit)
+        document.mark(MODEL_LABELLED, edit.records)
+        document.share_marks()
+        return len(edit.records)
 
     def charts(self) -> list[str]:
         """List the titles that `chart` takes."""

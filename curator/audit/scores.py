@@ -9,19 +9,20 @@ from pathlib import Path
 import numpy as np
 
 from curator.arrays import Array, Floats
-from curator.audit.findings import Findings
 from curator.document.query import Query
 from curator.embeddings.opinions import opinions_of
 from curator.errors import explaining
+from curator.predictions.columns import record_doubts
+from curator.predictions.pairing import pair_records
+from curator.predictions.predictions import predictions_of
 
-_BOX_CHECKS = ("box-missing", "box-wrong-class", "box-misplaced", "box-spurious")
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
-def write_scores(path: Path, query: Query, findings: Findings) -> None:
+def write_scores(path: Path, query: Query) -> None:
     """Write a row for every record, in order. A cell is empty where no model has a say."""
     doubts, suggestions = label_doubts(query)
-    rows = zip(doubts.tolist(), suggestions, box_doubts(query, findings).tolist(), strict=True)
+    rows = zip(doubts.tolist(), suggestions, box_doubts(query).tolist(), strict=True)
     with explaining(f"write {path}"), path.open("w", encoding="utf-8", errors="replace", newline="") as file:
         writer = csv.writer(file)
         writer.writerow(["record", "label_doubt", "suggested_label", "box_doubt"])
@@ -43,13 +44,13 @@ def label_doubts(query: Query) -> tuple[Floats, Array]:
     return worst, suggestions
 
 
-def box_doubts(query: Query, findings: Findings) -> Floats:
-    """Return the worst score among each record's findings from predictions."""
-    listings = [findings.listings[name] for name in _BOX_CHECKS if name in findings.listings]
-    worst = np.full(len(query.current()), 0.0 if listings else np.nan)
-    for listing in listings:
-        for hits in listing.parts:
-            np.fmax.at(worst, hits.records, hits.columns["score"])
+def box_doubts(query: Query) -> Floats:
+    """Return each record's worst doubt about a box, even if that is too slight for a finding."""
+    predictions = predictions_of(query.snapshot)
+    worst = np.full(len(query.current()), np.nan)
+    if predictions:
+        pairing = pair_records(predictions, query.current(), query.snapshot)
+        worst[pairing.records] = record_doubts(pairing, query.snapshot)[pairing.records]
     return worst
 
 

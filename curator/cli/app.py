@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from curator.cli import add, apply, check, desktop, diff, embed, export, info, show, stats, window
+from curator.cli import add, apply, check, desktop, diff, embed, evaluate, export, info, show, stats, window
 from curator.cli.command_names import Command
 from curator.cli.output import printable
 from curator.text import guess_listeners
@@ -19,6 +19,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     Command.SHOW: show.show,
     Command.STATS: stats.stats,
     Command.CHECK: check.check,
+    Command.EVALUATE: evaluate.evaluate,
     Command.DIFF: diff.diff,
     Command.EXPORT: export.export,
     Command.ADD: add.add,

@@ -9,6 +9,7 @@ class Command(StrEnum):
     SHOW = auto()
     STATS = auto()
     CHECK = auto()
+    EVALUATE = auto()
     DIFF = auto()
     EXPORT = auto()
     ADD = auto()

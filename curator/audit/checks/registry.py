@@ -15,6 +15,7 @@ from curator.audit.checks import (
     images,
     labels,
     landmarks,
+    predicted,
     records,
     shapes,
     shards,
@@ -25,6 +26,8 @@ from curator.audit.checks.check import Check
 from curator.audit.fixes import repairs, shape_repairs
 from curator.audit.fixes.kinds import DROP, DROP_LEAKS, KEEP_BEST, repairing
 from curator.errors import CuratorError, Remedy, naming
+from curator.predictions import doubts
+from curator.predictions.predictions import PREDICTIONS
 
 _BAKE = repairing("Bake in the rotation (re-encodes)", repairs.bake_rotation)
 _BAKE_ALONE = repairing("Turn the pixels alone (re-encodes)", repairs.bake_rotation_alone).by_choice
@@ -232,6 +235,18 @@ _ALL = (
     Check("mean-shape-mismatch", "Mean of another shape", "error",
           "Caffe refuses a mean that is not the shape of the images.",
           side_files.mean_shape, stage=stages.DATASET),
+    Check(doubts.MISSING, "Box probably missing", "warning",
+          "An object without a box is taught as background.",
+          predicted.doubted(doubts.MISSING), needs=(PREDICTIONS,)),
+    Check(doubts.WRONG_CLASS, "Box probably of another class", "warning",
+          "It teaches two classes wrong at once.",
+          predicted.doubted(doubts.WRONG_CLASS), needs=(PREDICTIONS,)),
+    Check(doubts.MISPLACED, "Box probably misplaced", "warning",
+          "It teaches loose boxes, and counts a good prediction as wrong.",
+          predicted.doubted(doubts.MISPLACED), needs=(PREDICTIONS,)),
+    Check(doubts.SPURIOUS, "Box perhaps around nothing", "warning",
+          "Background is taught as an object, unless the model has merely overlooked it.",
+          predicted.doubted(doubts.SPURIOUS), (_DELETE_BOXES.by_choice,), needs=(PREDICTIONS,)),
     Check("labels-conflict", "One image, different labels", "warning",
           "At most one of the labels can be learnt.",
           duplicates.conflicting_labels, (DROP.by_choice,), stages.GROUPS),

@@ -10,6 +10,7 @@ from curator.gui.panels.findings import FindingsPanel
 from curator.gui.panels.jobs import JobsPanel
 from curator.gui.panels.objects import ObjectsPanel
 from curator.gui.panels.outline import OutlinePanel
+from curator.gui.panels.predictions import PredictionsPanel
 from curator.gui.state.view_state import Dock, Page
 from curator.gui.state.workspace import Workspace
 from curator.gui.widgets import controls, plain_text
@@ -17,7 +18,7 @@ from curator.gui.widgets import controls, plain_text
 VERSION = 3
 _BELOW_IN_VERSION = {1: (Dock.FINDINGS, Dock.CHANGES, Dock.JOBS), 2: (Dock.CHANGES, Dock.JOBS)}
 """The panels that began below the page in earlier versions of the stored arrangement."""
-_ASIDE = (Dock.FINDINGS, Dock.CHANGES, Dock.JOBS)
+_ASIDE = (Dock.FINDINGS, Dock.CHANGES, Dock.JOBS, Dock.PREDICTIONS)
 """These share the place of Features. Below the image, any would cost a third of its height."""
 _WIDTHS = [176, 264]
 """Of the left and the right column."""
@@ -50,6 +51,7 @@ class Docks(QObject):
         self.features = FeaturesPanel(session, workspace.view)
         self.changes = ChangesPanel(session)
         self.jobs = JobsPanel(session.jobs)
+        self.predictions = PredictionsPanel(workspace.prediction_state, query_state)
         self._homes: dict[Dock, tuple[QWidget, Qt.DockWidgetArea]] = {
             Dock.OUTLINE: (self.outline, _Area.LeftDockWidgetArea),
             Dock.OBJECTS: (self.objects, _Area.RightDockWidgetArea),
@@ -58,6 +60,7 @@ class Docks(QObject):
             Dock.CHARTS: (self.charts, _Area.BottomDockWidgetArea),
             Dock.CHANGES: (self.changes, _Area.RightDockWidgetArea),
             Dock.JOBS: (self.jobs, _Area.RightDockWidgetArea),
+            Dock.PREDICTIONS: (self.predictions, _Area.RightDockWidgetArea),
         }
         self.all: dict[Dock, QDockWidget] = {}
         window.setTabPosition(_Area.BottomDockWidgetArea, QTabWidget.TabPosition.North)
@@ -161,6 +164,7 @@ class Docks(QObject):
         for version in (VERSION, *_BELOW_IN_VERSION):
             if self._window.restoreState(self._state, version):
                 self.all[Dock.JOBS].hide()  # It came up by itself, for work that is over.
+                self._put_aside(Dock.PREDICTIONS)  # So did this, and older arrangements have no place for it.
                 for name in filter(self._is_below, _BELOW_IN_VERSION.get(version, ())):
                     self._put_aside(name)
                     self._reset_widths()

@@ -28,6 +28,7 @@ from curator.gui.menus import (
     masks_menu,
     menu_bar,
     objects_menu,
+    predictions_menu,
     record_menu,
     view_menu,
 )
@@ -108,6 +109,9 @@ class Window(ShellWindow):
             commands.listed(button_rows.FINDINGS_LEFT), commands.listed(button_rows.FINDINGS_RIGHT)
         )
         self.pages.editor.notice.add_buttons(commands.listed(button_rows.FINDING_NOTICE))
+        self.pages.editor.proposal.add_buttons(
+            {name: commands[action] for name, action in predictions_menu.BUTTONS.items()}
+        )
         for action in button_rows.CHANGES:
             self.docks.changes.add_button(commands[action])
 
@@ -156,6 +160,7 @@ class Window(ShellWindow):
         self.pages.editor.notice.show_finding(
             self.workspace.finding_selection.current, len(self.workspace.finding_selection.of_current_record)
         )
+        self.pages.editor.proposal.show_proposal(self.workspace.prediction_state)
         browsing = self.workspace.view.page.is_browser or self.workspace.view.page is Page.COMPARISON
         is_filtering = (
             self.workspace.query_state.filter != Filter() or self.focusWidget() is self.filter_bar.condition

@@ -17,6 +17,7 @@ from curator.gui.canvas.viewport import Viewport
 from curator.gui.render import objects
 from curator.gui.render.ghosts import paint_ghosts
 from curator.gui.render.layer import Layer, image_extent
+from curator.gui.render.predicted import paint_predicted
 from curator.gui.render.registry import SHAPE_VIEWS
 from curator.gui.state.brush_state import MaskStyle
 from curator.gui.state.current_record import LoadedRecord
@@ -172,7 +173,7 @@ class Canvas(Viewport):
             layer.mask_style,
             layer.class_plane is None,
         )
-        key += (self._view.layers.annotation,)
+        key += (self._view.layers.annotation, self._view.layers.predicted)
         painter.drawPixmap(0, 0, self.cached_picture(key, partial(self._paint_unselected, layer)))
         if self._view.shows_objects:
             live_layer = layer if tool.preview is None else replace(layer, annotation=tool.preview)
@@ -198,6 +199,8 @@ class Canvas(Viewport):
             ghosts = self._view.layers.annotation
             if ghosts is not None:
                 paint_ghosts(painter, ghosts, layer.placement, layer.has_captions)
+            if predicted := self._view.layers.predicted:
+                paint_predicted(painter, predicted, layer.placement, layer.has_captions)
 
     # The mouse
 

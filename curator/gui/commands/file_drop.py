@@ -8,7 +8,7 @@ from pathlib import Path
 
 from curator.document.review import is_review
 from curator.errors import CuratorError, explaining
-from curator.gui.commands import adding, documents, embeddings, handover, layouts
+from curator.gui.commands import adding, documents, embeddings, handover, layouts, predictions
 from curator.gui.commands.context import Context
 from curator.gui.widgets import message_boxes
 from curator.layouts.label_maps import could_be_label_map
@@ -23,6 +23,8 @@ def open_dropped(context: Context, paths: Sequence[Path]) -> None:
     session = context.session
     with session.reporting_errors():
         if len(paths) == 1 and embeddings.take_dropped(context, paths[0]):
+            return
+        if predictions.take_dropped(context, paths):
             return
     label_map = next((path for path in paths if _is_label_map(path)), None)
     layout = _first_with_suffix(paths, ".toml")

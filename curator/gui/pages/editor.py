@@ -21,6 +21,7 @@ from curator.gui.canvas.viewport import Viewport
 from curator.gui.pages.finding_notice import FindingNotice
 from curator.gui.pages.mask_bar import MaskBar
 from curator.gui.pages.note_line import NoteLine
+from curator.gui.pages.proposal_bar import ProposalBar
 from curator.gui.state.session import Session
 from curator.gui.state.view_state import ViewState
 from curator.gui.widgets import controls, plain_text, theme
@@ -39,6 +40,7 @@ class EditorPage(QWidget):
         self.filmstrip = Filmstrip(session)
         self.frames = FramePicker(session)
         self.notice = FindingNotice()
+        self.proposal = ProposalBar()
         self.note = NoteLine(session)
         self.tone = ToneButton(self.canvas)
         self.tools = QToolBar("Editor tools")
@@ -56,7 +58,15 @@ class EditorPage(QWidget):
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
         column.addWidget(self.tools)
-        for widget in (self.mask_bar, self.canvas, self.notice, self.note, self.frames, strip_holder):
+        for widget in (
+            self.mask_bar,
+            self.canvas,
+            self.notice,
+            self.proposal,
+            self.note,
+            self.frames,
+            strip_holder,
+        ):
             column.addWidget(widget, 1 if widget is self.canvas else 0)
         self.setFocusProxy(self.canvas)
 

@@ -1,7 +1,9 @@
 """Read-only objects beside a record's own: dashed lines and crosses, in a colour of their own."""
 
+from collections.abc import Sequence
+
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, Qt
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from curator.arrays import Floats
@@ -40,16 +42,27 @@ def paint_ghosts(
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
     for pen in (QPen(_GAP, 1), QPen(_DASH, 1, Qt.PenStyle.DashLine)):
         painter.setPen(pen)
-        painter.drawRects(rects)
         for ring in rings:
             painter.drawPolygon(ring)
     for pen in (QPen(_GAP, 2 if is_small else 3), QPen(_DASH, 1)):
         painter.setPen(pen)
         painter.drawLines(arms)
-    if captions and len(rects) <= _MOST_CAPTIONS:
+    painter.restore()
+    paint_dashed_boxes(painter, rects, [annotation.caption(index) for index in indices] if captions else ())
+
+
+def paint_dashed_boxes(painter: QPainter, rects: list[QRectF], captions: Sequence[str | None]) -> None:
+    """Paint boxes in black and white. Their captions are left out if there are many."""
+    painter.save()
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+    for pen in (QPen(_GAP, 1), QPen(_DASH, 1, Qt.PenStyle.DashLine)):
+        painter.setPen(pen)
+        painter.drawRects(rects)
+    if len(rects) <= _MOST_CAPTIONS:
         below = QPointF(0, painter.fontMetrics().height() + 2)
-        for index, rect in zip(indices, rects, strict=True):
-            if text := annotation.caption(index):
+        for text, rect in zip(captions, rects, strict=False):
+            if text:
                 paint_caption(painter, text, rect.bottomLeft() + below, DARK_CAPTION)
     painter.restore()
 

@@ -51,7 +51,7 @@ class AuditState(QObject):
         self._reported.connect(self._on_reported, Qt.ConnectionType.QueuedConnection)
         session.replaced.connect(self._on_replaced)
         session.attached.connect(self._on_attached)
-        session.edited.connect(self._on_edited)
+        session.edited.connect(self.check_again)
         session.findings_changed.connect(self.changed)
 
     @property
@@ -167,7 +167,7 @@ class AuditState(QObject):
             self.run(self.against)
             self._waiting = waiting
 
-    def _on_edited(self, records: Ints) -> None:
+    def check_again(self, records: Ints) -> None:
         if self._subject is not None:
             self._outdated = distinct(self._outdated, records)
             self._timer.start()

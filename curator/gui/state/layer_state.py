@@ -1,11 +1,25 @@
 """The read-only annotation that is drawn beside the record's own."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+
 from PySide6.QtCore import QObject, Signal
 
+from curator.arrays import Floats
 from curator.document.layers import AnnotationLayer
 from curator.gui.state.session import Session
 from curator.gui.workers.tasks import LatestTask
 from curator.layouts import Annotation
+
+
+@dataclass(frozen=True, eq=False)
+class PredictedBoxes:
+    """A model's boxes in the frame on show, and the change that a key would accept."""
+
+    corners: Floats
+    captions: Sequence[str]
+    proposed: Floats | None = None
+    proposed_caption: str = ""
 
 
 class LayerState(QObject):
@@ -18,6 +32,7 @@ class LayerState(QObject):
         self.layer: AnnotationLayer | None = None
         self.annotation: Annotation | None = None
         """The layer's objects for the frame on show."""
+        self.predicted: PredictedBoxes | None = None
         self.task = LatestTask(self, "layer")
         self._session = session
         self._place: tuple[int, int] | None = None
@@ -27,6 +42,10 @@ class LayerState(QObject):
         """Draw this layer from now on, or none."""
         self.layer = layer
         self._read()
+
+    def set_predicted(self, predicted: PredictedBoxes | None) -> None:
+        self.predicted = predicted
+        self.changed.emit()
 
     def _read(self) -> None:
         shown = self._session.shown

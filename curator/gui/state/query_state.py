@@ -94,7 +94,7 @@ class QueryState(QObject):
         self._query_timer = QTimer(self, singleShot=True, interval=40)
         self._query_timer.timeout.connect(self._rebuild)
         session.opened.connect(self._reset)
-        session.findings_changed.connect(self._rebuild_soon)
+        session.findings_changed.connect(self.rebuild_soon)
         self.scan.outdated.connect(self._forget_query)
         self.scan.finished.connect(self._rebuild)
         self.scan.stopped.connect(self.updated)
@@ -103,7 +103,7 @@ class QueryState(QObject):
         self.measuring.stopped.connect(self._give_up_filter)
         session.recounted.connect(self._on_recounted)
         session.edited.connect(self._on_edited)
-        session.marked.connect(self._rebuild_soon)
+        session.marked.connect(self.rebuild_soon)
         session.attached.connect(self._forget_query)  # A filter that is asked for now needs the new columns.
         session.attached.connect(self._rebuild)
 
@@ -190,9 +190,9 @@ class QueryState(QObject):
     def _on_edited(self, records: Ints) -> None:
         if self.matches is not None:
             self._edited = distinct(self._edited, records)
-        self._rebuild_soon()
+        self.rebuild_soon()
 
-    def _rebuild_soon(self) -> None:
+    def rebuild_soon(self) -> None:
         self._query_timer.start()
 
     def _rebuild(self) -> None:

@@ -53,6 +53,7 @@ class Dock(Enum):
     CHARTS = "charts"
     CHANGES = "changes"
     JOBS = "jobs"
+    PREDICTIONS = "predictions"
 
 
 @dataclass(frozen=True)

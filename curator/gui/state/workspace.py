@@ -13,6 +13,7 @@ from curator.gui.state.finding_selection import FindingSelection
 from curator.gui.state.map_state import MapState
 from curator.gui.state.model_state import ModelState
 from curator.gui.state.object_listing import ObjectListing
+from curator.gui.state.prediction_state import PredictionState
 from curator.gui.state.query_state import QueryState
 from curator.gui.state.record_selection import RecordSelection
 from curator.gui.state.session import Session
@@ -20,7 +21,7 @@ from curator.gui.state.settings import Settings
 from curator.gui.state.view_state import Page, ViewState
 
 _ASKS_FOR_FINDINGS = re.compile(r"\bfinding\s*\(", re.IGNORECASE)
-_PASSING_PREFIXES = (PREFIX, "doubt", "embedding", "object_doubt", "object_embedding")
+_PASSING_PREFIXES = (PREFIX, "eval", "prediction", "doubt", "embedding", "object_doubt", "object_embedding")
 """Of the columns that are gone when a dataset is opened again: a comparison's, and a model's."""
 
 
@@ -44,7 +45,11 @@ class Workspace(QObject):
         self.comparison_state = ComparisonState(self.session, self.query_state, self.view)
         self.model_state = ModelState(self.session, self.query_state)
         self.map_state = MapState(self.session, self.model_state, self.view)
+        self.prediction_state = PredictionState(
+            self.session, self.query_state, self.audit_state, self.finding_selection, self.view.layers
+        )
         for signal in (
+            self.prediction_state.changed,
             self.comparison_state.changed,
             self.session.state_changed,
             self.view.changed,
@@ -58,7 +63,7 @@ class Workspace(QObject):
     @property
     def is_idle(self) -> bool:
         """Whether nothing is being read, written or worked out."""
-        if len(self.view.layers.task):
+        if len(self.view.layers.task) or len(self.prediction_state.task):
             return False
         return self.session.is_idle and self.query_state.is_idle and self.audit_state.is_idle
 
@@ -103,5 +108,6 @@ class Workspace(QObject):
         """Cancel all background work, and wait for its threads."""
         self.query_state.stop()
         self.view.layers.task.stop()
+        self.prediction_state.task.stop()
         self.session.stop()
         self.model_state.stop()

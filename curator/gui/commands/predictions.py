@@ -1,0 +1,145 @@
+"""Loading a detector's predictions, and accepting or rejecting them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from curator.document import Edit, Snapshot
+from curator.errors import CuratorError, Remedy
+from curator.gui.commands.context import Context
+from curator.gui.dialogs import file_dialogs
+from curator.gui.state.long_edits import apply_when_ready
+from curator.gui.state.view_state import Dock
+from curator.gui.widgets import message_boxes
+from curator.jobs import Progress
+from curator.layouts import Editor
+from curator.remote import is_remote
+from curator.text import counted
+
+if TYPE_CHECKING:  # These are imported when predictions are first loaded.
+    from curator.predictions.predictions import Predictions
+
+
+def take_dropped(context: Context, paths: Sequence[Path]) -> bool:
+    """Load dropped files if they are predictions for the open dataset. Returns whether they were."""
+    if not context.session.is_open or not paths or any(map(is_remote, paths)):
+        return False
+    from curator.predictions.formats import are_predictions
+
+    if not are_predictions(paths):
+        return False
+    load(context, paths)
+    return True
+
+
+def choose_file(context: Context) -> None:
+    """Ask for COCO results, or for any one of a folder's YOLO files."""
+    path = file_dialogs.existing_file(context.parent, "Open Predictions", "Predictions (*.json *.txt)")
+    if path:
+        load(context, [path.parent if path.suffix.lower() == ".txt" else path])
+
+
+def load_features(context: Context) -> None:
+    from curator.predictions.formats import FEATURES
+
+    load(context, [Path(FEATURES)])
+
+
+def load(context: Context, paths: Sequence[Path], skip_unmatched: bool = False) -> None:
+    """Read predictions in a job, and show them."""
+    session = context.session
+    if not session.downloads.permit("Reading predictions", lambda: load(context, paths, skip_unmatched)):
+        return
+    snapshot = session.snapshot
+
+    def read(progress: Progress) -> Predictions:
+        from curator.document.query import query_for
+        from curator.predictions.reading import read_predictions
+
+        query = query_for(snapshot, progress.part(0, 0.5))
+        return read_predictions(paths, query, skip_unmatched, progress.part(0.5, 1))
+
+    def show(predictions: Predictions) -> None:
+        with session.reporting_errors():
+            if not session.is_open or session.snapshot.dataset is not snapshot.dataset:
+                raise CuratorError("The dataset changed meanwhile. Load the predictions again.")
+            session.document.note_inputs(*paths)
+            use(context, predictions)
+
+    def offer_to_skip(error: BaseException) -> bool:
+        if not isinstance(error, CuratorError) or error.remedy is not Remedy.SKIP_UNMATCHED:
+            return False
+        session.jobs.forget(job)
+        if message_boxes.ask(context.parent, "Load the predictions that fit?", str(error), "Load the Rest"):
+            load(context, paths, skip_unmatched=True)
+        return True
+
+    job = session.jobs.start("Reading predictions", read, show, offer_to_skip)
+
+
+def use(context: Context, predictions: Predictions) -> None:
+    """Attach predictions, and show their panel."""
+    from curator.predictions.predictions import PREDICTIONS
+
+    context.workspace.model_state.attach({PREDICTIONS: predictions})
+    context.shell.show_dock(Dock.PREDICTIONS)
+    context.shell.dismiss_banner(PREDICTIONS)
+    if predictions.notes:
+        context.shell.post_banner(PREDICTIONS, " ".join(predictions.notes))
+    count = counted(len(predictions.detections), "prediction")
+    context.session.status_message.emit(f"Loaded {count}. Check (F7) lists the doubtful boxes, worst first.")
+
+
+def accept(context: Context) -> None:
+    """Make the change that is proposed, as an ordinary edit."""
+    state = context.workspace.prediction_state
+    proposal = state.proposal
+    shown = context.session.shown
+    assert proposal is not None
+    assert shown is not None
+    editor = Editor(shown.frame)
+    proposal.accept(editor)
+    edit = Edit.of_editor(proposal.title, shown.number, editor)
+    context.session.apply(edit)
+    state.mark_accepted(edit)
+    context.session.status_message.emit(edit.title)
+
+
+def reject(context: Context) -> None:
+    """Never propose this change again."""
+    proposal = context.workspace.prediction_state.proposal
+    shown = context.session.shown
+    assert proposal is not None
+    assert shown is not None
+    context.session.mark(proposal.rejection, np.array([shown.number]), on=True)
+    context.session.status_message.emit("Rejected. Check ▸ Bring Back Dismissed takes that back.")
+
+
+def accept_all(context: Context) -> None:
+    """Add every prediction on show that has no box yet, in the records that the filter lists."""
+    from curator.predictions import proposals
+
+    session = context.session
+    state = context.workspace.prediction_state
+    assert state.predictions is not None
+    confidence = state.predictions.confidence
+    records = session.record_selection.view.numbers()
+    marks = session.document.marks
+    question = f"Accept all predictions from confidence {confidence:.2f} on?"
+    detail = (
+        f"In the {counted(len(records), 'record')} on show, each that has no box yet becomes one. "
+        "No box is moved or deleted, and one Undo takes it all back."
+    )
+    if not message_boxes.ask(context.parent, question, detail, "Accept All"):
+        return
+    made: list[Edit] = []
+
+    def make(snapshot: Snapshot, progress: Progress) -> Edit:
+        made.append(proposals.accept_all(snapshot, marks, confidence, records, progress))
+        return made[0]
+
+    apply_when_ready(session, "Accepting predictions", make, then=lambda: state.mark_accepted(made[0]))
