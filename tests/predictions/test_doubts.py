@@ -15,7 +15,9 @@ def test_the_command_finds_each_fault_and_ranks_spurious_boxes_last(tmp_path):
     options = ["--predictions", predictions, "--no-pixels", "--json", "--scores", tmp_path / "scores.csv"]
     done = subprocess.run([sys.executable, "-m", "curator", "check", truth, *options], capture_output=True)
     findings = json.loads(done.stdout)["findings"]
-    assert [(each["record"], each["check"]) for each in findings if each["check"] in KINDS] == list(enumerate(KINDS))
+    assert [(each["record"], each["check"]) for each in findings if each["check"] in KINDS] == list(
+        enumerate(KINDS)
+    )
     rows = csv.DictReader((tmp_path / "scores.csv").read_text().splitlines())
     doubts = [float(row["box_doubt"]) for row in rows]
     assert min(doubts[:3]) > doubts[3] > max(doubts[4:])
@@ -37,7 +39,12 @@ def test_columns_follow_edits_and_saves(tmp_path):
 
 
 def test_accepting_all_annotates_an_empty_set_once(tmp_path):
-    results = [(1, 1, CAT, 0.9), (1, 1, [11, 11, 60, 50], 0.8), (1, 2, DOG, 0.3), (2, 2, [150, 100, 55, 60], 0.9)]
+    results = [
+        (1, 1, CAT, 0.9),
+        (1, 1, [11, 11, 60, 50], 0.8),
+        (1, 2, DOG, 0.3),
+        (2, 2, [150, 100, 55, 60], 0.9),
+    ]
     with curator.open(write_set(tmp_path, [], [1, 2, 3])) as records:
         records.use_predictions(write_results(tmp_path, results))
         assert records.evaluate().map is None

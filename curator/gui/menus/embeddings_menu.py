@@ -30,7 +30,7 @@ SUSPECTS = Action(
     when=lambda workspace: _holds(workspace, "opinions"),
 )
 TAKE_SUGGESTION = Action(
-    "embeddings.take", "&Take Suggested Class", embeddings.take_suggestion, keys="Y", when=_has_suggestion
+    "embeddings.take", "&Take Suggested Class", embeddings.take_suggestion, when=_has_suggestion
 )
 OUTLIERS = Action(
     "embeddings.outliers",

@@ -1,8 +1,10 @@
 """The part of the Model menu that deals with a detector's predictions."""
 
 from curator.gui.commands import predictions
+from curator.gui.commands.context import Context
 from curator.gui.menus import enabled as can
 from curator.gui.menus.action import Action, Menu
+from curator.gui.menus.embeddings_menu import TAKE_SUGGESTION
 from curator.gui.state.view_state import Dock, Page
 from curator.gui.state.workspace import Workspace
 
@@ -24,7 +26,21 @@ def _has_proposal(workspace: Workspace) -> bool:
     return is_editing and workspace.prediction_state.proposal is not None
 
 
-ACCEPT = Action("prediction.accept", "&Accept Prediction", predictions.accept, keys="Y", when=_has_proposal)
+def _accept(context: Context) -> None:
+    """One key says yes to a model, whether it proposes a box or a label."""
+    if _has_proposal(context.workspace):
+        predictions.accept(context)
+    else:
+        TAKE_SUGGESTION.run(context)
+
+
+ACCEPT = Action(
+    "prediction.accept",
+    "&Accept Prediction",
+    _accept,
+    keys="Y",
+    when=lambda workspace: _has_proposal(workspace) or TAKE_SUGGESTION.when(workspace),
+)
 REJECT = Action(
     "prediction.reject", "&Reject Prediction", predictions.reject, keys="Shift+Y", when=_has_proposal
 )

@@ -29,8 +29,8 @@ class ProposalBar(QFrame):
             self._row.addWidget(button)
 
     def show_proposal(self, state: PredictionState) -> None:
-        self.setVisible(state.predictions is not None)
-        text = "The model proposes no change here."
+        self.setVisible(state.is_active)
+        text = "The model proposes no change here at this confidence."
         if state.proposal:
             text = f"{state.position + 1} of {len(state.proposals)}: {state.proposal.message}"
         self.text.setText(text)

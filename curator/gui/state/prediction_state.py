@@ -73,7 +73,13 @@ class PredictionState(QObject):
     @property
     def proposal(self) -> Proposal | None:
         """The one that Accept and Reject act on."""
-        return self.proposals[self.position] if self.proposals else None
+        return self.proposals[self.position] if self.proposals and self.is_active else None
+
+    @property
+    def is_active(self) -> bool:
+        """Whether there are predictions, and the user is not working through suspect labels instead."""
+        check = self._findings.check
+        return self.predictions is not None and (check is None or check.name != "label-suspect")
 
     def set_confidence(self, confidence: float) -> None:
         """Show and count only the predictions from this confidence on. The checks are not run again."""
