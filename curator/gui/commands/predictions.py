@@ -85,6 +85,7 @@ def use(context: Context, predictions: Predictions) -> None:
     """Attach predictions, and show their panel."""
     from curator.predictions.predictions import PREDICTIONS
 
+    context.session.document.share_marks()  # Attaching runs the checks, which need the rejections.
     context.workspace.model_state.attach({PREDICTIONS: predictions})
     context.shell.show_dock(Dock.PREDICTIONS)
     context.shell.dismiss_banner(PREDICTIONS)
