@@ -8,11 +8,12 @@ from curator.gui.render.painting import SHADOW, paint_caption
 from curator.gui.render.placement import Placement
 from curator.gui.state.layer_state import PredictedBoxes
 
-_PROPOSED = QColor("#FFE14D")
+_PROPOSED = QColor("white")
+"""No class has this colour."""
 
 
 def paint_predicted(painter: QPainter, boxes: PredictedBoxes, placement: Placement, captions: bool) -> None:
-    """Paint the predictions dashed, and in bold yellow the one that a key would accept."""
+    """Paint the predictions dashed, and in bold the one that a key would accept."""
     paint_dashed_boxes(painter, placement.rects(boxes.corners), boxes.captions if captions else ())
     if boxes.proposed is None:
         return
