@@ -6,6 +6,9 @@ BIN := .venv/bin
 PROTOC := .cache/protoc
 UV := .cache/uv
 OLDEST := .cache/oldest
+MODELS := .cache/models
+# The PyTorch that the models are tested with.
+TORCH ?= torch==2.13.0
 # As pip does for an installed package. It matters where Python is told to write no bytecode.
 COMPILE := $(BIN)/python -m compileall -q curator
 WINDOWS_TESTS := tests/export tests/cli tests/jobs tests/test_api.py \
@@ -16,7 +19,7 @@ OLDEST_TESTS := tests/cli tests/containers tests/test_text.py tests/document/tes
 	tests/messages/test_schemas.py tests/layouts/test_images.py tests/exchange/test_importing.py \
 	tests/remote/test_web.py $(addprefix tests/gui/test_,opening.py filtering.py)
 
-.PHONY: run test test-windows test-oldest bench lint protos
+.PHONY: run test test-models test-windows test-oldest bench lint protos
 
 run: .venv/run.stamp
 	@$(BIN)/python .ci/qt_libraries.py
@@ -27,6 +30,10 @@ test: .venv/test.stamp
 	@QT_QPA_PLATFORM=offscreen $(BIN)/python .ci/qt_libraries.py
 	@$(COMPILE)
 	$(BIN)/python -m pytest -n 2 $(ARGS)
+
+# Real models, in an environment that has the extra. The first run downloads them.
+test-models: $(MODELS)/models.stamp
+	$(MODELS)/bin/python -m pytest $(or $(ARGS),tests/models)
 
 # Windows Python under Wine. It needs wine and micromamba.
 test-windows: $(UV)/uv.stamp
@@ -71,11 +78,16 @@ $(OLDEST)/oldest.stamp: pyproject.toml $(UV)/uv.stamp
 	$(UV)/bin/uv pip install --python $(OLDEST) pytest pytest-qt hypothesis werkzeug cryptography
 	@touch $@
 
+$(MODELS)/models.stamp: pyproject.toml | $(MODELS)/bin/pip
+	$(MODELS)/bin/python -m pip install --disable-pip-version-check '$(TORCH)' -e '.[models,cluster]' \
+		pytest pytest-qt hypothesis psutil scikit-image
+	@touch $@
+
 $(UV)/uv.stamp: | $(UV)/bin/pip
 	$(UV)/bin/python -m pip install --disable-pip-version-check uv
 	@touch $@
 
-$(BIN)/pip $(PROTOC)/bin/pip $(UV)/bin/pip: %/bin/pip:
+$(BIN)/pip $(PROTOC)/bin/pip $(UV)/bin/pip $(MODELS)/bin/pip: %/bin/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null || { \
 		echo "Curator needs Python 3.11 or newer, and $(PYTHON) is older or missing." \
 			"Name another with: make $(MAKECMDGOALS) PYTHON=python3.12" >&2; exit 1; }

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -52,6 +52,7 @@ if TYPE_CHECKING:
     from curator.compare.report import Diff
     from curator.document import Snapshot
     from curator.document.query import Query
+    from curator.models.runner import Runner
     from curator.predictions.evaluation import Evaluation
 
 PathLike = str | Path
@@ -73,6 +74,8 @@ KEYWORDS = {
     Remedy.IMAGE_FOLDER: "image.root of layout= in curator.open",
     Remedy.SCHEMA: "proto= in curator.open",
     Remedy.EDIT_FEATURE: "Records.set",
+    Remedy.PAIR_CLASSES: "classes=",
+    Remedy.ALLOW_DOWNLOAD: "download=True",
     Remedy.START_FORMAT: "start_format=",
     Remedy.YOLO_LINES: "yolo_lines= in curator.open",
 }
@@ -92,6 +95,17 @@ def _naming_keywords() -> Iterator[None]:
 def _run_export(job: ExportJob) -> Report:
     report = job.run()
     return replace(report, notes=tuple(explain(note, KEYWORDS) for note in report.notes))
+
+
+def _running(model: PathLike, may_download: bool, scheduler: str | None) -> AbstractContextManager[Runner]:
+    from curator.jobs.cluster import cluster_at
+    from curator.models.runner import running
+
+    def ask(download: str) -> None:
+        if not may_download:
+            raise CuratorError(f"{download} Allow the download.", remedy=Remedy.ALLOW_DOWNLOAD)
+
+    return running(str(model), ask, cluster_at(scheduler))
 
 
 @dataclass(frozen=True)
@@ -548,6 +562,57 @@ class Records:
         document.share_marks()
         return len(edit.records)
 
+    @_naming_keywords()
+    def embed(
+        self,
+        model: PathLike | None = None,
+        objects: bool = False,
+        out: PathLike | None = None,
+        sample: int | None = None,
+        download: bool = False,
+        scheduler: str | None = None,
+    ) -> list[str]:
+        """Embed these records' images or boxes, and use the result. Returns what was left out."""
+        from curator.embeddings.ranking import take_embeddings
+        from curator.models.catalogue import EMBEDDER
+        from curator.models.embedding import embed
+        from curator.models.embedding_file import write_embeddings
+
+        query, numbers = self._model_input(out, sample, objects)
+        with _running(model or EMBEDDER, download, scheduler) as runner:
+            embedded = embed(runner, query.snapshot, numbers, objects)
+        if out:
+            write_embeddings(Path(out), embedded, query.snapshot)
+        ranked = take_embeddings(embedded.embeddings, query)
+        self._shared.document.attach(ranked.changes)
+        return [*embedded.tally.notes, *ranked.notes]
+
+    @_naming_keywords()
+    def predict(
+        self,
+        model: PathLike | None = None,
+        out: PathLike | None = None,
+        min_score: float = 0.05,
+        classes: Mapping[str, str] | None = None,
+        sample: int | None = None,
+        download: bool = False,
+        scheduler: str | None = None,
+    ) -> list[str]:
+        """Run a detector on these records, and use its predictions. Returns what was left out or guessed."""
+        from curator.models.catalogue import DETECTOR
+        from curator.models.detection import detect
+        from curator.models.detection_file import image_ids, write_detections
+        from curator.predictions.predictions import PREDICTIONS
+
+        query, numbers = self._model_input(out, sample)
+        ids = image_ids(query, numbers) if out else {}
+        with _running(model or DETECTOR, download, scheduler) as runner:
+            predictions = detect(runner, query, numbers, min_score, classes).predictions
+        if out:
+            write_detections(Path(out), predictions, ids)
+        self._shared.document.attach({PREDICTIONS: predictions})
+        return [explain(note, KEYWORDS) for note in predictions.notes]
+
     def charts(self) -> list[str]:
         """List the titles that `chart` takes."""
         return list(_measures(self._query()))
@@ -585,6 +650,21 @@ class Records:
 
         whole = query_for(self._shared.document.snapshot)
         return Query(whole.on_disk, whole.snapshot, sets={"these": self.numbers})
+
+    def _model_input(
+        self, out: PathLike | None, sample: int | None, objects: bool = False
+    ) -> tuple[Query, Ints]:
+        """Choose the records for a model, and refuse what would fail only after its run."""
+        from curator.export.inputs import require_not_input
+        from curator.models.passes import choose_records, require_input
+
+        self._shared.confirm_layout()
+        query = self._query()
+        if out:
+            require_not_input(Path(out), query.snapshot)
+        numbers = choose_records(query.snapshot, self._chosen, sample)
+        require_input(query.snapshot, numbers, objects)
+        return query, numbers
 
     def _queued(self) -> QueuedDataset:
         shared = self._shared

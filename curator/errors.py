@@ -33,6 +33,8 @@ class Remedy(Enum):
     CHOOSE_MESSAGE = auto()
     EDIT_FEATURE = auto()
     LIST_CHECKS = auto()
+    PAIR_CLASSES = auto()
+    ALLOW_DOWNLOAD = auto()
     START_FORMAT = auto()
     YOLO_LINES = auto()
 

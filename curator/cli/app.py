@@ -7,7 +7,21 @@ from typing import Annotated
 
 import typer
 
-from curator.cli import add, apply, check, desktop, diff, embed, evaluate, export, info, show, stats, window
+from curator.cli import (
+    add,
+    apply,
+    check,
+    desktop,
+    diff,
+    embed,
+    evaluate,
+    export,
+    info,
+    predict,
+    show,
+    stats,
+    window,
+)
 from curator.cli.command_names import Command
 from curator.cli.output import printable
 from curator.text import guess_listeners
@@ -25,6 +39,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     Command.ADD: add.add,
     Command.APPLY: apply.apply,
     Command.EMBED: embed.embed,
+    Command.PREDICT: predict.predict,
     Command.DESKTOP: desktop.desktop,
 }
 """Each function imports the layers below when it runs, so that no command pays for another."""

@@ -15,4 +15,5 @@ class Command(StrEnum):
     ADD = auto()
     APPLY = auto()
     EMBED = auto()
+    PREDICT = auto()
     DESKTOP = auto()

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
+from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -39,22 +39,11 @@ def chosen_records(document: Document, where: str, sample: int | None, cluster: 
     return choose_records(document.snapshot, matching, sample)
 
 
-@contextmanager
-def running(name: str, yes: bool, cluster: Executor | None) -> Iterator[Runner]:
+def running(name: str, yes: bool, cluster: Executor | None) -> AbstractContextManager[Runner]:
     """Get a model ready, and end its process afterwards."""
-    from curator.models.catalogue import Download, download_model, find_model
-    from curator.models.runner import Runner
-    from curator.models.worker import Worker
+    from curator.models import runner
 
-    with Worker() as worker:
-        model = find_model(worker, name)
-        if isinstance(model, Download):
-            _announce(f"Curator will download {model}.", yes)
-            with progress_bar("Downloading") as progress:
-                model = download_model(worker, model, progress)
-        if cluster and model.cluster_terms:
-            _announce(model.cluster_terms, yes)
-        yield Runner(worker, model, cluster)
+    return runner.running(name, partial(_announce, yes=yes), cluster, partial(progress_bar, "Downloading"))
 
 
 def _announce(download: str, yes: bool) -> None:

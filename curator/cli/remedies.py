@@ -22,6 +22,8 @@ FLAGS = {
     Remedy.SCHEMA: "--proto",
     Remedy.CHOOSE_MESSAGE: "--message",
     Remedy.EDIT_FEATURE: "`set` in an --edits file",
+    Remedy.PAIR_CLASSES: "--classes",
+    Remedy.ALLOW_DOWNLOAD: "--yes",
     Remedy.START_FORMAT: "--start-format",
     Remedy.YOLO_LINES: "--yolo-lines",
     Remedy.LIST_CHECKS: "curator check --list",

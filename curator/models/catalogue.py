@@ -23,6 +23,10 @@ class Model:
     folder: str
     is_from_hub: bool = False
 
+    @property
+    def title(self) -> str:
+        return self.name if self.is_from_hub else Path(self.folder).name
+
     def fingerprint(self) -> str:
         """A digest that changes with the settings or the weights, wherever the folder is."""
         digest = hashlib.sha256()

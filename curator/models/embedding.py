@@ -1,7 +1,6 @@
 """Embedding images or objects with a model."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
@@ -42,7 +41,7 @@ def embed(
     if not records:
         raise CuratorError("These records have no boxes to embed.")
     embeddings = Embeddings(
-        Path(runner.model.name).name or runner.model.name,
+        runner.model.title,
         np.frombuffer(vectors, np.float16).reshape(len(records), -1),
         np.array(records, np.int64),
         np.frombuffer(boxes, np.float64).reshape(-1, 4) if objects else None,

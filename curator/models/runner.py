@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
 from curator.errors import CuratorError
-from curator.jobs import Progress
+from curator.jobs import SILENT, Progress
 from curator.jobs.cluster import Unseen
 from curator.jobs.executors import Executor
 from curator.models.catalogue import Download, Model, download_model, find_model
@@ -18,6 +19,8 @@ from curator.models.worker import Worker
 
 _BATCH_REGIONS = 32
 _BATCHES_FOR_A_CLUSTER = 256
+Bar = Callable[[], AbstractContextManager[Progress]]
+"""Shows progress while its block runs."""
 
 
 @dataclass(frozen=True)
@@ -54,6 +57,28 @@ class Runner:
         starts = range(0, len(pictures), _BATCH_REGIONS)
         jobs = [_Job(self.model, self.fingerprint, task, pictures[at : at + _BATCH_REGIONS]) for at in starts]
         return [answer for answers in self.cluster.map(run_job, jobs, progress) for answer in answers]
+
+
+@contextmanager
+def running(
+    name: str,
+    ask: Callable[[str], None],
+    cluster: Executor | None = None,
+    bar: Bar = lambda: nullcontext(SILENT),
+) -> Iterator[Runner]:
+    """Get a model ready, and end its process afterwards.
+
+    `ask` is told of each download beforehand, and raises to forbid it.
+    """
+    with Worker() as worker:
+        model = find_model(worker, name)
+        if isinstance(model, Download):
+            ask(f"This will download {model}.")
+            with bar() as progress:
+                model = download_model(worker, model, progress)
+        if cluster and model.cluster_terms:
+            ask(model.cluster_terms)
+        yield Runner(worker, model, cluster)
 
 
 @dataclass(frozen=True)

@@ -60,7 +60,7 @@ class Farm:
         environment = {
             **os.environ,
             **{f"XDG_{kind}_HOME": str(home) for kind in ("CACHE", "CONFIG", "DATA", "STATE")},
-            "PYTHONPATH": os.pathsep.join([str(home), str(ROOT)]),
+            "PYTHONPATH": os.pathsep.join([str(home), str(ROOT), os.environ.get("PYTHONPATH", str(ROOT))]),
             "DASK_TEMPORARY_DIRECTORY": str(home),
             "AWS_EC2_METADATA_DISABLED": "true",
         }

@@ -1,6 +1,6 @@
 """The Model menu: what a model says of the dataset."""
 
-from curator.gui.menus import embeddings_menu, predictions_menu
+from curator.gui.menus import embeddings_menu, model_run_actions, predictions_menu
 from curator.gui.menus import enabled as can
 from curator.gui.menus.action import Action, Menu
 
@@ -14,6 +14,9 @@ FORGET = Action(
 MENU = Menu(
     "&Model",
     [
+        model_run_actions.EMBED,
+        model_run_actions.DETECT,
+        None,
         predictions_menu.MENU,
         *embeddings_menu.ITEMS,
         FORGET,

@@ -17,6 +17,7 @@ CONTROLS = {
     Remedy.CHOOSE_LAYOUT: "in the layout editor",
     Remedy.LABEL_MAP: "drop the label map on the window",
     Remedy.IMAGE_FOLDER: "in the layout editor",
+    Remedy.PAIR_CLASSES: "“Pair classes” in Run a Detector",
     Remedy.SCHEMA: "drop the .proto file on the window",
     Remedy.EDIT_FEATURE: "under Features",
 }

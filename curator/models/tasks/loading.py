@@ -1,6 +1,7 @@
 """Loading a model from its folder: safetensors only, none of its own code, and no network."""
 
 import functools
+import json
 import os
 from pathlib import Path
 from typing import Any
@@ -29,11 +30,20 @@ def load_config(folder: str) -> Any:
     settings, _ = transformers.PreTrainedConfig.get_config_dict(folder, **SAFELY)
     if "auto_map" in settings and settings.get("model_type") not in transformers.CONFIG_MAPPING:
         raise CuratorError("The model needs code of its own, which Curator never runs.")
-    if "transformers_weights" in settings or Path(folder, "adapter_config.json").exists():
+    if "transformers_weights" in settings or _lists_other_weights(Path(folder)):
         raise CuratorError("The model's settings point to other weights. Save it whole, as safetensors.")
     if _names_a_kernel(settings) or "quantization_config" in settings:
         raise CuratorError("The model needs kernels from elsewhere, which are code that Curator never runs.")
     return transformers.AutoConfig.from_pretrained(folder, **SAFELY)
+
+
+def _lists_other_weights(folder: Path) -> bool:
+    """Whether the folder is an adapter for another model, or has shards that are not safetensors."""
+    index = folder / "model.safetensors.index.json"
+    shards = json.loads(index.read_bytes())["weight_map"].values() if index.exists() else []
+    return (folder / "adapter_config.json").exists() or not all(
+        shard.endswith(".safetensors") for shard in shards
+    )
 
 
 def _names_a_kernel(settings: Any, is_implementation: bool = False) -> bool:
