@@ -84,7 +84,7 @@ def _boxes(instances: list[Instance]) -> list[dict[str, Any]]:
     """Describe each object's box. One that has only a polygon or the like gets the box around that."""
     boxes = []
     for each in instances:
-        box = each.box or (each.region and each.region.bounds())
+        box = each.box or (each.region.bounds() if each.region else None)
         if box:
             boxes.append({"xyxy": list(box), "label": each.class_id, "name": each.name})
     return boxes

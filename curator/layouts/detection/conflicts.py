@@ -47,8 +47,8 @@ class SourceTraits:
         fit = self.fit(self.layout.boxes.convention) if self.layout.boxes else None
         names = frozenset(name for record in self.sample.records for name in record if record[name])
         points = self._point_units(), self._point_count()
-        specs = filter(None, (self.layout.polygons, self.layout.rotated))
-        outlines = tuple(units_of_lists(self.sample, spec.features) for spec in specs)
+        specs: list[PolygonSpec | RotatedSpec | None] = [self.layout.polygons, self.layout.rotated]
+        outlines = tuple(units_of_lists(self.sample, spec.features) for spec in specs if spec)
         fits_well = fit is None or fit >= _NEARLY_ALL
         if self.box_count and fit is None:  # MTCNN's offsets lie near zero, unlike a box's far corner.
             fits_well = bool(np.median(self._boxes[0][:, 2:]) < 0.5)
