@@ -54,9 +54,8 @@ def _covered(caption: QRectF, corners: Floats) -> list[int]:
     left, top, right, bottom = corners.T
     width = np.maximum(np.minimum(right, caption.right()) - np.maximum(left, caption.left()), 0)
     height = np.maximum(np.minimum(bottom, caption.bottom()) - np.maximum(top, caption.top()), 0)
-    rows: list[int] = np.flatnonzero(
-        width * height > _MOST_OF_A_BOX * (right - left) * (bottom - top)
-    ).tolist()
+    is_covered = width * height > _MOST_OF_A_BOX * (right - left) * (bottom - top)
+    rows: list[int] = np.flatnonzero(is_covered).tolist()
     return rows
 
 
