@@ -17,6 +17,8 @@ class FeatureRun(NamedTuple):
     lengths: Ints
     is_present: Mask | None = None
     """Which records have the feature, unless all do."""
+    has_values: bool = True
+    """Without them, `joined` is empty and tells only their kind."""
 
 
 class ImageFacts(NamedTuple):

@@ -21,6 +21,7 @@ class ObjectChange:
     """An object as the file has it and as it is to be, both in the file's coordinates.
 
     A value that was not edited is the very same in both, and so is a shape. Compare them with `==` and `is`.
+    Neither has a late shape. A polygon, mask or rotated box that was removed is missing from `new`.
     """
 
     place: int

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from curator.geometry import HIDDEN, UNLABELLED, VISIBLE, Box, Instance, Keypoints
+from curator.geometry import HIDDEN, UNLABELLED, VISIBLE, Box, Instance, Keypoints, Shape
 from curator.geometry.skeleton import Skeleton
 
 MATCHED_BY_NAME = "Classes that a file numbers in its own way were matched by name"
@@ -21,7 +21,10 @@ class ImageEntry:
     image: Path | bytes
     name: str
     instances: list[Instance] = field(default_factory=list)
-    """Its objects. One that has landmarks and no box is given the box around them."""
+    """Its objects. One that has landmarks and no box is given the box around them.
+
+    A polygon, mask or rotated box may be a `LateShape`. Masks are in pixels, even with `in_fractions`.
+    """
     label: int | None = None
     label_name: str | None = None
     in_fractions: bool = False
@@ -99,9 +102,15 @@ def make_instance(
     class_id: int | None = None,
     keypoints: Keypoints | None = None,
     attributes: Mapping[str, int | float | str] | None = None,
+    region: Shape | None = None,
 ) -> Instance:
-    """Make an object from the parts that a file gives, with its class name cleaned."""
-    shapes = tuple(shape for shape in (box, keypoints) if shape)
+    """Make an object from the parts that a file gives, with its class name cleaned.
+
+    With a `region`, which is a polygon, mask or rotated box, and no box, it gets the box around that.
+    """
+    if box is None and region is not None:
+        box = region.bounds()
+    shapes = tuple(shape for shape in (box, keypoints, region) if shape)
     return Instance(shapes, class_id, class_name(name), attributes or {})
 
 

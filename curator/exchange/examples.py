@@ -11,6 +11,8 @@ import numpy as np
 from curator.dataset.made_up import FeatureRun
 from curator.exchange.entries import AnnotationSet, ImageEntry
 from curator.exchange.photos import Photo
+from curator.exchange.region_features import region_features, region_runs
+from curator.exchange.regions import REGIONS, kind_of
 from curator.exchange.survey import Survey
 from curator.exchange.vocabulary import FILE_NAME, SOURCE_ID, SPLIT
 from curator.geometry import UNLABELLED, Affine, Box, Instance, Keypoints, Shape, Size
@@ -49,7 +51,10 @@ class Examples:
         self._has_splits = len(splits) > 1
         self.only_split = splits.pop() if len(splits) == 1 else None
         unusual = [each for each in instances if len(each.shapes) != 1 or type(each.shapes[0]) is not Box]
-        self._point_count = max((len(instance.keypoints or ()) for instance in unusual), default=0)
+        kinds = {kind_of(shape) for instance in unusual for shape in instance.shapes}
+        self.region_kinds = kinds.intersection(REGIONS) if self.has_objects else set()
+        with_points = unusual if Keypoints in kinds else ()
+        self._point_count = max((len(instance.keypoints or ()) for instance in with_points), default=0)
         stated = _choose_skeletons(found, self._point_count, survey)
         self._markers = markers_for(stated)
         if stated and not (found.skeletons or found.point_names or found.are_crops):
@@ -75,12 +80,16 @@ class Examples:
         data = photo.read()
         if self.are_crops:
             return _crop(photo.entry, data)
-        runs = self.features([photo]).items()
+        runs = self._plain_features([photo]).items()
         record = {name: run.joined for name, run in runs if run.is_present is None or run.is_present[0]}
+        record |= region_features(photo, self.region_kinds)
         return record | {IMAGE: Feature.of_bytes([data]), _DIGEST: _texts([hashlib.sha256(data).hexdigest()])}
 
     def features(self, photos: Sequence[Photo]) -> dict[str, FeatureRun]:
-        """Make the features of many records at once, but for the values that need the images' bytes."""
+        """Make the features of many records at once, but for the values that are dear to make."""
+        return self._plain_features(photos) | region_runs(photos, self.region_kinds)
+
+    def _plain_features(self, photos: Sequence[Photo]) -> dict[str, FeatureRun]:
         entries = [photo.entry for photo in photos]
         names = [entry.name.replace("\\", "/") for entry in entries]
         unknown = Feature(Kind.BYTES, np.full(len(photos), None, object))

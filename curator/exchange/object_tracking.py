@@ -10,6 +10,7 @@ from difflib import SequenceMatcher
 
 import numpy as np
 
+from curator.exchange.regions import region_keys
 from curator.geometry import Instance
 from curator.geometry.box import iou
 
@@ -74,4 +75,5 @@ def _pair_by_overlap(before: Sequence[Instance], after: Sequence[Instance]) -> O
 def _key(instance: Instance) -> Hashable:
     keypoints = instance.keypoints
     points = keypoints.points.tobytes() if keypoints and keypoints.bounds() else b""
-    return instance.box, instance.class_id, instance.name, points, tuple(instance.attributes.values())
+    shapes = instance.box, points, *region_keys(instance)
+    return shapes, instance.class_id, instance.name, tuple(instance.attributes.values())

@@ -11,8 +11,10 @@ from curator.arrays import Floats, Ints
 from curator.exchange.changes import CannotHold, EntryChange, FileChanges, SetChange
 from curator.exchange.entries import ImageEntry
 from curator.exchange.photos import Photo
+from curator.exchange.regions import REGIONS, are_alike, region_of, resolved
 from curator.exchange.source import SetSource
-from curator.geometry import UNLABELLED, Instance
+from curator.geometry import NOUNS, UNLABELLED, Instance
+from curator.geometry.conversions import outline_of
 
 _PIXEL_TOLERANCE = 0.51
 """Files of whole pixels get rounded values."""
@@ -90,6 +92,8 @@ def _find_fault(
             return "would have a box in another place"
         if not _has_keypoints(found, wanted, tolerance):
             return "would have other landmarks"
+        if kind := _differing_region(found, wanted, tolerance):
+            return f"would have another {NOUNS[kind]}"
     if instances and (photo.orientation, entry.in_fractions) != (meant.photo.orientation, old.in_fractions):
         return "would have its objects measured in another way"
     return None
@@ -101,6 +105,19 @@ def _has_box(found: Instance, wanted: Instance, tolerance: float) -> bool:
     if found.box is None or wanted.box is None:
         return False
     return bool(np.allclose(found.box, wanted.box, rtol=0, atol=tolerance))
+
+
+def _differing_region(found: Instance, wanted: Instance, tolerance: float) -> type | None:
+    """Find a kind of region in which two objects differ. A bare box may come back as its own outline."""
+    if all(region_of(found, kind) == region_of(wanted, kind) for kind in REGIONS):
+        return None
+    found, wanted = resolved(found), resolved(wanted)
+    if wanted.region is None and found.region and found.box:
+        is_outline_of_box = are_alike(outline_of(found.region), outline_of(found.box), tolerance)
+        return None if is_outline_of_box else type(found.region)
+    return next(
+        (kind for kind in REGIONS if not are_alike(found.shape(kind), wanted.shape(kind), tolerance)), None
+    )
 
 
 def _has_keypoints(found: Instance, wanted: Instance, tolerance: float) -> bool:

@@ -14,19 +14,27 @@ from curator.exchange.entries import class_name
 from curator.exchange.object_tracking import track_objects
 from curator.exchange.patchers.patcher import Patcher
 from curator.exchange.photos import Photo
+from curator.exchange.region_features import MASKS, layout_with_regions
+from curator.exchange.regions import REGIONS, are_alike, resolved, with_written_values
 from curator.exchange.vocabulary import SPLIT
-from curator.geometry import UNLABELLED, Affine, Box, Instance, Keypoints, Shape
+from curator.geometry import UNLABELLED, Affine, Box, Instance, Keypoints, Mask, Polygon, RotatedBox, Shape
 from curator.layouts.annotation import read_annotation
 from curator.layouts.markers import SKELETON_MARKER
-from curator.layouts.shapes.attributes import attribute_names
-from curator.layouts.store import built_in
+from curator.layouts.shapes.attributes import attribute_names, uneven_lists
+from curator.layouts.shapes.masks import InstanceMasks
 from curator.messages import Record, differences, first
 from curator.messages.values import as_text
 
 _UNIT = (1, 1)
 _PREFIX = "image/object/"
 _POINT_NAMES = "image/object/keypoint/text"
-_SHAPE_NOUNS = {Box: "boxes", Keypoints: "landmarks"}
+_SHAPE_NOUNS = {
+    Box: "boxes",
+    Keypoints: "landmarks",
+    Polygon: "polygons",
+    Mask: "masks",
+    RotatedBox: "rotated boxes",
+}
 
 
 class RecordComparer:
@@ -40,7 +48,7 @@ class RecordComparer:
         self._patcher = patcher
         self._names = names
         self._ids = {name: id_ for id_, name in names.items()}
-        self._layout = built_in()["object-detection"]  # Records are made in this, whichever shows them.
+        self._layout = layout_with_regions()  # Records are made in this, whichever shows them.
 
     def compare(self, number: int, photo: Photo) -> EntryChange:
         change = EntryChange(number, photo)
@@ -109,32 +117,49 @@ class RecordComparer:
     def _object_features(self, stored: Record, edited: Record) -> set[str | None]:
         """Name the features that are judged object by object."""
         layout = self._layout
-        shapes = [name for codec in layout.vector_codecs for name in codec.features]
+        shapes = [name for codec in layout.codecs for name in codec.features]
         count = len(read_annotation(layout, edited, _UNIT))
         attributes = attribute_names(layout, edited, count)
         emptied = [name for name in stored if name.startswith(_PREFIX)] if not count else []
         described = [_POINT_NAMES] if SKELETON_MARKER in stored else [_POINT_NAMES, SKELETON_MARKER]
         return {*shapes, *layout.class_features, *attributes, *emptied, *described}
 
-    def _read_objects(self, record: Record) -> list[Instance] | None:
-        """Read a record's objects in fractions, with their attributes. None if its lists do not agree."""
+    def _read_objects(self, record: Record, masks: InstanceMasks) -> list[Instance] | None:
+        """Read a record's objects with their attributes. None if its lists do not agree.
+
+        Masks are in pixels, and all else in fractions.
+        """
         layout = self._layout
         assert layout.boxes is not None
-        annotation = read_annotation(layout, record, _UNIT)
+        annotation = replace(read_annotation(layout, record, _UNIT), masks=masks)
         count = len(annotation)
         lengths = {len(record.get(name or "", ())) for name in (*layout.boxes.features, layout.boxes.label)}
         if lengths != {count} or not np.isfinite(annotation.boxes).all():
+            return None
+        regions = [name for codec in layout.codecs if codec.kind in REGIONS for name in codec.features]
+        if set(regions).intersection(uneven_lists(layout, record, count)):
             return None
         names = [name for name in attribute_names(layout, record, count) if name != _POINT_NAMES]
         lists = {name.removeprefix(_PREFIX): record[name].values.tolist() for name in names}
         return [
             replace(instance, attributes={word: _plain(values[at]) for word, values in lists.items()})
-            for at, instance in enumerate(annotation.instances)
+            for at, instance in enumerate(map(annotation.whole_instance, range(count)))
         ]
+
+    def _read_states(self, records: Sequence[Record], photo: Photo) -> list[list[Instance] | None]:
+        """Read the objects of each state of a record. A mask that stays the same is decoded once."""
+        states = []
+        earlier = InstanceMasks()
+        for record in records:
+            masks = InstanceMasks(record.get(MASKS), photo.size)
+            masks.reuse(earlier)
+            states.append(self._read_objects(record, masks))
+            earlier = masks
+        return states
 
     def _compare_objects(self, change: EntryChange, records: Sequence[Record]) -> None:
         entry = change.entry
-        read = list(map(self._read_objects, records))
+        read = self._read_states(records, change.photo)
         before = read[0]
         after = read[-1]
         if before is None or after is None:
@@ -145,16 +170,15 @@ class RecordComparer:
             raise self._refusal("another order of the objects", change.photo)
         if tracked.is_guess:
             self.guessed.append(entry.name)
-        to_file = _to_file(change.photo)
         change.deleted = [entry.object_places[index] for index in sorted(set(range(len(before))) - set(kept))]
         for index, instance in zip(tracked.origins, after, strict=True):
-            new = instance.transformed(to_file)
+            new = _as_in_file(instance, change.photo)
             if index is None:
                 change.added.append(self._added(new, records[0], change.photo))
-            elif edited := self._edited(
-                entry.instances[index], before[index].transformed(to_file), new, change.photo
-            ):
-                change.edited.append(ObjectChange(entry.object_places[index], entry.instances[index], edited))
+                continue
+            written = resolved(entry.instances[index])
+            if edited := self._edited(written, _as_in_file(before[index], change.photo), new, change.photo):
+                change.edited.append(ObjectChange(entry.object_places[index], written, edited))
 
     def _added(self, new: Instance, stored: Record, photo: Photo) -> Instance:
         words = [word for word, value in new.attributes.items() if value and _PREFIX + word not in stored]
@@ -172,10 +196,13 @@ class RecordComparer:
             word: value for word, value in new.attributes.items() if value != old.attributes.get(word, 0)
         }
         changes_class = (old.class_id, old.name) != (new.class_id, new.name)
-        if not (shapes or attributes or changes_class):
+        removed = [kind for kind in REGIONS if old.shape(kind) and not new.shape(kind)]
+        if not (shapes or removed or attributes or changes_class):
             return None
         self._require_place(shapes, list(attributes), photo)
         result = replace(written, attributes={**written.attributes, **attributes})
+        for kind in removed:
+            result = result.without_shape(kind)
         for shape in shapes:
             result = result.with_shape(shape)
         if changes_class:
@@ -192,10 +219,15 @@ class RecordComparer:
                 raise self._refusal(f"an object's “{word}”", photo)
 
 
-def _to_file(photo: Photo) -> Affine:
-    """Return the map from a record's fractions of the stored image to the coordinates of its file."""
+def _as_in_file(instance: Instance, photo: Photo) -> Instance:
+    """Take an object from the stored image of its record to the coordinates of its file."""
     size = _UNIT if photo.entry.in_fractions else photo.annotated_size
-    return Affine.exif(photo.orientation, _UNIT).then(Affine.scaling(*size))
+    to_file = Affine.exif(photo.orientation, _UNIT).then(Affine.scaling(*size))
+    moved = instance.without_shape(Mask).transformed(to_file)
+    mask = instance.shape(Mask)
+    if mask and photo.is_turned:
+        mask = mask.transformed(Affine.exif(photo.orientation, photo.size))
+    return moved.with_shape(mask) if mask else moved
 
 
 def _merge(written: Shape | None, old: Shape | None, new: Shape) -> Shape | None:
@@ -209,7 +241,7 @@ def _merge(written: Shape | None, old: Shape | None, new: Shape) -> Shape | None
         return Box.of(np.where(np.equal(old, new), written, new)) if isinstance(written, Box) else new
     if isinstance(new, Keypoints):
         return _merge_keypoints(written, old, new)
-    return None if new == old else new
+    return None if are_alike(old, new) else with_written_values(written, old, new)
 
 
 def _merge_keypoints(written: Shape | None, old: Shape | None, new: Keypoints) -> Keypoints | None:

@@ -26,6 +26,7 @@ from curator.exchange.examples import IMAGE, Examples
 from curator.exchange.garbage import freeze_for, thaw_for, without_collection
 from curator.exchange.photos import Photo, read_photos, revision_at
 from curator.exchange.readers.reader import SetReader
+from curator.exchange.regions import region_keys
 from curator.exchange.survey import Survey
 from curator.geometry import Instance
 from curator.layouts import Undecodable
@@ -224,7 +225,8 @@ def _note_size(photo: Photo, survey: Survey) -> None:
 def _plain_object(instance: Instance) -> tuple[object, ...]:
     """Return an object's shapes and class as plain values. An array's `repr` would round its own."""
     keypoints = instance.keypoints
-    return instance.box, keypoints and keypoints.points.tolist(), instance.class_id, instance.name
+    plain = instance.box, keypoints and keypoints.points.tolist(), instance.class_id, instance.name
+    return *plain, *region_keys(instance)
 
 
 def _stamp_of(found: AnnotationSet, revisions: Sequence[Revision | None], survey: Survey) -> Stamp:

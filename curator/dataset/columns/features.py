@@ -1,8 +1,8 @@
 """Features as columns.
 
 A feature is the column `length:NAME`, which is null where a record lacks it, and a column of lists for
-each kind that it has: `int64:NAME`, `float:NAME` or `bytes:NAME`. Pixels and very long lists are kept as
-empty lists, and bytes that are not short text as nulls. `cut_short` and `incomplete` say where that is.
+each kind that it has: `int64:NAME`, `float:NAME` or `bytes:NAME`. Pixels, vertices and very long lists are
+kept as empty lists, and bytes that are not short text as nulls. `cut_short` and `incomplete` say where.
 """
 
 from __future__ import annotations
@@ -17,6 +17,7 @@ from curator.arrays import NO_INTS, Ints
 from curator.dataset.columns import arrow
 from curator.dataset.columns.arrow import Column, Table, lists_of
 from curator.layouts import Layout
+from curator.layouts.shapes.attributes import holds_vertices
 from curator.messages import Feature, Kind, Record
 from curator.messages.values import as_text
 
@@ -113,6 +114,8 @@ def max_values(name: str, layout: Layout | None) -> int:
     """Return the length above which a feature's lists are left out. Without a layout, none is."""
     if layout is None:
         return _NO_LIMIT
+    if holds_vertices(layout, name):
+        return 0
     return 0 if name in embedded_image_features(layout) else MAX_VALUES
 
 

@@ -20,6 +20,8 @@ def read_known(known: KnownFeatures, numbers: Ints, layout: Layout) -> Chunk | N
         return None
     feature_columns: dict[str, Column] = {}
     for name, run in known.features.items():
+        if not run.has_values and features.max_values(name, layout):
+            return None
         if run.is_present is None or run.is_present.any():
             feature_columns |= _columns_of(name, run, features.max_values(name, layout))
     columns, needs_decoding = derive_columns(numbers, feature_columns, _headers(known.images), layout)
@@ -29,7 +31,7 @@ def read_known(known: KnownFeatures, numbers: Ints, layout: Layout) -> Chunk | N
 def _columns_of(name: str, run: FeatureRun, max_values: int) -> dict[str, Column]:
     is_present = np.ones(len(run.lengths), bool) if run.is_present is None else run.is_present
     is_kept = run.lengths <= max_values
-    kept = run.joined.values[np.repeat(is_kept, run.lengths)]
+    kept = run.joined.values[np.repeat(is_kept, run.lengths)] if run.has_values else run.joined.values
     if run.joined.kind is Kind.BYTES:
         texts = {value: value and features.short_text(value) for value in set(kept.tolist())} | {b"": ""}
         values = pa.array([texts[value] for value in kept.tolist()], pa.string())

@@ -62,8 +62,8 @@ def from_records(numbers: Ints, records: Sequence[Record], wide: Collection[str]
     if not entries:
         return NO_ROWS
     owners, names, values = zip(*entries, strict=True)
-    pixels = features.embedded_image_features(layout)
-    limits = [0 if name in pixels else features.MAX_VALUES for name in names]
+    limit_of = {name: features.max_values(name, layout) for name in set(names)}
+    limits = [limit_of[name] for name in names]
     columns = {
         "record": pa.array(owners, pa.int64()),
         "name": pa.array(map(features.shown_name, names), pa.string()),

@@ -24,7 +24,7 @@ from curator.jobs import SILENT, Progress
 from curator.jobs.executors import Executor, Threads
 from curator.layouts import Layout
 
-_CACHE_VERSION = 3
+_CACHE_VERSION = 4
 _READ_AT_ONCE = 30 << 20
 """Each array operation then covers more records. From 32 MiB, glibc would map every buffer afresh."""
 _RECORDS_IN_RANGE = 4000

@@ -1,15 +1,15 @@
 """A frame's objects as detection formats want them: each with a box and a class."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 import numpy as np
 
 from curator.exchange.losses import Losses
 from curator.exchange.writers.class_ids import ClassIds
 from curator.exchange.writers.pictures import attribute_feature, label_is_class
-from curator.geometry import UNLABELLED, Box, Instance, Keypoints
-from curator.layouts import Frame, Layout
+from curator.geometry import UNLABELLED, Box, Instance, Keypoints, Polygon, Shape
+from curator.layouts import Annotation, Frame, Layout, Undecodable
 from curator.layouts.skeletons import Skeleton, class_skeleton, skeleton_of, skeletons_in
 from curator.object_class import ObjectClass
 
@@ -20,9 +20,16 @@ def object_names(layout: Layout) -> dict[int, str]:
 
 
 def boxed_instances(
-    frame: Frame, classes: ClassIds, losses: Losses, attributes: Iterable[str] = ()
+    frame: Frame,
+    classes: ClassIds,
+    losses: Losses,
+    attributes: Iterable[str] = (),
+    regions: Collection[type] = (),
 ) -> Iterator[tuple[Box, Instance]]:
-    """Each object that can be written, with its box, the id and name from `classes`, and these attributes."""
+    """Each object that can be written, with its box, the id and name from `classes`, and these attributes.
+
+    It has its shapes of the kinds in `regions`.
+    """
     annotation = frame.annotation
     lists = _attribute_lists(frame, attributes)
     for index, instance in enumerate(annotation.instances):
@@ -33,7 +40,8 @@ def boxed_instances(
             box = instance.bounds()
             if box is None:
                 continue
-            losses.add("Landmarks without a box were given the box around them")
+            if instance.region is None:
+                losses.add("Landmarks without a box were given the box around them")
         if not all(map(math.isfinite, box)):
             losses.add("Objects whose box is not a finite number were left out")
             continue
@@ -41,7 +49,8 @@ def boxed_instances(
             label_id = annotation.label if isinstance(annotation.label, int) else None
             class_ = ObjectClass(label_id, annotation.label_name)
         id_ = classes.id_of(*class_)
-        shapes = (box, keypoints) if keypoints else (box,)
+        shapes: tuple[Shape, ...] = (box, keypoints) if keypoints else (box,)
+        shapes += tuple(_usable_regions(annotation, index, regions, losses))
         own = {word: values[index] for word, values in lists.items() if _is_usable(values[index])}
         yield box, Instance(shapes, id_, classes.names[id_], own)
 
@@ -68,6 +77,23 @@ def numeric_attribute(instance: Instance, word: str) -> float:
     """An attribute's value, or 0 if it is missing or is not a number."""
     value = instance.attributes.get(word)
     return value if isinstance(value, int | float) else 0
+
+
+def _usable_regions(
+    annotation: Annotation, index: int, kinds: Collection[type], losses: Losses
+) -> Iterator[Shape]:
+    """Yield an object's shapes of these kinds, as far as they can be read and are finite."""
+    for kind in kinds:
+        try:
+            shape: Shape | None = annotation.shape(index, kind)
+        except Undecodable:
+            losses.add("Masks that cannot be read were left out")
+            continue
+        if isinstance(shape, Polygon) and len(shape.rings) < len(shape.parts):
+            losses.add("Parts of polygons with fewer than three vertices, or one not finite, were left out")
+            shape = Polygon(tuple(shape.rings))
+        if shape is not None and shape.bounds() is not None:
+            yield shape
 
 
 def _attribute_lists(frame: Frame, words: Iterable[str]) -> dict[str, list[bytes | float]]:

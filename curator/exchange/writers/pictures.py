@@ -11,6 +11,7 @@ from curator.exchange.losses import Losses
 from curator.exchange.vocabulary import FILE_NAME, IMAGE_SUFFIX, SOURCE_ID
 from curator.exchange.writers.file_names import FileNames
 from curator.exchange.writers.set_format import OutputRecord, SetFormat, Splits
+from curator.geometry import Mask, Polygon, RotatedBox
 from curator.layouts import Frame, Layout
 from curator.layouts.image import pixels
 from curator.layouts.image.stored import StoredImage
@@ -22,6 +23,7 @@ from curator.messages import first
 _SUFFIXES = {"jpeg": (".jpg", ".jpeg"), "tiff": (".tif", ".tiff"), "ppm": (".ppm", ".pgm")}
 _NUMBERED_KEY = re.compile(rb"\d{5,10}(?:_(.+))?")
 _NAME_FEATURES = (FILE_NAME, "filename", "file_name")
+_REGION_NOUNS = {Polygon: "polygons", Mask: "masks", RotatedBox: "rotated boxes"}
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,8 @@ class PictureFormat(SetFormat):
     """It keeps boxes and landmarks, or else the label."""
     attributes: tuple[str, ...] = ()
     """The objects' lists that it keeps, by their last word."""
+    regions: tuple[type, ...] = ()
+    """Which of polygons, masks and rotated boxes it keeps."""
 
     def write(self, out: Path, splits: Splits, layout: Layout) -> list[str]:
         out.mkdir()
@@ -61,15 +65,22 @@ class PictureFormat(SetFormat):
         boxes = layout.boxes
         points = layout.landmarks
         of_label = {layout.label.feature, layout.label.text}
-        of_boxes = {*boxes.features, *layout.class_features} if boxes else set()
+        of_boxes = {*boxes.features, *layout.class_features} if boxes else {*layout.class_features}
         of_points = {*points.features, points.visibility, points.labelled} if points else set()
         if self.holds_objects:
             parts = {"labels of whole images": set() if label_is_class(layout) else of_label}
         else:
             parts = {"boxes": of_boxes, "landmarks": of_points}
+        of_regions = {
+            codec.kind: set(codec.features) for codec in layout.codecs if codec.kind in _REGION_NOUNS
+        }
+        parts |= {
+            _REGION_NOUNS[kind]: {*each} for kind, each in of_regions.items() if kind not in self.regions
+        }
         lost = [noun for noun, features in parts.items() if features & names.keys()]
         kept = {attribute_feature(layout, word) for word in self.attributes}
         known = of_label | of_boxes | of_points | kept | _in_the_file(layout)
+        known.update(*of_regions.values())
         lost += [f"the feature “{name}”" for name in names if name not in known]
         return [f"{self.title} cannot hold {what}." for what in lost]
 
