@@ -101,6 +101,7 @@ def export(
     reencode: Annotated[Literal["jpeg", "png"] | None, _switch("Encode every image again.")] = None,
     quality: Annotated[Integer, _option("1-100", "Of new JPEGs. By default, 95.")] = None,
     mirror: Annotated[Flag, _switch("Add a mirrored copy of each record.")] = None,
+    polygons_to_masks: Annotated[Flag, _switch("Store each polygon as a PNG mask.")] = None,
     index_files: Annotated[Flag, _switch("Write an index of each shard, as DALI reads.")] = None,
     write_label_map: Annotated[Flag, _switch("Write the class names beside the data.")] = None,
     manifest: Annotated[Flag, _switch("Record the sources, plan, counts and hashes.")] = None,

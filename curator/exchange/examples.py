@@ -14,7 +14,7 @@ from curator.exchange.photos import Photo
 from curator.exchange.region_features import region_features, region_runs
 from curator.exchange.regions import REGIONS, kind_of
 from curator.exchange.survey import Survey
-from curator.exchange.vocabulary import FILE_NAME, SOURCE_ID, SPLIT
+from curator.exchange.vocabulary import FILE_NAME, IGNORED_CLASS, SOURCE_ID, SPLIT
 from curator.geometry import UNLABELLED, Affine, Box, Instance, Keypoints, Shape, Size
 from curator.layouts.encoding import encode, mtcnn_record
 from curator.layouts.image import pixels
@@ -200,7 +200,8 @@ def _number_classes(
         if names.setdefault(id_, name) != name:
             survey.note("Class ids that have several names were kept so", id_)
     used = [*names, *(id_ for id_, _ in classes if id_ is not None)]
-    new = sorted({name or "object" for id_, name in classes if id_ is None} - set(names.values()))
+    unlisted = {name or "object" for id_, name in classes if id_ is None} - set(names.values())
+    new = sorted(unlisted, key=lambda name: (name == IGNORED_CLASS, name))
     for name in new if listed else ():
         survey.note("Classes that the label map lacks were added to it", name)
     spellings = Counter(map(_fold_spelling, [*names.values(), *new]))

@@ -23,6 +23,7 @@ from curator.exchange.readers import (
 )
 from curator.exchange.writers.coco import Coco
 from curator.exchange.writers.folders import ClassFolders
+from curator.exchange.writers.labelme import Labelme
 from curator.exchange.writers.set_format import SetFormat
 from curator.exchange.writers.tables import Csv, Parquet
 from curator.exchange.writers.voc import Voc
@@ -59,6 +60,7 @@ WRITERS: Mapping[str, SetFormat] = {
     "coco": Coco(),
     "voc": Voc(),
     "yolo": Yolo(),
+    "labelme": Labelme(),
     "folders": ClassFolders(),
     "csv": Csv(),
     "parquet": Parquet(),

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from curator.errors import CuratorError
-from curator.geometry import Box
+from curator.geometry import Mask, Size
+from curator.layouts.image import pixels
 
 _FIRST_CHARACTER = ord("0")
 _DIGIT_BITS = 5
@@ -23,20 +24,38 @@ def read_runs(counts: str | Sequence[int]) -> list[int]:
     return runs
 
 
-def box_around_runs(runs: Sequence[int], height: int) -> Box | None:
-    """Return the box around a mask of this height, or None if the mask is empty."""
-    lengths = np.array(runs, np.int64)
-    is_inside = (np.arange(len(lengths)) % 2 == 1) & (lengths > 0)
-    if height <= 0 or not is_inside.any():
-        return None
-    ends = lengths.cumsum()[is_inside]
-    first_columns, first_rows = np.divmod(ends - lengths[is_inside], height)
-    last_columns, last_rows = np.divmod(ends - 1, height)
-    left = float(first_columns[0])
-    right = float(last_columns[-1] + 1)
-    if (first_columns != last_columns).any():  # Such a run touches the bottom and the top.
-        return Box(left, 0.0, right, float(height))
-    return Box(left, float(first_rows.min()), right, float(last_rows.max() + 1))
+def mask_of_runs(runs: Sequence[int], size: Size) -> Mask:
+    """Make the mask of an image of this size. As in pycocotools, what the runs do not reach is outside."""
+    width, height = size
+    if width * height > pixels.MAX_PIXELS:
+        raise CuratorError(pixels.TOO_LARGE)
+    if sum(runs) > width * height:
+        raise CuratorError("the mask's “counts” hold more pixels than its “size”.")
+    lengths = [*runs, width * height - sum(runs)]
+    is_inside = np.arange(len(lengths)) % 2 == 1
+    is_inside[-1] = False
+    return Mask(is_inside.repeat(lengths).reshape(width, height).T).trimmed()
+
+
+def runs_of_mask(mask: Mask, size: Size) -> list[int]:
+    """Measure the runs of a mask in an image of this size. The first is outside, so it may be 0."""
+    inside = mask.in_image(size).ravel("F")
+    starts = np.flatnonzero(np.diff(inside, prepend=False))
+    return [int(run) for run in np.diff([0, *starts, len(inside)])]
+
+
+def compress(runs: Sequence[int]) -> str:
+    """Spell runs as pycocotools does."""
+    characters = []
+    for at, run in enumerate(runs):
+        value = run - runs[at - 2] if at > 2 else run
+        continues = True
+        while continues:
+            digit = value & _DIGIT
+            value >>= _DIGIT_BITS
+            continues = value != (-1 if digit & _IS_NEGATIVE else 0)
+            characters.append(chr(_FIRST_CHARACTER + digit + continues * _CONTINUES))
+    return "".join(characters)
 
 
 def _decompress(text: str) -> list[int]:

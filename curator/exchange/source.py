@@ -226,7 +226,10 @@ def _plain_object(instance: Instance) -> tuple[object, ...]:
     """Return an object's shapes and class as plain values. An array's `repr` would round its own."""
     keypoints = instance.keypoints
     plain = instance.box, keypoints and keypoints.points.tolist(), instance.class_id, instance.name
-    return *plain, *region_keys(instance)
+    try:
+        return *plain, *region_keys(instance)
+    except Undecodable:
+        return plain
 
 
 def _stamp_of(found: AnnotationSet, revisions: Sequence[Revision | None], survey: Survey) -> Stamp:

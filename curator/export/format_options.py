@@ -17,6 +17,7 @@ _MTCNN = frozenset(name for name in _ALL if name.startswith("mtcnn_"))
 _DATUMS = frozenset({"dialect", "datums"})
 _ENCODING = frozenset({"reencode", "quality"})
 _OF_RECORDS = frozenset({"to_layout", "shards", "shard_size", "rename_features", "write_label_map"})
+_OF_RECORDS |= {"polygons_to_masks"}
 _OF_SOME_CONTAINERS = frozenset({"compression", "index_files", *_DATUMS, *_MTCNN})
 _OF_ANY_FORMAT = frozenset({"format", "where", "manifest", "skip_damaged", "allow_loss", "overwrite"})
 _SAMPLING = frozenset({"sample", "per_class", "balance", "seed"})
@@ -38,7 +39,10 @@ def options_for(format_: str | None, to_layout: str | None, snapshot: Snapshot |
     container = container_for(snapshot.dataset, plan) if snapshot else container_named(format_)
     if container is None:
         return _ALL
-    return (_ALL - _OF_SOME_CONTAINERS).union(_container_options(container, plan, snapshot))
+    options = _ALL - _OF_SOME_CONTAINERS
+    if snapshot and not snapshot.layout.polygons:
+        options -= {"polygons_to_masks"}
+    return options.union(_container_options(container, plan, snapshot))
 
 
 def _container_options(container: ContainerFormat, plan: Plan, snapshot: Snapshot | None) -> Iterator[str]:

@@ -72,6 +72,8 @@ class Plan:
     """Of the JPEGs that the export encodes."""
     mirror: bool = False
     """Follow each record with a mirrored copy."""
+    polygons_to_masks: bool = False
+    """Store each object's polygon as a mask, as the Object Detection API wants it."""
 
     index_files: bool = False
     write_label_map: bool = False

@@ -112,6 +112,10 @@ def _combination_rules(plan: Plan) -> _Rules:
             Remedy.CONVERT_LAYOUT,
         ),
     )
+    yield (
+        holds_no_records and plan.polygons_to_masks,
+        f"Polygons become masks in records, and not in {title}.",
+    )
     yield holds_no_records and plan.rename_features, f"Features cannot be renamed in {title}."
     yield (
         plan.format in ARRAY_FORMATS and (plan.split or plan.keep_splits),
@@ -140,7 +144,7 @@ def _dataset_rules(spec: RewriteSpec, form: Form | None) -> _Rules:
     )
     set_format = WRITERS.get(plan.format or "")
     writes_images = plan.format == "mean" or (set_format and set_format.is_folder)
-    needs_image = spec.changes_pixels or writes_images
+    needs_image = spec.changes_pixels or plan.polygons_to_masks or writes_images
     yield (
         needs_image and not layout.has_image,
         Note(f"No image was found in {name}. Choose a layout.", Remedy.CHOOSE_LAYOUT),
@@ -148,6 +152,14 @@ def _dataset_rules(spec: RewriteSpec, form: Form | None) -> _Rules:
     yield (
         (plan.crop_objects or plan.mtcnn_crops) and not layout.boxes,
         f"No boxes were found in {name}, so there is nothing to crop.",
+    )
+    yield (
+        plan.polygons_to_masks and not layout.polygons,
+        f"No polygons were found in {name}, so none can become masks.",
+    )
+    yield (
+        plan.polygons_to_masks and (plan.mtcnn_crops or not message.has_free_features),
+        "The records that this would write have no place for masks.",
     )
     yield (
         plan.changes_classes and not (layout.has_box_classes or layout.label.feature),

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from curator.errors import CuratorError
-from curator.exchange.run_lengths import box_around_runs, read_runs
+from curator.exchange.run_lengths import mask_of_runs, read_runs
 from tests.support.exchange import opened
 
 WIDTH, HEIGHT = SIZE = (200, 100)
@@ -173,7 +173,7 @@ def test_the_box_of_a_mask_is_the_one_that_pycocotools_finds():
     for _ in range(100):
         pixels = rng.random(rng.integers(1, 60, 2)) < rng.choice([0.003, 0.5])
         encoded = masks.encode(np.asfortranarray(pixels, np.uint8))
-        box = box_around_runs(read_runs(encoded["counts"].decode()), len(pixels))
+        box = mask_of_runs(read_runs(encoded["counts"].decode()), np.shape(pixels)[::-1]).bounds()
         x, y, width, height = masks.toBbox(encoded)
         assert (list(box) if box else [0] * 4) == [x, y, x + width, y + height]
 

@@ -162,5 +162,12 @@ def _list_unread(originals: Originals) -> Iterator[str]:
                 yield from (f"{name}/{key}" for key, value in row.items() if value and key not in read)
 
 
-_CARRIED_NOTES = ("Parts of annotations", "with neither a box", "Edges that", "A flip_idx", "Names of more")
+_CARRIED_NOTES = (
+    "Parts of annotations",
+    "Segmentations",
+    "with neither a box",
+    "Edges that",
+    "A flip_idx",
+    "Names of more",
+)
 CARRIER = Carrier("coco", _carry, _list_unread, _CARRIED_NOTES)

@@ -7,7 +7,7 @@ from curator.schema import parse_json
 from curator.text import decode_text
 
 _READ = {"version", "flags", "shapes", "imagePath", "imageData", "imageHeight", "imageWidth"}
-_READ_IN_SHAPES = {"label", "points", "group_id", "shape_type", "flags"}
+_READ_IN_SHAPES = {"label", "points", "group_id", "shape_type", "flags", "mask"}
 
 
 def list_unread(originals: Originals) -> Iterator[str]:

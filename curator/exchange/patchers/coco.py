@@ -1,8 +1,8 @@
-"""Saving into COCO's JSON. Outlines are never touched."""
+"""Saving into COCO's JSON."""
 
 import json
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -10,17 +10,22 @@ from typing import Any
 from curator.exchange.changes import EntryChange, ObjectChange, SetChange
 from curator.exchange.entries import class_name
 from curator.exchange.lines import parse_integer
+from curator.exchange.patchers.coco_segmentations import edit_segmentation, new_segmentation
 from curator.exchange.patchers.json_text import Node, Verbatim, number_style, spell_numbers
 from curator.exchange.patchers.numbers import PIXEL_DECIMALS, NumberStyle
 from curator.exchange.patchers.patcher import Patcher, Starter
 from curator.exchange.patchers.split_places import SplitPlaces
 from curator.exchange.patchers.text_patch import PatchedFiles, TextPatch
+from curator.exchange.photos import Photo
+from curator.exchange.regions import box_fits_region
 from curator.exchange.source import SetSource
-from curator.geometry import UNLABELLED, Box, Instance, Keypoints
+from curator.geometry import UNLABELLED, Box, Keypoints, Mask, Polygon
 from curator.text import counted
 
 _FIRST_FILE = "annotations.json"
 _USUAL_KEYS = ("area", "iscrowd")
+_SHAPES = (Box, Keypoints, Polygon, Mask)
+_BOX_TOLERANCE = 0.01
 
 
 class _Table:
@@ -156,29 +161,37 @@ class _CocoFile:
             if "id" in row.members:
                 _set_if_other(row["id"], self.annotations.claim_id(row["id"].value))
             if place in instances:
-                self.edit_annotation(row, edits.get(place) or ObjectChange(place, *[instances[place]] * 2))
+                edit = edits.get(place) or ObjectChange(place, *[instances[place]] * 2)
+                self.edit_annotation(row, edit, change.photo)
             self.annotations.added.append(_patched(row))
-        self.add_annotations(change.added, image_id)
+        self.add_annotations(change, image_id)
 
     # Annotations
 
     def edit_objects(self, change: EntryChange) -> None:
         for each in change.edited:
-            self.edit_annotation(self.annotations.rows[each.place], each)
+            self.edit_annotation(self.annotations.rows[each.place], each, change.photo)
         self.annotations.deleted.update(change.deleted)
-        self.add_annotations(change.added, self.image_row(change)["id"].value)
+        self.add_annotations(change, self.image_row(change)["id"].value)
 
-    def edit_annotation(self, row: Node, change: ObjectChange) -> None:
+    def edit_annotation(self, row: Node, change: ObjectChange, photo: Photo) -> None:
         old = change.old
         new = change.new
         category_id = self.category_id(new.class_id, new.name)
         _set_if_other(row["category_id"], category_id)
         values: dict[str, object] = {}
+        is_reshaped = any(new.shape(kind) is not old.shape(kind) for kind in (Polygon, Mask))
+        if is_reshaped:
+            values |= edit_segmentation(row, old, new, photo)
         has_outline = "segmentation" in row.members and bool(row["segmentation"].children)
         is_moved = new.box is not None and new.box != old.box
-        if is_moved:
+        leaves_outline = is_moved and has_outline and not is_reshaped
+        self.outlines_left += leaves_outline
+        needs_box = is_moved
+        if is_reshaped and not ("bbox" in row.members and row["bbox"].children):
+            needs_box = not box_fits_region(new, _BOX_TOLERANCE)
+        if needs_box:
             values |= _edit_box(row, old.box, new.box)
-            self.outlines_left += has_outline
         if new.keypoints is not None and new.keypoints is not old.keypoints:
             values |= _edit_keypoints(
                 row, old.keypoints, new.keypoints if old.keypoints else self._fit(new.keypoints, category_id)
@@ -187,17 +200,17 @@ class _CocoFile:
         if "is_crowd" in attributes:
             is_flag = "iscrowd" in row.members and isinstance(row["iscrowd"].value, bool)
             values["iscrowd"] = bool(attributes["is_crowd"]) if is_flag else attributes["is_crowd"]
-        keeps_area = is_moved and (has_outline or "area" not in row.members)  # An outline's area is its own.
+        keeps_area = leaves_outline or ((is_moved or is_reshaped) and "area" not in row.members)
         if "area" in attributes and not keeps_area:
             style = number_style([row["area"]] if "area" in row.members else [], PIXEL_DECIMALS)
             values["area"] = Verbatim(style.spell(new.attributes["area"]))
         row.update(values)
 
-    def add_annotations(self, instances: Sequence[Instance], image_id: object) -> None:
+    def add_annotations(self, change: EntryChange, image_id: object) -> None:
         """Add objects, with those of the usual keys that the file's last annotation has."""
         like = self.annotations.last_row
         style = number_style(like["bbox"].children if "bbox" in like else [], PIXEL_DECIMALS)
-        for instance in instances:
+        for instance in change.added:
             assert instance.box is not None
             row = {
                 "id": self.annotations.claim_id(),
@@ -207,11 +220,12 @@ class _CocoFile:
             }
             keys = like or _USUAL_KEYS
             if "area" in keys:
-                row["area"] = Verbatim(style.spell(instance.attributes.get("area") or instance.box.area()))
+                area = instance.attributes.get("area") or (instance.region or instance.box).area()
+                row["area"] = Verbatim(style.spell(area))
             if "iscrowd" in keys or instance.attributes.get("is_crowd"):
                 row["iscrowd"] = instance.attributes.get("is_crowd", 0)
-            if "segmentation" in keys:
-                row["segmentation"] = []
+            if "segmentation" in keys or instance.region:
+                row["segmentation"] = new_segmentation(instance, change.photo, style)
             keypoints = instance.keypoints and self._fit(instance.keypoints, row["category_id"])
             if keypoints and (row["category_id"] in self._point_counts or keypoints.bounds()):
                 row |= _keypoint_members(keypoints)
@@ -331,9 +345,9 @@ def _start(change: SetChange, source: SetSource, files: PatchedFiles) -> None:
     text = json.dumps({"images": images, "annotations": [], "categories": []}, indent=2) + "\n"
     file = _CocoFile(files.create(source.path / _FIRST_FILE, text), change)
     for each in change.entries:
-        file.add_annotations(each.added, each.number + 1)
+        file.add_annotations(each, each.number + 1)
     file.finish()
 
 
-PATCHER = Patcher("COCO", _patch, (Box, Keypoints), ("is_crowd", "area"))
-STARTER = Starter(Patcher("COCO", _start, (Box, Keypoints), ("is_crowd", "area"), has_splits=False))
+PATCHER = Patcher("COCO", _patch, _SHAPES, ("is_crowd", "area"))
+STARTER = Starter(Patcher("COCO", _start, _SHAPES, ("is_crowd", "area"), has_splits=False))

@@ -1,21 +1,27 @@
-"""Saving into labelme's JSON. Polygons are never touched."""
+"""Saving into labelme's JSON."""
 
+import base64
 import json
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 
 from curator.exchange.changes import CannotHold, EntryChange, ObjectChange, SetChange
 from curator.exchange.entries import class_name
+from curator.exchange.labelme_shapes import VERSION, Drawn, drawings_of
 from curator.exchange.lines import parse_number
 from curator.exchange.patchers.json_text import Node, number_style, spell_numbers
+from curator.exchange.patchers.json_vertices import respell, set_numbers
 from curator.exchange.patchers.numbers import PIXEL_DECIMALS, NumberStyle
 from curator.exchange.patchers.patcher import Patcher, Starter, class_text, image_file, outline_error
 from curator.exchange.patchers.split_places import SplitPlaces
 from curator.exchange.patchers.text_patch import PatchedFiles, TextPatch
+from curator.exchange.regions import REGIONS, box_fits_region
 from curator.exchange.source import SetSource
-from curator.geometry import HIDDEN, UNLABELLED, Box, Instance, Keypoints
+from curator.geometry import HIDDEN, UNLABELLED, Box, Instance, Keypoints, Mask, Shape
 
-_VERSION = "5.2.1"
+_SHAPES = (Box, Keypoints, *REGIONS)
+_BOX_TOLERANCE = 0.5
 _BLANKS: dict[str, object] = {"description": "", "mask": None, "line_color": None, "fill_color": None}
 """Keys that only some versions write. Those that do, may insist on them."""
 
@@ -31,10 +37,11 @@ class _LabelmeFile:
         self._point_names = point_names
         self._deleted: set[int] = set()
         self._added: list[object] = []
+        self._updates: dict[int, dict[str, object]] = defaultdict(dict)
+        """The members to set in each shape."""
         self._groups = [shape.value.get("group_id") for shape in self._shapes]
 
-    def save(self, box_kind: str) -> None:
-        """Make the changes. `box_kind` is the kind of shape that the set's boxes are."""
+    def save(self) -> None:
         instances = dict(zip(self._entry.object_places, self._entry.instances, strict=True))
         for place in self._change.deleted:
             self._deleted |= {
@@ -44,7 +51,10 @@ class _LabelmeFile:
         for each in self._change.edited:
             self._edit(each)
         for instance in self._change.added:
-            self._add(instance, box_kind)
+            self._add(instance)
+        for place, members in self._updates.items():
+            if place not in self._deleted:
+                self._shapes[place].update(members)
         self._list.edit_items(self._deleted, self._added)
 
     def _edit(self, change: ObjectChange) -> None:
@@ -55,14 +65,69 @@ class _LabelmeFile:
             raise CannotHold(f"Points without a box, as in {self._entry.name}, have no class in labelme.")
         if change.changes_class and class_name(shape["label"].value) != class_text(new):
             for place in self._parts(change.place):
-                self._shapes[place]["label"].set(class_text(new))
-        if new.box != old.box:
+                self._updates[place]["label"] = class_text(new)
+        group = self._groups[change.place]
+        if any(new.shape(kind) is not old.shape(kind) for kind in REGIONS):
+            group = self._redraw(change)
+        elif new.box != old.box:
             if old.box is None or new.box is None or _kind(shape) != "rectangle":
                 raise outline_error(self._entry)
             self._move_corners(shape, old.box, new.box)
         if new.keypoints is not None and new.keypoints is not old.keypoints:
             places = self._point_places(change.place, old.keypoints)
-            self._put_points(new.keypoints, places, self._groups[change.place])
+            self._put_points(new.keypoints, places, group)
+
+    def _redraw(self, change: ObjectChange) -> object:
+        """Put an object's new polygon, mask, rotated box or bare box in its shapes. Returns its group."""
+        if change.old.box is None:
+            raise outline_error(self._entry)
+        places = self._parts(change.place)
+        old_mask = self._shapes[change.place]["mask"].value if change.old.shape(Mask) else None
+        parts = drawings_of(self._only_shape(change.new), old_mask and base64.b64decode(old_mask))
+        group = self._groups[change.place]
+        if len(parts) > 1 and group is None:
+            group = self._new_group()
+            for place in (change.place, *self._point_places(change.place, change.old.keypoints).values()):
+                self._updates[place]["group_id"] = group
+        numbers = [node for place in places for node in _numbers(self._shapes[place])]
+        for place, part in zip(places, parts, strict=False):
+            self._put(place, part, numbers)
+        self._deleted.update(places[len(parts) :])
+        for part in parts[len(places) :]:
+            self._add_shape(class_text(change.new), part, group)
+        return group
+
+    def _only_shape(self, instance: Instance) -> Shape:
+        """Return the one shape that stands for an object: its region, or else its box."""
+        if sum(type(shape) in REGIONS for shape in instance.shapes) > 1:
+            raise CannotHold(
+                f"An object of {self._entry.name} has several of polygon, mask and rotated box, "
+                "and labelme has a place for one."
+            )
+        if instance.region and not box_fits_region(instance, _BOX_TOLERANCE):
+            raise outline_error(self._entry)
+        shape = instance.region or instance.box
+        assert shape is not None
+        return shape
+
+    def _put(self, place: int, drawn: Drawn, numbers: Sequence[Node]) -> None:
+        """Change one shape. Those of its values that are among `numbers` keep their spelling."""
+        shape = self._shapes[place]
+        own = _numbers(shape)
+        words = respell([*numbers, *own], [value for point in drawn.points for value in point], self._style)
+        if len(words) == len(own):
+            set_numbers(own, words)
+        else:
+            self._updates[place]["points"] = [words[at : at + 2] for at in range(0, len(words), 2)]
+        if _kind(shape) != drawn.kind:
+            self._updates[place]["shape_type"] = drawn.kind
+        if "mask" in (_kind(shape), drawn.kind):
+            self._updates[place]["mask"] = drawn.mask
+
+    def _new_group(self) -> int:
+        group = max((each for each in self._groups if isinstance(each, int)), default=0) + 1
+        self._groups.append(group)
+        return group
 
     def _parts(self, place: int) -> list[int]:
         """Find the shapes of one object. Polygons that share a label and a group are its parts."""
@@ -113,34 +178,31 @@ class _LabelmeFile:
                 self._deleted.add(place)
             elif is_labelled:
                 name = self._point_names[number] if self._point_names else str(number)
-                self._add_shape(name, "point", [point], group)
+                self._add_shape(name, Drawn("point", [point]), group)
 
-    def _add(self, instance: Instance, box_kind: str) -> None:
-        assert instance.box is not None
-        left, top, right, bottom = instance.box
-        corners = [[left, top], [right, top], [right, bottom], [left, bottom]]
-        group = None
-        if self._point_names or instance.keypoints:  # Its own group keeps it from taking another's points.
-            group = max((each for each in self._groups if isinstance(each, int)), default=0) + 1
-            self._groups.append(group)
-        self._add_shape(
-            class_text(instance), box_kind, corners[:: 2 if box_kind == "rectangle" else 1], group
-        )
+    def _add(self, instance: Instance) -> None:
+        parts = drawings_of(self._only_shape(instance))
+        has_points = self._point_names or instance.keypoints  # A group keeps it from taking another's.
+        group = self._new_group() if has_points or len(parts) > 1 else None
+        for part in parts:
+            self._add_shape(class_text(instance), part, group)
         if instance.keypoints:
             self._put_points(instance.keypoints, {}, group)
 
-    def _add_shape(self, label: str, kind: str, points: list[list[float]], group: object) -> None:
-        spelt = [spell_numbers(point, self._style) for point in points]
-        shape = {"label": label, "points": spelt, "group_id": group, "shape_type": kind, "flags": {}}
+    def _add_shape(self, label: str, drawn: Drawn, group: object) -> None:
+        spelt = [spell_numbers(point, self._style) for point in drawn.points]
+        shape = {"label": label, "points": spelt, "group_id": group, "shape_type": drawn.kind, "flags": {}}
         keys = self._shapes[-1].members if self._shapes else {}
-        self._added.append(shape | {key: blank for key, blank in _BLANKS.items() if key in keys})
+        shape |= {key: blank for key, blank in _BLANKS.items() if key in keys}
+        self._added.append(shape | {"mask": drawn.mask} if drawn.mask else shape)
 
     @cached_property
     def _style(self) -> NumberStyle:
-        numbers = [
-            node for shape in self._shapes for point in shape["points"].children for node in point.children
-        ]
-        return number_style(numbers, PIXEL_DECIMALS)
+        return number_style([node for shape in self._shapes for node in _numbers(shape)], PIXEL_DECIMALS)
+
+
+def _numbers(shape: Node) -> list[Node]:
+    return [node for point in shape["points"].children for node in point.children]
 
 
 def _kind(shape: Node) -> str:
@@ -148,24 +210,14 @@ def _kind(shape: Node) -> str:
     return str(value.get("shape_type") or "polygon").strip().lower() if value["points"] else "empty"
 
 
-def _box_kind(source: SetSource, files: PatchedFiles) -> str:
-    """Tell which kind of shape the set's boxes are. A first rectangle would put its polygons out of sight."""
-    for entry in source.found.entries:
-        for place, instance in zip(entry.object_places, entry.instances, strict=True):
-            if instance.box:
-                return _kind(Node.of(files.open(entry.file))["shapes"].children[place])
-    return "rectangle"
-
-
 def _patch(change: SetChange, source: SetSource, files: PatchedFiles) -> None:
-    box_kind = _box_kind(source, files)
     places = SplitPlaces(source)
     for each in change.entries:
         assert each.entry.file is not None
         if each.is_dropped:
             files.changes.set_aside.append(each.entry.file)
         else:
-            _LabelmeFile(files.open(each.entry.file), each, source.found.point_names).save(box_kind)
+            _LabelmeFile(files.open(each.entry.file), each, source.found.point_names).save()
         if each.split is not None:
             places.move_pair(each, files.changes)
 
@@ -177,15 +229,15 @@ def _start(change: SetChange, source: SetSource, files: PatchedFiles) -> None:
         image = image_file(each.entry)
         width, height = each.photo.annotated_size
         blank: dict[str, object] = {
-            "version": _VERSION,
+            "version": VERSION,
             "flags": {},
             "shapes": [],
             "imagePath": image.name,
             "imageData": None,
         }
         text = json.dumps(blank | {"imageHeight": height, "imageWidth": width}, indent=2) + "\n"
-        _LabelmeFile(files.create(image.with_suffix(".json"), text), each, ()).save("rectangle")
+        _LabelmeFile(files.create(image.with_suffix(".json"), text), each, ()).save()
 
 
-PATCHER = Patcher("labelme", _patch, (Box, Keypoints))
-STARTER = Starter(Patcher("labelme", _start, (Box, Keypoints), has_splits=False), upright=True)
+PATCHER = Patcher("labelme", _patch, _SHAPES)
+STARTER = Starter(Patcher("labelme", _start, _SHAPES, has_splits=False), upright=True)

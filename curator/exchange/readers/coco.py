@@ -1,4 +1,4 @@
-"""COCO's JSON: boxes, keypoints, areas and crowd flags."""
+"""COCO's JSON: boxes, polygons, masks, keypoints, areas and crowd flags."""
 
 import re
 from pathlib import Path
@@ -10,27 +10,29 @@ from curator.exchange.finder import ImageFinder
 from curator.exchange.lines import parse_integer, parse_number
 from curator.exchange.readers.keypoint_meaning import of_coco_category
 from curator.exchange.readers.reader import FileHead, SetReader, parsing_as, read_json
-from curator.exchange.run_lengths import box_around_runs, read_runs
+from curator.exchange.segmentations import Outline, RunLengths
 from curator.exchange.survey import Survey
 from curator.geometry import Box, Instance, Keypoints, Shape
 from curator.geometry.skeleton import Skeleton
 from curator.layouts.stated_skeletons import for_classes
 
 _LISTS = re.compile(r'"(images|annotations|categories)"\s*:\s*\[\s*\{')
-_READ = {"id", "image_id", "category_id", "bbox", "area", "iscrowd", "keypoints", "num_keypoints"}
+_READ = {"id", "image_id", "category_id", "area", "iscrowd"}
+_READ |= {"bbox", "segmentation", "keypoints", "num_keypoints"}
 
 
 def _recognises(head: FileHead) -> bool:
     return head.is_json_object and _LISTS.search(head.text) is not None
 
 
-def _without_outlines(annotation: dict[str, Any]) -> dict[str, Any]:
-    """Forget the outline of an annotation that has a box, and keep only that there was one.
+def _pack_outline(annotation: dict[str, Any]) -> dict[str, Any]:
+    """Keep an annotation's polygon as text, since outlines are most of a file.
 
-    Outlines are most of a file. Python code here also lets the window run while a large file is parsed.
+    Python code here also lets the window run while a large file is parsed.
     """
-    if annotation.get("segmentation") and annotation.get("bbox"):
-        annotation["segmentation"] = True
+    parts = annotation.get("segmentation")
+    if parts and type(parts) is list:
+        annotation["segmentation"] = Outline.of(parts) or parts
     return annotation
 
 
@@ -40,7 +42,7 @@ def _read(files: list[Path], survey: Survey) -> AnnotationSet:
     seen = []
     skeletons: dict[int, Skeleton] = {}
     for path in sorted(files, key=lambda each: "caption" in each.name):
-        data = read_json(path, survey, _without_outlines)
+        data = read_json(path, survey, _pack_outline)
         with parsing_as(path, "COCO"):
             entries = _entries(data, path, finder, survey)
             images = {entry.image for entry in entries.values() if entry}
@@ -116,7 +118,7 @@ def _add_objects(
         try:
             image_id = str(annotation["image_id"])
             entry = entries.get(image_id)
-            instance = _read_instance(annotation, names, survey) if entry else None
+            instance = _read_instance(annotation, entry, names, survey) if entry else None
         except Exception:
             # Entering this for every annotation would take as long as reading it.
             with parsing_as(f"{path}, annotation {place + 1}", "COCO"):
@@ -128,12 +130,15 @@ def _add_objects(
         annotations[place] = None  # Its memory serves the next objects.
 
 
-def _read_instance(annotation: Any, names: dict[int, str], survey: Survey) -> Instance | None:
+def _read_instance(
+    annotation: Any, entry: ImageEntry, names: dict[int, str], survey: Survey
+) -> Instance | None:
     for key, value in annotation.items():
         if key not in _READ and value:
             survey.note("Parts of annotations that Curator does not read were left out", key)
     keypoints = _read_keypoints(annotation.get("keypoints"))
-    box = _read_box(annotation)
+    region = _read_region(annotation.get("segmentation"), entry, survey)
+    box = _read_box(annotation.get("bbox")) or (region and region.bounds())
     if box is None and keypoints is None:
         survey.note("Annotations with neither a box nor keypoints were left out", annotation.get("id", "?"))
         return None
@@ -147,6 +152,8 @@ def _read_instance(annotation: Any, names: dict[int, str], survey: Survey) -> In
     shapes: tuple[Shape, ...] = (box,) if box else ()
     if keypoints:
         shapes += (keypoints,)
+    if region:
+        shapes += (region,)
     return Instance(shapes, id_, names.get(id_), attributes)
 
 
@@ -161,22 +168,30 @@ def _read_keypoints(listed: Any) -> Keypoints | None:
     return flagged_keypoints(values)
 
 
-def _read_box(annotation: Any) -> Box | None:
-    """Read an annotation's box, or else make the one around its outlines or its mask."""
-    values = annotation.get("bbox")
-    if values:
-        if len(values) != 4:
-            raise CuratorError(f"“bbox” has {len(values)} values, not x, y, width and height.")
-        x, y, width, height = [value if type(value) is float else parse_number(value) for value in values]
-        return Box(x, y, x + width, y + height)
-    outlines = annotation.get("segmentation")
-    if not outlines:
+def _read_box(values: Any) -> Box | None:
+    if not values:
         return None
-    if isinstance(outlines, dict):
-        return box_around_runs(read_runs(outlines["counts"]), parse_integer(outlines["size"][0]))
-    return Box.around(
-        [(float(x), float(y)) for each in outlines for x, y in zip(each[::2], each[1::2], strict=True)]
-    )
+    if len(values) != 4:
+        raise CuratorError(f"“bbox” has {len(values)} values, not x, y, width and height.")
+    x, y, width, height = [value if type(value) is float else parse_number(value) for value in values]
+    return Box(x, y, x + width, y + height)
+
+
+def _read_region(segmentation: Any, entry: ImageEntry, survey: Survey) -> Shape | None:
+    """Take an annotation's polygon or mask, if it has one that can be read."""
+    if type(segmentation) is Outline:
+        return segmentation if segmentation.count else None
+    if not segmentation:
+        return None
+    mask = RunLengths.of(segmentation) if isinstance(segmentation, dict) else None
+    if mask is None:
+        survey.note(
+            "Segmentations that are neither lists of x, y pairs nor run lengths were left out", entry.name
+        )
+    elif entry.stated_size not in (None, mask.size):
+        survey.note("Segmentations whose size is not their image's were left out", entry.name)
+        return None
+    return mask
 
 
 READER = SetReader("COCO", _recognises, _read)

@@ -1,6 +1,5 @@
-"""CVAT's XML, for images and for video: boxes, skeletons, points and tags."""
+"""CVAT's XML, for images and for video: boxes, polygons, masks, skeletons, points and tags."""
 
-import math
 from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,8 +11,20 @@ from curator.exchange.finder import ImageFinder
 from curator.exchange.lines import parse_integer, parse_number
 from curator.exchange.readers.reader import FileHead, SetReader
 from curator.exchange.readers.xml_files import is_yes, parse_xml, read_numbers, stated_size, tags_in
+from curator.exchange.run_lengths import mask_of_runs, read_runs
 from curator.exchange.survey import Survey
-from curator.geometry import HIDDEN, UNLABELLED, VISIBLE, Box, Instance, Keypoints
+from curator.geometry import (
+    HIDDEN,
+    UNLABELLED,
+    VISIBLE,
+    Box,
+    Instance,
+    Keypoints,
+    Mask,
+    Polygon,
+    RotatedBox,
+    Shape,
+)
 from curator.layouts.stated_skeletons import for_classes, stated_skeleton
 
 _Point = tuple[float, float]
@@ -124,11 +135,15 @@ def _read_instance(shape: Element, labels: _Labels, path: Path, survey: Survey) 
     name = _label_of(shape)
     box = None
     keypoints = None
-    if shape.tag == "box":
-        box = _read_box(shape, path, survey)
+    region: Shape | None = None
+    if shape.tag == "box" and parse_number(shape.get("rotation") or 0):
+        region = _read_rotated_box(shape)
+    elif shape.tag == "box":
+        box = Box(*read_numbers(shape, "xtl", "ytl", "xbr", "ybr"))
     elif shape.tag == "polygon":
-        box = Box.around(_read_points(shape))
-        survey.note("Outlines became the boxes around them", path.name)
+        region = Polygon.of(_read_points(shape))
+    elif shape.tag == "mask":
+        region = _read_mask(shape)
     elif shape.tag == "points":
         keypoints = Keypoints.of(_read_points(shape))
     elif shape.tag == "skeleton":
@@ -143,21 +158,24 @@ def _read_instance(shape: Element, labels: _Labels, path: Path, survey: Survey) 
     attributes = {"occluded": int(is_yes(shape.get("occluded")))}
     if "track" in shape.attrib:
         attributes["track"] = parse_integer(shape.get("track"))
-    return make_instance(box, name, labels.id_of(name), keypoints, attributes)
+    return make_instance(box, name, labels.id_of(name), keypoints, attributes, region)
 
 
-def _read_box(shape: Element, path: Path, survey: Survey) -> Box:
-    """Read a box, or make the upright one around a rotated one."""
+def _read_rotated_box(shape: Element) -> RotatedBox:
+    """Read a box whose corners are those before it was turned about its centre."""
     left, top, right, bottom = read_numbers(shape, "xtl", "ytl", "xbr", "ybr")
-    angle = math.radians(parse_number(shape.get("rotation") or 0))
-    if not angle:
-        return Box(left, top, right, bottom)
-    survey.note("Rotated boxes became the upright boxes around them", path.name)
-    cos = abs(math.cos(angle))
-    sin = abs(math.sin(angle))
-    width = (right - left) * cos + (bottom - top) * sin
-    height = (right - left) * sin + (bottom - top) * cos
-    return Box.from_xywh((left + right - width) / 2, (top + bottom - height) / 2, width, height)
+    centre = (left + right) / 2, (top + bottom) / 2
+    return RotatedBox.from_centre(centre, right - left, bottom - top, parse_number(shape.get("rotation")))
+
+
+def _read_mask(shape: Element) -> Mask:
+    """Read a mask whose runs go along the rows of its patch."""
+    left, top, width, height = map(int, read_numbers(shape, "left", "top", "width", "height"))
+    runs = read_runs([parse_integer(word.strip()) for word in shape.get("rle", "").split(",")])
+    if min(width, height) <= 0:
+        raise CuratorError("a mask's width and height must be more than 0.")
+    transposed = mask_of_runs(runs, (height, width))
+    return Mask(transposed.inside.T, left + transposed.top, top + transposed.left)
 
 
 def _read_points(shape: Element) -> list[_Point]:

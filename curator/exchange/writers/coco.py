@@ -1,4 +1,4 @@
-"""COCO: a JSON file for each split, with keypoints where there are landmarks."""
+"""COCO: a JSON file for each split, with the keypoints and segmentations that there are."""
 
 import itertools
 import json
@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 
 from curator.exchange.losses import Losses
+from curator.exchange.regions import REGIONS
+from curator.exchange.segmentations import run_length_fields
 from curator.exchange.vocabulary import SOURCE_ID
 from curator.exchange.writers.class_ids import ClassIds
 from curator.exchange.writers.file_names import FileNames
@@ -21,7 +23,8 @@ from curator.exchange.writers.objects import (
 )
 from curator.exchange.writers.pictures import Picture, PictureFormat, extract_pictures
 from curator.exchange.writers.set_format import Splits
-from curator.geometry import Box, Instance
+from curator.geometry import Box, Instance, Mask, RotatedBox, Size
+from curator.geometry.conversions import outline_of
 from curator.layouts import Layout
 from curator.layouts.skeletons import class_skeleton
 from curator.layouts.stated_skeletons import needs_flip_idx
@@ -33,6 +36,7 @@ _DECIMALS = 3
 class Coco(PictureFormat):
     title = "COCO"
     attributes = ("area", "is_crowd")
+    regions = REGIONS
 
     def leaves_out(self, layout: Layout, feature_names: Iterable[str]) -> list[str]:
         return super().leaves_out(layout, (name for name in feature_names if name != SOURCE_ID))
@@ -59,6 +63,7 @@ class _CocoLists:
     def __init__(self, layout: Layout, losses: Losses) -> None:
         self._layout = layout
         self._losses = losses
+        self._regions = [kind for kind in REGIONS if layout.codec_of(kind)]
         self._classes = ClassIds(object_names(layout), losses)
         self._point_counts: dict[int | None, int] = {}
         self._image_ids: set[int] = set()
@@ -74,8 +79,14 @@ class _CocoLists:
             id_ = self._image_id(picture)
             (width, height) = picture.frame.annotation.size
             images.append({"id": id_, "file_name": picture.name, "width": width, "height": height})
-            for box, instance in boxed_instances(picture.frame, self._classes, self._losses, Coco.attributes):
-                yield {"id": next(self._annotation_ids), "image_id": id_, **self._annotation(box, instance)}
+            objects = boxed_instances(
+                picture.frame, self._classes, self._losses, Coco.attributes, self._regions
+            )
+            for box, instance in objects:
+                entry = {"id": next(self._annotation_ids), "image_id": id_, **self._annotation(box, instance)}
+                if instance.region or self._layout.polygons:
+                    entry["segmentation"] = self._segmentation(instance, (width, height))
+                yield entry
 
     def categories(self) -> Iterator[dict[str, Any]]:
         for id_, name in sorted(self._classes.names.items()):
@@ -105,7 +116,7 @@ class _CocoLists:
         entry = {
             "category_id": instance.class_id,
             "bbox": np.round([box.left, box.top, box.width, box.height], _DECIMALS).tolist(),
-            "area": round(numeric_attribute(instance, "area") or box.area(), _DECIMALS),
+            "area": round(numeric_attribute(instance, "area") or (instance.region or box).area(), _DECIMALS),
             "iscrowd": int(numeric_attribute(instance, "is_crowd")),
         }
         if keypoints := own_keypoints(instance, self._layout):
@@ -116,6 +127,19 @@ class _CocoLists:
             entry["keypoints"] = [value for place, state in points for value in (*place, state)]
             entry["num_keypoints"] = int(np.count_nonzero(keypoints.visibility))
         return entry
+
+    def _segmentation(self, instance: Instance, size: Size) -> object:
+        """Describe an object's region. A mask becomes run lengths, which keep its holes."""
+        region = instance.region
+        if region is None:
+            return []
+        if sum(type(shape) in REGIONS for shape in instance.shapes) > 1:
+            self._losses.add("Of an object's polygon, mask and rotated box, only the first was written")
+        if isinstance(region, Mask):
+            return run_length_fields(region, size, not numeric_attribute(instance, "is_crowd"))
+        if isinstance(region, RotatedBox):
+            self._losses.add("Rotated boxes became polygons with the same corners")
+        return [np.round(part, _DECIMALS).ravel().tolist() for part in outline_of(region).parts]
 
 
 def _append_list(path: Path, before: str, entries: Iterable[dict[str, Any]], after: str) -> None:

@@ -76,5 +76,6 @@ class RewriteSpec:
             self.changes_pixels,
             self.changes_features,
             self.plan.changes_classes,
+            self.plan.polygons_to_masks,
         )
         return self.target is not None or self.replaces_split or any(changes)

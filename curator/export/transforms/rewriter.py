@@ -1,4 +1,4 @@
-"""The transforms in their order: remap, crop, convert, resize, mirror, encode, choose features."""
+"""The transforms in their order: remap, crop, convert, resize, mirror, encode, fill, choose features."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,7 +7,7 @@ from dataclasses import replace
 from curator.dataset.splits import SPLIT
 from curator.errors import Malformed, Remedy, naming
 from curator.export.conversion import Converted, Converter, datums
-from curator.export.transforms import carrying, crops, encoding, features, geometry, mtcnn
+from curator.export.transforms import carrying, crops, encoding, features, filling, geometry, mtcnn
 from curator.export.transforms.classes import ClassChanges
 from curator.export.transforms.rewrite_spec import RewriteSpec
 from curator.export.transforms.rewrite_stats import LossRefused, RewriteStats
@@ -98,6 +98,8 @@ class Rewriter:
             working = working.without([SPLIT])  # The name of the shard holds it.
         if self._spec.changes_pixels:
             _ = working.frame.image.shape  # Raises for an image that cannot be read.
+        if plan.polygons_to_masks:
+            filling.require_fillable(working.frame)
         for each in self._crops(number, working, lost):
             if self._converter:
                 frame = features.choose(each, plan.keep_features, plan.drop_features).frame
@@ -151,6 +153,8 @@ class Rewriter:
             )
         variants = self._change_pixels(prepared, source) if self._spec.changes_pixels else [prepared]
         for working in variants:
+            if plan.polygons_to_masks:
+                working = filling.with_polygons_filled(working)
             if self._spec.changes_features and (working.message.has_free_features or not is_converted):
                 self.stats.feature_names |= dict.fromkeys(working.frame.whole)
                 working = features.choose(

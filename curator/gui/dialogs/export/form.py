@@ -109,6 +109,7 @@ class PlanForm(TabbedForm):
         add("sample", "Fraction to keep", self._optional(Kind.FLOAT, None, "All"))
         add("remap_classes", "Remap or merge", self._pairs("kitten=cat, 7=2", str))
         add("renumber_classes", "", self._check("Renumber the classes without gaps"))
+        add("polygons_to_masks", "", self._check("Store each polygon as a PNG mask"))
         add("keep_features", "Keep only features", self._words("image/*, label"))
         add("drop_features", "Drop features", self._words("image/object/mask"))
         add("rename_features", "Rename features", self._pairs("old=new", str))
