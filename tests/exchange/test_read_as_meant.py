@@ -97,8 +97,13 @@ def test_labelme_parts_are_one_object_when_read_and_saved(lay_out):
     folder = lay_out({"a.json": json.dumps(data), "a.png": SIZE, "labels.txt": names})
     with open_document([folder]) as document:
         frame = document.snapshot.frame(0)
-        assert objects(frame) == [("sofa", [10, 10, 60, 40]), ("cat", [1, 1, 5, 5])]
-        assert [each.class_id for each in frame.annotation.instances] == [2, 1]
+        assert objects(frame) == [
+            ("sofa", [10, 10, 60, 40]),
+            ("cat", [1, 1, 5, 5]),
+            ("__ignore__", [1, 1, 5, 5]),
+        ]
+        assert [each.class_id for each in frame.annotation.instances] == [2, 1, 3]
+        assert frame.record["image/object/is_crowd"].values.tolist() == [0, 0, 1]
         edit(document, 0, "delete", [0])
         save(document)
     assert json.loads(text(folder / "a.json"))["shapes"] == data["shapes"][1::2]

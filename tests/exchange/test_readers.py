@@ -185,12 +185,12 @@ def test_what_is_left_out_is_listed(lay_out):
     data["images"] += [{"id": 8, "file_name": "gone.jpg"}, {"id": 9, "file_name": "broken.jpg"}]
     data["annotations"] += [
         {"image_id": 99, "category_id": 3, "bbox": BOX},
-        {"image_id": 7, "category_id": 55, "bbox": BOX, "segmentation": [[1, 2, 3, 4, 5, 6]]},
+        {"image_id": 7, "category_id": 55, "bbox": BOX, "caption": "a cat"},
     ]
     (frame,), document = opened(lay_out({"a.json": json.dumps(data), "a.jpg": SIZE, "broken.jpg": b"no"}))
     assert frame.annotation.classes == (3, 55)
     listed = {note.rpartition(": ")[2] for note in document.imported.notes}
-    assert listed == {"gone.jpg.", "broken.jpg.", "99.", "55.", "segmentation."}
+    assert listed == {"gone.jpg.", "broken.jpg.", "99.", "55.", "caption."}
 
 
 def test_labelme_points_join_their_box_and_its_image_may_be_embedded(lay_out):
