@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from curator.arrays import Array
 from curator.errors import CuratorError
 from curator.exchange.entries import ImageEntry
 from curator.exchange.photos import Photo
@@ -53,6 +54,8 @@ class EntryChange:
     """The name of the image's new class, if it has another."""
     split: str | None = None
     """Its new split, if it has another."""
+    class_mask: Array | None = None
+    """The new class of each pixel, if any has another."""
     is_dropped: bool = False
 
     @property

@@ -1,15 +1,21 @@
 """An annotation set as a reader hands it over, whatever its format."""
 
+from __future__ import annotations
+
 import math
 import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from curator.geometry import HIDDEN, UNLABELLED, VISIBLE, Box, Instance, Keypoints, Shape
 from curator.geometry.skeleton import Skeleton
+
+if TYPE_CHECKING:
+    from curator.exchange.mask_files import MaskFile
 
 MATCHED_BY_NAME = "Classes that a file numbers in its own way were matched by name"
 
@@ -40,6 +46,15 @@ class ImageEntry:
     """Its position among that file's images, where the file lists them."""
     object_places: list[int] = field(default_factory=list)
     """Where each of `instances` is in `file`, as its reader counts. Empty if the reader does not say."""
+    class_mask: MaskFile | None = None
+    """The file of each pixel's class, if the set has a place for one."""
+    object_mask: MaskFile | None = None
+    """The file of each pixel's object, likewise."""
+
+    @property
+    def mask_files(self) -> list[MaskFile]:
+        """Those of the two that exist."""
+        return [file for file in (self.class_mask, self.object_mask) if file and file.exists]
 
     def add(self, instance: Instance, place: int) -> None:
         """Add an object, with its place in the file."""
@@ -68,6 +83,8 @@ class AnnotationSet:
     """What YOLO's lines were read as, if they hold more than boxes."""
     box_forms: dict[Path, tuple[str, ...]] = field(default_factory=dict)
     """What the four numbers of each table's boxes were read as."""
+    has_only_class_masks: bool = False
+    """The format has neither objects nor labels."""
 
     def join(self, entries: list[ImageEntry], names: Mapping[int, str]) -> dict[int, int]:
         """Add entries that come with their own class names, matching the classes by name.

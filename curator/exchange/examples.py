@@ -10,6 +10,7 @@ import numpy as np
 
 from curator.dataset.made_up import FeatureRun
 from curator.exchange.entries import AnnotationSet, ImageEntry
+from curator.exchange.mask_files import for_record
 from curator.exchange.photos import Photo
 from curator.exchange.region_features import region_features, region_runs
 from curator.exchange.regions import REGIONS, kind_of
@@ -21,6 +22,7 @@ from curator.layouts.image import pixels
 from curator.layouts.layout import LandmarkSpec, Layout, ListSpec, MaskSpec
 from curator.layouts.markers import CONVERTED_LAYOUT_MARKER, SKELETON_GUESS_MARKER
 from curator.layouts.skeletons import Skeleton, skeleton_for, skeleton_of, skeletons
+from curator.layouts.specs import CLASS_MASK, CLASS_MASK_FORMAT
 from curator.layouts.stated_skeletons import are_names, markers_for, stated_skeleton
 from curator.layouts.store import built_in
 from curator.messages import Feature, Kind, Record
@@ -46,7 +48,8 @@ class Examples:
         instances = [instance for entry in found.entries for instance in entry.instances]
         labelled = [entry for entry in found.entries if entry.label is not None or entry.label_name]
         self.are_crops = are_crops
-        self.has_objects = found.are_crops or not labelled
+        self.has_objects = found.are_crops or not (labelled or found.has_only_class_masks)
+        self._has_class_masks = any(entry.class_mask for entry in found.entries)
         splits = {entry.split for entry in found.entries}
         self._has_splits = len(splits) > 1
         self.only_split = splits.pop() if len(splits) == 1 else None
@@ -83,6 +86,9 @@ class Examples:
         runs = self._plain_features([photo]).items()
         record = {name: run.joined for name, run in runs if run.is_present is None or run.is_present[0]}
         record |= region_features(photo, self.region_kinds)
+        if self._has_class_masks:
+            file = photo.entry.class_mask
+            record[CLASS_MASK] = Feature.of_bytes([for_record(file)] if file and file.exists else [])
         return record | {IMAGE: Feature.of_bytes([data]), _DIGEST: _texts([hashlib.sha256(data).hexdigest()])}
 
     def features(self, photos: Sequence[Photo]) -> dict[str, FeatureRun]:
@@ -107,6 +113,8 @@ class Examples:
         ones = np.ones(len(photos), np.int64)
         runs = {name: FeatureRun(feature, ones) for name, feature in single.items()}
         runs |= self._labels(entries)
+        if self._has_class_masks:
+            runs |= _class_mask_runs(entries)
         if self.has_objects:
             runs |= self._objects(photos)
             for name, marker in self._markers.items():
@@ -166,6 +174,15 @@ class Examples:
             shapes += (Keypoints(keypoints.points / size, keypoints.visibility),)
         class_id = self._ids[instance.name or "object"] if instance.class_id is None else instance.class_id
         return Instance(shapes, class_id, instance.name or self.names.get(class_id), instance.attributes)
+
+
+def _class_mask_runs(entries: Sequence[ImageEntry]) -> dict[str, FeatureRun]:
+    """Say which records have a class mask, without reading any."""
+    counts = np.array([bool(each.class_mask and each.class_mask.exists) for each in entries], np.int64)
+    return {
+        CLASS_MASK: FeatureRun(Feature(Kind.BYTES, np.full(counts.sum(), None, object)), counts),
+        CLASS_MASK_FORMAT: FeatureRun(_texts(["png"] * len(entries)), np.ones_like(counts)),
+    }
 
 
 def _choose_skeletons(found: AnnotationSet, point_count: int, survey: Survey) -> tuple[Skeleton, ...]:

@@ -79,7 +79,8 @@ def _abridge(guesses: list[str]) -> list[str]:
 
 
 def _note_unused_images(found: AnnotationSet, survey: Survey) -> None:
-    used = {entry.image for entry in found.entries} if survey.folders else set()
+    entries = found.entries if survey.folders else []
+    used = {entry.image for entry in entries} | {file.path for entry in entries for file in entry.mask_files}
     for folder in survey.folders:
         for image in survey.images(folder):
             if image not in used:

@@ -68,7 +68,7 @@ class MaskFile:
         return read_as_opened(self.stored, self.revision, min(self.byte_count, _MAX_BYTES))
 
     def is_unchanged(self) -> bool:
-        return is_as_opened(self.stored, self.revision) if self.exists else not self.stored.exists()
+        return is_as_opened(self.stored, self.revision)
 
 
 @dataclass(frozen=True, slots=True)
@@ -132,9 +132,6 @@ def grey_png(plane: Array) -> bytes:
 
 def voc_png(plane: Array) -> bytes:
     """Encode numbers with Pascal VOC's palette. Those beyond a palette's 256 make a grey PNG."""
-
-
-
 
     if not 0 <= plane.min() <= plane.max() <= IGNORE:
         return grey_png(plane)

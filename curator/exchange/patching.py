@@ -9,7 +9,7 @@ from curator.document import Snapshot
 from curator.errors import CuratorError, Remedy, naming
 from curator.exchange.changes import CannotHold, EntryChange, FileChanges, SetChange
 from curator.exchange.orientation import orientation_of
-from curator.exchange.patchers import box_table, class_folders, coco, labelme, voc, yolo
+from curator.exchange.patchers import box_table, class_folders, coco, labelme, mask_folders, voc, yolo
 from curator.exchange.patchers.patcher import Patcher, Starter
 from curator.exchange.patchers.text_patch import PatchedFiles
 from curator.exchange.photos import Photo
@@ -27,6 +27,7 @@ _PATCHERS = {
     "Pascal VOC": voc.PATCHER,
     "labelme": labelme.PATCHER,
     "CSV of boxes": box_table.PATCHER,
+    "Images with masks": mask_folders.PATCHER,
     photos.READER.title: class_folders.PATCHER,
 }
 """By the title of the format's readers."""

@@ -68,30 +68,39 @@ class Photo:
     def read(self) -> bytes:
         """Read the whole image. Raises `SourceChanged` if it is not the one that was opened."""
         image = self.stored
-        if isinstance(image, bytes):
-            return image
-        try:
-            with image.open("rb") as file:
-                data = file.read(self.byte_count)
-                is_same = self._continues_as(revision_in(os.fstat(file.fileno()), file.fileno()))
-        except OSError:
-            is_same = False
-        if not is_same:
-            kind = Unseen if on_cluster.get() else SourceChanged
-            raise kind(f"{image} was changed or removed by another program. Open the set again.")
-        return data
+        return image if isinstance(image, bytes) else read_as_opened(image, self.revision, self.byte_count)
 
     def is_unchanged(self) -> bool:
-        """Whether the path still leads to the file that was opened."""
+        """Whether the paths of the image and its masks still lead to the files that were opened."""
         image = self.stored
-        return isinstance(image, bytes) or self._continues_as(revision_at(image))
+        is_same = isinstance(image, bytes) or is_as_opened(image, self.revision)
+        return is_same and all(file.is_unchanged() for file in self.entry.mask_files)
 
-    def _continues_as(self, later: Revision | None) -> bool:
-        if self.revision is None or later is None:
-            return False
-        if on_cluster.get() and self.revision.has_copy(later, _read_nothing):
-            return True
-        return self.revision.continues_as(later, _read_nothing)
+
+def read_as_opened(path: Path, revision: Revision | None, byte_count: int) -> bytes:
+    """Read a file. Raises `SourceChanged` if it is no longer that of the revision."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(byte_count)
+            is_same = _continues_as(revision, revision_in(os.fstat(file.fileno()), file.fileno()))
+    except OSError:
+        is_same = False
+    if not is_same:
+        kind = Unseen if on_cluster.get() else SourceChanged
+        raise kind(f"{path} was changed or removed by another program. Open the set again.")
+    return data
+
+
+def is_as_opened(path: Path, revision: Revision | None) -> bool:
+    return _continues_as(revision, revision_at(path))
+
+
+def _continues_as(revision: Revision | None, later: Revision | None) -> bool:
+    if revision is None or later is None:
+        return False
+    if on_cluster.get() and revision.has_copy(later, _read_nothing):
+        return True
+    return revision.continues_as(later, _read_nothing)
 
 
 def revision_at(path: Path) -> Revision | None:

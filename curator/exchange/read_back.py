@@ -7,9 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
-from curator.arrays import Floats, Ints
+from curator.arrays import Array, Floats, Ints
 from curator.exchange.changes import CannotHold, EntryChange, FileChanges, SetChange
 from curator.exchange.entries import ImageEntry
+from curator.exchange.mask_files import numbers_in
 from curator.exchange.photos import Photo
 from curator.exchange.regions import REGIONS, are_alike, region_of, resolved
 from curator.exchange.source import SetSource
@@ -76,6 +77,8 @@ def _find_fault(
     label = old.label_name if meant.label is None else meant.label
     if (label or None) != entry.label_name:
         return f"would not have the label “{label}”"
+    if meant.class_mask is not None and not _has_class_mask(entry, meant.class_mask):
+        return "would have another class mask"
     instances = meant.instances
     if len(instances) != len(entry.instances):
         return f"would have {len(entry.instances)} objects, and not {len(instances)}"
@@ -97,6 +100,11 @@ def _find_fault(
     if instances and (photo.orientation, entry.in_fractions) != (meant.photo.orientation, old.in_fractions):
         return "would have its objects measured in another way"
     return None
+
+
+def _has_class_mask(entry: ImageEntry, plane: Array) -> bool:
+    file = entry.class_mask
+    return file is not None and file.exists and np.array_equal(numbers_in(file), plane)
 
 
 def _has_box(found: Instance, wanted: Instance, tolerance: float) -> bool:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from curator.containers import is_named_like_records
 from curator.errors import CuratorError, explaining
-from curator.exchange.readers import photos
+from curator.exchange.readers import mask_folders, photos, voc
 from curator.exchange.readers.reader import FileHead, SetReader
 from curator.exchange.registry import READERS
 from curator.exchange.survey import Survey
@@ -140,6 +140,10 @@ def _recognise_folder(folder: Path, survey: Survey) -> tuple[SetReader | None, l
         if other is not photos.READER and other.title != reader.title:
             survey.other_formats[other.title] = others
     own = found[reader]
+    images = found.get(photos.READER, [])
+    lacks_xml = reader is voc.READER and all(path.suffix.lower() == ".txt" for path in own)
+    if (reader is photos.READER or lacks_xml) and mask_folders.pair_images(images, survey):
+        return mask_folders.READER, images
     if reader is not photos.READER and len(own) == 1:
         return _choose_reader(own[0], survey), own
     return reader, own

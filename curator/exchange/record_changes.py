@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from curator.arrays import Array
 from curator.document import Snapshot
 from curator.exchange.changes import CannotHold, EntryChange, ObjectChange
 from curator.exchange.entries import class_name
@@ -21,7 +22,8 @@ from curator.geometry import UNLABELLED, Affine, Box, Instance, Keypoints, Mask,
 from curator.layouts.annotation import read_annotation
 from curator.layouts.markers import SKELETON_MARKER
 from curator.layouts.shapes.attributes import attribute_names, uneven_lists
-from curator.layouts.shapes.masks import InstanceMasks
+from curator.layouts.shapes.masks import InstanceMasks, class_mask
+from curator.layouts.specs import CLASS_MASK, CLASS_MASK_FORMAT, MaskSpec
 from curator.messages import Record, differences, first
 from curator.messages.values import as_text
 
@@ -64,6 +66,9 @@ class RecordComparer:
         if self._patcher.has_labels and changed & {label.feature, label.text}:
             changed -= {label.feature, label.text}
             change.label = self._new_label(stored, edited)
+        if CLASS_MASK in changed and photo.entry.class_mask:
+            changed -= {CLASS_MASK, CLASS_MASK_FORMAT}
+            change.class_mask = self._new_class_mask(edited, photo)
         if self._patcher.shapes:
             changed -= self._object_features(stored, edited)
         if changed:
@@ -101,6 +106,12 @@ class RecordComparer:
         is_stale = new.label != old.label and new.label_name == old.label_name
         name = self._names.get(new.label) if is_stale else new.label_name
         return class_name(name) or str(new.label)
+
+    def _new_class_mask(self, edited: Record, photo: Photo) -> Array:
+        plane = class_mask(MaskSpec(CLASS_MASK), edited, photo.size)
+        if plane is None:
+            raise self._refusal("the removal of a class mask", photo)
+        return plane
 
     def _class_of(self, new: Instance, old: Instance | None) -> tuple[int | None, str | None]:
         """Give an object's class. If only its id or only its name was edited, that decides the other."""
@@ -266,4 +277,5 @@ def _telling_first(name: str) -> tuple[bool, str]:
 
 def _describe_feature(name: str) -> str:
     descriptions = {"image/encoded": "a change to the image itself", SPLIT: "a split"}
+    descriptions |= dict.fromkeys((CLASS_MASK, CLASS_MASK_FORMAT), "a class mask")
     return descriptions.get(name, f"a change to “{name}”")

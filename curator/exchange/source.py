@@ -24,10 +24,11 @@ from curator.dataset.made_up import ImageFacts, KnownFeatures, MadeUpSource, Pho
 from curator.exchange.entries import AnnotationSet
 from curator.exchange.examples import IMAGE, Examples
 from curator.exchange.garbage import freeze_for, thaw_for, without_collection
+from curator.exchange.mask_files import MaskFile
 from curator.exchange.photos import Photo, read_photos, revision_at
 from curator.exchange.readers.reader import SetReader
 from curator.exchange.regions import region_keys
-from curator.exchange.survey import Survey
+from curator.exchange.survey import FileDigest, Survey
 from curator.geometry import Instance
 from curator.layouts import Undecodable
 from curator.messages import encode_example
@@ -97,7 +98,8 @@ class PhotoRecords(MadeUpSource):
         path = os.path.relpath(entry.image, self._folder) if isinstance(entry.image, Path) else entry.name
         objects = [_plain_object(instance) for instance in entry.instances]
         content = path, photo.byte_count, objects, entry.label, entry.label_name, self._classes_digest
-        return PhotoKey(path.encode(errors="backslashreplace").decode(), f"{_digest(content):x}")
+        masks = [FileDigest.of(file.read()) for file in entry.mask_files]
+        return PhotoKey(path.encode(errors="backslashreplace").decode(), f"{_digest((*content, *masks)):x}")
 
     @cached_property
     def _folder(self) -> Path:
@@ -136,6 +138,7 @@ class SetSource(PhotoRecords):
         self._entries_read = 0
         stamp = _stamp_of(found, self._photo_revisions, survey)
         times = [revision and revision.key for revision in self._photo_revisions]
+        times += [file.revision and file.revision.key for file in _mask_files(found)]
         self._revision = Revision(stamp, _digest(times))
         are_crops = found.are_crops and self._crops_fit()
         super().__init__(path, stamp, Examples(found, survey, are_crops), [])
@@ -148,7 +151,8 @@ class SetSource(PhotoRecords):
     @property
     def inputs(self) -> list[Path]:
         images = (entry.image for entry in self.found.entries)
-        return [*self.survey.digests, *dict.fromkeys(image for image in images if isinstance(image, Path))]
+        paths = dict.fromkeys(image for image in images if isinstance(image, Path))
+        return [*self.survey.digests, *paths, *(file.path for file in _mask_files(self.found))]
 
     def revisions(self) -> tuple[Revision, ...]:
         return (self._revision,)
@@ -232,8 +236,14 @@ def _plain_object(instance: Instance) -> tuple[object, ...]:
         return plain
 
 
+def _mask_files(found: AnnotationSet) -> list[MaskFile]:
+    masked = (entry for entry in found.entries if entry.class_mask or entry.object_mask)
+    return [file for entry in masked for file in entry.mask_files]
+
+
 def _stamp_of(found: AnnotationSet, revisions: Sequence[Revision | None], survey: Survey) -> Stamp:
     sizes = [revision.stamp[0] if revision else 0 for revision in revisions]
+    sizes += [file.byte_count for file in _mask_files(found)]
     images = [(entry.name, entry.split, entry.label_name) for entry in found.entries]
     folder = os.path.commonprefix([str(path) for path in survey.digests])  # noqa: RUF071 - any prefix will do.
     annotations = sorted((str(path).removeprefix(folder), *each) for path, each in survey.digests.items())

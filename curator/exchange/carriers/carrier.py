@@ -13,8 +13,8 @@ from curator.exchange.writers.pictures import extract_pictures
 from curator.exchange.writers.set_format import OutputRecord, SetFormat, Splits
 from curator.layouts import Layout
 
-_OF_OBJECTS = "image/object/"
-_ROUNDED = "were rounded"
+_CARRIED = ("image/object/", "were rounded", "cannot hold polygons", "cannot hold rotated boxes")
+"""Words of the writer's losses that the set's own text makes good."""
 
 
 @dataclass(frozen=True)
@@ -91,7 +91,7 @@ class CarryingWriter:
 
 
 def _is_still_lost(loss: str) -> bool:
-    return _OF_OBJECTS not in loss and _ROUNDED not in loss
+    return not any(words in loss for words in _CARRIED)
 
 
 def annotation_files(source: SetSource) -> list[Path]:

@@ -43,6 +43,14 @@ def _take_place(root: Element, plain: Element) -> None:
             root.children[0].add_after(NewElement(tag, content), root)
 
 
+def _find_obstacle(originals: Originals) -> str | None:
+    """Masks number the objects that were read, so no other may stand among those."""
+    for entry in originals.source.found.entries:
+        if entry.object_mask and entry.object_places != list(range(len(entry.instances))):
+            return f"the masks of {entry.name} would count its objects in another way"
+    return None
+
+
 def _list_unread(originals: Originals) -> Iterator[str]:
     known = _READ_IN_OBJECTS | _NOTED_IN_OBJECTS
     for path in annotation_files(originals.source):
@@ -67,4 +75,4 @@ def _list_other_lists(source: SetSource) -> list[str]:
 
 
 _CARRIED_NOTES = ("” elements were left out", "Objects without a “bndbox”")
-CARRIER = Carrier("voc", _carry, _list_unread, _CARRIED_NOTES, list_left_behind=_list_other_lists)
+CARRIER = Carrier("voc", _carry, _list_unread, _CARRIED_NOTES, _find_obstacle, _list_other_lists)

@@ -13,7 +13,7 @@ from curator.text import decode_text
 _PLACES = re.compile(r"path|download|train|val|valid|validation|test|names|nc", re.IGNORECASE)
 """The keys that an export states afresh. `download` would fetch the old set."""
 _OF_SKELETON = {"flip_idx", "kpt_names", "kpt_edges", "kpt_flip_idx"}
-_READ = {"kpt_shape", *_OF_SKELETON}
+_READ = {"kpt_shape", "task", *_OF_SKELETON}
 
 
 def _other_keys(originals: Originals) -> dict[str, Any]:
@@ -71,6 +71,4 @@ def _list_unread(originals: Originals) -> list[str]:
     return [str(key) for key in _other_keys(originals) if key not in _READ]
 
 
-CARRIER = Carrier(
-    "yolo", _carry, _list_unread, ("Outlines became", "Numbers after the box", "A flip_idx"), _find_obstacle
-)
+CARRIER = Carrier("yolo", _carry, _list_unread, ("Numbers after the box", "A flip_idx"), _find_obstacle)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from curator.exchange.changes import CannotHold, EntryChange, ObjectChange, SetChange
 from curator.exchange.lines import split_lines
+from curator.exchange.patchers.mask_files import save_class_mask, save_object_mask
 from curator.exchange.patchers.numbers import PIXEL_DECIMALS, NumberStyle
 from curator.exchange.patchers.patcher import Patcher, Starter, class_text, image_file
 from curator.exchange.patchers.split_places import SplitPlaces
@@ -15,7 +16,7 @@ from curator.exchange.patchers.xml_text import Element, NewElement
 from curator.exchange.source import SetSource
 from curator.exchange.survey import Survey
 from curator.exchange.vocabulary import VOC_FLAGS
-from curator.geometry import UNLABELLED, VISIBLE, Box, Instance, Keypoints
+from curator.geometry import UNLABELLED, VISIBLE, Box, Instance, Keypoints, Mask
 from curator.layouts.skeletons import skeleton_of
 
 _SIDES = ("xmin", "ymin", "xmax", "ymax")
@@ -128,7 +129,7 @@ def _new_object(instance: Instance, like: Element | None, style: NumberStyle) ->
 # The lists in ImageSets
 
 
-def _edit_lists(root: Path, changes: Sequence[EntryChange], files: PatchedFiles) -> None:
+def edit_lists(root: Path, changes: Sequence[EntryChange], files: PatchedFiles) -> None:
     """Take dropped images off every list, and move others between the lists of their splits.
 
     Lists come in families, such as `train` and `val`, or `cat_train` and `cat_val`.
@@ -156,8 +157,7 @@ def _edit_family(lists: dict[str, TextPatch], changes: Sequence[EntryChange], is
         for line in split_lines(patch.plain_text):
             places[line.words[0]][split].append(line.number)
     for change in changes:
-        assert change.entry.file is not None
-        stem = change.entry.file.stem
+        stem = (change.entry.file or image_file(change.entry)).stem
         listed = places[stem]
         wanted = {change.split, _BOTH} if change.split in ("train", "val") else {change.split}
         for split, numbers in listed.items():
@@ -185,16 +185,21 @@ def _patch(change: SetChange, source: SetSource, files: PatchedFiles) -> None:
     for each in change.entries:
         file = each.entry.file
         assert file is not None
+        save_class_mask(each, source, files.changes)
         if each.is_dropped:
             files.changes.set_aside.append(file)
         elif each.changes_objects:
+            xml_count = len(Element.of(files.open(file)).find_all("object")) if each.entry.object_mask else 0
+            save_object_mask(each, source, files.changes, xml_count)
             _edit_objects(files.open(file), each)
         if each.split is not None and _is_in_folder_of_split(each, source):
+            if each.entry.mask_files:
+                raise CannotHold(f"{each.entry.name} has masks, so it cannot move to another split's folder.")
             places.move_pair(each, files.changes)
         elif each.is_dropped or each.split is not None:
             relisted[file.parent.parent].append(each)
     for root, changes in relisted.items():
-        _edit_lists(root, changes, files)
+        edit_lists(root, changes, files)
 
 
 def _start(change: SetChange, source: SetSource, files: PatchedFiles) -> None:
@@ -208,5 +213,5 @@ def _start(change: SetChange, source: SetSource, files: PatchedFiles) -> None:
         _edit_objects(files.create(image.with_suffix(".xml"), text), each)
 
 
-PATCHER = Patcher("Pascal VOC", _patch, (Box, Keypoints), _TAGS)
+PATCHER = Patcher("Pascal VOC", _patch, (Box, Keypoints, Mask), _TAGS)
 STARTER = Starter(Patcher("Pascal VOC", _start, (Box, Keypoints), _TAGS, has_splits=False))

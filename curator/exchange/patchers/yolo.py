@@ -14,12 +14,13 @@ from curator.exchange.patchers.split_places import SplitPlaces, move
 from curator.exchange.patchers.text_patch import PatchedFiles
 from curator.exchange.patchers.yolo_lines import LineStyle, edit_labels
 from curator.exchange.patchers.yolo_names import add_split, edit_class_count, edit_names, spell_name
+from curator.exchange.patchers.yolo_outlines import fit_to_lines
 from curator.exchange.readers import yolo
 from curator.exchange.readers.reader import FileHead
 from curator.exchange.source import SetSource
 from curator.exchange.survey import Survey
 from curator.exchange.vocabulary import UNUSED_CLASS
-from curator.geometry import Box, Keypoints
+from curator.geometry import Box, Keypoints, Polygon, RotatedBox
 
 _FIRST_FILE = "data.yaml"
 _IMAGE_FOLDERS = ("images", "jpegimages")
@@ -54,6 +55,7 @@ class _YoloSet:
             if path in self._edited:
                 raise CannotHold(f"Two records were edited that share one label file, {path}.")
             self._edited.add(path)
+            self._files.changes.warnings += fit_to_lines(change, self._source.found.line_kind)
             edit_labels(self._files.open_or_start(path, self._style.line_end), change, self._style)
 
     def _drop(self, entry: ImageEntry) -> None:
@@ -196,7 +198,7 @@ def _first_label_path(image: Path, top: Path) -> Path:
     return top.joinpath("labels", *parts[1:]) if parts[0] == "images" else top.joinpath(*parts)
 
 
-PATCHER = Patcher("YOLO", _patch, (Box, Keypoints), ("score",))
+PATCHER = Patcher("YOLO", _patch, (Box, Keypoints, Polygon, RotatedBox), ("score",))
 STARTER = Starter(
     Patcher("YOLO", _start, (Box, Keypoints), has_splits=False), in_fractions=True, upright=True
 )

@@ -1,16 +1,16 @@
-"""Changing and writing the lines of YOLO's label files. Outlines are never touched."""
+"""Changing and writing the lines of YOLO's label files."""
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass
 
+from curator.arrays import Floats
 from curator.exchange.changes import CannotHold, EntryChange, ObjectChange
 from curator.exchange.entries import ImageEntry
 from curator.exchange.lines import Line, split_lines
 from curator.exchange.patchers.numbers import FRACTION_DECIMALS, NumberStyle
-from curator.exchange.patchers.patcher import outline_error
 from curator.exchange.patchers.text_patch import Span, TextPatch
+from curator.exchange.patchers.yolo_outlines import ring_of
 from curator.geometry import HIDDEN, UNLABELLED, Box, Instance, Keypoints
 
 _BOX_WORDS = 5
@@ -27,7 +27,6 @@ class LineStyle:
     flags: NumberStyle = NumberStyle(0)  # noqa: RUF009
     separator: str = " "
     line_end: str = "\n"
-    is_outline: bool = False
     point_count: int = 0
     values_a_point: int = 3
 
@@ -43,7 +42,6 @@ class LineStyle:
             NumberStyle.like(flags, 0),
             patch.text[spans[1][1] : spans[2][0]],
             patch.line_end,
-            not _holds_box(line, instance),
             count,
             values_a_point,
         )
@@ -73,9 +71,13 @@ def _edit_line(
     words = {}
     if new.class_id != old.class_id:
         words[0] = _class_word(new, entry)
-    if new.box != old.box:
-        if style.is_outline or new.box is None:
-            raise outline_error(entry)
+    ring = ring_of(new)
+    old_ring = ring_of(old)
+    score_at = _BOX_WORDS if old_ring is None else 1 + old_ring.size
+    if ring is not None:
+        _edit_ring(patch, line, old_ring, ring, style)
+    elif new.box != old.box:
+        assert new.box is not None
         for at, (before, after) in enumerate(zip(line.numbers(1), _centred(new.box), strict=False), 1):
             if style.numbers.differs(before, after):
                 words[at] = style.numbers.spell(after)
@@ -96,11 +98,28 @@ def _edit_line(
                 f"A line of {patch.path} holds an outline or a score, so it cannot take landmarks."
             )
     if "score" in change.attributes:
-        if len(spans) != _BOX_WORDS + 1:
+        if len(spans) != score_at + 1:
             raise CannotHold(f"A line of {patch.path} has no score to change.")
-        words[_BOX_WORDS] = style.numbers.spell(new.attributes["score"])
+        words[score_at] = style.numbers.spell(new.attributes["score"])
     for at, word in words.items():
         patch.replace(*spans[at], word)
+
+
+def _edit_ring(patch: TextPatch, line: Line, old: Floats | None, new: Floats, style: LineStyle) -> None:
+    """Write vertices in the place of a line's old ones, or of its box. Those that stay keep their digits."""
+    spans = _word_spans(patch, line)
+    if old is not None and old.shape == new.shape:
+        for span, before, after in zip(spans[1:], old.flat, new.flat, strict=False):
+            if style.numbers.differs(before, after):
+                patch.replace(*span, style.numbers.spell(after))
+        return
+    pairs = zip(line.words[1::2], line.words[2::2], strict=False)
+    written = {} if old is None else dict(zip(map(tuple, old.tolist()), pairs, strict=False))
+    words = [
+        word for x, y in new.tolist() for word in written.get((x, y)) or map(style.numbers.spell, (x, y))
+    ]
+    last = _BOX_WORDS - 1 if old is None else old.size
+    patch.replace(spans[1][0], spans[last][1], style.separator.join(words))
 
 
 def _newly_placed(old: Keypoints, new: Keypoints, entry: ImageEntry, style: LineStyle) -> dict[int, str]:
@@ -112,17 +131,14 @@ def _newly_placed(old: Keypoints, new: Keypoints, entry: ImageEntry, style: Line
 
 
 def _new_words(instance: Instance, entry: ImageEntry, style: LineStyle) -> list[str]:
-    """Spell an object. Among outlines a box is written as one, as Ultralytics would misread a mixed file."""
     assert instance.box is not None
-    left, top, right, bottom = instance.box
-    values = (
-        [left, top, right, top, right, bottom, left, bottom] if style.is_outline else _centred(instance.box)
-    )
+    ring = ring_of(instance)
+    values = _centred(instance.box) if ring is None else ring.ravel().tolist()
     words = [_class_word(instance, entry), *map(style.numbers.spell, values)]
     keypoints = instance.keypoints
     if keypoints and (style.point_count or keypoints.bounds()):
         return words + _pose_words(keypoints, entry, style)
-    if "score" in instance.attributes and not style.is_outline:
+    if "score" in instance.attributes and (ring is None or instance.attributes["score"]):
         words.append(style.numbers.spell(instance.attributes["score"]))
     return words
 
@@ -150,16 +166,6 @@ def _class_word(instance: Instance, entry: ImageEntry) -> str:
 
 def _centred(box: Box) -> list[float]:
     return [(box.left + box.right) / 2, (box.top + box.bottom) / 2, box.width, box.height]
-
-
-def _holds_box(line: Line, instance: Instance) -> bool:
-    """Tell whether an object's box is written in its line, and was not made from an outline."""
-    if instance.box is None:
-        return False
-    if len(line.words) <= _BOX_WORDS + 1 or instance.keypoints:
-        return True
-    pairs = zip(line.numbers(1), _centred(instance.box), strict=False)
-    return all(math.isclose(written, value, abs_tol=1e-9) for written, value in pairs)
 
 
 def _word_spans(patch: TextPatch, line: Line) -> list[Span]:

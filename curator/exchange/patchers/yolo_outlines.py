@@ -25,19 +25,27 @@ def fit_to_lines(change: EntryChange, line_kind: str | None) -> list[str]:
     if kind is None:
         return []
     if line_kind not in (None, *_KINDS):
-        raise CannotHold(f"This set's lines hold more than a box already, so {entry.name} can have no {NOUNS[kind]}.")
+        raise CannotHold(
+            f"This set's lines hold more than a box already, so {entry.name} can have no {NOUNS[kind]}."
+        )
     warnings = []
     if any(isinstance(each.region, Polygon) and len(each.region.parts) > 1 for each in changed):
-        warnings.append(f"A line holds one ring, so parts in {entry.name} were joined by bridges of no width.")
+        warnings.append(
+            f"A line holds one ring, so parts in {entry.name} were joined by bridges of no width."
+        )
     if drawn and (boxes := _untouched_boxes(change)):
         change.edited += [replace(each, new=_fitted(each.new, kind, entry)) for each in boxes]
-        warnings.append(f"Ultralytics misreads a file that mixes them, so boxes in {entry.name} became outlines.")
+        warnings.append(
+            f"Ultralytics misreads a file that mixes them, so boxes in {entry.name} became outlines."
+        )
     change.edited = [
         replace(each, new=_fitted(each.new, kind, entry)) if drawn or each.old.region else each
         for each in change.edited
     ]
     if drawn or line_kind:
-        is_among_boxes = not drawn and bool(entry.instances) and not any(each.region for each in entry.instances)
+        is_among_boxes = (
+            not drawn and bool(entry.instances) and not any(each.region for each in entry.instances)
+        )
         change.added = [each if is_among_boxes else _fitted(each, kind, entry) for each in change.added]
     return warnings
 

@@ -10,6 +10,7 @@ from curator.exchange.finder import ImageFinder
 from curator.exchange.lines import has_decimal_commas, parse_number, split_lines
 from curator.exchange.readers.keypoint_meaning import of_voc_keypoints
 from curator.exchange.readers.reader import FileHead, SetReader
+from curator.exchange.readers.voc_masks import add_masks
 from curator.exchange.readers.xml_files import is_yes, parse_xml, text_at
 from curator.exchange.survey import Survey
 from curator.exchange.vocabulary import VOC_FLAGS
@@ -61,6 +62,7 @@ def _read(files: list[Path], survey: Survey) -> AnnotationSet:
                             skeletons[instance.name] = of_voc_keypoints(points, survey)
                 found.entries.append(entry)
     found.names = survey.class_names(documents[0].parent, first=1) if documents else {}
+    add_masks(found, survey)
     found.skeletons = _by_class_id(skeletons, found.names)
     return found
 

@@ -1,6 +1,7 @@
 """Pascal VOC's SegmentationClass and SegmentationObject, with or without XML files."""
 
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -21,13 +22,12 @@ _CHALLENGE_CLASSES = (
 
 def add_masks(found: AnnotationSet, survey: Survey) -> None:
     """Give the entries of XML files their masks, without reading any. An object's number is its position."""
+    folders_near = cache(lambda folder: _mask_folders(folder, survey))
     for entry in found.entries:
         assert entry.file is not None
-        root = entry.file.parent.parent
-        if folder := survey.child(root, VOC_CLASSES):
-            entry.class_mask = MaskFile.named(folder, entry.file.stem, survey)
-        if folder := survey.child(root, VOC_OBJECTS):
-            entry.object_mask = MaskFile.named(folder, entry.file.stem, survey)
+        classes, objects = folders_near(entry.file.parent)
+        entry.class_mask = classes and MaskFile.named(classes, entry.file.stem, survey)
+        entry.object_mask = objects and MaskFile.named(objects, entry.file.stem, survey)
         if entry.object_mask and entry.object_mask.exists:
             survey.note(f"The numbers in {VOC_OBJECTS} were taken to count each XML file's objects")
             entry.instances = [
@@ -36,6 +36,12 @@ def add_masks(found: AnnotationSet, survey: Survey) -> None:
             ]
     if not found.names and any(entry.class_mask for entry in found.entries):
         found.names = _assumed_names(found, survey)
+
+
+def _mask_folders(annotations: Path, survey: Survey) -> list[Path | None]:
+    """Find the two folders beside one of XML files. An empty one, as many sets of boxes have, is none."""
+    folders = (survey.child(annotations.parent, name) for name in (VOC_CLASSES, VOC_OBJECTS))
+    return [folder if folder and survey.listing(folder).images else None for folder in folders]
 
 
 def _assumed_names(found: AnnotationSet, survey: Survey) -> dict[int, str]:

@@ -30,6 +30,7 @@ _NAMES_KEY = re.compile(r"""\b(names|nc)["']?\s*[:=]""", re.IGNORECASE)
 _SETTING = re.compile(r"^\s*(\w+)\s*=\s*(.*?)\s*$", re.MULTILINE)
 _CLASS_ID = re.compile(r"\d+([.,]0*(e\+0+)?)?")
 _BEYOND_FRACTIONS = re.compile(r"[+-]?(\d\d|[2-9]$)")
+_KIND_OF_TASK = {"segment": LineKind.OUTLINE, "obb": LineKind.ROTATED}
 _MAX_DESCRIPTION = 4 << 20
 
 _LabelFiles = dict[Path, Path | None]
@@ -46,6 +47,8 @@ class _Description:
     """The folders or lists of each split."""
     root: str = ""
     skeletons: tuple[Skeleton, ...] = ()
+    line_kind: LineKind | None = None
+    """What its `task` says that the lines are."""
 
     @property
     def is_stated(self) -> bool:
@@ -167,6 +170,7 @@ def _read_description(path: Path, survey: Survey) -> _Description:
             },
             _as_text(data.get("path") or ""),
             of_yolo_description(data, count, len(class_names), survey),
+            _KIND_OF_TASK.get(str(data.get("task"))),
         )
 
 
@@ -263,7 +267,14 @@ def _make_entry(image: Path, labels: Path | None, split: str | None = None) -> I
 
 def _read_set(entries: list[ImageEntry], description: _Description, survey: Survey) -> AnnotationSet:
     """Read the label files of these entries."""
-    kind = read_objects(entries, description.names, description.point_shape, description.is_stated, survey)
+    kind = read_objects(
+        entries,
+        description.names,
+        description.point_shape,
+        description.is_stated,
+        survey,
+        description.line_kind,
+    )
     return AnnotationSet(
         entries,
         description.names,

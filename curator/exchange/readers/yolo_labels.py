@@ -8,13 +8,9 @@ from curator.exchange.entries import ImageEntry, make_instance
 from curator.exchange.lines import Line, parse_integer, split_lines
 from curator.exchange.readers.yolo_lines import LineFormat, LineKind, PointShape, decide_format
 from curator.exchange.survey import Survey
-from curator.geometry import Instance
+from curator.geometry import Instance, Polygon, RotatedBox, Shape
 
 _BOX_AND_CONFIDENCE = 5
-_REMARKS = {
-    LineKind.OUTLINE: "Outlines became the boxes around them",
-    LineKind.ROTATED: "Rotated boxes became the upright boxes around them",
-}
 
 
 class _Row(NamedTuple):
@@ -30,10 +26,14 @@ def read_objects(
     stated_shape: PointShape | None,
     is_described: bool,
     survey: Survey,
+    stated_kind: LineKind | None = None,
 ) -> LineKind | None:
     """Give each entry the objects of its label file. Returns what the lines are, if more than boxes."""
     rows = [row for entry in survey.progress.over(entries) for row in _read_rows(entry, survey)]
-    line_format = decide_format([row.values for row in rows], stated_shape, is_described, survey.yolo_lines)
+    chosen = survey.yolo_lines or stated_kind
+    line_format = decide_format([row.values for row in rows], stated_shape, is_described, chosen)
+    if line_format.kind is LineKind.ROTATED and not chosen:
+        survey.note("The lines are the corners of rectangles, so they were read as rotated boxes")
     if line_format.kind is LineKind.FACE:
         survey.note("The lines were read as YOLO-face's: a box and five landmarks")
     elif line_format.kind is LineKind.POSE and not stated_shape:
@@ -67,9 +67,11 @@ def _read_instance(row: _Row, line_format: LineFormat, name: str | None, survey:
         # Entering this for every line would take as long as reading it.
         with row.line.naming(path):
             raise
+    region: Shape | None = None
     if parts.outline:
-        survey.note(_REMARKS[line_format.kind], path.name)
+        is_rotated = line_format.kind is LineKind.ROTATED
+        region = RotatedBox.of(parts.outline) if is_rotated else Polygon.of(parts.outline)
     elif line_format.kind is LineKind.BOX and len(row.values) > _BOX_AND_CONFIDENCE:
         survey.note("Numbers after the box and its confidence were left out", path.name)
     attributes = {} if parts.confidence is None else {"score": parts.confidence}
-    return make_instance(parts.box, name, row.class_id, parts.keypoints, attributes)
+    return make_instance(parts.box, name, row.class_id, parts.keypoints, attributes, region)

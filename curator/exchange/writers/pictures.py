@@ -18,6 +18,7 @@ from curator.layouts.image.stored import StoredImage
 from curator.layouts.markers import (
     MARKERS,
 )
+from curator.layouts.specs import CLASS_MASK_FORMAT
 from curator.messages import first
 
 _SUFFIXES = {"jpeg": (".jpg", ".jpeg"), "tiff": (".tif", ".tiff"), "ppm": (".ppm", ".pgm")}
@@ -48,7 +49,10 @@ class PictureFormat(SetFormat):
 
     is_folder = True
     holds_objects = True
-    """It keeps boxes and landmarks, or else the label."""
+    """It keeps boxes and landmarks, or else the label, unless one of the next two denies it."""
+    holds_label = True
+    holds_landmarks = True
+    holds_class_masks = False
     attributes: tuple[str, ...] = ()
     """The objects' lists that it keeps, by their last word."""
     regions: tuple[type, ...] = ()
@@ -71,6 +75,12 @@ class PictureFormat(SetFormat):
             parts = {"labels of whole images": set() if label_is_class(layout) else of_label}
         else:
             parts = {"boxes": of_boxes, "landmarks": of_points}
+        if not self.holds_label:
+            parts["labels of whole images"] = of_label
+        if not self.holds_landmarks:
+            parts["landmarks"] = of_points
+        if not self.holds_class_masks:
+            parts["class masks"] = {layout.masks.classes}
         of_regions = {
             codec.kind: set(codec.features) for codec in layout.codecs if codec.kind in _REGION_NOUNS
         }
@@ -80,7 +90,7 @@ class PictureFormat(SetFormat):
         lost = [noun for noun, features in parts.items() if features & names.keys()]
         kept = {attribute_feature(layout, word) for word in self.attributes}
         known = of_label | of_boxes | of_points | kept | _in_the_file(layout)
-        known.update(*of_regions.values())
+        known.update(*of_regions.values(), [layout.masks.classes, CLASS_MASK_FORMAT])
         lost += [f"the feature “{name}”" for name in names if name not in known]
         return [f"{self.title} cannot hold {what}." for what in lost]
 

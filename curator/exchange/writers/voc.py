@@ -6,9 +6,11 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from curator.exchange.losses import Losses
+from curator.exchange.mask_files import VOC_CLASSES, VOC_OBJECTS, voc_png
 from curator.exchange.vocabulary import LABEL_MAP, VOC_FLAGS
 from curator.exchange.writers.class_ids import ClassIds
 from curator.exchange.writers.file_names import FileNames
+from curator.exchange.writers.masks import class_mask_file, object_mask_file
 from curator.exchange.writers.objects import (
     boxed_instances,
     numeric_attribute,
@@ -18,7 +20,7 @@ from curator.exchange.writers.objects import (
 )
 from curator.exchange.writers.pictures import Picture, PictureFormat, extract_pictures, write_file
 from curator.exchange.writers.set_format import Splits
-from curator.geometry import UNLABELLED, VISIBLE, Box, Instance, Keypoints
+from curator.geometry import UNLABELLED, VISIBLE, Box, Instance, Keypoints, Mask
 from curator.layouts import Layout
 from curator.layouts.image import pixels
 from curator.layouts.label_maps import label_map_text
@@ -32,37 +34,60 @@ _LISTS_WITHOUT_SPLIT = ("default", "trainval")
 class Voc(PictureFormat):
     title = "Pascal VOC"
     attributes = (*VOC_FLAGS, "view")
+    regions = (Mask,)
+    holds_class_masks = True
 
     def _write(self, out: Path, splits: Splits, layout: Layout, losses: Losses) -> None:
-        classes = ClassIds(object_names(layout), losses)
+        classes = ClassIds(layout.class_names if layout.masks.classes else object_names(layout), losses)
         names = FileNames()
         for split, items in splits.items():
             stems = []
+            segmented = []
             for picture in extract_pictures(items, names, losses):
                 if re.search(r"\s", picture.stem):  # The lists in ImageSets are split at spaces.
                     picture = replace(picture, stem=names.claim(re.sub(r"\s", "_", picture.stem)))
                     losses.add("Spaces in file names became underscores")
                 picture.save(out / "JPEGImages")
-                write_file(
-                    out / "Annotations" / f"{picture.stem}.xml", _document(picture, out.name, classes, losses)
-                )
+                objects = list(boxed_instances(picture.frame, classes, losses, self.attributes, self.regions))
+                has_masks = _write_masks(out, picture, [instance for _, instance in objects], losses)
+                document = _document(picture, out.name, objects, has_masks, losses)
+                write_file(out / "Annotations" / f"{picture.stem}.xml", document)
+                if has_masks:
+                    segmented.append(f"{picture.stem}\n")
                 stems.append(f"{picture.stem}\n")
             for list_name in [split] if split else _LISTS_WITHOUT_SPLIT:
                 write_file(out / "ImageSets" / "Main" / f"{list_name}.txt", "".join(stems).encode())
+                if segmented:
+                    listed = "".join(segmented).encode()
+                    write_file(out / "ImageSets" / "Segmentation" / f"{list_name}.txt", listed)
         if classes.names:
             cleaned = {id_: _clean(name) for id_, name in classes.names.items()}
             write_file(out / LABEL_MAP, label_map_text(cleaned).encode())
 
 
-def _document(picture: Picture, folder: str, classes: ClassIds, losses: Losses) -> bytes:
+def _write_masks(out: Path, picture: Picture, instances: list[Instance], losses: Losses) -> bool:
+    """Write the masks that a record has. Returns whether it has any."""
+    files = {
+        VOC_CLASSES: class_mask_file(picture.frame, voc_png, losses),
+        VOC_OBJECTS: object_mask_file(instances, picture.frame.annotation.size, losses),
+    }
+    for folder, data in files.items():
+        if data:
+            write_file(out / folder / f"{picture.stem}.png", data)
+    return any(files.values())
+
+
+def _document(
+    picture: Picture, folder: str, objects: list[tuple[Box, Instance]], has_masks: bool, losses: Losses
+) -> bytes:
     root = Element("annotation")
     (height, width, depth) = picture.frame.image.shape
     _add(root, folder=folder, filename=picture.name)  # Readers open folder/JPEGImages/filename.
     if pixels.format_of(picture.data) != "jpeg":
         losses.add("Images that are no JPEGs stayed so, and the Object Detection API needs them re-encoded")
     _add(SubElement(root, "size"), width=width, height=height, depth=depth)
-    _add(root, segmented=0)
-    for box, instance in boxed_instances(picture.frame, classes, losses, Voc.attributes):
+    _add(root, segmented=int(has_masks))
+    for box, instance in objects:
         element = SubElement(root, "object")
         _describe_object(element, box, instance, losses)
         if keypoints := own_keypoints(instance, picture.frame.layout):

@@ -12,7 +12,7 @@ from curator.exchange.writers.file_names import FileNames
 from curator.exchange.writers.objects import boxed_instances, numeric_attribute, object_names
 from curator.exchange.writers.pictures import Picture, PictureFormat, extract_pictures, write_file
 from curator.exchange.writers.set_format import Splits
-from curator.geometry import UNLABELLED, Affine, Box, Instance
+from curator.geometry import UNLABELLED, Affine, Box, Instance, Size
 from curator.layouts import Layout
 from curator.layouts.skeletons import class_skeleton, skeleton_of
 from curator.layouts.stated_skeletons import are_names
@@ -28,10 +28,12 @@ _VALIDATION = ("val", "valid", "validation", "dev", "test")
 
 class Yolo(PictureFormat):
     title = "YOLO"
+    task: str | None = None
+    """Ultralytics' name for what the lines are, where their numbers alone might not tell."""
 
     def _write(self, out: Path, splits: Splits, layout: Layout, losses: Losses) -> None:
         classes = ClassIds(object_names(layout), losses, _IDS)
-        count = layout.landmarks.count if layout.landmarks else 0
+        count = layout.landmarks.count if layout.landmarks and self.holds_landmarks else 0
         folders = {}
         for split, items in splits.items():
             folder = split or "train"
@@ -39,26 +41,33 @@ class Yolo(PictureFormat):
             (out / folders[folder]).mkdir(parents=True)
             for picture in extract_pictures(items, FileNames(), losses, _UNREADABLE):
                 picture.save(out / folders[folder])
-                objects = _trainable_objects(picture, classes, losses)
-                count = count or max((len(instance.keypoints or ()) for _, instance in objects), default=0)
+                objects = _trainable_objects(picture, classes, self.regions, losses)
+                if self.holds_landmarks and not count:
+                    count = max((len(instance.keypoints or ()) for instance in objects), default=0)
+                size = picture.frame.annotation.size
                 to_yolo = _to_upright_fractions(picture)
-                lines = "".join(
-                    _label_line(box, instance, count, to_yolo, losses) for box, instance in objects
-                )
+                lines = "".join(self._line(instance, size, count, to_yolo, losses) for instance in objects)
                 write_file(out / "labels" / folder / f"{picture.stem}.txt", lines.encode())
-        write_file(out / "data.yaml", _description(folders, classes, layout, count, losses))
+        task = f"task: {self.task}\n" if self.task else ""
+        write_file(out / "data.yaml", _description(folders, classes, layout, count, losses) + task.encode())
+
+    def _line(self, instance: Instance, size: Size, count: int, to_yolo: Affine, losses: Losses) -> str:
+        assert instance.box is not None
+        return _label_line(instance.box, instance, count, to_yolo, losses)
 
 
-def _trainable_objects(picture: Picture, classes: ClassIds, losses: Losses) -> list[tuple[Box, Instance]]:
+def _trainable_objects(
+    picture: Picture, classes: ClassIds, regions: Sequence[type], losses: Losses
+) -> list[Instance]:
     """List a picture's objects but for crowd regions, which YOLO would learn as single objects."""
     if min(picture.frame.annotation.size) < _SMALLEST_SIDE:
         losses.add(f"Images under {_SMALLEST_SIDE} pixels were kept, and Ultralytics passes over them")
     objects = []
-    for box, instance in boxed_instances(picture.frame, classes, losses, ["is_crowd"]):
+    for _, instance in boxed_instances(picture.frame, classes, losses, ["is_crowd"], regions):
         if numeric_attribute(instance, "is_crowd"):
             losses.add("Crowd regions were left out")
         else:
-            objects.append((box, instance))
+            objects.append(instance)
     return objects
 
 
