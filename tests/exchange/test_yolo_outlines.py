@@ -44,7 +44,7 @@ def test_only_the_edited_numbers_change(make, folder, seed):
 
 def test_a_rotated_box_keeps_corners_outside_the_image(make, folder):
     document = make("a.png", {"a.txt": CORNERS})
-    edit(document, 0, "set_shape", 0, RotatedBox(shape_of(document, RotatedBox).corners + (10, 0)))
+    edit(document, 0, "set_shape", 0, RotatedBox(shape_of(document, RotatedBox).corners + np.array([10, 0])))
     edit(document, 0, "add_box", BOX, 0)
     save(document)
     moved = "0 0.3 -0.1 0.5 0.15 0.4 0.275 0.2 0.025\n"
