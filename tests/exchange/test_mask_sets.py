@@ -196,7 +196,7 @@ def test_overlapping_objects_are_refused(voc, folder):
 def test_a_dropped_image_takes_its_masks_along(voc, folder, texts):
     write_mask(folder / "SegmentationClass/b.png", plane_of(8))
     document = voc(texts | {"ImageSets/Segmentation/train.txt": "a\nb\n"})
-    drop(document, [0])
+    document.apply(drop([0]))
     save(document)
     assert not [name for name in map(str, tree(folder)) if "/a." in name and "dropped" not in name]
     assert (folder / "ImageSets/Segmentation/train.txt").read_text() == "b\n"
