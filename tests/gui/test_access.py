@@ -86,12 +86,12 @@ def test_no_menu_has_a_letter_twice(ui):
 
 def test_one_key_visits_every_panel(ui, pets):
     ui.edit(pets)
-    ui.press("Alt+4")
+    ui.press("Alt+4")  # Changes takes the place of Features.
     visited = []
-    for _ in range(5):
+    for _ in range(4):
         ui.press("F6")
         visited += [
             name.value for name, dock in ui.docks.all.items() if dock.isAncestorOf(ui.window.focusWidget())
         ]
-    assert visited == ["outline", "objects", "features", "changes"]
+    assert visited == ["outline", "objects", "changes"]
     assert ui.canvas.hasFocus()

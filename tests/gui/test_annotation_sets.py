@@ -1,6 +1,10 @@
 """An annotation set in the window."""
 
+import json
+
 from PIL import Image
+
+from tests.gui.dialogs import form
 
 PHOTOS = 1100
 """More than opening reads the headers of."""
@@ -16,6 +20,20 @@ def test_a_late_photo_that_is_no_image_is_named_in_the_banner(ui, tmp_path):
     ui.drop(folder)
     assert len(ui.session.document.dataset) == PHOTOS
     assert "cannot be read were left out (1): last.png" in ui.banners["import"]
+
+
+def test_a_folder_of_photos_asks_once_which_format_to_start(ui, tmp_path):
+    (folder := tmp_path / "photos").mkdir()
+    Image.new("RGB", (320, 240)).save(folder / "a.png")
+    ui.edit(folder)
+    ui.press("R")
+    ui.answer(form({"Class": "mug"})).drag((32, 24), (160, 120))
+    ui.answer("COCO").save()
+    ui.press("R")
+    ui.drag((200, 150), (300, 220))
+    ui.save()
+    (annotations,) = folder.rglob("*.json")
+    assert len(json.loads(annotations.read_text())["annotations"]) == 2
 
 
 def test_saving_a_format_that_is_only_read_offers_export(ui, tmp_path):

@@ -172,7 +172,7 @@ def test_a_folder_of_photos_is_annotated_saved_and_exported_as_coco(ui, tmp_path
     ui.edit(photos)
     ui.press("R")
     ui.answer(form({"Class": "mug"})).drag((32, 24), (160, 120))
-    ui.answer(tmp_path / "mugs.tfrecord").save()
+    ui.answer(tmp_path / "mugs.tfrecord").press("Ctrl+Shift+S")
     first = parsed(tf, tmp_path / "mugs.tfrecord")[0]
     assert (first["image/object/class/text"], first["image/encoded"]) == (
         [b"mug"],

@@ -4,14 +4,17 @@ from dataclasses import replace
 
 import pytest
 
-from curator.audit.checks.classes import knows_every_class
 from curator.layouts import store
 from curator.layouts.background import reserves_class_0
 from curator.layouts.specs import TFDS_TRAITS, Traits
 
 
+def lists_every_class(layout):
+    return layout.traits.lists_every_class
+
+
 def test_a_changed_layout_keeps_its_traits(tmp_path):
-    for name, has_trait in [("mtcnn", knows_every_class), ("annotated-datum", reserves_class_0)]:
+    for name, has_trait in [("mtcnn", lists_every_class), ("annotated-datum", reserves_class_0)]:
         layout = store.built_in()[name]
         changed = replace(layout, name="custom", image=replace(layout.image, channel_order="rgb"))
         store.write_layout(tmp_path / "layout.toml", changed)

@@ -204,6 +204,7 @@ class Docks(QObject):
 
     def _set_usual_height(self, name: Dock) -> None:
         """Resize a panel. One at the side takes its room from Objects, above it."""
+        shares: dict[Dock, float]
         if name is Dock.OBJECTS:
             shares = {name: 0.42}
         elif self._is_below(name):
