@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from curator.arrays import Array
 from curator.errors import CuratorError
 from curator.exchange.entries import ImageEntry
 from curator.exchange.photos import Photo
@@ -21,6 +22,7 @@ class ObjectChange:
     """An object as the file has it and as it is to be, both in the file's coordinates.
 
     A value that was not edited is the very same in both, and so is a shape. Compare them with `==` and `is`.
+    Neither has a late shape. A polygon, mask or rotated box that was removed is missing from `new`.
     """
 
     place: int
@@ -52,6 +54,8 @@ class EntryChange:
     """The name of the image's new class, if it has another."""
     split: str | None = None
     """Its new split, if it has another."""
+    class_mask: Array | None = None
+    """The new class of each pixel, if any has another."""
     is_dropped: bool = False
 
     @property

@@ -1,15 +1,21 @@
 """An annotation set as a reader hands it over, whatever its format."""
 
+from __future__ import annotations
+
 import math
 import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from curator.geometry import HIDDEN, UNLABELLED, VISIBLE, Box, Instance, Keypoints
+from curator.geometry import HIDDEN, UNLABELLED, VISIBLE, Box, Instance, Keypoints, Shape
 from curator.geometry.skeleton import Skeleton
+
+if TYPE_CHECKING:
+    from curator.exchange.mask_files import MaskFile
 
 MATCHED_BY_NAME = "Classes that a file numbers in its own way were matched by name"
 
@@ -21,7 +27,10 @@ class ImageEntry:
     image: Path | bytes
     name: str
     instances: list[Instance] = field(default_factory=list)
-    """Its objects. One that has landmarks and no box is given the box around them."""
+    """Its objects. One that has landmarks and no box is given the box around them.
+
+    A polygon, mask or rotated box may be a `LateShape`. Masks are in pixels, even with `in_fractions`.
+    """
     label: int | None = None
     label_name: str | None = None
     in_fractions: bool = False
@@ -37,6 +46,15 @@ class ImageEntry:
     """Its position among that file's images, where the file lists them."""
     object_places: list[int] = field(default_factory=list)
     """Where each of `instances` is in `file`, as its reader counts. Empty if the reader does not say."""
+    class_mask: MaskFile | None = None
+    """The file of each pixel's class, if the set has a place for one."""
+    object_mask: MaskFile | None = None
+    """The file of each pixel's object, likewise."""
+
+    @property
+    def mask_files(self) -> list[MaskFile]:
+        """Those of the two that exist."""
+        return [file for file in (self.class_mask, self.object_mask) if file and file.exists]
 
     def add(self, instance: Instance, place: int) -> None:
         """Add an object, with its place in the file."""
@@ -65,6 +83,8 @@ class AnnotationSet:
     """What YOLO's lines were read as, if they hold more than boxes."""
     box_forms: dict[Path, tuple[str, ...]] = field(default_factory=dict)
     """What the four numbers of each table's boxes were read as."""
+    has_only_class_masks: bool = False
+    """The format has neither objects nor labels."""
 
     def join(self, entries: list[ImageEntry], names: Mapping[int, str]) -> dict[int, int]:
         """Add entries that come with their own class names, matching the classes by name.
@@ -99,9 +119,15 @@ def make_instance(
     class_id: int | None = None,
     keypoints: Keypoints | None = None,
     attributes: Mapping[str, int | float | str] | None = None,
+    region: Shape | None = None,
 ) -> Instance:
-    """Make an object from the parts that a file gives, with its class name cleaned."""
-    shapes = tuple(shape for shape in (box, keypoints) if shape)
+    """Make an object from the parts that a file gives, with its class name cleaned.
+
+    With a `region`, which is a polygon, mask or rotated box, and no box, it gets the box around that.
+    """
+    if box is None and region is not None:
+        box = region.bounds()
+    shapes = tuple(shape for shape in (box, keypoints, region) if shape)
     return Instance(shapes, class_id, class_name(name), attributes or {})
 
 

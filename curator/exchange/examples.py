@@ -10,15 +10,19 @@ import numpy as np
 
 from curator.dataset.made_up import FeatureRun
 from curator.exchange.entries import AnnotationSet, ImageEntry
+from curator.exchange.mask_files import for_record
 from curator.exchange.photos import Photo
+from curator.exchange.region_features import region_features, region_runs
+from curator.exchange.regions import REGIONS, kind_of
 from curator.exchange.survey import Survey
-from curator.exchange.vocabulary import FILE_NAME, SOURCE_ID, SPLIT
+from curator.exchange.vocabulary import FILE_NAME, IGNORED_CLASS, SOURCE_ID, SPLIT
 from curator.geometry import UNLABELLED, Affine, Box, Instance, Keypoints, Shape, Size
 from curator.layouts.encoding import encode, mtcnn_record
 from curator.layouts.image import pixels
 from curator.layouts.layout import LandmarkSpec, Layout, ListSpec, MaskSpec
 from curator.layouts.markers import CONVERTED_LAYOUT_MARKER, SKELETON_GUESS_MARKER
 from curator.layouts.skeletons import Skeleton, skeleton_for, skeleton_of, skeletons
+from curator.layouts.specs import CLASS_MASK, CLASS_MASK_FORMAT
 from curator.layouts.stated_skeletons import are_names, markers_for, stated_skeleton
 from curator.layouts.store import built_in
 from curator.messages import Feature, Kind, Record
@@ -44,12 +48,16 @@ class Examples:
         instances = [instance for entry in found.entries for instance in entry.instances]
         labelled = [entry for entry in found.entries if entry.label is not None or entry.label_name]
         self.are_crops = are_crops
-        self.has_objects = found.are_crops or not labelled
+        self.has_objects = found.are_crops or not (labelled or found.has_only_class_masks)
+        self._has_class_masks = any(entry.class_mask for entry in found.entries)
         splits = {entry.split for entry in found.entries}
         self._has_splits = len(splits) > 1
         self.only_split = splits.pop() if len(splits) == 1 else None
         unusual = [each for each in instances if len(each.shapes) != 1 or type(each.shapes[0]) is not Box]
-        self._point_count = max((len(instance.keypoints or ()) for instance in unusual), default=0)
+        kinds = {kind_of(shape) for instance in unusual for shape in instance.shapes}
+        self.region_kinds = kinds.intersection(REGIONS) if self.has_objects else set()
+        with_points = unusual if Keypoints in kinds else ()
+        self._point_count = max((len(instance.keypoints or ()) for instance in with_points), default=0)
         stated = _choose_skeletons(found, self._point_count, survey)
         self._markers = markers_for(stated)
         if stated and not (found.skeletons or found.point_names or found.are_crops):
@@ -75,12 +83,19 @@ class Examples:
         data = photo.read()
         if self.are_crops:
             return _crop(photo.entry, data)
-        runs = self.features([photo]).items()
+        runs = self._plain_features([photo]).items()
         record = {name: run.joined for name, run in runs if run.is_present is None or run.is_present[0]}
+        record |= region_features(photo, self.region_kinds)
+        if self._has_class_masks:
+            file = photo.entry.class_mask
+            record[CLASS_MASK] = Feature.of_bytes([for_record(file)] if file and file.exists else [])
         return record | {IMAGE: Feature.of_bytes([data]), _DIGEST: _texts([hashlib.sha256(data).hexdigest()])}
 
     def features(self, photos: Sequence[Photo]) -> dict[str, FeatureRun]:
-        """Make the features of many records at once, but for the values that need the images' bytes."""
+        """Make the features of many records at once, but for the values that are dear to make."""
+        return self._plain_features(photos) | region_runs(photos, self.region_kinds)
+
+    def _plain_features(self, photos: Sequence[Photo]) -> dict[str, FeatureRun]:
         entries = [photo.entry for photo in photos]
         names = [entry.name.replace("\\", "/") for entry in entries]
         unknown = Feature(Kind.BYTES, np.full(len(photos), None, object))
@@ -98,6 +113,8 @@ class Examples:
         ones = np.ones(len(photos), np.int64)
         runs = {name: FeatureRun(feature, ones) for name, feature in single.items()}
         runs |= self._labels(entries)
+        if self._has_class_masks:
+            runs |= _class_mask_runs(entries)
         if self.has_objects:
             runs |= self._objects(photos)
             for name, marker in self._markers.items():
@@ -159,6 +176,15 @@ class Examples:
         return Instance(shapes, class_id, instance.name or self.names.get(class_id), instance.attributes)
 
 
+def _class_mask_runs(entries: Sequence[ImageEntry]) -> dict[str, FeatureRun]:
+    """Say which records have a class mask, without reading any."""
+    counts = np.array([bool(each.class_mask and each.class_mask.exists) for each in entries], np.int64)
+    return {
+        CLASS_MASK: FeatureRun(Feature(Kind.BYTES, np.full(counts.sum(), None, object)), counts),
+        CLASS_MASK_FORMAT: FeatureRun(_texts(["png"] * len(entries)), np.ones_like(counts)),
+    }
+
+
 def _choose_skeletons(found: AnnotationSet, point_count: int, survey: Survey) -> tuple[Skeleton, ...]:
     """Return the skeletons that the set states. Only if it names no points does their number choose one."""
     stated = found.skeletons
@@ -191,7 +217,8 @@ def _number_classes(
         if names.setdefault(id_, name) != name:
             survey.note("Class ids that have several names were kept so", id_)
     used = [*names, *(id_ for id_, _ in classes if id_ is not None)]
-    new = sorted({name or "object" for id_, name in classes if id_ is None} - set(names.values()))
+    unlisted = {name or "object" for id_, name in classes if id_ is None} - set(names.values())
+    new = sorted(unlisted, key=lambda name: (name == IGNORED_CLASS, name))
     for name in new if listed else ():
         survey.note("Classes that the label map lacks were added to it", name)
     spellings = Counter(map(_fold_spelling, [*names.values(), *new]))

@@ -7,12 +7,15 @@ from pathlib import Path
 
 import numpy as np
 
-from curator.arrays import Floats, Ints
+from curator.arrays import Array, Floats, Ints
 from curator.exchange.changes import CannotHold, EntryChange, FileChanges, SetChange
 from curator.exchange.entries import ImageEntry
+from curator.exchange.mask_files import numbers_in
 from curator.exchange.photos import Photo
+from curator.exchange.regions import REGIONS, are_alike, region_of, resolved
 from curator.exchange.source import SetSource
-from curator.geometry import UNLABELLED, Instance
+from curator.geometry import NOUNS, UNLABELLED, Instance
+from curator.geometry.conversions import outline_of
 
 _PIXEL_TOLERANCE = 0.51
 """Files of whole pixels get rounded values."""
@@ -74,6 +77,8 @@ def _find_fault(
     label = old.label_name if meant.label is None else meant.label
     if (label or None) != entry.label_name:
         return f"would not have the label “{label}”"
+    if meant.class_mask is not None and not _has_class_mask(entry, meant.class_mask):
+        return "would have another class mask"
     instances = meant.instances
     if len(instances) != len(entry.instances):
         return f"would have {len(entry.instances)} objects, and not {len(instances)}"
@@ -90,9 +95,16 @@ def _find_fault(
             return "would have a box in another place"
         if not _has_keypoints(found, wanted, tolerance):
             return "would have other landmarks"
+        if kind := _differing_region(found, wanted, tolerance):
+            return f"would have another {NOUNS[kind]}"
     if instances and (photo.orientation, entry.in_fractions) != (meant.photo.orientation, old.in_fractions):
         return "would have its objects measured in another way"
     return None
+
+
+def _has_class_mask(entry: ImageEntry, plane: Array) -> bool:
+    file = entry.class_mask
+    return file is not None and file.exists and np.array_equal(numbers_in(file), plane)
 
 
 def _has_box(found: Instance, wanted: Instance, tolerance: float) -> bool:
@@ -101,6 +113,19 @@ def _has_box(found: Instance, wanted: Instance, tolerance: float) -> bool:
     if found.box is None or wanted.box is None:
         return False
     return bool(np.allclose(found.box, wanted.box, rtol=0, atol=tolerance))
+
+
+def _differing_region(found: Instance, wanted: Instance, tolerance: float) -> type | None:
+    """Find a kind of region in which two objects differ. A bare box may come back as its own outline."""
+    if all(region_of(found, kind) == region_of(wanted, kind) for kind in REGIONS):
+        return None
+    found, wanted = resolved(found), resolved(wanted)
+    if wanted.region is None and found.region and found.box:
+        is_outline_of_box = are_alike(outline_of(found.region), outline_of(found.box), tolerance)
+        return None if is_outline_of_box else type(found.region)
+    return next(
+        (kind for kind in REGIONS if not are_alike(found.shape(kind), wanted.shape(kind), tolerance)), None
+    )
 
 
 def _has_keypoints(found: Instance, wanted: Instance, tolerance: float) -> bool:
