@@ -136,6 +136,8 @@ def test_click_selects_and_double_click_opens(ui, map_):
     assert (ui.page, ui.session.shown.number) == ("editor", 30)
     ui.press("Esc", "Esc")
     assert ui.page == "map"
+    ui.press("Return")
+    assert ui.page == "editor"
 
 
 def test_points_stay_in_place_through_a_drop_and_a_save(ui, map_):
@@ -160,7 +162,7 @@ def test_any_column_gives_colours_and_the_legend_filters(ui, map_):
         map_.colour_by(name)
         assert sum(map(int, map_.legend.values())) == COUNT, name
     map_.colour_by("score")
-    assert list(map_.legend)[-1] == "0.516 to 0.59"
+    assert list(map_.legend)[-1] == "0.516 to 0.590"
     ui.click_cell(map_.page.legend, 7)
     assert map_.lit == list(range(52, COUNT))
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import colorsys
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import pairwise
@@ -74,7 +75,7 @@ def _by_bands(values: Column) -> Colouring:
         lasts = [*(edges[1:-1] - 1), edges[-1]]
         titles = [_whole_range(low, high) for low, high in zip(edges[:-1], lasts, strict=True)]
     else:
-        titles = [f"{low} to {high}" for low, high in pairwise(_distinct_texts(edges.tolist()))]
+        titles = [f"{low} to {high}" for low, high in pairwise(_edge_texts(edges.tolist()))]
     codes = np.where(is_known, np.searchsorted(edges[1:-1], numbers, side="right"), len(_RAMP))
     colours = [(colour >> 16, colour >> 8 & 255, colour & 255) for colour in _RAMP]
     entries = _entries([*titles, "No value"], [*colours, _GREY], codes)
@@ -85,13 +86,12 @@ def _whole_range(low: float, high: float) -> str:
     return f"{low:,.0f}" if low == high else f"{low:,.0f} to {high:,.0f}"
 
 
-def _distinct_texts(numbers: list[float]) -> list[str]:
-    """Write numbers with as few digits as tell them apart."""
-    for digits in range(3, 18):
-        texts = [f"{float(f'{number:.{digits}g}'):.15g}" for number in numbers]
-        if len(set(texts)) == len(texts):
-            break
-    return texts
+def _edge_texts(edges: list[float]) -> list[str]:
+    """Write the edges of even bands, to two digits of a band's width."""
+    decimals = 1 - math.floor(math.log10(max(edges[-1] / len(edges) - edges[0] / len(edges), 1e-300)))
+    if -8 <= decimals <= 5:
+        return [f"{edge:z,.{max(decimals, 0)}f}" for edge in edges]
+    return [f"{edge:.3g}" for edge in edges]
 
 
 def _by_category(values: Column, class_names: Mapping[Label, str] | None) -> Colouring:

@@ -11,6 +11,7 @@ from PySide6.QtGui import QColor, QPainter, QPen
 from curator.arrays import Array
 from curator.document import Snapshot
 from curator.document.refs import ObjectRef, ObjectRefs, records_of
+from curator.errors import CuratorError
 from curator.gui.browse.cache import RecordCache
 from curator.gui.map.points import WHOLE_RECORD
 from curator.gui.map.scene import Scene
@@ -48,9 +49,17 @@ def key_of(scene: Scene, point: int) -> int:
 def _make(snapshot: Snapshot, key: int, side: int, ratio: float) -> Thumbnail:
     ref = ObjectRef.from_key(key)
     index = ref.object - 1
-    if index == WHOLE_RECORD:
+    if index == WHOLE_RECORD or not _has_object(snapshot, ref.record, index):
         return make_thumbnail(snapshot, ref.record, side, ratio)
     return make_crop(snapshot, ref.record, index, side, ratio)
+
+
+def _has_object(snapshot: Snapshot, record: int, index: int) -> bool:
+    """For a moment after an edit, the map may still have a point for an object that is gone."""
+    try:
+        return index < len(snapshot.frame(record).annotation)
+    except CuratorError:
+        return False
 
 
 class Pictures:
@@ -62,6 +71,11 @@ class Pictures:
         self._tiles = RecordCache(parent, session, small, 2000, 8, records_of)
         self._cards = RecordCache(parent, session, large, 50, 1, records_of)
         self.caches = (self._tiles, self._cards)
+
+    def has_tile(self, key: int) -> bool:
+        """Say whether `paint_tile` paints anything."""
+        thumbnail = self._tiles.get(key)
+        return thumbnail is not None and not thumbnail.problem
 
     def paint_tile(
         self, painter: QPainter, area: QRectF, key: int, colour: QColor, is_selected: bool

@@ -38,6 +38,7 @@ class _Picture:
     view: tuple[QTransform, int, int, float]
     frame: raster.Frame
     pixels: Array
+    is_selected: Mask
     tiles: dict[int, QRectF]
     """The points that are shown as thumbnails."""
 
@@ -61,7 +62,7 @@ class MapView(Plot):
         self.hovered: int | None = None
         self.pictures = Pictures(self, session, self.devicePixelRatioF())
         self._selection: Ints = NO_INTS
-        self._is_selected: Mask = np.zeros(0, bool)
+        self._is_selected: Mask | None = None
         self._bounds = QRectF(-1, -1, 2, 2)
         self._pressed_at: QPointF | None = None
         self._mouse_at = QPointF()
@@ -98,7 +99,7 @@ class MapView(Plot):
     def show_selection(self, records: Ints) -> None:
         """Outline the points of these records."""
         self._selection = records
-        self._is_selected = among(self.shown.records if self.shown else NO_INTS, records)
+        self._is_selected = None
         self._picture = None
         self.viewport().update()
 
@@ -136,7 +137,7 @@ class MapView(Plot):
         painter.drawImage(QPointF(-raster.MARGIN, -raster.MARGIN) / frame.ratio, image)
         for point, area in picture.tiles.items():
             colour = point_colour(scene.entries[scene.codes[point]].rgb)
-            self.pictures.paint_tile(painter, area, key_of(scene, point), colour, self._is_selected[point])
+            self.pictures.paint_tile(painter, area, key_of(scene, point), colour, picture.is_selected[point])
         if not self._lasso.isEmpty():
             accent = theme.colour(theme.Role.Highlight)
             painter.setPen(QPen(accent, 1))
@@ -170,11 +171,13 @@ class MapView(Plot):
         if self._picture is None or self._picture.view != view:
             if self._colours is None:
                 self._colours = _colours_of(scene)
+            if self._is_selected is None:
+                self._is_selected = among(scene.records, self._selection)
             frame = raster.Frame.of(scene, *view)
             pixels = raster.draw(
                 frame, self._colours, self._is_selected, theme.colour(theme.Role.Text).rgba()
             )
-            self._picture = _Picture(view, frame, pixels, self._choose_tiles(scene, frame))
+            self._picture = _Picture(view, frame, pixels, self._is_selected, self._choose_tiles(scene, frame))
         return self._picture
 
     def _choose_tiles(self, scene: Scene, frame: raster.Frame) -> dict[int, QRectF]:
@@ -205,7 +208,7 @@ class MapView(Plot):
             return None
         picture = self._drawn(self.shown)
         for point, area in picture.tiles.items():
-            if area.contains(at):
+            if area.contains(at) and self.pictures.has_tile(key_of(self.shown, point)):
                 return point
         lit = picture.frame.nearest(at.x(), at.y(), _REACH, start=self.shown.dimmed)
         return picture.frame.nearest(at.x(), at.y(), _REACH) if lit is None else lit

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QHBoxLayout, QMenu, QVBoxLayout, QWidget
 
 from curator.arrays import Array, Ints, distinct
@@ -60,6 +61,12 @@ class MapPage(QWidget):
         self._maker.stop()
         for cache in self.view.pictures.caches:
             cache.stop()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.view.hasFocus():
+            self.opened.emit()
+        else:
+            super().keyPressEvent(event)
 
     def _arrange(self) -> None:
         side = QWidget()
