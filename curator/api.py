@@ -505,6 +505,12 @@ class Records:
         self._shared.document.attach({opinions.kind: opinions})
         return list(opinions.gaps)
 
+    def map(self, seed: int = 0) -> Array:
+        """Return each record's x and y on the dataset's map, or NaN where it has no embedding."""
+        from curator.embeddings.map_layout import record_places
+
+        return record_places(self._shared.document.snapshot, seed=seed)[self.numbers]
+
     def similar(self, index: SupportsIndex, count: int = 1000) -> Records:
         """Return the dataset's records whose embeddings are most like this one's, which is first."""
         from curator.embeddings.neighbours import similar_records

@@ -3,11 +3,13 @@
 import numpy as np
 import pytest
 
+import curator
 from curator.document.attachments import GONE
 from curator.embeddings.map_layout import _NeighbourSearch, lay_out
 from curator.embeddings.vectors import Embeddings
-from curator.errors import Cancelled
+from curator.errors import Cancelled, CuratorError
 from curator.jobs import Progress
+from tests.support.datasets import mtcnn_record, write_examples
 
 
 def embeddings_of(vectors):
@@ -72,3 +74,16 @@ def test_it_can_be_cancelled_while_placing():
     with pytest.raises(Cancelled):
         lay_out(embeddings, Progress(reports.append, lambda: max(reports, default=0) > 0.3), sample_size=50)
     assert reports == sorted(reports)
+
+
+def test_python_gives_each_record_its_place(tmp_path):
+    path = write_examples(tmp_path / "faces.tfrecord", [mtcnn_record(n, 12) for n in range(30)])
+    vectors = clusters(30)[0].vectors
+    vectors[4] = np.nan
+    with curator.open(path) as data:
+        with pytest.raises(CuratorError, match="needs embeddings"):
+            data.map()
+        data.use_embeddings(vectors)
+        places = data.map()
+        assert np.flatnonzero(np.isnan(places).any(axis=1)).tolist() == [4]
+        assert np.array_equal(data.take([9, 2]).map(), places[[9, 2]])

@@ -9,17 +9,67 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage, QPainter, QPolygonF, QTransform
 
-from curator.arrays import Array, Ints, Mask
+from curator.arrays import NO_INTS, Array, Ints
 from curator.gui.map.scene import Scene
 
 MARGIN = 24
 """Pixels around the view, so that a disc at its edge needs no clipping."""
 _RADII = ((300, 4.5), (3000, 3.2), (12_000, 2.2), (60_000, 1.2))
 """The radius of a disc, where at most so many are in view."""
-_MOST_PIXELS = 1_500_000
+_MOST_IN_MOTION = 200_000
+_MOST_PIXELS = 250_000
 """That the discs of one frame may cover."""
 _MOST_OUTLINED = 5000
 _OUTLINE = 1.5
+_CHUNK = 32_768
+"""So many points stay in the processor's cache."""
+_SAMPLE = 5000
+
+
+@dataclass(frozen=True)
+class Camera:
+    """How the map's coordinates become pixels."""
+
+    to_widget: QTransform
+    width: int
+    height: int
+    """In pixels, without the margins."""
+    ratio: float
+    """Pixels to one of the widget's points."""
+
+    def project(self, xs: Array, ys: Array) -> tuple[Array, Array]:
+        columns = xs * np.float32(self.to_widget.m11() * self.ratio)
+        columns += np.float32(self.to_widget.dx() * self.ratio)
+        rows = ys * np.float32(self.to_widget.m22() * self.ratio)
+        rows += np.float32(self.to_widget.dy() * self.ratio)
+        return columns, rows
+
+    def pixels(self, columns: Array, rows: Array) -> Ints:
+        """Number projected points' pixels row by row, with the margins."""
+        pixels = (rows + MARGIN).astype(np.int32)
+        pixels *= self.width + 2 * MARGIN
+        pixels += (columns + MARGIN).astype(np.int32)
+        numbers: Ints = pixels.astype(np.int64)
+        return numbers
+
+    def frame(self, xs: Array, ys: Array) -> Frame:
+        """Find the points that are in view."""
+        points = [NO_INTS]
+        pixels = [NO_INTS]
+        for start in range(0, len(xs), _CHUNK):
+            columns, rows = self.project(xs[start : start + _CHUNK], ys[start : start + _CHUNK])
+            seen = np.flatnonzero(
+                (columns >= 0) & (columns < self.width) & (rows >= 0) & (rows < self.height)
+            )
+            points.append(seen + start)
+            pixels.append(self.pixels(columns.take(seen), rows.take(seen)))
+        size = self.width + 2 * MARGIN, self.height + 2 * MARGIN
+        return Frame(*size, self.ratio, np.concatenate(points), np.concatenate(pixels))
+
+    def estimate(self, xs: Array, ys: Array) -> int:
+        """Count the points in view, from a sample of them."""
+        step = max(len(xs) // _SAMPLE, 1)
+        return len(self.frame(xs[::step], ys[::step]).points) * step
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,31 +79,9 @@ class Frame:
     width: int
     height: int
     ratio: float
-    """Pixels to one of the widget's points."""
     points: Ints
     """Positions in the scene, in order."""
     pixels: Ints
-    """Counted row by row."""
-
-    @classmethod
-    def of(cls, scene: Scene, to_widget: QTransform, width: int, height: int, ratio: float) -> Frame:
-        """Project a scene into a widget of this size."""
-        width = round(width * ratio)
-        height = round(height * ratio)
-        xs = scene.xs * np.float32(to_widget.m11() * ratio)
-        xs += np.float32(to_widget.dx() * ratio)
-        ys = scene.ys * np.float32(to_widget.m22() * ratio)
-        ys += np.float32(to_widget.dy() * ratio)
-        points = np.flatnonzero((xs >= 0) & (xs < width) & (ys >= 0) & (ys < height))
-        if len(points) < len(scene):
-            xs = xs.take(points)
-            ys = ys.take(points)
-        stride = width + 2 * MARGIN
-        pixels = ys.astype(np.int32)
-        pixels *= stride
-        pixels += xs.astype(np.int32)
-        pixels += MARGIN * stride + MARGIN
-        return cls(stride, height + 2 * MARGIN, ratio, points, pixels.astype(np.int64))
 
     def places(self, chosen: Ints | slice) -> Array:
         """Return where some of the points in view lie in the widget."""
@@ -86,20 +114,41 @@ class Frame:
         return self.points[np.frombuffer(mask.constBits(), np.uint32)[self.pixels] != 0]
 
 
-def draw(frame: Frame, colours: Array, is_selected: Mask, outline: int) -> Array:
-    """Return a frame's pixels, as premultiplied ARGB. The arrays have an item for each point of the scene."""
-    canvas = np.zeros((frame.height, frame.width), np.uint32)
-    if len(frame.points) < len(colours):
-        colours = colours.take(frame.points)
-        is_selected = is_selected.take(frame.points)
-    radius = _radius(len(frame.points), frame.ratio)
-    _stamp(canvas, frame.pixels, colours, radius)
-    if np.count_nonzero(is_selected) <= _MOST_OUTLINED:
-        pixels = frame.pixels[is_selected]
-        radius = max(radius, 1.2 * frame.ratio)
-        _stamp(canvas, pixels, np.full(len(pixels), outline, np.uint32), radius + _OUTLINE * frame.ratio)
-        _stamp(canvas, pixels, colours[is_selected], radius, is_smooth=False)
+def draw(
+    scene: Scene, camera: Camera, colours: Array, selected: Ints, outline: int, is_moving: bool = False
+) -> Array:
+    """Return the pixels of a scene, as premultiplied ARGB. The `selected` points get an outline.
+
+    While the view is moving, a dense scene is thinned, but for its topmost points.
+    """
+    canvas = np.zeros((camera.height + 2 * MARGIN, camera.width + 2 * MARGIN), np.uint32)
+    count = camera.estimate(scene.xs, scene.ys)
+    radius = _radius(count, camera.ratio)
+    if radius < 1:
+        step = 1 + count // _MOST_IN_MOTION if is_moving else 1
+        for part in (slice(None, -_CHUNK, step), slice(-_CHUNK, None)):
+            _dot(canvas, camera, scene.xs[part], scene.ys[part], colours[part])
+    else:
+        frame = camera.frame(scene.xs, scene.ys)
+        _stamp(canvas, frame.pixels, colours[frame.points], radius)
+    if len(selected) <= _MOST_OUTLINED:
+        frame = camera.frame(scene.xs[selected], scene.ys[selected])
+        radius = max(radius, 1.2 * camera.ratio)
+        outlines = np.full(len(frame.pixels), outline, np.uint32)
+        _stamp(canvas, frame.pixels, outlines, min(radius + _OUTLINE * camera.ratio, MARGIN - 2))
+        _stamp(canvas, frame.pixels, colours[selected[frame.points]], radius, is_smooth=False)
     return canvas
+
+
+def _dot(canvas: Array, camera: Camera, xs: Array, ys: Array, colours: Array) -> None:
+    """Give each point one pixel. Putting those out of view in the margin is quicker than leaving them out."""
+    flat = canvas.reshape(-1)
+    for start in range(0, len(xs), _CHUNK):
+        part = slice(start, start + _CHUNK)
+        columns, rows = camera.project(xs[part], ys[part])
+        columns.clip(-2, camera.width + 2, out=columns)
+        rows.clip(-2, camera.height + 2, out=rows)
+        flat[camera.pixels(columns, rows)] = colours[part]
 
 
 def _radius(count: int, ratio: float) -> float:
@@ -111,9 +160,6 @@ def _radius(count: int, ratio: float) -> float:
 def _stamp(canvas: Array, pixels: Ints, colours: Array, radius: float, is_smooth: bool = True) -> None:
     """Draw a disc at each pixel, the later over the earlier. A half-transparent rim smooths it."""
     flat = canvas.reshape(-1)
-    if radius < 1:
-        flat[pixels] = colours
-        return
     core, rim = _disc(round(radius, 1), canvas.shape[1])
     if is_smooth and radius > 2:
         flat[pixels[:, None] + rim] = (colours >> 1 & 0x7F7F7F7F)[:, None]

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter, QPen, QPolygonF, QTransform
 
-from curator.arrays import NO_INTS, Array, Ints, Mask
+from curator.arrays import NO_INTS, Array, Ints, holds
 from curator.gui.charts.plot import Plot
 from curator.gui.map import raster
 from curator.gui.map.colouring import Rgb
@@ -35,12 +36,15 @@ def point_colour(rgb: Rgb) -> QColor:
 class _Picture:
     """A scene as it was last drawn. Hovering and the lasso only paint over it."""
 
-    view: tuple[QTransform, int, int, float]
-    frame: raster.Frame
+    scene: Scene
+    camera: raster.Camera
     pixels: Array
-    is_selected: Mask
     tiles: dict[int, QRectF]
     """The points that are shown as thumbnails."""
+
+    @cached_property
+    def frame(self) -> raster.Frame:
+        return self.camera.frame(self.scene.xs, self.scene.ys)
 
 
 class MapView(Plot):
@@ -62,13 +66,15 @@ class MapView(Plot):
         self.hovered: int | None = None
         self.pictures = Pictures(self, session, self.devicePixelRatioF())
         self._selection: Ints = NO_INTS
-        self._is_selected: Mask | None = None
+        self._selected: Ints | None = None
         self._bounds = QRectF(-1, -1, 2, 2)
         self._pressed_at: QPointF | None = None
         self._mouse_at = QPointF()
         self._is_dragging = False
         self._lasso = QPolygonF()
         """In the map's own coordinates."""
+        self._motion = QTimer(self, singleShot=True, interval=150)
+        self._motion.timeout.connect(self._redraw)
         self._box = self.plotItem.vb
         self.plotItem.hideAxis("left")
         self.plotItem.hideAxis("bottom")
@@ -99,9 +105,18 @@ class MapView(Plot):
     def show_selection(self, records: Ints) -> None:
         """Outline the points of these records."""
         self._selection = records
-        self._is_selected = None
+        self._selected = None
+        self._redraw()
+
+    def _redraw(self) -> None:
         self._picture = None
         self.viewport().update()
+
+    def stop(self) -> None:
+        """Wait for the threads that make thumbnails."""
+        self._motion.stop()
+        for cache in self.pictures.caches:
+            cache.stop()
 
     def fit(self) -> None:
         """Bring every point into view."""
@@ -127,17 +142,17 @@ class MapView(Plot):
         if not scene:
             return
         picture = self._drawn(scene)
-        frame = picture.frame
-        image = QImage(
-            picture.pixels.data, frame.width, frame.height, QImage.Format.Format_ARGB32_Premultiplied
-        )
-        image.setDevicePixelRatio(frame.ratio)
+        height, width = picture.pixels.shape
+        image = QImage(picture.pixels.data, width, height, QImage.Format.Format_ARGB32_Premultiplied)
+        image.setDevicePixelRatio(picture.camera.ratio)
         painter.save()
         painter.resetTransform()
-        painter.drawImage(QPointF(-raster.MARGIN, -raster.MARGIN) / frame.ratio, image)
+        painter.drawImage(QPointF(-raster.MARGIN, -raster.MARGIN) / picture.camera.ratio, image)
         for point, area in picture.tiles.items():
             colour = point_colour(scene.entries[scene.codes[point]].rgb)
-            self.pictures.paint_tile(painter, area, key_of(scene, point), colour, picture.is_selected[point])
+            self.pictures.paint_tile(
+                painter, area, key_of(scene, point), colour, holds(self._selection, int(scene.records[point]))
+            )
         if not self._lasso.isEmpty():
             accent = theme.colour(theme.Role.Highlight)
             painter.setPen(QPen(accent, 1))
@@ -162,35 +177,37 @@ class MapView(Plot):
         return transform
 
     def _drawn(self, scene: Scene) -> _Picture:
-        view = (
-            self._to_widget(),
-            self.viewport().width(),
-            self.viewport().height(),
-            self.devicePixelRatioF(),
-        )
-        if self._picture is None or self._picture.view != view:
+        ratio = self.devicePixelRatioF()
+        size = self.viewport().size() * ratio
+        camera = raster.Camera(self._to_widget(), size.width(), size.height(), ratio)
+        if self._picture is None or self._picture.camera != camera:
             if self._colours is None:
                 self._colours = _colours_of(scene)
-            if self._is_selected is None:
-                self._is_selected = among(scene.records, self._selection)
-            frame = raster.Frame.of(scene, *view)
+            if self._selected is None:
+                self._selected = np.flatnonzero(among(scene.records, self._selection))
+            outline = theme.colour(theme.Role.Text).rgba()
             pixels = raster.draw(
-                frame, self._colours, self._is_selected, theme.colour(theme.Role.Text).rgba()
+                scene, camera, self._colours, self._selected, outline, self._motion.isActive()
             )
-            self._picture = _Picture(view, frame, pixels, self._is_selected, self._choose_tiles(scene, frame))
+            self._picture = _Picture(scene, camera, pixels, self._choose_tiles(scene, camera))
         return self._picture
 
-    def _choose_tiles(self, scene: Scene, frame: raster.Frame) -> dict[int, QRectF]:
+    def _choose_tiles(self, scene: Scene, camera: raster.Camera) -> dict[int, QRectF]:
         in_view = self._box.viewRect()
         zoom = max(self._bounds.width() / in_view.width(), self._bounds.height() / in_view.height())
-        lit = slice(int(np.searchsorted(frame.points, scene.dimmed)), None)
-        points = frame.points[lit]
-        if zoom < _ZOOM_FOR_THUMBNAILS or len(points) > _MOST_POINTS_FOR_THUMBNAILS:
+        xs = scene.xs[scene.dimmed :]
+        ys = scene.ys[scene.dimmed :]
+        if zoom < _ZOOM_FOR_THUMBNAILS or camera.estimate(xs, ys) > 5 * _MOST_POINTS_FOR_THUMBNAILS:
             return {}
-        places = frame.places(lit)
-        return {int(points[position]): tile_at(*places[position]) for position in spaced(places)}
+        frame = camera.frame(xs, ys)
+        if len(frame.points) > _MOST_POINTS_FOR_THUMBNAILS:
+            return {}
+        places = frame.places(slice(None))
+        points = (frame.points + scene.dimmed).tolist()
+        return {points[position]: tile_at(*places[position]) for position in spaced(places)}
 
     def _on_moved(self) -> None:
+        self._motion.start()
         self.hovered = None
         self.viewport().update()
 

@@ -59,8 +59,7 @@ class MapPage(QWidget):
     def stop(self) -> None:
         """Wait for the page's threads."""
         self._maker.stop()
-        for cache in self.view.pictures.caches:
-            cache.stop()
+        self.view.stop()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.view.hasFocus():
