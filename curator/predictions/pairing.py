@@ -168,7 +168,7 @@ def _clean(corners: Floats) -> Floats:
 
 
 def _sizes(corners: Floats, image_areas: Ints) -> Floats:
-    return np.sqrt(box_areas(corners) / image_areas.clip(1))
+    return np.asarray(np.sqrt(box_areas(corners) / image_areas.clip(1)))
 
 
 def _with_classes(detections: Detections, output: ModelOutput, classes: ClassList) -> Detections:

@@ -70,10 +70,10 @@ def _fit(title: str, listed: Listed, query: Query, skip_unmatched: bool) -> Pred
         raise CuratorError("It holds no predictions.")
     notes: list[str] = []
     records = _find_records(listed, query, notes)
-    strangers = [listed.images[row] for row in np.flatnonzero(records == _UNKNOWN)]
+    strangers = [listed.images[row] for row in np.flatnonzero(records == _UNKNOWN).tolist()]
     _leave_out(strangers, "images", len(records), skip_unmatched, notes)
     classes, codes = _find_classes(listed, query, notes)
-    strangers = [str(listed.classes[row]) for row in np.flatnonzero(codes == _UNKNOWN)]
+    strangers = [str(listed.classes[row]) for row in np.flatnonzero(codes == _UNKNOWN).tolist()]
     _leave_out(
         strangers, "classes", len(codes), skip_unmatched or len(strangers) < _STRAY_SHARE * len(codes), notes
     )
