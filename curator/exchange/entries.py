@@ -3,19 +3,16 @@
 from __future__ import annotations
 
 import math
-import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from curator.exchange.mask_files import MaskFile
+from curator.exchange.vocabulary import class_name
 from curator.geometry import HIDDEN, UNLABELLED, VISIBLE, Box, Instance, Keypoints, Shape
 from curator.geometry.skeleton import Skeleton
-
-if TYPE_CHECKING:
-    from curator.exchange.mask_files import MaskFile
 
 MATCHED_BY_NAME = "Classes that a file numbers in its own way were matched by name"
 
@@ -129,13 +126,6 @@ def make_instance(
         box = region.bounds()
     shapes = tuple(shape for shape in (box, keypoints, region) if shape)
     return Instance(shapes, class_id, class_name(name), attributes or {})
-
-
-def class_name(value: object) -> str | None:
-    """Clean a class name, so that outer spaces, or two encodings of an accent, do not make two classes."""
-    if value is None:
-        return None
-    return unicodedata.normalize("NFC", str(value)).replace("\xa0", " ").strip() or None
 
 
 def flagged_keypoints(values: Sequence[float]) -> Keypoints | None:

@@ -13,7 +13,7 @@ from PIL import Image
 
 from curator.arrays import Array
 from curator.containers import Revision
-from curator.exchange.photos import is_as_opened, read_as_opened, revision_at
+from curator.exchange.opened_files import is_as_opened, read_as_opened, revision_at
 from curator.exchange.regions import LateShape
 from curator.exchange.survey import Survey
 from curator.geometry import Mask, Shape

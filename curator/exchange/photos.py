@@ -1,6 +1,5 @@
 """A set's image files: what their headers say, and their bytes for as long as they are unchanged."""
 
-import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,14 +7,13 @@ from pathlib import Path
 
 import numpy as np
 
-from curator.containers import Revision, SourceChanged
-from curator.containers.revisions import revision_in
+from curator.containers import Revision
 from curator.dataset.columns.headers import ImageBytes, read_headers
 from curator.exchange.entries import ImageEntry
+from curator.exchange.opened_files import is_as_opened, read_as_opened
 from curator.exchange.orientation import UPRIGHT, orientation_of
 from curator.exchange.survey import Survey
 from curator.geometry import Affine, Size
-from curator.jobs.cluster import Unseen, on_cluster
 from curator.layouts import Undecodable
 from curator.layouts.image import pixels
 
@@ -75,40 +73,6 @@ class Photo:
         image = self.stored
         is_same = isinstance(image, bytes) or is_as_opened(image, self.revision)
         return is_same and all(file.is_unchanged() for file in self.entry.mask_files)
-
-
-def read_as_opened(path: Path, revision: Revision | None, byte_count: int) -> bytes:
-    """Read a file. Raises `SourceChanged` if it is no longer that of the revision."""
-    try:
-        with path.open("rb") as file:
-            data = file.read(byte_count)
-            is_same = _continues_as(revision, revision_in(os.fstat(file.fileno()), file.fileno()))
-    except OSError:
-        is_same = False
-    if not is_same:
-        kind = Unseen if on_cluster.get() else SourceChanged
-        raise kind(f"{path} was changed or removed by another program. Open the set again.")
-    return data
-
-
-def is_as_opened(path: Path, revision: Revision | None) -> bool:
-    return _continues_as(revision, revision_at(path))
-
-
-def _continues_as(revision: Revision | None, later: Revision | None) -> bool:
-    if revision is None or later is None:
-        return False
-    if on_cluster.get() and revision.has_copy(later, _read_nothing):
-        return True
-    return revision.continues_as(later, _read_nothing)
-
-
-def revision_at(path: Path) -> Revision | None:
-    """Return a file's present revision, or None if there is no such file."""
-    try:
-        return revision_in(path.stat(), path)
-    except (OSError, ValueError):
-        return None
 
 
 def read_photos(
@@ -173,8 +137,3 @@ def _read_head(image: Path | bytes, limit: int) -> bytes:
             return file.read(limit)
     except OSError:
         return b""
-
-
-def _read_nothing(offset: int, size: int) -> bytes:
-    """Stand in for the reader of a revision that has no checksum to compare."""
-    return b""

@@ -11,13 +11,12 @@ import numpy as np
 from curator.arrays import Array
 from curator.document import Snapshot
 from curator.exchange.changes import CannotHold, EntryChange, ObjectChange
-from curator.exchange.entries import class_name
 from curator.exchange.object_tracking import track_objects
 from curator.exchange.patchers.patcher import Patcher
 from curator.exchange.photos import Photo
 from curator.exchange.region_features import MASKS, layout_with_regions
 from curator.exchange.regions import REGIONS, are_alike, resolved, with_written_values
-from curator.exchange.vocabulary import SPLIT
+from curator.exchange.vocabulary import SPLIT, class_name
 from curator.geometry import UNLABELLED, Affine, Box, Instance, Keypoints, Mask, Polygon, RotatedBox, Shape
 from curator.layouts.annotation import read_annotation
 from curator.layouts.markers import SKELETON_MARKER

@@ -25,7 +25,8 @@ from curator.exchange.entries import AnnotationSet
 from curator.exchange.examples import IMAGE, Examples
 from curator.exchange.garbage import freeze_for, thaw_for, without_collection
 from curator.exchange.mask_files import MaskFile
-from curator.exchange.photos import Photo, read_photos, revision_at
+from curator.exchange.opened_files import revision_at
+from curator.exchange.photos import Photo, read_photos
 from curator.exchange.readers.reader import SetReader
 from curator.exchange.regions import region_keys
 from curator.exchange.survey import FileDigest, Survey

@@ -15,8 +15,7 @@ from crc32c import crc32c
 
 from curator.dataset.save_markers import is_marker_name
 from curator.errors import CuratorError
-from curator.exchange.entries import class_name
-from curator.exchange.vocabulary import IGNORED_CLASS, IMAGE_SUFFIX, UNREAD_IMAGE_SUFFIX
+from curator.exchange.vocabulary import IGNORED_CLASS, IMAGE_SUFFIX, UNREAD_IMAGE_SUFFIX, class_name
 from curator.jobs import SILENT, Progress
 from curator.layouts.label_maps import LabelMap, could_be_label_map, read_label_map
 from curator.text import MAX_TEXT_BYTES, decode_text, read_bytes, report_if_guessed

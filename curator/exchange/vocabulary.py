@@ -1,6 +1,7 @@
 """The names that readers and writers must agree on."""
 
 import re
+import unicodedata
 
 from curator.dataset.splits import SPLIT as SPLIT
 
@@ -18,3 +19,10 @@ FACE_POINTS = ("left_eye", "right_eye", "nose", "left_mouth", "right_mouth")
 IGNORED_CLASS = "__ignore__"
 """labelme's mark for a region that is neither an object nor the background. Its id is -1."""
 VOC_FLAGS = ("truncated", "occluded", "difficult")
+
+
+def class_name(value: object) -> str | None:
+    """Clean a class name, so that outer spaces, or two encodings of an accent, do not make two classes."""
+    if value is None:
+        return None
+    return unicodedata.normalize("NFC", str(value)).replace("\xa0", " ").strip() or None

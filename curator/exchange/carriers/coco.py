@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from curator.exchange.carriers.carrier import Carrier, Originals, Written, WrittenSplits, annotation_files
-from curator.exchange.entries import class_name
 from curator.exchange.lines import parse_number
 from curator.exchange.losses import Losses
+from curator.exchange.vocabulary import class_name
 from curator.schema import parse_json
 from curator.text import decode_text
 

@@ -5,11 +5,11 @@ import re
 from pathlib import Path
 
 from curator.exchange.changes import CannotHold, EntryChange, SetChange
-from curator.exchange.entries import ImageEntry, class_name
+from curator.exchange.entries import ImageEntry
 from curator.exchange.patchers.patcher import Patcher, image_file, is_free
 from curator.exchange.patchers.text_patch import PatchedFiles
 from curator.exchange.source import SetSource
-from curator.exchange.vocabulary import UNLABELLED_FOLDER
+from curator.exchange.vocabulary import UNLABELLED_FOLDER, class_name
 from curator.text import first_few
 
 _NO_FOLDER_NAME = re.compile(r'^\.|[<>:"/\\|?*\x00-\x1f]|[. ]$|^$')

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from curator.exchange.changes import EntryChange, ObjectChange, SetChange
-from curator.exchange.entries import class_name
 from curator.exchange.lines import parse_integer
 from curator.exchange.patchers.coco_segmentations import edit_segmentation, new_segmentation
 from curator.exchange.patchers.json_text import Node, Verbatim, number_style, spell_numbers
@@ -19,6 +18,7 @@ from curator.exchange.patchers.text_patch import PatchedFiles, TextPatch
 from curator.exchange.photos import Photo
 from curator.exchange.regions import box_fits_region
 from curator.exchange.source import SetSource
+from curator.exchange.vocabulary import class_name
 from curator.geometry import UNLABELLED, Box, Keypoints, Mask, Polygon
 from curator.text import counted
 

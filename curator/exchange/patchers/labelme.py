@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from curator.exchange.changes import CannotHold, EntryChange, ObjectChange, SetChange
-from curator.exchange.entries import class_name
 from curator.exchange.labelme_shapes import VERSION, Drawn, drawings_of
 from curator.exchange.lines import parse_number
 from curator.exchange.patchers.json_text import Node, number_style, spell_numbers
@@ -18,6 +17,7 @@ from curator.exchange.patchers.split_places import SplitPlaces
 from curator.exchange.patchers.text_patch import PatchedFiles, TextPatch
 from curator.exchange.regions import REGIONS, box_fits_region
 from curator.exchange.source import SetSource
+from curator.exchange.vocabulary import class_name
 from curator.geometry import HIDDEN, UNLABELLED, Box, Instance, Keypoints, Mask, Shape
 
 _SHAPES = (Box, Keypoints, *REGIONS)

@@ -18,7 +18,8 @@ from curator.exchange.lines import (
     parse_integer,
     parse_number,
 )
-from curator.exchange.photos import read_photos, revision_at
+from curator.exchange.opened_files import revision_at
+from curator.exchange.photos import read_photos
 from curator.exchange.readers.box_cells import (
     CORNER_AND_SIZE,
     FORMS,

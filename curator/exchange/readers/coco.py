@@ -5,13 +5,14 @@ from pathlib import Path
 from typing import Any
 
 from curator.errors import CuratorError
-from curator.exchange.entries import MATCHED_BY_NAME, AnnotationSet, ImageEntry, class_name, flagged_keypoints
+from curator.exchange.entries import MATCHED_BY_NAME, AnnotationSet, ImageEntry, flagged_keypoints
 from curator.exchange.finder import ImageFinder
 from curator.exchange.lines import parse_integer, parse_number
 from curator.exchange.readers.keypoint_meaning import of_coco_category
 from curator.exchange.readers.reader import FileHead, SetReader, parsing_as, read_json
 from curator.exchange.segmentations import Outline, RunLengths
 from curator.exchange.survey import Survey
+from curator.exchange.vocabulary import class_name
 from curator.geometry import Box, Instance, Keypoints, Shape
 from curator.geometry.skeleton import Skeleton
 from curator.layouts.stated_skeletons import for_classes

@@ -4,12 +4,13 @@ from pathlib import Path
 from typing import Any
 
 from curator.errors import CuratorError
-from curator.exchange.entries import MATCHED_BY_NAME, AnnotationSet, ImageEntry, class_name
+from curator.exchange.entries import MATCHED_BY_NAME, AnnotationSet, ImageEntry
 from curator.exchange.finder import ImageFinder
 from curator.exchange.lines import parse_integer, parse_number
 from curator.exchange.mask_files import MaskFile, NumberedMask
 from curator.exchange.readers.reader import FileHead, SetReader, parsing_as, read_json
 from curator.exchange.survey import Survey
+from curator.exchange.vocabulary import class_name
 from curator.geometry import Box, Instance, Shape
 
 _TITLE = "COCO panoptic"

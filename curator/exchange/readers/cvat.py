@@ -6,13 +6,14 @@ from pathlib import Path
 from xml.etree.ElementTree import Element
 
 from curator.errors import CuratorError, naming
-from curator.exchange.entries import AnnotationSet, ImageEntry, class_name, flagged_keypoints, make_instance
+from curator.exchange.entries import AnnotationSet, ImageEntry, flagged_keypoints, make_instance
 from curator.exchange.finder import ImageFinder
 from curator.exchange.lines import parse_integer, parse_number
 from curator.exchange.readers.reader import FileHead, SetReader
 from curator.exchange.readers.xml_files import is_yes, parse_xml, read_numbers, stated_size, tags_in
 from curator.exchange.run_lengths import mask_of_runs, read_runs
 from curator.exchange.survey import Survey
+from curator.exchange.vocabulary import class_name
 from curator.geometry import (
     HIDDEN,
     UNLABELLED,

@@ -7,13 +7,13 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from curator.exchange.entries import AnnotationSet, ImageEntry, class_name, make_instance
+from curator.exchange.entries import AnnotationSet, ImageEntry, make_instance
 from curator.exchange.finder import ImageFinder
 from curator.exchange.labelme_shapes import CroppedMask
 from curator.exchange.lines import parse_number
 from curator.exchange.readers.reader import FileHead, SetReader, parsing_as, read_json
 from curator.exchange.survey import Survey
-from curator.exchange.vocabulary import IGNORED_CLASS
+from curator.exchange.vocabulary import IGNORED_CLASS, class_name
 from curator.geometry import Box, Instance, Keypoints, Polygon, RotatedBox, Shape
 
 _KEYS = re.compile(r'"(shapes"\s*:\s*\[|image(Path|Data)"\s*:\s*")')

@@ -3,10 +3,10 @@
 import re
 from pathlib import Path
 
-from curator.exchange.entries import AnnotationSet, ImageEntry, class_name
+from curator.exchange.entries import AnnotationSet, ImageEntry
 from curator.exchange.readers.reader import FileHead, SetReader
 from curator.exchange.survey import Survey
-from curator.exchange.vocabulary import LABEL_MAP, UNLABELLED_FOLDER
+from curator.exchange.vocabulary import LABEL_MAP, UNLABELLED_FOLDER, class_name
 from curator.layouts.image import pixels
 
 _SPLIT = re.compile(r"(train|training|val|valid|validation|dev|test|testing|eval)\d*", re.IGNORECASE)

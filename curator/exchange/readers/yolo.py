@@ -6,12 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from curator.errors import CuratorError
-from curator.exchange.entries import (
-    MATCHED_BY_NAME,
-    AnnotationSet,
-    ImageEntry,
-    class_name,
-)
+from curator.exchange.entries import MATCHED_BY_NAME, AnnotationSet, ImageEntry
 from curator.exchange.finder import ImageFinder
 from curator.exchange.lines import Line, is_number, parse_integer, split_lines
 from curator.exchange.readers.keypoint_meaning import of_yolo_description
@@ -19,7 +14,7 @@ from curator.exchange.readers.reader import FileHead, SetReader, parsing_as
 from curator.exchange.readers.yolo_labels import read_objects
 from curator.exchange.readers.yolo_lines import LineKind
 from curator.exchange.survey import Survey
-from curator.exchange.vocabulary import FACE_POINTS, IMAGE_SUFFIX, UNUSED_CLASS
+from curator.exchange.vocabulary import FACE_POINTS, IMAGE_SUFFIX, UNUSED_CLASS, class_name
 from curator.geometry.skeleton import Skeleton
 
 _SPLITS = ("train", "val", "valid", "validation", "test")
