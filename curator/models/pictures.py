@@ -6,6 +6,7 @@ import hashlib
 from dataclasses import dataclass
 
 import numpy as np
+from PIL import Image
 
 from curator.arrays import Array, Floats, Pixels
 from curator.layouts.image import pixels
@@ -46,6 +47,11 @@ class Picture:
         if shown.ndim == 1:
             shown = pixels.for_display(pixels.decode(shown.tobytes(), at_least), self.levels)
         return shown.repeat(3, axis=2) if shown.shape[2] == 1 else shown
+
+
+def rgb_image(shown: Pixels) -> Image.Image:
+    """Turn pixels as they are displayed, grey or in colour, into an RGB image."""
+    return Image.fromarray(shown[..., 0] if shown.shape[2] == 1 else shown).convert("RGB")
 
 
 def region_of(box: Floats, width: int, height: int) -> Region | None:

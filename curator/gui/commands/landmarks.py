@@ -73,7 +73,7 @@ def fit_mean_shape(context: Context) -> None:
     tool = context.view.tools.current
     assert session.shown is not None
     skeleton, *others = {
-        _require_skeleton(session, index) for index in session.object_selection.selected or [None]
+        require_skeleton(session, index) for index in session.object_selection.selected or [None]
     }
     if others:
         raise CuratorError("These classes have different landmarks. Select objects of one class.")
@@ -132,7 +132,7 @@ def _start(context: Context, index: int | None, successor: Tool) -> None:
     session = context.session
     spec = session.layout.landmarks
     assert spec is not None
-    skeleton = _require_skeleton(session, index)
+    skeleton = require_skeleton(session, index)
     relabel = ask_to_relabel(context, spec, "landmarks")
     if relabel is None:
         return
@@ -200,7 +200,7 @@ def _can_place_unasked(session: Session) -> bool:
     return _point_count(session) > 0 and is_trained_on(spec, _annotation(session).label)
 
 
-def _require_skeleton(session: Session, index: int | None) -> Skeleton:
+def require_skeleton(session: Session, index: int | None) -> Skeleton:
     """Return the skeleton of an object's class."""
     count = _point_count(session)
     if not count:

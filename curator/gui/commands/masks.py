@@ -104,7 +104,7 @@ def _store(session: Session, title: str, change: Callable[[Editor], list[paintin
 
 def _extend(context: Context, index: int, area: Mask, editor: Editor) -> list[painting.Stroke]:
     strokes = painting.paint_object(editor, index, area)
-    return strokes + painting.erase_objects(editor, _giving_way(context), area)
+    return strokes + painting.erase_objects(editor, giving_way(context), area)
 
 
 def _add_object(context: Context, mask: Mask) -> bool:
@@ -112,13 +112,13 @@ def _add_object(context: Context, mask: Mask) -> bool:
 
     def change(editor: Editor) -> list[int]:
         index = editor.add_object(mask, class_)
-        painting.erase_objects(editor, _giving_way(context), mask)  # The editor holds all the masks by now.
+        painting.erase_objects(editor, giving_way(context), mask)  # The editor holds all the masks by now.
         return [index]
 
     return goes_on and objects.add(context.session, "Add mask", change)
 
 
-def _giving_way(context: Context) -> list[int]:
+def giving_way(context: Context) -> list[int]:
     """List the objects that lose the pixels that another gains."""
     return _unselected(context.session) if context.view.modes.is_on(Mode.EXCLUSIVE_MASKS) else []
 

@@ -1,6 +1,6 @@
 """The Model menu: what a model says of the dataset."""
 
-from curator.gui.menus import embeddings_menu, model_run_actions, predictions_menu
+from curator.gui.menus import assisted_drawing_menu, embeddings_menu, model_run_actions, predictions_menu
 from curator.gui.menus import enabled as can
 from curator.gui.menus.action import Action, Menu
 
@@ -17,6 +17,7 @@ MENU = Menu(
         model_run_actions.EMBED,
         model_run_actions.DETECT,
         None,
+        *assisted_drawing_menu.ITEMS,
         predictions_menu.MENU,
         *embeddings_menu.ITEMS,
         FORGET,

@@ -11,6 +11,7 @@ from curator.gui.commands import (
     rename_class,
     tool_steps,
 )
+from curator.gui.commands.context import Context
 from curator.gui.commands.object_grid import by_page
 from curator.gui.menus import enabled as can
 from curator.gui.menus import masks_menu, mode_actions, outlines_menu
@@ -25,7 +26,13 @@ _NUDGE_PIXELS = {"": 1, "Shift+": 10, "Alt+": 0.1}
 def _digit_action(digit: int) -> Action:
     """Make a digit's action. One row of the F1 sheet stands for all ten."""
     row = ("Set the class, or with no box selected the label", "1 … 9, 0")
-    run = by_page(partial(object_grid.press_digit, digit=digit), partial(objects.press_digit, digit=digit))
+    press = by_page(partial(object_grid.press_digit, digit=digit), partial(objects.press_digit, digit=digit))
+
+    def run(context: Context) -> None:
+        tool = context.view.tools.current
+        if tool.goes_on_after_digit or tool.may_stop():
+            press(context)
+
     return Action(
         f"digit.{digit}",
         "Class",
@@ -33,6 +40,7 @@ def _digit_action(digit: int) -> Action:
         keys=str(digit),
         when=can.edit_records,
         sheet=row if digit == 1 else _NO_ROW,
+        keeps_tool=True,
     )
 
 

@@ -2,17 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
 from curator.document.attachments import Attachment, Attachments
+from curator.errors import CuratorError
+from curator.geometry import Box, Mask, Polygon, RotatedBox, Shape
 from curator.gui.state.query_state import QueryState
 from curator.gui.state.session import Session
+from curator.gui.workers.tasks import Tasks
+from curator.jobs import Progress
 
 if TYPE_CHECKING:
     from curator.models.worker import Worker
+
+T = TypeVar("T")
+_OUTLINE_KINDS: tuple[type[Shape], ...] = (Polygon, Mask, RotatedBox)
+"""In the order in which they are preferred to a box."""
 
 
 class ModelState(QObject):
@@ -26,6 +34,10 @@ class ModelState(QObject):
         self._session = session
         self._query_state = query_state
         self._worker: Worker | None = None
+        self._is_stopped = False
+        self.questions = Tasks(self, "model")
+        """Short calls to the worker, such as for a click's outline."""
+        self.chosen_outline_kind: type[Shape] | None = None
         session.attached.connect(self.changed)
         session.replaced.connect(self.changed)
 
@@ -41,8 +53,43 @@ class ModelState(QObject):
         self._worker = self._worker or Worker()
         return self._worker
 
+    @property
+    def outlines_classes(self) -> bool:
+        """Whether a model's outline is painted into a class mask, since objects can have none."""
+        layout = self._session.layout
+        return bool(layout.masks.classes) and not any(map(layout.codec_of, _OUTLINE_KINDS))
+
+    @property
+    def outline_kind(self) -> type[Shape]:
+        """What a model's outline is stored as: the user's choice, or else the best that the layout holds."""
+        if self.outlines_classes:
+            return Mask
+        kinds = filter(None, (self.chosen_outline_kind, *_OUTLINE_KINDS))
+        return next((kind for kind in kinds if self._session.layout.codec_of(kind)), Box)
+
+    def ask(
+        self,
+        work: Callable[[Progress], T],
+        done: Callable[[T], None],
+        refused: Callable[[CuratorError], None],
+    ) -> None:
+        """Run short work that calls the worker, after any that was asked before."""
+
+        def failed(error: BaseException) -> None:
+            if not isinstance(error, CuratorError):
+                raise error
+            refused(error)
+
+        self.questions.submit(lambda: work(Progress(cancelled=lambda: self._is_stopped)), done, failed)
+
+    def forget_questions(self) -> None:
+        """Drop their answers. One that is under way runs on, since cancelling would unload the model."""
+        self.questions.forget()
+
     def stop(self) -> None:
         """End the worker, and with it any call that is under way."""
+        self._is_stopped = True
+        self.questions.stop()
         if self._worker:
             self._worker.close()
 

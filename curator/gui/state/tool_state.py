@@ -25,6 +25,7 @@ class ToolKind(Enum):
     FILL = auto()
     PAINT_POLYGON = auto()
     ERASE_POLYGON = auto()
+    OUTLINE = auto()
 
 
 class Tool:
@@ -36,6 +37,8 @@ class Tool:
     kind: ClassVar[ToolKind] = ToolKind.SELECT
     takes_class: ClassVar[bool] = False
     """Whether the digit keys choose the class of what it draws next."""
+    goes_on_after_digit: ClassVar[bool] = False
+    """Whether a digit is for the work under way, and so does not end it."""
     paints_masks: ClassVar[bool] = False
     successor: Tool | None = None
     """The tool that comes back when this one has built its shape."""

@@ -63,7 +63,7 @@ class Workspace(QObject):
     @property
     def is_idle(self) -> bool:
         """Whether nothing is being read, written or worked out."""
-        if len(self.view.layers.task) or len(self.prediction_state.task):
+        if len(self.view.layers.task) or len(self.prediction_state.task) or len(self.model_state.questions):
             return False
         return self.session.is_idle and self.query_state.is_idle and self.audit_state.is_idle
 

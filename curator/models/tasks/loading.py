@@ -9,10 +9,13 @@ from typing import Any
 import torch
 import transformers
 
+from curator.arrays import Pixels
 from curator.errors import CuratorError
 
 SAFELY = {"local_files_only": True, "trust_remote_code": False}
 _MODELS_KEPT = 2
+_IMAGENET_MEAN = (0.485, 0.456, 0.406)
+_IMAGENET_SPREAD = (0.229, 0.224, 0.225)
 _UNTRAINED = ("pooler.", "mask_token", "num_batches_tracked")
 """Weights that published models often lack, and that no result of ours depends on."""
 
@@ -74,6 +77,13 @@ def load_model(kind: Any, folder: str, config: Any = None, **options: Any) -> An
     if missing:
         raise CuratorError(f"The model lacks {len(missing):,} weights for this task, such as {missing[0]}.")
     return model.to(device()).eval().requires_grad_(False)
+
+
+def imagenet_batch(images: Pixels) -> Any:
+    """Put RGB images on the device, normalised as for ImageNet, which is what DINOv2 and SAM take."""
+    scaled = torch.tensor(images) / 255
+    normalised = (scaled - torch.tensor(_IMAGENET_MEAN)) / torch.tensor(_IMAGENET_SPREAD)
+    return normalised.permute(0, 3, 1, 2).contiguous().to(device())
 
 
 kept = functools.lru_cache(_MODELS_KEPT)
