@@ -36,6 +36,18 @@ def test_a_folder_of_photos_asks_once_which_format_to_start(ui, tmp_path):
     assert len(json.loads(annotations.read_text())["annotations"]) == 2
 
 
+def test_a_coco_file_named_like_a_label_map_opens(ui, tmp_path):
+    Image.new("RGB", (8, 8)).save(tmp_path / "a.png")
+    coco = {
+        "images": [{"id": 1, "file_name": "a.png", "width": 8, "height": 8}],
+        "annotations": [{"id": 1, "image_id": 1, "category_id": 1, "bbox": [1, 1, 4, 4]}],
+        "categories": [{"id": 1, "name": "mug"}],
+    }
+    (labels := tmp_path / "labels.json").write_text(json.dumps(coco))
+    ui.drop(labels)
+    assert ui.session.layout.class_names == {1: "mug"}
+
+
 def test_saving_a_format_that_is_only_read_offers_export(ui, tmp_path):
     for name in "ab":
         Image.new("RGB", (8, 8)).save(tmp_path / f"{name}.png")

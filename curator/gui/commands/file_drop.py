@@ -57,8 +57,8 @@ def open_dropped(context: Context, paths: Sequence[Path]) -> None:
 
 
 def _is_label_map(path: Path) -> bool:
-    """Tell a label map from a list of images and labels, which can have much the same name."""
-    if not could_be_label_map(path) or path.suffix.lower() != ".txt":
+    """Tell a label map from an annotation file, which can have much the same name."""
+    if not could_be_label_map(path) or path.suffix.lower() not in (".txt", ".json"):
         return could_be_label_map(path)
     from curator.exchange import is_annotation_set
 
