@@ -121,10 +121,10 @@ def _recognise(
     codes = np.full(len(present), NO_CLASS)
     for part in (slice(0, 2), slice(1, 2), slice(0, 1)):  # By id and name, by name, and by id.
         taken = set(codes.tolist())
-        free = {each[part]: code for code, each in enumerate(known) if code not in taken}
+        free = {tuple(each)[part]: code for code, each in enumerate(known) if code not in taken}
         free.pop((None,), None)
         for position in np.flatnonzero(codes == NO_CLASS).tolist():
-            if present[position][part] in free:
-                codes[position] = free.pop(present[position][part])
+            if (key := tuple(present[position])[part]) in free:
+                codes[position] = free.pop(key)
                 classes[codes[position]] = present[position]
     return classes, codes

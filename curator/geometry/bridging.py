@@ -16,7 +16,7 @@ def bridged(polygon: Polygon) -> Floats:
         rings = join(polygon).rings or rings  # In one ring, what two parts both cover would be a hole.
     ring, *others = rings
     for other in others:
-        tree = shapely.STRtree(shapely.points(ring))
+        tree = shapely.STRtree(np.asarray(shapely.points(ring)))
         pairs, distances = tree.query_nearest(shapely.points(other), return_distance=True)
         start, at = pairs[:, distances.argmin()]
         loop = np.roll(other, -start, axis=0)

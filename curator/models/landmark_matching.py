@@ -45,7 +45,7 @@ def warp_towards(mean: Floats, matches: Floats, placed: Floats) -> Floats:
 
     This is kernel ridge regression of the offsets, with an affine part and a local one.
     """
-    is_placed = np.isfinite(placed).all(axis=1)
+    is_placed = np.asarray(np.isfinite(placed).all(axis=1))
     targets = np.where(is_placed[:, None], placed, matches)
     known = np.flatnonzero(np.isfinite(targets).all(axis=1))
     centred = mean - mean.mean(axis=0)
@@ -60,7 +60,7 @@ def _vectors_at(patches: Array, points: Floats) -> Floats:
     """Interpolate the patches at each point. One that is unlabelled, or outside the crop, gives zeros."""
     side = len(patches)
     fractions = (points + MARGIN) / (1 + 2 * MARGIN)
-    is_seen = ((fractions >= 0) & (fractions <= 1)).all(axis=1)
+    is_seen = np.asarray(((fractions >= 0) & (fractions <= 1)).all(axis=1))
     cells = (np.where(is_seen[:, None], fractions, 0) * side - 0.5).clip(0, side - 1)
     weights = np.maximum(1 - np.abs(cells[:, :, None] - np.arange(side)), 0)
     vectors = np.einsum("pc,pr,rcv->pv", weights[:, 0], weights[:, 1], patches, optimize=True)

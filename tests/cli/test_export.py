@@ -42,6 +42,7 @@ PLANS = {
         diverse=3, group_scenes=0.9, split={"a": 1, "b": 1}
     ),
     "--no-keep-splits --renumber-classes": Plan(keep_splits=False, renumber_classes=True),
+    "--polygons-to-masks": Plan(polygons_to_masks=True),
     "--mtcnn-crops 12 --to-layout mtcnn": Plan(mtcnn_crops=12, to_layout="mtcnn"),
 }
 

@@ -131,7 +131,8 @@ def _read_objects(drawings: list[_Drawing], path: Path, survey: Survey) -> list[
     for places in _join_parts(drawings):
         first = drawings[places[0]]
         region = _read_region([drawings[place] for place in places])
-        box = Box.around(first.points) if first.kind == "rectangle" else region and region.bounds()
+        bounds = region.bounds() if region else None
+        box = Box.around(first.points) if first.kind == "rectangle" else bounds
         if box is None:
             survey.note(
                 f"Shapes of the type “{first.kind}” that are empty or incomplete were left out", path.name

@@ -80,7 +80,7 @@ def _read(files: list[Path], survey: Survey) -> AnnotationSet:
 
 def _listed_splits(root: Path, survey: Survey) -> dict[str, str]:
     """Read the split of each stem from Pascal VOC's lists."""
-    splits = {}
+    splits: dict[str, str] = {}
     for split in ("train", "val", "test"):
         if path := survey.child(root, "ImageSets", "Segmentation", f"{split}.txt"):
             splits |= {line.words[0]: split for line in split_lines(survey.text(path))}

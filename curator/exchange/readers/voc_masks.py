@@ -26,8 +26,8 @@ def add_masks(found: AnnotationSet, survey: Survey) -> None:
     for entry in found.entries:
         assert entry.file is not None
         classes, objects = folders_near(entry.file.parent)
-        entry.class_mask = classes and MaskFile.named(classes, entry.file.stem, survey)
-        entry.object_mask = objects and MaskFile.named(objects, entry.file.stem, survey)
+        entry.class_mask = MaskFile.named(classes, entry.file.stem, survey) if classes else None
+        entry.object_mask = MaskFile.named(objects, entry.file.stem, survey) if objects else None
         if entry.object_mask and entry.object_mask.exists:
             survey.note(f"The numbers in {VOC_OBJECTS} were taken to count each XML file's objects")
             entry.instances = [

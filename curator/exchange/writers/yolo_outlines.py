@@ -18,7 +18,7 @@ _BOX_TOLERANCE = 1.0
 class YoloSeg(Yolo):
     title = "YOLO-seg"
     task = "segment"
-    regions = (Polygon, Mask, RotatedBox)
+    regions: tuple[type[Shape], ...] = (Polygon, Mask, RotatedBox)
     holds_landmarks = False
 
     def _line(self, instance: Instance, size: Size, count: int, to_yolo: Affine, losses: Losses) -> str:
@@ -56,7 +56,7 @@ class YoloObb(YoloSeg):
         return np.asarray(outline_of(shape).vertices)
 
 
-def _choose_shape(instance: Instance, kinds: tuple[type, ...], losses: Losses) -> Shape:
+def _choose_shape(instance: Instance, kinds: tuple[type[Shape], ...], losses: Losses) -> Shape:
     """Take an object's first shape of these kinds, or else its box."""
     shapes: list[Shape] = [shape for kind in kinds if (shape := instance.shape(kind))]
     if len(shapes) > 1:

@@ -111,7 +111,8 @@ class Frame:
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(Qt.GlobalColor.white)
             painter.drawPolygon(outline, Qt.FillRule.WindingFill)
-        return self.points[np.frombuffer(mask.constBits(), np.uint32)[self.pixels] != 0]
+        is_inside = np.frombuffer(mask.constBits(), np.uint32)[self.pixels] != 0
+        return np.asarray(self.points[is_inside])
 
 
 def draw(
