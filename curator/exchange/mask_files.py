@@ -12,10 +12,10 @@ import numpy as np
 from PIL import Image
 
 from curator.arrays import Array
-from curator.containers import Revision
+from curator.containers import Revision, SourceChanged
 from curator.exchange.opened_files import is_as_opened, read_as_opened, revision_at
 from curator.exchange.regions import LateShape
-from curator.exchange.survey import Survey
+from curator.exchange.survey import FileDigest, Survey
 from curator.geometry import Mask, Shape
 from curator.layouts import Undecodable
 from curator.layouts.image import pixels
@@ -66,6 +66,13 @@ class MaskFile:
     def read(self) -> bytes:
         """Read the file. Raises `SourceChanged` if it is not the one that was opened."""
         return read_as_opened(self.stored, self.revision, min(self.byte_count, _MAX_BYTES))
+
+    def digest(self) -> FileDigest | None:
+        """Read the file for what stands for its content. None if it cannot be read as it was opened."""
+        try:
+            return FileDigest.of(self.read())
+        except SourceChanged:
+            return None
 
     def is_unchanged(self) -> bool:
         return is_as_opened(self.stored, self.revision)

@@ -28,8 +28,9 @@ from curator.exchange.mask_files import MaskFile
 from curator.exchange.opened_files import revision_at
 from curator.exchange.photos import Photo, read_photos
 from curator.exchange.readers.reader import SetReader
+from curator.exchange.readers.voc_masks import note_unowned_numbers
 from curator.exchange.regions import region_keys
-from curator.exchange.survey import FileDigest, Survey
+from curator.exchange.survey import Survey
 from curator.geometry import Instance
 from curator.layouts import Undecodable
 from curator.messages import encode_example
@@ -99,7 +100,7 @@ class PhotoRecords(MadeUpSource):
         path = os.path.relpath(entry.image, self._folder) if isinstance(entry.image, Path) else entry.name
         objects = [_plain_object(instance) for instance in entry.instances]
         content = path, photo.byte_count, objects, entry.label, entry.label_name, self._classes_digest
-        masks = [FileDigest.of(file.read()) for file in entry.mask_files]
+        masks = [file.digest() for file in entry.mask_files]
         return PhotoKey(path.encode(errors="backslashreplace").decode(), f"{_digest((*content, *masks)):x}")
 
     @cached_property
@@ -124,8 +125,8 @@ class PhotoRecords(MadeUpSource):
 class SetSource(PhotoRecords):
     """A whole set. Its annotations are in memory, and indexing reads the images' headers.
 
-    Its one stamp stands for all its files: their total size, and a digest of the annotations and of the
-    images' names and sizes. So a new time or a copy of the folder does not change it.
+    Its one stamp stands for all its files: their total size, and a digest of the annotations, the masks,
+    and the images' names and sizes. So a new time or a copy of the folder does not change it.
     """
 
     def __init__(self, path: Path, reader: SetReader, found: AnnotationSet, survey: Survey) -> None:
@@ -173,6 +174,8 @@ class SetSource(PhotoRecords):
                 self.survey.note(UNREADABLE, entry.name)
             elif self.examples.has_objects and not self.examples.are_crops:
                 _note_size(photo, self.survey)
+            if photo and entry.object_mask:
+                note_unowned_numbers(entry, self.survey)
         self.photos += filter(None, photos)
         self._entries_read += len(photos)
         return self._entries_read / len(entries) if self._entries_read < len(entries) else None
@@ -245,11 +248,12 @@ def _mask_files(found: AnnotationSet) -> list[MaskFile]:
 def _stamp_of(found: AnnotationSet, revisions: Sequence[Revision | None], survey: Survey) -> Stamp:
     sizes = [revision.stamp[0] if revision else 0 for revision in revisions]
     sizes += [file.byte_count for file in _mask_files(found)]
+    masks = [file.digest() for file in survey.progress.over(_mask_files(found))]
     images = [(entry.name, entry.split, entry.label_name) for entry in found.entries]
     folder = os.path.commonprefix([str(path) for path in survey.digests])  # noqa: RUF071 - any prefix will do.
     annotations = sorted((str(path).removeprefix(folder), *each) for path, each in survey.digests.items())
     total = sum(sizes) + sum(digest.size for digest in survey.digests.values())
-    return total, _digest((annotations, found.names, found.line_kind, images, sizes)), 0
+    return total, _digest((annotations, found.names, found.line_kind, images, sizes, *masks)), 0
 
 
 def _digest(value: object) -> int:

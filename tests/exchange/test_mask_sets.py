@@ -2,6 +2,7 @@
 
 import io
 import json
+import shutil
 
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ from PIL import Image
 
 from curator.cli import main
 from curator.containers import SourceChanged
-from curator.geometry import Mask
+from curator.geometry import Box, Mask
 from curator.layouts.shapes.masks import class_mask
 from curator.opening import open_document
 from curator.save.in_place import save
@@ -226,3 +227,45 @@ def test_panoptic_segments_are_masks(make, folder):
     document = make("val/a.jpg", {"panoptic_val.json": json.dumps(data)})
     assert np.array_equal(masks_of(document), [ids == 70_000, ids == 5])
     assert document.snapshot.frame(0).record["image/format"].values[0] == b"jpeg"
+
+
+def stamps_of(folder):
+    with open_document([folder]) as document:
+        return document.snapshot.dataset.fingerprint
+
+
+def test_a_set_is_known_by_its_masks_pixels_wherever_it_lies(make, folder, tmp_path):
+    path = folder / "masks/a.bmp"
+    write_mask(path, plane_of(1))
+    before = make("images/a.jpg").snapshot.dataset.fingerprint
+    copy = shutil.copytree(folder, tmp_path / "copy", copy_function=shutil.copyfile)
+    assert stamps_of(copy) == before
+    write_mask(path, plane_of(2))
+    assert path.stat().st_size == (copy / "masks/a.bmp").stat().st_size
+    assert stamps_of(folder) != before
+
+
+@pytest.mark.parametrize("format_", ["voc", "tfrecord"])
+def test_numbers_beyond_the_xml_are_named(voc, folder, tmp_path, monkeypatch, capsys, format_):
+    document = voc(WITH_XML, objects=(1, 2, 255, 3, 9))
+    assert [note for note in document.imported.notes if "a.png (3" in note and "9" in note]
+    run(monkeypatch, "export", folder, "--format", format_, "--dry-run", "-o", tmp_path / "out")
+    assert "no object of the XML file" in capsys.readouterr().out
+
+
+def test_numbers_that_the_xml_has_need_no_note(voc):
+    assert not [note for note in voc(WITH_XML).imported.notes if "left out" in note]
+
+
+def test_a_new_box_does_not_take_a_number_beyond_the_xml(voc, folder):
+    document = voc(WITH_XML, objects=(1, 2, 3))
+    edit(document, 0, "add_object", Box(60, 40, 90, 70), 8)
+    assert_refused(document, folder, "more objects than its XML")
+
+
+def test_a_class_mask_of_another_size_gives_objects_no_class(make, folder):
+    write_mask(folder / "SegmentationClass/a.png", plane_of(8, 12)[:40, :50])
+    write_mask(folder / "SegmentationObject/a.png", plane_of(1, 2))
+    document = make("JPEGImages/a.jpg")
+    assert [note for note in document.imported.notes if "differ in size" in note]
+    assert not {8, 12}.intersection(document.snapshot.frame(0).annotation.classes)

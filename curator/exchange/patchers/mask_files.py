@@ -41,15 +41,22 @@ def save_object_mask(
     file = entry.object_mask
     if file is None and is_painted:
         raise CannotHold(f"An object of {entry.name} has a mask, but this set has no folder {VOC_OBJECTS}.")
-    if file is None or not (is_painted or (file.exists and change.deleted)):
+    if file is None or not (is_painted or (file.exists and (change.deleted or change.added))):
         return
     old = numbers_in(file) if file.exists else np.zeros(change.photo.size[::-1], np.int32)
+    first_new = xml_count + 1 if xml_count is not None else max(entry.object_places, default=0) + 1
+    new_numbers = [number for number in range(first_new, first_new + len(change.added)) if number != IGNORE]
+    if np.isin(old, new_numbers).any():
+        raise CannotHold(
+            f"{file.path} has more objects than its XML file, and a new object would take the pixels of one."
+        )
+    if not (is_painted or change.deleted):
+        return
     if old.shape != change.photo.size[::-1] or change.photo.is_turned:
         raise CannotHold(f"{file.path} does not have its image's size or is turned, so it cannot be changed.")
     offset = 0 if xml_count is None else 1
     deleted = [place + offset for place in change.deleted]
     plane = np.where(np.isin(old, [*deleted, *(each.place + offset for each in painted)]), 0, old)
-    first_new = xml_count + 1 if xml_count is not None else max(entry.object_places, default=0) + 1
     numbered = [(each.place + offset, each.new) for each in painted]
     for number, instance in [*numbered, *enumerate(change.added, first_new)]:
         if mask := instance.shape(Mask):

@@ -72,7 +72,7 @@ def _read(files: list[Path], survey: Survey) -> AnnotationSet:
         entry.split = splits.get(Path(entry.name).stem)
         if not entry.mask_files:
             survey.note("Images without a mask were kept so", entry.name)
-        add_objects(entry, names)
+        add_objects(entry, names, survey)
     if _look_binary(entries):
         survey.note("The first masks hold only 0 and 255, and 255 means “ignore” unless the layout says not")
     return AnnotationSet(entries, names, has_only_class_masks=not any(each.object_mask for each in entries))

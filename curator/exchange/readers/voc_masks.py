@@ -7,11 +7,14 @@ from pathlib import Path
 import numpy as np
 
 from curator.arrays import Array
+from curator.containers import SourceChanged
 from curator.errors import naming
 from curator.exchange.entries import AnnotationSet, ImageEntry
 from curator.exchange.mask_files import IGNORE, VOC_CLASSES, VOC_OBJECTS, MaskFile, NumberedMask, numbers_in
 from curator.exchange.survey import Survey
 from curator.geometry import Instance, Mask
+from curator.layouts import Undecodable
+from curator.text import first_few
 
 _CHALLENGE_CLASSES = (
     *("background", "aeroplane", "bicycle", "bird", "boat", "bottle", "bus", "car", "cat", "chair", "cow"),
@@ -38,6 +41,24 @@ def add_masks(found: AnnotationSet, survey: Survey) -> None:
         found.names = _assumed_names(found, survey)
 
 
+def note_unowned_numbers(entry: ImageEntry, survey: Survey) -> None:
+    """Read the mask of an XML file's objects, and remark on the numbers in it that belong to none."""
+    file = entry.object_mask
+    if file is None or not file.exists or entry.file is None or root_of(entry) is None:
+        return
+    try:
+        plane = numbers_in(file)
+    except (Undecodable, SourceChanged):
+        return  # Reading the record says so.
+    owned = {place + 1 for place in entry.object_places}
+    present = np.unique(plane[plane != 0]).tolist()
+    if unowned := [str(number) for number in present if number != IGNORE and number not in owned]:
+        survey.note(
+            f"Masks in {VOC_OBJECTS} whose number is no object of the XML file were left out",
+            f"{file.path.name} ({first_few(unowned)})",
+        )
+
+
 def _mask_folders(annotations: Path, survey: Survey) -> list[Path | None]:
     """Find the two folders beside one of XML files. An empty one, as many sets of boxes have, is none."""
     folders = (survey.child(annotations.parent, name) for name in (VOC_CLASSES, VOC_OBJECTS))
@@ -53,7 +74,7 @@ def _assumed_names(found: AnnotationSet, survey: Survey) -> dict[int, str]:
     return {}
 
 
-def add_objects(entry: ImageEntry, names: dict[int, str]) -> None:
+def add_objects(entry: ImageEntry, names: dict[int, str], survey: Survey) -> None:
     """Make an object of each number in the mask of an image that has no XML file. No pixels are kept."""
     file = entry.object_mask
     if file is None or not file.exists:
@@ -64,6 +85,9 @@ def add_objects(entry: ImageEntry, names: dict[int, str]) -> None:
     if entry.class_mask and entry.class_mask.exists:
         with naming(entry.class_mask.path):
             classes = numbers_in(entry.class_mask)
+        if classes.shape != plane.shape:
+            survey.note("Objects have no class where an image's two masks differ in size", entry.name)
+            classes = None
     for number in np.unique(plane).tolist():
         if number not in (0, IGNORE):
             inside = Mask(plane == number)
