@@ -129,6 +129,11 @@ class Layout:
         return self.traits.holds_crops or (self.boxes is not None and self.boxes.convention == "offsets")
 
     @property
+    def has_object_areas(self) -> bool:
+        """Whether objects have a box or a region, by which they can be cut out."""
+        return any((self.boxes, self.polygons, self.rotated, self.masks.instances))
+
+    @property
     def has_box_classes(self) -> bool:
         return self.boxes is not None and self.has_object_classes
 

@@ -8,11 +8,11 @@ from PIL import Image, ImageFile
 
 from curator.export.transforms import LossRefused
 from curator.layouts.image import pixels
-from curator.layouts.mask_overlay import mask_indices
 from curator.messages import first
 from tests.support.datasets import detection_record, write_examples, write_lmdb
 from tests.support.image_files import animation, deep_png, deep_ppm, saved, transparent_png
 from tests.support.layouts import listed
+from tests.support.masks import mask_indices
 from tests.support.messages import annotated_datum
 
 OBJECT = "image/object/"

@@ -7,9 +7,9 @@ import pytest
 from curator.errors import CuratorError, Remedy
 from curator.layouts.image import pixels
 from curator.layouts.label_maps import read_label_map
-from curator.layouts.mask_overlay import mask_indices
 from curator.messages import first
 from tests.support.datasets import FACE, detection_record, mtcnn_record, payloads, write_examples, write_lmdb
+from tests.support.masks import mask_indices
 from tests.support.messages import annotated_datum
 from tests.support.refusals import refused_with
 

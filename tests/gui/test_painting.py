@@ -225,3 +225,13 @@ def test_records_without_masks_show_no_mask_control(ui, pets):
     ui.press("B")
     editor = ui.window.pages.editor
     assert not editor.mask_bar.isVisible() and ui.window.commands["tool.brush"] not in editor.tools.actions()
+
+
+def test_a_hidden_class_does_not_tint_thumbnails(ui, edit):
+    from curator.gui.render.thumbnails import make_thumbnail
+
+    edit(class_record(), class_record(store=lambda plane: png(plane * (plane != 1))))
+    snapshot = ui.session.snapshot
+    without_first = make_thumbnail(snapshot, 1, 160, 1).image
+    assert make_thumbnail(snapshot, 0, 160, 1).image != without_first
+    assert make_thumbnail(snapshot, 0, 160, 1, {1}).image == without_first

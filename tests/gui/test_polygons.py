@@ -3,6 +3,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
+from curator.document.refs import ObjectRefs
 from curator.gui.render.before_after import thumbnail_after
 from curator.gui.render.thumbnails import make_crop, make_thumbnail
 from tests.gui.dialogs import form
@@ -229,3 +230,26 @@ def test_an_edit_shows_the_outline_that_it_replaced(ui, outlined):
     after = ui.session.snapshot
     assert thumbnail_after(before, after, 0, 160, 1).image != make_thumbnail(after, 0, 160, 1).image
     assert thumbnail_after(before, after, 1, 160, 1).image == make_thumbnail(after, 1, 160, 1).image
+
+
+def test_the_object_grid_lists_and_deletes_objects_without_boxes(ui, tmp_path, saved_first):
+    ui.edit(write_records(tmp_path, tao_record(), tao_record()))
+    ui.press("Ctrl+4")
+    ui.settle()
+    listing = ui.window.workspace.object_listing
+    cars_then_signs = [(0, 0, 0), (1, 0, 0), (0, 0, 1), (1, 0, 1)]
+    assert list(ObjectRefs(listing.selection.view.numbers())) == cars_then_signs
+    ui.press("Del")
+    ui.settle()
+    assert len(listing.selection.view) == 3
+    assert saved_first()["target/object_class"] == [b"sign"]
+
+
+def test_a_click_where_a_hasty_one_ended_does_not_close_the_polygon(ui, outlined, saved_first):
+    ui.press("G")
+    click_all(ui, TRIANGLE[:2])
+    ui.drag((130, 220), TRIANGLE[2])
+    click_all(ui, [TRIANGLE[2], (30, 220)])
+    ui.press("Return")
+    (ring,) = polygons(saved_first())[2]
+    assert ring[-1] == near((30, 220))

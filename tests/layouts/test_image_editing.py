@@ -10,10 +10,10 @@ from curator.errors import CuratorError
 from curator.layouts import Frame
 from curator.layouts.image import pixels
 from curator.layouts.image.image_edits import image_file, mirror, replace_image
-from curator.layouts.mask_overlay import mask_indices
 from curator.messages import differences
 from tests.support.datasets import detection_record, features, mtcnn_record, picture
 from tests.support.layouts import detected, editor_of, listed, result
+from tests.support.masks import mask_indices
 
 PICTURE = picture(32, 24)
 PNG = pixels.encode(PICTURE)

@@ -3,9 +3,9 @@ import pytest
 
 from curator.layouts import Frame
 from curator.layouts.image import pixels
-from curator.layouts.mask_overlay import mask_indices
 from tests.support.datasets import detection_record, picture
 from tests.support.layouts import detected, editor_of, result
+from tests.support.masks import mask_indices
 
 PNG = pixels.encode(picture(32, 24))
 PLANE = np.zeros((24, 32), np.uint8)
@@ -29,17 +29,14 @@ def with_instances(form):
     }
 
 
-def test_ignored_pixels_are_nothing():
-    assert np.array_equal(class_mask(pixels.encode(np.where(PLANE, PLANE, 255).astype(np.uint8))), PLANE)
-
-
-def test_in_a_black_and_white_mask_white_is_the_subject():
-    assert np.array_equal(class_mask(pixels.encode((PLANE > 0).astype(np.uint8) * 255)), PLANE > 0)
+def test_ignored_pixels_keep_their_value():
+    plane = np.where(PLANE, PLANE, 255).astype(np.uint8)
+    assert np.array_equal(class_mask(pixels.encode(plane)), plane)
 
 
 def test_voc_colours_are_their_classes():
     colours = np.array([[224, 224, 192], [128, 0, 0], [0, 128, 0]], np.uint8)
-    assert np.array_equal(class_mask(pixels.encode(colours[PLANE])), PLANE)
+    assert np.array_equal(class_mask(pixels.encode(colours[PLANE])), np.where(PLANE, PLANE, 255))
 
 
 def test_a_mask_of_another_size_is_fitted_to_the_image():

@@ -6,6 +6,8 @@ import numpy as np
 from PIL import Image
 
 from curator.layouts.image import pixels
+from curator.layouts.mask_overlay import class_plane
+from curator.layouts.shapes.masks import mask_plane, stored_masks
 from curator.messages import Feature
 from tests.support.datasets import detection_record, picture
 
@@ -53,3 +55,15 @@ def class_record(seed=0, boxes=BOXES, size=(320, 240), store=png):
         CLASSES: store(plane),
         "image/segmentation/class/format": "png",
     }
+
+
+def mask_indices(frame):
+    """Number each pixel by its object, from 1; or without instance masks, by its class."""
+    feature = frame.record.get(frame.layout.masks.instances or "")
+    if not feature:
+        return class_plane(frame)
+    size = frame.image.size
+    indices = np.zeros(size[::-1], np.int32)
+    for number, mask in enumerate(stored_masks(feature, size), 1):
+        indices[mask_plane(mask, size) != 0] = number
+    return indices

@@ -19,7 +19,7 @@ from curator.layouts.shapes.masks import mask_plane, stored_masks
 from curator.layouts.shapes.polygons import PolygonCodec
 from curator.messages import Record
 
-_VERSION = 1
+_VERSION = 2
 _KIND_NAMES = {kind: name for name, kind in REGION_KINDS.items()}
 
 
@@ -91,7 +91,8 @@ def _measure_frame(frame: Frame) -> _Rows:
     masks = _measure_instance_masks(frame, rows)
     for index, instance in enumerate(annotation.instances):
         region = (instance.with_shape(masks[index]) if index in masks else instance).region
-        rows.objects.append({"object": index} | _measure_region(region, instance.box, annotation.size))
+        row: Row = {"object": index, "label": instance.class_id, "name": instance.name}
+        rows.objects.append(row | _measure_region(region, instance.box, annotation.size))
     try:
         _measure_class_mask(frame, rows)
     except Undecodable as error:

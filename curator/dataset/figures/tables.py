@@ -17,6 +17,8 @@ Row = dict[str, Any]
 _KEYS = {"record": pa.int64(), "frame": pa.int32()}
 _OBJECTS = {
     "object": pa.int32(),
+    "label": pa.int64(),
+    "name": pa.string(),
     "kind": pa.string(),  # Of its polygon, or else its mask, or else its rotated box. Null with none.
     "area": pa.float64(),
     "area_share": pa.float64(),

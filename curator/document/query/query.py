@@ -33,7 +33,7 @@ from curator.document.query.conditions import (
     parse,
 )
 from curator.document.query.edited import edited_columns
-from curator.document.query.figure_scopes import FigureScope
+from curator.document.query.figure_scopes import SHAPE, FigureScope
 from curator.document.query.figures import MeasuredShapes
 from curator.document.query.rereading import whole_features
 from curator.document.query.scopes import SideTable, Values, shape_scopes
@@ -125,10 +125,17 @@ class Query:
         return np.flatnonzero(chosen)[engine.ordering(keys.filter(chosen), descending, progress)]
 
     def select_boxes(self, where: str = "", progress: Progress = SILENT) -> tuple[Ints, Ints]:
-        """Find the records and objects of the matching boxes, by class. Only first frames count."""
+        """Find the records and objects of the matching boxes, by class. Only first frames count.
+
+        Where the layout has no boxes, polygons, masks and rotated boxes stand for them.
+        """
         boxes = self.current(progress).boxes
+        scope = BOXES.name
+        if self.snapshot.layout.boxes is None and SHAPE in self.scopes:
+            boxes = self.shape_figures(progress).objects
+            scope = SHAPE
         in_first_frame = arrow.numbers(boxes["frame"]) == 0
-        objects = self.column_values(Term(BOXES.name, "object"))
+        objects = self.column_values(Term(scope, "object"), progress)
         kept = self._matching_items(where, objects, progress) & in_first_frame
         boxes = boxes.select(["record", "object", "label", "name"]).filter(kept)
         names = arrow.unchunk(boxes["name"]).dictionary_encode()

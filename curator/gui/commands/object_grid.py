@@ -29,7 +29,7 @@ def by_page(in_grid: Command, elsewhere: Command) -> Command:
 
 def choose_class(context: Context) -> None:
     """Ask for the class of the selected boxes; or, if boxes have none, for the records' label."""
-    if not context.session.layout.has_box_classes:
+    if not context.session.layout.has_object_classes:
         records.choose_label(context)
         return
     class_ = objects.ask_class(context, f"Class of {_count(context)}")
@@ -41,7 +41,7 @@ def press_digit(context: Context, digit: int) -> None:
     """Give the selected boxes the class that has this key."""
     keys = classes.digit_keys(classes.box_classes(context.session))
     class_ = keys.get(digit)
-    if context.session.layout.has_box_classes and class_ is not None:
+    if context.session.layout.has_object_classes and class_ is not None:
         _set_class(context, class_)
 
 
@@ -61,7 +61,8 @@ def open_current(context: Context) -> None:
 
 
 def _count(context: Context) -> str:
-    return counted(len(context.workspace.object_listing.selected), "box")
+    noun = "box" if context.session.layout.boxes else "object"
+    return counted(len(context.workspace.object_listing.selected), noun)
 
 
 def _set_class(context: Context, class_: Label) -> None:

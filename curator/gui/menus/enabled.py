@@ -80,7 +80,7 @@ def see_image(workspace: Workspace) -> bool:
 
 
 def see_crops(workspace: Workspace) -> bool:
-    return workspace.session.is_open and workspace.session.layout.boxes is not None
+    return workspace.session.is_open and workspace.session.layout.has_object_areas
 
 
 def edit_crops(workspace: Workspace) -> bool:

@@ -14,6 +14,7 @@ from curator.gui.render.placement import Placement
 from curator.gui.state.colouring import object_class
 from curator.gui.state.current_record import LoadedRecord
 from curator.layouts import Annotation, Label
+from curator.layouts.mask_overlay import without_classes
 from curator.messages.events import scalars
 from curator.messages.opaque import PAYLOAD
 from curator.messages.values import summary
@@ -45,7 +46,7 @@ def make_thumbnail(
     indices = None
     if hidden_classes:
         indices = [at for at in range(len(annotation)) if object_class(annotation, at) not in hidden_classes]
-    image = paint_thumbnail(record, side, ratio, indices=indices)
+    image = paint_thumbnail(record, side, ratio, indices=indices, hidden_classes=hidden_classes)
     return Thumbnail(image, caption_of(annotation), record.problem, _placeholder(record))
 
 
@@ -63,12 +64,17 @@ def paint_thumbnail(
     ratio: float,
     part: QRectF | None = None,
     indices: Sequence[int] | None = None,
+    hidden_classes: Collection[Label | None] = (),
 ) -> QImage:
-    """Paint a record; or only a `part` of its image, and only the objects with these `indices`."""
+    """Paint a record; or only a `part` of its image, and only the objects with these `indices`.
+
+    The class mask is left clear where it has one of the `hidden_classes`.
+    """
     annotation = record.frame.annotation
     layout = record.frame.layout
     placement = Placement.fitting(part or image_extent(annotation, layout), side, side)
-    layer = Layer(annotation, layout, placement, record.underlay, is_thumbnail=True)
+    underlay = without_classes(record.underlay, hidden_classes)
+    layer = Layer(annotation, layout, placement, underlay, is_thumbnail=True)
     area = placement.rect([0, 0, *annotation.size])
     image = QImage(round(side * ratio), round(side * ratio), QImage.Format.Format_ARGB32_Premultiplied)
     image.setDevicePixelRatio(ratio)

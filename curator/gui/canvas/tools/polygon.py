@@ -17,7 +17,7 @@ from curator.gui.state.tool_state import ToolKind
 _TRACE_SPACING = 12
 """The screen pixels between the vertices of a traced line."""
 _SAME_PLACE = 3
-"""In screen pixels. A click this near the last vertex is the second half of a double click."""
+"""In screen pixels. A click this near the one before is the second half of a double click."""
 
 
 class TracingTool(PathTool):
@@ -25,6 +25,7 @@ class TracingTool(PathTool):
 
     _is_finishing = False
     """Whether the button that is held will finish the shape, unless it is dragged."""
+    _last_press: Floats | None = None
 
     def place_of(self, pointer: Pointer) -> Floats:
         """Return where a vertex goes for this pointer."""
@@ -32,7 +33,11 @@ class TracingTool(PathTool):
 
     def finishes_at(self, pointer: Pointer) -> bool:
         """Say whether a click here finishes the shape."""
-        return len(self.vertices) >= self.fewest and self.distance(pointer, -1) <= _SAME_PLACE
+        if len(self.vertices) < self.fewest or self._last_press is None:
+            return False
+        # The last vertex is not enough: a hasty click drags one ahead, and the image's edge stops others.
+        moved = np.linalg.norm(pointer.at - self._last_press) * pointer.layer.placement.scale
+        return bool(moved <= _SAME_PLACE) and self.distance(pointer, -1) <= _SAME_PLACE
 
     def distance(self, pointer: Pointer, vertex: int) -> float:
         """Measure the screen pixels from the pointer's place to a vertex."""
@@ -41,6 +46,7 @@ class TracingTool(PathTool):
 
     def press(self, pointer: Pointer) -> bool:
         self._is_finishing = self.finishes_at(pointer)
+        self._last_press = pointer.at
         if not self._is_finishing:
             self._add_beyond(pointer, _SAME_PLACE)
         return True
