@@ -23,6 +23,6 @@ def find_new_ids(query: Query, spec: RewriteSpec) -> dict[int, int]:
 
 def _first_id(spec: RewriteSpec) -> int:
     """Return 0 where ids are positions in a list, and 1 where 0 is the background of the objects."""
-    if spec.plan.format in ("yolo", "folders"):
+    if spec.plan.format in ("yolo", "yolo-seg", "yolo-obb", "folders"):
         return 0
     return 1 if spec.layout.has_box_classes and (spec.target or spec.layout).has_box_classes else 0

@@ -110,6 +110,9 @@ class ResolvedPlan:
         ]
         if plan.mirror and (warning := mirror_warning(self.spec.layout.landmarks)):
             notes.append(warning)
+        if plan.changes_classes and self.spec.layout.masks.classes:
+            follow = self.spec.layout.mask_has_object_classes
+            notes.append(f"The class masks {'get the new ids too' if follow else 'keep their old values'}.")
         notes += self._skeleton_notes()
         notes += self._split_notes(chosen)
         if plan.write_label_map and not stats.class_names:

@@ -134,6 +134,11 @@ class Layout:
         return any((self.boxes, self.polygons, self.rotated, self.masks.instances))
 
     @property
+    def mask_has_object_classes(self) -> bool:
+        """Whether a class mask's values are the objects' class ids. Beside a label, they may be anything."""
+        return bool(self.masks.classes) and self.has_object_classes and not self.masks.panoptic
+
+    @property
     def has_box_classes(self) -> bool:
         return self.boxes is not None and self.has_object_classes
 

@@ -269,3 +269,31 @@ def test_a_class_mask_of_another_size_gives_objects_no_class(make, folder):
     document = make("JPEGImages/a.jpg")
     assert [note for note in document.imported.notes if "differ in size" in note]
     assert not {8, 12}.intersection(document.snapshot.frame(0).annotation.classes)
+
+
+@pytest.mark.parametrize("format_", ["voc", "tfrecord"])
+@pytest.mark.parametrize(
+    ("options", "values"),
+    [
+        (["--remap-classes", "cat=dog"], (12, 12)),
+        (["--remap-classes", "8=12,12=8"], (12, 8)),
+        (["--remap-classes", "bus=car", "--renumber-classes"], (7, 11)),
+    ],
+)
+def test_class_masks_follow_new_class_ids(voc, folder, tmp_path, monkeypatch, format_, options, values):
+    voc(WITH_XML)
+    run(monkeypatch, "export", folder, "--format", format_, *options, "--allow-loss", "-o", tmp_path / "out")
+    with open_document([tmp_path / "out"]) as copy:
+        assert np.array_equal(classes_of(copy), plane_of(*values, 255))
+        assert tuple(copy.snapshot.frame(0).annotation.classes) == values
+
+
+@pytest.mark.parametrize("format_", ["yolo-seg", "yolo-obb"])
+def test_yolo_outlines_warn_of_masks_and_count_from_0(voc, folder, tmp_path, monkeypatch, capsys, format_):
+    voc(WITH_XML)
+    command = ["export", folder, "--format", format_, "--renumber-classes", "-o", tmp_path / "out"]
+    run(monkeypatch, *command, "--dry-run")
+    assert "cannot hold a mask's" in capsys.readouterr().out
+    run(monkeypatch, *command, "--allow-loss")
+    lines = (tmp_path / "out/labels/train/a.txt").read_text().splitlines()
+    assert [line.split()[0] for line in lines] == ["7", "11"]

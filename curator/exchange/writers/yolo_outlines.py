@@ -1,5 +1,7 @@
 """YOLO for segmentation and for oriented boxes: each line is a class and one ring."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from curator.arrays import Floats
@@ -10,6 +12,7 @@ from curator.geometry import Affine, Box, Instance, Mask, Polygon, RotatedBox, S
 from curator.geometry.bridging import bridged
 from curator.geometry.conversions import outline_of, smallest_rotated_box
 from curator.geometry.filling import fill
+from curator.layouts import Layout
 
 _BOX_TOLERANCE = 1.0
 """In pixels."""
@@ -20,6 +23,16 @@ class YoloSeg(Yolo):
     task = "segment"
     regions = (Polygon, Mask, RotatedBox)
     holds_landmarks = False
+    _lost_in_regions: tuple[tuple[type[Shape], str], ...] = ((Mask, "a mask's exact pixels or holes"),)
+
+    def leaves_out(self, layout: Layout, feature_names: Iterable[str]) -> list[str]:
+        names = list(feature_names)
+        lost = super().leaves_out(layout, names)
+        for kind, what in self._lost_in_regions:
+            codec = layout.codec_of(kind)
+            if codec and set(codec.features).intersection(names):
+                lost.append(f"{self.title} cannot hold {what}.")
+        return lost
 
     def _line(self, instance: Instance, size: Size, count: int, to_yolo: Affine, losses: Losses) -> str:
         if instance.region and not box_fits_region(instance, _BOX_TOLERANCE):
@@ -47,6 +60,7 @@ class YoloObb(YoloSeg):
     title = "YOLO-OBB"
     task = "obb"
     regions = (RotatedBox, Polygon, Mask)
+    _lost_in_regions = ((Polygon, "a polygon's vertices"), (Mask, "a mask's pixels"))
 
     def _ring(self, instance: Instance, size: Size, losses: Losses) -> Floats:
         shape = _choose_shape(instance, self.regions, losses)

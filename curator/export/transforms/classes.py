@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from curator.export.transforms.class_masks import remapped_class_mask
 from curator.export.transforms.rewrite_spec import RewriteSpec
 from curator.export.transforms.working_record import WorkingRecord
 from curator.layouts import Layout
@@ -18,6 +19,8 @@ class ClassChanges:
         """The layout that reads the changed records."""
         self._steps: list[tuple[ClassRemapping, Layout]] = []
         remapping = ClassRemapping(spec.layout, spec.plan.remap_classes)
+        self._asked = remapping
+        """The plan's own rules, which may merge classes. Renumbering may not."""
         self.used_rules = remapping.used_rules
         if spec.plan.remap_classes:
             self._add_step(remapping)
@@ -28,7 +31,8 @@ class ClassChanges:
 
     def apply(self, working: WorkingRecord) -> WorkingRecord:
         for remapping, layout in self._steps:
-            working = replace(working.patched(remapping.changes(working.frame)), layout=layout)
+            mask = remapped_class_mask(working.frame, remapping, may_merge=remapping is self._asked)
+            working = replace(working.patched({**remapping.changes(working.frame), **mask}), layout=layout)
         return working
 
     def _add_step(self, remapping: ClassRemapping) -> None:

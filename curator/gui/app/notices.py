@@ -82,7 +82,8 @@ def after_opening(context: Context) -> None:
 def _report_import(context: Context, imported: Imported) -> None:
     """Say which kind of annotation set is open, and the first thing that was left out of it."""
     notes = imported.notes
-    left_out = f" {notes[0]}" if notes else ""
+    losses = [note for note in notes if "left out" in note]
+    left_out = f" {(losses or notes)[0]}" if notes else ""
     is_patched = can_save_in_place(context.session.document.dataset)
     saving = "Save changes its own files." if is_patched else "Its files stay as they are: export your edits."
     text = f"Opened as {imported.title}. {saving}{left_out}"

@@ -22,7 +22,8 @@ def merge(context: Context) -> None:
     if len(known) < 2:
         raise CuratorError("There are not two classes to merge.")
     title = "Merge Classes" if of_boxes else "Merge Labels"
-    dialog = MergeDialog(context.parent, title, known, chosen.class_ if chosen else None)
+    has_class_masks = of_boxes and session.layout.mask_has_object_classes
+    dialog = MergeDialog(context.parent, title, known, chosen.class_ if chosen else None, has_class_masks)
     if not dialog.run():
         return
     edit_title = f"Merge “{known[dialog.old]}” into “{known[dialog.new]}”"

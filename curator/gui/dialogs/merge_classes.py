@@ -11,12 +11,20 @@ from curator.gui.widgets.form_dialog import FormDialog
 from curator.layouts import Label
 
 _NOTE = "This covers the whole dataset, as one undo step. No other class changes its id."
+_MASKS_NOTE = "Class masks keep their values. To change those too, use “Remap or merge” in Export."
 
 
 class MergeDialog(FormDialog):
     """Gathers an `old` class, and the `new` one that takes its objects. `first` is offered as the old."""
 
-    def __init__(self, parent: QWidget, title: str, known: Mapping[Label, str], first: Label | None) -> None:
+    def __init__(
+        self,
+        parent: QWidget,
+        title: str,
+        known: Mapping[Label, str],
+        first: Label | None,
+        has_class_masks: bool = False,
+    ) -> None:
         super().__init__(parent, title, "Merge")
         self.old: Label = 0
         self.new: Label = 0
@@ -28,6 +36,8 @@ class MergeDialog(FormDialog):
         self.form.addRow("Merge", self._old_choice)
         self.form.addRow("Into", self._new_choice)
         self.form.addRow(plain_text.label(_NOTE, muted=True, wrap=True))
+        if has_class_masks:
+            self.form.addRow(plain_text.label(_MASKS_NOTE, wrap=True))
 
     def gather(self) -> None:
         self.old = self._old_choice.currentData()
