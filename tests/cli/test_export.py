@@ -45,6 +45,13 @@ PLANS = {
     "--polygons-to-masks": Plan(polygons_to_masks=True),
     "--mtcnn-crops 12 --to-layout mtcnn": Plan(mtcnn_crops=12, to_layout="mtcnn"),
 }
+TRIANGLE = {
+    "image/object/polygon/x": [0.1, 0.5, 0.5],
+    "image/object/polygon/y": [0.1, 0.1, 0.5],
+    "image/object/polygon/part": [0, 0, 0],
+    "image/object/polygon/length": [3, 0],
+}
+"""For the first of a record's two objects."""
 
 
 @pytest.fixture(autouse=True)
@@ -63,7 +70,9 @@ def plan_in_manifest():
 
 
 @pytest.mark.parametrize("options", PLANS)
-def test_options_make_the_plan(curator, options):
+def test_options_make_the_plan(curator, tmp_path, options):
+    if PLANS[options].polygons_to_masks:
+        write_examples(tmp_path / "train", [detection_record(0) | TRIANGLE])
     curator("export", "train", "-o", "out/set", "--manifest", *shlex.split(options))
     assert plan_in_manifest() == PLANS[options]
 
