@@ -489,7 +489,9 @@ class Records:
         else:
             embeddings = embeddings_from(np.asarray(source), "The array", query)
         ranked = take_embeddings(embeddings, query)
-        self._shared.document.attach(ranked.changes)
+        document = self._shared.document
+        is_stored = isinstance(source, str | Path)
+        document.attach(ranked.changes, document.history.as_saved if is_stored else None)
         return list(ranked.notes)
 
     @_naming_keywords()
@@ -502,7 +504,9 @@ class Records:
             self._shared.document.note_inputs(source)
         else:
             opinions = opinions_from(np.asarray(source), "The array", self._query())
-        self._shared.document.attach({opinions.kind: opinions})
+        document = self._shared.document
+        is_stored = isinstance(source, str | Path)
+        document.attach({opinions.kind: opinions}, document.history.as_saved if is_stored else None)
         return list(opinions.gaps)
 
     def map(self, seed: int = 0) -> Array:
@@ -559,12 +563,11 @@ class Records:
     @_naming_keywords()
     def accept_predictions(self, confidence: float) -> int:
         """Add the predictions from a confidence on that have no box yet. Returns how many records changed."""
-        from curator.predictions.proposals import MODEL_LABELLED, accept_all
+        from curator.predictions.proposals import accept_all
 
         document = self._shared.document
         edit = accept_all(document.snapshot, document.marks, confidence, self._chosen)
         document.apply(edit)
-        document.mark(MODEL_LABELLED, edit.records)
         document.share_marks()
         return len(edit.records)
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
+from curator.cli.handover import print_remarks
 from curator.cli.output import progress_bar
 from curator.errors import CuratorError
 
@@ -31,12 +32,13 @@ def attach_embeddings(document: Document, source: str | None, executor: Executor
     if not source:
         return
     from curator.document.query import query_for
-    from curator.embeddings.reading import read_embeddings, readings_of
+    from curator.embeddings.reading import guesses_about, read_embeddings, readings_of
 
     with progress_bar("Reading embeddings") as progress:
         query = query_for(document.snapshot, progress.part(0, 0.5), executor)
         embeddings = read_embeddings(source, query, progress.part(0.5, 1))
-    document.attach({each.kind: each for each in readings_of(embeddings, query)})
+    document.attach({each.kind: each for each in readings_of(embeddings, query)}, document.history.as_saved)
+    print_remarks(guesses_about(embeddings, query))
     document.note_inputs(source)
 
 
@@ -60,5 +62,5 @@ def attach_opinions(
         else:
             embeddings = read_embeddings(source or "", query, progress.part(0.1, 0.2))
             opinions = rank_labels(embeddings, query, progress.part(0.2, 1))
-    document.attach({opinions.kind: opinions})
+    document.attach({opinions.kind: opinions}, document.history.as_saved)
     document.note_inputs(source, probabilities)

@@ -58,11 +58,12 @@ def predict(
         with running(model, yes, cluster) as runner, progress_bar("Predicting") as progress:
             detected = detect(runner, query, numbers, min_score, renames, progress)
         predictions = detected.predictions
-        write_detections(out, predictions, ids)
+        is_partial = len(predictions.covered) < len(query.snapshot)
+        write_detections(out, predictions, ids, is_partial)
     print_remarks(map(explain, predictions.notes))
-    if len(predictions.covered) < len(query.snapshot):
+    if is_partial:
         print_remarks(
-            ["In COCO results, a record that was left out looks like one in which nothing was found."]
+            ["Other tools will take a record that was left out for one in which nothing was found."]
         )
     found = f"{counted(len(predictions.detections), 'box')} in {counted(len(predictions.covered), 'image')}"
     print(printable(f"Found {found} with {model} ({detected.tally.cached:,} from the cache). Wrote {out}."))

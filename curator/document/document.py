@@ -15,13 +15,14 @@ from curator.arrays import Ints
 from curator.dataset import Dataset, Imported
 from curator.dataset.confirming import confirm_layout
 from curator.dataset.empty import with_message_for
-from curator.document.attachments import Attachment
+from curator.document.attachments import Attachment, renumber_attachments
 from curator.document.confirmation import with_layout
 from curator.document.edits import Edit
 from curator.document.history import History, Receipt
 from curator.document.journal.keeper import JournalKeeper
 from curator.document.journal.recovery import Recovery
 from curator.document.locks import Locked
+from curator.document.model_edits import GuessTags, changed_images, forgetting
 from curator.document.prepared import PreparedEdit, try_edit
 from curator.document.resizing import Resizing
 from curator.document.snapshot import Snapshot
@@ -30,6 +31,7 @@ from curator.errors import CuratorError
 from curator.jobs import SILENT, Progress
 from curator.jobs.executors import Executor
 from curator.layouts import Layout
+from curator.text import counted
 
 
 class Document:
@@ -41,6 +43,9 @@ class Document:
     def __init__(self, dataset: Dataset, layout: Layout) -> None:
         self.read_only: str | None = None
         """Why nothing can be edited, if that is so."""
+        self.attachment_notice: str | None = None
+        """What to tell the user about records that lost a model's data. Set it to None once it is told."""
+        self._guess_tags = GuessTags()
         self._snapshot = Snapshot(with_message_for(dataset, layout), layout)
         self._keeper = JournalKeeper(dataset)
         self._opening_layout = layout
@@ -90,8 +95,15 @@ class Document:
         """Keep exports from writing over these files, which the user brought to the dataset."""
         self._snapshot = self._snapshot.with_inputs(*paths)
 
-    def attach(self, changes: Mapping[str, Attachment | None]) -> None:
-        """Attach a model's data by its kind, or with None detach it. This is no edit."""
+    def attach(self, changes: Mapping[str, Attachment | None], made_at: History | None = None) -> None:
+        """Attach a model's data by its kind, or with None detach it. This is no edit.
+
+        Records whose images have changed since `made_at` are left out of it.
+        """
+        if made_at is not None and len(outdated := changed_images(self._snapshot, made_at)):
+            given = {kind: each for kind, each in changes.items() if each is not None}
+            changes = {**changes, **renumber_attachments(given, forgetting(outdated))}
+            self._note_outdated(outdated)
         self._snapshot = self._snapshot.with_attached(changes)
 
     def adopt_layout(self, layout: Layout) -> None:
@@ -178,7 +190,8 @@ class Document:
         """Go back to what is on disk, and forget the history."""
         self._require_no_save()
         self._keeper.begin_history_with(self.history.kept_layout or self._keeper.chosen_layout)
-        self._move_to(self._snapshot.without_edits())
+        attachments = self._following_edits(self._snapshot.at(self.history.saved)).attachments
+        self._move_to(replace(self._snapshot.without_edits(), attachments=attachments))
 
     def _adopt_stored_layout(self, layout: Layout) -> None:
         """Take a layout from the journal. If its label map has moved, use the one found on opening."""
@@ -209,7 +222,7 @@ class Document:
             undone = Resizing(len(self._snapshot), sys.maxsize)
             self._keeper.record_marks(renumber_marks(self.marks, undone))
             after = after.with_attachments_moved(undone.new_numbers)
-        self._move_to(after, encoded)
+        self._move_to(self._following_edits(after), encoded)
 
     def can_amend(self, edit: Edit) -> bool:
         """Say whether an edit is the latest, and neither saved nor being saved."""
@@ -221,7 +234,7 @@ class Document:
         self._require_applicable(edit)
         after = self._snapshot.at(self.history.cursor - 1).plus(edit)
         try_edit(after, edit)
-        self._move_to(after)
+        self._move_to(self._following_edits(after))
 
     def set_layout(self, layout: Layout) -> None:
         """Choose how the records are read. It can be undone, and is remembered without a save.
@@ -252,14 +265,14 @@ class Document:
         self._require_editable()
         edit = self.next_undo
         if edit:
-            self._move_to(self._snapshot.at(self.history.cursor - 1))
+            self._move_to(self._following_edits(self._snapshot.at(self.history.cursor - 1)))
         return edit
 
     def redo(self) -> Edit | None:
         self._require_editable()
         edit = self.next_redo
         if edit:
-            self._move_to(self._snapshot.at(self.history.cursor + 1))
+            self._move_to(self._following_edits(self._snapshot.at(self.history.cursor + 1)))
         return edit
 
     def mark(self, tag: str, records: Ints, on: bool = True) -> None:
@@ -320,6 +333,7 @@ class Document:
     def _change_sources(self, dataset: Dataset, resizing: Resizing | None) -> None:
         superseded = self._keeper.change_sources(self.dataset, dataset, resizing)
         if resizing:
+            self._guess_tags.renumber(resizing)
             resized = self._snapshot.with_sources(dataset, resizing)
             self._move_to(resized.with_attachments_moved(resizing.new_numbers))
         else:
@@ -348,6 +362,7 @@ class Document:
         """Go on with the sources that the save has put in place."""
         self._saving = None
         history = self._keeper.accept(receipt)
+        self._guess_tags.renumber(receipt.renumber)
         self._move_to(self._snapshot.after_save(receipt, dataset, history))
 
     def abandon_save(self) -> None:
@@ -382,6 +397,22 @@ class Document:
     def _require_idle(self) -> None:
         self._require_editable()
         self._require_no_save()
+
+    def _following_edits(self, after: Snapshot) -> Snapshot:
+        """Bring the tag of accepted guesses up to date, and forget what was said of images that change."""
+        marks = self._guess_tags.follow(self.marks, self.history, after.history)
+        if marks is not self.marks:
+            self._keeper.record_marks(marks)
+        if after.attachments and len(outdated := changed_images(after, self.history)):
+            self._note_outdated(outdated)
+            return after.with_attachments_moved(forgetting(outdated))
+        return after
+
+    def _note_outdated(self, records: Ints) -> None:
+        self.attachment_notice = (
+            f"What the model said of {counted(len(records), 'changed image')} is no longer used. "
+            "Run it again to judge every record."
+        )
 
     def _move_to(self, snapshot: Snapshot, encoded: Mapping[Edit, str] | None = None) -> None:
         self._snapshot = _with_fitting_message(snapshot)

@@ -12,6 +12,8 @@ Marks = Mapping[str, Ints]
 
 REVIEWED = "reviewed"
 """The tag that marks a record as looked at."""
+MODEL_LABELLED = "model-labelled"
+"""The tag of the records in which a model's guess was accepted."""
 DISMISSED = "dismissed: "
 """Begins the tag of the records whose findings of one check the user has dismissed."""
 NOTE = "\tnote: "

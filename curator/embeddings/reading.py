@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from os import SEEK_END
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 
@@ -20,6 +22,12 @@ from curator.text import counted
 
 MOST_DIMENSIONS = 8192
 _MAGIC = b"\x93NUMPY"
+RowsOf = Literal["record", "box"]
+TRAILERS: dict[RowsOf, bytes] = {
+    "record": b"\ncurator 1: a row for each record\n",
+    "box": b"\ncurator 1: a row for each box\n",
+}
+"""What Curator's own files end in. NumPy reads no further than the last row."""
 
 
 def read_embeddings(source: str | Path, query: Query, progress: Progress = SILENT) -> Embeddings:
@@ -32,24 +40,40 @@ def read_embeddings(source: str | Path, query: Query, progress: Progress = SILEN
             raise CuratorError(
                 f"“{source}” is neither a file nor a feature of {query.snapshot.dataset.name}."
             )
-    return embeddings_from(open_matrix(path), path.name, query, progress, str(path.absolute()))
+    matrix = open_matrix(path)
+    return embeddings_from(matrix, path.name, query, progress, str(path.absolute()), _stated_rows(path))
+
+
+def _stated_rows(path: Path) -> RowsOf | None:
+    with explaining(f"read {path}"), path.open("rb") as file:
+        size = file.seek(0, SEEK_END)
+        file.seek(max(size - max(map(len, TRAILERS.values())), 0))
+        end = file.read()
+    return next((rows_of for rows_of, trailer in TRAILERS.items() if end.endswith(trailer)), None)
 
 
 def embeddings_from(
-    matrix: Array, title: str, query: Query, progress: Progress = SILENT, source: str | None = None
+    matrix: Array,
+    title: str,
+    query: Query,
+    progress: Progress = SILENT,
+    source: str | None = None,
+    rows_of: RowsOf | None = None,
 ) -> Embeddings:
     """Take a row for each record, or for each box. A row that is all NaN stands for none."""
     with naming(title):
         require_matrix(matrix)
         _require_width(matrix.shape[1])
-        records, boxes = _owners_of_rows(len(matrix), query)
+        records, boxes = _owners_of_rows(len(matrix), query, rows_of)
         # They are copied, since a mapped file that is written again would end the process.
         vectors = np.empty(matrix.shape, np.float16)
         is_given = np.empty(len(matrix), bool)
         for start in progress.over(range(0, len(matrix), BLOCK_ROWS)):
             part = slice(start, start + BLOCK_ROWS)
             vectors[part], is_given[part] = _unit_rows(matrix[part], start + np.arange(BLOCK_ROWS), "Row")
-        return _of_given_rows(Embeddings(title, vectors, records, boxes, source), is_given)
+        return _of_given_rows(
+            Embeddings(title, vectors, records, boxes, source, rows_of is not None), is_given
+        )
 
 
 def readings_of(embeddings: Embeddings, query: Query) -> list[Embeddings]:
@@ -62,6 +86,8 @@ def readings_of(embeddings: Embeddings, query: Query) -> list[Embeddings]:
 
 def guesses_about(embeddings: Embeddings, query: Query) -> list[str]:
     """Say so if rows were taken for the records' where they could as well be the boxes'."""
+    if embeddings.is_kind_stated:
+        return []
     items = Items(query.current(), are_boxes=True)
     owners = items.records[items.first_frame]
     could_be_boxes = len(owners) == len(query.current()) and not np.array_equal(
@@ -105,22 +131,24 @@ def _require_width(width: int) -> None:
         raise CuratorError(f"An embedding takes 2 to {MOST_DIMENSIONS:,} numbers, and these have {width:,}.")
 
 
-def _owners_of_rows(count: int, query: Query) -> tuple[Ints, Floats | None]:
+def _owners_of_rows(count: int, query: Query, rows_of: RowsOf | None) -> tuple[Ints, Floats | None]:
     """Tell by their number whether rows are of the records or of the boxes: on disk, or else as edited."""
     layout = query.snapshot.layout
-    is_of_records = count in (len(query.on_disk), len(query.current()))
+    is_of_records = rows_of != "box" and count in (len(query.on_disk), len(query.current()))
     for columns in (query.on_disk, query.current()):
         items = Items(columns, are_boxes=True)
         if count and count == len(items.first_frame):
             records = items.records[items.first_frame]
             has_one_each = np.array_equal(records, np.arange(count))
-            if not is_of_records or (has_one_each and layout.has_box_classes and not layout.label.feature):
+            labels_boxes = has_one_each and layout.has_box_classes and not layout.label.feature
+            if labels_boxes or (not is_of_records and rows_of != "record"):
                 return records, items.corners(items.first_frame)
     if is_of_records:
         return np.arange(count), None
+    stated = f", one for each {rows_of}" if rows_of else ""
     boxes = f" and {counted(len(items.first_frame), 'box')}" if layout.boxes else ""
     raise CuratorError(
-        f"It has {counted(count, 'row')}, but {query.snapshot.dataset.name} has "
+        f"It has {counted(count, 'row')}{stated}, but {query.snapshot.dataset.name} has "
         f"{counted(len(query.current()), 'record')}{boxes}. It needs a row for each, in order."
     )
 
@@ -145,7 +173,7 @@ def _of_given_rows(embeddings: Embeddings, is_given: Mask) -> Embeddings:
         return embeddings
     boxes = None if embeddings.boxes is None else embeddings.boxes[is_given]
     vectors = embeddings.vectors[is_given]
-    return Embeddings(embeddings.title, vectors, embeddings.records[is_given], boxes, embeddings.source)
+    return replace(embeddings, vectors=vectors, records=embeddings.records[is_given], boxes=boxes, memo={})
 
 
 def _read_feature(name: str, query: Query, progress: Progress) -> Embeddings:

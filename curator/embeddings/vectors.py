@@ -38,6 +38,8 @@ class Embeddings:
     """
     source: str | None = None
     """The file or feature that they were read from, as the command line would name it."""
+    is_kind_stated: bool = False
+    """Whether their file said that they are of records, or of boxes."""
     memo: dict[str, Any] = field(default_factory=dict, repr=False)
     """What has been worked out from the vectors alone. Renumbered copies share it."""
 

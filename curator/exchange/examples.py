@@ -199,7 +199,7 @@ def _choose_skeletons(found: AnnotationSet, point_count: int, survey: Survey) ->
     if guess is None or any(_contradicts(each, guess) for each in fitting):
         return fitting
     if not found.are_crops:
-        survey.note("The points have no names, so a skeleton was guessed from their number", guess.name)
+        survey.note(f"The points have no names, so the skeleton “{guess.name}” was guessed from their number")
     return (guess,)
 
 

@@ -9,6 +9,7 @@ from curator.document.query import Query
 from curator.errors import CuratorError, Remedy, explaining
 from curator.object_class import ObjectClass
 from curator.predictions.features import file_names, source_ids
+from curator.predictions.formats import SEEN_KEY
 from curator.predictions.predictions import Predictions
 from curator.save.staging import Staging
 
@@ -32,12 +33,14 @@ def image_ids(query: Query, numbers: Ints) -> ImageIds:
     )
 
 
-def write_detections(path: Path, predictions: Predictions, ids: ImageIds) -> None:
-    """Write the file whole, or not at all."""
+def write_detections(path: Path, predictions: Predictions, ids: ImageIds, is_partial: bool = False) -> None:
+    """Write the file whole, or not at all. If only some records were seen, the last result lists them."""
     with Staging() as staging, explaining(f"write {path}"):
         with staging.path_for(path).open("w", encoding="utf-8") as file:
             file.write("[")
             for at, result in enumerate(_results(predictions, ids)):
+                if is_partial and at == len(predictions.detections) - 1:
+                    result[SEEN_KEY] = [ids[number] for number in predictions.covered.tolist()]
                 file.write(f"{',' if at else ''}\n{json.dumps(result)}")
             file.write("\n]\n")
         staging.commit()

@@ -7,6 +7,7 @@ import numpy as np
 from curator.arrays import Ints, offsets_of
 from curator.document import Snapshot
 from curator.document.query import query_for
+from curator.embeddings.reading import TRAILERS
 from curator.embeddings.vectors import BLOCK_ROWS
 from curator.errors import explaining
 from curator.jobs import SILENT, Progress
@@ -28,6 +29,7 @@ def write_embeddings(path: Path, embedded: Embedded, snapshot: Snapshot, progres
                 rows = slice(*np.searchsorted(places, [start, start + BLOCK_ROWS]))
                 block[places[rows] - start] = embeddings.vectors[rows]
                 file.write(block.tobytes())
+            file.write(TRAILERS["record" if embeddings.boxes is None else "box"])
         staging.commit()
 
 

@@ -25,6 +25,8 @@ from curator.text import read_text
 
 FEATURES = "image/detection"
 SCORE_FEATURE = f"{FEATURES}/score"
+SEEN_KEY = "curator_seen_v1"
+"""In the last of COCO results: the ids of all the images that the model was run on, if it skipped any."""
 _MAX_JSON_BYTES = 1 << 30
 _YOLO_WORDS = 6
 _FILES_SAMPLED = 20
@@ -42,6 +44,8 @@ class Listed:
     corners: Floats
     """In pixels for COCO, and in fractions otherwise."""
     scores: Floats
+    seen: Sequence[Label] = ()
+    """All the images that the model was run on, if the file says."""
 
 
 def read_coco(path: Path, progress: Progress) -> Listed:
@@ -64,7 +68,15 @@ def read_coco(path: Path, progress: Progress) -> Listed:
             with parsing_as(f"{path}, prediction {place + 1}", "a COCO result"):
                 raise
     values = np.array(rows, float).reshape(-1, 5)
-    return Listed("coco", images, classes, values[:, :4], values[:, 4])
+    return Listed("coco", images, classes, values[:, :4], values[:, 4], _seen_images(results, path))
+
+
+def _seen_images(results: list[Any], path: Path) -> list[str]:
+    """Gather the lists of all results, since those of several runs may have been joined."""
+    lists = [result[SEEN_KEY] for result in results if SEEN_KEY in result]
+    if not all(isinstance(each, list) for each in lists):
+        raise CuratorError(f"{path}: “{SEEN_KEY}” is not a list of image ids.")
+    return [_image_id(image) for each in lists for image in each]
 
 
 def _image_id(value: Any) -> str:

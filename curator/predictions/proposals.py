@@ -27,8 +27,6 @@ from curator.predictions.pairing import Pairing, pair_frame
 from curator.predictions.predictions import require_predictions
 from curator.predictions.rejections import are_rejected, rejection_tag
 
-MODEL_LABELLED = "model-labelled"
-"""The tag of the records in which a prediction was accepted."""
 TEMPLATES = {
     MISSING: "No box for the predicted {predicted} ({confidence:.2f}) at {left:.0f}, {top:.0f}.",
     WRONG_CLASS: "Box {object} is {labelled}, but the model sees {predicted} ({confidence:.2f}).",

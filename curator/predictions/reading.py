@@ -37,7 +37,7 @@ def load_predictions(
     query = query_for(document.snapshot, progress.part(0, 0.5))
     predictions = read_predictions(paths, query, skip_unmatched, progress.part(0.5, 1))
     document.adopt_layout(query.snapshot.layout)
-    document.attach({PREDICTIONS: predictions})
+    document.attach({PREDICTIONS: predictions}, document.history.as_saved)
     document.note_inputs(*paths)
     return predictions
 
@@ -69,7 +69,8 @@ def _fit(title: str, listed: Listed, query: Query, skip_unmatched: bool) -> Pred
     if not len(listed.scores):
         raise CuratorError("It holds no predictions.")
     notes: list[str] = []
-    records = _find_records(listed, query, notes)
+    found = _find_records(listed, query, notes)
+    records, seen = np.split(found, [len(listed.images)])
     strangers = [listed.images[row] for row in np.flatnonzero(records == _UNKNOWN).tolist()]
     _leave_out(strangers, "images", len(records), skip_unmatched, notes)
     classes, codes = _find_classes(listed, query, notes)
@@ -84,7 +85,13 @@ def _fit(title: str, listed: Listed, query: Query, skip_unmatched: bool) -> Pred
     facts = image_facts(query.current())
     corners = _in_pixels(listed, kept, facts[records[kept], :2])
     detections = Detections(records[kept], corners, codes[kept], listed.scores[kept]).ordered()
-    covered = _covered(listed, records[records != _UNKNOWN], query, notes)
+    predicted = records[records != _UNKNOWN]
+    if listed.seen:
+        covered = np.union1d(predicted, seen[seen != _UNKNOWN])
+        if unseen := len(facts) - len(covered):
+            notes.append(f"Records that the model was not run on are not judged: {unseen:,}.")
+    else:
+        covered = _covered(listed, predicted, query, notes)
     predictions = Predictions(detections, classes, covered, facts[covered], title, tuple(notes))
     _require_same_numbering(predictions, query)
     return predictions
@@ -105,7 +112,10 @@ def _leave_out(strangers: Sequence[Label], noun: str, total: int, may_skip: bool
 
 
 def _find_records(listed: Listed, query: Query, notes: list[str]) -> Ints:
-    """Find each prediction's record by whichever of id, file name and stem fits the most images."""
+    """Find the record of each prediction, and then of each image that is listed as seen.
+
+    They go by whichever of id, file name and stem fits the most images.
+    """
     if listed.form == "features":
         return np.array(listed.images, np.int64)
     ids = source_ids(query.current(), query.snapshot)
@@ -115,7 +125,8 @@ def _find_records(listed: Listed, query: Query, notes: list[str]) -> Ints:
     ways = [ids, names, stems, numbers] if listed.form == "coco" else [stems, ids]
     if not any(ids):
         ways.append([None if any(names) else str(number) for number in range(len(ids))])
-    wanted = set(listed.images)
+    images = [*listed.images, *listed.seen]
+    wanted = set(images)
     keys = max(ways, key=lambda way: len(wanted.intersection(way)))
     if not any(ids) and not any(names):
         notes.append("The records have no ids or file names, so image ids were taken as record numbers.")
@@ -129,7 +140,7 @@ def _find_records(listed: Listed, query: Query, notes: list[str]) -> Ints:
                 f"“{key}” could be record {found[key]} or {number}. Open only the split that it is for."
             )
         found[key] = number
-    return np.array([found.get(image, _UNKNOWN) for image in listed.images], np.int64)
+    return np.array([found.get(image, _UNKNOWN) for image in images], np.int64)
 
 
 def _find_classes(listed: Listed, query: Query, notes: list[str]) -> tuple[tuple[ObjectClass, ...], Ints]:

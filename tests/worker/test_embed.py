@@ -8,6 +8,9 @@ import pytest
 
 import curator as api
 from curator import folders
+from curator.document.query import query_for
+from curator.embeddings.reading import guesses_about, read_embeddings
+from curator.opening import open_document
 from tests.support.datasets import datum, detection_record, write_examples, write_lmdb
 from tests.support.models import write_model
 
@@ -114,3 +117,16 @@ def test_without_the_extra_it_says_how_to_add_it(curator, without_extra, pets):
     refusal = curator("embed", pets, status=2)
     assert "pip install" in refusal
     assert "[models]" in refusal
+
+
+@pytest.mark.parametrize(("options", "owners"), [([], [0, 1]), (["--objects"], [1, 1])])
+def test_a_file_says_whether_its_rows_are_of_records_or_boxes(curator, model, out, tmp_path, options, owners):
+    records = [detection_record(0, boxes=(), keypoints=False), detection_record(1, keypoints=False)]
+    path = write_examples(tmp_path / "uneven.tfrecord", records)
+    curator("embed", path, "--model", model, "-o", out, *options)
+    assert len(np.load(out)) == 2
+    with open_document([path]) as document:
+        query = query_for(document.snapshot)
+        embeddings = read_embeddings(out, query)
+        assert embeddings.records.tolist() == owners
+        assert guesses_about(embeddings, query) == []

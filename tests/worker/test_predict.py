@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from curator.opening import open_document
+from curator.predictions.reading import load_predictions
 from tests.support.datasets import detection_record, write_examples
 from tests.support.models import write_model
 
@@ -47,3 +49,11 @@ def test_ids_alone_are_a_guess(predict, model):
     printed, found = predict()
     assert "That is a guess" in printed
     assert [each["category_id"] for each in found[:3]] == [18, 72, 17]
+
+
+def test_records_that_were_left_out_are_not_judged(predict, pets, tmp_path):
+    predict("--where", "record = 1")
+    with open_document([pets]) as document:
+        predictions = load_predictions(document, [tmp_path / "found.json"])
+    assert predictions.covered.tolist() == [1]
+    assert "not run on are not judged: 1" in predictions.notes[-1]

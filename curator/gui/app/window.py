@@ -25,6 +25,7 @@ from curator.gui.menus import (
     button_rows,
     compare_menu,
     context_menus,
+    embeddings_menu,
     masks_menu,
     menu_bar,
     objects_menu,
@@ -107,6 +108,9 @@ class Window(ShellWindow):
             self.pages.welcome.add_button(commands[action])
         self.docks.findings.add_buttons(
             commands.listed(button_rows.FINDINGS_LEFT), commands.listed(button_rows.FINDINGS_RIGHT)
+        )
+        self.pages.editor.notice.add_suggestion_button(
+            commands[embeddings_menu.TAKE_SUGGESTION], commands[predictions_menu.ACCEPT].shortcut().toString()
         )
         self.pages.editor.notice.add_buttons(commands.listed(button_rows.FINDING_NOTICE))
         self.pages.editor.proposal.add_buttons(

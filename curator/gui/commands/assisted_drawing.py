@@ -10,6 +10,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from curator.document import Edit
+from curator.document.tags import MODEL_LABELLED
 from curator.errors import CuratorError
 from curator.geometry import Box, Mask, Shape
 from curator.geometry.conversions import NOUNS
@@ -152,7 +153,6 @@ def propose_landmarks(context: Context) -> None:
     from curator.gui.canvas.tools.guessed_landmarks import GuessedLandmarksTool
     from curator.models import landmark_proposals as proposals
     from curator.models.catalogue import EMBEDDER
-    from curator.predictions.proposals import MODEL_LABELLED
 
     session = context.session
     record, spec = session.shown, session.layout.landmarks
@@ -229,7 +229,6 @@ def _is_still_wanted(context: Context, record: LoadedRecord) -> bool:
 
 
 def _apply(context: Context, edit: Edit) -> None:
-    """Make an edit, and mark its record as a model's."""
+    """Make an edit, unless it changes nothing. Its title has the record tagged as a model's."""
     if not edit.is_empty:
         context.session.apply(edit)
-        context.workspace.prediction_state.mark_accepted(edit)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from curator.document.history import History
 from curator.errors import CuratorError
 from curator.gui.commands import findings, viewing
 from curator.gui.commands.context import Context
@@ -87,11 +88,11 @@ def read(context: Context, source: str | Path) -> None:
     _rank_and_attach(context, rank, source)
 
 
-def use(context: Context, embeddings: Embeddings) -> None:
-    """Rank the labels by these embeddings, and attach both."""
+def use(context: Context, embeddings: Embeddings, made_at: History) -> None:
+    """Rank the labels by these embeddings of the images as they were at `made_at`, and attach both."""
     from curator.embeddings.ranking import take_embeddings
 
-    _rank_and_attach(context, partial(take_embeddings, embeddings), None)
+    _rank_and_attach(context, partial(take_embeddings, embeddings), None, made_at)
 
 
 def read_probabilities(context: Context, path: Path) -> None:
@@ -106,10 +107,16 @@ def read_probabilities(context: Context, path: Path) -> None:
 
 
 def _rank_and_attach(
-    context: Context, rank: Callable[[Query, Progress], Ranked], source: str | Path | None
+    context: Context,
+    rank: Callable[[Query, Progress], Ranked],
+    source: str | Path | None,
+    made_at: History | None = None,
 ) -> None:
+    """Without `made_at`, the rows are taken to be of the images on disk."""
     session = context.session
-    if not session.downloads.permit("Ranking labels", lambda: _rank_and_attach(context, rank, source)):
+    if not session.downloads.permit(
+        "Ranking labels", lambda: _rank_and_attach(context, rank, source, made_at)
+    ):
         return
     snapshot = session.snapshot
 
@@ -123,7 +130,7 @@ def _rank_and_attach(
             if session.snapshot.dataset is not snapshot.dataset:
                 raise CuratorError("The sources changed while the labels were ranked. Try again.")
             session.document.note_inputs(source)
-            context.workspace.model_state.attach(ranked.changes)
+            context.workspace.model_state.attach(ranked.changes, made_at or snapshot.history.as_saved)
             context.shell.dismiss_banner(_BANNER)
             if ranked.notes:
                 context.shell.post_banner(_BANNER, " ".join(ranked.notes))

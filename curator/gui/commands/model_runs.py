@@ -10,6 +10,7 @@ import numpy as np
 from curator.arrays import Ints
 from curator.document import Snapshot
 from curator.document.confirmation import confirmed
+from curator.document.history import History
 from curator.gui.commands import embeddings, predictions
 from curator.gui.commands.context import Context
 from curator.gui.commands.model_access import has_extra, with_model
@@ -44,10 +45,10 @@ def compute_embeddings(context: Context) -> None:
     def work(runner: Runner, snapshot: Snapshot, numbers: Ints, progress: Progress) -> Embedded:
         return embed(runner, snapshot, numbers, dialog.objects, progress)
 
-    def done(embedded: Embedded) -> None:
+    def done(embedded: Embedded, made_at: History) -> None:
         settings.set("embedder", dialog.model)
         _show_notes(context, embedded.tally.notes)
-        embeddings.use(context, embedded.embeddings)
+        embeddings.use(context, embedded.embeddings, made_at)
 
     _run(context, "Embedding", dialog, work, done)
 
@@ -68,9 +69,9 @@ def run_detector(context: Context) -> None:
         query = query_for(snapshot, progress.part(0, 0), runner.cluster)
         return detect(runner, query, numbers, renames=dialog.renames, progress=progress)
 
-    def done(detected: Detected) -> None:
+    def done(detected: Detected, made_at: History) -> None:
         settings.set("detector", dialog.model)
-        predictions.use(context, detected.predictions)
+        predictions.use(context, detected.predictions, made_at)
 
     _run(context, "Detecting", dialog, work, done)
 
@@ -96,7 +97,7 @@ def _run(
     title: str,
     dialog: RunModelDialog,
     work: Callable[[Runner, Snapshot, Ints, Progress], T],
-    done: Callable[[T], None],
+    done: Callable[[T, History], None],
 ) -> None:
     """Show the dialog, get its model, and do the work in a job.
 
@@ -121,11 +122,11 @@ def _run(
             with Worker() as worker:  # Of its own, so that it holds up no tool, and gives its memory back.
                 return work(Runner(worker, model, cluster), scanned, numbers, progress)
 
-        session.jobs.start(title, job, finish)
+        def finish(result: T) -> None:
+            with session.reporting_errors():
+                done(result, snapshot.history)
 
-    def finish(result: T) -> None:
-        with session.reporting_errors():
-            done(result)
+        session.jobs.start(title, job, finish)
 
     if dialog.run():
         with_model(context, dialog.model, start)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from curator.document import Edit, Snapshot
+from curator.document.history import History
 from curator.errors import CuratorError, Remedy
 from curator.gui.commands.context import Context
 from curator.gui.dialogs import file_dialogs
@@ -68,7 +69,7 @@ def load(context: Context, paths: Sequence[Path], skip_unmatched: bool = False) 
             if not session.is_open or session.snapshot.dataset is not snapshot.dataset:
                 raise CuratorError("The dataset changed meanwhile. Load the predictions again.")
             session.document.note_inputs(*paths)
-            use(context, predictions)
+            use(context, predictions, snapshot.history.as_saved)
 
     def offer_to_skip(error: BaseException) -> bool:
         if not isinstance(error, CuratorError) or error.remedy is not Remedy.SKIP_UNMATCHED:
@@ -81,12 +82,12 @@ def load(context: Context, paths: Sequence[Path], skip_unmatched: bool = False) 
     job = session.jobs.start("Reading predictions", read, show, offer_to_skip)
 
 
-def use(context: Context, predictions: Predictions) -> None:
-    """Attach predictions, and show their panel."""
+def use(context: Context, predictions: Predictions, made_at: History) -> None:
+    """Attach predictions for the images as they were at `made_at`, and show their panel."""
     from curator.predictions.predictions import PREDICTIONS
 
     context.session.document.share_marks()  # Attaching runs the checks, which need the rejections.
-    context.workspace.model_state.attach({PREDICTIONS: predictions})
+    context.workspace.model_state.attach({PREDICTIONS: predictions}, made_at)
     context.shell.show_dock(Dock.PREDICTIONS)
     context.shell.dismiss_banner(PREDICTIONS)
     if predictions.notes:
@@ -106,7 +107,6 @@ def accept(context: Context) -> None:
     proposal.accept(editor)
     edit = Edit.of_editor(proposal.title, shown.number, editor)
     context.session.apply(edit)
-    state.mark_accepted(edit)
     context.session.status_message.emit(edit.title)
 
 
@@ -137,10 +137,8 @@ def accept_all(context: Context) -> None:
     )
     if not message_boxes.ask(context.parent, question, detail, "Accept All"):
         return
-    made: list[Edit] = []
 
     def make(snapshot: Snapshot, progress: Progress) -> Edit:
-        made.append(proposals.accept_all(snapshot, marks, confidence, records, progress))
-        return made[0]
+        return proposals.accept_all(snapshot, marks, confidence, records, progress)
 
-    apply_when_ready(session, "Accepting predictions", make, then=lambda: state.mark_accepted(made[0]))
+    apply_when_ready(session, "Accepting predictions", make)

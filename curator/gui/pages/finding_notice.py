@@ -34,6 +34,14 @@ class FindingNotice(QFrame):
         for action in actions:
             self._row.addWidget(controls.action_button(action))
 
+    def add_suggestion_button(self, action: QAction, keys: str) -> None:
+        """Put a button after the message that is there only while the action can be taken."""
+        button = controls.action_button(action)
+        button.setText(f"Take Suggestion ({keys})")
+        self._row.addWidget(button)
+        button.setVisible(action.isEnabled())
+        action.enabledChanged.connect(button.setVisible)
+
     def show_finding(self, finding: Finding | None, count: int) -> None:
         """Show one of the record's `count` findings. With none, the notice hides."""
         self.setVisible(finding is not None and finding.record is not None)

@@ -31,7 +31,9 @@ class ProposalBar(QFrame):
     def show_proposal(self, state: PredictionState) -> None:
         self.setVisible(state.is_active)
         text = "The model proposes no change here at this confidence."
-        if state.proposal:
+        if not state.has_seen_frame:
+            text = "The model has not seen this image as it is now."
+        elif state.proposal:
             text = f"{state.position + 1} of {len(state.proposals)}: {state.proposal.message}"
         self.text.setText(text)
         self.text.setToolTip(plain_text.tooltip(text))

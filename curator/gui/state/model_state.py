@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, TypeVar
 from PySide6.QtCore import QObject, Signal
 
 from curator.document.attachments import Attachment, Attachments
+from curator.document.history import History
 from curator.errors import CuratorError
 from curator.geometry import Box, Mask, Polygon, RotatedBox, Shape
 from curator.gui.state.query_state import QueryState
@@ -93,10 +94,10 @@ class ModelState(QObject):
         if self._worker:
             self._worker.close()
 
-    def attach(self, changes: Mapping[str, Attachment | None]) -> None:
+    def attach(self, changes: Mapping[str, Attachment | None], made_at: History | None = None) -> None:
         """Attach data by its kind, or with None detach it. A filter that names a lost column is cleared."""
         before = self._session.snapshot.attached_scopes()
-        self._session.attach(changes)
+        self._session.attach(changes, made_at)
         lost = before.keys() - self._session.snapshot.attached_scopes().keys()
         filter_ = self._query_state.wanted or self._query_state.filter
         if any(f"{prefix}." in filter_.where.lower() for prefix in lost):

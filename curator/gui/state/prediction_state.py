@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from curator.arrays import Floats, Ints
-from curator.document import Edit
+from curator.arrays import Floats
 from curator.gui.state.audit_state import AuditState
 from curator.gui.state.current_record import LoadedRecord
 from curator.gui.state.finding_selection import FindingSelection
@@ -42,6 +41,8 @@ class PredictionState(QObject):
         self.proposals: list[Proposal] = []
         """What the model would change in the frame on show."""
         self.position = 0
+        self.has_seen_frame = False
+        """Whether the predictions say anything of the frame on show, if only that it is empty."""
         self.evaluation: Evaluation | None = None
         self.task = LatestTask(self, "evaluation")
         self._session = session
@@ -53,12 +54,9 @@ class PredictionState(QObject):
         self._captions: list[str] = []
         self._rejections: set[tuple[str, int]] = set()
         self._evaluated_query: object = None
-        self._accepted: dict[Edit, tuple[Ints, bool]] = {}
-        """For each edit that accepted predictions: the records that it tagged, and whether it is in force."""
         session.attached.connect(self._on_attached)
-        session.opened.connect(self._on_opened)
+        session.opened.connect(self._on_attached)
         session.marked.connect(self._on_marked)
-        session.edited.connect(self._follow_undo)
         session.shown_changed.connect(self._read)
         findings.changed.connect(self._read)
 
@@ -96,17 +94,6 @@ class PredictionState(QObject):
         self.position = (self.position + 1) % len(self.proposals)
         self._show()
 
-    def mark_accepted(self, edit: Edit) -> None:
-        """Tag an edit's records as a model's, for as long as it is not undone."""
-        from curator.predictions.proposals import MODEL_LABELLED
-
-        records = np.setdiff1d(
-            edit.records, self._session.document.marks.get(MODEL_LABELLED, edit.records[:0])
-        )
-        if len(records):
-            self._accepted[edit] = records, True
-            self._session.mark(MODEL_LABELLED, records, on=True)
-
     def evaluate(self) -> None:
         """Bring `evaluation` up to date in the background."""
         predictions = self.predictions
@@ -126,10 +113,6 @@ class PredictionState(QObject):
         self.evaluation = evaluation
         self._evaluated_query = self._evaluated_query if evaluation else None
         self.evaluated.emit()
-
-    def _on_opened(self) -> None:
-        self._accepted = {}
-        self._on_attached()
 
     def _on_attached(self) -> None:
         self.task.forget()
@@ -153,15 +136,6 @@ class PredictionState(QObject):
             self._audit_state.check_again(np.array([number for _, number in differing]))
         self._read()
 
-    def _follow_undo(self) -> None:
-        for edit, (records, was_done) in list(self._accepted.items()):
-            is_done = self._session.document.history.is_done(edit)
-            if is_done != was_done:
-                from curator.predictions.proposals import MODEL_LABELLED
-
-                self._accepted[edit] = records, is_done
-                self._session.mark(MODEL_LABELLED, records, on=is_done)
-
     def _read(self) -> None:
         """Pair the frame on show with its predictions."""
         predictions = self.predictions
@@ -169,6 +143,7 @@ class PredictionState(QObject):
             return
         self.proposals = []
         self.position = 0
+        self.has_seen_frame = False
         self._boxes = self._boxes[:0]
         self._captions = []
         shown = self._session.shown
@@ -184,6 +159,7 @@ class PredictionState(QObject):
         pairing = pair_frame(predictions, shown.number, shown.frame)
         if pairing is None:
             return
+        self.has_seen_frame = True
         marks = self._session.document.marks
         is_shown = (pairing.predicted.scores >= predictions.confidence) & ~are_rejected(pairing, marks)
         visible = pairing.predicted.take(is_shown)

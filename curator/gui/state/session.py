@@ -14,9 +14,10 @@ from curator.arrays import NO_INTS, Ints, holds
 from curator.containers import Damage
 from curator.document import DISMISSED, Document, Edit, Receipt, Snapshot
 from curator.document.attachments import Attachment
+from curator.document.history import History
 from curator.document.prepared import PreparedEdit
 from curator.document.renumbering import renumber_one
-from curator.document.tags import dismissals
+from curator.document.tags import MODEL_LABELLED, dismissals
 from curator.errors import CuratorError
 from curator.gui.state.current_record import LoadedRecord, RecordLoader
 from curator.gui.state.downloads import Downloads
@@ -57,6 +58,8 @@ class Session(QObject):
     """Records were added at the end, or that was undone. The others keep their numbers."""
     marked = Signal()
     attached = Signal()
+    outdated = Signal(str)
+    """Says which records have lost what a model said of them."""
     """A model's data was attached to the records, or detached."""
     findings_changed = Signal()
     shown_changed = Signal()
@@ -70,6 +73,7 @@ class Session(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
+        self._model_labelled: Ints | None = None
         self.jobs = JobQueue(self, explain)
         self.record_selection = RecordSelection(self)
         self.object_selection = ObjectSelection(self)
@@ -241,12 +245,13 @@ class Session(QObject):
         self.set_findings(self._all_findings)
         self.marked.emit()
 
-    def attach(self, changes: Mapping[str, Attachment | None]) -> None:
+    def attach(self, changes: Mapping[str, Attachment | None], made_at: History | None = None) -> None:
         """Attach a model's data by its kind, or with None detach it, and tell the widgets."""
         self._require_unpaused()
-        self.document.attach(changes)
+        self.document.attach(changes, made_at)
         self._refresh_shown()
         self.attached.emit()
+        self._tell_of_outdated()
 
     def set_findings(self, findings: Findings | None) -> None:
         """Take what the checks have found, or forget it."""
@@ -296,6 +301,17 @@ class Session(QObject):
             self.replaced.emit()
         self._refresh_shown()
         self.edited.emit(records)
+        if self.document.marks.get(MODEL_LABELLED) is not self._model_labelled:
+            self._model_labelled = self.document.marks.get(MODEL_LABELLED)
+            self.marked.emit()
+        if self.document.attachment_notice:
+            self.attached.emit()
+            self._tell_of_outdated()
+
+    def _tell_of_outdated(self) -> None:
+        if notice := self.document.attachment_notice:
+            self.document.attachment_notice = None
+            self.outdated.emit(notice)
 
     def pause(self, paused: bool) -> None:
         """Stop all reading while a save renames files, or take it up again."""
