@@ -17,8 +17,8 @@ from curator.text import decode_text, read_text
 _MOST_BYTES = 512 << 20
 _PEEKED_BYTES = 1 << 18
 _SUM_TOLERANCE = 0.05
-_RECORD_TITLES = ("record", "")
-"""pandas leaves the title of its index empty."""
+_SEPARATOR_LINE = re.compile(r"sep=[,;\t]")
+"""Excel's way to name the separator."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +56,8 @@ def begins_like_probabilities(path: Path) -> bool:
 
 
 def _parse(lines: Sequence[str]) -> ProbabilityTable:
+    if lines and _SEPARATOR_LINE.fullmatch(lines[0]):
+        lines = ["", *lines[1:]]
     first = next((line for line in lines if line.strip()), "")
     delimiter = next((each for each in "\t;" if each in first), ",")
     header = None
@@ -65,6 +67,8 @@ def _parse(lines: Sequence[str]) -> ProbabilityTable:
         for cells in reader:
             if not "".join(cells).strip():
                 continue
+            while not cells[-1].strip():
+                cells.pop()
             if header is None and not rows and _is_header(cells, delimiter):
                 header = [cell.strip() for cell in cells]
                 continue
@@ -77,9 +81,19 @@ def _parse(lines: Sequence[str]) -> ProbabilityTable:
     if not rows:
         raise CuratorError("It holds no rows of numbers.")
     values = np.stack(rows)
-    if header and header[0].lower() in _RECORD_TITLES:
-        return ProbabilityTable(values[:, 1:], header[1:], _record_numbers(values[:, 0]))
-    return ProbabilityTable(values, header, None)
+    column = _record_column(header) if header else None
+    if header is None or column is None:
+        return ProbabilityTable(values, header, None)
+    classes = header[:column] + header[column + 1 :]
+    return ProbabilityTable(np.delete(values, column, axis=1), classes, _record_numbers(values[:, column]))
+
+
+def _record_column(header: Sequence[str]) -> int | None:
+    """Find the column of record numbers. pandas puts its index first, with no title."""
+    titles = [title.lower() for title in header]
+    if not titles[0]:
+        return 0
+    return titles.index("record") if "record" in titles else None
 
 
 def _numbers(cells: Sequence[str], delimiter: str) -> Array:

@@ -55,3 +55,15 @@ def test_dropped_probabilities_are_taken_and_misfits_refused(ui, tmp_path):
     np.savetxt(tmp_path / "p.csv", np.eye(3)[TRUTH] * 0.94 + 0.02, delimiter=",")
     ui.drop(tmp_path / "p.csv")
     assert sorted(listed(ui)) == WRONG
+
+
+def test_the_list_of_suspects_does_not_take_away_a_record_that_was_opened_meanwhile(ui, tmp_path):
+    path, vectors = write_labelled(tmp_path)
+    ui.drop(path)
+    ui.drop(vectors)
+    ui.press("Ctrl+Shift+K", "Home")
+    number = ui.session.record_selection.number
+    ui.window.workspace.audit_state.run()
+    ui.window.commands["embeddings.suspects"].trigger()
+    ui.press("Ctrl+3")
+    assert (ui.session.record_selection.number, len(listed(ui))) == (number, len(TRUTH))

@@ -27,6 +27,7 @@ def follow(context: Context) -> None:
     session.downloads.asked.connect(lambda purpose, then: _ask_to_download(context, purpose, then))
     session.downloads.failed.connect(lambda reason: _after_failed_download(context, reason))
     session.edited.connect(lambda _: _report_journal(context))
+    session.attached.connect(lambda: context.shell.dismiss_banner("outdated"))
     session.outdated.connect(lambda text: context.shell.post_banner("outdated", text))
     session.marked.connect(partial(_report_journal, context))
 

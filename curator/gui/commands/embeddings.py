@@ -146,16 +146,23 @@ def _rank_and_attach(
 
 
 def show_suspects(context: Context) -> None:
-    """List the records whose labels are in doubt, worst first."""
+    """List the records whose labels are in doubt, worst first, unless the user has moved on meanwhile."""
+
+    def place() -> tuple[Page, int | None]:
+        return context.workspace.view.page, context.session.record_selection.number
+
+    asked_at = place()
 
     def choose() -> None:
         from curator.audit import CHECKS
 
         found = context.session.findings
-        if found is not None and len(found.of_check(LABEL_CHECK)):
+        if found is None or not len(found.of_check(LABEL_CHECK)):
+            context.session.status_message.emit("No label is in doubt.")
+        elif place() == asked_at:  # Otherwise a key that is meant for one record would reach another.
             context.workspace.finding_selection.choose_check(CHECKS[LABEL_CHECK])
         else:
-            context.session.status_message.emit("No label is in doubt.")
+            context.session.status_message.emit("Click Suspect label to see the worst first.")
 
     context.shell.show_dock(Dock.FINDINGS)
     context.workspace.audit_state.when_current(choose)
