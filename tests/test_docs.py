@@ -1,5 +1,6 @@
 """The manual's commands, examples and links work."""
 
+import json
 import re
 import shlex
 import shutil
@@ -36,6 +37,8 @@ def annotation_sets(drawn, tmp_path_factory):
         data.take(range(3)).export(folder / "VOC2012", format="voc")
         data.take(range(3)).export(folder / "COCO2017", format="coco", split={"val2017": 1})
     written = folder / "COCO2017" / "annotations" / "val2017.json"
+    results = [label | {"score": 0.9} for label in json.loads(written.read_text())["annotations"]]
+    (folder / "results.json").write_text(json.dumps(results))
     written.rename(written.with_name("instances_val2017.json"))
     return folder
 

@@ -82,6 +82,8 @@ class Actions:
         self._canvas = canvas
         self._window = window
         self._guard = KeyGuard(window)
+        self._running = 0
+        """How many commands are under way. One may start another."""
         self.specs = {action.id: action for menu in menus for action in menu.actions()}
         self._actions = {id_: self._create(spec) for id_, spec in self.specs.items()}
         for menu in menus:
@@ -106,11 +108,18 @@ class Actions:
                 holder.addAction(self[action])
 
     def update(self) -> None:
-        """Enable and check each action, as the workspace now stands."""
+        """Enable and check each action, as the workspace now stands.
+
+        A command changes the workspace many times, so while one runs this waits for its end.
+        """
+        if self._running:
+            return
+        workspace = self._context.workspace
         for id_, spec in self.specs.items():
-            self[id_].setEnabled(spec.when(self._context.workspace))
+            action = self._actions[id_]
+            action.setEnabled(spec.when(workspace))
             if spec.checked:
-                self[id_].setChecked(spec.checked(self._context.workspace))
+                action.setChecked(spec.checked(workspace))
 
     def _create(self, spec: Action) -> QAction:
         action = QAction(spec.text, self._window, checkable=spec.checked is not None)
@@ -128,7 +137,11 @@ class Actions:
         return action
 
     def _run(self, spec: Action, _checked: bool = False) -> None:
-        spec.perform(self._context)
+        self._running += 1
+        try:
+            spec.perform(self._context)
+        finally:
+            self._running -= 1
         self.update()
 
     def _build_menu(self, menu: Menu) -> QMenu:

@@ -1,12 +1,12 @@
 """The class names on boxes, thinned out so that they never bury the image."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
-from curator.arrays import Floats
+from curator.arrays import Array, Floats
 from curator.gui.render.layer import Layer
 from curator.gui.render.painting import caption_area, paint_caption
 
@@ -35,28 +35,36 @@ def _choose_captioned(painter: QPainter, layer: Layer, boxes: Mapping[int, QRect
         return named
     named.sort(key=lambda index: -_size(boxes[index]))
     room = _SHARE_OF_IMAGE * _size(view & layer.placement.rect([0, 0, *layer.annotation.size]))
+    tried = named[:_MOST_TRIED]
+    areas = [
+        caption_area(painter, layer.annotation.caption(index) or "", boxes[index].topLeft())
+        for index in tried
+    ]
+    covered = _covered(areas, [boxes[index] for index in in_view])
+    covers_another = (covered & np.not_equal.outer(tried, in_view)).any(axis=1)
     chosen: dict[int, QRectF] = {}
-    corners = np.array([boxes[index].getCoords() for index in in_view])
-    for index in named[:_MOST_TRIED]:
-        area = caption_area(painter, layer.annotation.caption(index) or "", boxes[index].topLeft())
+    for position in np.flatnonzero(~covers_another).tolist():
+        index = tried[position]
+        area = areas[position]
         if _size(area) > room or area.width() > _WIDEST_FOR_BOX * boxes[index].width():
             continue
-        if any(map(area.intersects, chosen.values())):
-            continue
-        if all(in_view[row] == index for row in _covered(area, corners)):
+        if not any(map(area.intersects, chosen.values())):
             chosen[index] = area
             room -= _size(area)
     return list(chosen)
 
 
-def _covered(caption: QRectF, corners: Floats) -> list[int]:
-    """Find the rows of the boxes that a caption covers too much of."""
-    left, top, right, bottom = corners.T
-    width = np.maximum(np.minimum(right, caption.right()) - np.maximum(left, caption.left()), 0)
-    height = np.maximum(np.minimum(bottom, caption.bottom()) - np.maximum(top, caption.top()), 0)
-    is_covered = width * height > _MOST_OF_A_BOX * (right - left) * (bottom - top)
-    rows: list[int] = np.flatnonzero(is_covered).tolist()
-    return rows
+def _covered(captions: Sequence[QRectF], boxes: Sequence[QRectF]) -> Array:
+    """Tell whether each caption covers too much of each box. A row is a caption."""
+    caption_left, caption_top, caption_right, caption_bottom = _edges(captions)[:, :, None]
+    left, top, right, bottom = _edges(boxes)
+    width = np.maximum(np.minimum(right, caption_right) - np.maximum(left, caption_left), 0)
+    height = np.maximum(np.minimum(bottom, caption_bottom) - np.maximum(top, caption_top), 0)
+    return np.asarray(width * height > _MOST_OF_A_BOX * (right - left) * (bottom - top))
+
+
+def _edges(areas: Sequence[QRectF]) -> Floats:
+    return np.array([area.getCoords() for area in areas], float).reshape(-1, 4).T
 
 
 def _size(area: QRectF) -> float:
