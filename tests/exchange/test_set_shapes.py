@@ -15,6 +15,7 @@ from pycocotools.coco import COCO
 
 from curator.containers import DamagedRecord
 from curator.document import Edit, SetFeatures
+from curator.document.query import query_for
 from curator.errors import CuratorError
 from curator.exchange.segmentations import Outline, RunLengths, run_length_fields
 from curator.export import Plan, export
@@ -68,6 +69,12 @@ def mixed(make):
 
 
 # COCO
+
+
+def test_statistics_say_that_they_skip_the_vertices(mixed):
+    summaries = query_for(mixed.snapshot).statistics()["features"]
+    assert summaries["image/object/polygon/x"]["skipped"] == 10
+    assert summaries["image/object/polygon/length"]["max"] == 7
 
 
 @settings(derandomize=True, deadline=None, max_examples=40)

@@ -16,6 +16,7 @@ from curator.document.query.terms import FeatureType, feature_lists, feature_typ
 from curator.document.quoting import quote_name
 from curator.document.snapshot import Snapshot
 from curator.jobs import Progress
+from curator.layouts.shapes.attributes import holds_vertices
 from curator.messages import Kind
 
 _COMMONEST = 5
@@ -51,7 +52,10 @@ def schema_of(columns: Columns) -> list[FeatureSchema]:
 
 
 def summaries_of(columns: Columns, snapshot: Snapshot, progress: Progress) -> dict[str, dict[str, Any]]:
-    """Describe every feature. Lists that the columns leave out are read from the records."""
+    """Describe every feature. Lists that the columns leave out are read from the records.
+
+    The vertices of an annotation set are counted as skipped, since converting them all is slow.
+    """
     images = set(map(features.shown_name, features.embedded_image_features(snapshot.layout)))
     summaries_so_far: dict[str, _FeatureSummary] = {}
     cut_short: dict[str, Ints] = {}
@@ -64,7 +68,9 @@ def summaries_of(columns: Columns, snapshot: Snapshot, progress: Progress) -> di
         )
         summaries_so_far[name].add(table)
         numbers = features.cut_short(table, name, seen_as.kinds)
-        if len(numbers) and not (seen_as.is_text and name in images):
+        is_pixels = seen_as.is_text and name in images
+        is_unconverted = snapshot.dataset.imported and holds_vertices(snapshot.layout, name)
+        if len(numbers) and not is_pixels and not is_unconverted:
             cut_short[name] = numbers
     for name, rows in omitted_rows(snapshot, cut_short, progress):
         summaries_so_far[name].add(rows)
