@@ -32,7 +32,8 @@ if TYPE_CHECKING:
 
 _NAME, _DIGIT, _COUNT, _HIDE = range(4)
 _KEY_SIZE = QSize(32, 16)
-_SWATCH_WIDTH = 28
+_SWATCH_WIDTH = 32
+"""With the margins on both sides of it and of the text."""
 _FEWEST_SEARCHED = 12
 """A shorter list has no search field."""
 
