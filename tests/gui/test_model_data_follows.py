@@ -88,7 +88,7 @@ def test_scores_of_a_set_survive_saving(ui, predicted, in_place):
 
     before = mean_ap(ui), scores()
     if in_place:
-        ui.save()
+        ui.answer("Save", "OK").save()
     else:
         ui.answer(predicted.with_name("copy.tfrecord")).press("Ctrl+Shift+S")
     assert len(ui.session.snapshot) == 11
