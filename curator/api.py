@@ -618,7 +618,8 @@ class Records:
         with _running(model or DETECTOR, download, scheduler) as runner:
             predictions = detect(runner, query, numbers, min_score, classes).predictions
         if out:
-            write_detections(Path(out), predictions, ids)
+            is_partial = len(predictions.covered) < len(query.snapshot)
+            write_detections(Path(out), predictions, ids, is_partial)
         self._shared.document.attach({PREDICTIONS: predictions})
         return [explain(note, KEYWORDS) for note in predictions.notes]
 

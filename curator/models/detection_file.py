@@ -33,7 +33,7 @@ def image_ids(query: Query, numbers: Ints) -> ImageIds:
     )
 
 
-def write_detections(path: Path, predictions: Predictions, ids: ImageIds, is_partial: bool = False) -> None:
+def write_detections(path: Path, predictions: Predictions, ids: ImageIds, is_partial: bool) -> None:
     """Write the file whole, or not at all. If only some records were seen, the last result lists them."""
     with Staging() as staging, explaining(f"write {path}"):
         with staging.path_for(path).open("w", encoding="utf-8") as file:

@@ -30,3 +30,10 @@ def test_predictions_reach_the_checks_for_the_records_that_were_seen(pets, model
     notes = pets.take([1, 2]).predict(model)
     assert notes[0].endswith("say which class is which (classes=).")
     assert [finding.record for finding in pets.check("box-missing")] == [2]
+
+
+def test_a_file_of_some_records_predictions_says_nothing_of_the_rest(pets, model, tmp_path):
+    pets.take([1, 2]).predict(model, out=tmp_path / "results.json")
+    expected = pets.evaluate().map
+    pets.use_predictions(tmp_path / "results.json")
+    assert pets.evaluate().map == pytest.approx(expected)
