@@ -15,7 +15,7 @@ from curator.sample import write_sample
 from tests.support.datasets import datum, write_lmdb
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 NEEDS_A_SERVER = re.compile(r"://|--scheduler")
 
 
@@ -88,11 +88,12 @@ def test_links_lead_somewhere(page):
 
 
 def test_the_readme_lists_every_page():
-    assert not [page.name for page in PAGES[1:] if f"docs/{page.name}" not in PAGES[0].read_text("utf-8")]
+    readme = PAGES[0].read_text("utf-8")
+    assert not [page.name for page in PAGES[1:] if page.relative_to(ROOT).as_posix() not in readme]
 
 
 def test_the_architecture_page_names_real_files_and_every_folder_of_the_window():
-    page = (ROOT / "docs" / "architecture.md").read_text("utf-8")
+    page = (ROOT / "docs" / "dev" / "architecture.md").read_text("utf-8")
     paths = set(re.findall(r"`([\w/]+(?:/|\.py))`", page)) - {"curator/"}
     assert not [path for path in paths if not (ROOT / "curator" / path).exists()]
     folders = {f"gui/{each.parent.name}/" for each in (ROOT / "curator" / "gui").glob("*/__init__.py")}
