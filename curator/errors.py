@@ -62,6 +62,10 @@ class Malformed(CuratorError):
     """Bytes that are not the message they were taken for."""
 
 
+class CannotHold(CuratorError):
+    """A format has no place for an edit."""
+
+
 class ShapesNotMeasured(CuratorError):
     """A question that needs a pass over every shape, where long work is not allowed."""
 

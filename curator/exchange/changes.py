@@ -7,14 +7,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from curator.arrays import Array
-from curator.errors import CuratorError
 from curator.exchange.entries import ImageEntry
 from curator.exchange.photos import Photo
 from curator.geometry import Instance
-
-
-class CannotHold(CuratorError):
-    """A set's format has no place for an edit."""
 
 
 @dataclass(frozen=True)

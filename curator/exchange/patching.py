@@ -6,12 +6,12 @@ from pathlib import Path
 
 from curator.dataset import Imported
 from curator.document import Snapshot
-from curator.errors import CuratorError, Remedy, naming
-from curator.exchange.changes import CannotHold, EntryChange, FileChanges, SetChange
+from curator.errors import CannotHold, CuratorError, Remedy, naming
+from curator.exchange.changes import EntryChange, FileChanges, SetChange
 from curator.exchange.orientation import orientation_of
 from curator.exchange.patchers import box_table, class_folders, coco, labelme, mask_folders, voc, yolo
+from curator.exchange.patchers.patched_files import PatchedFiles
 from curator.exchange.patchers.patcher import Patcher, Starter
-from curator.exchange.patchers.text_patch import PatchedFiles
 from curator.exchange.photos import Photo
 from curator.exchange.readers import photos
 from curator.exchange.record_changes import RecordComparer

@@ -8,7 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from curator.arrays import Array, Floats, Ints
-from curator.exchange.changes import CannotHold, EntryChange, FileChanges, SetChange
+from curator.errors import CannotHold
+from curator.exchange.changes import EntryChange, FileChanges, SetChange
 from curator.exchange.entries import ImageEntry
 from curator.exchange.mask_files import numbers_in
 from curator.exchange.photos import Photo

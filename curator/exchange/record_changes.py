@@ -10,7 +10,8 @@ import numpy as np
 
 from curator.arrays import Array
 from curator.document import Snapshot
-from curator.exchange.changes import CannotHold, EntryChange, ObjectChange
+from curator.errors import CannotHold
+from curator.exchange.changes import EntryChange, ObjectChange
 from curator.exchange.object_tracking import track_objects
 from curator.exchange.patchers.patcher import Patcher
 from curator.exchange.photos import Photo

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
 from curator.arrays import Ints
-from curator.errors import CuratorError
+from curator.errors import CannotHold, CuratorError
 from curator.exchange.carriers import coco, labelme, voc, yolo
 from curator.exchange.carriers.carrier import Carrier, CarryingWriter, Originals
-from curator.exchange.changes import CannotHold
 from curator.exchange.patching import edit_annotations
 from curator.exchange.source import SetSource
 from curator.export.resolved_plan import ResolvedPlan

@@ -12,9 +12,9 @@ from curator.arrays import Ints
 from curator.dataset import Dataset, Imported
 from curator.document import Receipt, Snapshot
 from curator.document.undo_splices import UndoSplicesBuilder
-from curator.errors import CuratorError, explaining
+from curator.errors import CannotHold, CuratorError, explaining
 from curator.exchange import open_set
-from curator.exchange.changes import CannotHold, FileChanges
+from curator.exchange.changes import FileChanges
 from curator.exchange.patching import plan_save
 from curator.exchange.read_back import require_as_meant
 from curator.exchange.readers import photos

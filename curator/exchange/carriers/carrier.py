@@ -6,7 +6,7 @@ from pathlib import Path
 
 from curator.exchange.entries import ImageEntry
 from curator.exchange.losses import Losses
-from curator.exchange.patchers.text_patch import PatchedFiles
+from curator.exchange.patchers.patched_files import PatchedFiles
 from curator.exchange.source import SetSource
 from curator.exchange.writers.file_names import FileNames
 from curator.exchange.writers.pictures import extract_pictures

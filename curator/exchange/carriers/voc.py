@@ -6,11 +6,11 @@ from pathlib import Path
 
 from curator.exchange.carriers.carrier import Carrier, Originals, WrittenSplits, annotation_files
 from curator.exchange.losses import Losses
-from curator.exchange.patchers.text_patch import TextPatch
 from curator.exchange.patchers.xml_text import Element, NewElement
 from curator.exchange.source import SetSource
 from curator.exchange.survey import Survey
 from curator.exchange.vocabulary import VOC_FLAGS
+from curator.text_patches.text_patch import TextPatch
 
 _LIST_OF_SPLIT = re.compile(r"ImageSets/Main/(train|val|test|trainval|default)\.txt", re.IGNORECASE)
 _PLACE = ("folder", "filename")

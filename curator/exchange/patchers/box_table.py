@@ -5,16 +5,18 @@ from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
-from curator.exchange.changes import CannotHold, EntryChange, SetChange
+from curator.errors import CannotHold
+from curator.exchange.changes import EntryChange, SetChange
 from curator.exchange.entries import AnnotationSet
-from curator.exchange.patchers.numbers import FRACTION_DECIMALS, PIXEL_DECIMALS, NumberStyle
+from curator.exchange.patchers.patched_files import PatchedFiles
 from curator.exchange.patchers.patcher import Patcher, class_text
 from curator.exchange.patchers.split_places import SplitPlaces
-from curator.exchange.patchers.text_patch import PatchedFiles, TextPatch
 from curator.exchange.readers.box_cells import WORD
 from curator.exchange.readers.box_table import ONE_CELL, find_columns, split_rows
 from curator.exchange.source import SetSource
 from curator.geometry import Box, Instance
+from curator.text_patches.numbers import FRACTION_DECIMALS, PIXEL_DECIMALS, NumberStyle
+from curator.text_patches.text_patch import TextPatch
 
 _STYLE_ROWS = 200
 _PADDED = re.compile(r"(\s*)(.*?)(\s*)", re.DOTALL)

@@ -4,10 +4,11 @@ import itertools
 import re
 from pathlib import Path
 
-from curator.exchange.changes import CannotHold, EntryChange, SetChange
+from curator.errors import CannotHold
+from curator.exchange.changes import EntryChange, SetChange
 from curator.exchange.entries import ImageEntry
+from curator.exchange.patchers.patched_files import PatchedFiles
 from curator.exchange.patchers.patcher import Patcher, image_file, is_free
-from curator.exchange.patchers.text_patch import PatchedFiles
 from curator.exchange.source import SetSource
 from curator.exchange.vocabulary import UNLABELLED_FOLDER, class_name
 from curator.text import first_few

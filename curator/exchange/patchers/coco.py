@@ -10,17 +10,18 @@ from typing import Any
 from curator.exchange.changes import EntryChange, ObjectChange, SetChange
 from curator.exchange.lines import parse_integer
 from curator.exchange.patchers.coco_segmentations import edit_segmentation, new_segmentation
-from curator.exchange.patchers.json_text import Node, Verbatim, number_style, spell_numbers
-from curator.exchange.patchers.numbers import PIXEL_DECIMALS, NumberStyle
+from curator.exchange.patchers.patched_files import PatchedFiles
 from curator.exchange.patchers.patcher import Patcher, Starter
 from curator.exchange.patchers.split_places import SplitPlaces
-from curator.exchange.patchers.text_patch import PatchedFiles, TextPatch
 from curator.exchange.photos import Photo
 from curator.exchange.regions import box_fits_region
 from curator.exchange.source import SetSource
 from curator.exchange.vocabulary import class_name
 from curator.geometry import UNLABELLED, Box, Keypoints, Mask, Polygon
 from curator.text import counted
+from curator.text_patches.json_text import Node, Verbatim, number_style, spell_numbers
+from curator.text_patches.numbers import PIXEL_DECIMALS, NumberStyle
+from curator.text_patches.text_patch import TextPatch
 
 _FIRST_FILE = "annotations.json"
 _USUAL_KEYS = ("area", "iscrowd")

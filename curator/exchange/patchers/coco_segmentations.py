@@ -1,13 +1,13 @@
 """Saving an object's polygon or mask into a COCO annotation, in the form that it has there."""
 
-from curator.exchange.changes import CannotHold
-from curator.exchange.patchers.json_text import Node, Verbatim, number_style
+from curator.errors import CannotHold
 from curator.exchange.patchers.json_vertices import respell, set_numbers
-from curator.exchange.patchers.numbers import PIXEL_DECIMALS, NumberStyle
 from curator.exchange.photos import Photo
 from curator.exchange.segmentations import run_length_fields
 from curator.geometry import Instance, Mask, Polygon
 from curator.geometry.polygon import FEWEST_VERTICES
+from curator.text_patches.json_text import Node, Verbatim, number_style
+from curator.text_patches.numbers import PIXEL_DECIMALS, NumberStyle
 
 
 def new_segmentation(instance: Instance, photo: Photo, style: NumberStyle) -> object:

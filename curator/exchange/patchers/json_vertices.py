@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from curator.exchange.lines import parse_number
-from curator.exchange.patchers.json_text import Node, Verbatim
-from curator.exchange.patchers.numbers import NumberStyle
+from curator.text_patches.json_text import Node, Verbatim
+from curator.text_patches.numbers import NumberStyle
 
 
 def respell(numbers: Sequence[Node], values: Sequence[float], style: NumberStyle) -> list[Verbatim]:

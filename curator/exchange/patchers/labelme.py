@@ -6,19 +6,21 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 
-from curator.exchange.changes import CannotHold, EntryChange, ObjectChange, SetChange
+from curator.errors import CannotHold
+from curator.exchange.changes import EntryChange, ObjectChange, SetChange
 from curator.exchange.labelme_shapes import VERSION, Drawn, drawings_of
 from curator.exchange.lines import parse_number
-from curator.exchange.patchers.json_text import Node, number_style, spell_numbers
 from curator.exchange.patchers.json_vertices import respell, set_numbers
-from curator.exchange.patchers.numbers import PIXEL_DECIMALS, NumberStyle
+from curator.exchange.patchers.patched_files import PatchedFiles
 from curator.exchange.patchers.patcher import Patcher, Starter, class_text, image_file, outline_error
 from curator.exchange.patchers.split_places import SplitPlaces
-from curator.exchange.patchers.text_patch import PatchedFiles, TextPatch
 from curator.exchange.regions import REGIONS, box_fits_region
 from curator.exchange.source import SetSource
 from curator.exchange.vocabulary import class_name
 from curator.geometry import HIDDEN, UNLABELLED, Box, Instance, Keypoints, Mask, Shape
+from curator.text_patches.json_text import Node, number_style, spell_numbers
+from curator.text_patches.numbers import PIXEL_DECIMALS, NumberStyle
+from curator.text_patches.text_patch import TextPatch
 
 _SHAPES = (Box, Keypoints, *REGIONS)
 _BOX_TOLERANCE = 0.5

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from curator.arrays import Array
-from curator.errors import CuratorError
-from curator.exchange.changes import CannotHold, EntryChange, FileChanges
+from curator.errors import CannotHold, CuratorError
+from curator.exchange.changes import EntryChange, FileChanges
 from curator.exchange.mask_files import IGNORE, VOC_OBJECTS, MaskFile, numbers_in, voc_png
 from curator.exchange.patchers.patcher import require_free
 from curator.exchange.regions import are_alike

@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 
-from curator.exchange.changes import CannotHold, EntryChange, SetChange
+from curator.errors import CannotHold
+from curator.exchange.changes import EntryChange, SetChange
 from curator.exchange.mask_files import numbers_in
 from curator.exchange.patchers.mask_files import save_class_mask, save_object_mask
+from curator.exchange.patchers.patched_files import PatchedFiles
 from curator.exchange.patchers.patcher import Patcher
-from curator.exchange.patchers.text_patch import PatchedFiles
 from curator.exchange.patchers.voc import edit_lists
 from curator.exchange.readers.voc_masks import class_under, root_of
 from curator.exchange.source import SetSource

@@ -4,9 +4,10 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path
 
-from curator.exchange.changes import CannotHold, FileChanges, SetChange
+from curator.errors import CannotHold
+from curator.exchange.changes import FileChanges, SetChange
 from curator.exchange.entries import ImageEntry
-from curator.exchange.patchers.text_patch import PatchedFiles
+from curator.exchange.patchers.patched_files import PatchedFiles
 from curator.exchange.source import SetSource
 from curator.geometry import Instance
 

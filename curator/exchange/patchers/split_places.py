@@ -6,7 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from curator.dataset.splits import split_in_name
-from curator.exchange.changes import CannotHold, EntryChange, FileChanges
+from curator.errors import CannotHold
+from curator.exchange.changes import EntryChange, FileChanges
 from curator.exchange.entries import ImageEntry
 from curator.exchange.patchers.patcher import image_file, require_free
 from curator.exchange.source import SetSource

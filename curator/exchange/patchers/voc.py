@@ -5,19 +5,21 @@ from collections.abc import Sequence
 from html import escape
 from pathlib import Path
 
-from curator.exchange.changes import CannotHold, EntryChange, ObjectChange, SetChange
+from curator.errors import CannotHold
+from curator.exchange.changes import EntryChange, ObjectChange, SetChange
 from curator.exchange.lines import split_lines
 from curator.exchange.patchers.mask_files import save_class_mask, save_object_mask
-from curator.exchange.patchers.numbers import PIXEL_DECIMALS, NumberStyle
+from curator.exchange.patchers.patched_files import PatchedFiles
 from curator.exchange.patchers.patcher import Patcher, Starter, class_text, image_file
 from curator.exchange.patchers.split_places import SplitPlaces
-from curator.exchange.patchers.text_patch import PatchedFiles, TextPatch
 from curator.exchange.patchers.xml_text import Element, NewElement
 from curator.exchange.source import SetSource
 from curator.exchange.survey import Survey
 from curator.exchange.vocabulary import VOC_FLAGS
 from curator.geometry import UNLABELLED, VISIBLE, Box, Instance, Keypoints, Mask
 from curator.layouts.skeletons import skeleton_of
+from curator.text_patches.numbers import PIXEL_DECIMALS, NumberStyle
+from curator.text_patches.text_patch import TextPatch
 
 _SIDES = ("xmin", "ymin", "xmax", "ymax")
 _TAGS = {"view": "pose", **{flag: flag for flag in VOC_FLAGS}}

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
-from curator.exchange.changes import CannotHold, EntryChange, SetChange
+from curator.errors import CannotHold
+from curator.exchange.changes import EntryChange, SetChange
 from curator.exchange.entries import ImageEntry
 from curator.exchange.finder import ImageFinder
 from curator.exchange.lines import split_lines
+from curator.exchange.patchers.patched_files import PatchedFiles
 from curator.exchange.patchers.patcher import Patcher, Starter, image_file
 from curator.exchange.patchers.split_places import SplitPlaces, move
-from curator.exchange.patchers.text_patch import PatchedFiles
 from curator.exchange.patchers.yolo_lines import LineStyle, edit_labels
 from curator.exchange.patchers.yolo_names import add_split, edit_class_count, edit_names, spell_name
 from curator.exchange.patchers.yolo_outlines import fit_to_lines

@@ -5,13 +5,14 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from curator.arrays import Floats
-from curator.exchange.changes import CannotHold, EntryChange, ObjectChange
+from curator.errors import CannotHold
+from curator.exchange.changes import EntryChange, ObjectChange
 from curator.exchange.entries import ImageEntry
 from curator.exchange.lines import Line, split_lines
-from curator.exchange.patchers.numbers import FRACTION_DECIMALS, NumberStyle
-from curator.exchange.patchers.text_patch import Span, TextPatch
 from curator.exchange.patchers.yolo_outlines import ring_of
 from curator.geometry import HIDDEN, UNLABELLED, Box, Instance, Keypoints
+from curator.text_patches.numbers import FRACTION_DECIMALS, NumberStyle
+from curator.text_patches.text_patch import Span, TextPatch
 
 _BOX_WORDS = 5
 """The class, the centre and the size."""

@@ -5,10 +5,10 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from curator.exchange.changes import CannotHold
+from curator.errors import CannotHold
 from curator.exchange.patchers.split_places import with_split
-from curator.exchange.patchers.text_patch import TextPatch
 from curator.exchange.vocabulary import UNUSED_CLASS
+from curator.text_patches.text_patch import TextPatch
 
 _PLAIN = re.compile(r"[^\W\d][\w .\-/]*")
 _NO_TEXT = ("y", "n", "yes", "no", "on", "off", "true", "false", "null")

@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 from curator.arrays import Floats
-from curator.exchange.changes import CannotHold, EntryChange, ObjectChange
+from curator.errors import CannotHold
+from curator.exchange.changes import EntryChange, ObjectChange
 from curator.exchange.entries import ImageEntry
 from curator.exchange.patchers.patcher import outline_error
 from curator.exchange.readers.yolo_lines import LineKind

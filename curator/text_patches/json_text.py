@@ -8,8 +8,8 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from curator.exchange.patchers.numbers import NumberStyle
-from curator.exchange.patchers.text_patch import TextPatch
+from curator.text_patches.numbers import NumberStyle
+from curator.text_patches.text_patch import TextPatch
 
 _SPACE = re.compile(r"\s*")
 _BETWEEN = re.compile(r"[\s,:]*")

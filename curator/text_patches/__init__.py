@@ -1,0 +1,1 @@
+"""Changing values in a text, with all its other bytes left as they are."""
