@@ -13,7 +13,7 @@ from curator.errors import CuratorError, Note, Remedy, explain, naming
 from tests.support.datasets import detection_record, write_examples
 
 PACKAGE = Path(curator.__file__).parent
-FRONT_ENDS = {"cli", "gui", "api", "api.py"}
+FRONT_ENDS = {"cli", "gui", "api"}
 WRITE_COMMANDS = {"batch/command_line.py", "export/presets.py"}
 FLAG = re.compile(r"(?<![\w-])(?<!var\()--[a-z][a-z-]*[a-z](?![\w:-])|`curator [a-z]")
 WIDGET = re.compile(

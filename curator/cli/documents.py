@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from curator.cli.output import printable, progress_bar
-from curator.errors import CuratorError, explaining
 
 if TYPE_CHECKING:
     from curator.document import Document, Snapshot
@@ -53,11 +52,6 @@ def require_writable(out: Path, *snapshots: Snapshot) -> None:
 
     Call it before the work, which may take long.
     """
-    from curator.export.inputs import require_not_input
+    from curator.export import inputs
 
-    with explaining(f"write {out}"):
-        if out.is_dir():
-            raise CuratorError(f"Cannot write {out}: it is a folder.")
-        if not out.parent.is_dir():
-            raise CuratorError(f"Cannot write {out}: there is no such folder.")
-    require_not_input(out, *snapshots)
+    inputs.require_writable(out, *snapshots)

@@ -5,11 +5,11 @@ from typing import Annotated
 
 from typer import Option
 
-from curator.cli.documents import open_for_command, require_writable
+from curator.cli.documents import open_for_command
 from curator.cli.handover import print_remarks
-from curator.cli.model_runs import Sample, Yes, chosen_records, running
+from curator.cli.model_runs import Sample, Yes, matching_records, terminal_caller
 from curator.cli.options import LabelMap, LayoutName, MessageName, Paths, Proto, Scheduler, Where, YoloLines
-from curator.cli.output import printable, progress_bar
+from curator.cli.output import printable
 
 
 def embed(
@@ -32,26 +32,15 @@ def embed(
     yolo_lines: YoloLines = None,
 ) -> None:
     """Turn images or boxes into vectors, with a model. A second run takes what it can from the cache."""
-    from curator.jobs.cluster import cluster_at
-    from curator.models import embedding
     from curator.models.catalogue import EMBEDDER
-    from curator.models.embedding_file import write_embeddings
-    from curator.models.extra import require_extra
-    from curator.models.passes import require_input
+    from curator.models.runs import Run, run_embedder
     from curator.text import counted
 
-    require_extra()
     model = model or EMBEDDER
-    cluster = cluster_at(scheduler)
+    caller = terminal_caller(yes, scheduler)
     with open_for_command(paths, layout, label_map, proto, message, yolo_lines) as document:
-        if out:
-            require_writable(out, document.snapshot)
-        numbers = chosen_records(document, where, sample, cluster)
-        require_input(document.snapshot, numbers, objects)
-        with running(model, yes, cluster) as runner, progress_bar("Embedding") as progress:
-            embedded = embedding.embed(runner, document.snapshot, numbers, objects, progress)
-        if out:
-            write_embeddings(out, embedded, document.snapshot)
+        run = Run(model, matching_records(document, where, caller.cluster), sample, out)
+        embedded = run_embedder(document.snapshot, run, caller, objects)
     print_remarks(embedded.tally.notes)
     count = counted(len(embedded.embeddings.records), "box" if objects else "image")
     summary = f"Embedded {count} with {model} ({embedded.tally.cached:,} from the cache)."

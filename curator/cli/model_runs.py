@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import sys
-from contextlib import AbstractContextManager
 from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
@@ -19,7 +18,7 @@ if TYPE_CHECKING:
     from curator.arrays import Ints
     from curator.document import Document
     from curator.jobs.executors import Executor
-    from curator.models.runner import Runner
+    from curator.models.runner import Caller
 
 Sample = Annotated[
     int | None,
@@ -28,22 +27,23 @@ Sample = Annotated[
 Yes = Annotated[bool, Option("--yes", "-y", help="Download the model without asking.")]
 
 
-def chosen_records(document: Document, where: str, sample: int | None, cluster: Executor | None) -> Ints:
-    """Scan the dataset, and list the records to run the model on."""
+def matching_records(document: Document, where: str, cluster: Executor | None) -> Ints | None:
+    """Scan the dataset, and list the records that meet the condition. None stands for all."""
     from curator.document.query import query_for
-    from curator.models.passes import choose_records
 
     confirm_layout(document, cluster)
     with progress_bar("Filtering") as progress:
-        matching = query_for(document.snapshot, progress, cluster).select(where) if where else None
-    return choose_records(document.snapshot, matching, sample)
+        return query_for(document.snapshot, progress, cluster).select(where) if where else None
 
 
-def running(name: str, yes: bool, cluster: Executor | None) -> AbstractContextManager[Runner]:
-    """Get a model ready, and end its process afterwards."""
-    from curator.models import runner
+def terminal_caller(yes: bool, scheduler: str | None) -> Caller:
+    """Have a run ask and show its progress on the terminal. Without the extra, refuse at once."""
+    from curator.jobs.cluster import cluster_at
+    from curator.models.extra import require_extra
+    from curator.models.runner import Caller
 
-    return runner.running(name, partial(_announce, yes=yes), cluster, partial(progress_bar, "Downloading"))
+    require_extra()
+    return Caller(partial(_announce, yes=yes), cluster_at(scheduler), progress_bar)
 
 
 def _announce(download: str, yes: bool) -> None:

@@ -5,11 +5,11 @@ from typing import Annotated
 
 from typer import Option
 
-from curator.cli.documents import open_for_command, require_writable
+from curator.cli.documents import open_for_command
 from curator.cli.handover import print_remarks
-from curator.cli.model_runs import Sample, Yes, chosen_records, running
+from curator.cli.model_runs import Sample, Yes, matching_records, terminal_caller
 from curator.cli.options import LabelMap, LayoutName, MessageName, Paths, Proto, Scheduler, Where, YoloLines
-from curator.cli.output import printable, progress_bar
+from curator.cli.output import printable
 from curator.cli.remedies import explain
 
 
@@ -35,33 +35,20 @@ def predict(
     yolo_lines: YoloLines = None,
 ) -> None:
     """Find boxes with an object detector. A second run takes what it can from the cache."""
-    from curator.document.query import query_for
-    from curator.jobs.cluster import cluster_at
     from curator.models.catalogue import DETECTOR
     from curator.models.classes import parse_renames
-    from curator.models.detection import detect
-    from curator.models.detection_file import image_ids, write_detections
-    from curator.models.extra import require_extra
-    from curator.models.passes import require_input
+    from curator.models.runs import Run, run_detector
     from curator.text import counted
 
-    require_extra()
     model = model or DETECTOR
+    caller = terminal_caller(yes, scheduler)
     renames = parse_renames(classes)
-    cluster = cluster_at(scheduler)
     with open_for_command(paths, layout, label_map, proto, message, yolo_lines) as document:
-        require_writable(out, document.snapshot)
-        numbers = chosen_records(document, where, sample, cluster)
-        require_input(document.snapshot, numbers)
-        query = query_for(document.snapshot, executor=cluster)
-        ids = image_ids(query, numbers)
-        with running(model, yes, cluster) as runner, progress_bar("Predicting") as progress:
-            detected = detect(runner, query, numbers, min_score, renames, progress)
-        predictions = detected.predictions
-        is_partial = len(predictions.covered) < len(query.snapshot)
-        write_detections(out, predictions, ids, is_partial)
+        run = Run(model, matching_records(document, where, caller.cluster), sample, out)
+        detected = run_detector(document.snapshot, run, caller, min_score, renames)
+    predictions = detected.predictions
     print_remarks(map(explain, predictions.notes))
-    if is_partial:
+    if detected.is_partial:
         print_remarks(
             ["Other tools will take a record that was left out for one in which nothing was found."]
         )

@@ -104,6 +104,16 @@ def require_not_input(out: Path, *snapshots: Snapshot) -> None:
         Inputs(snapshot).require_other(out)
 
 
+def require_writable(out: Path, *snapshots: Snapshot) -> None:
+    """Refuse a path for a picture or a report that cannot be written, or that is an input."""
+    with explaining(f"write {out}"):
+        if out.is_dir():
+            raise CuratorError(f"Cannot write {out}: it is a folder.")
+        if not out.parent.is_dir():
+            raise CuratorError(f"Cannot write {out}: there is no such folder.")
+    require_not_input(out, *snapshots)
+
+
 def _side_files(source: Source) -> Iterator[Path]:
     """What belongs to a source without holding its records. Some of these may not exist."""
     path = source.path

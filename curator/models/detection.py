@@ -28,6 +28,8 @@ class Detected:
 
     predictions: Predictions
     tally: Tally
+    is_partial: bool
+    """Whether the model did not see some of the dataset's records."""
 
 
 def detect(
@@ -66,7 +68,7 @@ def detect(
     notes = (*model_pass.tally.notes, *_class_notes(match, ids[~kept]))
     images = image_facts(query.current())[covered]
     predictions = Predictions(detections, tuple(places), covered, images, runner.model.title, notes)
-    return Detected(predictions, model_pass.tally)
+    return Detected(predictions, model_pass.tally, is_partial=len(covered) < len(query.snapshot))
 
 
 def _class_notes(match: ClassMatch, left_out: Ints) -> list[str]:

@@ -19,8 +19,6 @@ from curator.models.worker import Worker
 
 _BATCH_REGIONS = 32
 _BATCHES_FOR_A_CLUSTER = 256
-Bar = Callable[[], AbstractContextManager[Progress]]
-"""Shows progress while its block runs."""
 
 
 @dataclass(frozen=True)
@@ -59,26 +57,29 @@ class Runner:
         return [answer for answers in self.cluster.map(run_job, jobs, progress) for answer in answers]
 
 
-@contextmanager
-def running(
-    name: str,
-    ask: Callable[[str], None],
-    cluster: Executor | None = None,
-    bar: Bar = lambda: nullcontext(SILENT),
-) -> Iterator[Runner]:
-    """Get a model ready, and end its process afterwards.
+@dataclass(frozen=True)
+class Caller:
+    """What a command or a script brings to a run."""
 
-    `ask` is told of each download beforehand, and raises to forbid it.
-    """
+    ask: Callable[[str], None]
+    """Is told of each download beforehand, and raises to forbid it."""
+    cluster: Executor | None = None
+    bar: Callable[[str], AbstractContextManager[Progress]] = lambda title: nullcontext(SILENT)
+    """Shows progress under a title, while its block runs."""
+
+
+@contextmanager
+def running(name: str, caller: Caller) -> Iterator[Runner]:
+    """Get a model ready, and end its process afterwards."""
     with Worker() as worker:
         model = find_model(worker, name)
         if isinstance(model, Download):
-            ask(f"This will download {model}.")
-            with bar() as progress:
+            caller.ask(f"This will download {model}.")
+            with caller.bar("Downloading") as progress:
                 model = download_model(worker, model, progress)
-        if cluster and model.cluster_terms:
-            ask(model.cluster_terms)
-        yield Runner(worker, model, cluster)
+        if caller.cluster and model.cluster_terms:
+            caller.ask(model.cluster_terms)
+        yield Runner(worker, model, caller.cluster)
 
 
 @dataclass(frozen=True)
