@@ -9,9 +9,9 @@ import numpy as np
 from PIL import Image
 
 from curator.arrays import Array, Floats, Pixels
+from curator.jobs.protocol import Values
 from curator.layouts.image import pixels
 from curator.layouts.image.stored import StoredImage
-from curator.models.protocol import Values
 
 Region = tuple[int, int, int, int]
 """Left, top, right and bottom, in whole pixels."""

@@ -12,9 +12,9 @@ from curator.errors import CuratorError
 from curator.jobs import SILENT, Progress
 from curator.jobs.cluster import Unseen
 from curator.jobs.executors import Executor
+from curator.jobs.protocol import Values
 from curator.models.catalogue import Download, Model, download_model, find_model
 from curator.models.pictures import Picture
-from curator.models.protocol import Values
 from curator.models.worker import Worker
 
 _BATCH_REGIONS = 32

@@ -13,9 +13,9 @@ from hypothesis import given
 from hypothesis.extra import numpy as arrays
 
 from curator.errors import Cancelled, CuratorError
-from curator.jobs import Progress
-from curator.models import protocol
-from curator.models.worker import Worker, WorkerDied
+from curator.jobs import Progress, protocol
+from curator.jobs.worker import WorkerDied
+from curator.models.worker import Worker
 
 NUMBERS = arrays.boolean_dtypes() | arrays.integer_dtypes() | arrays.floating_dtypes()
 ARRAYS = arrays.arrays(NUMBERS, arrays.array_shapes(min_dims=0, min_side=0))

@@ -7,9 +7,9 @@ from PIL import Image
 from curator.arrays import Array, Pixels
 from curator.errors import CuratorError
 from curator.jobs import Progress
+from curator.jobs.protocol import Values
 from curator.layouts.image.pixels import Undecodable
 from curator.models.pictures import Picture
-from curator.models.protocol import Values
 from curator.models.tasks.loading import SAFELY, device, kept, load_config, load_model
 from curator.models.tasks.resnets import replace_timm_backbone
 

@@ -12,9 +12,9 @@ from transformers.image_processing_base import ImageProcessingMixin
 from curator.arrays import Array, Pixels
 from curator.errors import CuratorError
 from curator.jobs import Progress
+from curator.jobs.protocol import Values
 from curator.layouts.image.pixels import Undecodable
 from curator.models.pictures import Picture
-from curator.models.protocol import Values
 from curator.models.tasks.loading import device, kept, load_model
 
 _CPU_BATCH = 8

@@ -13,7 +13,7 @@ from tqdm import tqdm
 
 from curator.errors import CuratorError
 from curator.jobs import Progress
-from curator.models.protocol import Values
+from curator.jobs.protocol import Values
 
 _CONFIG = "config.json"
 _PROCESSORS = ("preprocessor_config.json", "processor_config.json")

@@ -9,7 +9,7 @@ import transformers
 
 from curator.arrays import Pixels
 from curator.jobs import Progress
-from curator.models.protocol import Values
+from curator.jobs.protocol import Values
 from curator.models.tasks.loading import imagenet_batch, kept, load_model
 
 

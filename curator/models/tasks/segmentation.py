@@ -11,7 +11,7 @@ from PIL import Image
 from curator.arrays import Array, Floats, Pixels
 from curator.errors import CuratorError
 from curator.jobs import Progress
-from curator.models.protocol import Values
+from curator.jobs.protocol import Values
 from curator.models.tasks.loading import device, imagenet_batch, kept, load_config, load_model
 
 _CPU_SIDE = 512

@@ -1,4 +1,4 @@
-"""What passes between Curator and its model worker: JSON and arrays of numbers. Nothing is pickled.
+"""What passes between Curator and a worker: JSON and arrays of numbers. Nothing is pickled.
 
 A message is the length of a JSON header, the header, and then the bytes of the arrays that it lists.
 """

@@ -1,4 +1,4 @@
-"""The worker's program: it runs the tasks that arrive on stdin, and answers on stdout."""
+"""A worker's program: it runs the tasks that arrive on stdin, and answers on stdout."""
 
 import importlib
 import os
@@ -9,15 +9,14 @@ import threading
 from typing import IO
 
 from curator.errors import CuratorError
-from curator.jobs import Progress
-from curator.models import protocol
-from curator.models.protocol import Values
+from curator.jobs import Progress, protocol
+from curator.jobs.protocol import Values
 
 _OUT_OF_MEMORY_WORDS = ("out of memory", "allocate memory", "not enough memory")
 _LONGEST_CAUSE = 400
 
 
-def main(package: str) -> None:
+def main(package: str, subject: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent hears Ctrl+C too, and ends this process.
     incoming, outgoing = _take_pipes()
     requests = queue.SimpleQueue[Values]()
@@ -30,7 +29,7 @@ def main(package: str) -> None:
 
     progress = Progress(lambda fraction: send({"progress": fraction}))
     while True:
-        send(_answer(package, requests.get(), progress))
+        send(_answer(package, subject, requests.get(), progress))
 
 
 def _take_pipes() -> tuple[IO[bytes], IO[bytes]]:
@@ -50,7 +49,7 @@ def _listen(incoming: IO[bytes], requests: queue.SimpleQueue[Values]) -> None:
         os._exit(1)
 
 
-def _answer(package: str, request: Values, progress: Progress) -> Values:
+def _answer(package: str, subject: str, request: Values, progress: Progress) -> Values:
     module, _, function = request["task"].rpartition(".")
     try:
         task = getattr(importlib.import_module(f"{package}.{module}"), function)
@@ -58,15 +57,15 @@ def _answer(package: str, request: Values, progress: Progress) -> Values:
     except CuratorError as error:
         return {"refusal": str(error)}
     except Exception as error:
-        return {"refusal": _describe(error)}
+        return {"refusal": _describe(subject, error)}
 
 
-def _describe(error: Exception) -> str:
+def _describe(subject: str, error: Exception) -> str:
     cause = " ".join(str(error).split())[:_LONGEST_CAUSE]
     if isinstance(error, MemoryError) or any(words in cause.lower() for words in _OUT_OF_MEMORY_WORDS):
-        return "The model ran out of memory. No edits were lost. Close other programs, or use a smaller one."
-    return f"The model failed with {type(error).__name__}: {cause}"
+        return f"The {subject} ran out of memory. No edits were lost. Close other programs, and try again."
+    return f"The {subject} failed with {type(error).__name__}: {cause}"
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(*sys.argv[1:])
