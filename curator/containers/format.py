@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
 
-from curator.containers.source import Form, Source
+from curator.containers.source import Form, Schema, Source
 from curator.containers.streams import Stream
 from curator.containers.writer import Writer
+from curator.extras import Extra
 
 Recogniser = Callable[[Path, Stream, bytes], Source | None]
 """Takes a file, its stream and its first bytes. A source that it returns owns the stream."""
@@ -28,17 +29,25 @@ class ContainerFormat:
     """One kind of container. Its module defines one of these, and `registry.py` lists it."""
 
     name: str
-    """As in `--format` and in JSON. It never changes once it is released."""
+    """As in JSON. It never changes once it is released."""
+    export_name: str | None = None
+    """As in `--format`, where `name` already means something else."""
     title: str
     suffix: str
     """The usual ending of a new source's name."""
     framework: Framework | None = None
+    message: str | None = None
+    """The name of the only message that a new source can hold. None if it takes any payload."""
+    extra: Extra | None = None
+    """What must be installed to read or write it. Recognising a file must work without."""
 
     recognise: Recogniser | None = None
     """Opens a file that proves to be of this format."""
     guess: Recogniser | None = None
     """Opens a file that may be of this format. It is tried only when no format has proof."""
     recognise_folder: Callable[[Path], Source | None] | None = None
+    list_shards: Callable[[Path], Sequence[Path] | None] | None = None
+    """Gives the shards in order, for a folder or a list file that says which they are. None for any other."""
     is_shard_name: Callable[[str], bool] = lambda name: False
     """Whether a file name, in lower case, promises records. Such a file is never passed over."""
     can_defer: bool = False
@@ -50,6 +59,8 @@ class ContainerFormat:
     """Begins a save, for a format that does not simply write all of the source's files anew with `writer`."""
     compressions: tuple[str, ...] = ()
     """Those that it can be written with, apart from "none"."""
+    keeps_bytes: bool = True
+    """False if a rewritten file keeps the values of unedited records, but not their bytes."""
     keyed: bool = False
     """Whether each record has a key."""
     holds_many: bool = True
@@ -64,7 +75,10 @@ class ContainerFormat:
     data_file: str | None = None
     """Set if a new source is a folder: the name of the file in it that holds the records."""
     companions: Callable[[Path], Iterable[Path]] = lambda path: ()
-    """Gives the files that belong to a source without holding its records. They may not exist."""
+    """Gives the files that belong to a source without holding its records. They may not exist.
+
+    Beside a file that is named like a shard, they are passed over, whatever their own names promise.
+    """
     companion_names: re.Pattern[str] | None = None
     """Their names in lower case, by which they are passed over in a folder."""
     lock_file: Callable[[Path], Path | None] = lambda path: None
@@ -74,6 +88,12 @@ class ContainerFormat:
     def is_writable(self) -> bool:
         return self.writer is not None
 
+    @property
+    def format_name(self) -> str:
+        """As in `--format`."""
+        return self.export_name or self.name
+
     def new_form(self) -> Form:
         """Return the form that a new source has unless the user asks for another."""
-        return Form(self.name, folder=self.data_file is not None)
+        schema = Schema(self.message) if self.message else None
+        return Form(self.name, folder=self.data_file is not None, schema=schema)

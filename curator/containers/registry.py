@@ -1,5 +1,6 @@
 """Every container, and the ways to find the right one: by name, by content or by purpose."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from curator.containers import leveldb, lmdb, prefixed, single, tfrecord
@@ -28,6 +29,7 @@ ONE_RECORD_CONTAINER = single.FORMAT
 """For a message that is a file by itself, such as a mean image."""
 
 _BY_NAME = {container.name: container for container in CONTAINERS}
+_BY_FORMAT_NAME = {container.format_name: container for container in CONTAINERS}
 _HEAD_BYTES = 512
 
 
@@ -36,8 +38,8 @@ class Unrecognised(CuratorError):
 
 
 def container_named(name: str | None) -> ContainerFormat | None:
-    """Return the container of this name, or None if there is none."""
-    return _BY_NAME.get(name or "")
+    """Return the container that an export format of this name writes, or None if there is none."""
+    return _BY_FORMAT_NAME.get(name or "")
 
 
 def container_of(form: Form) -> ContainerFormat:
@@ -71,6 +73,25 @@ def is_named_like_side_file(path: Path) -> bool:
     name = path.name.lower()
     patterns = [container.companion_names for container in CONTAINERS if container.companion_names]
     return is_common_side_name(name) or any(pattern.fullmatch(name) for pattern in patterns)
+
+
+def listed_shards(path: Path) -> Sequence[Path] | None:
+    """Return the shards that a folder or a list file names as its own. None if no container claims it."""
+    for container in CONTAINERS:
+        shards = container.list_shards(path) if container.list_shards else None
+        if shards is not None:
+            return shards
+    return None
+
+
+def companions_among(paths: Sequence[Path]) -> set[Path]:
+    """Return the files that belong to those of these paths that are named like shards."""
+    companions: set[Path] = set()
+    for container in CONTAINERS:
+        for path in paths:
+            if container.is_shard_name(path.name.lower()):
+                companions.update(container.companions(path))
+    return companions
 
 
 def open_database(folder: Path) -> Source | None:
@@ -130,6 +151,8 @@ def create(path: Path, form: Form) -> Writer:
     container = container_of(form)
     if container.writer is None:
         raise CuratorError(f"Curator reads {container.title}, but cannot write it.")
+    if container.extra:
+        container.extra.require(f"Writing {container.title}")
     return container.writer(path, form)
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -38,6 +38,16 @@ def past_limit(size: int) -> str:
 
 
 @dataclass(frozen=True)
+class Schema:
+    """A source's own statement of what its payloads are, which takes the place of detection."""
+
+    message: str
+    """The name of a message."""
+    definition: bytes = b""
+    """What that message must know of this source, such as its columns. Empty before any record is written."""
+
+
+@dataclass(frozen=True)
 class Form:
     """All that is needed to write another source of the same kind."""
 
@@ -46,6 +56,9 @@ class Form:
     compression: str = "none"
     prefix_bytes: int = 8
     folder: bool = False
+    schema: Schema | None = None
+    options: Hashable = None
+    """Whatever else the container's writer needs, as a frozen dataclass. It is sent to other processes."""
 
 
 @dataclass(frozen=True)
@@ -142,6 +155,11 @@ class Source(ABC):
     def size(self) -> int:
         """The bytes in all its files."""
         return sum(size for size, _, _ in self.stamps)
+
+    @property
+    def schema(self) -> Schema | None:
+        """What its payloads are, if the container says so."""
+        return self.form.schema
 
     @property
     def inputs(self) -> Sequence[Path]:

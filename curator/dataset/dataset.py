@@ -29,7 +29,7 @@ from curator.dataset.paths import open_sources
 from curator.errors import CuratorError, Malformed
 from curator.jobs import SILENT, Progress
 from curator.layouts.detection import Sample
-from curator.messages import OPAQUE, Message, Record, detect_message
+from curator.messages import OPAQUE, Message, Record, detect_message, stated_message
 from curator.messages.opaque import PAYLOAD
 from curator.remote import is_remote, locate
 from curator.text import counted
@@ -285,11 +285,14 @@ class Dataset:
         return {source: _first_payloads(source, count) for source in chosen}
 
     def _detect_message(self) -> Message:
-        """Return the message that the sampled sources hold. Raises if they differ."""
-        sampled = {
-            source: payloads[:_DETECTED_PAYLOADS] for source, payloads in self._sampled.items() if payloads
+        """Return the message that the sources state, or that the sampled ones hold. Raises if they differ."""
+        found = {
+            source: detect_message(payloads[:_DETECTED_PAYLOADS])
+            for source, payloads in self._sampled.items()
+            if payloads and source.schema is None
         }
-        found = {source: detect_message(payloads) for source, payloads in sampled.items()}
+        stating = {source.schema: source for source in self.sources if source.schema}
+        found |= {source: stated_message(schema) for schema, source in stating.items()}
         by_family = {message.family: _describe(source, message) for source, message in found.items()}
         if len(by_family) > 1:
             one, other, *_ = by_family.values()

@@ -10,9 +10,11 @@ from pathlib import Path
 from curator.containers import (
     Source,
     Unrecognised,
+    companions_among,
     container_of,
     is_named_like_records,
     is_named_like_side_file,
+    listed_shards,
     open_database,
     open_source,
 )
@@ -55,6 +57,8 @@ def _expand(path: Path, cleanup: ExitStack) -> list[Source]:
                 return sources
             raise Unrecognised(f"{path} holds no TFRecord files or Caffe databases.")
         if path.exists():
+            if sources := _open_listed(path, cleanup):
+                return sources
             if is_named_like_side_file(path) and path.is_file() and not path.stat().st_size:
                 raise Unrecognised(f"{path} is empty.")
             return [_close_on_failure(open_source(path), cleanup)]
@@ -118,7 +122,20 @@ def _close_on_failure(source: Source, cleanup: ExitStack) -> Source:
     return source
 
 
+def _open_listed(path: Path, cleanup: ExitStack) -> list[Source]:
+    """Open the shards that a folder or a list file names as its own, if it does. None may be missing."""
+    shards = list(listed_shards(path) or ())
+    look_up(shards)
+    sources: list[Source] = []
+    for shard in shards:
+        deferred = _defer(shard, sources)
+        sources.append(_close_on_failure(open_source(shard) if deferred is None else deferred, cleanup))
+    return sources
+
+
 def _open_folder(folder: Path, cleanup: ExitStack, depth: int = 3) -> list[Source]:
+    if sources := _open_listed(folder, cleanup):
+        return sources
     entries = sorted(entry for entry in folder.iterdir() if not entry.name.startswith("."))
     look_up(entries)
     subfolders = [entry for entry in entries if entry.is_dir()]
@@ -135,8 +152,9 @@ def _open_entries(entries: list[Path], cleanup: ExitStack) -> list[Source]:
     """
     sources: list[Source] = []
     look_up(entries)
+    companions = companions_among(entries)
     for entry in entries:
-        if is_named_like_side_file(entry):
+        if entry in companions or is_named_like_side_file(entry):
             continue
         is_named = is_named_like_records(entry)
         try:

@@ -17,7 +17,7 @@ from curator.export.plan import ARRAY_FORMATS, Plan
 from curator.export.transforms import RewriteSpec
 
 FORMATS = {
-    **{container.name: container.title for container in export_containers()},
+    **{container.format_name: container.title for container in export_containers()},
     **{name: writer.title for name, writer in WRITERS.items()},
     **ARRAY_FORMATS,
 }

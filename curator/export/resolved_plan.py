@@ -216,7 +216,7 @@ def _with_splits_and_classes(
 def _depends_on_layout(resolved: ResolvedPlan) -> bool:
     plan = resolved.plan
     spec = resolved.spec
-    converts = spec.target or plan.format not in (None, resolved.snapshot.dataset.form.container)
+    converts = spec.target or plan.format not in (None, resolved.snapshot.dataset.container.format_name)
     chooses = plan.where or plan.samples or plan.stratify or plan.group_duplicates
     reads_classes = plan.changes_classes or plan.keep_splits or plan.write_label_map
     return bool(converts or chooses or reads_classes or spec.changes_pixels or plan.polygons_to_masks)

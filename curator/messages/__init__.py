@@ -3,7 +3,7 @@
 from curator.messages.example import encode_example
 from curator.messages.message import Message, WireLayout
 from curator.messages.record import Changes, Feature, Kind, Record, changed, differences, first
-from curator.messages.registry import EXAMPLE, OPAQUE, detect_message
+from curator.messages.registry import EXAMPLE, OPAQUE, detect_message, stated_message
 
 __all__ = [
     "EXAMPLE",
@@ -19,4 +19,5 @@ __all__ = [
     "differences",
     "encode_example",
     "first",
+    "stated_message",
 ]

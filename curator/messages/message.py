@@ -69,6 +69,10 @@ class Message(ABC):
         """What two messages share if they decode every payload alike. It is the same in every process."""
         return self.name, self.title, self.dialect
 
+    def with_definition(self, definition: bytes) -> "Message":
+        """Return this message as a source's `Schema` defines it. Most messages need no definition."""
+        return self
+
     @abstractmethod
     def fits(self, payload: bytes) -> bool:
         """Tell by its fields whether a payload is this message. That a parser accepts it proves nothing."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from curator.containers import Schema
 from curator.errors import CuratorError, Remedy
 from curator.messages.annotated import AnnotatedDatum
 from curator.messages.caffe import Blobs, Datum, MtcnnDatum, Net
@@ -30,7 +31,14 @@ _CANDIDATES: tuple[Message, ...] = (
     Event(),
     BareImage(),
 )
-MESSAGES = (*_CANDIDATES, SEQUENCE_EXAMPLE, OPAQUE)
+# These are never detected: a source names one in its schema.
+_STATED: tuple[Message, ...] = ()
+MESSAGES = (*_CANDIDATES, SEQUENCE_EXAMPLE, *_STATED, OPAQUE)
+
+
+def stated_message(schema: Schema) -> Message:
+    """Return the message that a source says it holds."""
+    return named_message(schema.message, []).with_definition(schema.definition)
 
 
 def detect_message(payloads: Sequence[bytes]) -> Message:

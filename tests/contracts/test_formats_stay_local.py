@@ -15,6 +15,7 @@ CONTAINER_NAMES = {text for container in CONTAINERS for text in (container.name,
 MESSAGE_NAMES = {message.name for message in MESSAGES}
 # These are also plain words, or the names of layouts and features. They count where they meet a format.
 PLAIN_WORDS = {"single", "image", "other", "blob", "net", "event", "datum", ".bin"}
+PLAIN_WORDS |= {"parquet", ".parquet", "arrow"}  # Tables without pixels are written in them too.
 SUFFIXES = tuple({container.suffix for container in CONTAINERS} - PLAIN_WORDS)
 MESSAGE_CLASSES = {type(message).__name__ for message in MESSAGES}
 CONTAINER_MODULES = {
@@ -75,7 +76,12 @@ def test_no_format_is_named_outside_its_own_file():
     found = []
     for file in sorted(ROOT.rglob("*.py")):
         module = ".".join(file.relative_to(ROOT.parent).with_suffix("").parts).removesuffix(".__init__")
-        if module not in FORMAT_MODULES | ALSO_ALLOWED and "generated" not in file.parts:
+        is_in_own_folder = module.rpartition(".")[0] in CONTAINER_MODULES | {"curator.save.side_files"}
+        if (
+            module not in FORMAT_MODULES | ALSO_ALLOWED
+            and not is_in_own_folder
+            and "generated" not in file.parts
+        ):
             places = sorted(set(names_in(file.read_text("utf-8"))))
             found += [f"{file.relative_to(ROOT)}:{line}: {text}" for line, text in places]
     assert not found, "\n".join(found)

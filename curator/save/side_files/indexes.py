@@ -2,14 +2,22 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from curator.containers import Form, Source, container_of
+from curator.document import Snapshot
 from curator.errors import CuratorError
-from curator.save.side_files.rewrite import Rewrite
+from curator.save.side_files.rewrite import Rewrite, Update
 from curator.text import read_text
 
 INDEX_SUFFIXES = (".idx", ".index", ".tfindex")
+
+
+def updates(snapshot: Snapshot, rewrites: Sequence[Rewrite]) -> Iterator[Update]:
+    """Yield the indexes of the rewritten shards."""
+    for path, rewrite in index_files(rewrites):
+        yield Update(path, partial(updated_index, path, rewrite))
 
 
 def index_files(rewrites: Sequence[Rewrite]) -> Iterator[tuple[Path, Rewrite]]:

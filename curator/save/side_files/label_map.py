@@ -1,12 +1,22 @@
 """The label map, after classes have been added or renamed."""
 
 from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 from curator.document import Snapshot
 from curator.layouts.label_map_renaming import renamed_label_map
 from curator.layouts.label_maps import MAX_BYTES, extended_label_map
+from curator.save.side_files.rewrite import Rewrite, Update
 from curator.text import read_bytes
+
+
+def updates(snapshot: Snapshot, rewrites: Sequence[Rewrite]) -> Iterator[Update]:
+    """Yield the label map, if the layout has one."""
+    if snapshot.layout.label_map:
+        path = Path(snapshot.layout.label_map)
+        yield Update(path, partial(updated_label_map, path, snapshot))
 
 
 def updated_label_map(path: Path, snapshot: Snapshot) -> bytes | None:

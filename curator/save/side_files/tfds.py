@@ -1,19 +1,28 @@
 """TensorFlow Datasets' dataset_info.json, whose counts are asserted when a split is read."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from curator.containers import Framework, Source, usual_container
 from curator.containers.framed import FramedSource
+from curator.document import Snapshot
 from curator.errors import CuratorError
-from curator.save.side_files.rewrite import Rewrite
+from curator.save.side_files.rewrite import Rewrite, Update
 from curator.text import read_text
 
 _USUAL_TEMPLATE = "{DATASET}-{SPLIT}.{FILEFORMAT}-{SHARD_X_OF_Y}"
 INFO_NAME = "dataset_info.json"
 MAX_BYTES = 64 << 20
+
+
+def updates(snapshot: Snapshot, rewrites: Sequence[Rewrite]) -> Iterator[Update]:
+    """Yield the info files of the rewritten shards. Other libraries' files can have the same name."""
+    of_tfds = [rewrite for rewrite in rewrites if rewrite.old.schema is None]
+    for path in info_files(of_tfds):
+        yield Update(path, partial(updated_info, path, of_tfds))
 
 
 def info_files(rewrites: Sequence[Rewrite]) -> list[Path]:
