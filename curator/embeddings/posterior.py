@@ -49,7 +49,7 @@ class Calibration:
 
             noise = max(1 - float(posterior[np.arange(len(given)), given].mean()), _LEAST_NOISE)
             confusion = _PRIOR_ROWS * _even_confusion(len(confusion), noise)
-            confusion[labels] += np.add.reduceat(posterior, starts)
+            confusion[labels] += [rows.sum(axis=0) for rows in np.split(posterior, starts[1:])]
             confusion /= confusion.sum(axis=0)
             sharpness = _newton_step(sharpness, scores, prior, posterior)
         return Calibration(sharpness, confusion)
@@ -133,8 +133,8 @@ def _even_confusion(class_count: int, noise: float) -> Array:
 
 def _newton_step(sharpness: float, scores: Array, prior: Array, posterior: Array) -> float:
     """Move towards the sharpness that explains the posterior best, by a factor of two at most."""
-    centred = scores - (prior * scores).sum(axis=1, keepdims=True)
-    slope = float((posterior * centred).sum())
-    curvature = float((prior * centred * centred).sum())
+    centred = scores - np.einsum("ij,ij->i", prior, scores)[:, None]
+    slope = float(np.einsum("ij,ij->i", posterior, centred).sum())
+    curvature = float(np.einsum("ij,ij,ij->i", prior, centred, centred).sum())
     stepped = sharpness + slope / max(curvature, _TINY)
     return min(max(stepped, sharpness / 2), sharpness * 2, _MOST_SHARPNESS)

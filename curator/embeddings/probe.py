@@ -2,19 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import os
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from curator.arrays import Array, Ints
 from curator.embeddings.posterior import Beliefs, Calibration, require_better_than_chance, sample_of, softmax
 from curator.embeddings.vectors import Embeddings, normalise
 from curator.jobs import Progress
 
+T = TypeVar("T")
+
 _RIDGE = 1.5
 _ROUNDS = 3
 _FIRST_SHARPNESS = 8.0
+_BLOCK_ROWS = 1024
+_MOST_THREADS = 8
 
 
 def cross_validate(
@@ -27,15 +35,12 @@ def cross_validate(
     targets = _Targets(given[:, None], np.ones((len(rows), 1), np.float32), class_count)
     for round_, share in progress.part(0.1, 1).parts(range(_ROUNDS)):
         probe.fit(targets, share.part(0, 0.3))
-        scores = probe.scores(sample, probe.inputs(sample), targets)
+        scores = probe.scores(sample)
         if round_ == 0:
             require_better_than_chance(scores, given[sample])
         calibration = calibration.fitted(scores, given[sample])
 
-        beliefs = Beliefs.empty(len(rows), class_count)
-        for part, inputs in probe.blocks(share.part(0.4, 1)):
-            chances = softmax(calibration.sharpness * probe.scores(part, inputs, targets))
-            beliefs.fill(part, chances, given[part])
+        beliefs = probe.beliefs(given, calibration.sharpness, share.part(0.4, 1))
         weights = beliefs.posterior(given, calibration.confusion)[0] / 2
         weights[:, 0] += 0.5  # The first of the kept classes is the given one.
         targets = _Targets(beliefs.classes, weights, class_count)
@@ -69,36 +74,71 @@ class _Probe:
         self._rows = rows
         width = embeddings.vectors.shape[1]
         total = np.zeros(width)
-        for _, block in embeddings.blocks(rows, progress.part(0, 0.2)):
-            total += block.sum(axis=0)
+        for sums in self._map(lambda part: embeddings.unit(rows[part]).sum(axis=0), progress.part(0, 0.2)):
+            total += sums
         self._centre = (total / len(rows)).astype(np.float32)
 
         gram = _RIDGE * np.eye(width)
-        for _, inputs in self.blocks(progress.part(0.2, 0.6)):
-            gram += inputs.T @ inputs
+        for block_gram in self._map(self._gram, progress.part(0.2, 0.6)):
+            gram += block_gram
         self._inverse = np.linalg.inv(gram)
-
-        inverse = self._inverse.astype(np.float32)
-        self._leverages = np.empty((len(rows), 1), np.float32)
-        for part, inputs in self.blocks(progress.part(0.6, 1)):
-            self._leverages[part, 0] = np.einsum("ij,ij->i", inputs @ inverse, inputs)
-
-    def inputs(self, positions: Ints) -> Array:
-        return normalise(self._embeddings.unit(self._rows[positions]) - self._centre)
-
-    def blocks(self, progress: Progress) -> Iterator[tuple[slice, Array]]:
-        for part, block in self._embeddings.blocks(self._rows, progress):
-            yield part, normalise(block - self._centre)
+        self._single_inverse = self._inverse.astype(np.float32)
+        self._leverages = np.concatenate(list(self._map(self._leverages_of, progress.part(0.6, 1))))
 
     def fit(self, targets: _Targets, progress: Progress) -> None:
+        self._targets = targets
         self._mean_target = targets.mean()
         products = np.zeros((len(self._centre), targets.class_count))
-        for part, inputs in self.blocks(progress):
-            products += inputs.T @ (targets.dense(part) - self._mean_target)
+        for block_products in self._map(self._products, progress):
+            products += block_products
         self._weights = (self._inverse @ products).astype(np.float32)
 
-    def scores(self, part: Ints | slice, inputs: Array, targets: _Targets) -> Array:
+    def scores(self, part: Ints | slice) -> Array:
         """Score some rows for each class, without what the fit has learnt from each row itself."""
         leverages = self._leverages[part]
-        own_share = leverages * (targets.dense(part) - self._mean_target)
-        return np.asarray((inputs @ self._weights - own_share) / (1 - leverages))
+        own_share = self._centred_targets(part)
+        own_share *= leverages
+        scores: Array = self._inputs(part) @ self._weights
+        scores -= own_share
+        scores /= 1 - leverages
+        return scores
+
+    def beliefs(self, given: Ints, sharpness: float, progress: Progress) -> Beliefs:
+        """Return every row's likeliest classes."""
+        beliefs = Beliefs.empty(len(self._rows), self._targets.class_count)
+
+        def fill(part: slice) -> None:
+            beliefs.fill(part, softmax(sharpness * self.scores(part)), given[part])
+
+        list(self._map(fill, progress))
+        return beliefs
+
+    def _inputs(self, part: Ints | slice) -> Array:
+        return normalise(self._embeddings.unit(self._rows[part]) - self._centre)
+
+    def _centred_targets(self, part: Ints | slice) -> Array:
+        table = self._targets.dense(part)
+        table -= self._mean_target
+        return table
+
+    def _gram(self, part: slice) -> Array:
+        inputs = self._inputs(part)
+        return inputs.T @ inputs
+
+    def _leverages_of(self, part: slice) -> Array:
+        inputs = self._inputs(part)
+        return np.asarray(np.einsum("ij,ij->i", inputs @ self._single_inverse, inputs))[:, None]
+
+    def _products(self, part: slice) -> Array:
+        return self._inputs(part).T @ self._centred_targets(part)
+
+    def _map(self, work: Callable[[slice], T], progress: Progress) -> Iterator[T]:
+        """Work on each block of rows, in order.
+
+        A thread for each block keeps the cores busier than BLAS does, which shares out only the products.
+        """
+        parts = [slice(start, start + _BLOCK_ROWS) for start in range(0, len(self._rows), _BLOCK_ROWS)]
+        threads = min(os.cpu_count() or 1, _MOST_THREADS)
+        with threadpool_limits(1, "blas"), ThreadPoolExecutor(threads, "curator-probe") as pool:
+            for start in progress.over(range(0, len(parts), 4 * threads)):
+                yield from pool.map(work, parts[start : start + 4 * threads])
