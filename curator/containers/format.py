@@ -38,6 +38,8 @@ class ContainerFormat:
     framework: Framework | None = None
     message: str | None = None
     """The name of the only message that a new source can hold. None if it takes any payload."""
+    export_layouts: tuple[str, ...] = ()
+    """The built-in layouts to which the images of other containers are converted. The best fit is chosen."""
     extra: Extra | None = None
     """What must be installed to read or write it. Recognising a file must work without."""
 

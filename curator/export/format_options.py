@@ -42,6 +42,8 @@ def options_for(format_: str | None, to_layout: str | None, snapshot: Snapshot |
     options = _ALL - _OF_SOME_CONTAINERS
     if snapshot and not snapshot.layout.polygons:
         options -= {"polygons_to_masks"}
+    if plan.format and container.message and len(container.export_layouts) < 2:
+        options -= {"to_layout"}
     return options.union(_container_options(container, plan, snapshot))
 
 
@@ -51,7 +53,7 @@ def _container_options(container: ContainerFormat, plan: Plan, snapshot: Snapsho
         yield "compression"
     if container.offset_index:
         yield "index_files"
-    if not (is_for_caffe and plan.format):
+    if not ((is_for_caffe or container.message) and plan.format):
         yield from _MTCNN
     holds_datums = is_for_caffe
     if snapshot:

@@ -12,7 +12,7 @@ from curator.containers import (
 )
 from curator.dataset import Dataset
 from curator.exchange import WRITERS
-from curator.export.conversion import holds_datums, target_layouts
+from curator.export.conversion import home_of, target_layouts
 from curator.export.plan import ARRAY_FORMATS, Plan
 from curator.export.transforms import RewriteSpec
 
@@ -41,7 +41,7 @@ def container_for(dataset: Dataset, plan: Plan, multiplies: bool = False) -> Con
         return usual_container(Framework.TENSORFLOW)
     target = target_layouts().get(plan.to_layout or "")
     if target is not None:
-        return usual_container(Framework.CAFFE if holds_datums(target) else Framework.TENSORFLOW)
+        return home_of(target)
     own = dataset.container
     is_several = len(dataset.sources) > 1 or multiplies or plan.is_sharded
     if own.is_writable and (own.holds_many or not is_several):
@@ -54,5 +54,9 @@ def form_for(dataset: Dataset, spec: RewriteSpec) -> Form | None:
     container = container_for(dataset, spec.plan, spec.multiplies)
     if container is None:
         return None
-    form = dataset.form if container is dataset.container else container.new_form()
+    form = container.new_form()
+    if container is dataset.container and not (spec.target and container.export_layouts):
+        form = dataset.form
+    elif container.message and not spec.target:  # The rows are copied, so they keep their columns.
+        form = replace(form, schema=dataset.form.schema)
     return replace(form, compression=spec.plan.compression or form.compression)

@@ -4,9 +4,10 @@ import math
 import re
 from collections.abc import Iterator
 
-from curator.containers import CONTAINERS, Form, Framework, container_named, container_of
+from curator.containers import CONTAINERS, ContainerFormat, Form, Framework, container_named, container_of
 from curator.errors import CuratorError, Note, Remedy
 from curator.exchange import WRITERS
+from curator.export.conversion import home_of
 from curator.export.formats import FORMATS, is_format
 from curator.export.plan import ARRAY_FORMATS, MAX_SHARDS, MAX_SPLITS, MTCNN_KINDS, MTCNN_SIDES, Plan
 from curator.export.transforms import RewriteSpec
@@ -35,6 +36,8 @@ def check_values(plan: Plan) -> None:
 def check_for_dataset(spec: RewriteSpec, form: Form | None) -> None:
     """Refuse a plan that does not suit this dataset and container."""
     _enforce(_dataset_rules(spec, form))
+    if form and (extra := container_of(form).extra):
+        extra.require(f"Writing {container_of(form).title}")
 
 
 def _enforce(rules: _Rules) -> None:
@@ -128,12 +131,31 @@ def _combination_rules(plan: Plan) -> _Rules:
     )
 
 
+def _message_rules(spec: RewriteSpec, container: ContainerFormat) -> _Rules:
+    """Keep a message that belongs to one container in it, and every other message out."""
+    target = spec.target
+    is_new = bool(target or spec.plan.mtcnn_crops)
+    yield (
+        is_new and container.message not in (None, spec.new_message.name),
+        f"{container.title} cannot hold the message “{spec.new_message.title}”. "
+        "Choose another format, or ask for no other layout and no MTCNN crops.",
+    )
+    if target and target.traits.message:
+        yield (
+            target.name not in container.export_layouts,
+            f"The layout “{target.name}” is for {home_of(target).title}, and not for {container.title}.",
+        )
+
+
 def _dataset_rules(spec: RewriteSpec, form: Form | None) -> _Rules:
     plan = spec.plan
     layout = spec.layout
     name = spec.name
     message = spec.new_message
-    compressions = container_of(form).compressions if form else ()
+    container = container_of(form) if form else None
+    if container:
+        yield from _message_rules(spec, container)
+    compressions = container.compressions if container else ()
     compressible = " and ".join(each.title for each in CONTAINERS if plan.compression in each.compressions)
     yield (
         plan.compression not in (None, "none", *compressions),

@@ -225,6 +225,8 @@ class Traits:
     """A record has a step for each frame, so single images cannot be converted to it."""
     writes_datums: bool = False
     """Records that are converted to it become Caffe's, and not Examples."""
+    message: str | None = None
+    """The name of the message that they become, if it is neither."""
 
 
 TFDS_TRAITS = Traits(described_by_tfds=True, lists_every_class=True)

@@ -6,7 +6,7 @@ from enum import Enum, auto
 
 from curator.containers import Framework
 from curator.errors import CuratorError
-from curator.messages.record import Changes, Record
+from curator.messages.record import Changes, Feature, Record
 
 
 class WireLayout(Enum):
@@ -72,6 +72,21 @@ class Message(ABC):
     def with_definition(self, definition: bytes) -> "Message":
         """Return this message as a source's `Schema` defines it. Most messages need no definition."""
         return self
+
+    def common_name(self, name: str) -> str | None:
+        """Say what an Example would call one of this message's features, such as "image/filename".
+
+        None is for a feature that means nothing in another message, so that a conversion loses nothing by it.
+        """
+        return name
+
+    def own_name(self, common_name: str) -> str | None:
+        """Say what a new record calls a feature that no layout names. None if it has no place for one."""
+        return common_name if self.has_free_features else None
+
+    def can_hold(self, name: str, feature: Feature) -> bool:
+        """Tell whether `encode` keeps these values under a name that `own_name` gave."""
+        return True
 
     @abstractmethod
     def fits(self, payload: bytes) -> bool:

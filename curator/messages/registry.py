@@ -36,6 +36,11 @@ _STATED: tuple[Message, ...] = ()
 MESSAGES = (*_CANDIDATES, SEQUENCE_EXAMPLE, *_STATED, OPAQUE)
 
 
+def is_stated(message: Message) -> bool:
+    """Tell whether a message is one that its container names."""
+    return any(message.name == each.name for each in _STATED)
+
+
 def stated_message(schema: Schema) -> Message:
     """Return the message that a source says it holds."""
     return named_message(schema.message, []).with_definition(schema.definition)

@@ -18,7 +18,8 @@ from curator.layouts.markers import (
     LAYOUT_MARKERS,
 )
 from curator.layouts.shapes import attributes
-from curator.messages import Feature, Kind, Message, Record, changed, encode_example, first
+from curator.messages import Feature, Kind, Message, Record, changed, first
+from curator.messages.registry import is_stated
 from curator.object_class import ObjectClass
 
 _FILE_NAME = "image/filename"
@@ -40,20 +41,24 @@ class Converted:
     lost: list[str]
     """What the target cannot hold."""
 
-    def payload(self, dialect: str) -> bytes:
+    def payload(self, message: Message) -> bytes:
         """Encode the image, and with it the whole record."""
         image = image_features(self.frame.image, self.target)
         if datums.holds_annotated_datums(self.target):
             return datums.encode_annotated(image, self.features)
         record = {**image, **self.features}
-        return datums.encode_datum(record, dialect) if holds_datums(self.target) else encode_example(record)
+        if holds_datums(self.target):
+            return datums.encode_datum(record, message.dialect or "bvlc")
+        return message.encode(record)
 
 
 class Converter:
     """Converts records from one layout to another, and gathers their class names. Give them in order."""
 
-    def __init__(self, source: Layout, message: Message, target: Layout) -> None:
+    def __init__(self, source: Layout, message: Message, target: Layout, new_message: Message) -> None:
         self._source = source
+        self._message = message
+        self._new_message = new_message
         self.target = objects.fit_target(self._source, target)
         self._takes_box_classes = objects.has_placed_classes(self._source) and self.target.boxes is not None
         self._takes_box_classes &= self.target.has_box_classes or not self._source.label.feature
@@ -61,7 +66,7 @@ class Converter:
             self._source.objects.names if self._takes_box_classes else self._source.label.names
         )
         self._replaced = _rewritten_features(self._source) | {*LAYOUT_MARKERS}
-        if message.framework is not Framework.TENSORFLOW:
+        if message.framework is not Framework.TENSORFLOW and not is_stated(message):
             folder = self._source.image.feature[: self._source.image.feature.rfind("/") + 1]
             self._replaced |= {folder + name for name in (*_CAFFE_PIXEL_FIELDS, *_CAFFE_SIZE_FIELDS)}
         self._reserved = _rewritten_features(self.target) - {target.label.feature, target.label.text}
@@ -76,8 +81,11 @@ class Converter:
             return replace(self.target, image=image)
         # Masks and further images are copied as they are, and must still move with the image.
         masks = self._source.masks
-        masks = replace(masks, instances=masks.instances and self._list_name(masks.instances))
-        return replace(self.target, image=replace(image, others=self._source.image.others), masks=masks)
+        instances = masks.instances and self._stored_name(masks.instances, is_list=True)
+        classes = masks.classes and self._stored_name(masks.classes, is_list=False)
+        masks = replace(masks, instances=instances, classes=classes)
+        others = [self._stored_name(name, is_list=False) for name in self._source.image.others]
+        return replace(self.target, image=replace(image, others=tuple(filter(None, others))), masks=masks)
 
     def convert(self, frame: Frame, key: bytes | None) -> Converted:
         """Convert one record. `key` is its key in a database."""
@@ -91,6 +99,9 @@ class Converter:
             if self.target.boxes:
                 features |= _object_fields(copied, len(frame.annotation.boxes))
             lost += [f"The feature “{name}”" for name, feature in copied.items() if feature]
+        elif self.target.traits.message:
+            features |= self._adopted(_key_features(key, copied) | copied, key, features, lost)
+            key = None
         else:
             features |= _key_features(key, copied) | copied
             # A layout is recognised by these features, so they are there even if they hold nothing.
@@ -98,6 +109,19 @@ class Converter:
             features |= dict.fromkeys(sorted(required - features.keys()), Feature(Kind.NONE))
             key = None
         return Converted(frame, self.target, features, key, lost)
+
+    def _adopted(self, copied: Record, key: bytes | None, taken: Record, lost: list[str]) -> Record:
+        """Name the copied features as the new message does, and list those that it cannot hold."""
+        message = self._new_message
+        taken_names = {*self._reserved, *taken}
+        adopted: dict[str, Feature] = {}
+        for name, feature in copied.items():
+            new = message.own_name(name)
+            if new and new not in taken_names and new not in adopted and message.can_hold(new, feature):
+                adopted[new] = feature
+            elif feature and not _is_numbering(feature, key):
+                lost.append(f"The feature “{name}”")
+        return adopted
 
     def _annotation_features(self, frame: Frame, lost: list[str]) -> dict[str, Feature]:
         target = self.target
@@ -107,7 +131,8 @@ class Converter:
         if len(before) and frame.image.size is None and _units(self._source) != _units(target):
             lost.append("The scale of objects whose image has no known size")
         features = self._label_features(frame, annotation) | objects.object_features(annotation, target)
-        if target.boxes and target.boxes.single:  # Placeholders alone would not tell these layouts apart.
+        # Placeholders alone would not tell these layouts apart.
+        if target.boxes and target.boxes.single and not target.traits.message:
             features[CONVERTED_LAYOUT_MARKER] = Feature.of_bytes([target.name])
         reader = self._reading_layout(has_label_id=target.label.feature in features)
         lost += objects.object_losses(before, read_annotation(reader, features, before.size))
@@ -162,21 +187,29 @@ class Converter:
         unread = {label.feature, label.text} if frame.annotation.label is None else set()
         copied = {}
         for name, feature in record.items():
-            if name in self._replaced - unread:
+            common = self._message.common_name(name)
+            if name in self._replaced - unread or common is None or common in LAYOUT_MARKERS:
                 continue
-            new = self._list_name(name) if name in lists else name
+            new = self._list_name(name) if name in lists else common
             if new is not None and new not in taken and new not in copied:
                 copied[new] = feature
             elif feature:
                 lost.append(f"The feature “{name}”")
         return copied
 
+    def _stored_name(self, name: str, is_list: bool) -> str | None:
+        """Say what a copied feature is called in the converted records."""
+        common = self._list_name(name) if is_list else self._message.common_name(name)
+        return common and self._new_message.own_name(common)
+
     def _list_name(self, name: str) -> str | None:
         """Rename one of the objects' lists for the target. None if that has no objects."""
         prefix = self.target.objects.prefix
         if self.target.boxes is None:
             return None
-        if not prefix or name.startswith(prefix):
+        if not prefix:
+            return self._message.common_name(name)
+        if name.startswith(prefix):
             return name
         return prefix + name.removeprefix(self._source.objects.prefix or "")
 
@@ -211,6 +244,12 @@ def _key_features(key: bytes | None, copied: Record) -> dict[str, Feature]:
     if listed := CAFFE_KEY.fullmatch(key):
         features[_FILE_NAME] = Feature.of_bytes([listed[1]])
     return features
+
+
+def _is_numbering(feature: Feature, key: bytes | None) -> bool:
+    """Tell whether a feature only repeats a key that is a record's position, with or without a file name."""
+    is_numbered = key is not None and (key.isdigit() or CAFFE_KEY.fullmatch(key) is not None)
+    return is_numbered and feature.values.tolist() == [key]
 
 
 def _units(layout: Layout) -> set[str]:

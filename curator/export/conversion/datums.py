@@ -13,6 +13,7 @@ from curator.messages.caffe import DIALECTS, Datum
 from curator.messages.generated import caffe_bvlc_pb2
 
 DATUM = "datum"
+ANNOTATED_DATUM = "annotated-datum"
 OBJECT_FIELDS = ("object/difficult", "object/score", "object/size", "object/box_label")
 """What an AnnotatedDatum can say of an object, beside its box and class."""
 _ANNOTATED = AnnotatedDatum()

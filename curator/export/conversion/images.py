@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from curator.arrays import Array
+from curator.errors import CuratorError
 from curator.export.conversion.datums import holds_annotated_datums, holds_datums, planes_of
 from curator.layouts import Layout, Undecodable
 from curator.layouts.image import losses, pixels
@@ -44,6 +45,11 @@ def image_losses(image: StoredImage, target: Layout) -> Iterator[str]:
         if target.image.channel_order == "bgr" and not holds_datums(target) and pixels.is_file(content):
             yield from losses.of_decoding(image)
         return
+    if target.traits.message and target.image.encoding == "encoded" and not _fits_png(image):
+        raise CuratorError(
+            f"The layout “{target.name}” holds image files, and no PNG can hold "
+            f"{image.shape[2]}-channel {content.dtype} pixels."
+        )
     if stored and stored.is_numeric and len(stored) > content.size:
         yield "The images of a batch after its first"
     as_floats = content.dtype.kind == "f" or holds_datums(target)
@@ -88,8 +94,12 @@ def as_file(image: StoredImage) -> bytes | None:
     """Return the image as a file, or None for pixels that a PNG cannot hold."""
     if isinstance(image.content, bytes):
         return image.content
-    fits = image.content.dtype == np.uint8 and image.shape[2] in (1, 3, 4)
-    return pixels.encode(np.ascontiguousarray(image.array())) if fits else None
+    return pixels.encode(np.ascontiguousarray(image.array())) if _fits_png(image) else None
+
+
+def _fits_png(image: StoredImage) -> bool:
+    content = image.content
+    return not isinstance(content, bytes) and content.dtype == np.uint8 and image.shape[2] in (1, 3, 4)
 
 
 def _raw(array: Array) -> Feature:

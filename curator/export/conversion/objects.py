@@ -41,8 +41,10 @@ def fit_target(source: Layout, target: Layout) -> Layout:
 
 
 def _with_outlines(source: Layout, target: Layout) -> Layout:
-    """Give Examples that list their boxes a place for the source's polygons and rotated boxes."""
+    """Give records that list their boxes a place for the source's polygons and rotated boxes."""
     if target.boxes is None or target.boxes.single or holds_datums(target):
+        return target
+    if target.traits.message and not target.objects.prefix:
         return target
     prefix = target.objects.prefix or OBJECT_PREFIX
     polygons = source.polygons and standard_polygons(prefix)

@@ -1,21 +1,50 @@
-"""Which layout a plan converts to, if any."""
+"""Which layout a plan converts to, if any, and the message and container that go with it."""
 
-from curator.containers import Framework, container_named
+from curator.containers import (
+    ContainerFormat,
+    Framework,
+    Schema,
+    container_named,
+    export_containers,
+    usual_container,
+)
+from curator.dataset import Dataset
 from curator.document import Snapshot
 from curator.errors import CuratorError, Remedy
-from curator.export.conversion.datums import DATUM, holds_datums
+from curator.export.conversion import datums
 from curator.export.plan import Plan
 from curator.layouts import Layout
 from curator.layouts.store import built_in
+from curator.messages import EXAMPLE, Message, stated_message
 
 
 def target_layouts() -> dict[str, Layout]:
-    """List the layouts to convert to: Datums, plain and annotated, and every built-in one of Examples."""
+    """List the layouts to convert to: Datums, those of a container, and every built-in one of Examples."""
+    of_containers = {name for container in export_containers() for name in container.export_layouts}
     return {
         name: layout
         for name, layout in built_in().items()
-        if holds_datums(layout) or (layout.matches and not layout.traits.holds_sequences)
+        if name in of_containers or datums.holds_datums(layout) or _is_for_examples(layout)
     }
+
+
+def _is_for_examples(layout: Layout) -> bool:
+    return bool(layout.matches) and not (layout.traits.holds_sequences or layout.traits.message)
+
+
+def message_for(target: Layout, dialect: str) -> Message:
+    """Return the message of the records that are converted to a layout."""
+    if datums.holds_datums(target):
+        return datums.message_of(target, dialect)
+    return stated_message(Schema(target.traits.message)) if target.traits.message else EXAMPLE
+
+
+def home_of(target: Layout) -> ContainerFormat:
+    """Return the container in which readers expect the records of a layout."""
+    for container in export_containers():
+        if target.name in container.export_layouts:
+            return container
+    return usual_container(Framework.CAFFE if datums.holds_datums(target) else Framework.TENSORFLOW)
 
 
 def target_for(snapshot: Snapshot, plan: Plan) -> Layout | None:
@@ -43,13 +72,43 @@ def _implied_name(snapshot: Snapshot, plan: Plan) -> str | None:
     dataset = snapshot.dataset
     message = dataset.message
     container = container_named(plan.format)
-    if not layout.has_image or container is None or container is dataset.container:
+    if container is None or container is dataset.container or container.message == message.name:
+        return None
+    keeps_shapes = bool(layout.vector_codecs) and not plan.crop_objects
+    if container.export_layouts and (container.message or layout.has_image):
+        return _best_of(container.export_layouts, layout, keeps_shapes)
+    if _is_bound_to_container(dataset):
+        if container.framework is Framework.CAFFE:
+            return datums.ANNOTATED_DATUM if keeps_shapes and layout.boxes else datums.DATUM
+        return _example_layout(layout) if keeps_shapes else "classification"
+    if not layout.has_image:
         return None
     if container.framework is Framework.CAFFE and message.framework is Framework.TENSORFLOW:
-        return DATUM
+        return datums.DATUM
     holds_caffe_images = message.framework is Framework.CAFFE and not message.is_model
     if container.framework is not Framework.TENSORFLOW or not holds_caffe_images:
         return None
-    if layout.boxes is None or plan.crop_objects:
-        return "classification"
-    return "roi-fractions" if layout.boxes.single else "object-detection"
+    return _example_layout(layout) if keeps_shapes and layout.boxes else "classification"
+
+
+def _is_bound_to_container(dataset: Dataset) -> bool:
+    """Tell whether a dataset's payloads would mean nothing to the readers of any other container."""
+    container = dataset.container
+    if container.message:
+        return dataset.message is not EXAMPLE
+    return dataset.message.name in {built_in()[name].traits.message for name in container.export_layouts}
+
+
+def _example_layout(source: Layout) -> str:
+    return "roi-fractions" if source.boxes and source.boxes.single else "object-detection"
+
+
+def _best_of(names: tuple[str, ...], source: Layout, keeps_shapes: bool) -> str:
+    """Choose the first layout that has boxes just if they are needed, and as many to a record."""
+    is_single = source.boxes is not None and source.boxes.single
+
+    def misfit(name: str) -> tuple[bool, bool]:
+        boxes = built_in()[name].boxes
+        return (boxes is not None) != keeps_shapes, boxes is not None and boxes.single != is_single
+
+    return min(names, key=misfit)

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from curator.document import Snapshot
-from curator.export.conversion import datums, target_for
+from curator.export.conversion import datums, message_for, target_for
 from curator.export.plan import Plan
 from curator.layouts import Layout
 from curator.messages import EXAMPLE, Message
@@ -44,9 +44,9 @@ class RewriteSpec:
     @property
     def new_message(self) -> Message:
         """The message of the records that are written."""
-        if self.target and datums.holds_datums(self.target):
-            return datums.message_of(self.target, self.dialect)
-        if self.target or self.plan.mtcnn_crops:
+        if self.target:
+            return message_for(self.target, self.dialect)
+        if self.plan.mtcnn_crops:
             return EXAMPLE
         return datums.plain_datum(self.dialect) if self.changes_dialect else self.message
 

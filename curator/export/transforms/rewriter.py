@@ -36,7 +36,9 @@ class Rewriter:
         self._remapped_layout = self._classes.layout
         self._skeleton_markers = markers_for(skeletons_in(self._remapped_layout.landmarks))
         self._cropped_layout = self._layout_of_crops()
-        self._converter = spec.target and Converter(self._cropped_layout, spec.message, spec.target)
+        self._converter = spec.target and Converter(
+            self._cropped_layout, spec.message, spec.target, spec.new_message
+        )
         self.layout = self._converter.layout if self._converter else self._cropped_layout
         """The layout that reads the new records."""
         self._converted_layout = self.layout
@@ -148,9 +150,7 @@ class Rewriter:
         plan = self._plan
         is_converted = isinstance(prepared, Converted)
         if isinstance(prepared, Converted):
-            prepared = WorkingRecord(
-                self._converted_layout, self._message, prepared.payload(self._spec.dialect)
-            )
+            prepared = WorkingRecord(self._converted_layout, self._message, prepared.payload(self._message))
         variants = self._change_pixels(prepared, source) if self._spec.changes_pixels else [prepared]
         for working in variants:
             if plan.polygons_to_masks:

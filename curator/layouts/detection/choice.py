@@ -105,6 +105,8 @@ def _matches(sample: Sample, template: Layout) -> bool:
     """Whether the sample has a template's features, and few records with more boxes than it allows."""
     if not template.matches or not set(template.matches) <= sample.kinds.keys():
         return False
+    if template.traits.message not in (None, sample.message.name):
+        return False
     if not template.boxes or not template.boxes.single:
         return True
     found = [record.get(template.boxes.features[0]) for record in sample.records]
