@@ -32,7 +32,7 @@ def _launch(*arguments):
     return time.perf_counter() - start, process
 
 
-def _quickest_launches(commands):
+def quickest_launches(commands):
     """They take turns, so that a slow spell of the machine falls on all alike."""
     times = {name: [] for name in commands}
     for _ in range(7):
@@ -66,7 +66,7 @@ def _session_rows(path):
 def run():
     paths = workloads.small(), workloads.large()
     probes = {path.name: ("-m", "tests.support.stall_probe", path) for path in paths}
-    times = _quickest_launches({"bare": ("-c", _BARE), **probes})
+    times = quickest_launches({"bare": ("-c", _BARE), **probes})
     rows = [("Bare pyqtgraph window", f"{times['bare']:.2f} s", "")]
     for name in probes:
         result = f"{times[name]:.2f} s, {times[name] / times['bare']:.2f}x"

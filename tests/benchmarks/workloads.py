@@ -97,10 +97,14 @@ def _jpeg(random, seed):
 
 @generated
 def large(path):
+    write_photos(path, LARGE_RECORDS)
+
+
+def write_photos(path, count):
     random = np.random.default_rng(0)
     images = [_jpeg(random, seed) for seed in range(64)]
     with path.open("wb") as file:
-        for number in range(LARGE_RECORDS):
+        for number in range(count):
             labels = random.integers(len(CLASSES), size=random.integers(1, 10))
             (xmin, xmax), (ymin, ymax) = np.sort(random.uniform(0, 1, (2, 2, len(labels))), axis=1)
             corners = {"xmin": xmin, "ymin": ymin, "xmax": xmax, "ymax": ymax}

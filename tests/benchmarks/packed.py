@@ -1,0 +1,75 @@
+"""The same photos in each packed format: first thumbnails beside TFRecord, and a scan beside its own library.
+
+CURATOR_BENCH_PHOTOS sets how many photos there are. CURATOR_BENCH_FORMATS, with commas, chooses the formats.
+"""
+
+import os
+import shutil
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+from curator.containers import container_named
+from curator.export import Plan, export
+from curator.opening import open_document
+from tests.benchmarks import workloads
+from tests.benchmarks.measuring import best, cold_scan
+from tests.benchmarks.window import quickest_launches
+
+PHOTOS = int(os.environ.get("CURATOR_BENCH_PHOTOS", workloads.LARGE_RECORDS))
+
+
+class Peer(NamedTuple):
+    """A format's own library."""
+
+    name: str
+    read: Callable
+    """Takes the workload's file, and reads the fields that a scan does. It decodes no image."""
+    options: dict = {}  # noqa: RUF012 - nothing changes it.
+    """Further settings of the export that writes the workload."""
+
+
+PEERS = {}
+"""By export format."""
+
+
+def workload(format_, **options):
+    """The photos in one format, written once."""
+    folder = workloads.folder() / f"packed-{PHOTOS}" / format_
+    name = "photos" + container_named(format_).suffix
+    if not folder.exists():
+        staged = folder.with_suffix(".partial")
+        shutil.rmtree(staged, ignore_errors=True)
+        staged.mkdir(parents=True)
+        if format_ == "tfrecord":
+            workloads.write_photos(staged / name, PHOTOS)
+        else:
+            with open_document([workload("tfrecord")]) as document:
+                export(document.snapshot, staged / name, Plan(format=format_, allow_loss=True, **options))
+        staged.rename(folder)
+    return folder / name
+
+
+def _thumbnail_rows(paths):
+    probes = {format_: ("-m", "tests.support.stall_probe", path) for format_, path in paths.items()}
+    times = quickest_launches(probes)
+    for format_, seconds in times.items():
+        ratio = f"{seconds / times['tfrecord']:.2f}x TFRecord's time; target 1x"
+        yield f"{format_}: launch to first thumbnails", f"{seconds:.2f} s", ratio
+
+
+def _scan_rows(format_, path):
+    peer = PEERS[format_]
+    theirs = best(partial(peer.read, path))
+    ours = cold_scan(path)
+    ratio = f"{theirs.wall / ours.wall:.2f}x {peer.name} (CPU {theirs.cpu / ours.cpu:.2f}x); target 1x"
+    yield f"{format_}: {peer.name}", theirs
+    yield f"{format_}: index, verify, columns", ours, ratio
+
+
+def run():
+    chosen = os.environ.get("CURATOR_BENCH_FORMATS")
+    formats = chosen.split(",") if chosen else list(PEERS)
+    paths = {format_: workload(format_, **PEERS[format_].options) for format_ in formats}
+    rows = [row for format_, path in paths.items() for row in _scan_rows(format_, path)]
+    return [("Photos", f"{PHOTOS:,}"), *rows, *_thumbnail_rows({"tfrecord": workload("tfrecord"), **paths})]
