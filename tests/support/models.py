@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from curator.extras import Extra
+
 COCO_CLASSES = {0: "N/A", 17: "cat", 18: "Dog", 72: "tv"}
 
 
@@ -18,7 +20,7 @@ def write_model(folder, weights=b"weights", classes=COCO_CLASSES):
 def hub(monkeypatch, tmp_path):
     """The extra seems installed. Gives the folder that downloads go to."""
     monkeypatch.setattr("curator.models.worker.TASKS", "tests.support.model_tasks")
-    monkeypatch.setattr("curator.models.extra._LIBRARIES", ())
+    monkeypatch.setattr("curator.models.extra.EXTRA", Extra("models", ()))
     monkeypatch.setenv("STAND_IN_HUB", str(tmp_path / "hub"))
     return tmp_path / "hub"
 
@@ -30,4 +32,4 @@ def model(hub, tmp_path):
 
 @pytest.fixture
 def without_extra(monkeypatch):
-    monkeypatch.setattr("curator.models.extra._LIBRARIES", ("a_library_that_is_not_installed",))
+    monkeypatch.setattr("curator.models.extra.EXTRA", Extra("models", ("a_library_that_is_not_installed",)))

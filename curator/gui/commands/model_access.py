@@ -19,9 +19,9 @@ def has_extra(context: Context) -> bool:
     """Say whether models can run. If not, tell the user how to add them."""
     from curator.models import extra
 
-    if extra.is_installed():
+    if extra.EXTRA.is_installed():
         return True
-    command = extra.install_command()
+    command = extra.EXTRA.install_command()
     detail = f"It adds PyTorch and transformers, which take 1 GB or more. Run this in a terminal: {command}"
     if ask(
         context.parent, "Running a model needs the extra “models”", detail, "Copy Command", refusal="Close"
