@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from curator.containers import listed_shards
 from curator.dataset import Dataset
 from curator.dataset.confirming import confirm_layout
 from curator.dataset.joining import require_first_records_alike
+from curator.dataset.loose_photos import is_mostly_photos
 from curator.dataset.save_markers import listed_saves, markers_at
 from curator.document import Document
 from curator.errors import CuratorError
@@ -78,13 +80,28 @@ def _open_or_import(
 ) -> tuple[Dataset, Path | None]:
     """Open the paths as records, or else as an annotation set, whose readers are slow to load."""
     try:
-        return Dataset.open(paths), label_map
+        records = Dataset.open(paths)
     except CuratorError:
-        if any(map(is_remote, paths)):
+        imported = _import(paths, label_map, yolo_lines, progress)
+        if imported is None:
             raise
-        from curator.exchange import open_set
+        return imported, None  # The set has taken its class names from the label map.
+    if not (records.container.message and all(map(_is_photo_folder, paths))):
+        return records, label_map
+    records.close()
+    imported = _import(paths, label_map, yolo_lines, progress)
+    return (Dataset.open(paths), label_map) if imported is None else (imported, None)
 
-        dataset = open_set(paths, label_map, progress, yolo_lines=yolo_lines)
-        if dataset is None:
-            raise
-        return dataset, None  # The set has taken its class names from the label map.
+
+def _is_photo_folder(path: Path) -> bool:
+    return not is_remote(path) and listed_shards(path) is None and is_mostly_photos(path)
+
+
+def _import(
+    paths: Sequence[Path], label_map: Path | None, yolo_lines: str | None, progress: Progress
+) -> Dataset | None:
+    if any(map(is_remote, paths)):
+        return None
+    from curator.exchange import open_set
+
+    return open_set(paths, label_map, progress, yolo_lines=yolo_lines)

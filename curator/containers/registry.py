@@ -60,6 +60,19 @@ def usual_container(framework: Framework | None) -> ContainerFormat:
     return DEFAULT_CONTAINER
 
 
+def readable_formats() -> str:
+    """Return a sentence that lists the containers."""
+    *others, last = sorted((container.title for container in CONTAINERS), key=str.casefold)
+    return f"The formats of records are {', '.join(others)} and {last}."
+
+
+def has_other_uses(path: Path) -> bool:
+    """Tell whether a file is named for a format that also serves for archives, tables or models."""
+    name = path.name.lower()
+    general = [container for container in CONTAINERS if container.message]
+    return any(container.is_shard_name(name) or name.endswith(container.suffix) for container in general)
+
+
 def is_named_like_records(path: Path) -> bool:
     """Tell whether any container takes this file's name for a promise of records."""
     name = path.name.lower()
@@ -133,7 +146,7 @@ def _recognise(path: Path, stream: Stream) -> Source:
     hint = line_ending_hint(stream)
     if compression_of(head) == "gzip":
         raise Unrecognised(f"{path} is compressed with GZIP, but no TFRecord can be read from it{hint}.")
-    raise Unrecognised(f"{path} is not a TFRecord file, a Caffe database or a protobuf message{hint}.")
+    raise Unrecognised(f"{path} is in no format that Curator opens{hint}. {readable_formats()}")
 
 
 def _refuse_wrong_file(path: Path, stream: Stream, head: bytes) -> None:

@@ -12,11 +12,13 @@ from curator.containers import (
     Unrecognised,
     companions_among,
     container_of,
+    has_other_uses,
     is_named_like_records,
     is_named_like_side_file,
     listed_shards,
     open_database,
     open_source,
+    readable_formats,
 )
 from curator.containers.deferred import DeferredSource
 from curator.errors import CuratorError, explaining
@@ -55,7 +57,7 @@ def _expand(path: Path, cleanup: ExitStack) -> list[Source]:
                 return [_close_on_failure(database, cleanup)]
             if sources := _open_folder(path, cleanup):
                 return sources
-            raise Unrecognised(f"{path} holds no TFRecord files or Caffe databases.")
+            raise Unrecognised(f"{path} holds no records. {readable_formats()}")
         if path.exists():
             if sources := _open_listed(path, cleanup):
                 return sources
@@ -139,10 +141,24 @@ def _open_folder(folder: Path, cleanup: ExitStack, depth: int = 3) -> list[Sourc
     entries = sorted(entry for entry in folder.iterdir() if not entry.name.startswith("."))
     look_up(entries)
     subfolders = [entry for entry in entries if entry.is_dir()]
-    sources = _open_entries(entries, cleanup)
+    sources = _open_likeliest(entries, cleanup)
     if not sources and len(subfolders) == 1 and depth:  # As in TensorFlow Datasets' name/config/version.
         return _open_folder(subfolders[0], cleanup, depth - 1)
     return sources
+
+
+def _open_likeliest(entries: list[Path], cleanup: ExitStack) -> list[Source]:
+    """Open a folder's records. Archives, tables and models count only where there are no others."""
+    others = [entry for entry in entries if not has_other_uses(entry)]
+    if len(others) < len(entries):
+        companions = companions_among(entries)
+        sources = _open_entries([entry for entry in others if entry not in companions], cleanup)
+        containers = [container_of(source.form) for source in sources]
+        if any(container.holds_many and not container.message for container in containers):
+            return sources
+        for source in sources:
+            source.close()
+    return _open_entries(entries, cleanup)
 
 
 def _open_entries(entries: list[Path], cleanup: ExitStack) -> list[Source]:

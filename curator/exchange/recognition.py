@@ -8,7 +8,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from curator.containers import is_named_like_records
+from curator.containers import has_other_uses, is_named_like_records
+from curator.dataset.loose_photos import is_mostly_photos
 from curator.errors import CuratorError, explaining
 from curator.exchange.readers import mask_folders, photos, voc
 from curator.exchange.readers.reader import FileHead, SetReader
@@ -35,9 +36,15 @@ def is_annotation_set(path: Path) -> bool:
             is_candidate = path.is_file() and not is_named_like_records(path)
             return is_candidate and _preferred_reader(FileHead(path)) is not None
         files = list(itertools.islice(Survey().walk(path, depth=4), _FILES_GLANCED_AT))
-        return not any(map(is_named_like_records, files)) and bool(_group_by_reader(files, Survey()))
+        return not _promise_records(files, path) and bool(_group_by_reader(files, Survey()))
     except (OSError, CuratorError):
         return False
+
+
+def _promise_records(files: Sequence[Path], folder: Path) -> bool:
+    """Tell whether some of a folder's files are named like shards. An archive among photos is none."""
+    named = list(filter(is_named_like_records, files))
+    return bool(named) and not (all(map(has_other_uses, named)) and is_mostly_photos(folder))
 
 
 def expand_paths(paths: Sequence[str | Path]) -> list[Path]:
@@ -128,12 +135,12 @@ def _can_read(reader: SetReader, path: Path, survey: Survey) -> bool:
 
 def _recognise_folder(folder: Path, survey: Survey) -> tuple[SetReader | None, list[Path]]:
     """Find a folder's preferred reader and its files, and keep what that leaves out."""
-    if any(is_named_like_records(folder / name) for name in survey.listing(folder).files):
+    if _promise_records([folder / name for name in survey.listing(folder).files], folder):
         return None, []
     files = list(survey.walk(folder))
     found = _group_by_reader(survey.progress.over(files), survey)
     reader = next((reader for reader in READERS if reader in found), None)
-    if reader is None or (reader is photos.READER and any(map(is_named_like_records, files))):
+    if reader is None or (reader is photos.READER and _promise_records(files, folder)):
         return None, []
     survey.note_unread_images(files)
     for other, others in found.items():

@@ -4,8 +4,8 @@ import re
 import unicodedata
 
 from curator.dataset.splits import SPLIT as SPLIT
+from curator.messages.image import IMAGE_SUFFIX as IMAGE_SUFFIX
 
-IMAGE_SUFFIX = re.compile(r"\.(jpe?g|jfif|mpo|png|gif|bmp|webp|tiff?|p[pg]m|jp2)$", re.IGNORECASE)
 UNREAD_IMAGE_SUFFIX = re.compile(r"\.(hei[cf]|avif|jxl|cr[23]|nef|arw|dng|pfm)$", re.IGNORECASE)
 FILE_NAME = "image/filename"
 SOURCE_ID = "image/source_id"

@@ -1,7 +1,10 @@
 """Image files, known by their first bytes, and payloads that are one with no message around it."""
 
+import re
+
 from curator.messages.opaque import Opaque
 
+IMAGE_SUFFIX = re.compile(r"\.(jpe?g|jfif|mpo|png|gif|bmp|webp|tiff?|p[pg]m|jp2)$", re.IGNORECASE)
 SIGNATURES = {
     b"\xff\xd8\xff": "jpeg",
     b"\x89PNG": "png",

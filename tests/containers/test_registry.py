@@ -31,7 +31,7 @@ def test_archives_are_named(tmp_path, form, name):
         (b"x^2 begins like ZLIB\n", "is text"),
         (pickle.dumps({"a": 1}), "pickle"),
         (png(), "an image"),
-        (bytes(999), "not a TFRecord"),
+        (bytes(999), "in no format .* TFRecord"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
