@@ -31,6 +31,8 @@ def starting_layout(wanted: str | Path | Layout, classes: Sequence[str], skeleto
     layout = wanted if isinstance(wanted, Layout) else find_layout(wanted)
     if not layout.has_image or layout.traits.holds_sequences:
         raise CuratorError(f"The layout “{layout.name}” does not hold one image to a record.")
+    if layout.traits.message:
+        raise CuratorError(f"A dataset cannot start in “{layout.name}”. Start in another, and export it.")
     if layout is built_in().get(layout.name):
         layout = replace(layout, masks=MaskSpec())
         if layout.has_object_classes:  # Its records will have no label of their own.

@@ -50,6 +50,7 @@ def apply(
         if snapshot.history.is_modified and not dry_run:
             with progress_bar("Saving") as progress:
                 remarks += save_edits(document, progress, start_format)
+            remarks += filter(None, [snapshot.dataset.container.rewriting_note])
     changed = counted(len(snapshot.changed), "record")
     dropped = f"{len(snapshot.dropped):,}"
     if not snapshot.history.is_modified:

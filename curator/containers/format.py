@@ -95,6 +95,11 @@ class ContainerFormat:
         """As in `--format`."""
         return self.export_name or self.name
 
+    @property
+    def rewriting_note(self) -> str | None:
+        """What to tell of a save or a copy, if that keeps less than every unedited record's bytes."""
+        return None if self.keeps_bytes else "Unedited records keep their values, but not always their bytes."
+
     def new_form(self) -> Form:
         """Return the form that a new source has unless the user asks for another."""
         schema = Schema(self.message) if self.message else None

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import fields
 
-from curator.containers import ContainerFormat, Framework, container_named
+from curator.containers import ContainerFormat, Framework, container_named, export_containers
 from curator.document import Snapshot
 from curator.errors import CuratorError
 from curator.exchange import WRITERS
+from curator.export.conversion import target_layouts
 from curator.export.formats import container_for
 from curator.export.plan import Plan
 from curator.export.transforms import RewriteSpec
@@ -45,6 +46,25 @@ def options_for(format_: str | None, to_layout: str | None, snapshot: Snapshot |
     if plan.format and container.message and len(container.export_layouts) < 2:
         options -= {"to_layout"}
     return options.union(_container_options(container, plan, snapshot))
+
+
+def layouts_for(format_: str | None) -> list[str]:
+    """Name the layouts that can be written in a format. Where none is chosen, the layout decides."""
+    container = container_named(format_)
+    if container is None:
+        return list(target_layouts())
+    if container.message:
+        return list(container.export_layouts)
+    of_any = [name for name, layout in target_layouts().items() if not layout.traits.message]
+    return [*container.export_layouts, *of_any]
+
+
+def compressions_for(format_: str | None, to_layout: str | None, snapshot: Snapshot | None) -> set[str]:
+    """Name the compressions that a snapshot, if one is known, can be written with."""
+    plan = Plan(format=format_, to_layout=to_layout)
+    container = container_for(snapshot.dataset, plan) if snapshot else container_named(format_)
+    containers = [container] if container else export_containers()
+    return {"none", *(name for each in containers for name in each.compressions)}
 
 
 def _container_options(container: ContainerFormat, plan: Plan, snapshot: Snapshot | None) -> Iterator[str]:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from curator.arrays import NO_INTS, Ints
+from curator.containers import container_of
 from curator.dataset.joining import require_all_alike
 from curator.dataset.ranges import index_dataset
 from curator.dataset.splits import SPLIT, split_of_source
@@ -113,6 +114,8 @@ class ResolvedPlan:
         if plan.changes_classes and self.spec.layout.masks.classes:
             follow = self.spec.layout.mask_has_object_classes
             notes.append(f"The class masks {'get the new ids too' if follow else 'keep their old values'}.")
+        if self.form and not self.spec.rewrites and (note := container_of(self.form).rewriting_note):
+            notes.append(note)
         notes += self._skeleton_notes()
         notes += self._split_notes(chosen)
         if plan.write_label_map and not stats.class_names:

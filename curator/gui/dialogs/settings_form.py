@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QTabWidget, QWidget
+from PySide6.QtGui import QStandardItemModel
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QListView, QTabWidget, QWidget
 
 from curator.errors import naming
 from curator.gui.widgets import controls, plain_text
@@ -48,6 +49,20 @@ class TabbedForm(QTabWidget):
             for path, widget in rows.items():
                 form.setRowVisible(widget, path in paths)
             self.setTabVisible(position, not self._hidden.issuperset(rows))
+
+    def _offer_only(self, path: str, values: Collection[object]) -> None:
+        """Hide every other value of a choice. If one of those is chosen, the first takes its place."""
+        box = self.control(path)
+        assert isinstance(box, QComboBox)
+        view = box.view()
+        model = box.model()
+        assert isinstance(view, QListView) and isinstance(model, QStandardItemModel)
+        for row in range(box.count()):
+            is_offered = box.itemData(row) in values
+            view.setRowHidden(row, not is_offered)
+            model.item(row).setEnabled(is_offered)  # The keys and the wheel would reach a hidden one.
+        if box.currentData() not in values:
+            box.setCurrentIndex(0)
 
     def _entered(self) -> dict[str, Any]:
         """Read every setting that is not hidden. An error names the control that it came from."""

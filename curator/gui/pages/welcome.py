@@ -14,6 +14,10 @@ from curator.remote import identity, locate
 
 _CENTRE = Qt.AlignmentFlag.AlignCenter
 _MOST_RECENT = 6
+_KINDS = (
+    "TFRecord, Caffe, COCO, VOC, YOLO, or a folder of images\n"
+    "Also WebDataset, Parquet, Arrow, RecordIO, HDF5 and ArrayRecord"
+)
 
 
 class Welcome(Panel):
@@ -76,7 +80,8 @@ class Welcome(Panel):
         font = title.font()
         font.setPointSizeF(font.pointSizeF() * 1.8)
         title.setFont(font)
-        kinds = plain_text.label("TFRecord, Caffe, COCO, VOC, YOLO, or a folder of images", muted=True)
+        kinds = plain_text.label(_KINDS, muted=True)
+        kinds.setAlignment(_CENTRE)
 
         target = QFrame()
         target.setObjectName("dropTarget")

@@ -54,8 +54,10 @@ class SaveController:
     def _finish(self) -> None:
         self._save.finish()
         self._session.after_save(self._save.receipt)
-        self._job.outcome = " ".join(self._save.warnings)
-        self._session.status_message.emit(f"Saved {self._session.document.dataset.name}")
+        dataset = self._session.document.dataset
+        note = dataset.container.rewriting_note
+        self._job.outcome = " ".join(filter(None, [note, *self._save.warnings]))
+        self._session.status_message.emit(f"Saved {dataset.name}" + (f". {note}" if note else ""))
         self._saved(self._save.warnings)
 
     def _on_stopped(self, error: BaseException) -> bool:

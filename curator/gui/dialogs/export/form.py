@@ -9,7 +9,7 @@ from curator.document import Snapshot
 from curator.errors import CuratorError
 from curator.export import Plan
 from curator.export.conversion import target_layouts
-from curator.export.format_options import options_for
+from curator.export.format_options import compressions_for, layouts_for, options_for
 from curator.export.formats import FORMATS
 from curator.export.option_syntax import pairs_text, parse_pairs, parse_words, words_text
 from curator.export.plan import MTCNN_SIDES
@@ -47,10 +47,15 @@ class PlanForm(TabbedForm):
     def fit_to_format(self, snapshots: Sequence[Snapshot]) -> None:
         """Show only the settings that the chosen format has for any of these datasets."""
         format_ = self._controls["format"].get()
+        self._offer_only("to_layout", {None, *layouts_for(format_)})
         to_layout = self._controls["to_layout"].get()
-        options = set() if snapshots else set(options_for(format_, to_layout, None))
-        for snapshot in snapshots:
+        options: set[str] = set()
+        compressions: set[str] = set()
+        for snapshot in snapshots or [None]:
             options |= options_for(format_, to_layout, snapshot)
+            compressions |= compressions_for(format_, to_layout, snapshot)
+        if "compression" in options:
+            self._offer_only("compression", {None, *compressions})
         if not self._controls["mtcnn_crops"].get():
             options.discard("mtcnn_ratios")
         self.show_only(options)
