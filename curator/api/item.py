@@ -19,6 +19,8 @@ class Item:
     note: str = ""
     split: str | None = None
     """The one that it states, or else what the name of its file or folder suggests."""
+    model_objects: tuple[int, ...] = ()
+    """The positions in `annotation` of the objects that were taken from a model."""
 
     @property
     def features(self) -> dict[str, Array]:

@@ -34,7 +34,9 @@ class RunningModels(Selection):
         from curator.models.runs import run_embedder
 
         run = self._run(model, sample, out)
-        embedded = run_embedder(self._shared.document.snapshot, run, _caller(download, scheduler), objects)
+        embedded = run_embedder(
+            self._shared.document.snapshot, run, script_caller(download, scheduler), objects
+        )
         ranked = take_embeddings(embedded.embeddings, self._query())
         self._shared.document.attach(ranked.changes)
         return [*embedded.tally.notes, *ranked.notes]
@@ -56,7 +58,9 @@ class RunningModels(Selection):
 
         run = self._run(model, sample, out)
         document = self._shared.document
-        detected = run_detector(document.snapshot, run, _caller(download, scheduler), min_score, classes)
+        detected = run_detector(
+            document.snapshot, run, script_caller(download, scheduler), min_score, classes
+        )
         document.attach({PREDICTIONS: detected.predictions})
         return [explain(note, KEYWORDS) for note in detected.predictions.notes]
 
@@ -67,7 +71,8 @@ class RunningModels(Selection):
         return Run(str(model) if model else None, self._chosen, sample, Path(out) if out else None)
 
 
-def _caller(may_download: bool, scheduler: str | None = None) -> Caller:
+def script_caller(may_download: bool, scheduler: str | None = None) -> Caller:
+    """Have a run refuse any download that the keyword has not allowed."""
     from curator.jobs.cluster import cluster_at
     from curator.models.runner import Caller
 

@@ -4,14 +4,18 @@ from __future__ import annotations
 
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, SupportsIndex
+
+import numpy as np
 
 from curator.api.refusals import naming_keywords
 from curator.api.selection import Selection
 from curator.api.shared import PathLike
+from curator.errors import CuratorError
 
 if TYPE_CHECKING:
     from curator.predictions.evaluation import Evaluation
+    from curator.predictions.proposals import Proposal
 
 
 class WithPredictions(Selection):
@@ -41,6 +45,26 @@ class WithPredictions(Selection):
 
         return evaluate(self._query(), confidence, self._chosen)
 
+    def proposals(self, index: SupportsIndex, confidence: float = 0.5) -> list[Proposal]:
+        """List the changes to one record that predictions from a confidence on speak for, the surest first.
+
+        To delete a box in which the model sees nothing has the confidence 0.
+        """
+        return [each for each in self._proposals(self._number(index)) if each.confidence >= confidence]
+
+    @naming_keywords()
+    def accept(self, proposal: Proposal) -> None:
+        """Make a proposed change as one undo step, which is marked as a model's."""
+        document = self._shared.document
+        document.apply(self._still_open(proposal).edit(document.snapshot.frame(proposal.record)))
+        document.share_marks()
+
+    def reject(self, proposal: Proposal) -> None:
+        """Never propose or report this change again. A review carries the rejection."""
+        document = self._shared.document
+        document.mark(self._still_open(proposal).rejection, np.array([proposal.record]))
+        document.share_marks()
+
     @naming_keywords()
     def accept_predictions(self, confidence: float) -> int:
         """Add the predictions from a confidence on that have no box yet. Returns how many records changed."""
@@ -51,3 +75,16 @@ class WithPredictions(Selection):
         document.apply(edit)
         document.share_marks()
         return len(edit.records)
+
+    def _proposals(self, number: int) -> list[Proposal]:
+        from curator.predictions.proposals import open_proposals
+
+        self._shared.confirm_layout()
+        return open_proposals(self._shared.document.snapshot, self._shared.document.marks, number)
+
+    def _still_open(self, proposal: Proposal) -> Proposal:
+        """Find a proposal in its record as that is now. Other edits may have moved its object in the list."""
+        for each in self._proposals(proposal.record):
+            if each.is_same_change(proposal):
+                return each
+        raise CuratorError(f"Record {proposal.record} no longer has the proposal “{proposal.action}”.")

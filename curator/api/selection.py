@@ -52,7 +52,9 @@ class Selection:
         snapshot = document.snapshot
         frame = snapshot.frame(number)
         split = split_of_record(frame.whole, snapshot.locate(number)[0])
-        return Item(number, frame, snapshot.is_dropped(number), document.notes.get(number, ""), split.name)
+        note = document.notes.get(number, "")
+        guessed = tuple(document.model_objects(number, frame))
+        return Item(number, frame, snapshot.is_dropped(number), note, split.name, guessed)
 
     def __iter__(self) -> Iterator[Item]:
         return (self[index] for index in range(len(self)))
@@ -81,7 +83,7 @@ class Selection:
 
     def close(self) -> None:
         """Close the files, for this and every other view of the dataset. Unsaved edits are lost."""
-        self._shared.document.close()
+        self._shared.close()
 
     def __enter__(self) -> Self:
         return self

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from curator.api.refusals import naming_keywords
 from curator.containers import Revision
@@ -16,6 +16,9 @@ from curator.document import (
 from curator.document.history import History
 from curator.errors import CuratorError
 from curator.opening import open_document
+
+if TYPE_CHECKING:
+    from curator.models.worker import Worker
 
 PathLike = str | Path
 
@@ -38,6 +41,20 @@ class Shared:
         self.is_confirmed = False
         self.renumberings = 0
         """How many saves have dropped records. Each outdates the numbers that filters hold."""
+        self._worker: Worker | None = None
+
+    @property
+    def worker(self) -> Worker:
+        """The process in which models draw. It keeps them loaded between calls."""
+        from curator.models.worker import Worker
+
+        self._worker = self._worker or Worker()
+        return self._worker
+
+    def close(self) -> None:
+        if self._worker:
+            self._worker.close()
+        self.document.close()
 
     @naming_keywords()
     def confirm_layout(self) -> None:

@@ -18,11 +18,12 @@ from curator.dataset.empty import with_message_for
 from curator.document.attachments import Attachment, renumber_attachments
 from curator.document.confirmation import with_layout
 from curator.document.edits import Edit
+from curator.document.guesses import Guesses, model_objects
 from curator.document.history import History, Receipt
 from curator.document.journal.keeper import JournalKeeper
 from curator.document.journal.recovery import Recovery
 from curator.document.locks import Locked
-from curator.document.model_edits import GuessTags, changed_images, forgetting
+from curator.document.model_edits import GuessTags, changed_images, follow_guesses, forgetting
 from curator.document.prepared import PreparedEdit, try_edit
 from curator.document.resizing import Resizing
 from curator.document.snapshot import Snapshot
@@ -30,7 +31,7 @@ from curator.document.tags import Marks, notes_of, renumber_marks, unite_marks, 
 from curator.errors import CuratorError
 from curator.jobs import SILENT, Progress
 from curator.jobs.executors import Executor
-from curator.layouts import Layout
+from curator.layouts import Frame, Layout
 from curator.text import counted
 
 
@@ -90,6 +91,10 @@ class Document:
         if self._notes[0] is not self.marks:  # Each thumbnail asks, so they are worked out once.
             self._notes = (self.marks, notes_of(self.marks))
         return self._notes[1]
+
+    def model_objects(self, number: int, frame: Frame) -> list[int]:
+        """List the objects in a frame of this record that were taken from a model."""
+        return model_objects(self._keeper.guesses, self.marks, number, frame)
 
     def note_inputs(self, *paths: Path | str | None) -> None:
         """Keep exports from writing over these files, which the user brought to the dataset."""
@@ -160,6 +165,7 @@ class Document:
         self._opening_layout = self.layout
         self._keeps_opening_layout = keep_layout
         recovery = self._keeper.start(self.dataset, self.layout if keep_layout else None)
+        self._refresh_shared_marks()
         if self._keeper.chosen_layout and not keep_layout:
             self._adopt_stored_layout(self._keeper.chosen_layout)
         return recovery
@@ -283,20 +289,23 @@ class Document:
         """Give these records a note, in the place of any that they have. An empty text removes it."""
         self._set_marks(with_note(self.marks, records, text))
 
-    def add_marks(self, marks: Marks) -> None:
-        """Add another person's tags and notes to these."""
-        self._set_marks(unite_marks(self.marks, marks))
+    def add_marks(self, marks: Marks, guesses: Guesses | None = None) -> None:
+        """Add another person's tags and notes, and the objects that they took from a model."""
+        self._set_marks(unite_marks(self.marks, marks), {**self._keeper.guesses, **(guesses or {})})
 
     def share_marks(self) -> None:
         """Put the marks into every snapshot from now on, so that any filter of one may ask for them."""
         self._snapshot = replace(self._snapshot, marks=self.marks)
 
-    def _set_marks(self, marks: Marks) -> None:
+    def _set_marks(self, marks: Marks, guesses: Guesses | None = None) -> None:
         self._require_editable()
-        self._keeper.record_marks(marks)
+        self._keeper.record_marks(marks, guesses)
         self._refresh_shared_marks()
 
     def _refresh_shared_marks(self) -> None:
+        guesses = self._keeper.guesses
+        if (guesses or self._snapshot.guesses) and guesses is not self._snapshot.guesses:
+            self._snapshot = replace(self._snapshot, guesses=guesses)
         if self._snapshot.marks is not None and self._snapshot.marks is not self.marks:
             self.share_marks()
 
@@ -399,10 +408,11 @@ class Document:
         self._require_no_save()
 
     def _following_edits(self, after: Snapshot) -> Snapshot:
-        """Bring the tag of accepted guesses up to date, and forget what was said of images that change."""
+        """Bring the marks of accepted guesses up to date, and forget what was said of images that change."""
         marks = self._guess_tags.follow(self.marks, self.history, after.history)
-        if marks is not self.marks:
-            self._keeper.record_marks(marks)
+        guesses = follow_guesses(self._keeper.guesses, self.history, after.history)
+        if marks is not self.marks or guesses is not self._keeper.guesses:
+            self._keeper.record_marks(marks, guesses)
         if after.attachments and len(outdated := changed_images(after, self.history)):
             self._note_outdated(outdated)
             return after.with_attachments_moved(forgetting(outdated))

@@ -16,8 +16,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from curator.arrays import Ints, distinct
+from curator.arrays import Floats, Ints, distinct
 from curator.document.encoding import decode_layout, decode_records, encode_layout, encode_records
+from curator.document.guesses import Place, guess_rows, places_of
 from curator.document.operations import OPERATIONS, Add, Operation, PaintMask, SetFeatures, smallest_operation
 from curator.document.renumbering import Renumber
 from curator.layouts import Editor, Layout
@@ -25,6 +26,8 @@ from curator.layouts.painting import Stroke
 from curator.messages import Changes, Record
 
 _STEPS_DESCRIBED = 3
+GUESS_ENDING = " (model)"
+"""Ends the title of an edit that accepts a model's guess."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +37,8 @@ class Step:
     records: Ints
     """Sorted and distinct."""
     operation: Operation
+    guessed: tuple[Place, ...] = ()
+    """Where the objects are that it takes from a model. Such a step is on one record."""
 
     @classmethod
     def on(cls, records: ArrayLike, operation: Operation) -> Step:
@@ -47,14 +52,20 @@ class Step:
         return cls(np.array([number], np.int64), smallest_operation(record, changes))
 
     def to_json(self) -> dict[str, Any]:
-        return {"records": encode_records(self.records), "op": self.operation.key, **self.operation.to_json()}
+        stored = {
+            "records": encode_records(self.records),
+            "op": self.operation.key,
+            **self.operation.to_json(),
+        }
+        return {**stored, "guessed": self.guessed} if self.guessed else stored
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> Step:
         fields = dict(stored)
         records = decode_records(fields.pop("records"))
         kind = OPERATIONS[fields.pop("op")]
-        return cls(records, kind.from_json(fields))
+        guessed = tuple(map(tuple, fields.pop("guessed", ())))
+        return cls(records, kind.from_json(fields), guessed)
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,6 +99,34 @@ class Edit:
         if changes := editor.changes:
             steps.append(Step.changing(number, editor.frame.whole, changes))
         return cls(title, tuple(steps))
+
+    @classmethod
+    def of_guess(
+        cls,
+        action: str,
+        number: int,
+        editor: Editor,
+        objects: Sequence[int] = (),
+        strokes: Sequence[Stroke] = (),
+    ) -> Edit:
+        """Make an edit as `of_editor` does, which marks the record and these objects as a model's."""
+        edit = cls.of_editor(action + GUESS_ENDING, number, editor, strokes)
+        return edit.with_guesses({number: places_of(editor, objects)})
+
+    def with_guesses(self, places: Mapping[int, tuple[Place, ...]]) -> Edit:
+        """Return the same edit, marking the objects at these places of each record as a model's."""
+        steps = (replace(step, guessed=places[int(step.records[0])]) for step in self.steps)
+        return replace(self, steps=tuple(steps))
+
+    @property
+    def is_guess(self) -> bool:
+        """Whether it accepts what a model has guessed."""
+        return self.title.endswith(GUESS_ENDING) and self.cancels is None
+
+    @property
+    def guesses(self) -> Floats:
+        """The objects that it takes from a model, as rows of `Guesses`."""
+        return guess_rows((step.records[0], *place) for step in self.steps for place in step.guessed)
 
     @cached_property
     def records(self) -> Ints:
@@ -144,7 +183,7 @@ class Edit:
 
     def with_numbers(self, renumber: Renumber) -> Edit:
         """Return the same edit for records that have other numbers now."""
-        steps = (Step(np.sort(renumber(step.records)), step.operation) for step in self.steps)
+        steps = (replace(step, records=np.sort(renumber(step.records))) for step in self.steps)
         return replace(self, steps=tuple(step for step in steps if len(step.records)))
 
     def encode(self) -> str:

@@ -7,13 +7,12 @@ import numpy as np
 from curator.arrays import NO_INTS, Ints, distinct
 from curator.document.attachments import GONE, NewNumbers
 from curator.document.edits import Edit, in_force
+from curator.document.guesses import Guesses
 from curator.document.history import History
 from curator.document.renumbering import Renumber
 from curator.document.snapshot import Snapshot
 from curator.document.tags import MODEL_LABELLED, Marks, with_tag
 from curator.messages.opaque import PAYLOAD
-
-_GUESS_ENDING = "(model)"
 
 
 def changed_images(snapshot: Snapshot, since: History) -> Ints:
@@ -55,6 +54,16 @@ class GuessTags:
         self._tagged_otherwise = np.sort(renumber(self._tagged_otherwise))
 
 
+def follow_guesses(guesses: Guesses, before: History, after: History) -> Guesses:
+    """Return the guesses as they should be after a move in the history. Often they are the same object."""
+    undone, made = _undone_and_made(before, after)
+    lost = {edit.id for edit in undone} & guesses.keys()
+    gained = {edit.id: rows for edit in made if edit.is_guess and len(rows := edit.guesses)}
+    if not lost and not gained:
+        return guesses
+    return {edit_id: rows for edit_id, rows in guesses.items() if edit_id not in lost} | gained
+
+
 def _undone_and_made(before: History, after: History) -> tuple[set[Edit], set[Edit]]:
     """Return the edits that are no longer in force, and those that newly are."""
     old, new = map(set, after.difference(before))
@@ -62,5 +71,4 @@ def _undone_and_made(before: History, after: History) -> tuple[set[Edit], set[Ed
 
 
 def _guessed_records(edits: Iterable[Edit]) -> Ints:
-    guesses = (edit for edit in edits if edit.title.endswith(_GUESS_ENDING) and edit.cancels is None)
-    return distinct(*(edit.records for edit in guesses))
+    return distinct(*(edit.records for edit in edits if edit.is_guess))

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from curator.arrays import Ints
-from curator.document.attachments import GONE
+from curator.document.attachments import GONE, NewNumbers
 
 Renumber = Callable[[Ints], Ints]
 """Turns old record numbers into new ones, and leaves out the records that are gone."""
@@ -25,3 +25,8 @@ def numbers_after_dropping(numbers: Ints, dropped: Ints) -> Ints:
 def renumber_one(number: int, dropped: Ints) -> int:
     """Return a record's new number. For a dropped record, that of the next kept one."""
     return number - int(np.searchsorted(dropped, number))
+
+
+def keeping_positions(renumber: Renumber) -> NewNumbers:
+    """Make a renumbering that puts `GONE` where this one leaves a record out. It asks one by one."""
+    return lambda numbers: np.array([renumber(one).max(initial=GONE) for one in numbers[:, None]], np.int64)

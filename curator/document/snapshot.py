@@ -17,6 +17,7 @@ from curator.containers.appended import AppendedSource
 from curator.dataset import Dataset
 from curator.document.attachments import Attachment, Attachments, NewNumbers, renumber_attachments
 from curator.document.edits import Edit
+from curator.document.guesses import Guesses
 from curator.document.history import History, Receipt
 from curator.document.overlay import Overlay
 from curator.document.renumbering import Renumber
@@ -46,6 +47,8 @@ class Snapshot:
     """The tags that filters may ask for. None where they are not known, and such a filter is refused."""
     attachments: Attachments = field(default_factory=dict)
     """What models say of the records."""
+    guesses: Guesses = field(default_factory=dict)
+    """Where the objects are that were taken from a model."""
 
     def __len__(self) -> int:
         """Count the records. Dropped ones keep their numbers, and so count, until a save."""

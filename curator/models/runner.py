@@ -68,15 +68,21 @@ class Caller:
     """Shows progress under a title, while its block runs."""
 
 
+def get_model(worker: Worker, name: str, caller: Caller) -> Model:
+    """Find a model, and download it if it is not here and the caller agrees."""
+    found = find_model(worker, name)
+    if not isinstance(found, Download):
+        return found
+    caller.ask(f"This will download {found}.")
+    with caller.bar("Downloading") as progress:
+        return download_model(worker, found, progress)
+
+
 @contextmanager
 def running(name: str, caller: Caller) -> Iterator[Runner]:
     """Get a model ready, and end its process afterwards."""
     with Worker() as worker:
-        model = find_model(worker, name)
-        if isinstance(model, Download):
-            caller.ask(f"This will download {model}.")
-            with caller.bar("Downloading") as progress:
-                model = download_model(worker, model, progress)
+        model = get_model(worker, name, caller)
         if caller.cluster and model.cluster_terms:
             caller.ask(model.cluster_terms)
         yield Runner(worker, model, caller.cluster)

@@ -1,16 +1,19 @@
 """Doubts as changes that a person can accept, one at a time or all above a confidence."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
 from curator.arrays import Array, Floats, Ints
 from curator.document import Edit, Snapshot
 from curator.document.bulk_edits import edit_frames
+from curator.document.edits import GUESS_ENDING
+from curator.document.guesses import Place, places_of
 from curator.document.tags import DISMISSED, Marks
 from curator.geometry import iou
 from curator.jobs import SILENT, Progress
-from curator.layouts import Editor
+from curator.layouts import Editor, Frame
 from curator.object_class import ObjectClass
 from curator.predictions.doubts import (
     KINDS,
@@ -40,6 +43,7 @@ _SAME_PLACE_IOU = 0.7
 class Proposal:
     """One change to a record's boxes that the model speaks for."""
 
+    record: int
     kind: str
     message: str
     """That of its finding."""
@@ -53,26 +57,34 @@ class Proposal:
     """The tag that rejects it."""
 
     @property
-    def title(self) -> str:
-        """The name of its edit, which says that it was a model's."""
-        return f"{self.action} (model)"
-
-    @property
     def action(self) -> str:
         verb = {MISSING: "Add", WRONG_CLASS: "Change class to", MISPLACED: "Move", SPURIOUS: "Delete"}[
             self.kind
         ]
         return f"{verb} {self.caption}"
 
-    def accept(self, editor: Editor) -> None:
+    def is_same_change(self, other: Self) -> bool:
+        is_alike = self.kind == other.kind and self.class_ == other.class_
+        return is_alike and np.allclose(self.corners, other.corners)
+
+    def edit(self, frame: Frame) -> Edit:
+        """Make the edit that accepts it, given its record's first frame."""
+        editor = Editor(frame)
+        objects = self.accept(editor)
+        return Edit.of_guess(self.action, self.record, editor, objects)
+
+    def accept(self, editor: Editor) -> list[int]:
+        """Make the change, and return the objects that are the model's by it."""
         if self.object is None:
-            _add(editor, self.corners, self.class_)
-        elif self.kind == SPURIOUS:
+            return [editor.add_box(_inside(self.corners, editor), self.class_.key, self.class_.name)]
+        if self.kind == SPURIOUS:
             editor.delete([self.object])
-        elif self.kind == MISPLACED:
+            return []
+        if self.kind == MISPLACED:
             editor.move_box(self.object, _inside(self.corners, editor))
         elif self.class_.key is not None:
             editor.set_class([self.object], self.class_.key, self.class_.name)
+        return [self.object]
 
 
 def wording(pairing: Pairing, doubts: Doubts, kind: str) -> tuple[Ints, dict[str, Array]]:
@@ -104,10 +116,18 @@ def proposals_for(pairing: Pairing, marks: Marks | None) -> list[Proposal]:
     return sorted(proposals, key=lambda proposal: -proposal.confidence)
 
 
+def open_proposals(snapshot: Snapshot, marks: Marks, number: int) -> list[Proposal]:
+    """List the proposals for one record that have been neither accepted nor rejected."""
+    pairing = pair_frame(require_predictions(snapshot), number, snapshot.frame(number))
+    proposals = [] if pairing is None else proposals_for(pairing, marks)
+    return [each for each in proposals if number not in marks.get(each.rejection, ())]
+
+
 def _proposal(pairing: Pairing, kind: str, message: str, prediction: int, label: int) -> Proposal:
     is_predicted = prediction != UNMATCHED
     boxes, row = (pairing.predicted, prediction) if is_predicted else (pairing.truth, label)
     return Proposal(
+        int(boxes.records[row]),
         kind,
         message,
         float(pairing.predicted.scores[prediction]) if is_predicted else 0.0,
@@ -131,6 +151,7 @@ def accept_all(
     detections = predictions.detections
     records = np.setdiff1d(detections.records[detections.scores >= confidence], snapshot.dropped)
     records = records[records < len(snapshot)] if within is None else np.intersect1d(records, within)
+    places: dict[int, tuple[Place, ...]] = {}
 
     def add_missing(editor: Editor, number: int) -> None:
         pairing = pair_frame(predictions, number, editor.frame)
@@ -141,13 +162,16 @@ def accept_all(
             (corners, pairing.classes.classes[class_])
             for corners, class_ in zip(singles.corners, singles.classes, strict=True)
         ]
+        added = []
         for proposal in proposals_for(pairing.with_confidence(confidence), marks):
             if proposal.kind == MISSING and not _repeats(proposal, boxes):
-                proposal.accept(editor)
+                added += proposal.accept(editor)
                 boxes.append((proposal.corners, proposal.class_))
+        places[number] = places_of(editor, added)
 
-    title = f"Add predictions from {confidence:.2f} on (model)"
-    return edit_frames(title, snapshot, dict.fromkeys(records.tolist(), (0,)), add_missing, progress)
+    title = f"Add predictions from {confidence:.2f} on{GUESS_ENDING}"
+    edit = edit_frames(title, snapshot, dict.fromkeys(records.tolist(), (0,)), add_missing, progress)
+    return edit.with_guesses(places)
 
 
 def _repeats(proposal: Proposal, boxes: list[tuple[Floats, ObjectClass]]) -> bool:
@@ -155,10 +179,6 @@ def _repeats(proposal: Proposal, boxes: list[tuple[Floats, ObjectClass]]) -> boo
     ious = iou(proposal.corners, np.reshape([corners for corners, _ in boxes], (-1, 4)))
     limits = [MATCHING_IOU if class_ == proposal.class_ else _SAME_PLACE_IOU for _, class_ in boxes]
     return bool((ious >= limits).any())
-
-
-def _add(editor: Editor, corners: Floats, class_: ObjectClass) -> None:
-    editor.add_box(_inside(corners, editor), class_.key, class_.name)
 
 
 def _inside(corners: Floats, editor: Editor) -> Floats:

@@ -106,7 +106,7 @@ def test_a_review_of_other_data_is_refused(curator, review, tmp_path):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"version": 2}, "version 2"),
+        ({"version": 3}, "version 3"),
         ({"format": "coco"}, "not a review"),
         ({"tag": []}, "“tag”"),
         ({"records": [{"record": 0}]}, "identity"),

@@ -7,9 +7,10 @@ from dataclasses import dataclass, field, replace
 
 from curator.containers import Stamp
 from curator.dataset.made_up import PhotoKey
+from curator.document.guesses import Guesses, renumber_guesses
 from curator.document.history import History, Receipt
 from curator.document.journal.known_sources import KnownSources
-from curator.document.renumbering import Renumber
+from curator.document.renumbering import Renumber, keeping_positions
 from curator.document.tags import Marks, renumber_marks, unite_marks
 from curator.layouts import Layout
 
@@ -28,6 +29,7 @@ class Contents:
     known: KnownSources | None = None
     roster: Mapping[int, PhotoKey] = field(default_factory=dict)
     """For an annotation set, the photo of each record that has edits or tags."""
+    guesses: Guesses = field(default_factory=dict)
 
     @property
     def kept_layout(self) -> Layout | None:
@@ -48,16 +50,24 @@ class Contents:
             layout = None  # All that it added were class names, which the set now has.
         marks = renumber_marks(self.marks, receipt.renumber)
         known = self.known and self.known.with_stamps(receipt.fingerprint)
-        return Contents(receipt.fingerprint, self.history.after(receipt), marks, layout, None, known)
+        guesses = renumber_guesses(self.guesses, receipt.new_numbers) if receipt.ends_undo else self.guesses
+        history = self.history.after(receipt)
+        return Contents(receipt.fingerprint, history, marks, layout, known=known, guesses=guesses)
 
     def combine(self, other: Contents) -> Contents:
         """Return the tags of both, and the unsaved edits of whichever has any."""
-        marks = unite_marks(self.marks, other.marks)
+        both = replace(
+            self, marks=unite_marks(self.marks, other.marks), guesses={**self.guesses, **other.guesses}
+        )
         if other.history.is_modified:
-            return replace(self, marks=marks, history=other.history, layout=self.kept_layout or other.layout)
-        return replace(self, marks=marks, layout=self.layout or other.kept_layout)
+            return replace(both, history=other.history, layout=self.kept_layout or other.layout)
+        return replace(both, layout=self.layout or other.kept_layout)
 
     def with_numbers(self, new_numbers: Renumber) -> Contents:
         """Return the same contents for records that have other numbers now."""
-        history = self.history.with_numbers(new_numbers)
-        return replace(self, history=history, marks=renumber_marks(self.marks, new_numbers))
+        return replace(
+            self,
+            history=self.history.with_numbers(new_numbers),
+            marks=renumber_marks(self.marks, new_numbers),
+            guesses=renumber_guesses(self.guesses, keeping_positions(new_numbers)),
+        )

@@ -89,7 +89,7 @@ class Journal:
             self.notice = f"The journal {self.path} was removed while in use. Curator has written it again."
         with self._transaction() as database:
             if self._written is None:
-                for table in ("state", "edits", "origins", "marks"):
+                for table in ("state", "edits", "origins", "marks", "guesses"):
                     database.execute(f"DELETE FROM {table}")
                 database.execute("INSERT INTO state VALUES ('sources', ?)", [self._names])
             store(database, self._written, contents, encoded or {})

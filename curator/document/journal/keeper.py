@@ -10,6 +10,7 @@ from dataclasses import replace
 from curator.containers import stamp, sum_in_background
 from curator.dataset import Dataset
 from curator.document.edits import Edit
+from curator.document.guesses import Guesses
 from curator.document.history import History, Receipt
 from curator.document.journal.contents import Contents
 from curator.document.journal.journal import Journal
@@ -50,6 +51,10 @@ class JournalKeeper:
         return self._contents.marks
 
     @property
+    def guesses(self) -> Guesses:
+        return self._contents.guesses
+
+    @property
     def chosen_layout(self) -> Layout | None:
         """The layout that the user had chosen when the history began."""
         return self._contents.layout
@@ -85,7 +90,7 @@ class JournalKeeper:
         journal.notice = None
         stored = found.contents
         layout = given_layout or stored.kept_layout
-        self._contents = replace(self._contents, marks=stored.marks, layout=layout)
+        self._contents = replace(self._contents, marks=stored.marks, guesses=stored.guesses, layout=layout)
         self._contents = replace(self._contents, known=KnownSources.of(dataset))
         if found.recovery:
             self._offered = replace(stored, layout=given_layout or stored.layout)
@@ -134,8 +139,10 @@ class JournalKeeper:
         self._contents = replace(self._contents, history=snapshot.history, fingerprint=dataset.fingerprint)
         self._write(encoded)
 
-    def record_marks(self, marks: Marks) -> None:
-        self._contents = replace(self._contents, marks=marks)
+    def record_marks(self, marks: Marks, guesses: Guesses | None = None) -> None:
+        self._contents = replace(
+            self._contents, marks=marks, guesses=self.guesses if guesses is None else guesses
+        )
         self._write()
 
     def begin_history_with(self, layout: Layout | None) -> None:
@@ -179,7 +186,7 @@ class JournalKeeper:
         contents = self._contents
         if self._offered:  # Until the user decides, tagging a record must not cost the edits.
             roster = {**contents.roster, **self._offered.roster}
-            contents = replace(self._offered, marks=contents.marks, roster=roster)
+            contents = replace(self._offered, marks=contents.marks, guesses=contents.guesses, roster=roster)
         try:
             self._journal.write(contents, encoded=encoded)
         except CuratorError as error:

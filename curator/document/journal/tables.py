@@ -18,6 +18,7 @@ from curator.dataset.made_up import PhotoKey
 from curator.document.edit_list import EditList, shared_length
 from curator.document.edits import Edit
 from curator.document.encoding import pack_numbers, unpack_numbers
+from curator.document.guesses import ROW_LENGTH, Guesses
 from curator.document.history import History, Receipt
 from curator.document.journal.contents import Contents
 from curator.document.journal.known_sources import KnownSources
@@ -74,7 +75,12 @@ def _allow_strokes(database: sqlite3.Connection) -> None:
     """Change no table. This version brings the operation `paint`."""
 
 
-_MIGRATIONS = (_create_tables, _add_checksums, _allow_additions, _add_roster, _allow_strokes)
+def _add_guesses(database: sqlite3.Connection) -> None:
+    """Add the objects that are a model's. Steps now name theirs, under `guessed`."""
+    database.execute("CREATE TABLE guesses (edit INTEGER PRIMARY KEY, places BLOB)")
+
+
+_MIGRATIONS = (_create_tables, _add_checksums, _allow_additions, _add_roster, _allow_strokes, _add_guesses)
 """Step N turns version N into N + 1. Add one, even an empty one, for anything that an older Curator
 could not read, such as a new operation or layout key. It then leaves the journal alone."""
 VERSION = len(_MIGRATIONS)
@@ -118,6 +124,7 @@ def store(
     _store_origins(database, before, new)
     _store_state(database, old, new)
     _store_marks(database, before.marks, new.marks)
+    _store_guesses(database, before.guesses, new.guesses)
     if old is None or new.roster is not old.roster:
         _store_roster(database, old.roster if old else None, new.roster)
 
@@ -180,6 +187,16 @@ def _store_marks(database: sqlite3.Connection, old: Marks, new: Marks) -> None:
     database.executemany("REPLACE INTO marks VALUES (?, ?)", changed)
 
 
+def _store_guesses(database: sqlite3.Connection, old: Guesses, new: Guesses) -> None:
+    if new is old:
+        return
+    database.executemany("DELETE FROM guesses WHERE edit = ?", [(edit,) for edit in old.keys() - new.keys()])
+    changed = [
+        (edit, rows.astype("<f8").tobytes()) for edit, rows in new.items() if rows is not old.get(edit)
+    ]
+    database.executemany("REPLACE INTO guesses VALUES (?, ?)", changed)
+
+
 def _store_roster(
     database: sqlite3.Connection, old: Mapping[int, PhotoKey] | None, new: Mapping[int, PhotoKey]
 ) -> None:
@@ -200,6 +217,7 @@ def load(database: sqlite3.Connection) -> Contents | None:
     edit_rows = database.execute("SELECT edit, checksum FROM edits ORDER BY position").fetchall()
     mark_rows = database.execute("SELECT tag, records FROM marks").fetchall()
     roster_rows = database.execute("SELECT number, path, digest FROM roster").fetchall()
+    guess_rows = database.execute("SELECT edit, places FROM guesses").fetchall()
 
     origins = {
         position: UndoSplices(unpack_numbers(numbers), unpack_numbers(ends), _verify(deltas, checksum))
@@ -226,7 +244,8 @@ def load(database: sqlite3.Connection) -> Contents | None:
         layout = replace(layout, label_map=json.loads(state["label_map"]))
     fingerprint = _stamps(json.loads(state["fingerprint"]))
     roster = {number: PhotoKey(path, digest) for number, path, digest in roster_rows}
-    return Contents(fingerprint, history, marks, layout, receipt, _known(state), roster)
+    guesses = {edit: np.frombuffer(places, "<f8").reshape(-1, ROW_LENGTH) for edit, places in guess_rows}
+    return Contents(fingerprint, history, marks, layout, receipt, _known(state), roster, guesses)
 
 
 def _stamps(stored: list[list[int]]) -> list[Stamp]:

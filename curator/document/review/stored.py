@@ -7,8 +7,19 @@ from curator.layouts import Layout
 from curator.layouts.skeletons import Skeleton
 
 FORMAT = "curator-review"
-VERSION = 1
+VERSION = 2
+"""Version 2 brings `model_objects`. A review that has none is written as version 1."""
 SUFFIX = ".review.json"
+
+
+@dataclass(frozen=True)
+class ModelObject:
+    """An object that was taken from a model, as it is after the review's edits."""
+
+    object: int
+    """Its position in the frame. It is for people and other programs: Curator goes by the corners."""
+    xyxy: tuple[float, ...]
+    frame: int = 0
 
 
 @dataclass(frozen=True)
@@ -22,6 +33,7 @@ class MarkedRecord:
     note: str = ""
     dismissed: tuple[str, ...] = ()
     """The checks whose findings in this record are dismissed."""
+    model_objects: tuple[ModelObject, ...] = ()
 
 
 @dataclass(frozen=True)

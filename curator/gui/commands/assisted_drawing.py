@@ -73,7 +73,7 @@ def outline_selected(context: Context) -> None:
         editor = record.editor_in(session.snapshot)
         editor.set_shape(index, shape)
         verb = "Tighten" if isinstance(shape, Box) else "Set"
-        _apply(context, Edit.of_editor(f"{verb} {NOUNS[type(shape)]} (model)", record.number, editor))
+        _apply(context, Edit.of_guess(f"{verb} {NOUNS[type(shape)]}", record.number, editor, [index]))
         return True
 
     def start(model: Model) -> None:
@@ -127,7 +127,7 @@ def _add_object(context: Context, shape: Shape) -> bool:
     index = editor.put_box(shape, class_) if isinstance(shape, Box) else editor.add_object(shape, class_)
     if isinstance(shape, Mask):
         painting.erase_objects(editor, masks.giving_way(context), shape)
-    _apply(context, Edit.of_editor(f"Add {noun} (model)", session.shown.number, editor))
+    _apply(context, Edit.of_guess(f"Add {noun}", session.shown.number, editor, [index]))
     session.object_selection.reveal([index])
     session.object_selection.select([index])
     return True
@@ -141,7 +141,7 @@ def _paint_class(context: Context, shape: Shape) -> bool:
         raise CuratorError("Choose the class to paint first.")
     editor = Editor(shown.frame)
     strokes = painting.paint_class(editor, area=shape, value=value)
-    _apply(context, Edit.of_editor("Paint mask (model)", shown.number, editor, strokes))
+    _apply(context, Edit.of_guess("Paint mask", shown.number, editor, strokes=strokes))
     return True
 
 
@@ -181,7 +181,7 @@ def propose_landmarks(context: Context) -> None:
         return editor
 
     def accept(guess: Guess) -> None:
-        _apply(context, Edit.of_editor("Place landmarks (model)", record.number, fitted(guess)))
+        _apply(context, Edit.of_guess("Place landmarks", record.number, fitted(guess), [index]))
         session.status_message.emit("These landmarks are a guess: drag them into place.")
 
     def show(guess: Guess) -> None:
@@ -229,6 +229,6 @@ def _is_still_wanted(context: Context, record: LoadedRecord) -> bool:
 
 
 def _apply(context: Context, edit: Edit) -> None:
-    """Make an edit, unless it changes nothing. Its title has the record tagged as a model's."""
+    """Make an edit, unless it changes nothing."""
     if not edit.is_empty:
         context.session.apply(edit)

@@ -82,7 +82,7 @@ def import_review(context: Context, path: Path, skip_unmatched: bool = False) ->
 
     def add_marks() -> None:
         (review,) = reviews
-        session.change_marks(lambda document: document.add_marks(review.marks))
+        session.change_marks(lambda document: document.add_marks(review.marks, review.guesses))
         session.status_message.emit(f"Imported {path.name}: {review.describe()}")
         _show_remarks(context, f"Imported {path.name}", review.remarks)
 

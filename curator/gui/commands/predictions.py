@@ -17,7 +17,6 @@ from curator.gui.state.long_edits import apply_when_ready
 from curator.gui.state.view_state import Dock
 from curator.gui.widgets import message_boxes
 from curator.jobs import Progress
-from curator.layouts import Editor
 from curator.remote import is_remote
 from curator.text import counted
 
@@ -103,9 +102,7 @@ def accept(context: Context) -> None:
     shown = context.session.shown
     assert proposal is not None
     assert shown is not None
-    editor = Editor(shown.frame)
-    proposal.accept(editor)
-    edit = Edit.of_editor(proposal.title, shown.number, editor)
+    edit = proposal.edit(shown.frame)
     context.session.apply(edit)
     context.session.status_message.emit(edit.title)
 

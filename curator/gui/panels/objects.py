@@ -28,7 +28,7 @@ class ObjectsPanel(Panel):
     """The user wants to choose the selected objects' class."""
 
     def __init__(self, session: Session) -> None:
-        super().__init__(session.shown_changed, session.object_selection.changed)
+        super().__init__(session.shown_changed, session.object_selection.changed, session.marked)
         self._session = session
         self._is_refreshing = False
         """While it is set, a change of the list's selection is not the user's."""
@@ -71,7 +71,8 @@ class ObjectsPanel(Panel):
             self._objects.show_rows([])
         else:
             self._show_label(shown.frame.annotation)
-            self._show_objects(shown.frame.annotation)
+            guessed = session.document.model_objects(shown.number, shown.frame)
+            self._show_objects(shown.frame.annotation, guessed)
         self._is_refreshing = False
         self._details.show_rows(detail_rows(session))
         self.details.setVisible(self._details.rowCount() > 0)
@@ -94,14 +95,15 @@ class ObjectsPanel(Panel):
         self.label.setIcon(theme.class_swatch(annotation.label))
         self.label.setEnabled(self._session.can_edit)
 
-    def _show_objects(self, annotation: Annotation) -> None:
+    def _show_objects(self, annotation: Annotation, guessed: list[int]) -> None:
         can_draw = self._session.layout.has_image
         self.list.set_empty_text(f"No objects. {_HOW_TO_DRAW}" if can_draw else "No objects.")
         self.list.viewport().update()
-        self._objects.show(len(annotation), partial(self._row, annotation))
+        self._objects.show(len(annotation), partial(self._row, annotation, guessed))
         self._follow_selection()
 
-    def _row(self, annotation: Annotation, index: int) -> list[Cell]:
+    def _row(self, annotation: Annotation, guessed: list[int], index: int) -> list[Cell]:
+        name = _object_name(annotation, index)
         is_hidden = index in self._session.object_selection.hidden
         is_locked = index in self._session.object_selection.locked
         swatch = theme.class_swatch(object_class(annotation, index))
@@ -109,7 +111,7 @@ class ObjectsPanel(Panel):
         eye = theme.icon("eye-off") if is_hidden else theme.icon("eye", faint)
         lock = theme.icon("lock") if is_locked else theme.icon("unlock", faint)
         return [
-            Cell(_object_name(annotation, index), swatch, muted=is_hidden),
+            Cell(f"{name} (model)" if index in guessed else name, swatch, muted=is_hidden),
             Cell(_size_text(annotation, index), muted=True),
             Cell(icon=eye, tip="Hide or show (H)"),
             Cell(icon=lock, tip="Lock or unlock (L)"),

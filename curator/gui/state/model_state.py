@@ -10,18 +10,17 @@ from PySide6.QtCore import QObject, Signal
 from curator.document.attachments import Attachment, Attachments
 from curator.document.history import History
 from curator.errors import CuratorError
-from curator.geometry import Box, Mask, Polygon, RotatedBox, Shape
+from curator.geometry import Shape
 from curator.gui.state.query_state import QueryState
 from curator.gui.state.session import Session
 from curator.gui.workers.tasks import Tasks
 from curator.jobs import Progress
+from curator.layouts.outline_kinds import outline_kind, outlines_classes
 
 if TYPE_CHECKING:
     from curator.models.worker import Worker
 
 T = TypeVar("T")
-_OUTLINE_KINDS: tuple[type[Shape], ...] = (Polygon, Mask, RotatedBox)
-"""In the order in which they are preferred to a box."""
 
 
 class ModelState(QObject):
@@ -57,16 +56,12 @@ class ModelState(QObject):
     @property
     def outlines_classes(self) -> bool:
         """Whether a model's outline is painted into a class mask, since objects can have none."""
-        layout = self._session.layout
-        return bool(layout.masks.classes) and not any(map(layout.codec_of, _OUTLINE_KINDS))
+        return outlines_classes(self._session.layout)
 
     @property
     def outline_kind(self) -> type[Shape]:
         """What a model's outline is stored as: the user's choice, or else the best that the layout holds."""
-        if self.outlines_classes:
-            return Mask
-        kinds = filter(None, (self.chosen_outline_kind, *_OUTLINE_KINDS))
-        return next((kind for kind in kinds if self._session.layout.codec_of(kind)), Box)
+        return outline_kind(self._session.layout, self.chosen_outline_kind)
 
     def ask(
         self,
