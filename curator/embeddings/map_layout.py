@@ -6,10 +6,12 @@ A sample is laid out with UMAP's forces, and every other row is placed among its
 from dataclasses import dataclass
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from curator.arrays import Array, Ints
 from curator.document import Snapshot
 from curator.document.attachments import GONE
+from curator.embeddings.blockwise import map_blocks
 from curator.embeddings.vectors import Embeddings, require_embeddings
 from curator.jobs import SILENT, Progress
 
@@ -24,7 +26,7 @@ _SOFTENING = 1 / 64
 _START_SPREAD = 4.0
 _JITTER = 0.03
 """Keeps apart the rows that have the same neighbours."""
-_ROWS_COMPARED = 256
+_ROWS_COMPARED = 128
 _GROUP_SIZE = 16
 
 
@@ -43,18 +45,22 @@ def lay_out(
     share = len(sample) / (len(sample) + len(rest) / 3)  # Placing a row is that much quicker.
 
     directions = embeddings.unit(sample)
-    projection = _Projection.fit(directions, random)
-    reduced = projection.apply(directions)
+    with threadpool_limits(1, "blas"):  # On products this small, its threads mostly wait for each other.
+        projection = _Projection.fit(directions, random)
+        reduced = projection.apply(directions)
     search = _NeighbourSearch(reduced)
     neighbours, distances = search.others(min(_NEIGHBOURS, len(sample) - 1), progress.part(0, share / 2))
     partners = _pulling_partners(neighbours, distances)
     anchors = _settle(_start(reduced, random), partners, random, progress.part(share / 2, share))
     places[sample] = _as_pairs(anchors)
 
-    for part, block in embeddings.blocks(rest):
-        progress.part(share, 1).update(part.start, len(rest))
-        neighbours, distances = search.nearest(projection.apply(block), min(_PLACING_NEIGHBOURS, len(sample)))
-        places[rest[part]] = _as_pairs(_place_among(anchors[neighbours], distances, random))
+    def place(part: slice) -> None:
+        queries = projection.apply(embeddings.unit(rest[part]))
+        nearest, apart = search.nearest(queries, min(_PLACING_NEIGHBOURS, len(sample)))
+        places[rest[part]] = _as_pairs(_place_among(anchors[nearest], apart))
+
+    list(map_blocks(place, len(rest), progress.part(share, 1)))
+    places[rest] += _as_pairs(_noise(len(rest), random))
     return places
 
 
@@ -103,13 +109,12 @@ class _NeighbourSearch:
         self._targets[-1, : len(points)] = -(points**2).sum(axis=1) / 2
         self._targets[-1, len(points) :] = -1e9
 
-    def nearest(self, queries: Array, count: int, progress: Progress = SILENT) -> tuple[Ints, Array]:
+    def nearest(self, queries: Array, count: int) -> tuple[Ints, Array]:
         """Return each query's `count` nearest points and their distances, the nearest first."""
         extended = np.column_stack([queries, np.ones(len(queries), np.float32)])
         found = np.empty((len(queries), count), np.int64)
         closeness = np.empty((len(queries), count), np.float32)
         for first in range(0, len(queries), _ROWS_COMPARED):
-            progress.update(first, len(queries))
             rows = slice(first, first + _ROWS_COMPARED)
             found[rows], closeness[rows] = self._largest(extended[rows] @ self._targets, count)
         squared = (queries**2).sum(axis=1, keepdims=True) - 2 * closeness
@@ -117,8 +122,10 @@ class _NeighbourSearch:
 
     def others(self, count: int, progress: Progress) -> tuple[Ints, Array]:
         """Return `nearest` for the points themselves. The first is the point or a copy, and is left out."""
-        found, distances = self.nearest(self._points, count + 1, progress)
-        return found[:, 1:], distances[:, 1:]
+        points = self._points
+        blocks = map_blocks(lambda part: self.nearest(points[part], count + 1), len(points), progress)
+        found, distances = zip(*blocks, strict=True)
+        return np.concatenate(found)[:, 1:], np.concatenate(distances)[:, 1:]
 
     def _largest(self, scores: Array, count: int) -> tuple[Ints, Array]:
         """The best scores lie in the groups with the best maxima, so only those need sorting."""
@@ -173,13 +180,13 @@ def _settle(places: Array, partners: Ints, random: np.random.Generator, progress
     return places
 
 
-def _place_among(neighbours: Array, distances: Array, random: np.random.Generator) -> Array:
+def _place_among(neighbours: Array, distances: Array) -> Array:
     """Average the neighbours that lie together. A plain mean could fall in the void between two clusters."""
     apart = np.abs(neighbours[:, :, None] - neighbours[:, None, :]).sum(axis=2)
     central = np.take_along_axis(neighbours, apart.argmin(axis=1)[:, None], axis=1)
     weights = 1 / ((1 + _squared(neighbours - central)) ** 2 * (distances + 1e-3))
     mean: Array = (neighbours * weights).sum(axis=1) / weights.sum(axis=1)
-    return mean + _noise(len(mean), random)
+    return mean
 
 
 def _squared(gaps: Array) -> Array:

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import TypeVar
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from curator.arrays import Array, Ints
+from curator.embeddings.blockwise import map_blocks
 from curator.embeddings.posterior import Beliefs, Calibration, require_better_than_chance, sample_of, softmax
 from curator.embeddings.vectors import Embeddings, normalise
 from curator.jobs import Progress
@@ -21,8 +19,6 @@ T = TypeVar("T")
 _RIDGE = 1.5
 _ROUNDS = 3
 _FIRST_SHARPNESS = 8.0
-_BLOCK_ROWS = 1024
-_MOST_THREADS = 8
 
 
 def cross_validate(
@@ -133,12 +129,4 @@ class _Probe:
         return self._inputs(part).T @ self._centred_targets(part)
 
     def _map(self, work: Callable[[slice], T], progress: Progress) -> Iterator[T]:
-        """Work on each block of rows, in order.
-
-        A thread for each block keeps the cores busier than BLAS does, which shares out only the products.
-        """
-        parts = [slice(start, start + _BLOCK_ROWS) for start in range(0, len(self._rows), _BLOCK_ROWS)]
-        threads = min(os.cpu_count() or 1, _MOST_THREADS)
-        with threadpool_limits(1, "blas"), ThreadPoolExecutor(threads, "curator-probe") as pool:
-            for start in progress.over(range(0, len(parts), 4 * threads)):
-                yield from pool.map(work, parts[start : start + 4 * threads])
+        return map_blocks(work, len(self._rows), progress)
