@@ -14,7 +14,7 @@ T = TypeVar("T")
 _BLOCK_ROWS = 1024
 _MOST_THREADS = 8
 _BLOCKS_PER_THREAD = 4
-"""Between two reports of progress."""
+"""The most whose results wait in memory."""
 
 
 def map_blocks(work: Callable[[slice], T], count: int, progress: Progress) -> Iterator[T]:
@@ -26,5 +26,7 @@ def map_blocks(work: Callable[[slice], T], count: int, progress: Progress) -> It
     threads = min(os.cpu_count() or 1, _MOST_THREADS)
     step = threads * _BLOCKS_PER_THREAD
     with threadpool_limits(1, "blas"), ThreadPoolExecutor(threads, "curator-blocks") as pool:
-        for start in progress.over(range(0, len(blocks), step)):
-            yield from pool.map(work, blocks[start : start + step])
+        for start in range(0, len(blocks), step):
+            for done, result in enumerate(pool.map(work, blocks[start : start + step]), start + 1):
+                progress.update(done, len(blocks))
+                yield result
