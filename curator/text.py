@@ -7,10 +7,12 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
-
-import charset_normalizer
+from typing import TYPE_CHECKING
 
 from curator.errors import CuratorError, explaining
+
+if TYPE_CHECKING:
+    from charset_normalizer import CharsetMatch
 
 MAX_TEXT_BYTES = 2 << 30
 _UNICODE = ("utf_8", "utf_16", "utf_32")
@@ -92,6 +94,8 @@ def decode_text(data: bytes) -> Decoded:
     """Turn any bytes into text: there is no threshold, and KOI8-R gives every byte a meaning."""
     if data.isascii() and b"\0" not in data:  # A set may have a million such files.
         return Decoded(data, data.decode(), "utf_8")
+    import charset_normalizer
+
     readings = charset_normalizer.from_bytes(
         data, cp_isolation=[*_UNICODE, *_CODE_PAGES], threshold=math.inf, preemptive_behaviour=False
     )
@@ -100,7 +104,7 @@ def decode_text(data: bytes) -> Decoded:
     return Decoded(data, str(chosen).lstrip("\ufeff"), next(usual_names, chosen.encoding))
 
 
-def _rank(reading: charset_normalizer.CharsetMatch) -> tuple[bool, float, bool]:
+def _rank(reading: "CharsetMatch") -> tuple[bool, float, bool]:
     """Order the library's readings: UTF-8 however odd its text, and Windows-1252 among equally good ones."""
     names = reading.could_be_from_charset
     return "utf_8" not in names, reading.chaos, "cp1252" not in names

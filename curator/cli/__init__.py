@@ -1,10 +1,10 @@
 """The command line. With no command, it opens the window."""
 
-import gc
 import os
 import sys
 
 from curator.cli.command_names import Command
+from curator.cli.process import collect_less, hiding_pandas
 from curator.errors import CuratorError
 
 REFUSED = 2
@@ -12,9 +12,10 @@ REFUSED = 2
 
 def main() -> None:
     """Run the command that the arguments name. A refusal is printed, and exits with 2."""
-    gc.set_threshold(50_000)  # At the default, importing alone sets off several full collections.
+    collect_less()
     try:
-        _run(sys.argv[1:])
+        with hiding_pandas():
+            _run(sys.argv[1:])
         sys.stdout.flush()
     except CuratorError as error:
         from curator.cli.output import printable
@@ -24,6 +25,7 @@ def main() -> None:
         sys.exit(REFUSED)
     except BrokenPipeError:  # As with `curator show … | head`.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
 
 
 def _run(arguments: list[str]) -> None:

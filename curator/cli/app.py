@@ -43,6 +43,10 @@ COMMANDS: dict[str, Callable[..., None]] = {
     Command.DESKTOP: desktop.desktop,
 }
 """Each function imports the layers below when it runs, so that no command pays for another."""
+_REPORTS = (Command.INFO, Command.STATS, Command.CHECK)
+"""The commands that need nothing but paths."""
+_JSON = "--json"
+_INTERRUPTED = 130
 
 
 def _print_version(asked: bool) -> None:
@@ -64,7 +68,39 @@ def _main(
 
 
 def run(arguments: list[str]) -> None:
-    """Parse the arguments and run their command. Only that command's options are set up."""
+    """Run the command that the arguments name, and exit with its status."""
+    print_once = functools.cache(_print_warning)
+    guess_listeners.append(print_once)
+    try:
+        if _is_plain_report(arguments):
+            _run_plain_report(arguments)
+        else:
+            _parse_and_run(arguments)
+    finally:
+        guess_listeners.remove(print_once)
+
+
+def _is_plain_report(arguments: list[str]) -> bool:
+    """Say whether this is a report on some paths, with no option but `--json`."""
+    command, *words = arguments
+    paths = [word for word in words if word != _JSON]
+    return command in _REPORTS and bool(paths) and not any(path.startswith("-") for path in paths)
+
+
+def _run_plain_report(arguments: list[str]) -> None:
+    """Run it as Typer would. To convert options Typer loads Pydantic, which takes a sixth of the start."""
+    command, *words = arguments
+    try:
+        COMMANDS[command]([word for word in words if word != _JSON], as_json=_JSON in words)
+    except typer.Exit as exit_:
+        sys.exit(exit_.exit_code)
+    except KeyboardInterrupt:
+        sys.exit(_INTERRUPTED)
+    sys.exit(0)
+
+
+def _parse_and_run(arguments: list[str]) -> None:
+    """Hand the arguments to Typer. Only their command's options are set up."""
     if arguments[0] not in (*COMMANDS, "-h", "--help", "--version"):
         arguments = [Command.OPEN.value, *arguments]
     app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -73,12 +109,7 @@ def run(arguments: list[str]) -> None:
     for name in needed:
         kind = export.ExportCommand if name == Command.EXPORT else None
         app.command(str(name), cls=kind)(COMMANDS[name])
-    print_once = functools.cache(_print_warning)
-    guess_listeners.append(print_once)
-    try:
-        app(arguments, prog_name="curator")
-    finally:
-        guess_listeners.remove(print_once)
+    app(arguments, prog_name="curator")
 
 
 def _print_warning(message: str) -> None:

@@ -5,12 +5,14 @@ import uuid
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
-
-from filelock import FileLock, Timeout
+from typing import TYPE_CHECKING
 
 from curator import folders
 from curator.containers.identity import file_identity
 from curator.errors import CuratorError, explaining
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
 
 
 class Locked(CuratorError):
@@ -23,14 +25,14 @@ class SourceLock:
     def __init__(self) -> None:
         self._folder = folders.data("locks")
         self._list = self._folder / f"{uuid.uuid4().hex}.json"
-        self._held = FileLock(self._list.with_suffix(".lock"), thread_local=False)
+        self._held = _file_lock(self._list.with_suffix(".lock"))
 
     def cover(self, paths: Iterable[Path]) -> None:
         """Lock these sources in the place of any locked before."""
         wanted = {str(path.resolve()) for path in paths}
         with explaining(f"write to {self._folder}"):
             self._folder.mkdir(parents=True, exist_ok=True)
-            with FileLock(self._folder / "guard"):
+            with _file_lock(self._folder / "guard"):
                 for other in self._folder.glob("*.json"):
                     if other != self._list:
                         _refuse_shared(wanted, _held_by(other))
@@ -45,6 +47,13 @@ class SourceLock:
             self._list.with_suffix(".lock").unlink(missing_ok=True)
 
 
+def _file_lock(path: Path) -> "BaseFileLock":
+    """Make a lock that any thread may release. Commands that only read never load the library."""
+    from filelock import FileLock
+
+    return FileLock(path, thread_local=False)
+
+
 def _refuse_shared(wanted: set[str], held: set[str]) -> None:
     """Refuse sources that are held. Inodes are read now, because a save gives a source a new one."""
     taken = {file_identity(name) for name in held}
@@ -55,6 +64,8 @@ def _refuse_shared(wanted: set[str], held: set[str]) -> None:
 
 def _held_by(listing: Path) -> set[str]:
     """Read the sources in another window's list. One that a crash left behind is removed."""
+    from filelock import FileLock, Timeout
+
     try:
         with FileLock(listing.with_suffix(".lock"), timeout=0):
             listing.unlink(missing_ok=True)
