@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from curator.api.refusals import KEYWORDS, naming_keywords
 from curator.api.selection import Selection
-from curator.charts import Chart, Measure, feature_charts, layout_charts
+from curator.charts import Chart, Measure, derived_charts, feature_charts, layout_charts
 from curator.errors import CuratorError, explain
 
 if TYPE_CHECKING:
@@ -60,7 +60,7 @@ class Inspecting(Selection):
 
 def _measures(query: Query) -> dict[str, Measure]:
     """Return every chart by title. A feature gives way to a chart of the same name."""
-    measures = layout_charts(query.snapshot.layout)
+    measures = layout_charts(query.snapshot.layout) | derived_charts(query)
     for title, measure in feature_charts(query.schema()).items():
         measures.setdefault(title, measure)
     return measures

@@ -137,6 +137,14 @@ class Listing(Sequence[Finding]):
         firsts: Ints = numbers[np.sort(np.unique(numbers, return_index=True)[1])]
         return np.delete(firsts, firsts == WHOLE_DATASET)
 
+    @property
+    def order_name(self) -> str | None:
+        """What the order of the findings is called, unless it is that of the records."""
+        columns = self.parts[0].columns if self.parts else {}
+        if "group" in columns:
+            return "Group by group"
+        return "Worst first" if "score" in columns else None
+
     @cached_property
     def groups(self) -> list[Ints]:
         """The records of each group. A group of which only one member is still listed is left out."""

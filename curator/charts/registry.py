@@ -17,6 +17,21 @@ from curator.layouts import Layout
 if TYPE_CHECKING:
     from curator.document.query import FeatureSchema, Query
 
+_MODEL_SCORES = {
+    "doubt.score": "record",
+    "object_doubt.score": "box",
+    "embedding.outlier": "record",
+    "object_embedding.outlier": "box",
+    "eval.doubt": "record",
+    "eval.true_positives": "record",
+    "eval.false_positives": "record",
+    "eval.misses": "record",
+    "prediction.score": "prediction",
+    "prediction.iou": "prediction",
+}
+"""The columns of numbers that a model can give, each with what it has one value for."""
+_MODEL_TEXTS = {"prediction.name": "prediction", "prediction.outcome": "prediction"}
+
 
 def layout_charts(layout: Layout) -> dict[str, Measure]:
     """Return the charts of the images and annotations that a layout has."""
@@ -55,8 +70,8 @@ def feature_charts(features: Iterable[FeatureSchema]) -> dict[str, Measure]:
 
 
 def derived_charts(query: Query) -> dict[str, Measure]:
-    """Return the charts of a query's side tables, under the names of their columns."""
-    charts: dict[str, Measure] = {}
+    """Return the charts of a query's side tables and of a model's scores, under their columns' names."""
+    charts = _model_charts(query)
     for prefix, table in query.side_tables.items():
         for name in table.charted:
             column = f"{prefix}.{name}"
@@ -65,6 +80,13 @@ def derived_charts(query: Query) -> dict[str, Measure]:
             else:
                 charts[column] = partial(histogram, column, "record")
     return charts
+
+
+def _model_charts(query: Query) -> dict[str, Measure]:
+    charts: dict[str, Measure] = {}
+    charts |= {column: partial(histogram, column, unit) for column, unit in _MODEL_SCORES.items()}
+    charts |= {column: partial(class_balance, column, {}, unit) for column, unit in _MODEL_TEXTS.items()}
+    return {column: chart for column, chart in charts.items() if column.partition(".")[0] in query.scopes}
 
 
 def class_column(layout: Layout) -> str:

@@ -8,6 +8,7 @@ import numpy as np
 
 from curator.arrays import Mask
 from curator.document.tags import DISMISSED, Marks
+from curator.predictions.boxes import Detections
 from curator.predictions.pairing import Pairing
 
 _REJECTED = DISMISSED + "prediction "
@@ -31,3 +32,8 @@ def are_rejected(pairing: Pairing, marks: Marks | None) -> Mask:
     for row in np.flatnonzero(np.isin(records, [number for _, number in rejected])).tolist():
         found[row] = (rejection_tag(pairing, row), int(records[row])) in rejected
     return found
+
+
+def on_show(pairing: Pairing, confidence: float, marks: Marks | None) -> Detections:
+    """Return the predictions from a confidence on that nobody has rejected."""
+    return pairing.predicted.take((pairing.predicted.scores >= confidence) & ~are_rejected(pairing, marks))

@@ -11,7 +11,7 @@ from PySide6.QtCore import Qt
 from curator.dataset import Imported
 from curator.dataset.paths import missing_shards, siblings
 from curator.dataset.summary import unread_parts
-from curator.gui.commands import documents, exporting, layouts
+from curator.gui.commands import documents, exporting, layouts, model_memory
 from curator.gui.commands.context import Context
 from curator.gui.widgets import message_boxes
 from curator.jobs import Progress
@@ -28,6 +28,7 @@ def follow(context: Context) -> None:
     session.downloads.failed.connect(lambda reason: _after_failed_download(context, reason))
     session.edited.connect(lambda _: _report_journal(context))
     session.attached.connect(lambda: context.shell.dismiss_banner("outdated"))
+    session.attached.connect(partial(model_memory.withdraw_offer, context))
     session.outdated.connect(lambda text: context.shell.post_banner("outdated", text))
     session.marked.connect(partial(_report_journal, context))
 
@@ -56,6 +57,7 @@ def after_opening(context: Context) -> None:
     if document.dataset.is_remote:
         _ask_to_download(context, "", context.workspace.query_state.need_columns)
     _report_journal(context)
+    model_memory.offer(context)
 
     if document.layout.image.encoding == "path":
         context.session.when_shown(

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from curator.gui.state.query_state import QueryState
+from curator.gui.state.query_state import Filter, QueryState
 from curator.gui.state.session import Session
 from curator.gui.state.settings import Settings
 from curator.gui.widgets import controls, plain_text, prompts, theme
@@ -60,6 +60,8 @@ class FilterBar(QWidget):
         """Whether the user has pressed Enter, and the filter has not answered yet."""
         self._names: list[str] = []
         self._lists_objects = False
+        self._unsorted_order: str | None = None
+        """What the order is called when no column is chosen, unless it is that of the dataset."""
         self.condition = controls.named(ConditionEdit(), "Filter")
         self.choices = controls.icon_button("filter", "Examples and saved filters")
         self.choices.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
@@ -87,9 +89,8 @@ class FilterBar(QWidget):
 
     def set_lists_objects(self, lists_objects: bool) -> None:
         """Offer the orders that suit the page. The object grid, unsorted, goes by class and not by record."""
-        if lists_objects != self._lists_objects:
-            self._lists_objects = lists_objects
-            self._fill_orders()
+        self._lists_objects = lists_objects
+        self._refresh()
 
     def _enter(self) -> None:
         self._is_entered = True
@@ -150,24 +151,36 @@ class FilterBar(QWidget):
 
     def _reverse(self) -> None:
         filter_ = self._query_state.filter
-        self._query_state.refine(order_by=filter_.order_by or "record", descending=not filter_.descending)
+        has_own_order = filter_.subset is not None and filter_.subset.order is not None
+        order_by = filter_.order_by or (None if has_own_order and not self._lists_objects else "record")
+        self._query_state.refine(order_by=order_by, descending=not filter_.descending)
 
     def _show_names(self, names: list[str]) -> None:
         if names != self._names or not names:
             self._names = names
             self.condition.names.setStringList(list(dict.fromkeys([*names, *_EXTRA_NAMES])))
             self._fill_orders()
+            self._refresh()
 
     def _fill_orders(self) -> None:
         with QSignalBlocker(self.order):
             self.order.clear()
-            if self._lists_objects:
-                self.order.addItem("By class", None)
-            self.order.addItem("Record order", "record" if self._lists_objects else None)
+            if self._unsorted_order:
+                self.order.addItem(self._unsorted_order, None)
+            self.order.addItem("Record order", "record" if self._unsorted_order else None)
             for name in self._names:
                 if name != "record":
                     self.order.addItem(name.strip('"'), name)
-        self._refresh()
+
+    def _show_order(self, filter_: Filter) -> None:
+        subset_order = filter_.subset.order if filter_.subset else None
+        unsorted_order = "By class" if self._lists_objects else subset_order
+        if unsorted_order != self._unsorted_order:
+            self._unsorted_order = unsorted_order
+            self._fill_orders()
+        row = self.order.findData(filter_.order_by) if filter_.order_by else 0
+        self.order.setCurrentIndex(max(row, 0))
+        self.direction.setText("↓" if filter_.descending else "↑")
 
     def _refresh(self) -> None:
         query_state = self._query_state
@@ -180,9 +193,7 @@ class FilterBar(QWidget):
         self.problem.setVisible(bool(query_state.problem))
         self.subset.setVisible(filter_.subset is not None)
         self.subset.setText(plain_text.menu_text(filter_.subset.title[:36]) if filter_.subset else "")
-        order_row = self.order.findData(filter_.order_by) if filter_.order_by else 0
-        self.order.setCurrentIndex(max(order_row, 0))
-        self.direction.setText("↓" if filter_.descending else "↑")
+        self._show_order(filter_)
         if self._session.is_open:
             self.count.setText(self._count_text())
             *_, example = _examples(self._session.layout, []).values()

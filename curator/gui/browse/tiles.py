@@ -73,7 +73,7 @@ class TileView(RecordsView):
     """Shows a thumbnail for each key. A subclass that lists objects sets `make` and `record_of`."""
 
     has_captions = True
-    make: MakeThumbnail = staticmethod(make_thumbnail)
+    make: MakeThumbnail = staticmethod(partial(make_thumbnail, with_predictions=True))
     record_of: Callable[[int], int] = staticmethod(own_record)
 
     def __init__(self, session: Session, side: int, record_selection: RecordSelection, name: str) -> None:
@@ -87,6 +87,7 @@ class TileView(RecordsView):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.thumbnails.cache.filled.connect(self.repaint_records)
         session.object_selection.changed.connect(self._follow_hidden_classes)
+        session.predictions_changed.connect(self._make_again)
         self.set_side(side)
 
     def set_side(self, side: int) -> None:
@@ -106,7 +107,10 @@ class TileView(RecordsView):
         hidden = self.session.object_selection.hidden_classes
         if hidden != self._hidden_classes:
             self._hidden_classes = hidden
-            self.set_side(self.side)
+            self._make_again()
+
+    def _make_again(self) -> None:
+        self.set_side(self.side)
 
     def _maker(self, ratio: float) -> MakeThumbnail:
         return partial(self.make, side=self.side, ratio=ratio, hidden_classes=self._hidden_classes)

@@ -61,9 +61,8 @@ def find_similar(context: Context) -> None:
         context.session.jobs.start("Finding similar images", lambda _: audit.similar_to(number), show)
 
     def show(records: Ints) -> None:
-        context.workspace.query_state.refine(
-            order_by=None, descending=False, subset=Subset(f"Most like record {number}", records)
-        )
+        subset = Subset(f"Most like record {number}", records, "Most alike first")
+        context.workspace.query_state.refine(order_by=None, descending=False, subset=subset)
         if not context.shell.is_filter_focused():  # The user may have begun to type while this ran.
             viewing.show_page(context, Page.GRID)
 

@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor, QImage, QPainter
 
 from curator.document import Snapshot
 from curator.gui.render import objects
+from curator.gui.render.ghosts import paint_dashed_boxes
 from curator.gui.render.layer import Layer, image_extent
 from curator.gui.render.painting import as_qimage
 from curator.gui.render.placement import Placement
@@ -38,7 +39,12 @@ class Thumbnail:
 
 
 def make_thumbnail(
-    snapshot: Snapshot, number: int, side: int, ratio: float, hidden_classes: Collection[Label | None] = ()
+    snapshot: Snapshot,
+    number: int,
+    side: int,
+    ratio: float,
+    hidden_classes: Collection[Label | None] = (),
+    with_predictions: bool = False,
 ) -> Thumbnail:
     """Read a record and paint it, `side` points wide at `ratio` device pixels to a point."""
     record = LoadedRecord.load(snapshot, number, at_most=round(side * ratio))
@@ -47,6 +53,8 @@ def make_thumbnail(
     if hidden_classes:
         indices = [at for at in range(len(annotation)) if object_class(annotation, at) not in hidden_classes]
     image = paint_thumbnail(record, side, ratio, indices=indices, hidden_classes=hidden_classes)
+    if with_predictions and snapshot.attachments and record.origin is not None:
+        _paint_predictions(image, record, side)
     return Thumbnail(image, caption_of(annotation), record.problem, _placeholder(record))
 
 
@@ -97,6 +105,21 @@ def caption_of(annotation: Annotation) -> str:
     count = min(len(annotation), _MOST_CAPTIONED_OBJECTS)
     captions = dict.fromkeys(annotation.caption(index) for index in range(count))
     return ", ".join(caption for caption in captions if caption)
+
+
+def _paint_predictions(image: QImage, record: LoadedRecord, side: int) -> None:
+    from curator.predictions.pairing import pair_frame
+    from curator.predictions.predictions import predictions_of
+    from curator.predictions.rejections import on_show
+
+    predictions = predictions_of(record.snapshot)
+    pairing = pair_frame(predictions, record.number, record.frame) if predictions else None
+    if predictions is None or pairing is None:
+        return
+    shown = on_show(pairing, predictions.confidence, record.snapshot.marks)
+    placement = Placement.fitting(image_extent(record.frame.annotation, record.frame.layout), side, side)
+    with QPainter(image) as painter:
+        paint_dashed_boxes(painter, placement.rects(shown.corners), captions=())
 
 
 def _crop_area(annotation: Annotation, index: int) -> QRectF | None:

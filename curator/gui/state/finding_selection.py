@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
-from curator.arrays import NO_INTS
 from curator.gui.state.query_state import QueryState, Subset
 from curator.gui.state.session import Session
 
@@ -84,8 +83,10 @@ class FindingSelection(QObject):
     def choose_check(self, check: Check) -> None:
         """Choose a check, and show only the records that it found, worst first."""
         findings = self._session.findings
-        records = findings.listings[check.name].ranked if findings else NO_INTS
-        self._subset = Subset(check.title, records) if len(records) else None
+        listing = findings.listings[check.name] if findings else None
+        self._subset = None
+        if listing and len(listing.ranked):
+            self._subset = Subset(check.title, listing.ranked, listing.order_name)
         self._set_check(check)
         self._query_state.refine(where="", order_by=None, descending=False, subset=self._subset)
 

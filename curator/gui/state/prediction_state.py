@@ -87,6 +87,7 @@ class PredictionState(QObject):
         if predictions and confidence != predictions.confidence:
             self._session.document.attach({PREDICTIONS: replace(predictions, confidence=confidence)})
             self._query_state.rebuild_soon()
+            self._session.predictions_changed.emit()
             self._read()
 
     def skip(self) -> None:
@@ -123,6 +124,7 @@ class PredictionState(QObject):
             self._session.document.share_marks()  # The checks read the rejections from the snapshot.
             self._rejections = rejections(self._session.document.marks)
             self._query_state.need_columns()
+        self._session.predictions_changed.emit()
         self._read()
 
     def _on_marked(self) -> None:
@@ -134,6 +136,7 @@ class PredictionState(QObject):
         self._rejections = rejections(self._session.document.marks)
         if differing := before ^ self._rejections:
             self._audit_state.check_again(np.array([number for _, number in differing]))
+            self._session.predictions_changed.emit()
         self._read()
 
     def _read(self) -> None:
@@ -154,15 +157,14 @@ class PredictionState(QObject):
     def _pair(self, predictions: Predictions, shown: LoadedRecord) -> None:
         from curator.predictions.pairing import pair_frame
         from curator.predictions.proposals import proposals_for
-        from curator.predictions.rejections import are_rejected
+        from curator.predictions.rejections import on_show
 
         pairing = pair_frame(predictions, shown.number, shown.frame)
         if pairing is None:
             return
         self.has_seen_frame = True
         marks = self._session.document.marks
-        is_shown = (pairing.predicted.scores >= predictions.confidence) & ~are_rejected(pairing, marks)
-        visible = pairing.predicted.take(is_shown)
+        visible = on_show(pairing, predictions.confidence, marks)
         self._boxes = visible.corners
         self._captions = [
             f"{pairing.classes.caption(class_)} {score:.2f}"

@@ -35,6 +35,8 @@ class Subset:
 
     title: str
     records: Ints
+    order: str | None = None
+    """What their order is called, unless it is that of the dataset."""
 
 
 @dataclass(frozen=True)
@@ -53,12 +55,14 @@ class Filter:
 
     def select(self, query: Query, progress: Progress) -> Ints:
         """Return the numbers of the records that pass, in order."""
-        records = query.select(self.where, self.order_by, self.descending, progress)
+        order_by = self.order_by or ("record" if self.descending else None)
+        records = query.select(self.where, order_by, self.descending, progress)
         if self.subset is None:
             return records
         if self.order_by:
             return records[np.isin(records, self.subset.records, kind="table")]
-        return self.subset.records[np.isin(self.subset.records, records, kind="table")]
+        passing = self.subset.records[np.isin(self.subset.records, records, kind="table")]
+        return passing[::-1] if self.descending else passing
 
 
 class QueryState(QObject):

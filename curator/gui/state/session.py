@@ -58,6 +58,8 @@ class Session(QObject):
     """Records were added at the end, or that was undone. The others keep their numbers."""
     marked = Signal()
     attached = Signal()
+    predictions_changed = Signal()
+    """Other predictions are on show: there are new ones, another confidence, or a rejection."""
     outdated = Signal(str)
     """Says which records have lost what a model said of them."""
     """A model's data was attached to the records, or detached."""

@@ -11,6 +11,7 @@ from curator.gui.state.audit_state import AuditState
 from curator.gui.state.comparison_state import PREFIX, ComparisonState
 from curator.gui.state.finding_selection import FindingSelection
 from curator.gui.state.map_state import MapState
+from curator.gui.state.model_memory import ModelMemory
 from curator.gui.state.model_state import ModelState
 from curator.gui.state.object_listing import ObjectListing
 from curator.gui.state.prediction_state import PredictionState
@@ -44,6 +45,7 @@ class Workspace(QObject):
         self.object_listing = ObjectListing(self.session, self.query_state, self.view)
         self.comparison_state = ComparisonState(self.session, self.query_state, self.view)
         self.model_state = ModelState(self.session, self.query_state)
+        self.model_memory = ModelMemory(self.session)
         self.map_state = MapState(self.session, self.model_state, self.view)
         self.prediction_state = PredictionState(
             self.session, self.query_state, self.audit_state, self.finding_selection, self.view.layers
@@ -63,7 +65,8 @@ class Workspace(QObject):
     @property
     def is_idle(self) -> bool:
         """Whether nothing is being read, written or worked out."""
-        if len(self.view.layers.task) or len(self.prediction_state.task) or len(self.model_state.questions):
+        tasks = (self.view.layers.task, self.prediction_state.task, self.model_state.questions)
+        if any(map(len, tasks)) or len(self.model_memory.tasks):
             return False
         return self.session.is_idle and self.query_state.is_idle and self.audit_state.is_idle
 
@@ -111,3 +114,4 @@ class Workspace(QObject):
         self.prediction_state.task.stop()
         self.session.stop()
         self.model_state.stop()
+        self.model_memory.stop()

@@ -59,6 +59,12 @@ class Tasks(QObject):
         for future in list(self._waiting):
             self._deliver(future)
 
+    def drain(self) -> None:
+        """Wait for all that was asked, drop its answers, and take no more."""
+        self._stopped = True
+        self._pool.shutdown()
+        self._waiting = {}
+
     def stop(self) -> None:
         """Drop all answers, and wait for the threads to end."""
         self._stopped = True
