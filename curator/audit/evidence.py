@@ -57,8 +57,11 @@ class Evidence:
 
     @cached_property
     def numbers(self) -> Ints:
-        """The records asked about that can be read. All that follows is of these."""
-        return np.asarray(self.asked[arrow.numbers(self.whole.records["sound"])[self.asked]])
+        """The records asked about that are samples, and can be read. All that follows is of these."""
+        is_judged = arrow.numbers(self.whole.records["sound"])
+        if name := self.snapshot.dataset.message.bookkeeping_feature:
+            is_judged = is_judged & ~self.whole.has_feature(name)
+        return np.asarray(self.asked[is_judged[self.asked]])
 
     @cached_property
     def columns(self) -> Columns:

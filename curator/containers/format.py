@@ -22,6 +22,7 @@ class Framework(Enum):
 
     TENSORFLOW = auto()
     CAFFE = auto()
+    MXNET = auto()
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from curator.containers import leveldb, lmdb, prefixed, single, tfrecord
+from curator.containers import leveldb, lmdb, prefixed, recordio, single, tfrecord
 from curator.containers.format import ContainerFormat, Framework, Stage
 from curator.containers.side_names import is_common_side_name
 from curator.containers.source import Form, Source
@@ -21,6 +21,7 @@ CONTAINERS: tuple[ContainerFormat, ...] = (
     single.FORMAT,
     tfrecord.FORMAT,
     lmdb.FORMAT,
+    recordio.FORMAT,
     prefixed.FORMAT,
 )
 DEFAULT_CONTAINER = tfrecord.FORMAT

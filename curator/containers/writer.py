@@ -15,6 +15,7 @@ from curator.containers.source import Batch, Form
 from curator.containers.streams import WINDOW_BITS
 from curator.syncing import sync_file
 
+LEFT_OUT = -1
 _WRITE_BEHIND_BYTES = 16 << 20
 
 
@@ -25,6 +26,8 @@ class Writer(ABC):
         self.path = path
         self.form = form
         self.count = 0
+        self.places: Ints | None = None
+        """Set on finishing by one that keeps books: where each record that it was given is, or `LEFT_OUT`."""
 
     @abstractmethod
     def write(self, payload: bytes, key: bytes | None = None) -> None:

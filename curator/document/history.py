@@ -28,7 +28,9 @@ class Receipt:
     origins: UndoSplices
     fingerprint: list[Stamp]
     order: Ints | None = None
-    """For an annotation set, which is read anew: the new number of each record that is kept."""
+    """The new number of each record that is kept, unless they simply close up."""
+    keeps_classes: bool = False
+    """Whether the class ids outlive a new order. An annotation set is read anew, and numbers its own."""
 
     @property
     def ends_undo(self) -> bool:

@@ -24,7 +24,7 @@ def label_changes(layout: Layout, record: Record, label: Label) -> Changes:
     id_ = _id_of(label, spec.names)
     if id_ is None:
         raise CuratorError(f"“{spec.feature}” holds numbers, and no label is named “{label}”.")
-    if abs(id_) >= 1 << 63:
+    if abs(id_) >= 1 << 63 or Feature.of(kind, [id_]).values.tolist() != [id_]:
         raise CuratorError(f"“{spec.feature}” cannot hold {id_}.")
     changes = {spec.feature: Feature.of(kind, [id_])}
     if spec.text and spec.text in record:

@@ -16,6 +16,8 @@ class WireLayout(Enum):
     """As the entries of one map, like an Example's."""
     FIELDS = auto()
     """As the fields that the message's descriptor declares."""
+    LABELS_FIRST = auto()
+    """As MXNet packs them: a header, float32 labels, and then the image."""
 
 
 class Message(ABC):
@@ -38,6 +40,8 @@ class Message(ABC):
     """Whether a feature can be a list for each step of a sequence."""
     has_mixed_records = False
     """Whether it is normal for records to lack what the others have, even the image."""
+    bookkeeping_feature: str | None = None
+    """Marks a record that is no sample, but an index or a count that the container's writer keeps true."""
     derived: tuple[str, ...] = ()
     """Features that only repeat others, and so cannot be changed themselves."""
     wire_layout: WireLayout | None = None
@@ -54,6 +58,8 @@ class Message(ABC):
     can_change_dialect = False
     needs_one_image_size = False
     """Whether its reader batches images as they are."""
+    needs_objects = False
+    """Whether its reader refuses a record that has no object."""
     resizes_images = False
     """Whether its reader brings each image to one size."""
     states_encoded_size = False

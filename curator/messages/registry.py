@@ -10,6 +10,7 @@ from curator.messages.events import Event
 from curator.messages.example import Example, SequenceExample
 from curator.messages.generated import caffe_bvlc_pb2, caffe_tutorial_pb2
 from curator.messages.image import BareImage
+from curator.messages.image_record import DetectionRecord, ImageRecord
 from curator.messages.message import Message
 from curator.messages.opaque import Opaque
 
@@ -30,6 +31,8 @@ _CANDIDATES: tuple[Message, ...] = (
     MtcnnDatum(),
     Event(),
     BareImage(),
+    ImageRecord(),
+    DetectionRecord(),
 )
 # These are never detected: a source names one in its schema.
 _STATED: tuple[Message, ...] = ()

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 
 import numpy as np
 
-from curator.containers import Source, container_of, create_replacement, open_source, take_checksums
+from curator.containers import Source, Writer, container_of, create_replacement, open_source, take_checksums
 from curator.dataset import Dataset
 from curator.dataset.dataset import reopen_source
 from curator.document import Receipt, Snapshot
@@ -17,6 +16,7 @@ from curator.jobs import SILENT, Progress
 from curator.remote import is_remote
 from curator.save import side_files
 from curator.save.copying import RecordStream, copy_source
+from curator.save.renumbering import find_new_numbers
 from curator.save.staging import Staging
 from curator.text import counted, first_few
 
@@ -110,10 +110,12 @@ def stage_save(snapshot: Snapshot, progress: Progress = SILENT) -> StagedSave:
     staging = Staging()
     origins = UndoSplicesBuilder()
     stream = RecordStream.of(snapshot)
+    writers: dict[int, Writer] = {}
     written: dict[int, Source] = {}
     try:
         for position, part in progress.part(0.05, 1).parts(np.unique(positions).tolist()):
-            written[position] = _stage_source(stream, position, staging, origins, part)
+            writers[position] = _stage_source(stream, position, staging, origins, part.part(0, 0.75))
+            written[position] = _read_back(writers[position], dataset, position, part.part(0.75, 1))
         rewrites = [side_files.Rewrite(dataset.sources[position], new) for position, new in written.items()]
         with explaining("look for side files"):
             warnings = side_files.stage_updates(snapshot, rewrites, staging)
@@ -125,13 +127,19 @@ def stage_save(snapshot: Snapshot, progress: Progress = SILENT) -> StagedSave:
         warnings.append(f"The edits of {counted(missing, 'record')} past the end were left out.")
     new_sources = [written.get(position, source) for position, source in enumerate(dataset.sources)]
     fingerprint = [stamp for source in new_sources for stamp in source.stamps]
-    receipt = Receipt(snapshot.history.cursor, snapshot.dropped, origins.build(), fingerprint)
+    dropped, order = find_new_numbers(snapshot, writers)
+    receipt = Receipt(
+        snapshot.history.cursor, dropped, origins.build(), fingerprint, order, keeps_classes=True
+    )
+    if receipt.ends_undo and not len(snapshot.dropped):
+        warnings.append("The records have new numbers, so the edits before this save cannot be undone.")
     return StagedSave(snapshot, staging, receipt, written, warnings)
 
 
 def _stage_source(
     stream: RecordStream, position: int, staging: Staging, origins: UndoSplicesBuilder, progress: Progress
-) -> Source:
+) -> Writer:
+    """Write one source anew, and return the finished writer."""
     source = stream.snapshot.dataset.sources[position]
     if source.unread:
         raise CuratorError(
@@ -141,24 +149,24 @@ def _stage_source(
     # Undo does not cross a save that drops records, so such a save needs no way back.
     on_rewrite = None if len(stream.snapshot.dropped) else origins.add
     with explaining(f"write {source.path}"), create_replacement(source, staging.paths_for) as writer:
-        copy_source(stream, position, writer, progress.part(0, 0.75), on_rewrite=on_rewrite)
+        copy_source(stream, position, writer, progress, on_rewrite=on_rewrite)
         if stream.has_added and source is stream.snapshot.dataset.sources[-1]:
-            copy_source(stream, position + 1, writer, progress.part(0.75, 0.75), on_rewrite=on_rewrite)
+            copy_source(stream, position + 1, writer, progress.part(1, 1), on_rewrite=on_rewrite)
     if lock_file := container_of(source.form).lock_file(source.path):
         staging.reset_lock(lock_file)
-    share = source.size / max(stream.snapshot.dataset.size, 1)
-    return _read_back(writer.path, source, writer.count, share, progress.part(0.75, 1))
+    return writer
 
 
-def _read_back(path: Path, original: Source, count: int, share: float, progress: Progress) -> Source:
-    """Verify a new source, and return it closed. `share` is its part of the dataset's bytes."""
-    new = open_source(path)
+def _read_back(writer: Writer, dataset: Dataset, position: int, progress: Progress) -> Source:
+    """Verify what was written for the source at `position`, and return it closed."""
+    original = dataset.sources[position]
+    new = open_source(writer.path)
     try:
-        take_checksums([new], share)
+        take_checksums([new], original.size / max(dataset.size, 1))
         sound, damage = new.verify(progress)
     finally:
         new.close()
-    if damage or sound != count:
+    if damage or sound != writer.count:
         raise CuratorError(
             f"The new {original.path.name} did not read back as it was written. Nothing was saved."
         )

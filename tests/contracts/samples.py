@@ -5,9 +5,10 @@ from contextlib import closing
 from dataclasses import dataclass, field
 
 from curator.containers import Form, create, open_source
+from curator.containers.recordio.numbering import Numbering
 from curator.messages import Feature, encode_example
 from curator.messages.generated import caffe_bvlc_pb2, caffe_tutorial_pb2, example_pb2
-from tests.support import messages
+from tests.support import messages, recordio
 from tests.support.datasets import datum, features
 from tests.support.leveldb import write_leveldb
 
@@ -55,6 +56,7 @@ CONTAINER_SAMPLES = [
     ContainerSample(Form("lmdb")),
     ContainerSample(Form("leveldb", folder=True), write_table_and_log),
     ContainerSample(Form("single")),
+    ContainerSample(Form("recordio", options=Numbering())),
 ]
 
 
@@ -121,5 +123,11 @@ MESSAGE_SAMPLES = [
         "TensorBoard event", messages.event(4, tag="loss", simple_value=2), features({"step": 300})
     ),
     MessageSample("Image file", messages.png(), features({"payload": messages.png(1)})),
+    MessageSample("MXNet image record", recordio.pack([3, 1], 7, messages.png()), features({"label": 9.0})),
+    MessageSample(
+        "MXNet detection record",
+        recordio.pack([4, 6, 64, 48, 1, 0.25, 0.25, 0.5, 0.75, 0], 7, messages.png()),
+        features({"object/xmax": 0.875}),
+    ),
     MessageSample("Unknown payload", b"\x07\x07 nothing known", features({"payload": b"\x07 other"})),
 ]

@@ -12,7 +12,7 @@ from curator.layouts.detection import resolve_layout
 from curator.layouts.editor import Editor
 from curator.messages import Feature, caffe, encode_example, events, wire_tree
 from curator.messages.registry import SEQUENCE_EXAMPLE
-from tests.support import datasets, messages
+from tests.support import datasets, messages, recordio
 from tests.support.leveldb import write_leveldb
 
 FORMS = [
@@ -21,6 +21,7 @@ FORMS = [
     Form("lmdb", folder=True),
     Form("leveldb", folder=True),
     Form("single"),
+    Form("recordio"),
 ]
 EXTREMES = [
     b"\0",
@@ -55,6 +56,8 @@ PAYLOADS = [
     messages.event(tag="image", tensor={"dtype": 7, "string_val": [b"8", b"6", messages.png()]}),
     messages.event(tag="loss", tensor={"dtype": 1, "tensor_content": bytes(4)}),
     messages.png(),
+    recordio.pack([3, 1], 1, recordio.face(2)),
+    recordio.pack([4, 6, 8, 6, 1, 0.25, 0.25, 0.5, 0.75, 0], 1, messages.png()),
 ]
 
 

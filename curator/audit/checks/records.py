@@ -57,6 +57,9 @@ def missing(evidence: Evidence) -> Iterator[Hits]:
     for name in _expected_features(evidence):
         absent = _lengths(evidence, name) <= (0 if name == image else _ABSENT)
         yield Hits.at(absent, evidence.numbers, "The record has no “{name}”.", name=name)
+    if evidence.snapshot.dataset.message.needs_objects and evidence.layout.boxes:
+        is_empty = _lengths(evidence, evidence.layout.boxes.features[0]) <= 0
+        yield Hits.at(is_empty, evidence.numbers, "The record has no box, and its reader needs one.")
 
 
 @baseline

@@ -23,12 +23,13 @@ def read_known(known: KnownFeatures, numbers: Ints, layout: Layout) -> Chunk | N
         if not run.has_values and features.max_values(name, layout):
             return None
         if run.is_present is None or run.is_present.any():
-            feature_columns |= _columns_of(name, run, features.max_values(name, layout))
+            feature_columns |= columns_of_run(name, run, features.max_values(name, layout))
     columns, needs_decoding = derive_columns(numbers, feature_columns, _headers(known.images), layout)
     return Chunk(columns, numbers[needs_decoding])
 
 
-def _columns_of(name: str, run: FeatureRun, max_values: int) -> dict[str, Column]:
+def columns_of_run(name: str, run: FeatureRun, max_values: int) -> dict[str, Column]:
+    """Make one feature's columns. Lists longer than `max_values` are left out."""
     is_present = np.ones(len(run.lengths), bool) if run.is_present is None else run.is_present
     is_kept = run.lengths <= max_values
     kept = run.joined.values[np.repeat(is_kept, run.lengths)] if run.has_values else run.joined.values

@@ -14,6 +14,7 @@ from curator.dataset.columns import features
 from curator.dataset.columns.arrow import Column
 from curator.dataset.columns.decoded import RECORDS_AT_ONCE, DecodingReader, decode_columns
 from curator.dataset.columns.derived import DerivingReader
+from curator.dataset.columns.image_records import ImageRecordReader
 from curator.dataset.columns.known import read_known
 from curator.dataset.columns.protobuf.reader import ProtobufReader
 from curator.dataset.columns.reader import Chunk, ColumnReader
@@ -23,7 +24,12 @@ from curator.jobs import SILENT, Progress
 from curator.layouts import Layout
 from curator.messages import Message
 
-READERS: tuple[ColumnReader, ...] = (ProtobufReader(), DerivingReader(), DecodingReader())
+READERS: tuple[ColumnReader, ...] = (
+    ProtobufReader(),
+    ImageRecordReader(),
+    DerivingReader(),
+    DecodingReader(),
+)
 """The first that can read a dataset does so. The last can read any."""
 PayloadReader = Callable[[int], bytes | None]
 """Gets the payload of a record by its number. For a damaged one, it raises or returns None."""

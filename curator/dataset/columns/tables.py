@@ -8,9 +8,11 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from curator.arrays import Mask
 from curator.containers import Damage
 from curator.dataset.columns import arrow, class_names, features, rare
 from curator.dataset.columns.arrow import Table
@@ -126,6 +128,11 @@ class Columns:
         if rows is None:
             return features.of_feature(self.records, name)
         return pa.table({"record": rows["record"], **rare.as_columns(rows, name)})
+
+    def has_feature(self, name: str) -> Mask:
+        """Tell which records have a feature."""
+        lengths = features.column_or_none(self.wide_feature(name), features.length_column(name))
+        return np.zeros(len(self), bool) if lengths is None else arrow.is_valid(lengths)
 
     def wide_feature(self, name: str) -> Table:
         """Return `record` and a feature's columns, with a row for every record."""

@@ -46,7 +46,7 @@ class Contents:
         layout = self.layout
         if receipt.ends_undo:  # The saved edits leave the history.
             layout = self.history.layout_at(receipt.cursor) or layout
-        if receipt.order is not None and layout and layout.origin != "given":
+        if receipt.order is not None and not receipt.keeps_classes and layout and layout.origin != "given":
             layout = None  # All that it added were class names, which the set now has.
         marks = renumber_marks(self.marks, receipt.renumber)
         known = self.known and self.known.with_stamps(receipt.fingerprint)

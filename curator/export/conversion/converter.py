@@ -130,7 +130,9 @@ class Converter:
         annotation = objects.adapt_classes(before, self._source, target)
         if len(before) and frame.image.size is None and _units(self._source) != _units(target):
             lost.append("The scale of objects whose image has no known size")
-        features = self._label_features(frame, annotation) | objects.object_features(annotation, target)
+        labels = self._label_features(frame, annotation).items()
+        features = {name: feature for name, feature in labels if self._new_message.can_hold(name, feature)}
+        features |= objects.object_features(annotation, target)
         # Placeholders alone would not tell these layouts apart.
         if target.boxes and target.boxes.single and not target.traits.message:
             features[CONVERTED_LAYOUT_MARKER] = Feature.of_bytes([target.name])

@@ -92,6 +92,8 @@ class Rewriter:
     ) -> Iterator[WorkingRecord | Converted]:
         """Remap, crop and convert. These steps decide how many records there will be, and what is lost."""
         plan = self._plan
+        if working.message.bookkeeping_feature in working.frame.whole:
+            return  # A writer that needs such records makes them anew.
         self.stats.feature_names |= dict.fromkeys(working.frame.whole)
         working = self._classes.apply(working)
         if SKELETON_DEFINITION_MARKER in self._skeleton_markers and working.message.has_free_features:

@@ -58,5 +58,6 @@ class Decoder:
                 frame = WorkingRecord(self._layout, spec.message, payload).frame
             except Malformed:
                 self._stats.losses.add_record([f"Entries that are no {spec.message.title}"])
-            else:
+                continue
+            if spec.message.bookkeeping_feature not in frame.whole:
                 yield OutputRecord(self.count if spec.multiplies else number, frame, key)

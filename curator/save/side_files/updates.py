@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from curator.document import Snapshot
 from curator.errors import CuratorError
-from curator.save.side_files import indexes, label_map, stale, tfds
+from curator.save.side_files import indexes, label_map, recordio, stale, tfds
 from curator.save.side_files.rewrite import Rewrite, Updater
 from curator.save.staging import Staging
 
@@ -12,6 +12,7 @@ UPDATERS: tuple[Updater, ...] = (
     label_map.updates,
     tfds.updates,
     indexes.updates,
+    recordio.updates,
 )
 
 

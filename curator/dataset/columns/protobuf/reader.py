@@ -37,7 +37,7 @@ class ProtobufReader(ColumnReader):
     """Reads thousands of payloads at once, without decoding any."""
 
     def reads_message(self, message: Message) -> bool:
-        return message.wire_layout is not None
+        return message.wire_layout in (WireLayout.FEATURE_MAP, WireLayout.FIELDS)
 
     def reads_layout(self, layout: Layout) -> bool:
         return can_vectorise(layout)
