@@ -1,5 +1,6 @@
 """The manual's commands, examples and links work."""
 
+import ast
 import json
 import re
 import shlex
@@ -98,3 +99,16 @@ def test_the_architecture_page_names_real_files_and_every_folder_of_the_window()
     assert not [path for path in paths if not (ROOT / "curator" / path).exists()]
     folders = {f"gui/{each.parent.name}/" for each in (ROOT / "curator" / "gui").glob("*/__init__.py")}
     assert folders <= paths
+
+
+def test_troubleshooting_quotes_real_messages():
+    texts = [
+        node.value
+        for file in (ROOT / "curator").rglob("*.py")
+        for node in ast.walk(ast.parse(file.read_text("utf-8")))
+        if isinstance(node, ast.Constant) and isinstance(node.value, str)
+    ]
+    quotes = re.findall(r"\*\*“(.+?)”\*\*", (ROOT / "docs" / "troubleshooting.md").read_text("utf-8"))
+    parts = [part.strip() for quote in quotes for part in quote.split("…")]
+    assert parts
+    assert not [part for part in parts if not any(part in text for text in texts)]

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from PySide6.QtGui import QKeySequence
 
+from curator.gui.menus.action import Menu
 from curator.gui.menus.menu_bar import MENUS
 from curator.gui.menus.shortcut_sheet import sheet
 from tests.gui.dialogs import named, press_button
@@ -27,6 +28,24 @@ def test_the_manual_lists_the_editing_keys_of_the_action_table(qapp):
     rows = re.findall(r"^\| (.+) \| `(.+)` \|$", manual.partition("## Keys")[2], re.MULTILINE)
     sections = sheet(MENUS)
     assert rows == [row for name in ("Record", "Objects", "Edit") for row in sections[name]]
+
+
+def menu_paths(items):
+    """Yield every submenu and action as the manual writes it, such as "File ▸ Save As"."""
+    for item in filter(None, items):
+        is_menu = isinstance(item, Menu)
+        name = (item.title if is_menu else item.text).replace("&", "").removesuffix("…")
+        yield name
+        if is_menu:
+            yield from (f"{name} ▸ {rest}" for rest in menu_paths(item.items))
+
+
+def test_the_manual_names_real_menu_entries():
+    pages = (Path(__file__).parents[2] / "docs").rglob("*.md")
+    manual = " ".join(word for page in pages for word in page.read_text(encoding="utf-8").split())
+    mentioned = set(re.findall(r"\*\*(\w+ ▸ [^*]+?)…?\*\*", manual))
+    assert mentioned
+    assert not mentioned - set(menu_paths(MENUS))
 
 
 def test_the_sheet_shows_every_menu(ui):
