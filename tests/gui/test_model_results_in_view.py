@@ -107,7 +107,9 @@ def test_thumbnails_show_the_predictions_that_the_editor_shows(ui, predicted):  
         )
 
     assert has_dashes()
+    width = grid.columnWidth(0)
     ui.window.workspace.prediction_state.set_confidence(0.92)
+    assert grid.columnWidth(0) == width
     assert has_dashes()
     ui.press("Ctrl+3", "Shift+Y")
     assert not has_dashes()

@@ -93,13 +93,8 @@ class TileView(RecordsView):
     def set_side(self, side: int) -> None:
         """Change the size of the thumbnails."""
         self.side = side
-        ratio = self.devicePixelRatioF()
-        capacity = _FEWEST_CACHED
-        caption_height = 0
-        if self.has_captions:
-            capacity = max(int(_CACHE_PIXELS / (side * ratio) ** 2), _FEWEST_CACHED)
-            caption_height = self.fontMetrics().height()
-        self.thumbnails.cache.set_maker(self._maker(ratio), capacity)
+        self._make_again()
+        caption_height = self.fontMetrics().height() if self.has_captions else 0
         self.verticalHeader().setDefaultSectionSize(side + 2 * PADDING + caption_height)
         self.horizontalHeader().setDefaultSectionSize(side + 2 * PADDING)
 
@@ -110,7 +105,12 @@ class TileView(RecordsView):
             self._make_again()
 
     def _make_again(self) -> None:
-        self.set_side(self.side)
+        """Have the thumbnails painted anew. The old ones stand in meanwhile."""
+        ratio = self.devicePixelRatioF()
+        capacity = _FEWEST_CACHED
+        if self.has_captions:
+            capacity = max(int(_CACHE_PIXELS / (self.side * ratio) ** 2), _FEWEST_CACHED)
+        self.thumbnails.cache.set_maker(self._maker(ratio), capacity)
 
     def _maker(self, ratio: float) -> MakeThumbnail:
         return partial(self.make, side=self.side, ratio=ratio, hidden_classes=self._hidden_classes)
