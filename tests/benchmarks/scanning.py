@@ -1,9 +1,11 @@
-"""Indexing, verifying and building all columns, beside tf.data."""
+"""`curator stats` with an empty cache, and its scan alone, beside each format's usual reader."""
 
 from functools import partial
 
+import lmdb
 import numpy as np
 
+from curator.messages.generated import caffe_bvlc_pb2
 from curator.opening import open_document
 from tests.benchmarks import workloads
 from tests.benchmarks.measuring import (
@@ -16,15 +18,14 @@ from tests.benchmarks.measuring import (
     scanned,
 )
 
-_BATCHES = {"small": 4096, "large": 64}
 
-
-def with_tensorflow(path):
+def with_tensorflow(path, compression=""):
     """Every feature parsed, in batches, on all cores. No image is decoded."""
     import tensorflow as tf
 
     fixed, ragged = tf.io.FixedLenFeature, tf.io.VarLenFeature
-    if path.name == "small":
+    is_small = path.name != "large"
+    if is_small:
         spec = {
             "label": fixed([], tf.int64),
             "roi": fixed([4], tf.float32),
@@ -36,40 +37,70 @@ def with_tensorflow(path):
         spec |= {f"object/bbox/{name}": ragged(tf.float32) for name in ("xmin", "ymin", "xmax", "ymax")}
         spec |= {"object/class/text": ragged(tf.string), "object/class/label": ragged(tf.int64)}
     spec = {f"image/{name}": each for name, each in {"encoded": fixed([], tf.string), **spec}.items()}
-    batches = tf.data.TFRecordDataset(str(path)).batch(_BATCHES[path.name])
+    batches = tf.data.TFRecordDataset(str(path), compression).batch(4096 if is_small else 64)
     parsed = batches.map(lambda batch: tf.io.parse_example(batch, spec), num_parallel_calls=tf.data.AUTOTUNE)
     for _ in parsed.prefetch(tf.data.AUTOTUNE):
         pass
 
 
-def _beside_tensorflow(path, target):
-    name, scan = path.name, partial(scanned, path)
-    peer, ours = best(partial(with_tensorflow, path)), cold_scan(path)
-    stats = best(partial(command, "stats", path), empty_cache)
-    yield f"{name}: tf.data and parse_example", peer
-    yield f"{name}: index, verify, columns", ours, f"{peer.wall / ours.wall:.2f}x tf.data; target {target}x"
-    yield f"{name}: curator stats, empty cache", stats, f"{peer.wall / stats.wall:.2f}x tf.data; target 1x"
-    yield f"{name}: from the cache", best(scan)
+def with_cursor(path):
+    """Every Datum parsed. No image is decoded."""
+    datum = caffe_bvlc_pb2.Datum()
+    with lmdb.open(str(path), readonly=True, lock=False) as database, database.begin() as reading:
+        for _, value in reading.cursor():
+            datum.ParseFromString(value)
+
+
+def _cold_stats(path):
+    return best(partial(command, "stats", path), empty_cache)
+
+
+def _beside_peer(name, path, peer_name, read, target, scan_target=None):
+    peer, stats, scan = best(partial(read, path)), _cold_stats(path), cold_scan(path)
+    of_scan = f"; target {scan_target}x" if scan_target else ""
+    yield f"{name}: {peer_name}", peer
+    yield f"{name}: curator stats", stats, f"{peer.wall / stats.wall:.2f}x as fast; target {target}x"
+    yield f"{name}: the scan alone", scan, f"{peer.wall / scan.wall:.2f}x as fast{of_scan}"
+    yield f"{name}: from the cache", best(partial(scanned, path))
+
+
+def _beside_examples():
+    examples = workloads.boxed_examples()
+    peer_stats, peer_scan = _cold_stats(examples), cold_scan(examples)
+    yield "Examples with boxes: curator stats", peer_stats
+    yield "Examples with boxes: the scan alone", peer_scan
+    others = {"AnnotatedDatums": workloads.annotated_datums(), "SequenceExamples": workloads.sequences()}
+    for name, path in others.items():
+        stats, scan = _cold_stats(path), cold_scan(path)
+        yield f"{name}: curator stats", stats, f"{stats.wall / peer_stats.wall:.2f}x as long; target 3x"
+        yield f"{name}: the scan alone", scan, f"{scan.wall / peer_scan.wall:.2f}x as long"
+
+
+def _slowest_record(path):
     empty_cache()
-    yield f"{name}: longest stall of another thread", f"{longest_stall(scan) * 1000:.0f} ms", "target 20 ms"
-
-
-def _compressed(path):
-    yield "GZIP small: index, verify, columns", cold_scan(path, 1)
-    yield "GZIP small: from the cache", best(partial(scanned, path))
     with open_document([path]) as document:
         document.dataset.index()
         numbers = np.random.default_rng(0).integers(len(document.dataset), size=50).tolist()
-        slowest = max(best(partial(document.dataset.payload, number), repeats=1) for number in numbers)
-    yield "GZIP small: slowest of 50 records", slowest, "target 50 ms"
+        return max(best(partial(document.dataset.payload, number), repeats=1) for number in numbers)
+
+
+def _costs(small, large, compressed):
+    for path in (small, large):
+        empty_cache()
+        stall = longest_stall(partial(scanned, path))
+        yield f"{path.name}: longest stall of another thread", f"{stall * 1000:.0f} ms", "target 20 ms"
+    empty_cache()
+    yield "small: peak memory of curator stats", f"{peak_bytes('stats', small) / 1e6:.0f} MB", "target 600 MB"
+    yield "GZIP: slowest of 50 records", _slowest_record(compressed), "target 50 ms"
 
 
 def run():
-    small = workloads.small()
-    rows = [*_beside_tensorflow(small, 2), *_beside_tensorflow(workloads.large(), 3)]
-    empty_cache()
-    rows.append(
-        ("small: peak memory of curator stats", f"{peak_bytes('stats', small) / 1e6:.0f} MB", "target 600 MB")
-    )
-    rows.append(("LMDB of a million Datums", cold_scan(workloads.datums(), 1)))
-    return [*rows, *_compressed(workloads.compressed())]
+    small, large, compressed = workloads.small(), workloads.large(), workloads.compressed()
+    return [
+        *_beside_peer("small", small, "tf.data", with_tensorflow, 1.5),
+        *_beside_peer("large", large, "tf.data", with_tensorflow, 1.3),
+        *_beside_peer("Datums", workloads.datums(), "py-lmdb and protobuf", with_cursor, 0.7, 1.2),
+        *_beside_peer("GZIP", compressed, "tf.data", partial(with_tensorflow, compression="GZIP"), 1.2),
+        *_beside_examples(),
+        *_costs(small, large, compressed),
+    ]

@@ -1,4 +1,4 @@
-"""The datasets that are measured, generated once."""
+"""The datasets that are measured, generated once. CURATOR_BENCH_SCALE=0.2 makes them a fifth as long."""
 
 import functools
 import gzip
@@ -12,12 +12,18 @@ import numpy as np
 import platformdirs
 from PIL import Image
 
-from curator.containers.tfrecord import frame
+from curator.containers.tfrecord import frame, write_tfrecord
+from curator.layouts.image import pixels
 from curator.messages import Feature, encode_example
+from curator.messages.annotated import AnnotatedDatum
+from curator.messages.registry import SEQUENCE_EXAMPLE
 from tests.support.datasets import datum, features, picture, write_lmdb
 
 FOLDER = Path(os.environ.get("CURATOR_BENCH_DIR") or platformdirs.user_cache_path("curator-benchmarks"))
-SMALL_RECORDS, LARGE_RECORDS = 1_000_000, 20_000
+SCALE = float(os.environ.get("CURATOR_BENCH_SCALE") or 1)
+SMALL_RECORDS, LARGE_RECORDS = round(1_000_000 * SCALE), round(20_000 * SCALE)
+BOXED_IMAGES = round(200_000 * SCALE)
+FRAMES_IN_SEQUENCE = 10
 CLASSES = ("cat", "dog", "person", "bicycle", "traffic light")
 _VARIANTS = 8192
 
@@ -32,8 +38,9 @@ def generated(write):
 
     @functools.wraps(write)
     def path():
-        target = folder() / write.__name__
+        target = folder() / ("" if SCALE == 1 else f"scale-{SCALE}") / write.__name__
         if not target.exists():
+            target.parent.mkdir(exist_ok=True)
             staged = target.with_suffix(".partial")
             shutil.rmtree(staged, ignore_errors=True)
             write(staged)
@@ -86,7 +93,7 @@ def compressed(path):
 @generated
 def datums(path):
     variants = [datum(seed, size=(12, 12)) for seed in range(10)]
-    write_lmdb(path, itertools.islice(itertools.cycle(variants), SMALL_RECORDS))
+    write_lmdb(path, _repeated(variants, SMALL_RECORDS))
 
 
 def _jpeg(random, seed):
@@ -120,3 +127,58 @@ def write_photos(path, count):
                 "image/object/class/label": Feature.of_ints(labels + 1),
             }
             file.write(frame(encode_example(features(record))))
+
+
+@functools.cache
+def _boxed_images():
+    """Small JPEGs with 1 to 9 boxes, so that the boxes are most of the work: each image, labels and sides."""
+    random, images = np.random.default_rng(0), []
+    for seed in range(100 * FRAMES_IN_SEQUENCE):
+        labels = np.sort(random.integers(1, len(CLASSES) + 1, size=random.integers(1, 10)))
+        (xmin, xmax), (ymin, ymax) = np.sort(random.uniform(0, 1, (2, 2, len(labels))), axis=1)
+        corners = {"xmin": xmin, "ymin": ymin, "xmax": xmax, "ymax": ymax}
+        sides = {name: Feature.of_floats(side) for name, side in corners.items()}
+        image = Feature.of_bytes([pixels.encode(picture(32, 24, seed), "jpeg")])
+        images.append((image, Feature.of_ints(labels), sides))
+    return images
+
+
+def _repeated(payloads, count):
+    return itertools.islice(itertools.cycle(payloads), count)
+
+
+@generated
+def boxed_examples(path):
+    records = [
+        {"image/encoded": image, "image/height": 24, "image/width": 32, "image/object/class/label": labels}
+        | {f"image/object/bbox/{name}": side for name, side in sides.items()}
+        for image, labels, sides in _boxed_images()
+    ]
+    write_tfrecord(path, _repeated([encode_example(features(record)) for record in records], BOXED_IMAGES))
+
+
+@generated
+def annotated_datums(path):
+    records = [
+        {"datum/data": image, "datum/height": 24, "datum/width": 32, "datum/channels": 3, "datum/encoded": 1}
+        | {"type": 0, "object/label": labels, "object/difficult": Feature.of_ints([0] * len(labels))}
+        | {f"object/{name}": side for name, side in sides.items()}
+        for image, labels, sides in _boxed_images()
+    ]
+    payloads = [AnnotatedDatum().encode(features(record)) for record in records]
+    write_lmdb(path, _repeated(payloads, BOXED_IMAGES))
+
+
+@generated
+def sequences(path):
+    """MediaPipe's, with a time for each frame and for each step of regions."""
+    payloads = []
+    times = Feature.of_steps([Feature.of_ints([40_000 * step]) for step in range(FRAMES_IN_SEQUENCE)])
+    for start in range(0, len(_boxed_images()), FRAMES_IN_SEQUENCE):
+        images, labels, sides = zip(*_boxed_images()[start : start + FRAMES_IN_SEQUENCE], strict=True)
+        record = {"image/height": 24, "image/width": 32, "image/timestamp": times, "region/timestamp": times}
+        record |= {"image/encoded": Feature.of_steps(images), "region/label/index": Feature.of_steps(labels)}
+        for name in sides[0]:
+            record[f"region/bbox/{name}"] = Feature.of_steps([each[name] for each in sides])
+        payloads.append(SEQUENCE_EXAMPLE.encode(features(record)))
+    write_tfrecord(path, _repeated(payloads, BOXED_IMAGES // FRAMES_IN_SEQUENCE))
