@@ -115,11 +115,13 @@ class RecordConverter:
         written = _written_features(layout) | set(attributes.list_names(layout, editor.record)) | MARKERS
         if conventions.message.holds_datum and not conventions.message.has_free_features:
             return  # A Datum's other fields say how to read it.
-        changes = {}
+        changes: dict[str, Feature | None] = {}
         for name in sorted(editor.record.keys() - written):
             if self._can_carry(incoming, name, editor):
                 continue
-            if incoming.name and name.endswith(_NAME_WORDS) and conventions.kinds[name] is Kind.BYTES:
+            if name == conventions.message.key_feature:
+                changes[name] = None
+            elif incoming.name and name.endswith(_NAME_WORDS) and conventions.kinds[name] is Kind.BYTES:
                 changes[name] = Feature.of_bytes([incoming.name.encode(errors="replace")])
                 if name == SOURCE_ID and not conventions.is_empty:
                     remarks.guess(f"“{name}” is the file's name")

@@ -24,6 +24,7 @@ class DeferredSource(Source):
                 self._opened = self._opener(self.path)
                 self.form = self._opened.form
                 self.damage = self._opened.damage
+                self.unread = self._opened.unread
             return self._opened
 
     def __len__(self) -> int:

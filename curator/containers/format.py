@@ -53,6 +53,8 @@ class ContainerFormat:
     """Gives the shards in order, for a folder or a list file that says which they are. None for any other."""
     is_shard_name: Callable[[str], bool] = lambda name: False
     """Whether a file name, in lower case, promises records. Such a file is never passed over."""
+    is_archive_name: Callable[[str], bool] = lambda name: False
+    """Whether a name suits both its shards and backups. Such files are read if a folder has nothing else."""
     can_defer: bool = False
     """Whether remote shards can be taken at their names, once one of them has been recognised."""
 
@@ -60,6 +62,8 @@ class ContainerFormat:
     """None for a format that Curator only reads."""
     replacer: Callable[[Source, Stage], Writer] | None = None
     """Begins a save, for a format that does not simply write all of the source's files anew with `writer`."""
+    saves_unread: bool = False
+    """Whether the `replacer` keeps what a source holds beside its records."""
     compressions: tuple[str, ...] = ()
     """Those that it can be written with, apart from "none"."""
     keeps_bytes: bool = True
@@ -100,6 +104,11 @@ class ContainerFormat:
     def rewriting_note(self) -> str | None:
         """What to tell of a save or a copy, if that keeps less than every unedited record's bytes."""
         return None if self.keeps_bytes else "Unedited records keep their values, but not always their bytes."
+
+    def may_be_shard(self, path: Path) -> bool:
+        """Tell whether a file is named like one of its shards, even if a backup could be too."""
+        name = path.name.lower()
+        return self.is_shard_name(name) or self.is_archive_name(name)
 
     def new_form(self) -> Form:
         """Return the form that a new source has unless the user asks for another."""

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from curator.containers import leveldb, lmdb, prefixed, recordio, single, tfrecord
+from curator.containers import leveldb, lmdb, prefixed, recordio, single, tfrecord, webdataset
 from curator.containers.format import ContainerFormat, Framework, Stage
 from curator.containers.side_names import is_common_side_name
 from curator.containers.source import Form, Source
@@ -20,6 +20,7 @@ CONTAINERS: tuple[ContainerFormat, ...] = (
     leveldb.FORMAT,
     single.FORMAT,
     tfrecord.FORMAT,
+    webdataset.FORMAT,
     lmdb.FORMAT,
     recordio.FORMAT,
     prefixed.FORMAT,
@@ -71,13 +72,19 @@ def has_other_uses(path: Path) -> bool:
     """Tell whether a file is named for a format that also serves for archives, tables or models."""
     name = path.name.lower()
     general = [container for container in CONTAINERS if container.message]
-    return any(container.is_shard_name(name) or name.endswith(container.suffix) for container in general)
+    return any(container.may_be_shard(path) or name.endswith(container.suffix) for container in general)
 
 
 def is_named_like_records(path: Path) -> bool:
     """Tell whether any container takes this file's name for a promise of records."""
     name = path.name.lower()
     return any(container.is_shard_name(name) for container in CONTAINERS)
+
+
+def is_named_like_archive(path: Path) -> bool:
+    """Tell whether this file's name suits both a shard and a backup."""
+    name = path.name.lower()
+    return any(container.is_archive_name(name) for container in CONTAINERS)
 
 
 def is_named_like_side_file(path: Path) -> bool:
@@ -103,7 +110,7 @@ def companions_among(paths: Sequence[Path]) -> set[Path]:
     companions: set[Path] = set()
     for container in CONTAINERS:
         for path in paths:
-            if container.is_shard_name(path.name.lower()):
+            if container.may_be_shard(path):
                 companions.update(container.companions(path))
     return companions
 

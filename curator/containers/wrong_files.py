@@ -30,7 +30,7 @@ def describe_wrong_file(head: bytes) -> str | None:
         if head.startswith(signature):
             return name
     if head[257:262] == b"ustar":
-        return "a tar archive. Unpack it first"
+        return "a tar archive of other files than samples. Unpack it first"
     if _PICKLE.match(head):
         return "a Python pickle. Curator never loads one, because loading runs code"
     if head.lstrip().lower().startswith((b"<!doctype html", b"<html")):

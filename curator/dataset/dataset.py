@@ -65,7 +65,7 @@ class Dataset:
         self._firsts = [0]
         self.later_records: list[Record] = []
         """What a full scan has added to the sample: records that are unlike the first ones."""
-        self.message = message or self._detect_message()
+        self.message = message or self._detect_message().fitted_to(self.sample_payloads())
 
     @classmethod
     def open(cls, paths: Sequence[str | Path]) -> Dataset:

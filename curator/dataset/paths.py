@@ -13,6 +13,7 @@ from curator.containers import (
     companions_among,
     container_of,
     has_other_uses,
+    is_named_like_archive,
     is_named_like_records,
     is_named_like_side_file,
     listed_shards,
@@ -21,17 +22,19 @@ from curator.containers import (
     readable_formats,
 )
 from curator.containers.deferred import DeferredSource
+from curator.dataset.brace_ranges import expand_ranges
 from curator.errors import CuratorError, explaining
 from curator.remote import is_remote, locate, look_up
 
 _SHARD = re.compile(r"(?P<stem>.*?)(?P<index>\d+)-of-(?P<total>\d+)(?P<suffix>(\..*)?)")
+_NUMBERED = re.compile(r".*\d(\.[a-z]+)+", re.IGNORECASE)
 _SHARD_COUNT = re.compile(r"(?P<stem>.+)@(?P<total>\d{1,6})(?P<suffix>(\..*)?)")
 
 
 def open_sources(paths: Sequence[str | Path]) -> list[Source]:
     """Open sources in the order given, with a folder's shards in name order. One named twice is read once."""
     sources: dict[Path, Source] = {}
-    located = [locate(path) for path in paths]
+    located = [each for path in paths for each in expand_ranges(locate(path))]
     look_up(located)
     located = [path.as_meant() if is_remote(path) else path for path in located]
     with ExitStack() as on_failure:
@@ -68,7 +71,7 @@ def _expand(path: Path, cleanup: ExitStack) -> list[Source]:
             matches = _counted_shards(path.parent, counted)
         else:
             matches = _glob(path)
-        if sources := _open_entries(matches, cleanup):
+        if sources := _open_entries(matches, cleanup) or _open_archives(matches, cleanup):
             return sources
     is_pattern = counted or glob.has_magic(str(path))
     raise CuratorError(f"{path} {'matches no file of records' if is_pattern else 'does not exist'}.")
@@ -86,11 +89,11 @@ def _glob(pattern: Path) -> list[Path]:
 
 def _defer(path: Path, opened: Iterable[Source]) -> Source | None:
     """Take a remote shard at its name until it is needed, if one like it has been recognised."""
-    if not is_remote(path) or not is_named_like_records(path):
+    if not is_remote(path) or not (is_named_like_records(path) or is_named_like_archive(path)):
         return None
     for source in opened:
         container = container_of(source.form)
-        if source.size and container.can_defer and container.is_shard_name(path.name.lower()):
+        if source.size and container.can_defer and container.may_be_shard(path):
             return DeferredSource(path, source.form, open_source) if path.is_file() else None
     return None
 
@@ -143,7 +146,32 @@ def _open_folder(folder: Path, cleanup: ExitStack, depth: int = 3) -> list[Sourc
     subfolders = [entry for entry in entries if entry.is_dir()]
     sources = _open_likeliest(entries, cleanup)
     if not sources and len(subfolders) == 1 and depth:  # As in TensorFlow Datasets' name/config/version.
-        return _open_folder(subfolders[0], cleanup, depth - 1)
+        sources = _open_folder(subfolders[0], cleanup, depth - 1)
+        if sources and is_named_like_archive(sources[0].path):  # The nearest archives count.
+            return _replaced(sources, _open_archives(entries, cleanup))
+    return sources or _open_archives(entries, cleanup)
+
+
+def _replaced(sources: list[Source], better: list[Source]) -> list[Source]:
+    for source in sources if better else ():
+        source.close()
+    return better or sources
+
+
+def _open_archives(entries: list[Path], cleanup: ExitStack) -> list[Source]:
+    """Open the shards that are named as a backup could be. One with a number is never passed over."""
+    sources: list[Source] = []
+    for entry in entries:
+        if not is_named_like_archive(entry) or entry.is_dir():
+            continue
+        try:
+            if entry.is_file() and not entry.stat().st_size:
+                raise Unrecognised(f"{entry} is empty.")
+            deferred = _defer(entry, sources)
+            sources.append(_close_on_failure(open_source(entry) if deferred is None else deferred, cleanup))
+        except Unrecognised:
+            if _NUMBERED.fullmatch(entry.name):
+                raise
     return sources
 
 

@@ -1,7 +1,7 @@
 """What every kind of payload offers, and the traits by which other code tells the kinds apart."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from enum import Enum, auto
 
 from curator.containers import Framework
@@ -34,6 +34,8 @@ class Message(ABC):
     """False if nothing is known of a payload but its bytes."""
     has_free_features = False
     """Whether features of any name can be added, removed and renamed."""
+    has_one_number_type = False
+    """Whether 1 and 1.0 are the same value to its readers, as in JSON."""
     is_nested = False
     """Whether a feature's name is a path through nested messages."""
     has_steps = False
@@ -42,6 +44,8 @@ class Message(ABC):
     """Whether it is normal for records to lack what the others have, even the image."""
     bookkeeping_feature: str | None = None
     """Marks a record that is no sample, but an index or a count that the container's writer keeps true."""
+    key_feature: str | None = None
+    """The feature that names a record. `encode` makes one up for a record that has none."""
     derived: tuple[str, ...] = ()
     """Features that only repeat others, and so cannot be changed themselves."""
     wire_layout: WireLayout | None = None
@@ -93,6 +97,10 @@ class Message(ABC):
     def can_hold(self, name: str, feature: Feature) -> bool:
         """Tell whether `encode` keeps these values under a name that `own_name` gave."""
         return True
+
+    def fitted_to(self, payloads: Sequence[bytes]) -> "Message":
+        """Return this message with what a dataset's first payloads teach it. Most have nothing to learn."""
+        return self
 
     @abstractmethod
     def fits(self, payload: bytes) -> bool:

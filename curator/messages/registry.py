@@ -13,6 +13,7 @@ from curator.messages.image import BareImage
 from curator.messages.image_record import DetectionRecord, ImageRecord
 from curator.messages.message import Message
 from curator.messages.opaque import Opaque
+from curator.messages.webdataset import WebDatasetSample
 
 EXAMPLE = Example()
 SEQUENCE_EXAMPLE = SequenceExample()
@@ -35,7 +36,7 @@ _CANDIDATES: tuple[Message, ...] = (
     DetectionRecord(),
 )
 # These are never detected: a source names one in its schema.
-_STATED: tuple[Message, ...] = ()
+_STATED: tuple[Message, ...] = (WebDatasetSample(),)
 MESSAGES = (*_CANDIDATES, SEQUENCE_EXAMPLE, *_STATED, OPAQUE)
 
 

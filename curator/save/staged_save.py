@@ -141,7 +141,7 @@ def _stage_source(
 ) -> Writer:
     """Write one source anew, and return the finished writer."""
     source = stream.snapshot.dataset.sources[position]
-    if source.unread:
+    if source.unread and not container_of(source.form).saves_unread:
         raise CuratorError(
             f"Saving {source.path.name} would lose {first_few(source.unread)}, which Curator cannot copy. "
             "Your edits are kept. Export the records instead, and accept that loss."

@@ -94,8 +94,30 @@ class Node:
             word = style.spell(new)
             self.set(word if self.text.startswith('"') else Verbatim(word))
 
-    def update(self, values: Mapping[str, object]) -> None:
-        """Set members of an object. Those that it lacks go last. Call it once for each object."""
+    def change(self, old: Any, new: Any) -> None:
+        """Turn its value, which is `old`, into `new`. Only the parts that differ are written again."""
+        if old is new or old == new:
+            return
+        if isinstance(old, dict) and isinstance(new, dict) and old:
+            for key in old.keys() & new.keys():
+                self[key].change(old[key], new[key])
+            if old.keys() != new.keys():
+                self.update({key: new[key] for key in new if key not in old}, old.keys() - new.keys())
+        elif isinstance(old, list) and isinstance(new, list) and old:
+            self._change_items(old, new)
+        else:
+            self.set(new)
+
+    def _change_items(self, old: list[Any], new: list[Any]) -> None:
+        deleted = _left_out(old, new)
+        if deleted is None:
+            deleted = range(len(new), len(old))
+            for child, before, after in zip(self.children, old, new, strict=False):
+                child.change(before, after)
+        self.edit_items(set(deleted), new[len(old) :])
+
+    def update(self, values: Mapping[str, object], removed: Collection[str] = ()) -> None:
+        """Set and remove members of an object. Those that it lacks go last. Call it once for each object."""
         spacing = self._spacing(self, self._margin)
         added = []
         for key, value in values.items():
@@ -103,7 +125,7 @@ class Node:
                 self[key].set(value)
             else:
                 added.append(self._spell_member(key, value, None, _margin_after(spacing)))
-        self._splice((), added, spacing)
+        self._splice({self.children.index(self[key]) for key in removed}, added, spacing)
 
     def edit_items(self, deleted: Collection[int], added: Sequence[object], like: Node | None = None) -> None:
         """Delete items of a list, and add others in the style of `like` or of its last. Call it once."""
@@ -137,7 +159,11 @@ class Node:
 
     @cached_property
     def _colon(self) -> str:
+        if not self.children:
+            return ": "
         first = self.children[0]
+        if not self.members:
+            return first._colon
         key_end = _DECODER.raw_decode(self.patch.text, first.outer_start)[1]
         return self.patch.text[key_end : first.start]
 
@@ -149,7 +175,7 @@ class Node:
         """Take the white space of `like` or, if that has no children, carry on the outermost value's."""
         comma = "," + self.root._colon.partition(":")[2]
         if like is None or not like.children:
-            outer = self.root._spacing(self.root, "")
+            outer = self.root._spacing(self.root, "") if self.root.children else _Spacing("", comma, "")
             if "\n" not in outer.opening and "\r" not in outer.opening:
                 return _Spacing("", comma, "")
             closing = self.patch.line_end + margin
@@ -190,6 +216,18 @@ def spell_numbers(values: Sequence[float], style: NumberStyle) -> list[Verbatim]
 def number_style(nodes: Sequence[Node], decimals: int) -> NumberStyle:
     """Take the style of some numbers."""
     return NumberStyle.like([node.text.strip('"').replace(",", ".") for node in nodes], decimals)
+
+
+def _left_out(old: list[Any], new: list[Any]) -> Sequence[int] | None:
+    """Find the items whose deletion makes `new` of `old`. None if that takes more than deleting."""
+    deleted = []
+    kept = 0
+    for at, item in enumerate(old):
+        if kept < len(new) and item == new[kept]:
+            kept += 1
+        else:
+            deleted.append(at)
+    return deleted if kept == len(new) else None
 
 
 def _margin_after(spacing: _Spacing) -> str:

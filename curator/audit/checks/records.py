@@ -89,10 +89,11 @@ def _coordinate_lists(evidence: Evidence) -> list[str]:
 
 
 def type_mismatch(evidence: Evidence) -> Iterator[Hits]:
+    mixes_numbers = evidence.snapshot.dataset.message.has_one_number_type
     for name, usual in _usual_kinds(evidence).items():
         table = evidence.columns.feature(name)
         for kind, column in features.lists_by_kind(table, name).items():
-            if kind is not usual:
+            if kind is not usual and not (mixes_numbers and Kind.BYTES not in (kind, usual)):
                 template = f"“{{name}}” is {kind}, and in most records it is {usual}."
                 yield Hits.at(arrow.is_valid(column), arrow.numbers(table["record"]), template, name=name)
 

@@ -1,0 +1,91 @@
+"""A JSON value as features.
+
+A feature is every plain value that one path of keys leads to. Lists are no part of a path, so
+`{"faces": [{"box": [1, 2]}, {"box": [3, 4]}]}` has the one feature `faces/box`, with four values.
+"""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from curator.messages.record import Feature, Kind
+
+Json = Any
+KeyPath = tuple[str, ...]
+MAX_DEPTH = 32
+_NUMBERS = {int, bool, float, type(None)}
+
+
+def values_by_path(document: Json) -> dict[KeyPath, list[Json]]:
+    """Gather the plain values at each path. Raises `RecursionError` past `MAX_DEPTH`."""
+    found: dict[KeyPath, list[Json]] = {}
+
+    def gather(value: Json, path: KeyPath, depth: int) -> None:
+        if depth > MAX_DEPTH:
+            raise RecursionError
+        if not value and isinstance(value, dict | list):
+            found.setdefault(path, [])
+        elif isinstance(value, dict):
+            for key, item in value.items():
+                gather(item, (*path, key), depth + 1)
+        elif not isinstance(value, list):
+            found.setdefault(path, []).append(value)
+        elif {dict, list}.isdisjoint(map(type, value)):
+            found.setdefault(path, []).extend(value)
+        else:
+            for item in value:
+                gather(item, path, depth + 1)
+
+    if document != {}:
+        gather(document, (), 0)
+    return found
+
+
+def to_feature(values: Sequence[Json], usual: Kind = Kind.NONE) -> Feature:
+    """Make a feature of plain values. `usual` decides where JSON cannot tell: `[]`, and 1 against 1.0."""
+    types = set(map(type, values))
+    if types <= {type(None)}:
+        return Feature.of(usual, [])
+    try:
+        if types <= {int, bool} and usual is not Kind.FLOAT:
+            return Feature(Kind.INT, np.array(values, np.int64))
+        if types <= _NUMBERS:
+            return Feature(Kind.FLOAT, np.array(values, np.float64))
+    except OverflowError:
+        pass
+    return Feature.of_bytes(map(as_bytes, values))
+
+
+def to_values(feature: Feature) -> list[Json]:
+    """Return a feature's values as JSON holds them. Its bytes must be UTF-8."""
+    if feature.kind is Kind.BYTES:
+        return [value.decode(errors="surrogatepass") for value in feature.values]
+    if feature.values.dtype == np.float32:  # Text has the fewest digits that give the same float.
+        return [float(str(value)) for value in feature.values]
+    return list(feature.values.tolist())
+
+
+def as_bytes(value: Json) -> bytes:
+    """Return a plain value as a feature of bytes shows it."""
+    if value is None:
+        return b""
+    text = value if isinstance(value, str) else json.dumps(value)
+    return text.encode(errors="surrogatepass")
+
+
+def merged(first: Json, second: Json) -> Json:
+    """Make one example of two values: the first, with what it lacks taken from the second."""
+    if first is None or first == []:
+        return first if second is None else second
+    if isinstance(first, dict) and isinstance(second, dict):
+        return {key: merged(first.get(key), second.get(key)) for key in {**first, **second}}
+    if holds_objects(first) and holds_objects(second):
+        return [merged(first[0], second[0])]
+    return first
+
+
+def holds_objects(value: Json) -> bool:
+    """Tell whether a value is a list of objects."""
+    return isinstance(value, list) and bool(value) and isinstance(value[0], dict)
