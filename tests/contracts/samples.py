@@ -4,13 +4,14 @@ from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass, field
 
-from curator.containers import Form, create, open_source
+from curator.containers import Form, Schema, create, open_source
 from curator.containers.recordio.numbering import Numbering
 from curator.messages import Feature, encode_example
 from curator.messages.generated import caffe_bvlc_pb2, caffe_tutorial_pb2, example_pb2
 from tests.support import messages, recordio
 from tests.support.datasets import datum, features
 from tests.support.leveldb import write_leveldb
+from tests.support.tar_shards import sample_payload
 
 LABEL = "image/label"
 
@@ -19,6 +20,11 @@ def example(number):
     """A payload that differs with the number in its size and its bytes, and is labelled with it."""
     note = b"<record %d>" % number + bytes(range(number % 7 * 30))
     return encode_example(features({"note": note, LABEL: number}))
+
+
+def tar_sample(number):
+    members = {"cls": b"%d" % number, "png": messages.png(number), "json": {"note": "x" * (number % 7 * 99)}}
+    return sample_payload([(f"{number:04d}.{field}", content) for field, content in members.items()])
 
 
 def write_with_curator(path, form, payloads):
@@ -57,6 +63,12 @@ CONTAINER_SAMPLES = [
     ContainerSample(Form("leveldb", folder=True), write_table_and_log),
     ContainerSample(Form("single")),
     ContainerSample(Form("recordio", options=Numbering())),
+    *(
+        ContainerSample(
+            Form("webdataset", each, schema=Schema("webdataset_sample")), payload=tar_sample, label="cls"
+        )
+        for each in ("none", "gzip")
+    ),
 ]
 
 
@@ -129,5 +141,6 @@ MESSAGE_SAMPLES = [
         recordio.pack([4, 6, 64, 48, 1, 0.25, 0.25, 0.5, 0.75, 0], 7, messages.png()),
         features({"object/xmax": 0.875}),
     ),
+    MessageSample("WebDataset sample", tar_sample(3), features({"cls": 300, "note": "other"})),
     MessageSample("Unknown payload", b"\x07\x07 nothing known", features({"payload": b"\x07 other"})),
 ]

@@ -15,7 +15,7 @@ def photo(seed=0, format_="jpeg"):
 
 
 def tar_bytes(members, form=tarfile.PAX_FORMAT):
-    """A tar file of (name, content) pairs. Content is bytes, a value for JSON, or a `TarInfo` with no data."""
+    """A tar file of (name, content) pairs. Content is bytes, a value for JSON, or an `entry`."""
     out = io.BytesIO()
     with tarfile.open(fileobj=out, mode="w", format=form) as archive:
         for name, content in members:

@@ -57,6 +57,27 @@ def with_key_renamed(old: Json, path: KeyPath, new: str) -> Json:
     return {new if key == path[0] else key: item for key, item in old.items()}
 
 
+def without_emptied(old: Json, new: Json) -> Json:
+    """Return `new` without the objects at the end of each list that edits have left with no values."""
+    if old is new:
+        return new
+    if isinstance(old, dict) and isinstance(new, dict):
+        return {key: without_emptied(old.get(key), item) for key, item in new.items()}
+    if not isinstance(old, list) or not isinstance(new, list):
+        return new
+    items = [*map(without_emptied, old, new), *new[len(old) :]]
+    while 0 < len(items) <= len(old) and _is_emptied(old[len(items) - 1], items[-1]):
+        items.pop()
+    return items
+
+
+def _is_emptied(old: Json, new: Json) -> bool:
+    before = values_by_path(old)
+    after = values_by_path(new)
+    has_values = any(value is not None for values in after.values() for value in values)
+    return isinstance(new, dict) and not has_values and bool(before.keys() - after.keys())
+
+
 def _is_null(key: str, members: Json) -> bool:
     return isinstance(members, dict) and key in members and members[key] is None
 
@@ -98,10 +119,7 @@ def _with_rows(old: list[Json], path: KeyPath, values: Sequence[Json], example: 
     if not path:
         return [_filled(model, path, iter(row)) for row in rows]
     items = [with_values(old[at] if at < len(old) else None, path, row, model) for at, row in enumerate(rows)]
-    rest = [without(item, path) for item in old[len(rows) :]]
-    while rest and all(value is None for found in values_by_path(rest[-1]).values() for value in found):
-        rest.pop()
-    return items + rest
+    return items + [without(item, path) for item in old[len(rows) :]]
 
 
 def _with_old_spelling(rows: Sequence[Sequence[Json]], old_rows: list[list[Json]]) -> list[Sequence[Json]]:

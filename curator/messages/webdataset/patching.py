@@ -151,7 +151,8 @@ class SamplePatch:
             elif document is not sample.documents[field]:
                 member = sample.by_field[field]
                 patch = TextPatch(Path(member.name), member.data(sample.payload))
-                Node.of(patch).change(sample.documents[field], document)
+                old = sample.documents[field]
+                Node.of(patch).change(old, json_edits.without_emptied(old, document))
                 contents[field] = patch.result()
         return contents
 
