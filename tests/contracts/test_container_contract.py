@@ -26,10 +26,11 @@ from curator.dataset.ranges import ranges_of
 from curator.document import Edit, SetFeatures
 from curator.errors import CuratorError
 from curator.export.plan import Compression
+from curator.layouts.image import pixels
 from curator.opening import open_document
 from curator.save.in_place import SaveAsOnly, save
 from tests.contracts.samples import CONTAINER_SAMPLES, opened, write_with_curator
-from tests.support.datasets import features
+from tests.support.datasets import features, picture, write_examples
 from tests.support.documents import drop
 from tests.support.sources import flip, items, listing, survey
 
@@ -42,6 +43,11 @@ def samples_where(condition, compression=None):
     if compression is not None:
         chosen = [sample for sample in chosen if sample.form.compression == compression]
     return pytest.mark.parametrize("sample", chosen, ids=str)
+
+
+def targets_where(condition):
+    chosen = list(filter(condition, export_containers()))
+    return pytest.mark.parametrize("target", chosen, ids=lambda container: container.name)
 
 
 every_sample = samples_where(lambda container: True)
@@ -309,9 +315,9 @@ def test_a_format_that_is_only_read_refuses_a_save(sample, path):
     assert listing(path.parent) == before
 
 
-@every_sample
-@pytest.mark.parametrize("target", export_containers(), ids=lambda container: container.name)
-def test_it_exports_to_every_container(path, payloads, target, tmp_path):
+@samples_where(lambda container: not container.message)
+@targets_where(lambda container: not container.message)
+def test_its_payloads_export_to_every_container_that_takes_any(path, payloads, target, tmp_path):
     out = tmp_path / ("out" + target.suffix)
     with curator.open(path) as records:
         records.export(out, format=target.name, allow_loss=True)
@@ -320,3 +326,21 @@ def test_it_exports_to_every_container(path, payloads, target, tmp_path):
     assert survey(out) == (payloads, [])
     write_with_curator(tmp_path / ("direct" + target.suffix), target.new_form(), payloads)
     assert len(files_of(out)) == len(files_of(tmp_path / ("direct" + target.suffix)))
+
+
+@pytest.mark.parametrize(
+    "own", [each for each in export_containers() if each.message], ids=lambda container: container.name
+)
+@targets_where(lambda container: True)
+def test_one_with_its_own_message_converts_pictures_and_labels_to_every_container(own, target, tmp_path):
+    wanted = [(picture(8, 8, number).tolist(), number) for number in range(3)]
+    examples = [{"image/encoded": pixels.encode(picture(8, 8, at)), "label": at} for at in range(3)]
+    path = write_examples(tmp_path / "first.tfrecord", examples)
+    for step, container in enumerate([own, target]):
+        with curator.open(path) as records:
+            path = tmp_path / str(step) / ("out" + container.suffix)
+            records.export(path, format=container.format_name, allow_loss=True)
+        with opened(path) as source:
+            assert container_of(source.form) is container
+    with curator.open(path) as records:
+        assert [(item.image.tolist(), item.label) for item in records] == wanted
