@@ -18,6 +18,12 @@ def sync_file(descriptor: int) -> None:
     os.fsync(descriptor)
 
 
+def sync_path(path: Path) -> None:
+    """Wait until a file that a library has written and closed is on the drive."""
+    with path.open("r+b") as file:
+        sync_file(file.fileno())
+
+
 def sync_folders(folders: Iterable[Path]) -> None:
     """Wait until the names in these folders are on the drive."""
     for folder in set(folders):

@@ -77,6 +77,14 @@ class FileStream:
         """Raise `SourceChanged` unless reading still gives the bytes that were opened."""
         self._using_file(self._check)
 
+    def require_at_path(self) -> None:
+        """Raise `SourceChanged` unless a library that opens the path gets the bytes that were opened."""
+        self.require_unchanged()
+        with explaining(f"read {self.path}"):
+            _, _, inode = stamp_in(self.path.stat())
+        if inode != self.stamp[2]:
+            raise SourceChanged(f"{self.path} has been replaced since it was opened. Open it again.")
+
     def is_still_at_path(self) -> bool:
         """Whether the path leads to the file that was opened, with its content. The stream may be closed."""
         try:

@@ -51,6 +51,8 @@ class ContainerFormat:
     recognise_folder: Callable[[Path], Source | None] | None = None
     list_shards: Callable[[Path], Sequence[Path] | None] | None = None
     """Gives the shards in order, for a folder or a list file that says which they are. None for any other."""
+    shard_list: Callable[[Sequence[Path]], str] | None = None
+    """Gives the text of the file through which other readers find these shards. An export writes one."""
     is_shard_name: Callable[[str], bool] = lambda name: False
     """Whether a file name, in lower case, promises records. Such a file is never passed over."""
     is_archive_name: Callable[[str], bool] = lambda name: False

@@ -31,6 +31,9 @@ class FramedSource(Source):
     def read(self, number: int) -> bytes:
         return bytes(self._read_exactly(*self._span(number)))
 
+    def payload_bytes(self) -> int:
+        return int(self._sizes.values.sum())
+
     def close(self) -> None:
         self._stream.close()
 

@@ -3,10 +3,21 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from curator.containers import leveldb, lmdb, prefixed, recordio, single, tfrecord, webdataset
+from curator.containers import (
+    array_record,
+    hdf5,
+    leveldb,
+    lmdb,
+    prefixed,
+    recordio,
+    single,
+    tfrecord,
+    webdataset,
+)
 from curator.containers.format import ContainerFormat, Framework, Stage
 from curator.containers.side_names import is_common_side_name
 from curator.containers.source import Form, Source
+from curator.containers.source import Unrecognised as Unrecognised
 from curator.containers.streams import FileStream, InflatedStream, Stream, compression_of
 from curator.containers.writer import Writer
 from curator.containers.wrong_files import describe_wrong_file, line_ending_hint
@@ -23,6 +34,8 @@ CONTAINERS: tuple[ContainerFormat, ...] = (
     webdataset.FORMAT,
     lmdb.FORMAT,
     recordio.FORMAT,
+    array_record.FORMAT,
+    hdf5.FORMAT,
     prefixed.FORMAT,
 )
 DEFAULT_CONTAINER = tfrecord.FORMAT
@@ -33,10 +46,6 @@ ONE_RECORD_CONTAINER = single.FORMAT
 _BY_NAME = {container.name: container for container in CONTAINERS}
 _BY_FORMAT_NAME = {container.format_name: container for container in CONTAINERS}
 _HEAD_BYTES = 512
-
-
-class Unrecognised(CuratorError):
-    """A file that is no container at all, as opposed to a broken one."""
 
 
 def container_named(name: str | None) -> ContainerFormat | None:

@@ -5,14 +5,14 @@ from __future__ import annotations
 import math
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
-from curator.arrays import Buffer, Ints, Mask
+from curator.arrays import Array, Buffer, Ints, Mask
 from curator.containers.files import FileStream
 from curator.containers.revisions import Revision, stamp_in
 from curator.containers.revisions import Stamp as Stamp
@@ -74,6 +74,10 @@ class Damage:
         return f"{self.file} is damaged at byte {self.offset:,}: {self.reason}"
 
 
+class Unrecognised(CuratorError):
+    """A file that is no container at all, as opposed to a broken one."""
+
+
 class DamagedRecord(CuratorError):
     """A record that has a number, but whose payload cannot be trusted."""
 
@@ -122,6 +126,7 @@ class Source(ABC):
     """One file or database. Reading is safe from any thread, and writes nothing."""
 
     batch_bytes = BATCH_BYTES
+    has_arrays = False
     class_names: Mapping[int, str] | None = None
     """Set by a source that lists its own classes. No label map is then sought beside it."""
 
@@ -148,6 +153,8 @@ class Source(ABC):
         """What indexing met. A bad payload shows only when it is read."""
         self.unread: list[str] = []
         """What indexing met that is sound but is no record, and so cannot be written again."""
+        self.notes: list[str] = []
+        """Sentences on how its records were chosen from what it holds, to go with the layout's evidence."""
         self.indexed = False
         self._indexing = threading.Lock()
 
@@ -194,6 +201,14 @@ class Source(ABC):
         """Return the place of a record that a batch marked as unsound."""
         return Damage(self.path, 0, 0, BAD_CHECKSUM)
 
+    def payload_bytes(self) -> int:
+        """Return the bytes in all its payloads, or 0 if the container does not count them."""
+        return 0
+
+    def left_out_of(self, form: Form | None) -> Sequence[str]:
+        """Name what it holds beside its records, and that a copy in this form would lack."""
+        return self.unread
+
     def index(self, progress: Progress = SILENT, until: int | None = None) -> None:
         """Find all records, or at least `until` of them."""
         while not self.indexed and (until is None or len(self) < until):
@@ -211,6 +226,13 @@ class Source(ABC):
             batch = self.batch(start, stop)
             start += len(batch)
             yield batch
+
+    def array_batches(self, unneeded: Collection[str]) -> Iterator[tuple[range, Mapping[str, Array] | None]]:
+        """Yield stretches of records, each with its rows of every array, or with None if it has damage.
+
+        Only a source that `has_arrays` does this. An unneeded array may be all zeros.
+        """
+        raise NotImplementedError
 
     def verify(self, progress: Progress = SILENT) -> tuple[int, list[Damage]]:
         """Check every checksum. Return the number of sound records, and the damaged stretches."""

@@ -14,9 +14,7 @@ _SIGNATURES = (
     (b"\x28\xb5\x2f\xfd", "compressed with Zstandard. Unpack it first"),
     (b"PK\x05\x06", "an empty zip archive"),
     *((b"BZh%d1AY" % level, "compressed with bzip2. Unpack it first") for level in range(1, 10)),
-    (b"\x89HDF\r\n", "an HDF5 file, which Curator does not read"),
     (b"PAR1", "a Parquet file, which Curator does not read"),
-    (b"\x83\xaf\x70\xd1\x0d\x88\x4a\x3f", "a Riegeli or ArrayRecord file, which Curator does not read"),
     (b"\x89PNG\r\n", "an image, not a dataset"),
     (b"\xff\xd8\xff", "an image, not a dataset"),
 )

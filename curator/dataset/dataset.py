@@ -259,7 +259,7 @@ class Dataset:
 
     def _new_sample(self, records: Sequence[Record], source: Source) -> Sample:
         if source.class_names is None:
-            return Sample(records, self.message, source.path.parent)
+            return Sample(records, self.message, source.path.parent, remarks=source.notes)
         return Sample(records, self.message, source.path, source.class_names)
 
     @property

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from curator.containers import Form
 from curator.dataset.dataset import Dataset
 from curator.dataset.paths import missing_shards
 from curator.geometry import REGION_KINDS, Instance
@@ -39,6 +40,12 @@ def describe_dataset(
         "sources": [{"file": str(source.path), "records": len(source)} for source in dataset.sources],
         "missing_shards": missing_shards(dataset.paths),
     }
+
+
+def left_out_parts(dataset: Dataset, form: Form | None) -> list[str]:
+    """Name what the indexed sources hold beside their records, and that a copy in this form would lack."""
+    parts = {source: list(source.left_out_of(form)) for source in dataset.sources}
+    return [f"{first_few(names)} of {source.path.name}" for source, names in parts.items() if names]
 
 
 def unread_parts(dataset: Dataset) -> list[str]:

@@ -15,7 +15,7 @@ from curator.arrays import Ints
 from curator.containers import container_of
 from curator.containers.working_files import FOOTER, HEADER
 from curator.dataset.splits import SPLIT
-from curator.dataset.summary import unread_parts
+from curator.dataset.summary import left_out_parts
 from curator.document import Snapshot
 from curator.errors import explaining
 from curator.export import sidecars
@@ -113,7 +113,7 @@ def preview(
         free_bytes=free,
         overwrites=tuple(resolved.destination.overwrites(targets)),
         losses=(
-            *unread_parts(snapshot.dataset),
+            *left_out_parts(snapshot.dataset, resolved.form),
             *carriage.losses,
             *stats.losses.describe(),
             *_format_losses(resolved, carriage, rewriter, chosen, progress.part(1, 1)),

@@ -1,6 +1,6 @@
 """A plan as it applies to one snapshot and one destination. Previewing and exporting both begin here."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -88,12 +88,12 @@ class ResolvedPlan:
         shards = cut_into_shards(self.out, sort_keys, sizes, self.plan)
         return shards if self.form else [Shard(self.out, shard.split, shard.rows) for shard in shards]
 
-    def targets(self, shards: Iterable[Shard]) -> list[Path]:
+    def targets(self, shards: Collection[Shard]) -> list[Path]:
         """All that will be written, but for the label map."""
         paths = list(dict.fromkeys(shard.path for shard in shards))
         indexes = [sidecars.index_path(path) for path in paths if self.plan.index_files]
         manifests = [sidecars.manifest_path(self.out)] if self.plan.manifest else []
-        return [*paths, *indexes, *manifests]
+        return [*paths, *sidecars.shard_lists(self.out, self.form, shards), *indexes, *manifests]
 
     def notes(self, chosen: ChosenRecords, stats: RewriteStats) -> list[str]:
         """What the user should know once every record has been seen, such as names that matched nothing."""

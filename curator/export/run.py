@@ -9,7 +9,7 @@ import numpy as np
 from curator.arrays import NO_INTS, Ints
 from curator.containers import Form, container_of
 from curator.dataset.ranges import RANGE_BYTES, Range, ranges_of
-from curator.dataset.summary import unread_parts
+from curator.dataset.summary import left_out_parts
 from curator.document import Snapshot
 from curator.errors import Remedy, explaining
 from curator.export import sidecars
@@ -99,7 +99,7 @@ class _Exporter:
     def run(self, chosen: ChosenRecords, progress: Progress) -> Report:
         """Write the chosen records and the sidecar files, and commit them."""
         resolved = self._resolved
-        unread = unread_parts(resolved.snapshot.dataset)
+        unread = left_out_parts(resolved.snapshot.dataset, resolved.form)
         if unread and resolved.form and not self._plan.allow_loss:
             raise LossRefused(
                 f"Curator cannot copy {unread[0]}. To export only the records, allow the loss.",
@@ -125,6 +125,8 @@ class _Exporter:
             decoder = Decoder(resolved.spec, self._layout, self._stats)
             notes += self._write_decoded(contents, decoder, carriage, writing)
             counts = {resolved.out: decoder.count}
+        for path, data in sidecars.shard_lists(resolved.out, resolved.form, contents).items():
+            self._write(path, data)
         self._write_sidecars(counts, label_map, progress.part(0.95, 1))
         progress.check()
         self._commit()

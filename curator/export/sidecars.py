@@ -1,19 +1,20 @@
-"""What an export writes beside its data: a label map, index files and a manifest.
+"""What an export writes beside its data: a label map, lists of shards, index files and a manifest.
 
 None of their names begins with the data's, so that a glob for the shards does not match them.
 """
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
 from curator import schema
-from curator.containers import open_source
+from curator.containers import Form, container_of, open_source
 from curator.document import Snapshot
 from curator.errors import explaining
+from curator.export.ordering.sharding import Shard
 from curator.export.plan import Plan
 from curator.export.transforms import RewriteSpec
 from curator.jobs import Progress
@@ -31,12 +32,27 @@ def label_map(out: Path, spec: RewriteSpec, names: Mapping[int, str]) -> dict[Pa
     plan = spec.plan
     target = spec.target
     is_new = spec.is_imported and not spec.layout.traits.mtcnn_labels
-    is_implied = (plan.changes_classes or target or is_new) and not (target and target.label.names)
+    is_described = spec.layout.traits.described_by_tfds  # Its files of class names stay behind.
+    is_implied = (plan.changes_classes or target or is_new or is_described) and not (
+        target and target.label.names
+    )
     if not names or not (plan.write_label_map or is_implied):
         return {}
     field, suffix = ("label", "prototxt") if spec.new_message.name.endswith("datum") else ("id", "pbtxt")
     held = {id_: name for id_, name in names.items() if abs(id_) < 2**31}
     return {out.with_name(f"label_map_{out.stem}.{suffix}"): label_map_text(held, field).encode()}
+
+
+def shard_lists(out: Path, form: Form | None, shards: Iterable[Shard]) -> dict[Path, bytes]:
+    """The path and content of each split's list of shards, if the container's readers need one."""
+    list_text = container_of(form).shard_list if form else None
+    if list_text is None:
+        return {}
+    lists: dict[Path, list[Path]] = {}
+    for shard in shards:
+        split = f"-{shard.split}" if shard.split else ""
+        lists.setdefault(out.with_name(f"list_{out.stem}{split}.txt"), []).append(shard.path)
+    return {path: list_text(paths).encode(errors="surrogateescape") for path, paths in lists.items()}
 
 
 def index_path(shard: Path) -> Path:

@@ -14,6 +14,8 @@ Units = Literal["fractions", "pixels"]
 Convention = Literal["xyxy", "yxyx", "xxyy", "xywh", "cxcywh", "offsets"]
 PointOrder = Literal["xy", "yx", "xyv", "xyz", "planar"]
 Encoding = Literal["auto", "encoded", "raw", "zlib", "tensor", "base64", "path", "blob"]
+AxisOrder = Literal["hwc", "chw", "cwh"]
+"""The stored order of height, width and channels."""
 Dtype = Literal["uint8", "int8", "uint16", "int16", "int32", "int64", "float16", "float32", "float64"]
 Packing = Literal["list", "tensor", "float32", "float64", "int32", "int64"]
 """How numbers are stored: as a list of numbers, or inside one bytes value."""
@@ -34,7 +36,7 @@ class ImageSpec:
     """A feature that holds all the dimensions, in `axis_order`."""
     dtype: Dtype | None = None
     channel_order: Literal["rgb", "bgr"] = "rgb"
-    axis_order: Literal["hwc", "chw"] = "hwc"
+    axis_order: AxisOrder = "hwc"
     levels: tuple[float, ...] = ()
     """The values shown as black and white, for pixels that are not bytes."""
     root: str | None = None
@@ -43,6 +45,16 @@ class ImageSpec:
     digest: str | None = None
     others: tuple[str, ...] = ()
     """Further features that hold images, stored in the same way."""
+
+    @property
+    def shown_axes(self) -> list[int]:
+        """The stored axes that are the height, the width and the channels."""
+        return [self.axis_order.index(axis) for axis in "hwc"]
+
+    @property
+    def stored_axes(self) -> list[int]:
+        """Which of height, width and channels each stored axis is."""
+        return ["hwc".index(axis) for axis in self.axis_order]
 
 
 @dataclass(frozen=True)

@@ -55,6 +55,8 @@ class Message(ABC):
     """Whether the image is in the fields of a Caffe Datum, at the top or nested."""
     holds_blobs = False
     """Whether records hold arrays for `caffe.blobs` to find."""
+    holds_arrays = False
+    """Whether each feature is a row of an array, with the shape of any picture in `NAME/shape`."""
     holds_scalars = False
     """Whether records hold the points of curves for `events.scalars` to find."""
     is_model = False

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from curator.containers import Schema
 from curator.errors import CuratorError, Remedy
 from curator.messages.annotated import AnnotatedDatum
+from curator.messages.array_row import ArrayRow
 from curator.messages.caffe import Blobs, Datum, MtcnnDatum, Net
 from curator.messages.events import Event
 from curator.messages.example import Example, SequenceExample
@@ -36,7 +37,10 @@ _CANDIDATES: tuple[Message, ...] = (
     DetectionRecord(),
 )
 # These are never detected: a source names one in its schema.
-_STATED: tuple[Message, ...] = (WebDatasetSample(),)
+_STATED: tuple[Message, ...] = (
+    ArrayRow(),
+    WebDatasetSample(),
+)
 MESSAGES = (*_CANDIDATES, SEQUENCE_EXAMPLE, *_STATED, OPAQUE)
 
 

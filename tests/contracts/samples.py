@@ -5,8 +5,11 @@ from contextlib import closing
 from dataclasses import dataclass, field
 
 from curator.containers import Form, Schema, create, open_source
+from curator.containers.hdf5.rows import RowFormat
+from curator.containers.hdf5.source import Template
 from curator.containers.recordio.numbering import Numbering
 from curator.messages import Feature, encode_example
+from curator.messages.array_row import ArrayRow
 from curator.messages.generated import caffe_bvlc_pb2, caffe_tutorial_pb2, example_pb2
 from tests.support import messages, recordio
 from tests.support.datasets import datum, features
@@ -14,6 +17,7 @@ from tests.support.leveldb import write_leveldb
 from tests.support.tar_shards import sample_payload
 
 LABEL = "image/label"
+PLAIN_ARRAY_RECORD = "group_size:1,transpose:false,pad_to_block_boundary:false,uncompressed,max_parallelism:1"
 
 
 def example(number):
@@ -25,6 +29,12 @@ def example(number):
 def tar_sample(number):
     members = {"cls": b"%d" % number, "png": messages.png(number), "json": {"note": "x" * (number % 7 * 99)}}
     return sample_payload([(f"{number:04d}.{field}", content) for field, content in members.items()])
+
+
+def array_row(number):
+    """A row of arrays with a small picture that differs with the number, and is labelled with it."""
+    pixels = bytes((number + at) % 256 for at in range(3 * 6 * 8))
+    return ArrayRow().encode(features({"data": pixels, "data/shape": [3, 6, 8], "label": number}))
 
 
 def write_with_curator(path, form, payloads):
@@ -55,6 +65,7 @@ class ContainerSample:
         )
 
 
+_ARRAYS = Schema("array_row", RowFormat.of(array_row(0)).header)
 CONTAINER_SAMPLES = [
     *(ContainerSample(Form("tfrecord", compression)) for compression in ("none", "gzip", "zlib")),
     *(ContainerSample(Form("prefixed", prefix_bytes=width)) for width in (2, 4, 8)),
@@ -68,6 +79,13 @@ CONTAINER_SAMPLES = [
             Form("webdataset", each, schema=Schema("webdataset_sample")), payload=tar_sample, label="cls"
         )
         for each in ("none", "gzip")
+    ),
+    ContainerSample(Form("array_record", options=PLAIN_ARRAY_RECORD)),
+    *(
+        ContainerSample(
+            Form("hdf5", compression, schema=_ARRAYS, options=Template()), payload=array_row, label="label"
+        )
+        for compression in ("none", "gzip")
     ),
 ]
 
@@ -142,5 +160,6 @@ MESSAGE_SAMPLES = [
         features({"object/xmax": 0.875}),
     ),
     MessageSample("WebDataset sample", tar_sample(3), features({"cls": 300, "note": "other"})),
+    MessageSample("Row of arrays", array_row(1), _LABELLED),
     MessageSample("Unknown payload", b"\x07\x07 nothing known", features({"payload": b"\x07 other"})),
 ]

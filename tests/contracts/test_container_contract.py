@@ -75,9 +75,10 @@ def files_of(path):
 
 
 def contents(path):
-    """What is promised byte for byte: a database's keys and values, or else the files, inflated."""
+    """What is promised byte for byte: the files, inflated, or else the keys and payloads."""
     with opened(path) as source:
-        if container_of(source.form).keyed:
+        container = container_of(source.form)
+        if container.keyed or not container.keeps_bytes:
             return items(path)
         return [INFLATERS[source.form.compression](file.read_bytes()) for file in source.files]
 

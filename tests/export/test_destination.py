@@ -77,7 +77,7 @@ def test_cancelling_at_any_moment_leaves_things_as_they_were(tmp_path, source, e
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        ({"format": "hdf5"}, "The formats are"),
+        ({"format": "netcdf"}, "The formats are"),
         ({"shards": 0}, "number of shards"),
         ({"shards": 2, "shard_size": 9}, "not both"),
         ({"split": {"../up": 1}}, "cannot name a split"),

@@ -68,8 +68,7 @@ def _stated_shapes(features: FeatureTable, spec: ImageSpec) -> tuple[Ints, Mask]
     if spec.shape:
         shapes = features.lists(spec.shape, (Kind.INT,))
         needs_decoding |= shapes.needs_decoding | (shapes.lengths > 3)
-        of_three_axes = [1, 2, 0] if spec.axis_order == "chw" else [0, 1, 2]
-        for order in ([0, 1], of_three_axes):
+        for order in ([0, 1], spec.shown_axes):
             rows = np.flatnonzero(shapes.lengths == len(order))
             stated[: len(order), rows] = shapes.numbers[shapes.starts[rows] + np.array(order)[:, None]]
     return stated, needs_decoding

@@ -10,7 +10,7 @@ import numpy as np
 
 from curator.arrays import Ints
 from curator.containers import Batch, DamagedRecord, Source
-from curator.dataset.columns import features
+from curator.dataset.columns import arrays, features
 from curator.dataset.columns.arrow import Column
 from curator.dataset.columns.decoded import RECORDS_AT_ONCE, DecodingReader, decode_columns
 from curator.dataset.columns.derived import DerivingReader
@@ -50,6 +50,10 @@ class Scanner:
     def scan_source(self, source: Source, progress: Progress = SILENT) -> Columns:
         """Make the rows of all a source's records, numbered from 0."""
         numbers = np.arange(len(source))
+        if arrays.can_read(source, self.message, self.layout):
+            return self._complete(
+                arrays.read(source, self.message, self.layout), numbers, source.read, progress
+            )
         known = source.known_features(0, len(source)) if isinstance(source, MadeUpSource) else None
         chunk = read_known(known, numbers, self.layout) if known else None
         if chunk is None:

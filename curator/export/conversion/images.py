@@ -22,6 +22,8 @@ _SIZES = ("image/height", "image/width", "image/channels")
 def image_features(image: StoredImage, target: Layout) -> Record:
     """Store an image as the target does. One that cannot be read is passed on as it is."""
     try:
+        if _must_become_bytes(image, target):
+            image = _as_shown(image)
         return _in_datum(image, target) if holds_datums(target) else _in_example(image, target.image)
     except Undecodable:
         stored = image.record.get(image.spec.feature)
@@ -45,6 +47,9 @@ def image_losses(image: StoredImage, target: Layout) -> Iterator[str]:
         if target.image.channel_order == "bgr" and not holds_datums(target) and pixels.is_file(content):
             yield from losses.of_decoding(image)
         return
+    if _must_become_bytes(image, target):
+        yield "The scale and precision of pixels, which become bytes as they are shown"
+        return
     if target.traits.message and target.image.encoding == "encoded" and not _fits_png(image):
         raise CuratorError(
             f"The layout “{target.name}” holds image files, and no PNG can hold "
@@ -57,6 +62,22 @@ def image_losses(image: StoredImage, target: Layout) -> Iterator[str]:
         rounded = Feature.of_floats(content).values
         if not np.array_equal(rounded, content.ravel(), equal_nan=True):
             yield "The precision of pixels beyond 32-bit floats"
+
+
+def _must_become_bytes(image: StoredImage, target: Layout) -> bool:
+    """Tell whether a picture has other numbers than bytes, and the target's readers take only those."""
+    content = image.content
+    if isinstance(content, bytes) or content.dtype == np.uint8 or image.shape[2] not in (1, 3):
+        return False
+    if target.traits.message:
+        return target.image.encoding == "encoded"
+    return target.traits.mtcnn_labels and min(image.spec.levels, default=0) < 0
+
+
+def _as_shown(image: StoredImage) -> StoredImage:
+    height, width, channels = image.shape
+    spec = ImageSpec("pixels", "raw", height, width, channels)
+    return StoredImage(spec, {spec.feature: _raw(image.pixels())})
 
 
 def _in_datum(image: StoredImage, target: Layout) -> Record:
@@ -80,6 +101,9 @@ def _in_example(image: StoredImage, spec: ImageSpec) -> Record:
     file = None if spec.channel_order == "bgr" else as_file(image)  # Only raw pixels have a channel order.
     if file is None:
         array = StoredImage(spec, {}).reordered(image.array_with_alpha())
+        if spec.shape and spec.encoding == "raw":
+            stored = array.transpose(spec.stored_axes)
+            return {spec.feature: _raw(stored), spec.shape: Feature.of_ints(stored.shape)}
         is_crop = array.shape == (len(array), len(array), 3) and spec.channel_order == "bgr"
         sizes = {} if is_crop else _sizes(size_names(spec), array.shape)
         return {spec.feature: _raw(array), **features, **sizes}

@@ -100,6 +100,8 @@ def _is_bound_to_container(dataset: Dataset) -> bool:
 
 
 def _example_layout(source: Layout) -> str:
+    if source.traits.mtcnn_labels and source.traits.message:
+        return "mtcnn"
     return "roi-fractions" if source.boxes and source.boxes.single else "object-detection"
 
 
@@ -111,4 +113,5 @@ def _best_of(names: tuple[str, ...], source: Layout, keeps_shapes: bool) -> str:
         boxes = built_in()[name].boxes
         return (boxes is not None) != keeps_shapes, boxes is not None and boxes.single != is_single
 
-    return min(names, key=misfit)
+    for_crops = [name for name in names if built_in()[name].traits.mtcnn_labels]
+    return for_crops[0] if for_crops and source.traits.mtcnn_labels else min(names, key=misfit)

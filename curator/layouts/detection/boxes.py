@@ -232,11 +232,19 @@ def roi_layout_name(sample: Sample, layout: Layout) -> str:
     if units_of(rows, "fractions") == "pixels":
         sample.note("Most values of “image/roi” are above 2, so they are corners in pixels.")
         return "roi-pixels"
-    ordered = (rows[:, 2:] > rows[:, :2]).all(axis=1).mean()
-    near_origin = np.median(rows[:, 2:]) < 0.25 and (rows < 0).any(axis=1).mean() >= 0.5
-    if ordered >= 0.8 and not near_origin:
-        share = f"{ordered:.0%} of the values of “image/roi”"
+    if are_corners(rows):
+        share = f"{_ordered_share(rows):.0%} of the values of “image/roi”"
         sample.note(f"{share} are ordered as corners, in fractions of the image.")
         return "roi-fractions"
     sample.note("The values of “image/roi” lie around zero and are not corners, so they are MTCNN's offsets.")
     return "mtcnn"
+
+
+def are_corners(rows: Array) -> bool:
+    """Tell whether rows of four fractions are corners, and not MTCNN's offsets."""
+    near_origin = np.median(rows[:, 2:]) < 0.25 and (rows < 0).any(axis=1).mean() >= 0.5
+    return _ordered_share(rows) >= 0.8 and not near_origin
+
+
+def _ordered_share(rows: Array) -> float:
+    return float((rows[:, 2:] > rows[:, :2]).all(axis=1).mean())

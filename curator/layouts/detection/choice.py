@@ -5,10 +5,11 @@ from pathlib import Path
 
 from curator.errors import CuratorError
 from curator.layouts import store
-from curator.layouts.detection import boxes, classes, image, landmarks
+from curator.layouts.detection import arrays, boxes, classes, image, landmarks
 from curator.layouts.detection.class_names import with_names
 from curator.layouts.detection.lists import with_lists
 from curator.layouts.detection.masks import find_masks
+from curator.layouts.detection.mtcnn_arrays import mtcnn_layout
 from curator.layouts.detection.outlines import with_outlines
 from curator.layouts.detection.sample import Sample
 from curator.layouts.detection.tfds import tfds_layout
@@ -27,7 +28,7 @@ def resolve_layout(
     sample: Sample, wanted: str | Path | Layout | None = None, label_map: Path | None = None
 ) -> Layout:
     """The layout that was asked for by name or file, or else the detected one, with its class names."""
-    sample.evidence = []
+    sample.evidence = list(sample.remarks)
     saved = _find_saved(sample) if wanted is None else None
     if wanted is None:
         layout = saved or replace(detect_layout(sample), origin="detected")
@@ -63,6 +64,8 @@ def detect_layout(sample: Sample) -> Layout:
     """Detect what the records themselves suggest, ignoring saved layouts and class names."""
     if sample.message.holds_blobs:
         return _blob_layout(sample)
+    if sample.message.holds_arrays and sample.records:
+        return _array_layout(sample)
     known = store.built_in()
     if template := known.get(sample.message.name.replace("_", "-")):
         sample.note(f"The records are of the type “{template.title}”.")
@@ -76,10 +79,10 @@ def detect_layout(sample: Sample) -> Layout:
         return described
     matching = [each for each in known.values() if _matches(sample, each)]
     if not matching:
-        return _detect_by_names(sample, ImageSpec())
+        return _detect_by_names(sample, image.find_image(sample, ImageSpec()))
     template = max(matching, key=lambda each: (each.boxes is not None, len(each.matches)))
     if template.boxes is None:
-        return _detect_by_names(sample, template.image)
+        return _detect_by_names(sample, image.find_image(sample, template.image))
     sample.note(f"The records have {' and '.join(f'“{name}”' for name in template.matches)}.")
     if template.traits.shared_roi:
         template = _choose_roi_template(sample, template)
@@ -148,9 +151,17 @@ def _fit_template(sample: Sample, template: Layout, trust_units: bool) -> Layout
     return replace(layout, masks=find_masks(sample, layout))
 
 
-def _detect_by_names(sample: Sample, template: ImageSpec) -> Layout:
+def _array_layout(sample: Sample) -> Layout:
+    picture = arrays.find_picture(sample)
+    if crops := mtcnn_layout(sample, picture):
+        return crops
+    arrays.note_channel_order(sample, picture)
+    return _detect_by_names(sample, picture)
+
+
+def _detect_by_names(sample: Sample, found: ImageSpec) -> Layout:
     """Build a layout for records that match no template."""
-    layout = Layout("custom", "Detected from names", image=image.find_image(sample, template))
+    layout = Layout("custom", "Detected from names", image=found)
     if layout.has_image or layout.image.height:
         layout = _without_box_sizes(replace(layout, boxes=boxes.find_boxes(sample, layout)))
         layout = replace(layout, landmarks=landmarks.find_landmarks(sample, layout))

@@ -100,6 +100,16 @@ def is_image_name(name: str) -> bool:
     return not _IMAGE_WORDS.isdisjoint(words(name))
 
 
+def is_other_name(name: str) -> bool:
+    """Tell whether a name says that its feature is something other than an image."""
+    return not _NOT_IMAGE_WORDS.isdisjoint(words(name))
+
+
+def could_be_pixels(name: str) -> bool:
+    """Tell whether a name is that of an image, or is as vague as `data`."""
+    return is_image_name(name) or not _WEAK_WORDS.isdisjoint(words(name))
+
+
 def _item_count(feature: Feature) -> int:
     return len(feature) if feature.is_numeric else len(feature.values[0])
 

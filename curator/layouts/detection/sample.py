@@ -27,6 +27,7 @@ class Sample:
         message: Message,
         folder: Path,
         class_names: Mapping[int, str] | None = None,
+        remarks: Sequence[str] = (),
     ) -> None:
         self.records = records
         self.message = message
@@ -34,12 +35,14 @@ class Sample:
         """Where side files would be."""
         self.class_names = class_names
         """Set if the source lists its own classes. It then has no side files."""
+        self.remarks = remarks
+        """What the source says of how its records were chosen. The evidence begins with it."""
         self.evidence: list[str] = []
         self._images: dict[tuple[int, ImageSpec], StoredImage] = {}
 
     def with_more(self, records: Iterable[Record]) -> "Sample":
         """Return a new sample, without evidence, that has these records too."""
-        return Sample([*self.records, *records], self.message, self.folder, self.class_names)
+        return Sample([*self.records, *records], self.message, self.folder, self.class_names, self.remarks)
 
     @cached_property
     def kinds(self) -> dict[str, Kind]:

@@ -56,7 +56,7 @@ def size_features(spec: ImageSpec, record: Record, shape: Shape) -> Changes:
         spec.height: [height],
         spec.width: [width],
         spec.channels: [channels],
-        spec.shape: [channels, height, width] if spec.axis_order == "chw" else [height, width, channels],
+        spec.shape: [shape[axis] for axis in spec.stored_axes],
     }
     if len(record.get(spec.shape or "", ())) == 2:
         wanted[spec.shape] = [height, width]

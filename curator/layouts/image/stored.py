@@ -77,7 +77,7 @@ class StoredImage:
         if listed and listed.is_numeric and np.isfinite(listed.values).all():
             sizes = [int(size) for size in listed.values[-3:]]
             if len(sizes) == 3:
-                height, width, channels = [*sizes[1:], sizes[0]] if spec.axis_order == "chw" else sizes
+                height, width, channels = (sizes[axis] for axis in spec.shown_axes)
                 return height, width, channels
             if len(sizes) == 2:
                 return sizes[0], sizes[1], self._dimension(spec.channels)
@@ -182,10 +182,8 @@ class StoredImage:
                 if all(self.stated_shape[:2])
                 else f"The {len(values):,} values are neither an encoded image nor a square of raw pixels."
             )
-        height, width, channels = shape
-        if self.spec.axis_order == "chw":
-            return values.reshape(channels, height, width).transpose(1, 2, 0)
-        return values.reshape(shape)
+        stored = values.reshape([shape[axis] for axis in self.spec.stored_axes])
+        return stored.transpose(self.spec.shown_axes)
 
     def _tensor(self, data: bytes) -> bytes | Array:
         tensor = tensors.decode(data)
@@ -208,7 +206,7 @@ class StoredImage:
         array = np.asarray(array[(0,) * max(array.ndim - 3, 0)])
         if array.ndim < 3:
             return array.reshape(*np.atleast_2d(array).shape, 1)
-        return array.transpose(1, 2, 0) if self.spec.axis_order == "chw" else array
+        return array.transpose(self.spec.shown_axes)
 
     def with_content(self, content: bytes | Array) -> Feature:
         """Make the image feature hold other content of the same sort, stored in the same way."""
@@ -217,7 +215,7 @@ class StoredImage:
         if isinstance(content, bytes):
             data = _in_string_tensor(feature.values[0], content) if spec.encoding == "tensor" else content
         else:
-            stored = content.transpose(2, 0, 1) if spec.axis_order == "chw" else content
+            stored = content.transpose(spec.stored_axes)
             if feature.is_numeric:
                 rest = feature.values[stored.size :] if spec.encoding == "blob" else feature.values[:0]
                 return feature.with_values(np.concatenate([stored.ravel(), rest]))

@@ -6,8 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from curator.containers import Framework, Source, usual_container
-from curator.containers.framed import FramedSource
+from curator.containers import Framework, usual_container
 from curator.document import Snapshot
 from curator.errors import CuratorError
 from curator.save.side_files.rewrite import Rewrite, Update
@@ -85,8 +84,4 @@ def shard_names(info: dict[str, Any], split: dict[str, Any]) -> list[str]:
 
 
 def _growth(rewrite: Rewrite) -> int:
-    return _payload_bytes(rewrite.new) - _payload_bytes(rewrite.old)
-
-
-def _payload_bytes(source: Source) -> int:
-    return int(source.spans[1].sum()) if isinstance(source, FramedSource) else 0
+    return rewrite.new.payload_bytes() - rewrite.old.payload_bytes()

@@ -36,7 +36,11 @@ _UNITS = {"Fractions of the image": "fractions", "Pixels": "pixels"}
 _PACKINGS = {"A list of numbers": "list", "A serialized tensor": "tensor"} | {
     f"{dtype} values inside bytes": dtype for dtype in ("float32", "float64", "int32", "int64")
 }
-_AXIS_ORDERS = {"Height, width, channels": "hwc", "Channels, height, width": "chw"}
+_AXIS_ORDERS = {
+    "Height, width, channels": "hwc",
+    "Channels, height, width": "chw",
+    "Channels, width, height": "cwh",
+}
 _SHAPE_SPECS = {"boxes": BoxSpec, "landmarks": LandmarkSpec, "polygons": PolygonSpec, "rotated": RotatedSpec}
 """The sections that a layout may lack."""
 _POINT_ORDERS = {
