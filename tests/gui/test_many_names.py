@@ -3,7 +3,9 @@
 from PySide6.QtCore import Qt
 
 from curator.gui.state.view_state import ChosenClass
+from tests.gui.dialogs import form
 from tests.gui.test_filtering import enter
+from tests.support import recordio
 from tests.support.datasets import detection_record, write_examples
 
 
@@ -15,6 +17,22 @@ def test_the_outline_lists_and_counts_more_than_five_thousand_labels(ui, tmp_pat
     assert outline.model().index(5901, 2).data() == "1"
     enter(ui, "label = 17")
     assert ui.window.workspace.view.chosen_class == ChosenClass(17, is_label=True)
+
+
+def test_one_of_many_identities_is_found_merged_and_saved(ui, tmp_path):
+    path = recordio.write_faces(tmp_path / "faces" / "train.rec", list(range(1200)))
+    ui.drop(path)
+    outline = ui.docks.outline
+    outline.search.setText("1150")
+    ui.settle()
+    ui.click_cell(outline.list, 1)
+    assert ui.session.record_selection.view.numbers().tolist() == [1150]
+    ui.answer(form({"Into": "1199"})).choose("class.merge")
+    assert outline.list.model().index(1, 2).data() == "0"
+    ui.save()
+    identities = recordio.read_faces(path)
+    assert 1150 not in identities
+    assert identities[1199] == [recordio.face(1150), recordio.face(1199)]
 
 
 def wide_record(count):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import cached_property
 
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent
@@ -78,7 +79,7 @@ class ClassDialog(FormDialog):
 
     def _list_matches(self) -> None:
         typed = self.search.text().strip()
-        offered: list[Label | None] = list(_find_classes(self._known, typed))
+        offered: list[Label | None] = list(self._find_classes(typed) if typed else self._known)
         if self._needs_id and re.fullmatch(r"-?\d{1,18}", typed):
             typed_id = int(typed)
             offered = [typed_id, *(class_ for class_ in offered if class_ != typed_id)]
@@ -100,10 +101,14 @@ class ClassDialog(FormDialog):
         is_adding = 0 <= row < len(self._offered) and self._offered[row] is None
         self.form.setRowVisible(self._id, self._needs_id and is_adding)
 
+    def _find_classes(self, typed: str) -> list[Label]:
+        """Return the classes whose names hold the text: an exact match, then those that begin with it."""
+        wanted = typed.casefold()
+        found = [(class_, name) for class_, name in self._folded_names.items() if wanted in name]
+        exact = [class_ for class_, name in found if name == wanted]
+        beginning = [class_ for class_, name in found if name != wanted and name.startswith(wanted)]
+        return exact + beginning + [class_ for class_, name in found if not name.startswith(wanted)]
 
-def _find_classes(known: Mapping[Label, str], typed: str) -> list[Label]:
-    """Return the classes whose names hold the text: an exact match, then those that begin with it."""
-    wanted = typed.casefold()
-    names = {class_: name.casefold() for class_, name in known.items()}
-    found = [class_ for class_, name in names.items() if wanted in name]
-    return sorted(found, key=lambda class_: (names[class_] != wanted, not names[class_].startswith(wanted)))
+    @cached_property
+    def _folded_names(self) -> dict[Label, str]:
+        return dict(zip(self._known, map(str.casefold, self._known.values()), strict=True))

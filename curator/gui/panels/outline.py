@@ -54,6 +54,7 @@ class OutlinePanel(Panel):
         self._session = session
         self._query_state = query_state
         self._view = view
+        self._groups: dict[str, Entries] = {}
         self._sections: list[Entries] = []
         """Headings and their groups, in the order of the rows."""
         self._counts: ClassCounts = {}
@@ -92,7 +93,10 @@ class OutlinePanel(Panel):
         query_state.updated.connect(lambda: query_state.ask(_count, self._set_counts))
 
     def refresh(self) -> None:
-        groups = entry_groups(self._session, self._counts, self._splits) if self._session.is_open else {}
+        groups = {}
+        if self._session.is_open:
+            groups = entry_groups(self._session, self._counts, self._splits, self._groups)
+        self._groups = groups
         self._search_row.setVisible(
             bool(self.search.text()) or sum(map(len, groups.values())) >= _FEWEST_SEARCHED
         )

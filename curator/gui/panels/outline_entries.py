@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+import itertools
+import re
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum
+from functools import cached_property
 from typing import Any
 
 from PySide6.QtGui import QIcon
@@ -23,6 +27,7 @@ from curator.layouts import Label
 
 ClassCounts = Mapping[str, Mapping[Any, int]]
 """How often each value occurs, by column."""
+_ID = re.compile(r"-?[0-9]{1,19}")
 
 
 class ClassOrder(Enum):
@@ -79,7 +84,7 @@ class EntryList:
 class ClassEntries:
     """The classes in a column: the known ones, then any others that the records hold.
 
-    There may be thousands, so an entry is made only when it is shown.
+    A face set has hundreds of thousands, so an entry is made only when it is shown.
     """
 
     def __init__(self, column: str, known: Mapping[Label, str], counts: Mapping[Any, int] | None) -> None:
@@ -90,12 +95,19 @@ class ClassEntries:
         holds_names = column == "box.name"
         self._class_of_name = {name: class_ for class_, name in known.items()} if holds_names else {}
         known_values = self._class_of_name if holds_names else known
-        self._values: list[Any] = list(dict.fromkeys([*known_values, *(counts or ())]))
-        if counts is not None:  # A class without an id lasts only as long as a record holds it.
-            self._values = [
-                each for each in self._values if each in counts or isinstance(self._class(each), int)
-            ]
+        self._all: list[Any] = list(known_values)
+        if counts is not None and known_values.keys() != counts.keys():
+            # A class without an id lasts only as long as a record holds it.
+            gone = {each for each in known_values.keys() - counts if not isinstance(self._class(each), int)}
+            self._all = list(itertools.filterfalse(gone.__contains__, known_values))
+            self._all += itertools.filterfalse(known_values.__contains__, counts)
+        self._values = self._all
+        self._arrangement = "", ClassOrder.ID
         self.largest_count = max(counts.values()) if counts else 0
+
+    def lists(self, column: str, known: Mapping[Label, str], counts: Mapping[Any, int] | None) -> bool:
+        """Tell whether these are the very objects that the entries were made from."""
+        return column == self._column and known is self._known and counts is self._counts
 
     def __len__(self) -> int:
         return len(self._values)
@@ -116,17 +128,25 @@ class ClassEntries:
 
     def arrange(self, search: str, order: ClassOrder) -> None:
         """Sort the classes, and keep those with `search`, in lower case, in their name or as their id."""
-        if search:
-            self._values = [
-                value
-                for value in self._values
-                if search in self._name(value).casefold() or search == str(self._class(value))
-            ]
-        counts = self._counts or {}
+        if (search, order) == self._arrangement:
+            return
+        self._arrangement = search, order
+        self._values = self._matching(search) if search else list(self._all)
         if order is ClassOrder.NAME:
-            self._values.sort(key=lambda value: self._name(value).casefold())
+            self._values.sort(key=self._folded_names.__getitem__)
         elif order is not ClassOrder.ID:
-            self._values.sort(key=lambda value: counts.get(value, 0), reverse=order is ClassOrder.COMMONEST)
+            counts = Counter(self._counts)
+            self._values.sort(key=counts.__getitem__, reverse=order is ClassOrder.COMMONEST)
+
+    def _matching(self, search: str) -> list[Any]:
+        id_ = int(search) if _ID.fullmatch(search) else None
+        with_id = self._known.get(id_) if id_ is not None and self._class_of_name else id_
+        return [value for value, name in self._folded_names.items() if search in name or value == with_id]
+
+    @cached_property
+    def _folded_names(self) -> dict[Any, str]:
+        known = {} if self._class_of_name else self._known
+        return {value: (known.get(value) or str(value)).casefold() for value in self._all}
 
     def position_of(self, condition: str) -> int | None:
         """Return where the entry with this condition is."""
@@ -134,7 +154,8 @@ class ClassEntries:
         if not condition.startswith(start):
             return None
         quoted = condition.removeprefix(start)
-        return next((at for at, value in enumerate(self._values) if quote_value(value) == quoted), None)
+        value = int(quoted) if _ID.fullmatch(quoted) else quoted[1:-1].replace("''", "'")
+        return self._values.index(value) if quote_value(value) == quoted and value in self._values else None
 
     def _class(self, value: Any) -> Any:
         return self._class_of_name.get(value, value)
@@ -146,13 +167,21 @@ class ClassEntries:
 Entries = EntryList | ClassEntries
 
 
-def entry_groups(session: Session, counts: ClassCounts, splits: list[SplitCount]) -> dict[str, Entries]:
-    """Return the open dataset's entries, under each group's heading."""
+def entry_groups(
+    session: Session, counts: ClassCounts, splits: list[SplitCount], earlier: Mapping[str, Entries]
+) -> dict[str, Entries]:
+    """Return the open dataset's entries, under each group's heading. Unchanged classes stay as `earlier`."""
+
+    def class_entries(heading: str, column: str, known: Mapping[Label, str]) -> Entries:
+        old = earlier.get(heading)
+        is_unchanged = isinstance(old, ClassEntries) and old.lists(column, known, counts.get(column))
+        return earlier[heading] if is_unchanged else ClassEntries(column, known, counts.get(column))
+
     column = class_column(session.layout)
     box_classes = classes.box_classes(session) if session.layout.has_box_classes else {}
     return {
-        "Classes": ClassEntries(column, box_classes, counts.get(column)),
-        "Labels": ClassEntries("label", classes.labels(session), counts.get("label")),
+        "Classes": class_entries("Classes", column, box_classes),
+        "Labels": class_entries("Labels", "label", classes.labels(session)),
         "Splits": EntryList(_split_entries(splits)),
         "Tags": EntryList(_tag_entries(session)),
         "Sources": EntryList(_source_entries(session)),

@@ -1,5 +1,6 @@
 """The classes that can be given to what is selected, and the digit keys that stand for them."""
 
+import itertools
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -8,14 +9,16 @@ from curator.gui.state.session import Session
 from curator.layouts import Label
 
 _DIGITS = (1, 2, 3, 4, 5, 6, 7, 8, 9, 0)
+_MOST_JUDGED = 1000
+"""Named classes are listed first, so the first few tell whether there are any."""
 
 
-def box_classes(session: Session) -> dict[Label, str]:
+def box_classes(session: Session) -> Mapping[Label, str]:
     """Name each box class: the layout's first, then any others that the records hold."""
     return session.seen_box_classes.under(session.layout.objects.names)
 
 
-def labels(session: Session) -> dict[Label, str]:
+def labels(session: Session) -> Mapping[Label, str]:
     """Name each label: the layout's first, then any others that the records hold."""
     return session.seen_labels.under(session.layout.label.names)
 
@@ -27,10 +30,11 @@ def with_id(class_: Label, name: str) -> str:
 
 def digit_keys(classes: Mapping[Label, str]) -> dict[int, Label]:
     """Give classes digit keys. An id from 0 to 9 has its own; others take what is left, in order."""
-    if all(isinstance(class_, int) and name == str(class_) for class_, name in classes.items()):
+    first_classes = itertools.islice(classes.items(), _MOST_JUDGED)
+    if all(isinstance(class_, int) and name == str(class_) for class_, name in first_classes):
         return {digit: digit for digit in _DIGITS}  # With no names, a digit means itself.
     keys: dict[int, Label] = {digit: digit for digit in _DIGITS if digit in classes}
-    others = [class_ for class_ in classes if class_ not in keys]
+    others = [class_ for class_ in itertools.islice(classes, _MOST_JUDGED) if class_ not in keys]
     if all(isinstance(class_, int) and class_ < 0 for class_ in others):
         others.sort(reverse=True)
     return keys | dict(zip((digit for digit in _DIGITS if digit not in keys), others, strict=False))

@@ -97,7 +97,9 @@ class Scan(QObject):
             from curator.dataset.columns.classes import box_class_table, label_table
 
             columns = confirmed_columns(dataset, layout, progress, cluster_at(scheduler))
-            return columns, label_table(columns), box_class_table(columns)
+            labels = label_table(columns)
+            labels.under(layout.label.names)  # It keeps the list, which the GUI thread would wait for.
+            return columns, labels, box_class_table(columns)
 
         title = f"Scanning {dataset.name}"
         self._job = session.jobs.start(title, work, self._on_scanned, self._on_stopped)
