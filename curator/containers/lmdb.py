@@ -6,6 +6,7 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import lmdb
@@ -26,6 +27,9 @@ from curator.containers.source import (
     past_limit,
 )
 from curator.containers.streams import FileStream, Stream
+from curator.containers.words.pairing import Numbering, Pairing
+from curator.containers.words.payloads import SCHEMA
+from curator.containers.words.writer import WordWriter
 from curator.containers.writer import Writer
 from curator.containers.wrong_files import describe_wrong_file
 from curator.errors import CuratorError
@@ -53,10 +57,13 @@ class LmdbSource(KeyedSource):
                 raise CuratorError(f"{self.files[0]} is {problem}.")
             self._tree = PageTree(self._stream)
             self._require_records()
+            self._pairing = Pairing.find(self._tree)
         except BaseException:
             self.close()
             raise
         self._leaves = self._tree.leaves()
+        if self._pairing:
+            self.form = replace(self.form, schema=SCHEMA, options=self._pairing.numbering)
 
     def _require_records(self) -> None:
         """Refuse a database whose content is all in named databases, which would otherwise look empty."""
@@ -73,7 +80,8 @@ class LmdbSource(KeyedSource):
 
     def read(self, number: int) -> bytes:
         offset, size = self._spans.values[2 * number : 2 * number + 2].tolist()
-        return bytes(self._stream.read_exactly(offset, size))
+        value = bytes(self._stream.read_exactly(offset, size))
+        return self._pairing.payload(self.key(number), value) if self._pairing else value
 
     def batch(self, start: int, stop: int) -> Batch:
         spans = self._spans.values[2 * start : 2 * min(stop, start + BATCH_RECORDS)].reshape(-1, 2)
@@ -83,7 +91,8 @@ class LmdbSource(KeyedSource):
         end = int((offsets + sizes).max())
         numbers = range(start, start + count)
         keys = self._keys_of(numbers)
-        if end - begin > 3 * BATCH_BYTES:  # The values are scattered over the file.
+        is_scattered = end - begin > 3 * BATCH_BYTES
+        if is_scattered or self._pairing:
             return Batch.of(start, list(map(self.read, numbers)), keys)
         buffer = self._stream.read_exactly(begin, end - begin)
         return Batch(start, buffer, offsets - begin, sizes, np.ones(len(sizes), bool), keys)
@@ -153,10 +162,11 @@ def recognise_folder(path: Path) -> LmdbSource | None:
 
 
 class LmdbWriter(Writer):
-    """Writes through the library, in large transactions. Keys must come in order."""
+    """Writes through the library, in large transactions. Keys must come in order, unless `sorts` is set."""
 
-    def __init__(self, path: Path, form: Form) -> None:
+    def __init__(self, path: Path, form: Form, sorts: bool = False) -> None:
         super().__init__(path, form)
+        self._sorts = sorts
         self._pending: list[tuple[bytes, bytes]] = []
         self._pending_bytes = 0
         with self._as_system_errors():
@@ -177,7 +187,9 @@ class LmdbWriter(Writer):
             while True:
                 try:
                     with self._environment.begin(write=True) as transaction:
-                        _, added = transaction.cursor().putmulti(self._pending, append=True)
+                        _, added = transaction.cursor().putmulti(
+                            self._pending, overwrite=False, append=not self._sorts
+                        )
                     break
                 except lmdb.MapFullError:
                     self._environment.set_mapsize(self._environment.info()["map_size"] * 2)
@@ -211,10 +223,16 @@ class LmdbWriter(Writer):
             raise OSError(errno.EIO, str(error).rpartition(": ")[2]) from error
 
 
-def _replace_data_file(source: Source, stage: Stage) -> LmdbWriter:
+def _create(path: Path, form: Form) -> Writer:
+    if isinstance(form.options, Numbering):
+        return WordWriter(LmdbWriter(path, form, sorts=True), form.options)
+    return LmdbWriter(path, form)
+
+
+def _replace_data_file(source: Source, stage: Stage) -> Writer:
     """Begin a new data file alone, so that whatever else is in the database's folder stays."""
     (staged,) = stage(source.files)
-    return LmdbWriter(staged, Form(FORMAT.name, folder=False))
+    return _create(staged, replace(source.form, folder=False))
 
 
 def lock_file(database: Path) -> Path:
@@ -230,7 +248,7 @@ FORMAT = ContainerFormat(
     recognise=recognise,
     recognise_folder=recognise_folder,
     is_shard_name=lambda name: name == DATA_FILE,
-    writer=LmdbWriter,
+    writer=_create,
     replacer=_replace_data_file,
     keyed=True,
     page_bytes=4096,

@@ -3,12 +3,15 @@
 The library trusts the sizes in a page, so a corrupt one makes it read past the file and kills the process.
 """
 
+import bisect
+import functools
 import struct
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
+from curator.containers.source import MAX_RECORD_BYTES
 from curator.containers.streams import FileStream
 from curator.errors import CuratorError
 
@@ -21,6 +24,8 @@ _SEVERAL_VALUES = 4
 _NODE = struct.Struct("<IHH")
 _VERSION_0_9 = 1
 _VERSION_1_0 = 3
+_MAX_DEPTH = 32
+_KEPT_PAGES = 64
 _PAGE_SIZES = [1 << bits for bits in range(8, 17)]
 
 
@@ -59,6 +64,7 @@ class PageTree:
 
     def __init__(self, stream: FileStream) -> None:
         self._stream = stream
+        self._read_kept = functools.lru_cache(_KEPT_PAGES)(self._read)
         self._header = header_size(bytes(stream.read_at(0, 28))) or 16
         self._word = "I" if self._header == 12 else "Q"
         first = self._meta(0)
@@ -79,6 +85,38 @@ class PageTree:
     def leaves(self) -> Iterator[Page]:
         """Yield the leaves in key order. A corrupt page takes the place of all that lay under it."""
         return self._leaves(self._root) if self.entries else iter(())
+
+    def key_from(self, start: bytes) -> bytes | None:
+        """Return the first key that does not sort before `start`, if there is one that can be read."""
+        found = self._entry_from(start)
+        return found[0] if found else None
+
+    def value(self, key: bytes) -> bytes | None:
+        """Return a key's value, or None if there is no such key that can be read."""
+        found = self._entry_from(key)
+        return bytes(self._stream.read_exactly(*found[1])) if found and found[0] == key else None
+
+    def _entry_from(self, start: bytes) -> tuple[bytes, tuple[int, int]] | None:
+        """Descend to the leaf where `start` belongs. If all its keys sort earlier, go on to the next leaf."""
+        number = self._root
+        following: int | None = None
+        for _ in range(2 * _MAX_DEPTH if self.entries else 0):
+            try:
+                page, children = self._read_kept(number)
+            except (ValueError, IndexError, struct.error):  # Indexing lists the damage.
+                return None
+            if children:
+                at = bisect.bisect_right(page.keys, start, 1) - 1
+                number = children[at]
+                following = children[at + 1] if at + 1 < len(children) else following
+            elif (at := bisect.bisect_left(page.keys, start)) < len(page.keys):
+                return (page.keys[at], page.spans[at]) if page.spans[at][1] <= MAX_RECORD_BYTES else None
+            elif following is None:
+                return None
+            else:
+                number = following
+                following = None
+        return None
 
     def _free_pages_past_end(self, meta: _Meta) -> int:
         """Count the free pages past the end. Each value in their tree is a length, then page numbers."""
@@ -128,7 +166,7 @@ class PageTree:
         return _Meta(transaction, version, page_size, entries, root, free_entries, free_root, last_page)
 
     def _read(self, number: int) -> tuple[Page, list[int]]:
-        """Read a page. Return a leaf's entries, and a branch's children."""
+        """Read a page. Return a leaf's entries, and a branch's children with their first keys."""
         origin = number * self.page_size
         header = self._header
         data = bytes(self._stream.read_at(origin, self.page_size))
@@ -141,10 +179,11 @@ class PageTree:
         node_count = max(lower + base - header, 0) // 2
         for pointer in struct.unpack_from(f"<{node_count}H", data, header):
             size, flags, key_size = _NODE.unpack_from(data, base + pointer)
+            key = base + pointer + _NODE.size
             if kind & _BRANCH:
                 children.append(size | flags << 32 if self._word == "Q" else size)
+                page.keys.append(data[key : key + key_size])
                 continue
-            key = base + pointer + _NODE.size
             padding = 0 if self._is_old else key_size & 1
             start = key + key_size + padding
             if flags in (_NAMED_DATABASE, _SEVERAL_VALUES, _SEVERAL_VALUES | _NAMED_DATABASE):

@@ -55,8 +55,9 @@ def form_for(dataset: Dataset, spec: RewriteSpec) -> Form | None:
     if container is None:
         return None
     form = container.new_form()
+    is_converted = spec.target is not None and dataset.form.schema is not None
     if container is dataset.container and not (spec.target and container.export_layouts):
-        form = dataset.form
+        form = replace(dataset.form, schema=None, options=None) if is_converted else dataset.form
     elif container.message and not spec.target:  # The rows are copied, so they keep their columns.
         form = replace(form, schema=dataset.form.schema)
     return replace(form, compression=spec.plan.compression or form.compression)

@@ -2,7 +2,9 @@
 
 import re
 
+from curator.messages.message import Message
 from curator.messages.opaque import Opaque
+from curator.messages.word_image import WordImage
 
 IMAGE_SUFFIX = re.compile(r"\.(jpe?g|jfif|mpo|png|gif|bmp|webp|tiff?|p[pg]m|jp2)$", re.IGNORECASE)
 SIGNATURES = {
@@ -38,6 +40,9 @@ class BareImage(Opaque):
     title = "Image file"
     is_understood = True
     has_mixed_records = True
+
+    def with_definition(self, definition: bytes) -> Message:
+        return WordImage() if definition else self
 
     def fits(self, payload: bytes) -> bool:
         return is_image_file(payload)

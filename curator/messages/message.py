@@ -26,6 +26,8 @@ class Message(ABC):
     name: str
     """As in `--message`, in layouts and in JSON. It never changes once it is released."""
     title: str
+    layout_name: str | None = None
+    """Its built-in layout, where that is not named after the message."""
     dialect: str | None = None
     framework: Framework | None = None
     """Whose readers it is made for."""

@@ -132,7 +132,10 @@ def stage_save(snapshot: Snapshot, progress: Progress = SILENT) -> StagedSave:
         snapshot.history.cursor, dropped, origins.build(), fingerprint, order, keeps_classes=True
     )
     if receipt.ends_undo and not len(snapshot.dropped):
-        warnings.append("The records have new numbers, so the edits before this save cannot be undone.")
+        warnings.append(
+            "The records that index the others have changed in number or in place, "
+            "so earlier edits cannot be undone."
+        )
     return StagedSave(snapshot, staging, receipt, written, warnings)
 
 

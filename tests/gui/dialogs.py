@@ -25,6 +25,12 @@ def press_button(parent, text):
 def fill(dialog, name, text):
     """Type into a field, in the place of what it holds; or choose the entry that starts so."""
     field = named(dialog, name)
+    if (
+        hasattr(field, "findText")
+        and field.isEditable()
+        and field.findText(text, Qt.MatchFlag.MatchStartsWith) < 0
+    ):
+        field = field.lineEdit()
     if hasattr(field, "findText"):
         at = field.findText(text, Qt.MatchFlag.MatchStartsWith)
         assert at >= 0, f"“{name}” does not offer “{text}”"

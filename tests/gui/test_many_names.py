@@ -29,7 +29,7 @@ def test_one_of_many_identities_is_found_merged_and_saved(ui, tmp_path):
     assert ui.session.record_selection.view.numbers().tolist() == [1150]
     ui.answer(form({"Into": "1199"})).choose("class.merge")
     assert outline.list.model().index(1, 2).data() == "0"
-    ui.save()
+    ui.answer("OK").save()
     identities = recordio.read_faces(path)
     assert 1150 not in identities
     assert identities[1199] == [recordio.face(1150), recordio.face(1199)]

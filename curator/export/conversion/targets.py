@@ -94,7 +94,7 @@ def _implied_name(snapshot: Snapshot, plan: Plan) -> str | None:
 def _is_bound_to_container(dataset: Dataset) -> bool:
     """Tell whether a dataset's payloads would mean nothing to the readers of any other container."""
     container = dataset.container
-    if container.message:
+    if container.message or dataset.form.schema:
         return dataset.message is not EXAMPLE
     return dataset.message.name in {built_in()[name].traits.message for name in container.export_layouts}
 

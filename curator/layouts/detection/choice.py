@@ -67,7 +67,7 @@ def detect_layout(sample: Sample) -> Layout:
     if sample.message.holds_arrays and sample.records:
         return _array_layout(sample)
     known = store.built_in()
-    if template := known.get(sample.message.name.replace("_", "-")):
+    if template := known.get(sample.message.layout_name or sample.message.name.replace("_", "-")):
         sample.note(f"The records are of the type “{template.title}”.")
         if template.image.encoding == "encoded":  # Its images may all lie beyond the sample.
             return template
