@@ -18,7 +18,7 @@ from curator.layouts.shapes.codec import S
 from curator.layouts.shapes.masks import class_mask
 from curator.messages import Changes, Feature, Kind, Record
 
-_FRAME_TIMES = "image/timestamp"
+FRAME_TIMES = "image/timestamp"
 
 
 class Frame:
@@ -73,7 +73,7 @@ class Frame:
     @cached_property
     def image(self) -> StoredImage:
         spec = self.layout.image
-        if self._feature != spec.feature:
+        if self._feature in spec.others:
             spec = replace(spec, feature=self._feature)
         return StoredImage(spec, self.record)
 
@@ -134,10 +134,7 @@ class _FrameTable:
         self.places: list[tuple[str, int]] = []
         """The feature and the position in it of each frame."""
         self.step_counts = dict[str, int]()
-        names = [layout.image.feature, *layout.image.others]
-        if not layout.has_image and layout.boxes:
-            names = [layout.boxes.features[0]]
-        for name in names:
+        for name in leading_features(layout):
             if (feature := whole.get(name)) is None:
                 continue
             if feature.steps is not None:
@@ -155,7 +152,7 @@ class _FrameTable:
 
     def object_step(self, step: int) -> int | None:
         """Find the step of the objects of a frame. MediaPipe gives frames and regions their own times."""
-        frames = self._whole.get(_FRAME_TIMES)
+        frames = self._whole.get(FRAME_TIMES)
         if not frames or not self._region_steps or step >= len(frames):
             return step
         return self._region_steps.get(frames.values.item(step))
@@ -163,16 +160,13 @@ class _FrameTable:
     @cached_property
     def _region_steps(self) -> dict[object, int]:
         """The first region step at each time."""
-        regions = self._whole.get(f"{self._layout.objects.prefix}timestamp")
+        regions = self._whole.get(region_times(self._layout))
         times = regions.values.tolist() if regions else []
         return {time: step for step, time in reversed(list(enumerate(times)))}
 
     def _divide(self, image_feature: str) -> dict[str, list[Feature]]:
         steps = self.step_counts.get(image_feature, 0)
-        image = self._layout.image
-        shared = {image_feature, self._layout.label.feature, self._layout.label.text}
-        described = {image.height, image.width, image.format, image.digest}
-        shared |= {name for name in described if isinstance(name, str)}
+        shared = {image_feature, *shared_features(self._layout)}
         if self._layout.objects.per_image:
             shared |= set(attributes.list_names(self._layout, self._whole))
         pieces = {}
@@ -182,3 +176,29 @@ class _FrameTable:
             elif steps > 1 and name in shared and len(feature) % steps == 0:
                 pieces[name] = [Feature(feature.kind, part) for part in np.split(feature.values, steps)]
         return pieces
+
+
+def leading_features(layout: Layout) -> list[str]:
+    """Name the features whose steps or values are the frames: the images or, without any, the boxes."""
+    if not layout.has_image and layout.boxes:
+        return [layout.boxes.features[0]]
+    return [layout.image.feature, *layout.image.others]
+
+
+def region_times(layout: Layout) -> str:
+    """Name the feature that gives the time of each step of objects."""
+    return f"{layout.objects.prefix}timestamp"
+
+
+def shared_features(layout: Layout) -> set[str]:
+    """Name the features that describe one image. If they have values for every frame, each gets its share."""
+    image = layout.image
+    settings = (
+        layout.label.feature,
+        layout.label.text,
+        image.height,
+        image.width,
+        image.format,
+        image.digest,
+    )
+    return {name for name in settings if isinstance(name, str)}

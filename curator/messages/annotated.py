@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from curator import wire
 from curator.errors import CuratorError
 from curator.messages.caffe import WrappedDatum
-from curator.messages.described import Described
+from curator.messages.described import Described, ObjectGroups
 from curator.messages.generated import caffe_bvlc_pb2
 from curator.messages.record import Changes, Feature, Kind, Record, changed, first
 from curator.wire import DELIMITED, Field, delimited
@@ -35,6 +35,10 @@ _ANNOTATION = Described(caffe_bvlc_pb2.Annotation.DESCRIPTOR)
 
 _Row = dict[str, Feature]
 """One object's value from each list."""
+
+
+def _kind_of(name: str) -> Kind:
+    return Kind.INT if name in _INTEGERS else Kind.FLOAT
 
 
 class _StoredObject(NamedTuple):
@@ -67,7 +71,12 @@ class _NewObject(NamedTuple):
 class AnnotatedDatum(WrappedDatum):
     """An image and its boxes, as SSD trains on them."""
 
-    wire_layout = None
+    object_groups = ObjectGroups(
+        "annotation_group",
+        "annotation",
+        {name: (_PATHS.get(name, "group_label"), _kind_of(name)) for name in (*_REQUIRED, *_PATHS)},
+        _REQUIRED,
+    )
     resizes_images = True
     states_encoded_size = True
 
@@ -131,7 +140,7 @@ def _as_lists(objects: list[_StoredObject]) -> Record:
     optional = [name for name, path in _PATHS.items() if any(path in each.fields for each in objects)]
     rows = [each.row for each in objects]
     return {
-        name: Feature.of(_one_value(name, 0).kind, [row[name].values[0] for row in rows])
+        name: Feature.of(_kind_of(name), [row[name].values[0] for row in rows])
         for name in dict.fromkeys([*_REQUIRED, *optional])
     }
 
@@ -145,7 +154,7 @@ def _as_rows(lists: Record, listed: Changes) -> list[_Row]:
         size = len(lists.get(name, ()))
         if size != count and (size or name in _REQUIRED):
             raise CuratorError(f"“{name}” needs one value for each object: {count}, not {size}.")
-        kind = Kind.INT if name in _INTEGERS else Kind.FLOAT
+        kind = _kind_of(name)
         if size and lists[name].kind is not kind:
             raise CuratorError(f"“{name}” holds {kind} values, not {lists[name].kind}.")
     return [

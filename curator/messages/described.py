@@ -12,7 +12,7 @@ from curator import wire
 from curator.errors import CuratorError, Malformed, naming
 from curator.messages import pools, scalars
 from curator.messages.message import Message, WireLayout
-from curator.messages.record import Changes, Feature, Record
+from curator.messages.record import Changes, Feature, Kind, Record
 from curator.wire import DELIMITED, Field
 
 AnyDescriptor = Any
@@ -27,6 +27,19 @@ class _Step(NamedTuple):
     index_: int | None
 
 
+class ObjectGroups(NamedTuple):
+    """How a message nests objects, in a list of groups, that its records show as parallel lists."""
+
+    field: str
+    """The message's repeated field of groups."""
+    members: str
+    """A group's repeated field of objects."""
+    lists: Mapping[str, tuple[str, Kind]]
+    """For each list, its field in the group or its path in the object, and its kind. No value counts as 0."""
+    required: tuple[str, ...]
+    """The lists that every record has. It has another if any of its objects has a value for it."""
+
+
 class Described(Message):
     """A protobuf message that is read and patched by its descriptor."""
 
@@ -34,6 +47,7 @@ class Described(Message):
     wire_layout: WireLayout | None = WireLayout.FIELDS
     required_fields: tuple[str, ...] = ()
     """A payload needs one of these. Otherwise it is something else, such as a database's note of its size."""
+    object_groups: ObjectGroups | None = None
 
     def __init__(self, descriptor: AnyDescriptor, name: str = "other", dialect: str | None = None) -> None:
         self.descriptor: Descriptor = descriptor

@@ -132,6 +132,7 @@ class SequenceExample(Example):
     name = "sequence_example"
     title = "TensorFlow SequenceExample"
     has_steps = True
+    wire_layout = WireLayout.FEATURE_LISTS
     _maps = (_FEATURES, _FEATURE_LISTS)
 
     def _has_proof(self, payload: bytes, entries: list[_MapEntry], present: set[int]) -> bool:

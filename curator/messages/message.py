@@ -14,6 +14,8 @@ class WireLayout(Enum):
 
     FEATURE_MAP = auto()
     """As the entries of one map, like an Example's."""
+    FEATURE_LISTS = auto()
+    """As the entries of two maps, like a SequenceExample's: the context, and lists with a feature a step."""
     FIELDS = auto()
     """As the fields that the message's descriptor declares."""
     LABELS_FIRST = auto()

@@ -17,7 +17,7 @@ from curator.messages import Kind, scalars
 from curator.wire import DELIMITED, MAX_NESTING
 
 _MAX_NAME_BYTES = 200
-_MAX_NAMES = 1 << 12
+MAX_NAMES = 1 << 12
 READABLE_BYTES = HEAD_BYTES - _MAX_NAME_BYTES - 32
 """How much of a value is sure to be in the head of a field that was cut."""
 KINDS = {0: Kind.NONE, FIELD_1: Kind.BYTES, FIELD_2: Kind.FLOAT, FIELD_3: Kind.INT}
@@ -53,7 +53,7 @@ class Located(NamedTuple):
     needs_decoding: Mask
 
 
-class _Search(NamedTuple):
+class Search(NamedTuple):
     """The result of looking into some fields."""
 
     features: list[LocatedFeature]
@@ -68,7 +68,7 @@ def locate_in_examples(outline: Outline) -> Located:
 
 def locate_in_messages(outline: Outline, descriptor: Any, required_fields: Collection[str]) -> Located:
     """Find the fields of messages that a descriptor describes. Each must have one of `required_fields`."""
-    search = _search_fields(outline.data, outline.fields, outline.is_cut, descriptor, "")
+    search = search_fields(outline.data, outline.fields, outline.is_cut, descriptor, "")
     if required_fields:
         numbers = [descriptor.fields_by_name[name].number for name in required_fields]
         has_one = np.zeros(len(outline.needs_decoding), bool)
@@ -77,50 +77,69 @@ def locate_in_messages(outline: Outline, descriptor: Any, required_fields: Colle
     return _conclude(outline, search)
 
 
-def _conclude(outline: Outline, search: _Search) -> Located:
+def _conclude(outline: Outline, search: Search) -> Located:
     needs_decoding = outline.needs_decoding.copy()
     for records in search.unread:
         needs_decoding[records] = True
     return Located(outline.data, search.features, needs_decoding)
 
 
-def _search_entries(outline: Outline) -> _Search:
+def _search_entries(outline: Outline) -> Search:
     """Look into the entries of Examples' maps. Each is a name and a feature, which is one list or none."""
     data, entries, _, is_cut = outline
-    name_tags, name_starts, name_ends = lockstep.read_delimited(data, entries.starts)
-    feature_tags, feature_starts, feature_ends = lockstep.read_delimited(data, name_ends)
-    list_tags, list_starts, list_ends = lockstep.read_delimited(data, feature_starts)
-    has_list = feature_starts != feature_ends
-    is_known_list = (list_tags == FIELD_1) | (list_tags == FIELD_2) | (list_tags == FIELD_3)
-    is_usual = (entries.tags == FIELD_1) & (name_tags == FIELD_1)
-    is_usual &= name_ends - name_starts <= _MAX_NAME_BYTES
-    is_usual &= (feature_tags == FIELD_2) & (feature_ends == entries.ends)
-    is_usual &= ~has_list | (is_known_list & (list_ends == feature_ends))
+    names, values, is_usual = read_entries(data, entries)
+    lists, is_usual_list = read_lists(data, values)
+    is_usual &= is_usual_list
 
     features = []
     unread = []
-    lists = Fields(entries.owners, list_tags * has_list, list_starts, list_ends)
     if not is_usual.all():
         unread.append(entries.owners[~is_usual])
         lists = lists.at(is_usual)
         is_cut = is_cut[is_usual]
-        name_starts = name_starts[is_usual]
-        name_ends = name_ends[is_usual]
+        names = names.at(is_usual)
 
-    names = gather(data, name_starts, name_ends).dictionary_encode()
-    if len(names.dictionary) >= _MAX_NAMES:
-        return _Search([], [np.arange(len(outline.needs_decoding))])
-    for name, which in _group_by_name(names):
-        named_lists, named_is_cut, repeaters = _without_repeats(lists.at(which), is_cut[which])
-        unread.append(repeaters)
-        for tag, same in _group_by_tag(named_lists.tags):
-            feature, malformed = _search_lists(data, name, tag, named_lists.at(same), named_is_cut[same])
-            features.append(feature)
-            unread.append(malformed)
-    return _Search(features, unread)
+    coded_names = gather(data, names.starts, names.ends).dictionary_encode()
+    if len(coded_names.dictionary) >= MAX_NAMES:
+        return Search([], [np.arange(len(outline.needs_decoding))])
+    for name, which in group_by_name(coded_names):
+        named_lists, named_is_cut, repeaters = without_repeats(lists.at(which), is_cut[which])
+        search = search_lists(data, name, named_lists, named_is_cut)
+        features += search.features
+        unread += [repeaters, *search.unread]
+    return Search(features, unread)
 
 
-def _group_by_name(names: Any) -> Iterator[tuple[str, Ints]]:
+def read_entries(data: Array, entries: Fields) -> tuple[Fields, Fields, Mask]:
+    """Split the entries of maps into their names and values. Return too which are just those two."""
+    names = Fields(entries.owners, *lockstep.read_delimited(data, entries.starts))
+    values = Fields(entries.owners, *lockstep.read_delimited(data, names.ends))
+    is_usual = (entries.tags == FIELD_1) & (names.tags == FIELD_1)
+    is_usual &= names.ends - names.starts <= _MAX_NAME_BYTES
+    is_usual &= (values.tags == FIELD_2) & (values.ends == entries.ends)
+    return names, values, is_usual
+
+
+def read_lists(data: Array, features: Fields) -> tuple[Fields, Mask]:
+    """Find the list in each feature, with the tag 0 if it is empty. Return too which hold nothing else."""
+    tags, starts, ends = lockstep.read_delimited(data, features.starts)
+    has_list = features.starts != features.ends
+    is_known = (tags == FIELD_1) | (tags == FIELD_2) | (tags == FIELD_3)
+    is_usual = ~has_list | (is_known & (ends == features.ends))
+    return Fields(features.owners, tags * has_list, starts, ends), is_usual
+
+
+def search_lists(data: Array, name: str, lists: Fields, is_cut: Mask) -> Search:
+    """Look into one feature's lists, kind by kind."""
+    search = Search([], [])
+    for tag, same in _group_by_tag(lists.tags):
+        feature, malformed = _search_one_kind(data, name, tag, lists.at(same), is_cut[same])
+        search.features.append(feature)
+        search.unread.append(malformed)
+    return search
+
+
+def group_by_name(names: Any) -> Iterator[tuple[str, Ints]]:
     """Yield each name in a dictionary-encoded array, with the positions at which it stands."""
     codes = names.indices.to_numpy().astype(np.uint16)
     order = np.argsort(codes, kind="stable")
@@ -138,7 +157,7 @@ def _group_by_tag(tags: Array) -> Iterator[tuple[int, Mask | slice]]:
         yield tag, tags == tag
 
 
-def _search_lists(
+def _search_one_kind(
     data: Array, name: str, tag: int, lists: Fields, is_cut: Mask
 ) -> tuple[LocatedFeature, Ints]:
     """Look into one feature's lists of one kind. Return too the records that need decoding."""
@@ -156,7 +175,7 @@ def _search_lists(
     return LocatedFeature(name, KINDS[tag], lists.owners, spans, is_cut[values.owners]), unread
 
 
-def _search_fields(data: Array, fields: Fields, is_cut: Mask, descriptor: Any, prefix: str) -> _Search:
+def search_fields(data: Array, fields: Fields, is_cut: Mask, descriptor: Any, prefix: str) -> Search:
     """Look into the fields of described messages, and into the messages that are nested in those."""
     features = []
     unread = []
@@ -170,7 +189,7 @@ def _search_fields(data: Array, fields: Fields, is_cut: Mask, descriptor: Any, p
         own = fields.at(which[is_usual])
         own_is_cut = is_cut[which[is_usual]]
         if not scalars.is_repeated(field):
-            own, own_is_cut, repeaters = _without_repeats(own, own_is_cut)
+            own, own_is_cut, repeaters = without_repeats(own, own_is_cut)
             unread.append(repeaters)
         if not len(own.owners):
             continue
@@ -183,10 +202,10 @@ def _search_fields(data: Array, fields: Fields, is_cut: Mask, descriptor: Any, p
             continue
         inner, is_unread = lockstep.read_fields(data, own.starts, own.ends, has_numbers=True)
         by_record = inner._replace(owners=own.owners[inner.owners])
-        nested = _search_fields(data, by_record, own_is_cut[inner.owners], field.message_type, f"{name}/")
+        nested = search_fields(data, by_record, own_is_cut[inner.owners], field.message_type, f"{name}/")
         features += nested.features
         unread += [own.owners[is_unread], *nested.unread]
-    return _Search(features, unread)
+    return Search(features, unread)
 
 
 def _is_readable(field: Any, wire_types: Array, is_cut: Mask, depth: int) -> Mask:
@@ -201,7 +220,7 @@ def _is_readable(field: Any, wire_types: Array, is_cut: Mask, depth: int) -> Mas
     return is_readable
 
 
-def _without_repeats(fields: Fields, is_cut: Mask) -> tuple[Fields, Mask, Ints]:
+def without_repeats(fields: Fields, is_cut: Mask) -> tuple[Fields, Mask, Ints]:
     """Leave out the records that have the field twice, and return those too."""
     is_repeat = fields.owners[1:] == fields.owners[:-1]
     if not is_repeat.any():

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from curator.arrays import Array, Ints, Mask, offsets_of
+from curator.arrays import NO_INTS, Array, Ints, Mask, offsets_of
 from curator.wire import DELIMITED, FIXED32, VARINT
 
 MAX_VARINT_BYTES = 10
@@ -33,6 +33,9 @@ class Fields(NamedTuple):
     def at(self, which: Array | slice) -> "Fields":
         """Select some of the fields."""
         return Fields(*(part[which] for part in self))
+
+
+NO_FIELDS = Fields(NO_INTS, np.empty(0, np.uint8), NO_INTS, NO_INTS)
 
 
 def read_delimited(data: Array, at: Ints) -> tuple[Array, Ints, Ints]:

@@ -13,8 +13,9 @@ from curator.arrays import NO_INTS, Array, Ints, Mask, offsets_of
 from curator.byte_ranges import bytes_of, concatenate_ranges, gather
 from curator.dataset.columns import arrow, features
 from curator.dataset.columns.arrow import Column
+from curator.dataset.columns.headers import Headers, ImageBytes, read_headers
 from curator.dataset.columns.protobuf import lockstep
-from curator.dataset.columns.protobuf.locating import LocatedFeature
+from curator.dataset.columns.protobuf.locating import READABLE_BYTES, LocatedFeature
 from curator.layouts import Layout
 from curator.messages import Kind
 from curator.messages.values import as_text
@@ -54,6 +55,17 @@ def read_columns(
             lists = arrow.lists_of(values, lengths * (lengths <= limit), is_present)
             columns[features.values_column(feature.name, feature.kind)] = lists
     return columns, needs_decoding
+
+
+def read_image_headers(data: Array, located: Iterable[LocatedFeature], record_count: int) -> Headers:
+    """Read the headers of the images in one feature, which is located once for each of its kinds."""
+    images = ImageBytes(NO_INTS, NO_INTS, NO_INTS, NO_INTS)
+    for feature in located:
+        if feature.kind is Kind.BYTES:
+            records, _, starts, ends = feature.spans
+            readable_ends = np.where(feature.is_cut, starts + READABLE_BYTES, ends)
+            images = ImageBytes(records, starts, readable_ends, ends - starts)
+    return read_headers(data, images, record_count)
 
 
 def _sum_by_record(feature: LocatedFeature, counts: Array | None, record_count: int) -> Array:
