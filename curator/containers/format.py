@@ -1,7 +1,7 @@
 """What a container says about itself, so that no other code needs to know it by name."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
@@ -15,6 +15,8 @@ Recogniser = Callable[[Path, Stream, bytes], Source | None]
 """Takes a file, its stream and its first bytes. A source that it returns owns the stream."""
 Stage = Callable[[Sequence[Path]], Sequence[Path]]
 """Takes files that a save will replace, and says where to write them: together, under their own names."""
+ClassNames = Mapping[str, Mapping[int, str]]
+"""For each feature that holds class ids, their names."""
 
 
 class Framework(Enum):
@@ -57,6 +59,8 @@ class ContainerFormat:
     """Whether a file name, in lower case, promises records. Such a file is never passed over."""
     is_archive_name: Callable[[str], bool] = lambda name: False
     """Whether a name suits both its shards and backups. Such files are read if a folder has nothing else."""
+    is_often_side_file: bool = False
+    """Whether such files often only describe other records. In a folder, any others are opened instead."""
     can_defer: bool = False
     """Whether remote shards can be taken at their names, once one of them has been recognised."""
 
@@ -66,6 +70,8 @@ class ContainerFormat:
     """Begins a save, for a format that does not simply write all of the source's files anew with `writer`."""
     saves_unread: bool = False
     """Whether the `replacer` keeps what a source holds beside its records."""
+    with_class_names: Callable[[Form, ClassNames], Form] = lambda form, names: form
+    """Gives a form whose schema has these class names in place of its own."""
     compressions: tuple[str, ...] = ()
     """Those that it can be written with, apart from "none"."""
     keeps_bytes: bool = True

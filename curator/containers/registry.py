@@ -14,6 +14,7 @@ from curator.containers import (
     tfrecord,
     webdataset,
 )
+from curator.containers.columnar import arrow, parquet
 from curator.containers.format import ContainerFormat, Framework, Stage
 from curator.containers.side_names import is_common_side_name
 from curator.containers.source import Form, Source
@@ -36,6 +37,8 @@ CONTAINERS: tuple[ContainerFormat, ...] = (
     recordio.FORMAT,
     array_record.FORMAT,
     hdf5.FORMAT,
+    parquet.FORMAT,
+    arrow.FORMAT,
     prefixed.FORMAT,
 )
 DEFAULT_CONTAINER = tfrecord.FORMAT
@@ -82,6 +85,12 @@ def has_other_uses(path: Path) -> bool:
     name = path.name.lower()
     general = [container for container in CONTAINERS if container.message]
     return any(container.may_be_shard(path) or name.endswith(container.suffix) for container in general)
+
+
+def is_often_side_file(path: Path) -> bool:
+    """Tell whether a file is named like a table, which may only describe the records beside it."""
+    name = path.name.lower()
+    return any(container.is_often_side_file and container.is_shard_name(name) for container in CONTAINERS)
 
 
 def is_named_like_records(path: Path) -> bool:
@@ -186,14 +195,14 @@ def create(path: Path, form: Form) -> Writer:
     return container.writer(path, form)
 
 
-def create_replacement(source: Source, stage: Stage) -> Writer:
+def create_replacement(source: Source, stage: Stage, form: Form | None = None) -> Writer:
     """Begin the files that will replace a source's own. The new source can be opened at the writer's path.
 
     Unless the format has a `replacer`, all its files are staged. The writer is given the first one's
-    path, and writes the others beside it.
+    path, and writes the others beside it. `form` is for a source whose schema changes.
     """
     replacer = container_of(source.form).replacer
     if replacer is not None:
         return replacer(source, stage)
     staged = stage(source.files)
-    return create(staged[0], source.form)
+    return create(staged[0], form or source.form)

@@ -9,6 +9,7 @@ from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, 
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+from types import MappingProxyType
 
 import numpy as np
 
@@ -45,6 +46,16 @@ class Schema:
     """The name of a message."""
     definition: bytes = b""
     """What that message must know of this source, such as its columns. Empty before any record is written."""
+
+
+@dataclass(frozen=True)
+class StatedClasses:
+    """The class names that a source gives for one feature."""
+
+    names: tuple[str, ...]
+    """By id, from 0."""
+    origin: str
+    """Where they stand, as it would follow "from" in a sentence."""
 
 
 @dataclass(frozen=True)
@@ -129,6 +140,8 @@ class Source(ABC):
     has_arrays = False
     class_names: Mapping[int, str] | None = None
     """Set by a source that lists its own classes. No label map is then sought beside it."""
+    stated_classes: Mapping[str, StatedClasses] = MappingProxyType({})
+    """Set by a source whose schema names the classes of some features."""
 
     def __init__(
         self,

@@ -38,6 +38,9 @@ class Writer(ABC):
         for row in rows.tolist():
             self.write(batch.payload(row), batch.key(row))
 
+    def end_batch(self, batch: Batch) -> None:  # noqa: B027 - most writers have nothing to do.
+        """Take note that all that is wanted of a source's batch has been added, edited or not."""
+
     @abstractmethod
     def _finish(self) -> None:
         """Write what is held back, and wait until it is on the drive."""

@@ -14,7 +14,6 @@ _SIGNATURES = (
     (b"\x28\xb5\x2f\xfd", "compressed with Zstandard. Unpack it first"),
     (b"PK\x05\x06", "an empty zip archive"),
     *((b"BZh%d1AY" % level, "compressed with bzip2. Unpack it first") for level in range(1, 10)),
-    (b"PAR1", "a Parquet file, which Curator does not read"),
     (b"\x89PNG\r\n", "an image, not a dataset"),
     (b"\xff\xd8\xff", "an image, not a dataset"),
 )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import bisect
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -259,7 +259,13 @@ class Dataset:
 
     def _new_sample(self, records: Sequence[Record], source: Source) -> Sample:
         if source.class_names is None:
-            return Sample(records, self.message, source.path.parent, remarks=source.notes)
+            return Sample(
+                records,
+                self.message,
+                source.path.parent,
+                remarks=source.notes,
+                stated_classes=source.stated_classes,
+            )
         return Sample(records, self.message, source.path, source.class_names)
 
     @property
@@ -295,6 +301,7 @@ class Dataset:
         found |= {source: stated_message(schema) for schema, source in stating.items()}
         by_family = {message.family: _describe(source, message) for source, message in found.items()}
         if len(by_family) > 1:
+            _refuse_other_definitions(found)
             one, other, *_ = by_family.values()
             raise CuratorError(f"These cannot be one dataset: {one}, but {other}. Open them one at a time.")
         # A message with steps also reads the records of its family that have none.
@@ -309,6 +316,16 @@ def reopen_source(path: Path, earlier: Source) -> Source:
         if earlier.indexed and source.form == earlier.form:
             source.take_index(earlier)
     return source
+
+
+def _refuse_other_definitions(found: Mapping[Source, Message]) -> None:
+    (first, message), *others = found.items()
+    for source, other in others:
+        if other.family != message.family and (difference := message.difference_from(other)):
+            raise CuratorError(
+                f"These cannot be one dataset: {first.path} and {source.path} differ in {difference}. "
+                "Open them one at a time."
+            )
 
 
 def _describe(source: Source, message: Message) -> str:

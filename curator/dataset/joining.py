@@ -36,7 +36,7 @@ def require_alike(dataset: Dataset, layout: Layout, samples: Mapping[Source, Sam
     names = [str(source.path) if has_namesakes else source.path.name for source in samples]
     trial = _widen_to_fit(dataset, layout, samples.values())
     traits = [SourceTraits(name, sample, trial) for name, sample in zip(names, samples.values(), strict=True)]
-    conflict = find_conflict(traits)
+    conflict = _conflict_of_stated_classes(dataset.sources) or find_conflict(traits)
     if conflict is None:
         return layout
     if layout.origin == "given":
@@ -47,6 +47,22 @@ def require_alike(dataset: Dataset, layout: Layout, samples: Mapping[Source, Sam
         "same layout, size and classes.",
         remedy=Remedy.MAKE_SOURCES_ALIKE,
     )
+
+
+def _conflict_of_stated_classes(sources: Sequence[Source]) -> str | None:
+    """Find an id to which two sources give different names. One may have more classes than another."""
+    first_with_list: dict[tuple[str, tuple[str, ...]], Source] = {}
+    for source in sources:
+        for feature, stated in source.stated_classes.items():
+            first_with_list.setdefault((feature, stated.names), source)
+    first_named: dict[tuple[str, int], tuple[str, Source]] = {}
+    for (feature, names), source in first_with_list.items():
+        for id_, name in enumerate(names):
+            earlier, other = first_named.setdefault((feature, id_), (name, source))
+            if earlier != name:
+                readings = f"“{earlier}” in {other.path}, but “{name}” in {source.path}"
+                return f"class {id_} of “{feature}” is {readings}"
+    return None
 
 
 def extend_dataset(

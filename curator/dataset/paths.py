@@ -16,6 +16,7 @@ from curator.containers import (
     is_named_like_archive,
     is_named_like_records,
     is_named_like_side_file,
+    is_often_side_file,
     listed_shards,
     open_database,
     open_source,
@@ -71,7 +72,7 @@ def _expand(path: Path, cleanup: ExitStack) -> list[Source]:
             matches = _counted_shards(path.parent, counted)
         else:
             matches = _glob(path)
-        if sources := _open_entries(matches, cleanup) or _open_archives(matches, cleanup):
+        if sources := _open_tables_last(matches, cleanup) or _open_archives(matches, cleanup):
             return sources
     is_pattern = counted or glob.has_magic(str(path))
     raise CuratorError(f"{path} {'matches no file of records' if is_pattern else 'does not exist'}.")
@@ -183,6 +184,18 @@ def _open_likeliest(entries: list[Path], cleanup: ExitStack) -> list[Source]:
         sources = _open_entries([entry for entry in others if entry not in companions], cleanup)
         containers = [container_of(source.form) for source in sources]
         if any(container.holds_many and not container.message for container in containers):
+            return sources
+        for source in sources:
+            source.close()
+    return _open_tables_last(entries, cleanup)
+
+
+def _open_tables_last(entries: list[Path], cleanup: ExitStack) -> list[Source]:
+    """Open entries, but tables only if no other holds records, archives included."""
+    others = [entry for entry in entries if not is_often_side_file(entry)]
+    if len(others) < len(entries):
+        sources = _open_entries(others, cleanup) or _open_archives(others, cleanup)
+        if any(container_of(source.form).holds_many for source in sources):
             return sources
         for source in sources:
             source.close()

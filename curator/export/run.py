@@ -1,7 +1,7 @@
 """Carrying out a plan."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -30,6 +30,7 @@ from curator.jobs import SILENT, Progress
 from curator.jobs.executors import Executor, Processes, Threads, cores
 from curator.layouts.image.stored import describe_means
 from curator.remote import is_remote
+from curator.save.class_names import names_by_feature
 from curator.save.staging import Staging
 
 _WORTH_PROCESSES = 16 << 20
@@ -120,7 +121,7 @@ class _Exporter:
         resolved.destination.require_free([*resolved.targets(contents), *differing], self._plan.overwrite)
         writing = progress.part(middle, 0.95)
         if resolved.form:
-            counts = self._write_shards(contents, resolved.form, writing)
+            counts = self._write_shards(contents, self._defined(resolved.form), writing)
         else:
             decoder = Decoder(resolved.spec, self._layout, self._stats)
             notes += self._write_decoded(contents, decoder, carriage, writing)
@@ -170,6 +171,13 @@ class _Exporter:
         whole = SpooledContent.of(spools, resolved.keeps_keys)
         sort_keys = np.concatenate([NO_INTS, *(each.sort_keys for each in spools)])
         return {shard: whole.take(shard.rows) for shard in resolved.shards(sort_keys, whole.sizes)}
+
+    def _defined(self, form: Form) -> Form:
+        """Give a form's schema the export's class names, and the columns that converted records need."""
+        if form.schema is None or not self._stats.column_facts:
+            return container_of(form).with_class_names(form, names_by_feature(self._layout))
+        definition = self._resolved.spec.new_message.define(self._stats.column_facts, self._stats.class_names)
+        return replace(form, schema=replace(form.schema, definition=definition))
 
     def _write_shards(
         self, contents: Mapping[Shard, Content], form: Form, progress: Progress

@@ -1,8 +1,9 @@
 """What every kind of payload offers, and the traits by which other code tells the kinds apart."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from enum import Enum, auto
+from types import MappingProxyType
 
 from curator.containers import Framework
 from curator.errors import CuratorError
@@ -42,6 +43,10 @@ class Message(ABC):
     """Whether 1 and 1.0 are the same value to its readers, as in JSON."""
     is_nested = False
     """Whether a feature's name is a path through nested messages."""
+    has_columns = False
+    """Whether records are the rows of a table, whose names follow no trainer's conventions."""
+    stated_boxes: Mapping[str, tuple[str, str]] = MappingProxyType({})
+    """The convention and the units of each feature of boxes, where the definition states them."""
     has_steps = False
     """Whether a feature can be a list for each step of a sequence."""
     has_mixed_records = False
@@ -88,6 +93,18 @@ class Message(ABC):
     def with_definition(self, definition: bytes) -> "Message":
         """Return this message as a source's `Schema` defines it. Most messages need no definition."""
         return self
+
+    def difference_from(self, other: "Message") -> str | None:
+        """Say in what a message of the same name differs, if its definition puts it in another family."""
+        return None
+
+    def column_facts(self, payload: bytes) -> Collection[Hashable]:
+        """Return what a new source's definition must allow for, in order to hold this payload."""
+        return ()
+
+    def define(self, facts: Collection[Hashable], class_names: Mapping[int, str]) -> bytes:
+        """Make the definition that all the shards of an export share, from the facts of all its payloads."""
+        return b""
 
     def common_name(self, name: str) -> str | None:
         """Say what an Example would call one of this message's features, such as "image/filename".

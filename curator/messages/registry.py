@@ -14,6 +14,7 @@ from curator.messages.image import BareImage
 from curator.messages.image_record import DetectionRecord, ImageRecord
 from curator.messages.message import Message
 from curator.messages.opaque import Opaque
+from curator.messages.rows import LooseRow
 from curator.messages.webdataset import WebDatasetSample
 
 EXAMPLE = Example()
@@ -39,6 +40,7 @@ _CANDIDATES: tuple[Message, ...] = (
 # These are never detected: a source names one in its schema.
 _STATED: tuple[Message, ...] = (
     ArrayRow(),
+    LooseRow(),
     WebDatasetSample(),
 )
 MESSAGES = (*_CANDIDATES, SEQUENCE_EXAMPLE, *_STATED, OPAQUE)

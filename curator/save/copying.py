@@ -125,6 +125,7 @@ def copy_source(
             if count % 256 == 0:
                 progress.update(batch.first + row, len(source))
         writer.copy(batch, rows[done:])
+        writer.end_batch(batch)
 
 
 def _positions(numbers: Ints, changed: Ints) -> Ints:

@@ -6,7 +6,15 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from curator.containers import Source, Writer, container_of, create_replacement, open_source, take_checksums
+from curator.containers import (
+    Form,
+    Source,
+    Writer,
+    container_of,
+    create_replacement,
+    open_source,
+    take_checksums,
+)
 from curator.dataset import Dataset
 from curator.dataset.dataset import reopen_source
 from curator.document import Receipt, Snapshot
@@ -15,6 +23,7 @@ from curator.errors import CuratorError, explaining
 from curator.jobs import SILENT, Progress
 from curator.remote import is_remote
 from curator.save import side_files
+from curator.save.class_names import restated_forms
 from curator.save.copying import RecordStream, copy_source
 from curator.save.renumbering import find_new_numbers
 from curator.save.staging import Staging
@@ -112,9 +121,11 @@ def stage_save(snapshot: Snapshot, progress: Progress = SILENT) -> StagedSave:
     stream = RecordStream.of(snapshot)
     writers: dict[int, Writer] = {}
     written: dict[int, Source] = {}
+    forms = restated_forms(snapshot)
     try:
-        for position, part in progress.part(0.05, 1).parts(np.unique(positions).tolist()):
-            writers[position] = _stage_source(stream, position, staging, origins, part.part(0, 0.75))
+        for position, part in progress.part(0.05, 1).parts(sorted({*np.unique(positions).tolist(), *forms})):
+            form = forms.get(position)
+            writers[position] = _stage_source(stream, position, form, staging, origins, part.part(0, 0.75))
             written[position] = _read_back(writers[position], dataset, position, part.part(0.75, 1))
         rewrites = [side_files.Rewrite(dataset.sources[position], new) for position, new in written.items()]
         with explaining("look for side files"):
@@ -140,7 +151,12 @@ def stage_save(snapshot: Snapshot, progress: Progress = SILENT) -> StagedSave:
 
 
 def _stage_source(
-    stream: RecordStream, position: int, staging: Staging, origins: UndoSplicesBuilder, progress: Progress
+    stream: RecordStream,
+    position: int,
+    form: Form | None,
+    staging: Staging,
+    origins: UndoSplicesBuilder,
+    progress: Progress,
 ) -> Writer:
     """Write one source anew, and return the finished writer."""
     source = stream.snapshot.dataset.sources[position]
@@ -151,7 +167,7 @@ def _stage_source(
         )
     # Undo does not cross a save that drops records, so such a save needs no way back.
     on_rewrite = None if len(stream.snapshot.dropped) else origins.add
-    with explaining(f"write {source.path}"), create_replacement(source, staging.paths_for) as writer:
+    with explaining(f"write {source.path}"), create_replacement(source, staging.paths_for, form) as writer:
         copy_source(stream, position, writer, progress, on_rewrite=on_rewrite)
         if stream.has_added and source is stream.snapshot.dataset.sources[-1]:
             copy_source(stream, position + 1, writer, progress.part(1, 1), on_rewrite=on_rewrite)

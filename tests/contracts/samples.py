@@ -11,7 +11,7 @@ from curator.containers.recordio.numbering import Numbering
 from curator.messages import Feature, encode_example
 from curator.messages.array_row import ArrayRow
 from curator.messages.generated import caffe_bvlc_pb2, caffe_tutorial_pb2, example_pb2
-from tests.support import messages, recordio
+from tests.support import messages, recordio, tables
 from tests.support.datasets import datum, features
 from tests.support.leveldb import write_leveldb
 from tests.support.tar_shards import sample_payload
@@ -87,6 +87,7 @@ CONTAINER_SAMPLES = [
         )
         for compression in ("none", "gzip")
     ),
+    *(ContainerSample(form, payload=tables.payload, label="label") for form in tables.FORMS),
 ]
 
 
@@ -161,5 +162,6 @@ MESSAGE_SAMPLES = [
     ),
     MessageSample("WebDataset sample", tar_sample(3), features({"cls": 300, "note": "other"})),
     MessageSample("Row of arrays", array_row(1), _LABELLED),
+    MessageSample("Table row", tables.LOOSE_PAYLOAD, _LABELLED),
     MessageSample("Unknown payload", b"\x07\x07 nothing known", features({"payload": b"\x07 other"})),
 ]

@@ -15,7 +15,13 @@ CONTAINER_NAMES = {text for container in CONTAINERS for text in (container.name,
 MESSAGE_NAMES = {message.name for message in MESSAGES}
 # These are also plain words, or the names of layouts and features. They count where they meet a format.
 PLAIN_WORDS = {"single", "image", "other", "blob", "net", "event", "datum", ".bin"}
-PLAIN_WORDS |= {"parquet", ".parquet", "arrow"}  # Tables without pixels are written in them too.
+PLAIN_WORDS |= {
+    "parquet",
+    ".parquet",
+    "arrow",
+    ".arrow",
+    "row",
+}  # Tables without pixels are written in them too.
 SUFFIXES = tuple({container.suffix for container in CONTAINERS} - PLAIN_WORDS)
 MESSAGE_CLASSES = {type(message).__name__ for message in MESSAGES}
 CONTAINER_MODULES = {

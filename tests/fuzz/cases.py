@@ -12,7 +12,7 @@ from curator.layouts.detection import resolve_layout
 from curator.layouts.editor import Editor
 from curator.messages import Feature, caffe, encode_example, events, wire_tree
 from curator.messages.registry import SEQUENCE_EXAMPLE
-from tests.fuzz import tar_cases
+from tests.fuzz import table_cases, tar_cases
 from tests.support import datasets, messages, recordio
 from tests.support.leveldb import write_leveldb
 
@@ -84,6 +84,9 @@ def mutated(rng, original):
 def write_case(number, path):
     """Damage goes either under the checksums, where it reaches the messages, or over them."""
     rng = random.Random(number)
+    if number % 10 == 8:
+        path.write_bytes(table_cases.damaged_table(rng, mutated))
+        return
     if number % 10 == 9:
         path.write_bytes(tar_cases.damaged_shard(rng, mutated))
         return

@@ -77,6 +77,8 @@ def _divide_among_jobs(dataset: Dataset) -> Iterator[list[Range]]:
     ranges = ranges_of(dataset, _range_bytes(dataset))
     stored = (source for source in dataset.sources if not isinstance(source, MadeUpSource))
     small = {source.path for source in stored if source.size < cache.WORTHWHILE_BYTES}
+    if dataset.message.has_columns:  # Pooling makes payloads, which a table's own columns spare.
+        small = set()
     sources_in_job = min(max(len(ranges) // _FEWEST_JOBS, 1), _MOST_SOURCES_IN_JOB)
     for are_small, group in itertools.groupby(ranges, lambda part: part.path in small):
         neighbours = list(group)

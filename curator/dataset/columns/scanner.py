@@ -54,6 +54,11 @@ class Scanner:
             return self._complete(
                 arrays.read(source, self.message, self.layout), numbers, source.read, progress
             )
+        if self.message.has_columns:
+            from curator.dataset.columns.table_rows import read_table
+
+            if (chunks := read_table(source, self.message, self.layout)) is not None:
+                return self._complete(chunks, numbers, source.read, progress)
         known = source.known_features(0, len(source)) if isinstance(source, MadeUpSource) else None
         chunk = read_known(known, numbers, self.layout) if known else None
         if chunk is None:

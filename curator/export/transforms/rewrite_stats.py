@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
@@ -26,6 +26,8 @@ class RewriteStats:
     class_names: dict[int, str] = field(default_factory=dict)
     feature_names: dict[str, None] = field(default_factory=dict)
     """Those that the plan's choice of features met, in order."""
+    column_facts: set[Hashable] = field(default_factory=set)
+    """What the message of converted records needs for its definition."""
     remapped: set[str] = field(default_factory=set)
     undecodable: int = 0
     mtcnn_crops: Counter[int] = field(default_factory=Counter)
@@ -36,6 +38,7 @@ class RewriteStats:
         self.losses.merge(other.losses)
         self.class_names = other.class_names | self.class_names
         self.feature_names |= other.feature_names
+        self.column_facts |= other.column_facts
         self.remapped |= other.remapped
         self.undecodable += other.undecodable
         self.mtcnn_crops += other.mtcnn_crops

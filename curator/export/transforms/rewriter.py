@@ -163,6 +163,8 @@ class Rewriter:
                     working, () if is_converted else plan.keep_features, plan.drop_features
                 )
                 working = features.rename(working, plan.rename_features) if plan.rename_features else working
+            if is_converted:
+                self.stats.column_facts.update(working.message.column_facts(working.payload))
             yield working.payload
 
     def _change_pixels(self, working: WorkingRecord, source: WorkingRecord) -> Iterator[WorkingRecord]:

@@ -1,11 +1,12 @@
 """Choosing a layout: first the user's saved ones, then the built-in ones, then one from names and shapes."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
 from curator.errors import CuratorError
 from curator.layouts import store
-from curator.layouts.detection import arrays, boxes, classes, image, landmarks
+from curator.layouts.detection import arrays, boxes, classes, image, landmarks, tables
 from curator.layouts.detection.class_names import with_names
 from curator.layouts.detection.lists import with_lists
 from curator.layouts.detection.masks import find_masks
@@ -13,7 +14,7 @@ from curator.layouts.detection.mtcnn_arrays import mtcnn_layout
 from curator.layouts.detection.outlines import with_outlines
 from curator.layouts.detection.sample import Sample
 from curator.layouts.detection.tfds import tfds_layout
-from curator.layouts.layout import ImageSpec, LabelSpec, Layout
+from curator.layouts.layout import BoxSpec, ImageSpec, LabelSpec, Layout
 from curator.layouts.markers import (
     ADDED_LAYOUT_MARKER,
 )
@@ -66,6 +67,8 @@ def detect_layout(sample: Sample) -> Layout:
         return _blob_layout(sample)
     if sample.message.holds_arrays and sample.records:
         return _array_layout(sample)
+    if sample.message.has_columns:
+        return _table_layout(sample)
     known = store.built_in()
     if template := known.get(sample.message.layout_name or sample.message.name.replace("_", "-")):
         sample.note(f"The records are of the type “{template.title}”.")
@@ -159,11 +162,21 @@ def _array_layout(sample: Sample) -> Layout:
     return _detect_by_names(sample, picture)
 
 
-def _detect_by_names(sample: Sample, found: ImageSpec) -> Layout:
+def _table_layout(sample: Sample) -> Layout:
+    finder = tables.BoxFinder()
+    layout = _detect_by_names(sample, tables.find_image(sample), finder.find)
+    return tables.with_title(tables.with_stated_classes(sample, layout), finder.is_guess)
+
+
+def _detect_by_names(
+    sample: Sample,
+    found: ImageSpec,
+    find_boxes: Callable[[Sample, Layout], BoxSpec | None] = boxes.find_boxes,
+) -> Layout:
     """Build a layout for records that match no template."""
     layout = Layout("custom", "Detected from names", image=found)
     if layout.has_image or layout.image.height:
-        layout = _without_box_sizes(replace(layout, boxes=boxes.find_boxes(sample, layout)))
+        layout = _without_box_sizes(replace(layout, boxes=find_boxes(sample, layout)))
         layout = replace(layout, landmarks=landmarks.find_landmarks(sample, layout))
         layout = classes.with_box_classes(sample, _with_one_box_per_image(sample, layout))
         layout = classes.with_outline_classes(sample, with_outlines(sample, layout))

@@ -1,5 +1,6 @@
 """What the classes are called: by a label map, or by the records themselves."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -18,6 +19,9 @@ def with_names(sample: Sample, layout: Layout, label_map: Path | None, is_borrow
     A borrowed layout was made for another dataset, so its names give way to this one's.
     """
     pairs = _seen_classes(sample, layout)
+    layout, are_stated = _with_stated_names(sample, layout, is_borrowed)
+    if are_stated and label_map is None:
+        return layout
     chosen = read_label_map(label_map) if label_map else None
     has_classes = layout.has_object_classes or layout.label.feature
     has_names = (layout.class_names or layout.traits.described_by_tfds) and not is_borrowed
@@ -35,6 +39,23 @@ def with_names(sample: Sample, layout: Layout, label_map: Path | None, is_borrow
     sample.note(f"Class names come from {chosen.path.name}.")
     named = with_class_names(layout, _names(sample, layout, chosen, pairs))
     return replace(named, label_map=str(chosen.path.absolute()))
+
+
+def _with_stated_names(sample: Sample, layout: Layout, is_borrowed: bool) -> tuple[Layout, bool]:
+    """Take the names that the source gives its class features. Say too whether it names the main classes."""
+
+    def names_for(feature: str | None, own: Mapping[int, str]) -> Mapping[int, str]:
+        stated = sample.stated_classes.get(feature or "")
+        if stated is None or (own and not is_borrowed):
+            return own
+        sample.note(f"The class names of “{feature}” come from {stated.origin}.")
+        return dict(enumerate(stated.names))
+
+    of_objects = layout.class_features.label
+    label = replace(layout.label, names=names_for(layout.label.feature, layout.label.names))
+    objects = replace(layout.objects, names=names_for(of_objects, layout.objects.names))
+    main = of_objects if layout.has_object_classes else layout.label.feature
+    return replace(layout, label=label, objects=objects), main in sample.stated_classes
 
 
 def _names(sample: Sample, layout: Layout, chosen: LabelMap, pairs: _Pairs) -> dict[int, str]:

@@ -9,6 +9,7 @@ from typing import Literal
 import numpy as np
 
 from curator.arrays import Array
+from curator.containers import StatedClasses
 from curator.layouts.feature_names import vocabulary, words
 from curator.layouts.frames import Frame
 from curator.layouts.image.stored import StoredImage
@@ -28,6 +29,7 @@ class Sample:
         folder: Path,
         class_names: Mapping[int, str] | None = None,
         remarks: Sequence[str] = (),
+        stated_classes: Mapping[str, StatedClasses] | None = None,
     ) -> None:
         self.records = records
         self.message = message
@@ -37,12 +39,21 @@ class Sample:
         """Set if the source lists its own classes. It then has no side files."""
         self.remarks = remarks
         """What the source says of how its records were chosen. The evidence begins with it."""
+        self.stated_classes = stated_classes or {}
+        """The class names that the source's schema gives, by feature."""
         self.evidence: list[str] = []
         self._images: dict[tuple[int, ImageSpec], StoredImage] = {}
 
     def with_more(self, records: Iterable[Record]) -> "Sample":
         """Return a new sample, without evidence, that has these records too."""
-        return Sample([*self.records, *records], self.message, self.folder, self.class_names, self.remarks)
+        return Sample(
+            [*self.records, *records],
+            self.message,
+            self.folder,
+            self.class_names,
+            self.remarks,
+            self.stated_classes,
+        )
 
     @cached_property
     def kinds(self) -> dict[str, Kind]:

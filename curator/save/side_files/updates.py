@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from curator.document import Snapshot
 from curator.errors import CuratorError
-from curator.save.side_files import indexes, label_map, recordio, stale, tfds, webdataset
+from curator.save.side_files import hugging_face, indexes, label_map, recordio, stale, tfds, webdataset
 from curator.save.side_files.rewrite import Rewrite, Updater
 from curator.save.staging import Staging
 
@@ -14,6 +14,7 @@ UPDATERS: tuple[Updater, ...] = (
     indexes.updates,
     recordio.updates,
     webdataset.updates,
+    hugging_face.updates,
 )
 
 
