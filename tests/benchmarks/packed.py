@@ -29,7 +29,16 @@ class Peer(NamedTuple):
     """Further settings of the export that writes the workload."""
 
 
-PEERS = {}
+def _read_webdataset(path):
+    import webdataset
+
+    for _ in webdataset.WebDataset(str(path), shardshuffle=False).decode(only=["json"]):
+        pass
+
+
+PEERS = {
+    "webdataset": Peer("webdataset", _read_webdataset),
+}
 """By export format."""
 
 
