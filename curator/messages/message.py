@@ -21,6 +21,8 @@ class WireLayout(Enum):
     """As the fields that the message's descriptor declares."""
     LABELS_FIRST = auto()
     """As MXNet packs them: a header, float32 labels, and then the image."""
+    TAR_MEMBERS = auto()
+    """As the members of a tar file, and the values in its JSON."""
 
 
 class Message(ABC):

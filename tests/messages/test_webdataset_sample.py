@@ -5,11 +5,16 @@ import json
 import random
 import tarfile
 
+import numpy as np
 import pytest
 
+from curator.containers import Batch
+from curator.dataset.columns.scanner import Scanner
 from curator.errors import CannotHold, Malformed
+from curator.layouts.layout import BoxSpec, ImageSpec, LabelSpec, Layout
 from curator.messages import Feature, Kind
 from curator.messages.webdataset import WebDatasetSample
+from tests.support.columns import plain
 from tests.support.datasets import features
 from tests.support.tar_shards import photo, sample_payload
 
@@ -143,10 +148,10 @@ def test_binary_features_of_any_name_become_members():
 
 
 def random_json(rng, depth=0):
-    plain = [lambda: rng.randrange(-5, 5), rng.random, lambda: rng.choice(["", "é", '"\\', "\0"])]
+    makers = [lambda: rng.randrange(-5, 5), rng.random, lambda: rng.choice(["", "é", '"\\', "\0"])]
     choice = rng.randrange(6 if depth < 3 else 3) if depth else 5
     if choice < 3:
-        return plain[choice]()
+        return makers[choice]()
     if choice == 3:
         return [rng.choice([None, True, 1, 2.5]) for _ in range(rng.randrange(4))]
     if choice == 4:
@@ -172,3 +177,23 @@ def test_any_json_is_patched_as_asked_or_refused():
         filled = {key: str(each) for key, each in (before | {name: values}).items() if each}
         assert {key: str(each) for key, each in shown(after).items() if each} == filled
     assert patched > 300
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_the_quick_scan_gives_the_columns_of_the_plain_one(seed):
+    rng = random.Random(seed)
+    payloads = []
+    for number in range(40):
+        facts = {"bbox": rng.choice([[], [[1, 2, 30, 40]], [[1.5, 2, 9, 9], [0, 0, 5, 5]]]), "none": None}
+        facts |= {"text": rng.choice(["", "é", "a\nb", "\0", "\ud800", "x" * 2000]), "long": [1] * 600}
+        facts |= {"big": 2 ** rng.choice([3, 70 if seed % 2 else 4])} | (random_json(rng) if seed > 2 else {})
+        facts |= {f"own {number} {at}": at for at in range(2 if seed == 7 else 0)}
+        members = [("a.cls", b"%d" % number), ("a.json", facts), ("a.jpg", photo(number))]
+        payloads.append(sample_payload(members[: rng.choice([3, 3, 3, 2])]) if number != 9 else b"?")
+    message = MESSAGE.fitted_to(payloads[: 1 + seed * 3])
+    layout = Layout("a", image=ImageSpec("image"), label=LabelSpec("cls"), boxes=BoxSpec(("bbox",), "pixels"))
+    scanner = Scanner(message, layout)
+    numbers = np.arange(len(payloads))
+    quick = scanner.scan([Batch.of(0, payloads)], numbers, payloads.__getitem__)
+    assert plain(quick) == plain(scanner.decode(numbers, payloads))
+    assert quick.records["vectorised"].to_pylist().count(True) > 10

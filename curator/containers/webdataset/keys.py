@@ -22,7 +22,7 @@ def split_name(name: str) -> Name | None:
     """Divide a file's name. None if readers pass the file over."""
     folder, slash, last = name.rpartition("/")
     stem, dot, field = last.partition(".")
-    if not stem or not dot or _RESERVED.match(name):
+    if not stem or not dot or (name.startswith("__") and _RESERVED.match(name)):
         return None
     return Name(folder + slash + stem, field.lower())
 

@@ -5,6 +5,7 @@ Python's `tarfile` takes a bad header for the end of the file, so it only spells
 
 import io
 import re
+import zlib
 from collections.abc import Callable
 from enum import Enum, auto
 from typing import NamedTuple
@@ -24,6 +25,8 @@ _SIZE = slice(124, 136)
 _CHECKSUM = slice(148, 156)
 _BLANK_CHECKSUM = 8 * ord(" ")
 _OCTAL = re.compile(rb" *([0-7]*)[ \0]*")
+_USUAL_HEADER = re.compile(rb"(?=([^\0]{1,100})).{124}([0-7]{11})[ \0].{12}([0-7]{6})\0 0.{188}\0", re.DOTALL)
+"""A name, a size, a checksum, the flag of a file, and no folder in the field for long names."""
 _PAX_RECORD = re.compile(rb"(\d{1,7}) ([^=]+)=")
 _PAX_KEYWORD = re.compile(rb" (path=|size=|GNU\.sparse)")
 _SPARSE = "GNU.sparse"
@@ -55,11 +58,8 @@ class Member(NamedTuple):
     """Where its headers begin. PAX and GNU headers come before its own."""
     data_start: int
     size: int
+    end: int
     states_size_twice: bool
-
-    @property
-    def end(self) -> int:
-        return self.data_start + _padded(self.size)
 
     def data(self, tar: bytes) -> bytes:
         """Cut its content out of the bytes that it was read from."""
@@ -68,10 +68,12 @@ class Member(NamedTuple):
 
 def read_member(read: Read, start: int) -> Member:
     """Read the headers at an offset. Raises `Malformed` if they are not sound."""
+    header = read(start, BLOCK)
+    if usual := _usual_file(header, start):
+        return usual
     stated: dict[str, bytes] = {}
     at = start
     while True:
-        header = read(at, BLOCK)
         if len(header) < BLOCK:
             raise CutShort("a member's header is cut short")
         if not is_header(header):
@@ -91,14 +93,36 @@ def read_member(read: Read, start: int) -> Member:
         elif flag != b"K" and _PAX_KEYWORD.search(extension):
             stated |= _pax_records(extension)
         at += _padded(size)
+        header = read(at, BLOCK)
+
+
+def _usual_file(header: bytes, start: int) -> Member | None:
+    """Read a plain file's header in one go. None for any other, which `read_member` takes step by step."""
+    match = _USUAL_HEADER.match(header)
+    if match is None or len(header) < BLOCK:
+        return None
+    name, size, checksum = match.groups()
+    if not header.isascii() or int(checksum, 8) != _checksum(header):
+        return None
+    data_start = start + BLOCK
+    size = int(size, 8)
+    return Member(
+        name.decode(), MemberKind.FILE, start, data_start, size, data_start + size + -size % BLOCK, False
+    )
+
+
+def _ascii_sum(data: bytes) -> int:
+    """Add up at most 512 ASCII bytes. Half of Adler-32 is that sum plus one, and is many times quicker."""
+    return (zlib.adler32(data) & 0xFFFF) - 1
 
 
 def members_of(tar: bytes) -> list[Member]:
     """Read whole members that lie end to end. Raises `Malformed` if the bytes are anything else."""
     members = []
+    read = reader_of(tar)
     at = 0
     while at < len(tar):
-        members.append(read_member(reader_of(tar), at))
+        members.append(read_member(read, at))
         at = members[-1].end
     if at > len(tar):
         raise Malformed("a member is cut short")
@@ -148,7 +172,8 @@ def _member(header: bytes, stated: dict[str, bytes], start: int, data_start: int
         kind = MemberKind.FILE
     else:
         kind = MemberKind.OTHER
-    return Member(name.decode(errors="surrogateescape"), kind, start, data_start, size, "size" in stated)
+    end = data_start + _padded(size)
+    return Member(name.decode(errors="surrogateescape"), kind, start, data_start, size, end, "size" in stated)
 
 
 def _own_name(header: bytes) -> bytes:
@@ -180,7 +205,8 @@ def _number(field: bytes) -> int:
 
 
 def _checksum(header: bytes) -> int:
-    return sum(header.replace(b"\0", b"")) - sum(header[_CHECKSUM]) + _BLANK_CHECKSUM
+    total = _ascii_sum(header) if header.isascii() else sum(header)
+    return total - sum(header[_CHECKSUM]) + _BLANK_CHECKSUM
 
 
 def _padded(size: int) -> int:

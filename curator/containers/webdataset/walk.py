@@ -106,7 +106,7 @@ class Walk:
             self._end_damaged((continued or member).start, CUT_SHORT, spares_run=name is not None)
             return
         mac_file = self._mac_file
-        self._mac_file = member if described_file(member) else None
+        self._mac_file = member if name is None and described_file(member) else None
         self.at = member.end
         if name is None:
             if member.kind is not MemberKind.STRUCTURE and self._mac_file is None:

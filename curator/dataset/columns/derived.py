@@ -5,7 +5,7 @@ opening each image with Pillow, and making an annotation of each record.
 """
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -42,11 +42,12 @@ class DerivingReader(DecodingReader):
                 rows = range(start, min(start + RECORDS_AT_ONCE, len(batch)))
                 payloads = (batch.payload(row) if batch.sound[row] else None for row in rows)
                 records = [decode_or_none(payload, message) for payload in payloads]
-                yield _chunk_of(records, numbers[done : done + len(rows)], layout)
+                yield chunk_of(records, numbers[done : done + len(rows)], layout)
                 done += len(rows)
 
 
-def _chunk_of(decoded: Sequence[Record | None], numbers: Ints, layout: Layout) -> Chunk:
+def chunk_of(decoded: Sequence[Record | None], numbers: Ints, layout: Layout) -> Chunk:
+    """Make the rows of decoded records. None stands for one that could not be decoded."""
     records = [record or {} for record in decoded]
     counts = Counter(name for record in records for name in record)
     wide = rare.wide_names(counts, len(records)) | features_read(layout)
@@ -61,10 +62,15 @@ def _chunk_of(decoded: Sequence[Record | None], numbers: Ints, layout: Layout) -
 def _image_headers(records: Sequence[Record], name: str) -> Headers:
     stored = {row: record.get(name) for row, record in enumerate(records)}
     images = {row: each.values[0] for row, each in stored.items() if each and each.kind is Kind.BYTES}
+    return headers_of(images, len(records))
+
+
+def headers_of(images: Mapping[int, bytes], record_count: int) -> Headers:
+    """Read the headers of the images that some of the records have."""
     heads = [memoryview(image)[:_HEAD_BYTES] for image in images.values()]
     head_sizes = np.array([len(head) for head in heads], np.int64)
     ends = head_sizes.cumsum()
     sizes = np.array([len(image) for image in images.values()], np.int64)
     places = ImageBytes(np.array(list(images), np.int64), ends - head_sizes, ends, sizes)
     data = np.frombuffer(b"".join([*heads, b"\0"]), np.uint8)  # An empty array cannot be indexed.
-    return read_headers(data, places, len(records))
+    return read_headers(data, places, record_count)

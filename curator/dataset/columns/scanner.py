@@ -19,6 +19,7 @@ from curator.dataset.columns.known import read_known
 from curator.dataset.columns.protobuf.reader import ProtobufReader
 from curator.dataset.columns.reader import Chunk, ColumnReader
 from curator.dataset.columns.tables import Columns
+from curator.dataset.columns.tar_samples import TarSampleReader
 from curator.dataset.made_up import MadeUpSource
 from curator.jobs import SILENT, Progress
 from curator.layouts import Layout
@@ -27,6 +28,7 @@ from curator.messages import Message
 READERS: tuple[ColumnReader, ...] = (
     ProtobufReader(),
     ImageRecordReader(),
+    TarSampleReader(),
     DerivingReader(),
     DecodingReader(),
 )

@@ -8,11 +8,11 @@ import numpy as np
 
 from curator.containers.webdataset.members import new_member
 from curator.errors import CannotHold, Malformed
-from curator.messages.message import Message
+from curator.messages.message import Message, WireLayout
 from curator.messages.record import Changes, Feature, Kind, Record, changed
 from curator.messages.webdataset import fields
 from curator.messages.webdataset.json_values import Json, merged
-from curator.messages.webdataset.parsing import Habits, JsonPlace, ParsedSample
+from curator.messages.webdataset.parsing import Habits, JsonPlace, ParsedSample, PlainRecord
 from curator.messages.webdataset.patching import SamplePatch, key_from
 
 _NEW_HABITS = Habits({fields.MAIN_JSON: {"objects": {"bbox_xyxy": [[0.0] * 4]}}})
@@ -31,14 +31,15 @@ class WebDatasetSample(Message):
     title = "WebDataset sample"
     has_free_features = True
     has_one_number_type = True
+    wire_layout = WireLayout.TAR_MEMBERS
     key_feature = fields.KEY
 
     def __init__(self, habits: Habits = _NEW_HABITS) -> None:
-        self._habits = habits
+        self.habits = habits
 
     @property
     def cache_key(self) -> Hashable:
-        return self.name, tuple((tuple(place), kind.value) for place, kind in self._habits.kinds.items())
+        return self.name, tuple((tuple(place), kind.value) for place, kind in self.habits.kinds.items())
 
     def fitted_to(self, payloads: Sequence[bytes]) -> "WebDatasetSample":
         examples: dict[str, Json] = {}
@@ -69,7 +70,7 @@ class WebDatasetSample(Message):
         return True
 
     def decode(self, payload: bytes) -> Record:
-        return ParsedSample(payload, self._habits).features
+        return ParsedSample(payload, self.habits).features
 
     def encode(self, record: Record) -> bytes:
         """A record without a key gets a digest of its content, which is unique across shards."""
@@ -79,23 +80,23 @@ class WebDatasetSample(Message):
         return self.patch(seed, {_SEED: None, **record, fields.KEY: key})
 
     def patch(self, payload: bytes, changes: Changes) -> bytes:
-        sample = ParsedSample(payload, self._habits)
+        sample = ParsedSample(payload, self.habits)
         before = sample.features
         changes = {name: feature for name, feature in changes.items() if feature != before.get(name)}
         if not changes:
             return payload
-        patch = SamplePatch(sample, self._habits)
+        patch = SamplePatch(sample, self.habits)
         for name, feature in changes.items():
             with _explaining(name):
                 patch.set(name, feature)
         return self._verified(patch.result(), changed(before, changes))
 
     def rename(self, payload: bytes, old: str, new: str) -> bytes:
-        sample = ParsedSample(payload, self._habits)
+        sample = ParsedSample(payload, self.habits)
         before = sample.features
         if old not in before or old == new:
             return payload
-        patch = SamplePatch(sample, self._habits)
+        patch = SamplePatch(sample, self.habits)
         with _explaining(new):
             if new in before:
                 raise CannotHold("another feature has that name")
@@ -113,6 +114,12 @@ class WebDatasetSample(Message):
                 with _explaining(name):
                     raise CannotHold("it would not read back the same")
         return payload
+
+
+def plain_record(message: Message, payload: bytes) -> PlainRecord:
+    """Decode a sample as far as plain values, for a scan that makes columns of them."""
+    assert isinstance(message, WebDatasetSample)
+    return ParsedSample(payload, message.habits).plain
 
 
 @contextmanager

@@ -3,6 +3,7 @@
 import re
 import string
 from collections.abc import Collection
+from functools import lru_cache
 from urllib.parse import unquote
 
 from curator.messages.image import format_of
@@ -32,10 +33,12 @@ def extension_for(data: bytes) -> str | None:
     return "jpg" if name == "jpeg" else name
 
 
+@lru_cache(maxsize=256)
 def holds_json(field: str) -> bool:
     return _ending(field) in ("json", "jsn")
 
 
+@lru_cache(maxsize=256)
 def holds_integer(field: str) -> bool:
     return _ending(field) in _INTEGER_ENDINGS
 

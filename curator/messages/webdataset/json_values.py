@@ -6,6 +6,7 @@ A feature is every plain value that one path of keys leads to. Lists are no part
 
 import json
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from curator.messages.record import Feature, Kind
 Json = Any
 KeyPath = tuple[str, ...]
 MAX_DEPTH = 32
+_CONTAINERS = {dict, list}
 _NUMBERS = {int, bool, float, type(None)}
 
 
@@ -22,25 +24,30 @@ def values_by_path(document: Json) -> dict[KeyPath, list[Json]]:
     """Gather the plain values at each path. Raises `RecursionError` past `MAX_DEPTH`."""
     found: dict[KeyPath, list[Json]] = {}
 
-    def gather(value: Json, path: KeyPath, depth: int) -> None:
-        if depth > MAX_DEPTH:
-            raise RecursionError
-        if not value and isinstance(value, dict | list):
-            found.setdefault(path, [])
-        elif isinstance(value, dict):
-            for key, item in value.items():
-                gather(item, (*path, key), depth + 1)
-        elif not isinstance(value, list):
-            found.setdefault(path, []).append(value)
-        elif {dict, list}.isdisjoint(map(type, value)):
-            found.setdefault(path, []).extend(value)
-        else:
-            for item in value:
-                gather(item, path, depth + 1)
-
     if document != {}:
-        gather(document, (), 0)
+        _gather(document, (), 0, found)
     return found
+
+
+def _gather(value: Json, path: KeyPath, depth: int, found: dict[KeyPath, list[Json]]) -> None:
+    """A scan spends its time here, so plain values and rows of them take no call of their own."""
+    if depth > MAX_DEPTH:
+        raise RecursionError
+    if type(value) is dict and value:
+        for key, item in value.items():
+            if type(item) in _CONTAINERS:
+                _gather(item, (*path, key), depth + 1, found)
+            else:
+                found.setdefault((*path, key), []).append(item)
+    elif type(value) not in _CONTAINERS:
+        found.setdefault(path, []).append(value)
+    elif _CONTAINERS.isdisjoint(types := set(map(type, value))):
+        found.setdefault(path, []).extend(value)
+    elif types == {list}:
+        _gather(list(chain.from_iterable(value)), path, depth + 1, found)
+    else:
+        for item in value:
+            _gather(item, path, depth + 1, found)
 
 
 def to_feature(values: Sequence[Json], usual: Kind = Kind.NONE) -> Feature:
@@ -69,8 +76,8 @@ def to_values(feature: Feature) -> list[Json]:
 
 def as_bytes(value: Json) -> bytes:
     """Return a plain value as a feature of bytes shows it."""
-    if value is None:
-        return b""
+    if value is None or isinstance(value, bytes):
+        return value or b""
     text = value if isinstance(value, str) else json.dumps(value)
     return text.encode(errors="surrogatepass")
 

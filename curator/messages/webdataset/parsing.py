@@ -17,6 +17,10 @@ from curator.messages.webdataset.json_values import Json, KeyPath, to_feature, v
 MAX_JSON_BYTES = 64 << 20
 INTEGER = re.compile(rb"\s*([+-]?\d{1,18})\s*")
 
+PlainFeature = tuple[list[Json], Kind]
+"""A feature's values as JSON and members hold them, and the kind that it usually has."""
+PlainRecord = dict[str, PlainFeature]
+
 
 class JsonPlace(NamedTuple):
     """Where in a sample's JSON a feature is."""
@@ -34,6 +38,11 @@ class Habits:
     examples: Mapping[str, Json] = field(default_factory=dict)
     """For each JSON field, one value with every key that was seen."""
     kinds: Mapping[JsonPlace, Kind] = field(default_factory=dict)
+
+    @cached_property
+    def known(self) -> Mapping[tuple[str, KeyPath, bool], tuple[JsonPlace, str, Kind]]:
+        """Each place that was seen, with its feature's name and kind."""
+        return {place: (place, feature_name(place), kind) for place, kind in self.kinds.items()}
 
     @cached_property
     def inner_places(self) -> Mapping[JsonPlace, list[JsonPlace]]:
@@ -56,12 +65,16 @@ class ParsedSample:
         self.key = self._sort_members()
         self.documents: dict[str, Json] = {}
         """The value of each field that is sound JSON."""
-        self.features = {fields.KEY: Feature.of_bytes([self.key.encode(errors="surrogateescape")])}
+        self.plain: PlainRecord = {fields.KEY: ([self.key.encode(errors="surrogateescape")], Kind.BYTES)}
         self.member_places: dict[str, list[str]] = {}
         """The fields of each feature that is made of whole members."""
         self.json_places: dict[str, JsonPlace] = {}
         self._habits = habits
         self._read_members()
+
+    @cached_property
+    def features(self) -> dict[str, Feature]:
+        return {name: to_feature(values, usual) for name, (values, usual) in self.plain.items()}
 
     def _sort_members(self) -> str:
         keys = set()
@@ -85,10 +98,9 @@ class ParsedSample:
                 shown = fields.IMAGE if name == image else fields.listed_name(name) or name
                 self.member_places.setdefault(shown, []).append(name)
         for shown, names in self.member_places.items():
-            self.features[shown] = self._member_feature(names)
+            self.plain[shown] = self._member_feature(names)
         for name, found in values.items():
-            for path, items in found.items():
-                self._add_json(JsonPlace(name, path, isinstance(self.documents[name], list)), items)
+            self._add_json(name, found)
 
     def _parse_json(self, name: str, member: Member) -> dict[KeyPath, list[Json]] | None:
         if member.size > MAX_JSON_BYTES:
@@ -101,22 +113,33 @@ class ParsedSample:
         self.documents[name] = document
         return found
 
-    def _member_feature(self, names: list[str]) -> Feature:
+    def _member_feature(self, names: list[str]) -> PlainFeature:
         contents = [self.by_field[name].data(self.payload) for name in names]
         number = INTEGER.fullmatch(contents[0]) if fields.holds_integer(names[0]) else None
-        return Feature.of_ints([int(number[1])]) if number and len(names) == 1 else Feature.of_bytes(contents)
+        return ([int(number[1])], Kind.INT) if number and len(names) == 1 else (contents, Kind.BYTES)
 
-    def _add_json(self, place: JsonPlace, values: list[Json]) -> None:
-        kinds = self._habits.kinds
-        is_blank = not values or values == [None]
-        # An empty list of objects stands for an empty list of each of their keys.
-        inner = self._habits.inner_places.get(place) if is_blank else None
-        for each in inner or [place]:
-            name = feature_name(each)
-            while name in self.features:
-                name = f"{each.field}/{name}"
-            self.features[name] = to_feature(values, kinds.get(each, Kind.NONE))
-            self.json_places[name] = each
+    def _add_json(self, field: str, found: dict[KeyPath, list[Json]]) -> None:
+        habits = self._habits
+        is_list = isinstance(self.documents[field], list)
+        for path, values in found.items():
+            if values and values != [None]:
+                known = habits.known.get((field, path, is_list))
+                self._add(values, *(known or _unknown(JsonPlace(field, path, is_list))))
+                continue
+            # An empty list of objects stands for an empty list of each of their keys.
+            place = JsonPlace(field, path, is_list)
+            for each in habits.inner_places.get(place) or [place]:
+                self._add([], *(habits.known.get(each) or _unknown(each)))
+
+    def _add(self, values: list[Json], place: JsonPlace, name: str, usual: Kind) -> None:
+        while name in self.plain:
+            name = f"{place.field}/{name}"
+        self.plain[name] = values, usual
+        self.json_places[name] = place
+
+
+def _unknown(place: JsonPlace) -> tuple[JsonPlace, str, Kind]:
+    return place, feature_name(place), Kind.NONE
 
 
 def feature_name(place: JsonPlace) -> str:
