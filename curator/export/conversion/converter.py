@@ -179,6 +179,8 @@ class Converter:
     def _copy_other_features(self, frame: Frame, taken: set[str], lost: list[str]) -> dict[str, Feature]:
         """Copy the features that the source's layout does not name. Lists follow their objects."""
         record = frame.record
+        if datums.holds_annotated_datums(self._source):
+            record = datums.without_placeholders(record)
         count = len(frame.annotation)
         boxes = self.target.boxes
         lists = set(attributes.list_names(self._source, record))

@@ -56,6 +56,12 @@ def encode_annotated(image: Record, lists: Record) -> bytes:
     return _ANNOTATED.patch(payload, {"object/label": Feature.of_ints([_ONLY_CLASS] * count), **lists})
 
 
+def without_placeholders(record: Record) -> Record:
+    """Remove what SSD's converter writes in every AnnotatedDatum, and so says nothing of this one."""
+    usual = {"datum/label": Feature.of_ints([_NO_LABEL]), "type": Feature.of_ints([0])}
+    return {name: feature for name, feature in record.items() if usual.get(name) != feature}
+
+
 def fields_beyond(record: Record, dialect: str) -> list[str]:
     """Name the record's fields that the dialect does not have."""
     return [name for name in record if name not in DIALECTS[dialect].Datum.DESCRIPTOR.fields_by_name]
