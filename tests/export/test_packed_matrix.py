@@ -1,0 +1,93 @@
+"""Every packed format as the target and the source of a conversion. It keeps all, or names the loss."""
+
+import pytest
+
+from curator.errors import CuratorError
+from curator.export.transforms import LossRefused
+from curator.jobs.executors import Processes
+from tests.support.packed import PACKED, RECORDS, annotation_differences, convert, packed_set, write_set
+
+KINDS = ("boxes", "landmarks", "labels")
+UNPACKED = {
+    "boxes": ("tfrecord", "lmdb", "coco"),
+    "landmarks": ("tfrecord", "coco"),
+    "labels": ("tfrecord", "lmdb"),
+}
+"""The other formats that can hold each kind."""
+CANNOT_HOLD = {("recordio", "landmarks"): "Landmarks"}
+
+
+def lost_annotations(source, folder, format_):
+    """Convert, and return the losses other than plain features. Each loss must have been refused first."""
+    try:
+        out, report = convert(source, folder, format_)
+        assert format_ == "coco" or not any(note.startswith("Lost") for note in report.notes)
+    except LossRefused:
+        assert not any(folder.glob("*"))
+        out, report = convert(source, folder, format_, allow_loss=True)
+        assert any(note.startswith("Lost") for note in report.notes)
+    lost = [note for note in report.notes if note.startswith("Lost") and "The feature “" not in note]
+    assert bool(annotation_differences(source, out)) == bool(lost), f"{source} to {format_}: {lost}"
+    return " ".join(lost)
+
+
+def require_expected(lost, format_, kind):
+    expected = CANNOT_HOLD.get((format_, kind))
+    assert expected in lost if expected else not lost, f"{kind} in {format_}"
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("packed", PACKED)
+def test_to_a_packed_format(tmp_path, packed, kind):
+    records = write_set(tmp_path / "tfrecord", kind)
+    for origin in UNPACKED[kind]:
+        source = records
+        if origin != "tfrecord":
+            layout = "annotated-datum" if (origin, kind) == ("lmdb", "boxes") else None
+            source, _ = convert(records, tmp_path / origin, origin, to_layout=layout)
+        require_expected(lost_annotations(source, tmp_path / f"from-{origin}", packed), packed, kind)
+
+
+@pytest.mark.parametrize(
+    ("packed", "kind"), [(each, kind) for each in PACKED for kind in KINDS if (each, kind) not in CANNOT_HOLD]
+)
+def test_from_a_packed_format(tmp_path, packed, kind):
+    source = packed_set(tmp_path, packed, kind)
+    for target in (*UNPACKED[kind], *PACKED):
+        if (packed, target, kind) != ("array_record", "lmdb", "boxes"):  # Examples become plain Datums.
+            require_expected(lost_annotations(source, tmp_path / f"to-{target}", target), target, kind)
+
+
+@pytest.mark.parametrize("packed", PACKED)
+def test_transforms_give_what_they_give_in_a_tfrecord(tmp_path, packed):
+    records = write_set(tmp_path / "records", "boxes")
+    options = {"resize": "32x32", "mirror": True, "shuffle": True, "remap_classes": {"1": "2"}}
+    expected, _ = convert(records, tmp_path / "expected", "tfrecord", **options)
+    on_the_way, _ = convert(records, tmp_path / "on-the-way", packed, **options)
+    afterwards, _ = convert(packed_set(tmp_path, packed, "boxes"), tmp_path / "afterwards", packed, **options)
+    assert not annotation_differences(expected, on_the_way)
+    assert not annotation_differences(expected, afterwards)
+
+
+def test_shards_are_written_and_read_by_other_processes(tmp_path):
+    executor = Processes(1)
+    records = write_set(tmp_path / "records", "labels")
+    source = records
+    for packed in (*PACKED, "tfrecord"):
+        _, report = convert(source, tmp_path / packed, packed, executor, shards=2, allow_loss=True)
+        assert list(report.files.values()) == [RECORDS // 2] * 2
+        source = tmp_path / packed
+    assert not annotation_differences(records, source)
+
+
+@pytest.mark.parametrize(
+    ("options", "refusal"),
+    [
+        ({"format_": "webdataset", "to_layout": "object-detection"}, "cannot hold the message"),
+        ({"format_": "webdataset", "mtcnn_crops": 12}, "cannot hold the message"),
+        ({"format_": "tfrecord", "to_layout": "webdataset-detection"}, "is for WebDataset"),
+    ],
+)
+def test_a_layout_of_another_container_is_refused(tmp_path, options, refusal):
+    with pytest.raises(CuratorError, match=refusal):
+        convert(write_set(tmp_path, "boxes"), tmp_path / "out", **options)
