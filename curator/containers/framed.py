@@ -1,14 +1,16 @@
 """Sources whose payloads lie at offsets in one stream."""
 
-from collections.abc import Sequence
+from collections.abc import Generator, Sequence
+from contextlib import nullcontext
 from pathlib import Path
 
 import numpy as np
 
 from curator.arrays import Array, Buffer, GrowingInts, Ints
-from curator.containers.source import BATCH_RECORDS, Damage, Form, Source
+from curator.containers.source import BATCH_RECORDS, Batch, Damage, Form, Source
 from curator.containers.streams import InflatedStream, Stream, local_files
 from curator.errors import CuratorError
+from curator.jobs import Progress
 
 
 class FramedSource(Source):
@@ -33,6 +35,16 @@ class FramedSource(Source):
 
     def payload_bytes(self) -> int:
         return int(self._sizes.values.sum())
+
+    def batches_while_indexing(self, progress: Progress) -> Generator[Batch, None, None]:
+        """Read every record as soon as it is found. A compressed source is then inflated only once."""
+        with self._stream.reading_ahead() if isinstance(self._stream, InflatedStream) else nullcontext():
+            done = 0
+            while not self.indexed or done < len(self):
+                self.index(progress, until=done + 1)
+                for batch in self.batches(done):
+                    done += len(batch)
+                    yield batch
 
     def close(self) -> None:
         self._stream.close()

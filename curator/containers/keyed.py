@@ -2,11 +2,13 @@
 
 import itertools
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from curator.arrays import GrowingInts
+from curator.arrays import GrowingInts, Ints
 from curator.containers.files import FileStream
 from curator.containers.source import Form, Source
 
@@ -28,12 +30,10 @@ class KeyedSource(Source):
     def _key_start(self, number: int) -> int:
         return int(self._key_ends.values[number - 1]) if number else 0
 
-    def _keys_of(self, numbers: range) -> list[bytes]:
-        ends = self._key_ends.values
+    def _keys_of(self, numbers: range) -> Sequence[bytes]:
         begin = self._key_start(numbers.start)
-        edges = [0, *(ends[numbers.start : numbers.stop] - begin).tolist()]
-        keys = bytes(self._keys[begin : begin + edges[-1]])
-        return [keys[start:end] for start, end in itertools.pairwise(edges)]
+        joined = bytes(self._keys[begin : self._key_start(numbers.stop)])
+        return _Keys(joined, self._key_ends.values[numbers.start : numbers.stop] - begin)
 
     def take_index(self, earlier: Source) -> None:
         assert isinstance(earlier, KeyedSource)
@@ -42,9 +42,30 @@ class KeyedSource(Source):
         super().take_index(earlier)
 
     def _add_records(self, keys: Sequence[bytes]) -> None:
-        ends = np.fromiter(map(len, keys), np.int64, len(keys)).cumsum() + len(self._keys)
-        self._keys += b"".join(keys)
+        self._add_joined_keys(b"".join(keys), np.fromiter(map(len, keys), np.int64, len(keys)))
+
+    def _add_joined_keys(self, keys: bytes, sizes: Ints) -> None:
+        ends = sizes.cumsum() + len(self._keys)
+        self._keys += keys
         self._key_ends.extend(ends)
+
+
+class _Keys(Sequence[bytes]):
+    """The keys of some records, which are cut apart only when one is asked for. A scan asks for none."""
+
+    def __init__(self, joined: bytes, ends: Ints) -> None:
+        self._joined = joined
+        self._ends = ends
+
+    def __len__(self) -> int:
+        return len(self._ends)
+
+    def __getitem__(self, at: Any) -> Any:
+        return self._apart[at]
+
+    @cached_property
+    def _apart(self) -> list[bytes]:
+        return [self._joined[start:end] for start, end in itertools.pairwise([0, *self._ends.tolist()])]
 
 
 def numbered_key(number: int) -> bytes:

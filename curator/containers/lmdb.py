@@ -1,7 +1,6 @@
 """LMDB, Caffe's usual database, as a folder or as one file."""
 
 import errno
-import itertools
 import json
 import re
 from collections.abc import Iterator, Sequence
@@ -15,6 +14,7 @@ import numpy as np
 from curator.arrays import Buffer, GrowingInts
 from curator.containers.format import ContainerFormat, Framework, Stage
 from curator.containers.keyed import KeyedSource, numbered_key
+from curator.containers.lmdb_leaves import Leaves
 from curator.containers.lmdb_pages import PageTree, header_size
 from curator.containers.source import (
     BATCH_BYTES,
@@ -38,7 +38,8 @@ from curator.text import first_few
 
 DATA_FILE = "data.mdb"
 LOCK_FILE = "lock.mdb"
-_PAGES_AT_ONCE = 512
+_MOST_BATCH_BYTES = 20 << 20
+"""Of values. What lies between them is read too."""
 
 
 class LmdbSource(KeyedSource):
@@ -69,7 +70,7 @@ class LmdbSource(KeyedSource):
         """Refuse a database whose content is all in named databases, which would otherwise look empty."""
         unread: list[str] = []
         for page in self._tree.leaves():
-            if page.keys or page.fault:
+            if len(page.spans) or page.fault:
                 return
             unread += page.unread
         if unread:
@@ -85,13 +86,14 @@ class LmdbSource(KeyedSource):
 
     def batch(self, start: int, stop: int) -> Batch:
         spans = self._spans.values[2 * start : 2 * min(stop, start + BATCH_RECORDS)].reshape(-1, 2)
-        count = max(int(np.searchsorted(spans[:, 1].cumsum(), BATCH_BYTES)), 1)
+        batch_bytes = min(self.batch_bytes, _MOST_BATCH_BYTES)
+        count = max(int(np.searchsorted(spans[:, 1].cumsum(), batch_bytes)), 1)
         offsets, sizes = spans[:count].T.copy()
         begin = int(offsets.min())
         end = int((offsets + sizes).max())
         numbers = range(start, start + count)
         keys = self._keys_of(numbers)
-        is_scattered = end - begin > 3 * BATCH_BYTES
+        is_scattered = end - begin > 3 * batch_bytes
         if is_scattered or self._pairing:
             return Batch.of(start, list(map(self.read, numbers)), keys)
         buffer = self._stream.read_exactly(begin, end - begin)
@@ -123,26 +125,28 @@ class LmdbSource(KeyedSource):
         self._key_ends = GrowingInts.of(key_ends)
 
     def _index_more(self) -> float | None:
-        pages = list(itertools.islice(self._leaves, _PAGES_AT_ONCE))
-        keys: list[bytes] = []
-        spans: list[int] = []
-        for page in pages:
-            self.unread += page.unread
-            if page.fault:
-                self._note_damage(page.offset, self._tree.page_size, page.fault)
-            for key, span in zip(page.keys, page.spans, strict=True):
-                if span[1] > MAX_RECORD_BYTES:
-                    self._note_damage(*span, past_limit(span[1]))
-                else:
-                    keys.append(key)
-                    spans += span
-        self._spans.extend(np.array(spans, np.int64))
-        self._add_records(keys)
-        if len(pages) == _PAGES_AT_ONCE:
+        leaves = next(self._leaves, None)
+        if leaves is not None:
+            self.unread += leaves.unread
+            if leaves.fault:
+                self._note_damage(leaves.offset, self._tree.page_size, leaves.fault)
+            self._add_entries(leaves)
             return min(len(self) / self._tree.entries, 1.0)
         if len(self) != self._tree.entries and not self.damage and not self.unread:
             self._note_damage(0, 0, f"it counts {self._tree.entries:,} entries, but holds {len(self):,}")
         return None
+
+    def _add_entries(self, leaves: Leaves) -> None:
+        _, keys, key_sizes, spans, *_ = leaves
+        is_kept = spans[:, 1] <= MAX_RECORD_BYTES
+        if not is_kept.all():
+            for offset, size in spans[~is_kept].tolist():
+                self._note_damage(offset, size, past_limit(size))
+            keys = np.frombuffer(keys, np.uint8)[np.repeat(is_kept, key_sizes)].tobytes()
+            key_sizes = key_sizes[is_kept]
+            spans = spans[is_kept]
+        self._spans.extend(spans.ravel())
+        self._add_joined_keys(keys, key_sizes)
 
     def _note_damage(self, offset: int, size: int, reason: str) -> None:
         self.damage.append(Damage(self.files[0], offset, offset + size, reason))

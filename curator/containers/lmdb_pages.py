@@ -11,33 +11,38 @@ from typing import NamedTuple
 
 import numpy as np
 
+from curator.arrays import Ints, Mask, distinct
+from curator.containers.lmdb_leaves import IN_OVERFLOW_PAGES, LEAF, NODE, Leaves, Paging, read_usual_leaves
 from curator.containers.source import MAX_RECORD_BYTES
 from curator.containers.streams import FileStream
 from curator.errors import CuratorError
 
 _MAGIC = (0xBEEFC0DE).to_bytes(4, "little")
 _BRANCH = 1
-_LEAF = 2
-_IN_OVERFLOW_PAGES = 1
 _NAMED_DATABASE = 2
 _SEVERAL_VALUES = 4
-_NODE = struct.Struct("<IHH")
 _VERSION_0_9 = 1
 _VERSION_1_0 = 3
 _MAX_DEPTH = 32
 _KEPT_PAGES = 64
+_BYTES_AT_ONCE = 2 << 20
 _PAGE_SIZES = [1 << bits for bits in range(8, 17)]
 
 
 class Page(NamedTuple):
-    """A leaf's entries, with the places of their values in the file; or why a page cannot be read."""
+    """A leaf's entries, with the places of their values in the file."""
 
     offset: int
     keys: list[bytes]
     spans: list[tuple[int, int]]
     unread: list[str]
     """The entries that are sound but are no records, such as named databases."""
-    fault: str | None = None
+
+    def as_leaves(self) -> Leaves:
+        """Return the same entries as arrays."""
+        key_sizes = np.array([len(key) for key in self.keys], np.int64)
+        spans = np.array(self.spans, np.int64).reshape(-1, 2)
+        return Leaves(self.offset, b"".join(self.keys), key_sizes, spans, self.unread)
 
 
 class _Meta(NamedTuple):
@@ -82,7 +87,7 @@ class PageTree:
                 f"{(meta.last_page + 1) * self.page_size:,} bytes. The copy or download did not finish."
             )
 
-    def leaves(self) -> Iterator[Page]:
+    def leaves(self) -> Iterator[Leaves]:
         """Yield the leaves in key order. A corrupt page takes the place of all that lay under it."""
         return self._leaves(self._root) if self.entries else iter(())
 
@@ -125,30 +130,49 @@ class PageTree:
         if not meta.free_entries:
             return 0
         for page in self._leaves(meta.free_root):
-            for start, size in page.spans:
+            for start, size in page.spans.tolist():
                 value = np.frombuffer(self._stream.read_exactly(start, size), word, size // word.itemsize)
                 numbers = value[1 : 1 + int(value[0])] if len(value) else value
                 found.update(numbers[(numbers >= self._pages) & (numbers <= meta.last_page)].tolist())
         return len(found)
 
-    def _leaves(self, root: int) -> Iterator[Page]:
-        waiting = [root]
-        seen = bytearray(self._pages)
+    def _leaves(self, root: int) -> Iterator[Leaves]:
+        """Walk a tree. Neighbours are read together if all are usual leaves, and otherwise one by one."""
+        waiting = [[root]]
+        seen = np.zeros(self._pages, bool)
+        pages_at_once = _BYTES_AT_ONCE // self.page_size
         while waiting:
-            number = waiting.pop()
-            try:
-                if seen[number]:
-                    raise ValueError("it is reached twice")
-                seen[number] = True
-                page, children = self._read(number)
-            except (ValueError, IndexError, struct.error) as error:
-                cause = error if isinstance(error, ValueError) else "it points outside itself or the file"
-                offset = min(number, self._pages) * self.page_size
-                page = Page(offset, [], [], [], f"a page cannot be read: {cause}")
-                children = []
-            waiting += reversed(children)
-            if not children:
-                yield page
+            numbers = waiting.pop()
+            if len(numbers) == 1:
+                found, children = self._visit(numbers[0], seen)
+                starts = range(0, len(children), pages_at_once)
+                waiting += [children[start : start + pages_at_once] for start in reversed(starts)]
+                if not children:
+                    yield found
+            elif leaves := self._visit_together(np.array(numbers), seen):
+                yield leaves
+            else:
+                waiting += [[number] for number in reversed(numbers)]
+
+    def _visit(self, number: int, seen: Mask) -> tuple[Leaves, list[int]]:
+        try:
+            if seen[number]:
+                raise ValueError("it is reached twice")
+            seen[number] = True
+            page, children = self._read(number)
+        except (ValueError, IndexError, OverflowError, struct.error) as error:
+            cause = error if isinstance(error, ValueError) else "it points outside itself or the file"
+            offset = min(number, self._pages) * self.page_size
+            return Leaves(offset, fault=f"a page cannot be read: {cause}"), []
+        return Leaves(page.offset) if children else page.as_leaves(), children
+
+    def _visit_together(self, numbers: Ints, seen: Mask) -> Leaves | None:
+        if numbers.max() >= self._pages or seen[numbers].any() or len(distinct(numbers)) < len(numbers):
+            return None
+        paging = Paging(self._pages, self.page_size, self._header, self._word, self._is_old)
+        leaves = read_usual_leaves(self._stream, paging, numbers)
+        seen[numbers] = leaves is not None
+        return leaves
 
     def _meta(self, offset: int) -> _Meta:
         # Two trees: free pages, then data.
@@ -171,15 +195,15 @@ class PageTree:
         header = self._header
         data = bytes(self._stream.read_at(origin, self.page_size))
         kind, lower = struct.unpack_from("<HH", data, header - 6)
-        if kind & 0xFF not in (_BRANCH, _LEAF) or struct.unpack_from(f"<{self._word}", data)[0] != number:
+        if kind & 0xFF not in (_BRANCH, LEAF) or struct.unpack_from(f"<{self._word}", data)[0] != number:
             raise ValueError("its header is corrupt")
         base = 0 if self._is_old else header  # Version 1.0 counts from the end of the header.
         page = Page(origin, [], [], [])
         children = []
         node_count = max(lower + base - header, 0) // 2
         for pointer in struct.unpack_from(f"<{node_count}H", data, header):
-            size, flags, key_size = _NODE.unpack_from(data, base + pointer)
-            key = base + pointer + _NODE.size
+            size, flags, key_size = NODE.unpack_from(data, base + pointer)
+            key = base + pointer + NODE.size
             if kind & _BRANCH:
                 children.append(size | flags << 32 if self._word == "Q" else size)
                 page.keys.append(data[key : key + key_size])
@@ -191,7 +215,7 @@ class PageTree:
                 name = data[key : key + key_size].rstrip(b"\0").decode(errors="backslashreplace")
                 page.unread.append(f"{what} “{name}”")
                 continue
-            if flags == _IN_OVERFLOW_PAGES:
+            if flags == IN_OVERFLOW_PAGES:
                 start = struct.unpack_from(f"<{self._word}", data, start)[0] * self.page_size + header
                 end = self._pages * self.page_size
             elif flags:

@@ -3,6 +3,10 @@
 from __future__ import annotations
 
 import functools
+import threading
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import Any, NamedTuple, Protocol
 
 from zlib_ng import zlib_ng
@@ -11,7 +15,11 @@ from curator.containers.files import FileStream as FileStream
 
 WINDOW_BITS = {"gzip": 31, "zlib": 15}
 _CHUNK = 4 << 20
-_FEED = 1 << 16
+_SHORTEST_FEED = 1 << 16
+_FEED_DIVISOR = 256
+"""How much shorter the feeds get each time that corrupt data is approached again."""
+_CHUNKS_AHEAD = 4
+_CHUNKS_BEHIND = 4
 
 
 class Stream(Protocol):
@@ -45,6 +53,7 @@ class InflatedStream:
         self._packed = packed
         self._compression = compression
         self.checkpoints = {0: _Checkpoint(0, None)}
+        self._ahead: _ReadAhead | None = None
 
     def read_at(self, offset: int, size: int) -> memoryview:
         out = bytearray()
@@ -52,13 +61,29 @@ class InflatedStream:
             number, skip = divmod(offset + len(out), _CHUNK)
             while number not in self.checkpoints:
                 last = len(self.checkpoints) - 1
-                if len(_chunk(self, last)) < _CHUNK:
+                if len(self._chunk(last)) < _CHUNK:
                     return memoryview(out)
-            chunk = _chunk(self, number)
+            chunk = self._chunk(number)
             out += memoryview(chunk)[skip : skip + size - len(out)]
             if len(chunk) < _CHUNK:
                 break
         return memoryview(out)
+
+    @contextmanager
+    def reading_ahead(self) -> Iterator[None]:
+        """Inflate on another thread meanwhile, a little ahead of a reader that goes from start to end."""
+        pool = ThreadPoolExecutor(1, "curator-inflating")
+        self._ahead = _ReadAhead(self, pool)
+        try:
+            yield
+        finally:
+            self._ahead = None
+            pool.shutdown(cancel_futures=True)
+
+    def _chunk(self, number: int) -> bytes:
+        ahead = self._ahead
+        chunk = ahead.take(number) if ahead else None
+        return _cached_chunk(self, number) if chunk is None else chunk
 
     def peek(self, size: int) -> bytes:
         """Return the first bytes, without inflating a whole chunk."""
@@ -72,17 +97,21 @@ class InflatedStream:
         return data
 
     def _inflate(
-        self, start: _Checkpoint, size: int, bytewise_from: int | None = None
+        self, start: _Checkpoint, size: int, short_feeds: Sequence[tuple[int, int]] = ()
     ) -> tuple[bytes, _Checkpoint]:
+        """Inflate up to `size` bytes. Each of `short_feeds` is an offset, and the feeds' size from there."""
         at = start.offset
         inflater = start.inflater and start.inflater.copy()
         parts: list[bytes] = []
         wanted = size
         while wanted:
-            is_bytewise = bytewise_from is not None and at >= bytewise_from
-            feed = self._packed.read_at(at, 1 if is_bytewise else _FEED)
+            usual_size = max(wanted // 4, _SHORTEST_FEED)  # Few calls, since each must wait for the GIL.
             if inflater is None:
-                padding = len(feed) - len(bytes(feed).lstrip(b"\0"))
+                usual_size = _SHORTEST_FEED  # The member may be tiny.
+            feed_size = min([usual_size, *(short for offset, short in short_feeds if at >= offset)])
+            feed = self._packed.read_at(at, feed_size)
+            if inflater is None:
+                padding = len(feed) - len(bytes(feed).lstrip(b"\0")) if feed[:1] == b"\0" else 0
                 if padding:
                     at += padding
                     continue
@@ -92,8 +121,10 @@ class InflatedStream:
             try:
                 part = inflater.decompress(feed, wanted)
             except zlib_ng.error:  # type: ignore[misc]  # Its stub declares an instance.
-                if not is_bytewise:  # The failed call took sound bytes with it. Go again, a byte at a time.
-                    return self._inflate(start, size, bytewise_from=at)
+                if feed_size > 1:  # The failed call took sound bytes with it. Go again, in shorter steps.
+                    return self._inflate(
+                        start, size, [*short_feeds, (at, max(feed_size // _FEED_DIVISOR, 1))]
+                    )
                 self.fault = f"the compressed data is corrupt at byte {at:,} of the file"
                 break
             parts.append(part)
@@ -114,8 +145,32 @@ class InflatedStream:
         self._packed.close()
 
 
+class _ReadAhead:
+    """The chunks around the place that one thread has reached. Other threads inflate their own."""
+
+    def __init__(self, stream: InflatedStream, pool: ThreadPoolExecutor) -> None:
+        self._stream = stream
+        self._pool = pool
+        self._reader = threading.get_ident()
+        self._chunks: dict[int, Future[bytes]] = {}
+        self._next = 0
+
+    def take(self, number: int) -> bytes | None:
+        """Return a chunk, or None if it is out of reach."""
+        if threading.get_ident() != self._reader or number > self._next:
+            return None
+        while self._next <= number + _CHUNKS_AHEAD:
+            self._chunks[self._next] = self._pool.submit(self._inflate, self._next)
+            self._chunks.pop(self._next - _CHUNKS_AHEAD - _CHUNKS_BEHIND, None)
+            self._next += 1
+        return self._chunks[number].result() if number in self._chunks else None
+
+    def _inflate(self, number: int) -> bytes:
+        return self._stream.inflate_chunk(number) if number in self._stream.checkpoints else b""
+
+
 @functools.lru_cache(maxsize=8)  # One cache for all streams, so that memory does not grow with the shards.
-def _chunk(stream: InflatedStream, number: int) -> bytes:
+def _cached_chunk(stream: InflatedStream, number: int) -> bytes:
     return stream.inflate_chunk(number)
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from curator.arrays import Ints, Mask, at_every_byte, runs
+from curator.arrays import Ints, at_every_byte, runs
 from curator.containers import checksums
 from curator.containers.checksums import FOOTER, HEADER, is_header, masked_crc
 from curator.containers.format import ContainerFormat, Framework
@@ -26,6 +26,7 @@ from curator.containers.source import (
     past_limit,
 )
 from curator.containers.streams import InflatedStream, Stream, compression_of
+from curator.containers.tfrecord_lengths import follow_lengths, unpack_length
 from curator.containers.writer import FileWriter
 from curator.containers.wrong_files import line_ending_hint
 from curator.errors import CuratorError
@@ -40,10 +41,10 @@ _GAP_REASON = (
 _SHARD_NAME = re.compile(r".*(\.(tfrecords?|tfrec|tfr|records?)\b.*|\d-of-\d+(\.gz)?)")
 _FRAMING = HEADER + FOOTER
 _BLOCK = 1 << 20
+_LARGEST_BLOCK = 8 << 20
 _HEADERS_AT_ONCE = 256
 _SEARCHED_FOR_HEADER = 16 << 20
 _LARGE_RECORD = 16 << 10
-_unpack_length = struct.Struct("<Q").unpack_from
 
 
 class TFRecordSource(FramedSource):
@@ -57,6 +58,8 @@ class TFRecordSource(FramedSource):
         """What to add to each reason for damage. It is None until the first damage is met."""
         self._at = 0
         self._mean_size = 0.0
+        self._block_size = _BLOCK
+        self._largest_block = _BLOCK if is_remote(path) else _LARGEST_BLOCK
         self._seeks_freely = compression == "none" and not is_remote(path)
 
     def read(self, number: int) -> bytes:
@@ -98,18 +101,10 @@ class TFRecordSource(FramedSource):
         return bool(self._stream.read_at(end - 1, 1))
 
     def _walk_block(self) -> tuple[Ints, Ints]:
-        """Follow the lengths through one block, then keep those that precede the first bad one."""
-        block = self._stream.read_at(self._at, _BLOCK)
-        found = list[int]()
-        at = 0
-        last = len(block) - HEADER
-        unpack_length = _unpack_length  # A local name is quicker in this loop.
-        while at <= last:
-            found.append(at)
-            at += unpack_length(block, at)[0] + _FRAMING
-        offsets = np.fromiter(found, np.int64, len(found))
-        sound: Mask = checksums.sound_headers(block, offsets)
-        offsets = offsets if sound.all() else offsets[: sound.argmin()]
+        """Follow the lengths through one block. Blocks grow for as long as no damage is met."""
+        block = self._stream.read_at(self._at, self._block_size)
+        offsets = follow_lengths(block, self._mean_size)
+        self._block_size = min(2 * self._block_size, self._largest_block)
         return offsets + self._at, at_every_byte(block, "<u4")[offsets].astype(np.int64)
 
     def _walk_headers(self) -> tuple[Ints, Ints]:
@@ -123,7 +118,7 @@ class TFRecordSource(FramedSource):
                 break
             offsets.append(at)
             headers.append(header)
-            at += _unpack_length(header)[0] + _FRAMING
+            at += unpack_length(header)[0] + _FRAMING
         joined = b"".join(headers)
         places = np.arange(len(headers)) * HEADER
         sound = checksums.sound_headers(joined, places)
@@ -133,9 +128,10 @@ class TFRecordSource(FramedSource):
 
     def _resynchronise(self) -> bool:
         """Note the damage here, and move to the next record. Return False if there is none."""
+        self._block_size = _BLOCK
         at = self._at
         header = self._stream.read_at(self._at, HEADER)
-        declared = _unpack_length(header)[0] if is_header(header) else None
+        declared = unpack_length(header)[0] if is_header(header) else None
         if declared is not None and declared > MAX_RECORD_BYTES:
             self._at = self._after_long_record(declared)
             self._note_damage(at, self._at, past_limit(declared))

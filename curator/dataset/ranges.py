@@ -73,6 +73,11 @@ def ranges_of(dataset: Dataset, size: int = RANGE_BYTES) -> list[Range]:
     return ranges
 
 
+def key_of_whole(source: Source) -> object:
+    """Return the key of a range that is all of an indexed source."""
+    return Range(source.path, source.revisions(), 0, 0, len(source), None).key
+
+
 def _can_open_part(source: Source) -> bool:
     return source.index_buffers(0, 0) is not None or source.opener(0, 0) is not None
 
@@ -91,22 +96,22 @@ def index_dataset(dataset: Dataset, progress: Progress = SILENT, executor: Execu
 
 
 def _index_source(source: Source, progress: Progress) -> None:
-    if not _load_cached_index(source):
+    if not load_cached_index(source):
         source.index(progress)
-        _cache_index(source)
+        cache_index(source)
 
 
 def _index_on_cluster(dataset: Dataset, executor: Executor, progress: Progress) -> None:
     due = [
         source
         for source in dataset.sources
-        if not (source.indexed or source.index_buffers(0, 0) is None or _load_cached_index(source))
+        if not (source.indexed or source.index_buffers(0, 0) is None or load_cached_index(source))
     ]
     jobs = [(source.path, source.revisions()) for source in due]
     for source, (index, damage) in zip(due, executor.map(find_records, jobs, progress), strict=True):
         source.restore_index(index)
         source.damage = damage
-        _cache_index(source)
+        cache_index(source)
 
 
 def find_records(
@@ -126,13 +131,15 @@ def _index_key(source: Source) -> object:
     return "index", _content_key(source.path, source.revisions())
 
 
-def _load_cached_index(source: Source) -> bool:
+def load_cached_index(source: Source) -> bool:
+    """Give a source the index that the cache has for it. Return whether there is one."""
     if (buffers := cache.load(_index_key(source))) is not None:
         source.restore_index(buffers)
     return buffers is not None
 
 
-def _cache_index(source: Source) -> None:
+def cache_index(source: Source) -> None:
+    """Keep a source's index, unless it is small or damaged."""
     worthwhile = source.size >= cache.WORTHWHILE_BYTES and not source.damage
     index = source.index_buffers(0, len(source)) if worthwhile else None
     if index is not None:

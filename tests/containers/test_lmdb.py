@@ -188,3 +188,40 @@ def test_keys_out_of_order_are_refused(tmp_path):
     with pytest.raises(CuratorError, match="out of order"), create(tmp_path / "db", Form("lmdb")) as writer:
         writer.write(b"", b"b")
         writer.write(b"", b"a")
+
+
+@pytest.mark.parametrize("version", [0, 1])
+def test_corrupt_leaves_read_together_as_they_do_one_by_one(tmp_path, monkeypatch, version):
+    chance = random.Random(version)
+    with (
+        lmdb.open(str(tmp_path), lib_version=version, lock=False) as database,
+        database.begin(write=True) as writing,
+    ):
+        for number in range(300):
+            writing.put(b"%d" % number, chance.randbytes(chance.choice([0, 7, 90, 90, 90, 300] * 9 + [5000])))
+    file = tmp_path / "data.mdb"
+    sound = file.read_bytes()
+    with closing(open_source(tmp_path)) as source:
+        groups = list(source._tree.leaves())
+    assert [len(each.spans) for each in groups] == [300]
+    entry_starts = [offset - 8 for offset, _ in groups[0].spans.tolist()]
+
+    def indexed():
+        with closing(open_source(tmp_path)) as source:
+            source.index()
+            return source.index_buffers(0, len(source)), source.damage
+
+    damaged = 0
+    for _ in range(150):
+        data = bytearray(sound)
+        near = chance.choice(
+            [chance.choice(entry_starts) - 4, chance.randrange(2, len(sound) // 4096) * 4096]
+        )
+        data[near + chance.randrange(24)] = chance.choice([0, 1, 2, 16, 255])
+        file.write_bytes(data)
+        together = indexed()
+        with monkeypatch.context() as patch:
+            patch.setattr("curator.containers.lmdb_pages.read_usual_leaves", lambda *_: None)
+            assert together == indexed()
+        damaged += bool(together[1])
+    assert 0 < damaged < 150

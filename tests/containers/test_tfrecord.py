@@ -13,6 +13,7 @@ from curator.containers import DamagedRecord, Form, create, open_source, write_t
 from curator.containers.checksums import masked_crc
 from curator.containers.source import MAX_RECORD_BYTES
 from curator.containers.tfrecord import MAX_INFLATED_GAP, frame
+from curator.containers.tfrecord_lengths import follow_lengths
 from curator.errors import CuratorError
 from tests.support.datasets import payloads
 from tests.support.sources import flip, survey
@@ -203,3 +204,22 @@ def test_a_file_that_shrinks_while_open_is_refused(path):
         path.write_bytes(b"")
         with pytest.raises(CuratorError, match="cut short since"):
             source.read(2)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_lengths_are_followed_in_lanes_as_they_are_one_by_one(seed):
+    """Payloads may hold frames themselves, be far longer or shorter than expected, or be damaged."""
+    chance = random.Random(seed)
+    odd_ones = [[], [frame(b"inner") * 5], [bytes(30_000)], [b""] * 400][seed % 4]
+    kinds = [chance.randbytes(size) for size in range(40)] + [bytes(30)] * 9
+    contents = chance.choices(kinds, k=6000)
+    for _ in range(seed):
+        at = chance.randrange(len(contents))
+        contents[at:at] = odd_ones if len(odd_ones) > 1 else odd_ones * 20
+    block = bytearray(b"".join(map(frame, contents)))
+    offsets = np.cumsum([0, *(len(each) + 16 for each in contents[:-1])]).tolist()
+    assert follow_lengths(block, 20).tolist() == offsets
+    assert follow_lengths(block[: offsets[-9] + 11], 20).tolist() == offsets[:-9]
+    bad = chance.randrange(len(offsets))
+    block[offsets[bad] + chance.randrange(12)] ^= 1 << chance.randrange(8)
+    assert follow_lengths(block, 20).tolist() == offsets[:bad]

@@ -2,12 +2,15 @@
 
 import os
 import pickle
+import shutil
+import threading
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from curator import cache, folders
-from curator.containers import write_tfrecord
+from curator.containers import streams, write_tfrecord
 from curator.dataset.columns import scan_columns
 from curator.dataset.columns.features import feature_names
 from curator.dataset.columns.rare import ALWAYS_WIDE
@@ -149,3 +152,51 @@ def test_rare_features_take_no_room_in_other_records(tmp_path):
     columns = scanned(write_examples(tmp_path / "data", [{f"word{at}": 1} for at in range(1050)]))
     assert len(columns.feature_counts) == 1050
     assert len(feature_names(columns.records)) == ALWAYS_WIDE
+
+
+@pytest.fixture
+def large_gzip(tmp_path, monkeypatch):
+    """Many chunks, of which the last record is no Example."""
+    monkeypatch.setattr(streams, "_CHUNK", 1 << 20)
+    random = np.random.default_rng(0)
+    records = [mtcnn_record(at % 4) | {"image/encoded": random.bytes(48 * 48 * 3)} for at in range(4)]
+    good = payloads(write_examples(tmp_path / "few", records))
+    write_tfrecord(tmp_path / "large", [*good * 400, b"\xff"], "gzip")
+    monkeypatch.setattr(cache, "WORTHWHILE_BYTES", 1 << 12)
+    return tmp_path / "large"
+
+
+def test_a_compressed_file_is_inflated_once_and_cached(large_gzip, monkeypatch):
+    inflated, inflate = [], streams.InflatedStream.inflate_chunk
+    with open_document([large_gzip]) as document:
+        monkeypatch.setattr(
+            streams.InflatedStream, "inflate_chunk", lambda *both: inflated.append(both[1]) or inflate(*both)
+        )
+        first = scan_columns(document.dataset, document.layout)
+        assert inflated[:11] == list(range(11))
+        assert len(inflated) <= 12  # The last record is read again, to be decoded.
+    stored = entries()
+    assert plain(scanned(large_gzip)) == plain(first)
+    assert (len(stored), entries()) == (2, stored)
+
+
+@pytest.mark.parametrize("spoil", [bytes, lambda data: data[:-900], lambda data: data[:-900] + bytes(900)])
+def test_one_pass_finds_what_indexing_first_does(large_gzip, spoil):
+    shards = [write_examples(large_gzip.with_name("small"), [mtcnn_record(0)]), large_gzip]
+    large_gzip.write_bytes(spoil(large_gzip.read_bytes()))
+    with open_document(shards) as one, open_document(shards) as other:
+        in_one_pass = scan_columns(one.dataset, one.layout)
+        shutil.rmtree(folders.cache("scans"))
+        other.dataset.index()
+        in_two = scan_columns(other.dataset, other.layout)
+    assert (plain(in_one_pass), in_one_pass.damage) == (plain(in_two), in_two.damage)
+    assert bool(in_two.damage) == (spoil is not bytes)
+
+
+def test_a_cancelled_pass_leaves_no_thread_and_can_be_run_again(large_gzip):
+    with open_document([large_gzip]) as document:
+        seen = [0.0]
+        with pytest.raises(Cancelled):
+            scan_columns(document.dataset, document.layout, Progress(seen.append, lambda: seen[-1] >= 0.3))
+        assert not [each for each in threading.enumerate() if "inflating" in each.name]
+        assert len(scan_columns(document.dataset, document.layout)) == 1601

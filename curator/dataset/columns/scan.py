@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -12,6 +13,7 @@ import pyarrow as pa
 from curator import cache
 from curator.arrays import NO_INTS
 from curator.containers import Batch
+from curator.containers.framed import FramedSource
 from curator.containers.source import BATCH_BYTES, merge_damage
 from curator.dataset.columns import arrow, features
 from curator.dataset.columns.scanner import Scanner
@@ -19,9 +21,17 @@ from curator.dataset.columns.shapes import SHAPE_KINDS
 from curator.dataset.columns.tables import Columns, without_names
 from curator.dataset.dataset import Dataset
 from curator.dataset.made_up import MadeUpSource
-from curator.dataset.ranges import RANGE_BYTES, Range, index_dataset, ranges_of
+from curator.dataset.ranges import (
+    RANGE_BYTES,
+    Range,
+    cache_index,
+    index_dataset,
+    key_of_whole,
+    load_cached_index,
+    ranges_of,
+)
 from curator.jobs import SILENT, Progress
-from curator.jobs.executors import Executor, Threads
+from curator.jobs.executors import Executor, Inline, Threads
 from curator.layouts import Layout
 
 _CACHE_VERSION = 4
@@ -37,10 +47,24 @@ def scan_columns(
     dataset: Dataset, layout: Layout, progress: Progress = SILENT, executor: Executor | None = None
 ) -> Columns:
     """Index, verify and scan whatever the cache does not know. `len(dataset)` grows meanwhile."""
-    index_dataset(dataset, progress.part(0, 0.25), executor)
     scanner = Scanner(dataset.message, without_names(layout))
-    jobs = [(scanner, ranges) for ranges in _divide_among_jobs(dataset)]
-    parts = (executor or Threads()).map(scan_ranges, jobs, progress.part(0.25, 1))
+    executor = executor or Threads()
+    compressed = _unindexed_compressed(dataset) if isinstance(executor, Inline | Threads) else []
+    share = sum(source.size for source in compressed) / max(dataset.size, 1)
+    in_one_pass = executor.map(partial(_scan_compressed, scanner), compressed, progress.part(0, share))
+
+    rest = progress.part(share, 1)
+    index_dataset(dataset, rest.part(0, 0.25), executor)
+    first_of = dict(zip(dataset.sources, dataset.firsts, strict=True))
+    by_first = {
+        first_of[source]: columns.shift_numbers(first_of[source])
+        for source, columns in zip(compressed, in_one_pass, strict=True)
+        if len(columns)
+    }
+    jobs = [(scanner, ranges) for ranges in _divide_among_jobs(dataset) if ranges[0].first not in by_first]
+    for (_, ranges), columns in zip(jobs, executor.map(scan_ranges, jobs, rest.part(0.25, 1)), strict=True):
+        by_first[ranges[0].first] = columns
+    parts = [by_first[first] for first in sorted(by_first)]
     cache.trim()
     columns = Columns.concatenate(parts or [scanner.decode(NO_INTS, [])])
 
@@ -50,6 +74,22 @@ def scan_columns(
         damage.append(source.payload_damage(number_in_source))
     records = columns.records.append_column("source", _source_names(dataset))
     return replace(columns, records=records, damage=tuple(merge_damage(damage))).with_class_names(layout)
+
+
+def _unindexed_compressed(dataset: Dataset) -> list[FramedSource]:
+    """Find the sources that would be inflated twice if they were indexed first."""
+    framed = [source for source in dataset.sources if isinstance(source, FramedSource)]
+    compressed = [source for source in framed if source.form.compression != "none"]
+    large = [source for source in compressed if source.size >= cache.WORTHWHILE_BYTES]
+    return [source for source in large if not source.indexed and not load_cached_index(source)]
+
+
+def _scan_compressed(scanner: Scanner, source: FramedSource, progress: Progress) -> Columns:
+    """Index and scan a source in one pass, and cache the results. Its records are numbered from 0."""
+    columns = scanner.scan_while_indexing(source, progress)
+    cache_index(source)
+    _cache_columns(scanner, key_of_whole(source), columns)
+    return columns
 
 
 def scan_ranges(job: tuple[Scanner, Sequence[Range]], progress: Progress) -> Columns:
@@ -98,16 +138,24 @@ def _range_bytes(dataset: Dataset) -> int:
 
 def _scan_range(scanner: Scanner, part: Range, progress: Progress) -> Columns:
     """Scan a range, or load it from the cache. Its records are numbered from 0."""
-    key = ("columns", _CACHE_VERSION, list(SHAPE_KINDS), part.key, scanner.key)
-    if (buffers := cache.load(key)) is not None:
+    if (buffers := cache.load(_columns_key(scanner, part.key))) is not None:
         return Columns.from_tables([pa.ipc.open_stream(buffer).read_all() for buffer in buffers])
     with part.open(progress) as source:
         source.batch_bytes = _READ_AT_ONCE
         columns = scanner.scan_source(source, progress)
-        # Sizes that come from other files can change while the source does not.
-        if source.size >= cache.WORTHWHILE_BYTES and scanner.layout.image.encoding != "path":
-            cache.store(key, [_table_writer(table) for table in columns.tables])
+        if source.size >= cache.WORTHWHILE_BYTES:
+            _cache_columns(scanner, part.key, columns)
     return columns
+
+
+def _columns_key(scanner: Scanner, range_key: object) -> object:
+    return "columns", _CACHE_VERSION, list(SHAPE_KINDS), range_key, scanner.key
+
+
+def _cache_columns(scanner: Scanner, range_key: object, columns: Columns) -> None:
+    # Sizes that come from other files can change while the source does not.
+    if scanner.layout.image.encoding != "path":
+        cache.store(_columns_key(scanner, range_key), [_table_writer(table) for table in columns.tables])
 
 
 def _pooled_payloads(ranges: Sequence[Range], progress: Progress) -> Iterator[list[bytes | None]]:

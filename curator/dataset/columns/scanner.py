@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import closing
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from curator.arrays import Ints
+from curator.arrays import NO_INTS, Ints
 from curator.containers import Batch, DamagedRecord, Source
+from curator.containers.framed import FramedSource
+from curator.containers.source import BATCH_BYTES
 from curator.dataset.columns import arrays, features
 from curator.dataset.columns.arrow import Column
 from curator.dataset.columns.decoded import RECORDS_AT_ONCE, DecodingReader, decode_columns
@@ -67,6 +70,15 @@ class Scanner:
             return self.scan(source.batches(), numbers, source.read, progress)
         return self._complete([chunk], numbers, source.read, progress)
 
+    def scan_while_indexing(self, source: FramedSource, progress: Progress) -> Columns:
+        """Do as `scan_source` does, in the very pass that finds the records."""
+        parts = []
+        with closing(source.batches_while_indexing(progress)) as batches:
+            for group in _groups_of(batches):
+                numbers = np.arange(group[0].first, group[-1].first + len(group[-1]))
+                parts.append(self.scan(group, numbers, source.read, Progress(cancelled=progress.cancelled)))
+        return Columns.concatenate(parts or [self.decode(NO_INTS, [])])
+
     def scan(
         self, batches: Iterable[Batch], numbers: Ints, read: PayloadReader, progress: Progress = SILENT
     ) -> Columns:
@@ -108,6 +120,18 @@ def read_features(batch: Batch, message: Message, names: Collection[str]) -> dic
     """Return the columns of these features, with no value left out."""
     attempts = (each.read_features(batch, message, names) for each in READERS if each.reads_message(message))
     return next(columns for columns in attempts if columns is not None)
+
+
+def _groups_of(batches: Iterable[Batch]) -> Iterator[list[Batch]]:
+    """Gather batches until there are enough to be worth a scan's fixed cost."""
+    group = []
+    for batch in batches:
+        group.append(batch)
+        if sum(len(each.buffer) for each in group) >= BATCH_BYTES:
+            yield group
+            group = []
+    if group:
+        yield group
 
 
 def _cancellable(batches: Iterable[Batch], progress: Progress) -> Iterable[Batch]:
