@@ -199,3 +199,28 @@ def test_a_caffe_database_becomes_pictures_and_classes(tmp_path):
     assert [each["cls"] for each in library_samples(tmp_path / "a.tar")] == [label for label, _ in wanted]
     with curator.open(tmp_path / "a.tar") as records:
         assert [(item.label, item.image.tobytes()) for item in records] == wanted
+
+
+def test_landmarks_without_boxes_pass_the_checks(tmp_path):
+    example = {
+        "image/encoded": photo(),
+        "landmarks": [10.0, 12.0, 30.0, 12.0, 20.0, 20.0, 12.0, 30.0, 28.0, 30.0],
+    }
+    with curator.open(write_examples(tmp_path / "a.tfrecord", [example])) as records:
+        records.export(tmp_path / "a.tar", format="webdataset")
+    with curator.open(tmp_path / "a.tar") as records:
+        assert records[0].annotation.points.ravel().tolist() == example["landmarks"]
+        assert not errors(records)
+
+
+def test_crops_and_chosen_features_keep_their_keys(tmp_path):
+    path = write_tar(tmp_path / "a.tar", face_members(0, [BOX, [0.5, 0.5, 1, 1]]))
+    with curator.open(path) as records:
+        records.export(tmp_path / "crops.tar", crop_objects=True, allow_loss=True)
+        records.export(tmp_path / "bare.tar", keep_features=["image"])
+    crops = library_samples(tmp_path / "crops.tar")
+    assert [(each["__key__"], each["json"]["width"]) for each in crops] == [
+        ("000000000", 16),
+        ("000000000_1", 32),
+    ]
+    assert library_samples(tmp_path / "bare.tar") == [{"__key__": "000000000", "jpg": photo(), "json": {}}]

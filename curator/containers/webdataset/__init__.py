@@ -18,7 +18,8 @@ from curator.errors import Malformed
 
 _ARCHIVE_NAME = re.compile(r"(?P<stem>.*)\.(tar|tar\.gz|tgz)", re.IGNORECASE)
 _OF_ANOTHER_DATASET = re.compile(
-    r"\.(tfrecords?|tfrec|mdb|ldb|sst|rec|tar|tgz|zip)\b|\d-of-\d+$|(^|/)(annotations|imagesets|jpegimages|labels)/",
+    r"\.(tfrecords?|tfrec|mdb|ldb|sst|rec|tar|tgz|zip)\b|\d-of-\d+$"  # Shards and databases.
+    r"|(^|/)(annotations|imagesets|jpegimages|labels)/",  # The folders of annotation sets.
     re.IGNORECASE,
 )
 _PEEKED_BYTES = 32 << 10
@@ -102,7 +103,7 @@ FORMAT = ContainerFormat(
     title="WebDataset",
     suffix=".tar",
     message="webdataset_sample",
-    export_layouts=("webdataset-detection", "webdataset-classification"),
+    export_layouts=("webdataset-detection", "webdataset-classification", "webdataset-landmarks"),
     recognise=recognise,
     guess=recognise_damaged,
     is_archive_name=lambda name: _ARCHIVE_NAME.fullmatch(name) is not None,

@@ -113,5 +113,9 @@ def _best_of(names: tuple[str, ...], source: Layout, keeps_shapes: bool) -> str:
         boxes = built_in()[name].boxes
         return (boxes is not None) != keeps_shapes, boxes is not None and boxes.single != is_single
 
+    if keeps_shapes and source.landmarks and not source.has_object_areas:
+        for name in names:
+            if built_in()[name].landmarks and not built_in()[name].boxes:
+                return name
     for_crops = [name for name in names if built_in()[name].traits.mtcnn_labels]
     return for_crops[0] if for_crops and source.traits.mtcnn_labels else min(names, key=misfit)

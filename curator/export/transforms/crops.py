@@ -11,6 +11,7 @@ from curator.layouts.layout import LabelSpec, ObjectSpec
 from curator.layouts.shapes import attributes
 from curator.layouts.shapes.unmodelled import Motion
 from curator.messages import Feature
+from curator.messages.registry import is_stated
 
 
 def as_classified(layout: Layout) -> Layout:
@@ -40,7 +41,8 @@ def object_crops(working: WorkingRecord, layout: Layout, lost: list[str]) -> Ite
         annotation = frame.annotation
     rasters = geometry.decode_rasters(frame)
     lists = attributes.list_names(frame.layout, frame.record)
-    emptied = [*rasters, *lists] if working.message.has_free_features else [*rasters]
+    takes_any_length = working.message.has_free_features and not is_stated(working.message)
+    emptied = [*rasters, *lists] if takes_any_length else [*rasters]
     blank = working.patched({name: _stand_in(frame.record[name]) for name in emptied})
     for index, box in enumerate(annotation.boxes):
         window = geometry.window_of(box, annotation.size)

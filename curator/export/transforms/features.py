@@ -21,8 +21,9 @@ def is_kept(name: str, keep: Collection[str], drop: Collection[str]) -> bool:
 
 
 def choose(working: WorkingRecord, keep: Collection[str], drop: Collection[str]) -> WorkingRecord:
-    """Remove the features that are not to be kept."""
-    return working.patched({name: None for name in working.frame.whole if not is_kept(name, keep, drop)})
+    """Remove the features that are not to be kept. A record cannot do without its key."""
+    names = [name for name in working.frame.whole if name != working.message.key_feature]
+    return working.patched({name: None for name in names if not is_kept(name, keep, drop)})
 
 
 def rename(working: WorkingRecord, names: Mapping[str, str]) -> WorkingRecord:
