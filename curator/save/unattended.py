@@ -24,7 +24,7 @@ def save_edits(document: Document, progress: Progress, start_format: str | None 
         )
     document.adopt_layout(snapshot.layout)
     if marks:
-        document.add_marks(marks)
+        document.add_marks(marks, snapshot.guesses)
     try:
         return save(document, progress.part(0.1, 1), start_format)
     except BaseException:

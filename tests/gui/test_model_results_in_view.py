@@ -1,15 +1,20 @@
 """What a model said shows in the sort box, the charts and the thumbnails, and is offered again later."""
 
 import shutil
+import threading
+
+from PySide6.QtCore import Qt
 
 from curator import folders
+from curator.audit import run
 from curator.charts import derived_charts
 from curator.document import Edit
 from curator.document.operations import Drop
+from curator.gui.commands import embeddings
 from curator.gui.render.thumbnails import make_thumbnail
 from tests.gui.dialogs import press_button
 from tests.gui.test_model_data_follows import labelled, mean_ap, predicted, suspects  # noqa: F401
-from tests.support.embedded import WRONG
+from tests.support.embedded import WRONG, write_labelled
 
 OFFER = "remembered models"
 
@@ -45,7 +50,6 @@ def test_scores_come_back_after_a_save_that_renumbers(ui, labelled):  # noqa: F8
 
 def test_predictions_come_back_with_a_set_that_was_saved(ui, predicted):  # noqa: F811
     ui.press("Ctrl+3", "Y")
-    assert ui.column(ui.window.docks.objects.list) == ["cat", "dog (model)"]
     before = mean_ap(ui)
     ui.save()
     reopen(ui, predicted)
@@ -113,3 +117,40 @@ def test_thumbnails_show_the_predictions_that_the_editor_shows(ui, predicted):  
     assert has_dashes()
     ui.press("Ctrl+3", "Shift+Y")
     assert not has_dashes()
+
+
+def test_an_accepted_object_has_a_star_that_save_as_keeps(ui, predicted):  # noqa: F811
+    table = ui.docks.objects.list
+
+    def stars():
+        cells = (table.model().index(row, 4) for row in range(table.model().rowCount()))
+        return [bool(cell.data(Qt.ItemDataRole.ToolTipRole)) for cell in cells]
+
+    ui.press("Ctrl+3")
+    assert table.isColumnHidden(4)
+    ui.press("Y")
+    assert not table.isColumnHidden(4)
+    assert stars() == [False, True]
+    ui.answer(predicted.with_name("copy.tfrecord")).press("Ctrl+Shift+S")
+    assert ui.session.document.dataset.name == "copy.tfrecord"
+    assert stars() == [False, True]
+
+
+def test_suspects_can_be_fixed_while_the_images_are_still_being_checked(ui, tmp_path, monkeypatch):
+    dataset, vectors = write_labelled(tmp_path)
+    ui.drop(dataset)
+    may_go_on = threading.Event()
+    request = run.AuditRequest
+    monkeypatch.setattr(run, "AuditRequest", lambda *parts: may_go_on.wait() and request(*parts))
+    try:
+        embeddings.read(ui.window.context, vectors)
+        ui.wait_until(lambda: sorted(listed(ui)) == WRONG)
+        worst = listed(ui)[0]
+        ui.press("J", wait=False)
+        ui.wait_until(lambda: ui.session.shown and ui.session.shown.number == worst)
+        ui.press("Y", wait=False)
+        assert ui.session.snapshot.changed.tolist() == [worst]
+    finally:
+        may_go_on.set()
+    ui.settle()
+    assert worst not in ui.session.findings.records("label-suspect")

@@ -3,6 +3,7 @@
 import numpy as np
 
 import curator
+from curator.gui.state.view_state import Page
 from tests.gui.dialogs import form
 from tests.support.embedded import NAMES, TRUTH, WRONG, write_boxed, write_labelled
 
@@ -65,5 +66,6 @@ def test_the_list_of_suspects_does_not_take_away_a_record_that_was_opened_meanwh
     number = ui.session.record_selection.number
     ui.window.workspace.audit_state.run()
     ui.window.commands["embeddings.suspects"].trigger()
-    ui.press("Ctrl+3")
+    ui.window.workspace.view.show_page(Page.EDITOR)  # A key would let the findings arrive first.
+    ui.settle()
     assert (ui.session.record_selection.number, len(listed(ui))) == (number, len(TRUTH))

@@ -165,7 +165,7 @@ def show_suspects(context: Context) -> None:
             context.session.status_message.emit("Click Suspect label to see the worst first.")
 
     context.shell.show_dock(Dock.FINDINGS)
-    context.workspace.audit_state.when_current(choose)
+    context.workspace.audit_state.when_reported(LABEL_CHECK, choose)
 
 
 def take_suggestion(context: Context) -> None:
@@ -189,7 +189,7 @@ def take_suggestion(context: Context) -> None:
             workspace.finding_selection.visit(seen)
             findings.step(context, 1)
 
-    workspace.audit_state.when_current(relabel)
+    workspace.audit_state.when_reported(LABEL_CHECK, relabel, seen.record if seen else None)
 
 
 def sort_by_outliers(context: Context) -> None:

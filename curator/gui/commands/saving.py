@@ -11,6 +11,7 @@ from curator import export as writing
 from curator.batch.jobs import suffix_for
 from curator.document import Snapshot
 from curator.document.attachments import renumber_attachments
+from curator.document.guesses import renumber_guesses
 from curator.document.renumbering import numbers_after_dropping, renumber, renumber_one
 from curator.errors import CuratorError, Remedy
 from curator.export import Plan
@@ -190,6 +191,7 @@ def _go_on_in(context: Context, out: Path, report: writing.Report, snapshot: Sna
         return
     marks = session.document.marks
     new_numbers = partial(numbers_after_dropping, dropped=snapshot.dropped)
+    guesses = renumber_guesses(session.snapshot.guesses, new_numbers)
     attachments = renumber_attachments(session.snapshot.attachments, new_numbers)
     number = session.record_selection.number or 0
 
@@ -198,6 +200,8 @@ def _go_on_in(context: Context, out: Path, report: writing.Report, snapshot: Sna
             session.set_layout(replace(snapshot.layout, label_map=session.layout.label_map))
             for tag, records in marks.items():
                 session.mark(tag, renumber(records, snapshot.dropped), True)
+            if guesses:
+                session.change_marks(lambda document: document.add_marks({}, guesses))
         if attachments:
             session.attach(attachments)
         session.record_selection.wait_for(renumber_one(number, snapshot.dropped))

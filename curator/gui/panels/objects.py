@@ -15,7 +15,8 @@ from curator.gui.widgets.panel import Panel
 from curator.gui.widgets.tables import Cell, ListTable, RowsModel
 from curator.layouts import Annotation
 
-_CLASS, _SIZE, _HIDE, _LOCK = range(4)
+_CLASS, _SIZE, _HIDE, _LOCK, _MODEL = range(5)
+_FROM_A_MODEL = "Taken from a model"
 _HOW_TO_DRAW = "Press R to draw a box, or P to place landmarks."
 
 
@@ -40,13 +41,15 @@ class ObjectsPanel(Panel):
         self.label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self._label_row = QWidget()
 
-        self._objects = RowsModel("Class", "Size", "", "")
+        self._objects = RowsModel("Class", "Size", "", "", "")
         self.list = ListTable(self._objects, "Objects", "")
         self.list.setSelectionMode(QTableView.SelectionMode.ExtendedSelection)
         self.list.horizontalHeader().hide()
         self.list.setColumnWidth(_SIZE, metrics.horizontalAdvance("0000 × 000") + 8)
         self.list.setColumnWidth(_HIDE, 26)
         self.list.setColumnWidth(_LOCK, 26)
+        self.list.setColumnWidth(_MODEL, 26)
+        self.list.horizontalHeader().moveSection(_MODEL, _SIZE)
 
         self._details = RowsModel("", "Pixels", "Stored")
         self.details = ListTable(self._details, "Selected object", "")
@@ -100,10 +103,10 @@ class ObjectsPanel(Panel):
         self.list.set_empty_text(f"No objects. {_HOW_TO_DRAW}" if can_draw else "No objects.")
         self.list.viewport().update()
         self._objects.show(len(annotation), partial(self._row, annotation, guessed))
+        self.list.setColumnHidden(_MODEL, not guessed)
         self._follow_selection()
 
     def _row(self, annotation: Annotation, guessed: list[int], index: int) -> list[Cell]:
-        name = _object_name(annotation, index)
         is_hidden = index in self._session.object_selection.hidden
         is_locked = index in self._session.object_selection.locked
         swatch = theme.class_swatch(object_class(annotation, index))
@@ -111,17 +114,18 @@ class ObjectsPanel(Panel):
         eye = theme.icon("eye-off") if is_hidden else theme.icon("eye", faint)
         lock = theme.icon("lock") if is_locked else theme.icon("unlock", faint)
         return [
-            Cell(f"{name} (model)" if index in guessed else name, swatch, muted=is_hidden),
+            Cell(_object_name(annotation, index), swatch, muted=is_hidden),
             Cell(_size_text(annotation, index), muted=True),
             Cell(icon=eye, tip="Hide or show (H)"),
             Cell(icon=lock, tip="Lock or unlock (L)"),
+            Cell(icon=theme.icon("model"), tip=_FROM_A_MODEL) if index in guessed else Cell(),
         ]
 
     def _follow_selection(self) -> None:
         selection = QItemSelection()
         model = self._objects
         for index in self._session.object_selection.selected:
-            selection.select(model.index(index, 0), model.index(index, _LOCK))
+            selection.select(model.index(index, 0), model.index(index, _MODEL))
         self.list.selectionModel().select(selection, QItemSelectionModel.SelectionFlag.ClearAndSelect)
 
     def _scroll_to_selected(self) -> None:

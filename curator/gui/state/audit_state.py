@@ -46,6 +46,8 @@ class AuditState(QObject):
         self._job: Job | None = None
         self._outdated: Ints = NO_INTS
         self._waiting: list[Callable[[], object]] = []
+        self._awaited_checks: dict[Callable[[], object], str] = {}
+        """Those of the waiting calls that need only one check, with its name."""
         self._timer = QTimer(self, singleShot=True, interval=60)
         self._timer.timeout.connect(self._recheck)
         self._reported.connect(self._on_reported, Qt.ConnectionType.QueuedConnection)
@@ -128,6 +130,19 @@ class AuditState(QObject):
         self._waiting.append(then)
         self._recheck()
 
+    def when_reported(self, check: str, then: Callable[[], object], record: int | None = None) -> None:
+        """Call `then` once one check's findings are in, though slower checks may still be running.
+
+        If `record` has been edited since the check saw it, this waits for them all, as `when_current` does.
+        """
+        findings = self._session.findings
+        is_in = self.audit is None and findings is not None and check in findings.listings
+        if is_in and (record is None or record not in self._outdated):
+            then()
+        else:
+            self._awaited_checks[then] = check
+            self.when_current(then)
+
     def dismiss(self, check: str, records: Ints) -> None:
         """Dismiss a check's findings in these records. The journal keeps this, like a tag."""
         self._session.mark(DISMISSED + check, records, on=True)
@@ -188,9 +203,12 @@ class AuditState(QObject):
                 self._on_stopped,
             )
             return
-        waiting = self._waiting
-        self._waiting = []
-        for then in waiting:
+        self._call(self._waiting)
+
+    def _call(self, ready: list[Callable[[], object]]) -> None:
+        self._waiting = [then for then in self._waiting if then not in ready]
+        for then in ready:
+            self._awaited_checks.pop(then, None)
             with self._session.reporting_errors():
                 then()
 
@@ -218,3 +236,7 @@ class AuditState(QObject):
     def _on_reported(self, subject: object, findings: Findings) -> None:
         if subject is self._subject and self.audit is None:
             self._session.set_findings(findings)
+            if not len(self._outdated):
+                self._call(
+                    [then for then in self._waiting if self._awaited_checks.get(then) in findings.listings]
+                )
