@@ -1,19 +1,22 @@
 """The same photos in each packed format: first thumbnails beside TFRecord, and a scan beside its own library.
 
 CURATOR_BENCH_PHOTOS sets how many photos there are. CURATOR_BENCH_FORMATS, with commas, chooses the formats.
+CURATOR_BENCH_MXNET_PYTHON names the Python of an environment that has MXNet.
 """
 
 import os
 import shutil
+import subprocess
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
 from curator.containers import container_named
 from curator.export import Plan, export
 from curator.opening import open_document
 from tests.benchmarks import workloads
-from tests.benchmarks.measuring import best, cold_scan
+from tests.benchmarks.measuring import Time, best, cold_scan
 from tests.benchmarks.window import quickest_launches
 
 PHOTOS = int(os.environ.get("CURATOR_BENCH_PHOTOS", workloads.LARGE_RECORDS))
@@ -27,6 +30,8 @@ class Peer(NamedTuple):
     """Takes the workload's file, and reads the fields that a scan does. It decodes no image."""
     options: dict = {}  # noqa: RUF012 - nothing changes it.
     """Further settings of the export that writes the workload."""
+    times_itself: bool = False
+    """Whether `read` runs in another process and returns its `Time`, or None if the library is not there."""
 
 
 def _read_webdataset(path):
@@ -36,8 +41,18 @@ def _read_webdataset(path):
         pass
 
 
+def _time_mxnet(path):
+    python = os.environ.get("CURATOR_BENCH_MXNET_PYTHON")
+    if not python:
+        return None
+    script = Path(__file__).with_name("mxnet_peer.py")
+    said = subprocess.run([python, script, path], check=True, capture_output=True).stdout
+    return Time(*map(float, said.split()))
+
+
 PEERS = {
     "webdataset": Peer("webdataset", _read_webdataset),
+    "recordio": Peer("MXNet", _time_mxnet, times_itself=True),
 }
 """By export format."""
 
@@ -69,8 +84,11 @@ def _thumbnail_rows(paths):
 
 def _scan_rows(format_, path):
     peer = PEERS[format_]
-    theirs = best(partial(peer.read, path))
+    theirs = peer.read(path) if peer.times_itself else best(partial(peer.read, path))
     ours = cold_scan(path)
+    if theirs is None:
+        yield f"{format_}: index, verify, columns", ours, f"{peer.name} is not there to compare with"
+        return
     ratio = f"{theirs.wall / ours.wall:.2f}x {peer.name} (CPU {theirs.cpu / ours.cpu:.2f}x); target 1x"
     yield f"{format_}: {peer.name}", theirs
     yield f"{format_}: index, verify, columns", ours, ratio

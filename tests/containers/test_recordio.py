@@ -109,6 +109,21 @@ def test_boxes_are_read_and_one_moves_in_its_own_bytes(tmp_path):
     assert recordio.unpack(recordio.read(path)[0])[0] == [4, 6, 8, 6, 2, 0, 0, 0.25, 0.5, 9, 5, 0, 0, 1, 1, 0]
 
 
+@pytest.mark.parametrize("header", [[4, 5, 8, 6], [2, 5], [3, 5, 0.5]], ids=str)
+def test_the_header_stays_true_through_resizing_and_adding(tmp_path, header):
+    box = [1, 0.25, 0.5, 0.75, 1]
+    path = written(tmp_path / "a.rec", [pack(header + box, at, messages.png(at)) for at in range(2)])
+    with curator.open(path) as records:
+        assert [each for each in records.check() if each.severity == "error"] == []
+        records.export(tmp_path / "b.rec", resize="4x2", allow_loss=True)
+        (tmp_path / "new.png").write_bytes(messages.png(5))
+        records.add(tmp_path / "new.png")
+        records.save()
+    resized = [4, 5, 4, 2] if len(header) == 4 else header
+    assert recordio.unpack(recordio.read(tmp_path / "b.rec")[1])[0] == resized + box
+    assert recordio.read(path)[2] == pack(header, 2, messages.png(5))
+
+
 def test_a_detection_record_with_no_box_is_an_error(tmp_path):
     labels = [DETECTION, DETECTION[:4], DETECTION]
     path = written(tmp_path / "a.rec", [pack(each, 0, messages.png(at)) for at, each in enumerate(labels)])
