@@ -123,6 +123,10 @@ class Message(ABC):
         """Tell whether `encode` keeps these values under a name that `own_name` gave."""
         return True
 
+    def is_unparsed(self, name: str) -> bool:
+        """Tell whether a feature holds a part of a payload as bytes, because that part is malformed."""
+        return False
+
     def fitted_to(self, payloads: Sequence[bytes]) -> "Message":
         """Return this message with what a dataset's first payloads teach it. Most have nothing to learn."""
         return self

@@ -224,3 +224,15 @@ def test_crops_and_chosen_features_keep_their_keys(tmp_path):
         ("000000000_1", 32),
     ]
     assert library_samples(tmp_path / "bare.tar") == [{"__key__": "000000000", "jpg": photo(), "json": {}}]
+
+
+def test_json_that_does_not_parse_is_an_error_and_can_be_mended(tmp_path):
+    texts = [b'{"boxes": [[1, 2, 30, 40]]}', b'{"boxes": [[1, 2, 30, 40]],}']
+    members = [
+        pair for at, text in enumerate(texts) for pair in [(f"{at}.jpg", photo(at)), (f"{at}.json", text)]
+    ]
+    with curator.open(write_tar(tmp_path / "a.tar", members)) as records:
+        assert [(finding.check, finding.record) for finding in errors(records)] == [("record-damaged", 1)]
+        records.take([1]).set("json (not JSON)", texts[0])
+        assert records[1].annotation.boxes.tolist() == [[1, 2, 30, 40]]
+        assert not errors(records)

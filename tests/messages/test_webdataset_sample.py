@@ -43,7 +43,7 @@ def test_members_and_json_values_are_features():
         "png": [b"mask"],
         "image": [b"photo"],
         "cls": [7],
-        "bad.json": [b"{"],
+        "bad.json (not JSON)": [b"{"],
         "json/image": [b"a.jpg"],
         "ok": [1],
         "size/w": [4],
@@ -145,6 +145,13 @@ def test_binary_features_of_any_name_become_members():
     payload = MESSAGE.encode(record)
     assert list(contents(payload)) == ["a.%4fbjects%2f%4dask#0.png", "a.%4fbjects%2f%4dask#1.bin", "a.txt"]
     assert MESSAGE.decode(payload) == record
+
+
+def test_a_new_sample_has_the_members_that_the_others_have():
+    members = [("a.jpeg", photo()), ("a.png", photo(1, "png")), ("a.index", b"4"), ("a.mp3", b"\xff")]
+    payload = sample_payload(members)
+    message = MESSAGE.fitted_to([payload])
+    assert contents(message.encode(message.decode(payload))) == dict(members)
 
 
 def random_json(rng, depth=0):

@@ -45,6 +45,11 @@ def damaged(evidence: Evidence) -> Iterator[Hits]:
         )
     ]
     yield Hits.at(foreign, asked, "The bytes are not the message “{title}”.", title=dataset.message.title)
+    for name in filter(dataset.message.is_unparsed, evidence.columns.feature_counts):
+        is_present = _lengths(evidence, name) > _ABSENT
+        yield Hits.at(
+            is_present, evidence.numbers, "A part of the record does not parse: “{name}”.", name=name
+        )
 
 
 def _is_metadata_key(key: bytes | None) -> bool:

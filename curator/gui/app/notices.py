@@ -142,9 +142,11 @@ def _after_failed_download(context: Context, reason: str) -> None:
 
 def _after_indexing(context: Context) -> None:
     if unread := unread_parts(context.session.document.dataset):
-        context.shell.post_banner(
-            "unread", f"Curator does not read {unread[0]}. Edits can be exported, but not saved in place."
-        )
+        if context.session.document.dataset.container.saves_unread:
+            outcome = "A save keeps that, and an export leaves it out."
+        else:
+            outcome = "Edits can be exported, but not saved in place."
+        context.shell.post_banner("unread", f"Curator does not read {unread[0]}. {outcome}")
     if gaps := context.session.layout.gaps:
         context.shell.post_banner(
             "layout", " ".join(gaps), {"Change Layout…": partial(layouts.edit, context)}

@@ -44,14 +44,18 @@ class WebDatasetSample(Message):
     def fitted_to(self, payloads: Sequence[bytes]) -> "WebDatasetSample":
         examples: dict[str, Json] = {}
         kinds: dict[JsonPlace, Kind] = {}
+        member_fields: set[str] = set()
         for payload in payloads:
             with suppress(Malformed):
                 sample = ParsedSample(payload, Habits())
+                member_fields.update(sample.by_field.keys() - sample.documents.keys())
                 for field, document in sample.documents.items():
                     examples[field] = merged(examples.get(field), document)
                 for name, place in sample.json_places.items():
                     kinds[place] = _wider(kinds.get(place, Kind.NONE), sample.features[name].kind)
-        return WebDatasetSample(Habits(merged(examples, _NEW_HABITS.examples), kinds))
+        return WebDatasetSample(
+            Habits(merged(examples, _NEW_HABITS.examples), kinds, frozenset(member_fields))
+        )
 
     def own_name(self, common_name: str) -> str:
         return _OWN_NAMES.get(common_name, common_name)
@@ -61,6 +65,9 @@ class WebDatasetSample(Message):
 
     def common_name(self, name: str) -> str:
         return _COMMON_NAMES.get(name, name)
+
+    def is_unparsed(self, name: str) -> bool:
+        return name.endswith(fields.UNPARSED)
 
     def fits(self, payload: bytes) -> bool:
         try:
@@ -89,6 +96,8 @@ class WebDatasetSample(Message):
         for name, feature in changes.items():
             with _explaining(name):
                 patch.set(name, feature)
+        if all(self.is_unparsed(name) and name in before and new for name, new in changes.items()):
+            return patch.result()  # Mended text gives other features.
         return self._verified(patch.result(), changed(before, changes))
 
     def rename(self, payload: bytes, old: str, new: str) -> bytes:

@@ -12,6 +12,8 @@ KEY = "__key__"
 IMAGE = "image"
 """The feature of a sample's picture, whatever its extension: one set often has several."""
 MAIN_JSON = "json"
+UNPARSED = " (not JSON)"
+"""Ends the feature name of a JSON member that does not parse."""
 
 _IMAGE_FIELDS = ("jpg", "jpeg", "webp", "png", "bmp", "gif", "tif", "tiff", "jp2", "ppm", "pgm")
 """Those of photos come first, since a PNG beside a JPEG is usually its mask."""

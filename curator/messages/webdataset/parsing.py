@@ -38,6 +38,7 @@ class Habits:
     examples: Mapping[str, Json] = field(default_factory=dict)
     """For each JSON field, one value with every key that was seen."""
     kinds: Mapping[JsonPlace, Kind] = field(default_factory=dict)
+    member_fields: frozenset[str] = frozenset()
 
     @cached_property
     def known(self) -> Mapping[tuple[str, KeyPath, bool], tuple[JsonPlace, str, Kind]]:
@@ -91,7 +92,11 @@ class ParsedSample:
         image = fields.image_field(self.by_field)
         values: dict[str, dict[KeyPath, list[Json]]] = {}
         for name, member in self.by_field.items():
-            found = self._parse_json(name, member) if fields.holds_json(name) else None
+            try:
+                found = self._parse_json(name, member) if fields.holds_json(name) else None
+            except ValueError:
+                self.member_places[name + fields.UNPARSED] = [name]
+                continue
             if found is not None:
                 values[name] = found
             else:
@@ -103,12 +108,13 @@ class ParsedSample:
             self._add_json(name, found)
 
     def _parse_json(self, name: str, member: Member) -> dict[KeyPath, list[Json]] | None:
+        """Return None past a limit. Raises `ValueError` if the member is not JSON."""
         if member.size > MAX_JSON_BYTES:
             return None
         try:
             document = json.loads(member.data(self.payload))
             found = values_by_path(document)
-        except (ValueError, RecursionError):
+        except RecursionError:
             return None
         self.documents[name] = document
         return found

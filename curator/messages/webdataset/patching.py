@@ -6,6 +6,7 @@ from pathlib import Path
 from curator.containers.webdataset.keys import described_file, mac_name, split_name, with_key
 from curator.containers.webdataset.members import Member, changed_member, new_member
 from curator.errors import CannotHold
+from curator.messages.image import format_of
 from curator.messages.record import Feature, Kind
 from curator.messages.values import as_text
 from curator.messages.webdataset import fields, json_edits, json_values
@@ -39,7 +40,7 @@ class SamplePatch:
             self._set_member(members[0], feature)
         else:
             self._contents |= dict.fromkeys(members)
-            contents = {} if feature is None else _new_members(name, feature, is_in_json=place is not None)
+            contents = {} if feature is None else self._new_members(name, feature)
             self._contents |= contents
             if feature is not None and not contents:
                 self._set_json(place or self._new_place(name), feature)
@@ -88,15 +89,41 @@ class SamplePatch:
             content = "one whole number" if fields.holds_integer(field) else "one bytes value"
             raise CannotHold(f"the member “{field}” holds {content}")
 
+    def _new_members(self, name: str, feature: Feature) -> dict[str, bytes]:
+        """Return the members that hold a feature, by field. There are none if it belongs in the JSON."""
+        is_in_json = name in self._sample.json_places
+        is_one = len(feature) == 1 and not is_in_json
+        is_known = name in self._habits.member_fields
+        if (
+            is_one
+            and feature.kind is Kind.INT
+            and (name == "cls" or (is_known and fields.holds_integer(name)))
+        ):
+            return {name: b"%d" % feature.values[0]}
+        if feature.kind is not Kind.BYTES:
+            return {}
+        values: list[bytes] = feature.values.tolist()
+        if is_one and name == fields.IMAGE and (extension := self._extension_for(values[0])):
+            return {extension: values[0]}
+        if is_one and (is_known or fields.is_usual_field(name)):
+            return {name: values[0]}
+        if all(_is_text(value, is_in_json) for value in values):
+            return {}
+        return {fields.item_field(name, index, value): value for index, value in enumerate(values)}
+
+    def _extension_for(self, image: bytes) -> str | None:
+        """Spell a picture's extension as the dataset does, since readers ask for it by name."""
+        name = format_of(image)
+        return name if name in self._habits.member_fields else fields.extension_for(image)
+
     def _new_entry(self, field: str, member: Member, data: bytes | None) -> tuple[str, bytes] | None:
         """Return a member's new name and data. A picture in another format gets another extension."""
         if data is None:
             return None
         is_image = self._sample.member_places.get(fields.IMAGE) == [field] != [fields.IMAGE]
-        extension = fields.extension_for(data) if is_image else None
-        if extension in (None, fields.extension_for(member.data(self._sample.payload))):
-            return member.name, data
-        return f"{self._sample.key}.{extension}", data
+        if is_image and format_of(data) not in (None, format_of(member.data(self._sample.payload))):
+            return f"{self._sample.key}.{self._extension_for(data)}", data
+        return member.name, data
 
     def _entry(self, member: Member, changes: dict[str, tuple[str, bytes] | None]) -> bytes:
         """Return one member as it is to be. A Mac's `._` file follows the file that it describes."""
@@ -164,23 +191,6 @@ def key_from(feature: Feature | None) -> str:
     if split_name(f"{key}.x") != (key, "x") or "\0" in key:
         raise CannotHold("a key is one name, with no dot in its last part")
     return key
-
-
-def _new_members(name: str, feature: Feature, is_in_json: bool) -> dict[str, bytes]:
-    """Return the members that hold a feature, by field. There are none if it belongs in the JSON."""
-    is_one = len(feature) == 1 and not is_in_json
-    if is_one and feature.kind is Kind.INT and name == "cls":
-        return {name: b"%d" % feature.values[0]}
-    if feature.kind is not Kind.BYTES:
-        return {}
-    values: list[bytes] = feature.values.tolist()
-    if is_one and name == fields.IMAGE and (extension := fields.extension_for(values[0])):
-        return {extension: values[0]}
-    if is_one and fields.is_usual_field(name) and fields.image_field([name]) is None:
-        return {name: values[0]}
-    if all(_is_text(value, is_in_json) for value in values):
-        return {}
-    return {fields.item_field(name, index, value): value for index, value in enumerate(values)}
 
 
 def _is_text(value: bytes, is_in_json: bool) -> bool:
