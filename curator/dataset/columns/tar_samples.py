@@ -22,7 +22,11 @@ from curator.messages.webdataset import plain_record
 from curator.messages.webdataset.json_values import Json, as_bytes, to_feature
 from curator.messages.webdataset.parsing import PlainFeature, PlainRecord
 
-_TYPES = {Kind.INT: {int, bool}, Kind.FLOAT: {int, bool, float}, Kind.BYTES: {str, bytes}}
+_TYPES: dict[Kind, set[type]] = {
+    Kind.INT: {int, bool},
+    Kind.FLOAT: {int, bool, float},
+    Kind.BYTES: {str, bytes},
+}
 """The values that are sure to make a feature of the kind that is usual for it."""
 _SURELY_SHORT = features.MAX_TEXT_BYTES // 4
 
