@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from curator.document.edits import Edit
 from curator.document.overlay import Overlay
 from curator.document.snapshot import Snapshot
+from curator.errors import CuratorError
 from curator.remote import NotFetched
 
 _STEPS_TRIED = 8
@@ -38,3 +39,14 @@ def try_edit(after: Snapshot, edit: Edit) -> None:
         if step.operation.rewrites and len(step.records):
             with suppress(NotFetched):  # The trial is not worth a wait for the network.
                 after.payload(int(step.records[0]))
+                if len(edit.records) == 1:
+                    _require_sample(after, int(step.records[0]))
+
+
+def _require_sample(snapshot: Snapshot, number: int) -> None:
+    """Refuse a record that only keeps the books. An edit would pass over it, and seem to do nothing."""
+    name = snapshot.dataset.message.bookkeeping_feature
+    if name is not None and name in snapshot.record(number):
+        raise CuratorError(
+            f"Record {number} is not a sample. A save writes it from the images, so edit those."
+        )

@@ -74,7 +74,8 @@ class ImageRecord(Message):
     def patch(self, payload: bytes, changes: Changes) -> bytes:
         before = self.decode(payload)
         after = changed(before, changes)
-        if after == before:
+        # An edit of many records, such as a new label for all, passes over the ranges among them.
+        if after == before or (KEY_RANGE in before and KEY_RANGE not in changes):
             return payload
         if KEY_RANGE in before:
             raise CuratorError(

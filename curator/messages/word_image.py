@@ -55,7 +55,8 @@ class WordImage(Message):
     def patch(self, payload: bytes, changes: Changes) -> bytes:
         before = self.decode(payload)
         after = changed(before, changes)
-        if after == before:
+        # An edit of many records, such as a new word for all, passes over the entries among them.
+        if after == before or (ENTRY in before and not changes.keys() & {*before, PAYLOAD}):
             return payload
         if ENTRY in before:
             raise CuratorError(

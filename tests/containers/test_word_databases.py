@@ -82,6 +82,13 @@ def test_a_corrected_word_is_saved_and_undone(path):
     assert read(path) == before
 
 
+def test_a_word_for_every_record_passes_over_the_other_entries(path):
+    with curator.open(path) as records:
+        records.relabel("all")
+        records.save()
+    assert read(path) == entries_of([(seed, "all") for seed in range(5)])
+
+
 def test_dropping_and_adding_leave_no_gap(tmp_path):
     path = write(tmp_path / "words", entries_of(list(enumerate(WORDS)), file=file_name))
     with curator.open(path) as records:
@@ -133,7 +140,6 @@ def test_converted_records_are_not_paired(path, tmp_path):
 def test_a_word_is_corrected_on_its_picture(path):
     with curator.open(path) as records, pytest.raises(CuratorError, match="picture's word"):
         records.take([5]).set("value", "cow")
-        records.save()
 
 
 def test_a_damaged_database_gives_records_or_a_refusal(path):

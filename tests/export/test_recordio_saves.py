@@ -139,6 +139,15 @@ def test_undo_crosses_a_save_that_moves_a_face_to_another_identity(faces):
     assert found(faces) == by_identity(dict(enumerate(IDENTITIES)))
 
 
+def test_a_label_for_every_record_passes_over_the_ranges(faces):
+    with curator.open(faces) as records:
+        with pytest.raises(CuratorError, match="not a sample"):
+            records.take([9]).relabel(1)
+        records.relabel(1)
+        records.save()
+    assert read_faces(faces) == {1: [face(at) for at in range(8)]}
+
+
 def test_an_added_face_joins_its_identity(faces, tmp_path):
     (tmp_path / "new.png").write_bytes(messages.png(3))
     faces.with_name("property").write_bytes(b"4,112,112\n8\n")

@@ -140,6 +140,8 @@ def _placeholder(record: LoadedRecord) -> str:
     if record.snapshot.dataset.message.holds_scalars:
         lines = [f"step {step}: {value:.5g}" for _, step, value in scalars(features)[:4]]
         return "\n".join(lines) or "No image"
+    if record.snapshot.dataset.message.bookkeeping_feature in features:
+        return "\n".join(f"{name}: {summary(feature)[:40]}" for name, feature in features.items())
     if features.keys() == {PAYLOAD}:
         return summary(features[PAYLOAD])[:60]
     if record.frame.image.spec.encoding == "path":
