@@ -147,8 +147,8 @@ def _prompt(box: ArrayLike | None, inside: Sequence[ArrayLike], outside: Sequenc
 
     if box is None and not len(inside):
         raise CuratorError("Give a rough box around the object, or a point inside it.")
-    clicks = [Click(x, y) for x, y in np.reshape(inside, (-1, 2)).tolist()]
-    clicks += [Click(x, y, includes=False) for x, y in np.reshape(outside, (-1, 2)).tolist()]
+    clicks = [Click(x, y) for x, y in np.asarray(inside, float).reshape(-1, 2).tolist()]
+    clicks += [Click(x, y, includes=False) for x, y in np.asarray(outside, float).reshape(-1, 2).tolist()]
     return Prompt(None if box is None else Box.of(box), tuple(clicks))
 
 
