@@ -12,6 +12,8 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from pyarrow import parquet as pq
+
 from curator.containers import container_named
 from curator.export import Plan, export
 from curator.opening import open_document
@@ -50,7 +52,28 @@ def _time_mxnet(path):
     return Time(*map(float, said.split()))
 
 
+def _datasets():
+    os.environ["HF_HUB_OFFLINE"] = "1"
+    import datasets
+
+    return datasets
+
+
+def _read_parquet(path):
+    """Streaming spares the library from first copying the file to its cache."""
+    columns = [name for name in pq.read_schema(path).names if name != "image"]
+    for _ in _datasets().IterableDataset.from_parquet(str(path), columns=columns).iter(1000):
+        pass
+
+
+def _read_arrow(path):
+    for _ in _datasets().Dataset.from_file(str(path)).remove_columns("image").iter(1000):
+        pass
+
+
 PEERS = {
+    "hf-parquet": Peer("datasets, without the image column", _read_parquet),
+    "hf-arrow": Peer("datasets, without the image column", _read_arrow),
     "webdataset": Peer("webdataset", _read_webdataset),
     "recordio": Peer("MXNet", _time_mxnet, times_itself=True),
 }

@@ -6,12 +6,13 @@ value after its length.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from curator.containers.columnar.source import DAMAGED_VALUE, NULL_VALUE, Spans
+from curator.containers.columnar.stream_file import read_many
+from curator.containers.revisions import Reader
 from curator.containers.source import MAX_RECORD_BYTES
 from curator.containers.streams import Stream
 from curator.errors import Malformed
@@ -37,6 +38,7 @@ _THRIFT_STRUCT = 12
 _HEADER_READS = (256, 1 << 14, 1 << 22)
 """A header is short, unless its statistics quote whole values."""
 _LENGTH_BYTES = 4
+_DAMAGED = (0, DAMAGED_VALUE)
 
 
 class Page(NamedTuple):
@@ -51,11 +53,11 @@ class Page(NamedTuple):
     has_checksum: bool
 
 
-def read_page(stream: Stream, offset: int) -> Page:
+def read_page(read: Reader, offset: int) -> Page:
     """Read the header of a page of plain values. Raises `Malformed` for any other."""
     for size in _HEADER_READS:
         try:
-            header, length = _read_struct(stream.read_at(offset, size), 0)
+            header, length = _read_struct(memoryview(read(offset, size)), 0)
             break
         except (Malformed, IndexError):
             continue
@@ -132,66 +134,57 @@ def _read_levels(data: memoryview, count: int, highest: int) -> list[int]:
 
 
 class PlainColumn:
-    """The values of one column in one row group. They are found in order, as far as they are asked for."""
+    """The values of one column in one row group. They are found page by page, as they are asked for."""
 
     def __init__(self, stream: Stream, start: int, end: int, rows: int, highest_level: int) -> None:
         """A row has a value if its level is the highest."""
         self._stream = stream
-        self._start = start
+        self._next_page = start
         self._end = end
         self._rows = rows
         self._highest_level = highest_level
         self._found: list[tuple[int, int]] = []
-        self._walk = self._values()
 
     def spans(self, start: int, stop: int) -> Spans:
         """Return where these rows have their values. It is for one thread at a time."""
-        try:
-            while len(self._found) < stop:
-                self._found.append(next(self._walk, (0, DAMAGED_VALUE)))
-        except BaseException:  # A read has failed, which may not last.
-            self._found = []
-            self._walk = self._values()
-            raise
+        while len(self._found) < stop:
+            values, self._next_page = read_many(self._stream, self._read_next_page)
+            self._found += values
         return Spans(*np.array(self._found[start:stop], np.int64).reshape(-1, 2).T)
 
-    def _values(self) -> Iterator[tuple[int, int]]:
-        """Yield each row's start and size, until a page cannot be found."""
-        offset = self._start
-        remaining = self._rows
-        while remaining:
-            try:
-                page = read_page(self._stream, offset)
-            except Malformed:
-                return
-            if page.end > self._end or page.rows > remaining:
-                return
-            try:
-                yield from self._values_in(page)
-            except Malformed:
-                yield from [(0, DAMAGED_VALUE)] * page.rows
-            offset = page.end
-            remaining -= page.rows
+    def _read_next_page(self, read: Reader) -> tuple[list[tuple[int, int]], int]:
+        """Return each row's start and size, and where the page ends. A bad header costs all later rows."""
+        remaining = self._rows - len(self._found)
+        try:
+            page = read_page(read, self._next_page)
+        except Malformed:
+            return [_DAMAGED] * remaining, self._end
+        if page.end > self._end or page.rows > remaining:
+            return [_DAMAGED] * remaining, self._end
+        try:
+            return self._values_in(read, page), page.end
+        except Malformed:
+            return [_DAMAGED] * page.rows, page.end
 
-    def _values_in(self, page: Page) -> list[tuple[int, int]]:
+    def _values_in(self, read: Reader, page: Page) -> list[tuple[int, int]]:
         """Find a page's values. They must fill it exactly, or none of their lengths can be trusted."""
         at = page.start
         levels = [0] * page.rows
         if self._highest_level:
             size = page.level_bytes
             if size is None:
-                size = self._length_at(at)
+                size = int.from_bytes(read(at, _LENGTH_BYTES), "little")
                 at += _LENGTH_BYTES
             if at + size > page.end:
                 raise Malformed("The page's levels are too long.")
-            levels = _read_levels(self._stream.read_at(at, size), page.rows, self._highest_level)
+            levels = _read_levels(memoryview(read(at, size)), page.rows, self._highest_level)
             at += size
         values = []
         for level in levels:
             if level != self._highest_level:
                 values.append((0, NULL_VALUE))
                 continue
-            size = self._length_at(at)
+            size = int.from_bytes(read(at, _LENGTH_BYTES), "little")
             values.append((at + _LENGTH_BYTES, size))
             at += _LENGTH_BYTES + size
             if at > page.end or size > MAX_RECORD_BYTES:
@@ -199,6 +192,3 @@ class PlainColumn:
         if at != page.end:
             raise Malformed("The page's values do not fill it.")
         return values
-
-    def _length_at(self, offset: int) -> int:
-        return int.from_bytes(self._stream.read_at(offset, _LENGTH_BYTES), "little")

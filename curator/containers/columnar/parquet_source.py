@@ -37,6 +37,10 @@ _PIECE_BYTES = 4 << 20
 _MOST_PIECE_ROWS = 1 << 14
 _BUFFER_BYTES = 1 << 16
 _PLAIN_ENCODINGS = {"PLAIN", "RLE", "BIT_PACKED"}
+_UNREAD_IMAGES = (
+    "The headers of these images cannot be read alone. If the rows state a width and a height, filters and "
+    "charts go by those, and know no image's format, channels or bytes."
+)
 
 
 class ParquetSource(ColumnarSource):
@@ -66,6 +70,9 @@ class ParquetSource(ColumnarSource):
         for count in counts:
             self._add_group(count)
         self.indexed = True
+        chunks = [group.column(number) for group in groups[:1] for number in self._column_numbers.values()]
+        if stated and any(_is_large(chunk) and (is_remote(path) or not _is_plain(chunk)) for chunk in chunks):
+            self.notes.append(_UNREAD_IMAGES)
 
     def close(self) -> None:
         super().close()
@@ -87,9 +94,10 @@ class ParquetSource(ColumnarSource):
         return _start_of(first), _start_of(last) + last.total_compressed_size
 
     def _can_leave_out(self, group: int, field: FieldPath) -> bool:
-        if field not in self._column_numbers:
+        if field not in self._column_numbers or len(self.leaves) == 1:
             return False
-        statistics = self._footer.row_group(group).column(self._column_numbers[field]).statistics
+        chunk = self._footer.row_group(group).column(self._column_numbers[field])
+        statistics = chunk.statistics if _is_large(chunk) else None
         return bool(statistics and statistics.has_null_count and not statistics.null_count)
 
     # Values that are read one by one
@@ -108,13 +116,12 @@ class ParquetSource(ColumnarSource):
         """Prepare to find a column's values, if they are large and plain. Pages with checksums are not."""
         facts = self._footer.row_group(group)
         chunk = facts.column(number)
-        is_plain = chunk.compression == "UNCOMPRESSED" and set(chunk.encodings) <= _PLAIN_ENCODINGS
         start = _start_of(chunk)
         end = start + chunk.total_compressed_size
-        if not is_plain or not 0 < start <= end - facts.num_rows * LARGE_VALUE_BYTES or end > self._file_size:
+        if not _is_plain(chunk) or not _is_large(chunk) or not 0 < start < end <= self._file_size:
             return None
         with suppress(Malformed):
-            if not parquet_pages.read_page(self._stream, start).has_checksum:
+            if not parquet_pages.read_page(self._stream.read_at, start).has_checksum:
                 level = self._footer.schema.column(number).max_definition_level
                 return parquet_pages.PlainColumn(self._stream, start, end, facts.num_rows, level)
         return None
@@ -192,6 +199,14 @@ def _row_count(path: Path, group: Any) -> int:
     if first.num_values < group.num_rows:
         raise ValueError("A row group has more rows than values.")
     return int(group.num_rows)
+
+
+def _is_plain(chunk: Any) -> bool:
+    return bool(chunk.compression == "UNCOMPRESSED") and set(chunk.encodings) <= _PLAIN_ENCODINGS
+
+
+def _is_large(chunk: Any) -> bool:
+    return bool(chunk.total_compressed_size >= chunk.num_values * LARGE_VALUE_BYTES)
 
 
 def _start_of(chunk: Any) -> int:

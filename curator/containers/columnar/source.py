@@ -19,6 +19,7 @@ import pyarrow as pa
 
 from curator.arrays import Buffer, Ints, Mask
 from curator.containers.columnar import class_names, payloads
+from curator.containers.columnar.stream_file import read_many
 from curator.containers.columnar.types import (
     ARROW_ERRORS,
     ArrowArray,
@@ -28,6 +29,7 @@ from curator.containers.columnar.types import (
     is_binary,
     leaves_in,
 )
+from curator.containers.revisions import Reader
 from curator.containers.source import Batch, Damage, DamagedRecord, Form, Source, StatedClasses
 from curator.containers.streams import FileStream, Stream
 from curator.errors import CuratorError
@@ -165,7 +167,7 @@ class ColumnarSource(Source):
             return [value or b"" for value in rows.column(0).to_pylist()]
         return [payloads.pack(row) for row in self.converter.rows(rows)]
 
-    def sketches(self, read_head: Callable[[Stream, int, int], bytes], spare: FieldPath) -> Iterator[Run]:
+    def sketches(self, read_head: Callable[[Reader, int, int], bytes], spare: FieldPath) -> Iterator[Run]:
         """Read every row, with only the heads of its large values.
 
         The field `spare` is left empty wherever reaching its heads would take reading all of it.
@@ -173,7 +175,10 @@ class ColumnarSource(Source):
 
         def heads(spans: Spans) -> list[Any]:
             places = zip(spans.starts.tolist(), spans.sizes.tolist(), strict=True)
-            return [read_head(self._stream, start, size) if size >= 0 else None for start, size in places]
+            return read_many(
+                self._stream,
+                lambda read: [read_head(read, at, size) if size >= 0 else None for at, size in places],
+            )
 
         start = 0
         while start < len(self):

@@ -1,9 +1,19 @@
-"""A stream as the file object that pyarrow reads."""
+"""Ways to read a stream: as the file object that pyarrow takes, and in many small reads."""
 
 import io
 import os
+from collections.abc import Callable
+from typing import TypeVar
 
-from curator.containers.streams import Stream
+from curator.containers.revisions import Reader
+from curator.containers.streams import FileStream, Stream
+
+T = TypeVar("T")
+
+
+def read_many(stream: Stream, read_all: Callable[[Reader], T]) -> T:
+    """Let a function make many small reads, in the stream's quickest way."""
+    return stream.read_many(read_all) if isinstance(stream, FileStream) else read_all(stream.read_at)
 
 
 class StreamFile(io.RawIOBase):

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import itertools
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from curator.arrays import NO_INTS, Ints, Mask, offsets_of
 from curator.containers import Source
 from curator.containers.columnar.leaves import BINARY, NULL, NULL_INTEGER, TEXT, Leaf
 from curator.containers.columnar.source import ColumnarSource, FieldPath, Run
-from curator.containers.streams import Stream
+from curator.containers.revisions import Reader
 from curator.dataset.columns import arrow, features
 from curator.dataset.columns.annotations import can_vectorise, derive_columns
 from curator.dataset.columns.arrow import Column
@@ -28,6 +29,7 @@ _HEAD_BYTES = features.MAX_TEXT_BYTES + 1
 """Enough for the header of a usual image, and to tell that a value is no short text."""
 _LONG_HEAD_BYTES = 80 << 10
 """Enough for a JPEG that has a thumbnail in its EXIF data."""
+_POOLED_BYTES = 8 << 20
 _JPEG_START = b"\xff\xd8"
 _JPEG_SCAN = b"\xff\xda"
 _NO_BYTES = np.zeros(1, np.uint8)
@@ -65,16 +67,40 @@ def _chunks(source: ColumnarSource, layout: Layout, image: Leaf | None) -> Itera
     states_size = isinstance(spec.width, str) and isinstance(spec.height, str)
     is_file = spec.encoding in ("auto", "encoded")
     first = 0
-    for run in source.sketches(_read_head, field if states_size and is_file else ()):
+    for run in _pooled(source.sketches(_read_head, field if states_size and is_file else ())):
         numbers = np.arange(first, first + len(run.sound))
         first += len(numbers)
         yield _chunk_of(source, run, numbers, layout, field)
 
 
-def _read_head(stream: Stream, start: int, size: int) -> bytes:
-    head = bytes(stream.read_at(start, min(size, _HEAD_BYTES)))
+def _pooled(runs: Iterable[Run]) -> Iterator[Run]:
+    """Join runs that were read alike. Starting on one costs as much as a thousand rows."""
+    for _, alike in itertools.groupby(runs, lambda run: (run.rows is None, run.spared, set(run.sizes))):
+        pool: list[Run] = []
+        size = 0
+        for run in alike:
+            pool.append(run)
+            size += _POOLED_BYTES if run.rows is None else run.rows.nbytes
+            if size >= _POOLED_BYTES:
+                yield _joined(pool)
+                pool = []
+                size = 0
+        if pool:
+            yield _joined(pool)
+
+
+def _joined(runs: list[Run]) -> Run:
+    if len(runs) == 1:
+        return runs[0]
+    (rows,) = pa.Table.from_batches([run.rows for run in runs]).combine_chunks().to_batches()
+    sizes = {field: np.concatenate([run.sizes[field] for run in runs]) for field in runs[0].sizes}
+    return runs[-1]._replace(rows=rows, sound=np.concatenate([run.sound for run in runs]), sizes=sizes)
+
+
+def _read_head(read: Reader, start: int, size: int) -> bytes:
+    head = bytes(read(start, min(size, _HEAD_BYTES)))
     if head.startswith(_JPEG_START) and (_JPEG_SCAN not in head or b"Exif" in head[:64]):
-        return bytes(stream.read_at(start, min(size, _LONG_HEAD_BYTES)))
+        return bytes(read(start, min(size, _LONG_HEAD_BYTES)))
     return head
 
 
