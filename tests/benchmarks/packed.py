@@ -34,6 +34,8 @@ class Peer(NamedTuple):
     """Further settings of the export that writes the workload."""
     times_itself: bool = False
     """Whether `read` runs in another process and returns its `Time`, or None if the library is not there."""
+    without_images: Callable | None = None
+    """Reads the annotations alone, which is less than a scan does."""
 
 
 def _read_webdataset(path):
@@ -59,21 +61,28 @@ def _datasets():
     return datasets
 
 
-def _read_parquet(path):
+def _read_parquet(path, with_images=True):
     """Streaming spares the library from first copying the file to its cache."""
-    columns = [name for name in pq.read_schema(path).names if name != "image"]
-    for _ in _datasets().IterableDataset.from_parquet(str(path), columns=columns).iter(1000):
-        pass
+    columns = [name for name in pq.read_schema(path).names if with_images or name != "image"]
+    _read_rows(_datasets().IterableDataset.from_parquet(str(path), columns=columns), with_images)
 
 
-def _read_arrow(path):
-    for _ in _datasets().Dataset.from_file(str(path)).remove_columns("image").iter(1000):
+def _read_arrow(path, with_images=True):
+    rows = _datasets().Dataset.from_file(str(path))
+    _read_rows(rows if with_images else rows.remove_columns("image"), with_images)
+
+
+def _read_rows(rows, with_images):
+    """The library can tell an image's format, size and bytes only by reading it."""
+    if with_images:
+        rows = rows.cast_column("image", _datasets().Image(decode=False))
+    for _ in rows.iter(1000):
         pass
 
 
 PEERS = {
-    "hf-parquet": Peer("datasets, without the image column", _read_parquet),
-    "hf-arrow": Peer("datasets, without the image column", _read_arrow),
+    "hf-parquet": Peer("datasets", _read_parquet, without_images=partial(_read_parquet, with_images=False)),
+    "hf-arrow": Peer("datasets", _read_arrow, without_images=partial(_read_arrow, with_images=False)),
     "webdataset": Peer("webdataset", _read_webdataset),
     "recordio": Peer("MXNet", _time_mxnet, times_itself=True),
 }
@@ -114,6 +123,8 @@ def _scan_rows(format_, path):
         return
     ratio = f"{theirs.wall / ours.wall:.2f}x {peer.name} (CPU {theirs.cpu / ours.cpu:.2f}x); target 1x"
     yield f"{format_}: {peer.name}", theirs
+    if peer.without_images:
+        yield f"{format_}: {peer.name}, annotations alone", best(partial(peer.without_images, path))
     yield f"{format_}: index, verify, columns", ours, ratio
 
 

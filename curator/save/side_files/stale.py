@@ -7,8 +7,9 @@ from typing import Self
 
 from curator.document import Snapshot
 from curator.errors import CuratorError
-from curator.layouts.detection.tfds_features import Leaf, read_leaves
+from curator.layouts.detection.tfds_features import read_leaves
 from curator.messages import Feature, Kind
+from curator.save.class_names import edited_class_names
 from curator.save.side_files.rewrite import Rewrite
 
 MEAN = re.compile(r".*\.binaryproto|(.*[\W_])?mean([\W_].*)?", re.IGNORECASE)
@@ -43,6 +44,7 @@ def warnings(snapshot: Snapshot, rewrites: Sequence[Rewrite]) -> Iterator[str]:
     for path in beside:
         if path.name == "features.json":
             yield from _beyond_class_counts(snapshot, path)
+    yield from _beyond_stated_classes(snapshot)
     for rewrite in rewrites:
         yield from _about_source(rewrite)
 
@@ -54,27 +56,39 @@ def _beyond_class_counts(snapshot: Snapshot, path: Path) -> Iterator[str]:
     except CuratorError:
         return
     for leaf in leaves:
-        if (id_ := _id_beyond(snapshot, leaf)) is not None:
+        if (id_ := _id_beyond(snapshot, leaf.name, leaf.class_count)) is not None:
             yield (
                 f"{path.name} gives “{leaf.name}” the ids below {leaf.class_count}, "
                 f"and a record now has {id_}. Raise its numClasses, and add the name to its labels file."
             )
 
 
-def _id_beyond(snapshot: Snapshot, leaf: Leaf) -> int | None:
-    """Find an id past the leaf's classes that an edit has set, and that a kept record still has."""
+def _beyond_stated_classes(snapshot: Snapshot) -> Iterator[str]:
+    """Warn of ids that a source's own list of classes does not reach. Its library refuses to load those."""
+    names = edited_class_names(snapshot)
+    for feature, stated in snapshot.dataset.sources[0].stated_classes.items():
+        count = max([len(stated.names), *(id_ + 1 for id_ in names.get(feature, ()))])
+        if (id_ := _id_beyond(snapshot, feature, count)) is not None:
+            yield (
+                f"The class names of “{feature}” end at id {count - 1}, and a record now has {id_}. "
+                "Name that class and save again, or the dataset may not load."
+            )
+
+
+def _id_beyond(snapshot: Snapshot, name: str, class_count: int) -> int | None:
+    """Find an id past a feature's classes that an edit has set, and that a kept record still has."""
 
     def highest(feature: Feature | None) -> int:
         return int(feature.values.max()) if feature and feature.kind is Kind.INT else 0
 
     for edit in snapshot.history.done:
         for step in edit.steps:
-            if highest(step.operation.written.get(leaf.name)) < leaf.class_count:
+            if highest(step.operation.written.get(name)) < class_count:
                 continue
             for number in step.records.tolist():
                 if number >= len(snapshot) or snapshot.is_dropped(number):
                     continue
-                if (id_ := highest(snapshot.record(number).get(leaf.name))) >= leaf.class_count:
+                if (id_ := highest(snapshot.record(number).get(name))) >= class_count:
                     return id_
     return None
 

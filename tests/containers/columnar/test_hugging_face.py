@@ -185,6 +185,14 @@ def test_class_names_are_saved_in_the_card_and_in_every_shard(datasets, reposito
         assert category_names(datasets.Dataset(tables.read(shard))) == expected
 
 
+def test_a_class_that_has_no_name_is_warned_of(repository):
+    with curator.open(repository) as records:
+        with records.edit(0) as editor:
+            editor.set_class([0], 7)
+        (warning,) = records.save()
+    assert "end at id 2, and a record now has 7" in warning
+
+
 def test_a_saved_dataset_opens_by_its_lists_and_map_serves_the_new_boxes(datasets, saved):
     def first_boxes():
         train = datasets.load_from_disk(saved)["train"]
