@@ -49,6 +49,13 @@ class _StoredObject(NamedTuple):
     body: bytes
     fields: Record
 
+    def value(self, name: str) -> Any:
+        """Return its value in one of the lists."""
+        if name == _LABEL:
+            return self.label
+        stored = self.fields.get(_PATHS[name])
+        return 0 if stored is None else stored.values[0]
+
     @property
     def row(self) -> _Row:
         stored = {name: self.fields.get(path, _one_value(name, 0)) for name, path in _PATHS.items()}
@@ -138,11 +145,8 @@ def _as_lists(objects: list[_StoredObject]) -> Record:
     An optional list is there if any object has the field. The others show its default, zero.
     """
     optional = [name for name, path in _PATHS.items() if any(path in each.fields for each in objects)]
-    rows = [each.row for each in objects]
-    return {
-        name: Feature.of(_kind_of(name), [row[name].values[0] for row in rows])
-        for name in dict.fromkeys([*_REQUIRED, *optional])
-    }
+    names = dict.fromkeys([*_REQUIRED, *optional])
+    return {name: Feature.of(_kind_of(name), [each.value(name) for each in objects]) for name in names}
 
 
 def _as_rows(lists: Record, listed: Changes) -> list[_Row]:

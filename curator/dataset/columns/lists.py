@@ -37,10 +37,16 @@ class Lists(NamedTuple):
 
     def at(self, rows: Ints, positions: Ints | int) -> Column:
         """Return one value of each of these lists, or null where the list is too short."""
+        if len(rows) == len(self.lengths) == len(self.values) and self._is_every_value(rows, positions):
+            return self.values
         exists = positions < self.lengths[rows]
         if not exists.any():
             return pa.nulls(len(rows), self.values.type)
         return self.values.take(arrow.nullable(self.starts[rows] + positions, exists))
+
+    def _is_every_value(self, rows: Ints, positions: Ints | int) -> bool:
+        """Say whether each list has one value, and all of those are asked for in order."""
+        return not np.any(positions) and bool((self.lengths == 1).all() and (rows == self.starts).all())
 
     def texts_at(self, rows: Ints, positions: Ints | int) -> Column:
         """Do as `at` does, with null for an empty text."""

@@ -18,6 +18,8 @@ from curator.wire import DELIMITED, MAX_NESTING
 
 _MAX_NAME_BYTES = 200
 MAX_NAMES = 1 << 12
+_MAX_FIELD_NUMBERS = 16
+"""As many as fit a tag of one byte. Messages with others are decoded."""
 READABLE_BYTES = HEAD_BYTES - _MAX_NAME_BYTES - 32
 """How much of a value is sure to be in the head of a field that was cut."""
 KINDS = {0: Kind.NONE, FIELD_1: Kind.BYTES, FIELD_2: Kind.FLOAT, FIELD_3: Kind.INT}
@@ -72,7 +74,8 @@ def locate_in_messages(outline: Outline, descriptor: Any, required_fields: Colle
     if required_fields:
         numbers = [descriptor.fields_by_name[name].number for name in required_fields]
         has_one = np.zeros(len(outline.needs_decoding), bool)
-        has_one[outline.fields.owners[np.isin(outline.fields.tags >> 3, numbers)]] = True
+        is_required = np.isin(np.arange(256) >> 3, numbers)
+        has_one[outline.fields.owners[is_required.take(outline.fields.tags)]] = True
         search.unread.append(np.flatnonzero(~has_one))
     return _conclude(outline, search)
 
@@ -179,15 +182,17 @@ def search_fields(data: Array, fields: Fields, is_cut: Mask, descriptor: Any, pr
     """Look into the fields of described messages, and into the messages that are nested in those."""
     features = []
     unread = []
-    for number in np.flatnonzero(np.bincount(fields.tags >> 3)).tolist():
+    for number, which in _group_by_number(fields):
         field = descriptor.fields_by_number.get(number)
         if field is None:
             continue
-        which = np.flatnonzero(fields.tags >> 3 == number)
-        is_usual = _is_readable(field, fields.tags[which] & 7, is_cut[which], prefix.count("/"))
-        unread.append(fields.owners[which[~is_usual]])
-        own = fields.at(which[is_usual])
-        own_is_cut = is_cut[which[is_usual]]
+        own = fields.at(which)
+        own_is_cut = is_cut[which]
+        is_usual = _is_readable(field, own.tags & 7, own_is_cut, prefix.count("/"))
+        if not is_usual.all():
+            unread.append(own.owners[~is_usual])
+            own = own.at(is_usual)
+            own_is_cut = own_is_cut[is_usual]
         if not scalars.is_repeated(field):
             own, own_is_cut, repeaters = without_repeats(own, own_is_cut)
             unread.append(repeaters)
@@ -208,10 +213,23 @@ def search_fields(data: Array, fields: Fields, is_cut: Mask, descriptor: Any, pr
     return Search(features, unread)
 
 
+def _group_by_number(fields: Fields) -> Iterator[tuple[int, Ints | slice]]:
+    """Yield each field number in order, with what selects it. If all messages are alike, that is a slice."""
+    numbers = fields.tags >> 3
+    first_ones = numbers[:_MAX_FIELD_NUMBERS].tolist()
+    period = len(set(first_ones))
+    if period and (numbers[period:] == numbers[:-period]).all():
+        for number in sorted(first_ones[:period]):
+            yield number, slice(first_ones.index(number), None, period)
+        return
+    for number in np.flatnonzero(np.bincount(numbers)).tolist():
+        yield number, np.flatnonzero(numbers == number)
+
+
 def _is_readable(field: Any, wire_types: Array, is_cut: Mask, depth: int) -> Mask:
     """Say which occurrences of a field can be read in lockstep."""
     accepted = np.array([scalars.accepts(field, wire_type) for wire_type in range(8)])
-    is_readable: Mask = accepted[wire_types] & (field.type in _INTEGER_TYPES)
+    is_readable: Mask = accepted.take(wire_types) & (field.type in _INTEGER_TYPES)
     if field.message_type is not None:
         is_readable &= not scalars.is_repeated(field) and depth < MAX_NESTING // 2
         is_readable &= ~is_cut & (wire_types == DELIMITED)

@@ -85,7 +85,11 @@ def _read_floats(data: Array, feature: LocatedFeature, record_count: int, limit:
 
 def _read_integers(data: Array, feature: LocatedFeature, record_count: int, limit: int) -> _Values:
     owners, _, starts, ends = feature.spans
-    is_unfinished = (ends > starts) & (data.take(ends - 1, mode="clip") > 0x7F)
+    last_bytes = data.take(ends - 1, mode="clip")
+    if (ends - starts == 1).all() and (last_bytes < 0x80).all():  # As most labels and sizes are.
+        lengths = _sum_by_record(feature, None, record_count)
+        return _Values(lengths, pa.array(last_bytes[lengths[owners] <= limit].astype(np.int64)))
+    is_unfinished = (ends > starts) & (last_bytes > 0x7F)
     if is_unfinished.any():
         ends = np.where(is_unfinished, starts, ends)
     values, value_ends = lockstep.read_varints(concatenate_ranges(data, starts, ends - starts))
