@@ -14,11 +14,13 @@ from typing import TypeVar
 
 import numpy as np
 
+from curator.arrays import Buffer
 from curator.containers.revisions import Checksum, Reader, change_time, revision_of, stamp_in
 from curator.containers.windows_sharing import open_shared
 from curator.errors import CuratorError, explaining
 
 T = TypeVar("T")
+_HAS_PREAD = hasattr(os, "pread")
 
 
 class SourceChanged(CuratorError):
@@ -76,6 +78,24 @@ class FileStream:
         if len(data) < size:
             raise CuratorError(f"{self.path} has been cut short since it was opened.")
         return data
+
+    def read_pieces(self, walk: Callable[[Reader], T]) -> T:
+        """Let a function read many short pieces. The file is checked for changes once, afterwards."""
+
+        def checked_walk(file: io.FileIO) -> T:
+            descriptor = file.fileno()
+
+            def read(offset: int, size: int) -> Buffer:
+                size = min(size, self.size - offset)
+                if size <= 0:
+                    return b""
+                return os.pread(descriptor, size, offset) if _HAS_PREAD else self._read(file, offset, size)
+
+            result = walk(read)
+            self._check(file)
+            return result
+
+        return self._using_file(checked_walk)
 
     def take_checksum(self, budget: int) -> None:
         """Read up to `budget` bytes, by which to tell later whether the content has changed."""

@@ -7,11 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
-from curator.arrays import Ints, at_every_byte, runs
+from curator.arrays import Buffer, Ints, at_every_byte, runs
 from curator.containers import checksums
 from curator.containers.checksums import FOOTER, HEADER, is_header, masked_crc
 from curator.containers.format import ContainerFormat, Framework
 from curator.containers.framed import FramedSource
+from curator.containers.revisions import Reader
 from curator.containers.side_names import is_common_side_name
 from curator.containers.source import (
     BAD_CHECKSUM,
@@ -25,7 +26,7 @@ from curator.containers.source import (
     Source,
     past_limit,
 )
-from curator.containers.streams import InflatedStream, Stream, compression_of
+from curator.containers.streams import FileStream, InflatedStream, Stream, compression_of
 from curator.containers.tfrecord_lengths import follow_lengths, unpack_length
 from curator.containers.writer import FileWriter
 from curator.containers.wrong_files import line_ending_hint
@@ -109,11 +110,16 @@ class TFRecordSource(FramedSource):
 
     def _walk_headers(self) -> tuple[Ints, Ints]:
         """Read the headers alone, which is quicker when the payloads are large."""
+        if isinstance(self._stream, FileStream):
+            return self._stream.read_pieces(self._read_headers)
+        return self._read_headers(self._stream.read_at)
+
+    def _read_headers(self, read: Reader) -> tuple[Ints, Ints]:
         offsets = list[int]()
-        headers = list[memoryview]()
+        headers = list[Buffer]()
         at = self._at
         while len(offsets) < _HEADERS_AT_ONCE and (self._seeks_freely or at - self._at < _BLOCK):
-            header = self._stream.read_at(at, HEADER)
+            header = read(at, HEADER)
             if len(header) < HEADER:
                 break
             offsets.append(at)
