@@ -32,7 +32,7 @@ CONTROLS = (
 )
 WHOLES = QAbstractItemView | QAbstractSpinBox | QComboBox | QLineEdit | QTabBar
 """Their parts need no name of their own."""
-DIALOGS = "export layout settings open.url go tag class class.merge feature.add help.keys"
+DIALOGS = "export layout settings open.url go tag class class.merge feature.add help.keys help.commands"
 
 
 def is_part(widget):

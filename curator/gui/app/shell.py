@@ -15,6 +15,7 @@ from curator.gui.browse.grid import Grid
 from curator.gui.commands import viewing
 from curator.gui.commands.context import Context, Offers
 from curator.gui.menus.menu_bar import MENUS
+from curator.gui.menus.palette import CommandPalette
 from curator.gui.menus.shortcut_sheet import ShortcutsDialog
 from curator.gui.state.view_state import Dock, Page
 from curator.gui.state.workspace import Workspace
@@ -116,6 +117,11 @@ class ShellWindow(QMainWindow):
 
     def zoom_to_actual_size(self) -> None:
         self.canvas.zoom(1 / self.canvas.placement.scale)
+
+    def show_commands(self) -> None:
+        palette = CommandPalette(self, MENUS, self.workspace)
+        if palette.run() and palette.chosen:
+            palette.chosen.perform(self.context)
 
     def show_shortcuts(self) -> None:
         ShortcutsDialog(self, MENUS).run()

@@ -4,17 +4,16 @@ import re
 from collections.abc import Mapping
 from functools import cached_property
 
-from PySide6.QtCore import QEvent, QObject, Qt
-from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QLineEdit, QSpinBox, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSpinBox, QWidget
 
 from curator.errors import CuratorError
 from curator.gui.widgets import controls, theme
 from curator.gui.widgets.form_dialog import FormDialog
+from curator.gui.widgets.search_field import SearchField
 from curator.gui.widgets.tables import Cell, ListTable, RowsModel
 from curator.layouts import Label
 
-_ROW_STEPS: dict[int, int] = {Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1}
 _LARGEST_ID = 2**31 - 1
 
 
@@ -34,13 +33,13 @@ class ClassDialog(FormDialog):
         """None stands for adding what was typed."""
 
         hint = "Type to find or add, or type an id" if needs_id else "Type to find or add"
-        self.search = controls.named(QLineEdit(placeholderText=hint), "Class")
         self._model = RowsModel("Class", "Id")
         empty_text = f"Type {'a name or an id' if needs_id else 'a name'} to add the first."
         self.list = ListTable(self._model, "Classes", empty_text)
         self.list.horizontalHeader().hide()
         self.list.setColumnWidth(1, 60)
         self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.search = SearchField(self.list, "Class", hint)
         self._id = controls.named(QSpinBox(minimum=-(2**31), maximum=_LARGEST_ID), "Id of the new class")
         highest_id = max([0, *(class_ for class_ in known if isinstance(class_, int))])
         self._id.setValue(min(highest_id + 1, _LARGEST_ID))
@@ -48,21 +47,11 @@ class ClassDialog(FormDialog):
         self.form.addRow(self.list)
         self.form.addRow("Id of the new class", self._id)
 
-        self.search.installEventFilter(self)
         self.search.textChanged.connect(self._list_matches)
         self.list.selectionModel().selectionChanged.connect(self._show_id_if_adding)
         self.list.doubleClicked.connect(self.accept)
         self.search.setFocus()
         self._list_matches()
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        """Let Up and Down in the search field move through the list."""
-        if not isinstance(event, QKeyEvent) or event.type() != QEvent.Type.KeyPress:
-            return False
-        if event.key() not in _ROW_STEPS:
-            return False
-        self.list.selectRow(max(self.list.currentIndex().row() + _ROW_STEPS[event.key()], 0))
-        return True
 
     def gather(self) -> None:
         if not self._offered:

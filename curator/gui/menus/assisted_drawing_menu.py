@@ -6,17 +6,30 @@ from curator.geometry import Box, Mask, Polygon, RotatedBox, Shape
 from curator.gui.commands import assisted_drawing
 from curator.gui.menus import enabled as can
 from curator.gui.menus.action import Action, Menu
+from curator.gui.menus.needs import needs
 from curator.gui.state.tool_state import ToolKind
 from curator.gui.state.view_state import Page
 from curator.gui.state.workspace import Workspace
 
 
+@needs("a record with an image")
 def _can_outline(workspace: Workspace) -> bool:
     return can.draw(workspace) and can.see_image(workspace)
 
 
+@needs("the editor, and a selected object")
 def _can_outline_selected(workspace: Workspace) -> bool:
     return _can_outline(workspace) and can.edit_objects(workspace) and workspace.view.page is Page.EDITOR
+
+
+@needs("a record with an image, in a layout whose outlines are objects")
+def _can_choose_kind(workspace: Workspace) -> bool:
+    return _can_outline(workspace) and not workspace.model_state.outlines_classes
+
+
+@needs("the editor, an image, and a layout with landmarks")
+def _can_propose_landmarks(workspace: Workspace) -> bool:
+    return can.fit_landmarks(workspace) and can.see_image(workspace)
 
 
 def _kind_action(kind: type[Shape], text: str) -> Action:
@@ -24,7 +37,7 @@ def _kind_action(kind: type[Shape], text: str) -> Action:
         f"model.outline-as.{kind.__name__.lower()}",
         text,
         partial(assisted_drawing.choose_kind, kind=kind),
-        when=lambda workspace: _can_outline(workspace) and not workspace.model_state.outlines_classes,
+        when=_can_choose_kind,
         checked=lambda workspace: can.browse(workspace) and workspace.model_state.outline_kind is kind,
         keeps_tool=True,
     )
@@ -59,6 +72,6 @@ PROPOSE_LANDMARKS = Action(
     "Propose Landmar&ks",
     assisted_drawing.propose_landmarks,
     keys="Ctrl+P",
-    when=lambda workspace: can.fit_landmarks(workspace) and can.see_image(workspace),
+    when=_can_propose_landmarks,
 )
 ITEMS: list[Action | Menu | None] = [OUTLINE, OUTLINE_SELECTED, KINDS, PROPOSE_LANDMARKS, None]

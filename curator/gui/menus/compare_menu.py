@@ -3,14 +3,17 @@
 from curator.gui.commands import comparing, viewing
 from curator.gui.menus import enabled as can
 from curator.gui.menus.action import Action, Menu
+from curator.gui.menus.needs import needs
 from curator.gui.state.view_state import Page
 from curator.gui.state.workspace import Workspace
 
 
+@needs("another version: choose Compare with Another Version first")
 def _is_comparing(workspace: Workspace) -> bool:
     return can.browse(workspace) and workspace.comparison_state.other is not None
 
 
+@needs("a selected record of a comparison")
 def _can_take(workspace: Workspace) -> bool:
     state = workspace.comparison_state
     if not can.edit(workspace) or not state.is_current or workspace.view.page is Page.OBJECTS:

@@ -3,6 +3,7 @@
 from curator.gui.commands import embeddings
 from curator.gui.menus import enabled as can
 from curator.gui.menus.action import Action
+from curator.gui.menus.needs import needs
 from curator.gui.state.workspace import Workspace
 
 
@@ -11,6 +12,17 @@ def _holds(workspace: Workspace, word: str) -> bool:
     return can.browse(workspace) and any(kind.endswith(word) for kind in workspace.model_state.attachments)
 
 
+@needs("labels, and embeddings or class probabilities")
+def _has_opinions(workspace: Workspace) -> bool:
+    return _holds(workspace, "opinions")
+
+
+@needs("embeddings: run Model ▸ Compute Embeddings first")
+def _has_embeddings(workspace: Workspace) -> bool:
+    return _holds(workspace, "embeddings")
+
+
+@needs("a chosen finding of a suspect label")
 def _has_suggestion(workspace: Workspace) -> bool:
     finding = workspace.finding_selection.current if can.edit(workspace) else None
     return finding is not None and finding.check == embeddings.LABEL_CHECK
@@ -27,7 +39,7 @@ SUSPECTS = Action(
     "embeddings.suspects",
     "Show Suspect &Labels",
     embeddings.show_suspects,
-    when=lambda workspace: _holds(workspace, "opinions"),
+    when=_has_opinions,
 )
 TAKE_SUGGESTION = Action(
     "embeddings.take", "&Take Suggested Class", embeddings.take_suggestion, when=_has_suggestion
@@ -36,7 +48,7 @@ OUTLIERS = Action(
     "embeddings.outliers",
     "Sort by Outl&iers",
     embeddings.sort_by_outliers,
-    when=lambda workspace: _holds(workspace, "embeddings"),
+    when=_has_embeddings,
 )
 
 ITEMS = [OPEN, FROM_FEATURE, PROBABILITIES, SUSPECTS, TAKE_SUGGESTION, OUTLIERS, None]

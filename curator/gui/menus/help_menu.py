@@ -1,4 +1,4 @@
-"""The Help menu: keys, the desktop entry and the version."""
+"""The Help menu: commands, keys, the desktop entry and the version."""
 
 from curator import desktop
 from curator.gui.commands import (
@@ -6,6 +6,13 @@ from curator.gui.commands import (
 )
 from curator.gui.menus.action import Action, Menu
 
+HELP_COMMANDS = Action(
+    "help.commands",
+    "Find a &Command…",
+    lambda context: context.shell.show_commands(),
+    keys="Ctrl+Shift+P",
+    keeps_tool=True,
+)
 HELP_KEYS = Action(
     "help.keys",
     "&Keys and Gestures",
@@ -23,4 +30,4 @@ HELP_DESKTOP = Action(
 )
 HELP_ABOUT = Action("help.about", "&About Curator", viewing.about, keeps_tool=True)
 
-MENU = Menu("&Help", [HELP_KEYS, HELP_DESKTOP, HELP_ABOUT])
+MENU = Menu("&Help", [HELP_COMMANDS, HELP_KEYS, HELP_DESKTOP, HELP_ABOUT])

@@ -7,32 +7,36 @@ from curator.gui.commands import masks, viewing
 from curator.gui.commands.context import Command
 from curator.gui.menus import enabled as can
 from curator.gui.menus.action import Action, Menu
+from curator.gui.menus.needs import Condition, needs
 from curator.gui.state.modes import Mode
 from curator.gui.state.tool_state import ToolKind
 from curator.gui.state.workspace import Workspace
 
 
+@needs("a layout with masks")
 def _has_masks(workspace: Workspace) -> bool:
     session = workspace.session
     return session.is_open and bool(session.layout.masks.classes or session.layout.masks.instances)
 
 
+@needs("an image, and a layout with masks: see Record ▸ Add Annotation Features")
 def _can_paint(workspace: Workspace) -> bool:
     return _has_masks(workspace) and can.draw(workspace)
 
 
+@needs("an image, and a layout with a mask for each object")
 def _can_add(workspace: Workspace) -> bool:
     return _can_paint(workspace) and bool(workspace.session.layout.masks.instances)
 
 
-def _tool(kind: ToolKind, text: str, run: Command, keys: str, shown: can.Condition | None = None) -> Action:
+def _tool(kind: ToolKind, text: str, run: Command, keys: str, shown: Condition | None = None) -> Action:
     name = kind.name.lower().replace("_", "-")
     return Action(
         f"tool.{name}", text, run, keys=keys, when=_can_paint, checked=can.uses(kind), icon=name, shown=shown
     )
 
 
-def _switch(mode: Mode, text: str, keys: str, icon: str, when: can.Condition) -> Action:
+def _switch(mode: Mode, text: str, keys: str, icon: str, when: Condition) -> Action:
     return Action(
         f"mask.{mode.value}",
         text,

@@ -1,4 +1,4 @@
-"""Every menu, in order. Shortcuts, tooltips and the F1 sheet are all made from these."""
+"""Every menu, in order. Shortcuts, tooltips, the palette and the F1 sheet are made from these."""
 
 from curator.gui.menus import (
     check_menu,

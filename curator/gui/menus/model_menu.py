@@ -8,7 +8,7 @@ FORGET = Action(
     "model.forget",
     "&Forget Embeddings and Predictions",
     lambda context: context.workspace.model_state.detach_all(),
-    when=lambda workspace: can.browse(workspace) and bool(workspace.model_state.attachments),
+    when=can.forget_models,
 )
 
 MENU = Menu(

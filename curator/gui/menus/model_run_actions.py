@@ -9,5 +9,5 @@ DETECT = Action(
     "model.detect",
     "Run a &Detector…",
     model_runs.run_detector,
-    when=lambda workspace: can.check_images(workspace) and can.see_crops(workspace),
+    when=can.run_detector,
 )

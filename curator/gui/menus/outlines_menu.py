@@ -6,6 +6,7 @@ from curator.geometry import Polygon, RotatedBox
 from curator.gui.commands import converting, outlines
 from curator.gui.menus import enabled as can
 from curator.gui.menus.action import Action, Menu
+from curator.gui.menus.needs import needs
 from curator.gui.state.tool_state import ToolKind
 from curator.gui.state.workspace import Workspace
 
@@ -32,8 +33,34 @@ def _selected_polygons(workspace: Workspace) -> list[Polygon]:
     return list(outlines.shapes_of(workspace.session, Polygon).values())
 
 
+@needs("one selected object")
 def _can_add_area(workspace: Workspace) -> bool:
     return can.edit_objects(workspace) and workspace.session.object_selection.only is not None
+
+
+@needs("one selected polygon")
+def _can_remove_area(workspace: Workspace) -> bool:
+    return _can_add_area(workspace) and bool(_selected_polygons(workspace))
+
+
+@needs("an image, and a layout with polygons")
+def _can_cut(workspace: Workspace) -> bool:
+    return _stores_polygons(workspace) and can.draw(workspace)
+
+
+@needs("several selected polygons")
+def _can_join(workspace: Workspace) -> bool:
+    return len(_selected_polygons(workspace)) > 1
+
+
+@needs("a selected polygon of several parts")
+def _can_separate(workspace: Workspace) -> bool:
+    return any(len(polygon.parts) > 1 for polygon in _selected_polygons(workspace))
+
+
+@needs("a selected polygon")
+def _can_simplify(workspace: Workspace) -> bool:
+    return bool(_selected_polygons(workspace))
 
 
 def _can_turn(workspace: Workspace) -> bool:
@@ -91,7 +118,7 @@ REMOVE_AREA = Action(
     "Cut &Out of Polygon",
     outlines.remove_area,
     keys="Ctrl+Shift+G",
-    when=lambda workspace: _can_add_area(workspace) and bool(_selected_polygons(workspace)),
+    when=_can_remove_area,
     shown=_stores_polygons,
 )
 CUT = Action(
@@ -99,7 +126,7 @@ CUT = Action(
     "C&ut Along a Line",
     outlines.cut,
     keys="U",
-    when=lambda workspace: _stores_polygons(workspace) and can.draw(workspace),
+    when=_can_cut,
     checked=can.uses(ToolKind.CUT),
     shown=_stores_polygons,
 )
@@ -108,14 +135,14 @@ JOIN = Action(
     "&Join Polygons",
     outlines.join,
     keys="Shift+U",
-    when=lambda workspace: len(_selected_polygons(workspace)) > 1,
+    when=_can_join,
     shown=_stores_polygons,
 )
 SEPARATE = Action(
     "polygon.separate",
     "S&eparate Parts",
     outlines.separate,
-    when=lambda workspace: any(len(polygon.parts) > 1 for polygon in _selected_polygons(workspace)),
+    when=_can_separate,
     shown=_stores_polygons,
 )
 SIMPLIFY = Action(
@@ -123,7 +150,7 @@ SIMPLIFY = Action(
     "&Simplify Polygon",
     outlines.simplify,
     keys="Shift+S",
-    when=lambda workspace: bool(_selected_polygons(workspace)),
+    when=_can_simplify,
     shown=_stores_polygons,
 )
 CONVERT = Action(

@@ -5,25 +5,45 @@ from curator.gui.commands.context import Context
 from curator.gui.menus import enabled as can
 from curator.gui.menus.action import Action, Menu
 from curator.gui.menus.embeddings_menu import TAKE_SUGGESTION
+from curator.gui.menus.needs import needs
 from curator.gui.state.view_state import Dock, Page
 from curator.gui.state.workspace import Workspace
 
 
+@needs("a layout with boxes")
 def _can_load(workspace: Workspace) -> bool:
     return can.browse(workspace) and workspace.session.layout.boxes is not None
 
 
+@needs("records that hold image/detection features")
 def _has_features(workspace: Workspace) -> bool:
     return _can_load(workspace) and "image/detection/score" in workspace.session.features
 
 
+@needs("predictions: open some, or run a detector")
 def _are_loaded(workspace: Workspace) -> bool:
     return can.browse(workspace) and workspace.prediction_state.predictions is not None
 
 
+@needs("the editor, and a prediction that differs from the labels")
 def _has_proposal(workspace: Workspace) -> bool:
     is_editing = workspace.session.can_edit and workspace.view.page is Page.EDITOR
     return is_editing and workspace.prediction_state.proposal is not None
+
+
+@needs("a prediction on offer in the editor, or a suggested class")
+def _can_accept(workspace: Workspace) -> bool:
+    return _has_proposal(workspace) or TAKE_SUGGESTION.when(workspace)
+
+
+@needs("several predictions on offer in the editor")
+def _can_skip(workspace: Workspace) -> bool:
+    return _has_proposal(workspace) and len(workspace.prediction_state.proposals) > 1
+
+
+@needs("predictions: open some, or run a detector")
+def _can_accept_all(workspace: Workspace) -> bool:
+    return _are_loaded(workspace) and workspace.session.can_edit
 
 
 def _accept(context: Context) -> None:
@@ -39,7 +59,7 @@ ACCEPT = Action(
     "&Accept Prediction",
     _accept,
     keys="Y",
-    when=lambda workspace: _has_proposal(workspace) or TAKE_SUGGESTION.when(workspace),
+    when=_can_accept,
 )
 REJECT = Action(
     "prediction.reject", "&Reject Prediction", predictions.reject, keys="Shift+Y", when=_has_proposal
@@ -49,7 +69,7 @@ SKIP = Action(
     "&Skip Prediction",
     lambda context: context.workspace.prediction_state.skip(),
     keys="W",
-    when=lambda workspace: _has_proposal(workspace) and len(workspace.prediction_state.proposals) > 1,
+    when=_can_skip,
 )
 BUTTONS = {"Accept": ACCEPT, "Reject": REJECT, "Skip": SKIP}
 
@@ -77,7 +97,7 @@ MENU = Menu(
             "predictions.accept_all",
             "Accept A&ll Above the Confidence…",
             predictions.accept_all,
-            when=lambda workspace: _are_loaded(workspace) and workspace.session.can_edit,
+            when=_can_accept_all,
         ),
     ],
 )

@@ -8,10 +8,11 @@ from curator.gui.commands import (
 from curator.gui.menus import enabled as can
 from curator.gui.menus import mode_actions
 from curator.gui.menus.action import Action, Menu
+from curator.gui.menus.needs import Condition
 from curator.gui.state.view_state import Dock, Page
 
 
-def _page_action(page: Page, text: str, keys: str, icon: str, when: can.Condition = can.browse) -> Action:
+def _page_action(page: Page, text: str, keys: str, icon: str, when: Condition = can.browse) -> Action:
     run = partial(viewing.show_page, page=page)
     return Action(
         f"page.{page.value}",
@@ -86,7 +87,7 @@ ZOOM_FIT = Action(
     "&Fit",
     lambda context: context.shell.zoom_to_fit(),
     keys="F Ctrl+F",
-    when=can.is_on(Page.EDITOR, Page.MAP),
+    when=can.zoom_to_fit,
     icon="fit",
     keeps_tool=True,
 )
@@ -104,7 +105,7 @@ ZOOM_ACTUAL = Action(
     "&Actual Size",
     lambda context: context.shell.zoom_to_actual_size(),
     keys="Ctrl+0",
-    when=can.is_on(Page.EDITOR),
+    when=can.use_editor,
     keeps_tool=True,
 )
 

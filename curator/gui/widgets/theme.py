@@ -156,6 +156,14 @@ def _draw_swatch(rgb: int) -> QIcon:
     return swatch
 
 
+@functools.cache
+def blank_icon() -> QIcon:
+    """Make an empty icon, which keeps a row's text in line with those that have one."""
+    pixmap = QPixmap(48, 48)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    return QIcon(pixmap)
+
+
 def keycap(key: str) -> QIcon:
     """Make a wide icon of a key on the keyboard. It says "key", lest it be read as an id."""
     cap = QIcon(_draw_keycap(key, colour(Role.PlaceholderText).rgb()))
