@@ -1,6 +1,7 @@
 """Names for the arrays that pass between layers, and one that can grow while it is being read."""
 
-from collections.abc import Sequence
+import itertools
+from collections.abc import Iterator, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -91,3 +92,38 @@ class GrowingInts:
             self._store[:used] = self.values
         self._store[used:needed] = more
         self.values = self._store[:needed]
+
+
+class Ragged:
+    """Rows of any length, with their values end to end. Row i lies from `edges[i]` to `edges[i + 1]`."""
+
+    def __init__(self, values: Array, edges: Ints) -> None:
+        self._values = values
+        self._edges = edges
+
+    @classmethod
+    def of(cls, rows: Sequence[Array]) -> "Ragged":
+        """Join at least one row."""
+        return cls(np.concatenate(rows), np.cumsum([0, *map(len, rows)]))
+
+    @property
+    def values(self) -> Array:
+        return self._values[self._edges[0] : self._edges[-1]]
+
+    @property
+    def lengths(self) -> Ints:
+        return np.diff(self._edges)
+
+    def view(self, dtype: str) -> "Ragged":
+        """Read rows of bytes as another type."""
+        return Ragged(self.values.view(dtype), (self._edges - self._edges[0]) // np.dtype(dtype).itemsize)
+
+    def __len__(self) -> int:
+        return len(self._edges) - 1
+
+    def __iter__(self) -> Iterator[Array]:
+        return (self._values[start:stop] for start, stop in itertools.pairwise(self._edges.tolist()))
+
+    def __getitem__(self, rows: slice) -> "Ragged":
+        start, stop, _ = rows.indices(len(self))
+        return Ragged(self._values, self._edges[start : stop + 1])

@@ -13,7 +13,7 @@ from types import MappingProxyType
 
 import numpy as np
 
-from curator.arrays import Array, Buffer, Ints, Mask
+from curator.arrays import Array, Buffer, Ints, Mask, Ragged
 from curator.containers.files import FileStream
 from curator.containers.revisions import Revision, stamp_in
 from curator.containers.revisions import Stamp as Stamp
@@ -240,7 +240,9 @@ class Source(ABC):
             start += len(batch)
             yield batch
 
-    def array_batches(self, unneeded: Collection[str]) -> Iterator[tuple[range, Mapping[str, Array] | None]]:
+    def array_batches(
+        self, unneeded: Collection[str]
+    ) -> Iterator[tuple[range, Mapping[str, Array | Ragged] | None]]:
         """Yield stretches of records, each with its rows of every array, or with None if it has damage.
 
         Only a source that `has_arrays` does this. An unneeded array may be all zeros.

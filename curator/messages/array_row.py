@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from curator.arrays import Array, Buffer
+from curator.arrays import Array, Buffer, Ragged
 from curator.containers import Framework
-from curator.containers.hdf5.rows import MESSAGE, TEXT, Column, RowFormat
+from curator.containers.hdf5.rows import FILE_BYTES, MESSAGE, TEXT, Column, RowFormat
 from curator.errors import CuratorError, Malformed
 from curator.messages.message import Message
 from curator.messages.record import Changes, Feature, Kind, Record
@@ -122,12 +122,13 @@ def widened(values: Array) -> Array:
     return values.astype(np.float64 if values.dtype.itemsize == 8 else np.float32, copy=False)
 
 
-def feature_matrices(arrays: Mapping[str, Array]) -> dict[str, Array]:
+def feature_matrices(arrays: Mapping[str, Array | Ragged]) -> dict[str, Array | Ragged]:
     """Turn many rows of each array into features, as `decode` would: a matrix with a row for each record."""
-    columns = tuple(Column(name, array.dtype.str, array.shape[1:]) for name, array in arrays.items())
-    matrices = {}
+    fixed = {name: array for name, array in arrays.items() if not isinstance(array, Ragged)}
+    columns = tuple(Column(name, array.dtype.str, array.shape[1:]) for name, array in fixed.items())
+    matrices = {name: _ragged_feature(array) for name, array in arrays.items() if isinstance(array, Ragged)}
     for name, field in fields_of(RowFormat(columns)).items():
-        array = arrays[field.column.name]
+        array = fixed[field.column.name]
         matrix = array.reshape(len(array), math.prod(array.shape[1:]))
         if field.kind is Kind.BYTES and field.dtype.kind != "S" and field.column.row_bytes:
             matrix = matrix.view(f"V{field.column.row_bytes}")
@@ -135,6 +136,13 @@ def feature_matrices(arrays: Mapping[str, Array]) -> dict[str, Array]:
         if field.has_shape:
             matrices[name + SHAPE] = np.tile(array.shape[1:], (len(array), 1))
     return matrices
+
+
+def _ragged_feature(rows: Ragged) -> Array | Ragged:
+    """Keep rows of numbers as they are, and make one value of each text or file."""
+    if rows.values.dtype not in ("S1", FILE_BYTES):
+        return rows
+    return Feature.of_bytes(row.tobytes() for row in rows).values.reshape(-1, 1)
 
 
 @functools.lru_cache(64)
@@ -274,5 +282,5 @@ def _columns_for(record: Record) -> Iterator[Column]:
                 shape = [len(feature)] if len(feature) > 1 else []
             dtype = feature.values.dtype.str
         else:
-            dtype = TEXT if shape is None and as_text(feature.values[0]) is not None else "|u1"
+            dtype = TEXT if shape is None and as_text(feature.values[0]) is not None else FILE_BYTES
         yield Column(name, dtype, None if shape is None else tuple(shape))

@@ -8,6 +8,7 @@ import os
 import shutil
 import subprocess
 from collections.abc import Callable
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -16,6 +17,7 @@ from pyarrow import parquet as pq
 
 from curator.containers import container_named
 from curator.export import Plan, export
+from curator.messages.generated import example_pb2
 from curator.opening import open_document
 from tests.benchmarks import workloads
 from tests.benchmarks.measuring import Time, best, cold_scan
@@ -80,11 +82,37 @@ def _read_rows(rows, with_images):
         pass
 
 
+def _read_array_record(path):
+    from array_record.python.array_record_module import ArrayRecordReader
+
+    with closing(ArrayRecordReader(str(path))) as reader:
+        count = reader.num_records()
+        for start in range(0, count, 256):
+            for payload in reader.read(start, min(start + 256, count)):
+                features = example_pb2.Example.FromString(payload).features.feature
+                for feature in features.values():
+                    list(getattr(feature, feature.WhichOneof("kind")).value)
+
+
+def _read_hdf5(path):
+    """Read every array but the pixels, which a scan leaves out too."""
+    import h5py
+
+    def read(name, item):
+        if isinstance(item, h5py.Dataset) and name != "data":
+            item[()]
+
+    with h5py.File(path) as file:
+        file.visititems(read)
+
+
 PEERS = {
     "hf-parquet": Peer("datasets", _read_parquet, without_images=partial(_read_parquet, with_images=False)),
     "hf-arrow": Peer("datasets", _read_arrow, without_images=partial(_read_arrow, with_images=False)),
     "webdataset": Peer("webdataset", _read_webdataset),
     "recordio": Peer("MXNet", _time_mxnet, times_itself=True),
+    "array_record": Peer("array_record", _read_array_record),
+    "hdf5": Peer("h5py", _read_hdf5, {"resize": "128x96"}),  # Its pixels are raw.
 }
 """By export format."""
 

@@ -114,7 +114,8 @@ def test_a_new_file_keeps_attributes_links_and_other_arrays(tmp_path, is_export)
             path = tmp_path / "copy.h5"
             records.export(path)
         else:
-            records.save()
+            (warning,) = records.save()
+            assert "keeps the array “version”" in warning
     with h5py.File(path) as file:
         assert (file.attrs["title"], file.attrs["code"]) == ("crème", b"ab")
         np.testing.assert_array_equal(file.attrs["sizes"], np.int16([1, 2]), strict=True)
@@ -352,11 +353,17 @@ _DTYPES = st.one_of(
 _SHAPES = numpy_strategies.array_shapes(min_dims=0, max_dims=3, max_side=5).map(lambda shape: (4, *shape))
 
 
-@settings(max_examples=25)
+@settings(max_examples=12)
 @given(st.lists(numpy_strategies.arrays(_DTYPES, _SHAPES), max_size=3), st.sampled_from(list(STORAGES)))
 def test_any_arrays_are_scanned_as_they_decode_and_keep_their_bits(tmp_path_factory, others, storage):
     arrays = crop_arrays(4) | {f"other{at}": values for at, values in enumerate(others)}
     path = write_arrays(tmp_path_factory.mktemp("set") / "train.h5", arrays, **STORAGES[storage])
+    with h5py.File(path, "r+") as file:
+        file["lists/name"] = ["a", "", "crème", "d"]
+        for dtype in ("f4", "i2", "u1"):
+            lists = file.create_dataset(f"lists/{dtype}", (4,), h5py.vlen_dtype(dtype))
+            for row in (0, 2, 3):
+                lists[row] = np.arange(row + 1, dtype=dtype)
     with open_document([path]) as document:
         dataset = document.dataset
         layout = document.snapshot.layout

@@ -1,10 +1,11 @@
 """What the contracts are tried on. A new container or message adds its line here, or they fail."""
 
+import sys
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass, field
 
-from curator.containers import Form, Schema, create, open_source
+from curator.containers import Form, Schema, container_of, create, open_source
 from curator.containers.hdf5.rows import RowFormat
 from curator.containers.hdf5.source import Template
 from curator.containers.recordio.numbering import Numbering
@@ -35,6 +36,11 @@ def array_row(number):
     """A row of arrays with a small picture that differs with the number, and is labelled with it."""
     pixels = bytes((number + at) % 256 for at in range(3 * 6 * 8))
     return ArrayRow().encode(features({"data": pixels, "data/shape": [3, 6, 8], "label": number}))
+
+
+def is_available(container):
+    """Whether the container's library is made for this system."""
+    return container.extra is None or sys.platform not in container.extra.missing_platforms
 
 
 def write_with_curator(path, form, payloads):
@@ -89,6 +95,7 @@ CONTAINER_SAMPLES = [
     ),
     *(ContainerSample(form, payload=tables.payload, label="label") for form in tables.FORMS),
 ]
+CONTAINER_SAMPLES = [sample for sample in CONTAINER_SAMPLES if is_available(container_of(sample.form))]
 
 
 def opened(path):

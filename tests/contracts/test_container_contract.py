@@ -29,7 +29,7 @@ from curator.export.plan import Compression
 from curator.layouts.image import pixels
 from curator.opening import open_document
 from curator.save.in_place import SaveAsOnly, save
-from tests.contracts.samples import CONTAINER_SAMPLES, opened, write_with_curator
+from tests.contracts.samples import CONTAINER_SAMPLES, is_available, opened, write_with_curator
 from tests.support.datasets import features, picture, write_examples
 from tests.support.documents import drop
 from tests.support.sources import flip, items, listing, survey
@@ -46,7 +46,7 @@ def samples_where(condition, compression=None):
 
 
 def targets_where(condition):
-    chosen = list(filter(condition, export_containers()))
+    chosen = list(filter(condition, filter(is_available, export_containers())))
     return pytest.mark.parametrize("target", chosen, ids=lambda container: container.name)
 
 
@@ -97,7 +97,9 @@ def relabel(sample, number, label):
     return Edit.on("Relabel", [number], SetFeatures(features({sample.label: label})))
 
 
-@pytest.mark.parametrize("container", CONTAINERS, ids=lambda container: container.name)
+@pytest.mark.parametrize(
+    "container", list(filter(is_available, CONTAINERS)), ids=lambda container: container.name
+)
 def test_every_container_has_a_sample_of_each_compression(container):
     sampled = {each.form.compression for each in CONTAINER_SAMPLES if each.form.container == container.name}
     assert sampled == {"none", *container.compressions}

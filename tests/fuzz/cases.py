@@ -12,7 +12,7 @@ from curator.layouts.detection import resolve_layout
 from curator.layouts.editor import Editor
 from curator.messages import Feature, caffe, encode_example, events, wire_tree
 from curator.messages.registry import SEQUENCE_EXAMPLE
-from tests.fuzz import table_cases, tar_cases
+from tests.fuzz import hdf5_cases, table_cases, tar_cases
 from tests.support import datasets, messages, recordio
 from tests.support.leveldb import write_leveldb
 
@@ -89,6 +89,9 @@ def write_case(number, path):
         return
     if number % 10 == 9:
         path.write_bytes(tar_cases.damaged_shard(rng, mutated))
+        return
+    if number % 50 == 7:
+        path.write_bytes(hdf5_cases.damaged_file(rng))
         return
     form, payload, is_inside = rng.choice(FORMS), rng.choice(PAYLOADS), rng.random() < 0.65
     payloads = [mutated(rng, payload) if is_inside and rng.random() < 0.7 else payload for _ in range(4)]

@@ -2,23 +2,23 @@
 
 from __future__ import annotations
 
-import itertools
 import threading
 from collections import deque
 from dataclasses import dataclass
 
 import numpy as np
 
-from curator.arrays import Array
+from curator.arrays import Array, Ragged
 from curator.containers.files import FileStream
 from curator.containers.hdf5 import library
-from curator.containers.hdf5.rows import Column
+from curator.containers.hdf5.rows import FILE_BYTES, Column
 from curator.containers.source import Damage
 from curator.errors import naming
 
-Cells = Array | list[Array]
+Cells = Array | Ragged
 """The bytes of consecutive rows. It is a matrix, unless their lengths vary."""
 _MOST_BAND_BYTES = 64 << 20
+_RAGGED_BAND = 64
 _RECENT_BYTES = 256 << 20
 _RECENT_BLOCKS = 64
 
@@ -47,6 +47,8 @@ class ColumnReader:
         self._stream = stream
         self._count = count
         self._offset = offset
+        if column.shape is None and column.dtype != FILE_BYTES:
+            chunk_rows = _RAGGED_BAND
         self._band = max(min(chunk_rows, _MOST_BAND_BYTES // max(column.row_bytes, 1)), 1)
 
     @property
@@ -93,10 +95,8 @@ class ColumnReader:
             reason = f"rows {first:,} to {last:,} of “{self.column.name}” cannot be unpacked"
             self.faults[range(first, last + 1)] = Damage(path, offset, end, reason)
         data = reply["data"]
-        if self.column.shape is None:
-            cells = [data[begin:end] for begin, end in itertools.pairwise([0, *reply["ends"].tolist()])]
-            return self._keep(_Block(self, rows, cells, data.nbytes))
-        return self._keep(_Block(self, rows, data, data.nbytes))
+        cells = Ragged(data, reply["edges"]) if self.column.shape is None else data
+        return self._keep(_Block(self, rows, cells, data.nbytes))
 
     def _keep(self, block: _Block) -> _Block:
         with self._lock:

@@ -28,6 +28,8 @@ _DTYPE = re.compile(r"\|[iu]1|[<>][iu][248]|[<>]f[248]|\|[SV]\d{1,9}")
 _MOST_AXES = 31
 TEXT = "|S0"
 """The type of text of any length."""
+FILE_BYTES = "|u1"
+"""The type in which rows of any length hold files."""
 
 
 @dataclass(frozen=True)

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from curator.arrays import Array, Buffer, Mask
+from curator.arrays import Buffer, Mask, Ragged
 from curator.containers.files import FileStream
 from curator.containers.hdf5 import library
 from curator.containers.hdf5.blocks import Cells, ColumnReader
-from curator.containers.hdf5.rows import MESSAGE, Column, RowFormat, parse_column
+from curator.containers.hdf5.rows import FILE_BYTES, MESSAGE, TEXT, Column, RowFormat, parse_column
 from curator.containers.source import (
     BATCH_RECORDS,
     MAX_RECORD_BYTES,
@@ -31,7 +31,7 @@ from curator.text import counted, first_few, size_text
 _MOST_INFLATION = 2000
 """GZIP packs no more than 1,032 bytes into one, so a file that declares more lacks its rows."""
 _ALWAYS_ALLOWED_BYTES = 16 << 20
-_MOST_RAGGED_ROWS = 64
+_MOST_FILES = 64
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,8 @@ class Template:
 
 class Hdf5Source(Source):
     """The rows of one file."""
+
+    has_arrays = True
 
     def __init__(self, path: Path, stream: FileStream, survey: Values) -> None:
         """`survey` is the answer of `tasks.survey.describe`."""
@@ -58,7 +60,6 @@ class Hdf5Source(Source):
             ColumnReader(stream, column, len(self), each["offset"], each["chunk_rows"])
             for column, each in zip(columns, survey["columns"], strict=True)
         ]
-        self.has_arrays = self.row_format.is_fixed
         self._extras: list[str] = survey["extras"]
         self.uncopied: list[str] = survey["uncopied"]
         """What keeps its meaning only while the file is changed in place, and no row moves."""
@@ -83,7 +84,7 @@ class Hdf5Source(Source):
         rows, columns = self._read_columns(self._readers, start, stop)
         return replace(self._join(start, columns), sound=self._sound(rows), framing=self.form)
 
-    def array_batches(self, unneeded: Collection[str]) -> Iterator[tuple[range, Mapping[str, Array] | None]]:
+    def array_batches(self, unneeded: Collection[str]) -> Iterator[tuple[range, Mapping[str, Cells] | None]]:
         readers = [each for each in self._readers if not (each.is_plain and each.column.name in unneeded)]
         start = 0
         while start < len(self):
@@ -121,7 +122,8 @@ class Hdf5Source(Source):
     ) -> tuple[range, list[Cells]]:
         """Read as many records as make a batch. Return which rows of the file they are, and their cells."""
         row_bytes = sum(reader.column.row_bytes for reader in readers)
-        most = BATCH_RECORDS if self.row_format.is_fixed else _MOST_RAGGED_ROWS
+        holds_files = any(each.column.shape is None and each.column.dtype == FILE_BYTES for each in readers)
+        most = _MOST_FILES if holds_files else BATCH_RECORDS
         count = min(max(self.batch_bytes // max(row_bytes, 1), 1), most)
         rows = self._numbers[start : min(stop, start + count)]
         columns = []
@@ -137,7 +139,7 @@ class Hdf5Source(Source):
             return Batch.of(first, [self.row_format.pack([cell.data for cell in row]) for row in rows])
         count = len(columns[0])
         headers = np.tile(np.frombuffer(self.row_format.header, np.uint8), (count, 1))
-        payloads = np.hstack([headers, *columns])
+        payloads = np.hstack([headers, *map(np.asarray, columns)])
         sizes = np.full(count, self._row_bytes)
         return Batch(first, payloads.ravel().data, sizes.cumsum() - sizes, sizes, np.ones(count, bool))
 
@@ -161,12 +163,14 @@ class Hdf5Source(Source):
             )
 
 
-def _typed(column: Column, count: int, cells: Cells | None) -> Array:
+def _typed(column: Column, count: int, cells: Cells | None) -> Cells:
     """Give rows their type and shape. Without cells they are zeros, which take no memory."""
+    if isinstance(cells, Ragged):
+        return cells.view("S1" if column.dtype == TEXT else column.dtype)
     shape = (count, *(column.shape or ()))
     if cells is None or not column.row_bytes:
         return np.broadcast_to(np.zeros(shape[1:], column.dtype), shape)
-    return np.asarray(cells).view(column.dtype).reshape(shape)
+    return cells.view(column.dtype).reshape(shape)
 
 
 def recognise(path: Path, stream: Stream, head: bytes) -> Hdf5Source | None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from curator.arrays import Array
+from curator.arrays import Array, Ragged
 from curator.containers import Source
 from curator.dataset.columns import features
 from curator.dataset.columns.annotations import can_vectorise
@@ -34,9 +34,9 @@ def read(source: Source, message: Message, layout: Layout) -> Iterator[Chunk]:
             yield from DecodingReader().read(source.batches(rows.start, rows.stop), numbers, message, layout)
 
 
-def _known_features(matrices: Mapping[str, Array], layout: Layout) -> KnownFeatures | None:
+def _known_features(matrices: Mapping[str, Array | Ragged], layout: Layout) -> KnownFeatures | None:
     pixels = matrices.get(layout.image.feature)
-    if pixels is None or pixels.dtype.kind == "S":
+    if not isinstance(pixels, np.ndarray) or pixels.dtype.kind in "SO":
         return None
     count = len(pixels)
     size = pixels.dtype.itemsize if pixels.dtype.kind == "V" else 0
@@ -45,11 +45,12 @@ def _known_features(matrices: Mapping[str, Array], layout: Layout) -> KnownFeatu
     return KnownFeatures(runs, layout.image.feature, images)
 
 
-def _run_of(matrix: Array, max_values: int) -> FeatureRun:
-    count, length = matrix.shape
-    values = matrix.ravel() if max_values else np.empty(0, matrix.dtype)
-    if matrix.dtype.kind in "SV":
+def _run_of(rows: Array | Ragged, max_values: int) -> FeatureRun:
+    lengths = rows.lengths if isinstance(rows, Ragged) else np.full(len(rows), rows.shape[1])
+    rows = rows if max_values else rows[:0]
+    values = rows.values if isinstance(rows, Ragged) else rows.ravel()
+    if values.dtype.kind in "SVO":
         joined = Feature.of_bytes(values.tolist())
     else:
-        joined = Feature(Kind.FLOAT if matrix.dtype.kind == "f" else Kind.INT, widened(values))
-    return FeatureRun(joined, np.full(count, length), has_values=max_values > 0)
+        joined = Feature(Kind.FLOAT if values.dtype.kind == "f" else Kind.INT, widened(values))
+    return FeatureRun(joined, lengths, has_values=max_values > 0)

@@ -11,6 +11,7 @@ from curator.layouts.detection.tfds_features import read_leaves
 from curator.messages import Feature, Kind
 from curator.save.class_names import edited_class_names
 from curator.save.side_files.rewrite import Rewrite
+from curator.text import first_few
 
 MEAN = re.compile(r".*\.binaryproto|(.*[\W_])?mean([\W_].*)?", re.IGNORECASE)
 MTCNN_LIST = re.compile(r"train_\w+_landmark\.txt", re.IGNORECASE)
@@ -99,6 +100,9 @@ def _about_source(rewrite: Rewrite) -> Iterator[str]:
     numbers = re.findall(r"(?<![^\W_])[1-9]\d*(?![^\W_])", _SHARD_NUMBERS.sub("", path.name))
     if rewrite.changes_count and str(len(old)) in numbers:
         yield f"The name {path.name} says {len(old):,} records, and it now holds {len(rewrite.new):,}."
+    carried = [part for part in old.left_out_of(None) if part not in old.unread]
+    if rewrite.changes_count and carried:
+        yield f"{path.name} keeps {first_few(carried)} unchanged. Check any that count or follow the records."
     for suffix in _CHECKSUM_SUFFIXES:
         if path.with_name(path.name + suffix).exists():
             yield f"{path.name}{suffix} is the checksum of the old data."

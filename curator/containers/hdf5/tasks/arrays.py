@@ -8,7 +8,7 @@ import h5py
 import numpy as np
 from h5py import h5d, h5s, h5t, h5z
 
-from curator.arrays import Array, Buffer
+from curator.arrays import Array, Buffer, Ragged
 from curator.containers.hdf5.blocks import Cells
 from curator.containers.hdf5.rows import TEXT, Column
 
@@ -70,7 +70,8 @@ class StoredArray:
         if self.type.get_class() == h5t.STRING:
             return Column(self.name, TEXT, None)
         item = _plain_dtype(self.type.get_super()) if self.type.get_class() == h5t.VLEN else ""
-        return Column(self.name, item, None) if item and np.dtype(item).kind in "iuf" else None
+        is_number = item and np.dtype(item).kind in "iuf" and np.dtype(item).isnative
+        return Column(self.name, item, None) if is_number else None
 
     @property
     def weight(self) -> tuple[int, int]:
@@ -97,8 +98,9 @@ class StoredArray:
         if self.column.shape is None:
             dtype = self.column.dtype
             values = h5py.Dataset(self.id)[start:stop].ravel()
-            cells = [value if dtype == TEXT else np.asarray(value, dtype).tobytes() for value in values]
-            return [np.frombuffer(cell, np.uint8) for cell in cells]
+            lengths = np.fromiter(map(len, values), np.int64, len(values))
+            data = np.frombuffer(b"".join(values), np.uint8)
+            return Ragged(data, np.r_[0, lengths.cumsum()] * max(np.dtype(dtype).itemsize, 1))
         matrix = np.zeros((stop - start, self.column.row_bytes), np.uint8)
         if matrix.size:
             self.id.read(*self._spaces(start, stop), matrix, self.type)
@@ -114,7 +116,7 @@ class StoredArray:
                 place = (row, *[0] * (dataset.ndim - 1))
                 dataset[place] = bytes(cell) if dtype == TEXT else np.frombuffer(cell, dtype)
         elif self.column.row_bytes:
-            data = np.frombuffer(b"".join(map(memoryview, cells)), np.uint8)
+            data = np.frombuffer(b"".join(map(bytes, cells)), np.uint8)
             self.id.write(*self._spaces(start, start + len(cells)), data, self.type)
 
     def _spaces(self, start: int, stop: int) -> tuple[Any, Any]:

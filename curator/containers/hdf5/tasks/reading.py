@@ -6,7 +6,7 @@ from contextlib import suppress
 import h5py
 import numpy as np
 
-from curator.arrays import Array
+from curator.arrays import Array, Ragged
 from curator.containers.hdf5.blocks import Cells
 from curator.containers.hdf5.tasks.arrays import StoredArray
 from curator.containers.hdf5.tasks.survey import LIBRARY_ERRORS, Contents, opened
@@ -26,10 +26,9 @@ def read_rows(progress: Progress, path: str, name: str, start: int, stop: int) -
             cells = array.read(start, stop)
         except LIBRARY_ERRORS:
             cells = _read_by_chunks(array, start, stop, faults)
-        assert array.column
-        if array.column.shape is not None:
-            return {"data": np.asarray(cells), "faults": faults}
-        return {"data": np.concatenate(cells), "ends": np.cumsum(list(map(len, cells))), "faults": faults}
+        if isinstance(cells, Ragged):
+            return {"data": cells.values, "edges": np.r_[0, cells.lengths.cumsum()], "faults": faults}
+        return {"data": cells, "faults": faults}
 
 
 def _read_by_chunks(array: StoredArray, start: int, stop: int, faults: list[Fault]) -> Cells:
@@ -43,7 +42,7 @@ def _read_by_chunks(array: StoredArray, start: int, stop: int, faults: list[Faul
         except LIBRARY_ERRORS:
             cells.extend(np.zeros((end - first, array.column.row_bytes), np.uint8))
             faults.append((first, end - 1, *_find_bad_chunk(array, first)))
-    return cells
+    return Ragged.of(cells) if array.column.shape is None else np.array(cells)
 
 
 def _find_bad_chunk(array: StoredArray, row: int) -> tuple[int, int]:

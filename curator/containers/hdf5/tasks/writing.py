@@ -89,7 +89,7 @@ def _cells_at(array: StoredArray | None, numbers: Ints) -> Iterator[Array]:
     size = _block_rows([array])
     for group in np.split(numbers, np.flatnonzero(np.diff(numbers // size)) + 1):
         first = int(group[0])
-        cells = array.read(first, int(group[-1]) + 1)
+        cells = list(array.read(first, int(group[-1]) + 1))
         yield from (cells[number - first] for number in group.tolist())
 
 
