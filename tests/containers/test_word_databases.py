@@ -3,7 +3,6 @@
 import random
 from contextlib import closing, suppress
 
-import lmdb
 import pytest
 
 import curator
@@ -12,34 +11,9 @@ from curator.containers.streams import FileStream
 from curator.errors import CuratorError
 from tests.fuzz.cases import exercise, mutated
 from tests.support import messages
+from tests.support.words import entries_of, read, write
 
 WORDS = ["cat", "007", "кошка", "", "dog"]
-
-
-def entries_of(samples, **other_kinds):
-    """The entries of pictures that are given as a seed and a word."""
-    entries = {b"num-samples": b"%d" % len(samples)}
-    for number, (seed, word) in enumerate(samples, 1):
-        entries[b"image-%09d" % number] = messages.png(seed)
-        entries[b"label-%09d" % number] = word.encode()
-        for prefix, spell in other_kinds.items():
-            entries[b"%s-%09d" % (prefix.encode(), number)] = spell(seed)
-    return entries
-
-
-def write(path, entries):
-    with (
-        lmdb.open(str(path), map_size=1 << 24, sync=False) as database,
-        database.begin(write=True) as transaction,
-    ):
-        for key, value in entries.items():
-            transaction.put(key, value)
-    return path
-
-
-def read(path):
-    with lmdb.open(str(path), readonly=True, lock=False) as database, database.begin() as transaction:
-        return dict(transaction.cursor())
 
 
 def file_name(seed):

@@ -16,7 +16,7 @@ MEMORY_BYTES = 600 << 20
 
 
 def work(folder, number, findings, deadline):
-    from tests.fuzz.cases import exercise, write_case
+    from tests.fuzz.cases import run_case
 
     faulthandler.enable()
     seen = set()
@@ -24,8 +24,7 @@ def work(folder, number, findings, deadline):
         faulthandler.dump_traceback_later(HANG_SECONDS, exit=True)
         case = Path(tempfile.mkdtemp(dir=folder))
         try:
-            write_case(number.value, case / "data")
-            exercise(case / "data")
+            run_case(number.value, case / "data")
         except Exception as error:
             findings.value += 1
             if (place := tuple(traceback.extract_tb(error.__traceback__)[-1])) not in seen:

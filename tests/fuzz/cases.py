@@ -3,6 +3,7 @@
 import random
 from contextlib import suppress
 
+import curator
 from curator.containers import Form, create
 from curator.dataset import Dataset
 from curator.dataset.summary import describe_frame
@@ -12,8 +13,8 @@ from curator.layouts.detection import resolve_layout
 from curator.layouts.editor import Editor
 from curator.messages import Feature, caffe, encode_example, events, wire_tree
 from curator.messages.registry import SEQUENCE_EXAMPLE
-from tests.fuzz import hdf5_cases, table_cases, tar_cases
-from tests.support import datasets, messages, recordio
+from tests.fuzz import hdf5_cases, side_file_cases, table_cases, tar_cases
+from tests.support import datasets, messages, recordio, words
 from tests.support.leveldb import write_leveldb
 
 FORMS = [
@@ -81,6 +82,14 @@ def mutated(rng, original):
     return bytes(data)
 
 
+def run_case(number, path):
+    """Returns how many records were reached. Any exception that gets out is a finding."""
+    if number % 20 == 6:
+        return _save(side_file_cases.write_damaged_set(random.Random(number), mutated, path))
+    write_case(number, path)
+    return exercise(path)
+
+
 def write_case(number, path):
     """Damage goes either under the checksums, where it reaches the messages, or over them."""
     rng = random.Random(number)
@@ -89,6 +98,10 @@ def write_case(number, path):
         return
     if number % 10 == 9:
         path.write_bytes(tar_cases.damaged_shard(rng, mutated))
+        return
+    if number % 50 == 17:
+        words.write(path, words.entries_of([(0, "cat"), (1, "007")]))
+        (path / "data.mdb").write_bytes(mutated(rng, (path / "data.mdb").read_bytes()))
         return
     if number % 50 == 7:
         path.write_bytes(hdf5_cases.damaged_file(rng))
@@ -111,7 +124,7 @@ def write_case(number, path):
 
 
 def exercise(path):
-    """Returns how many records were reached. Any exception that gets out is a finding."""
+    """Open, verify, decode, draw and edit. Returns how many records were reached."""
     reached = 0
     with suppress(CuratorError), Dataset.open([path]) as dataset:
         dataset.verify()
@@ -122,6 +135,15 @@ def exercise(path):
                 reached += 1
                 _use(dataset, layout, payload)
     return reached
+
+
+def _save(path):
+    with suppress(CuratorError), curator.open(path) as records:
+        records.take([0]).relabel(1)
+        records.take([1]).drop()
+        records.save()
+        return len(records)
+    return 0
 
 
 def _use(dataset, layout, payload):

@@ -1,16 +1,12 @@
 import pytest
 
 from curator.layouts.image import pixels
-from tests.fuzz.cases import exercise, write_case
+from tests.fuzz.cases import run_case
 from tests.support.datasets import picture
 
 
 def test_damaged_files_are_read_or_refused_but_never_crash(tmp_path):
-    reached = 0
-    for number in range(150):
-        write_case(number, tmp_path / str(number))
-        reached += exercise(tmp_path / str(number))
-    assert reached > 300
+    assert sum(run_case(number, tmp_path / str(number)) for number in range(150)) > 300
 
 
 def test_a_tiny_jpeg_that_declares_a_huge_size_is_not_decoded():
