@@ -23,7 +23,11 @@ class WithPredictions(Selection):
 
     @naming_keywords()
     def use_predictions(
-        self, source: PathLike, confidence: float = 0.5, skip_unmatched: bool = False
+        self,
+        source: PathLike | list[PathLike],
+        confidence: float = 0.5,
+        skip_unmatched: bool = False,
+        skip_unpredicted: bool = False,
     ) -> list[str]:
         """Take a detector's boxes: COCO results, a folder of YOLO text, or "image/detection". Returns notes.
 
@@ -35,7 +39,8 @@ class WithPredictions(Selection):
 
         require_confidence(confidence)
         document = self._shared.document
-        predictions = load_predictions(document, [Path(source)], skip_unmatched)
+        paths = list(map(Path, source if isinstance(source, list) else [source]))
+        predictions = load_predictions(document, paths, skip_unmatched, skip_unpredicted)
         document.attach({PREDICTIONS: replace(predictions, confidence=confidence)})
         return list(predictions.notes)
 

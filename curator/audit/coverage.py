@@ -83,4 +83,4 @@ def _of_masks(snapshot: Snapshot, findings: Findings) -> Iterator[str]:
     if was_asked and (reason := why_values_are_not_judged(snapshot)):
         yield f"Unknown values in class masks were not checked: {reason}."
     if masks.instances and snapshot.dataset.imported and "mask-empty" in findings.listings:
-        yield "Objects' empty masks were not checked: in an annotation set, they look like none."
+        yield "An empty mask counts as no mask here."

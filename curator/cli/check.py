@@ -12,7 +12,7 @@ from typer import Argument, Exit, Option
 
 from curator.cli.documents import open_for_command, require_writable
 from curator.cli.embeddings import EmbeddingsSource, ProbabilitiesFile, attach_opinions
-from curator.cli.evaluate import PREDICTIONS_HELP, attach_predictions
+from curator.cli.evaluate import PREDICTIONS_HELP, SkipUnpredicted, attach_predictions
 from curator.cli.handover import print_remarks, take_files, unwanted_findings
 from curator.cli.options import (
     PATHS_HELP,
@@ -64,7 +64,8 @@ def check(
     html: Annotated[Path | None, Option(metavar="FILE", help="Write a report with pictures.")] = None,
     embeddings: EmbeddingsSource = None,
     probabilities: ProbabilitiesFile = None,
-    predictions: Annotated[Path | None, Option(metavar="FILE", help=PREDICTIONS_HELP)] = None,
+    predictions: Annotated[list[Path] | None, Option(metavar="FILE", help=PREDICTIONS_HELP)] = None,
+    skip_unpredicted: SkipUnpredicted = False,
     scores: Annotated[
         Path | None, Option(metavar="FILE", help="Write each record's doubts as CSV. Higher is worse.")
     ] = None,
@@ -105,7 +106,10 @@ def check(
         remarks = take_files(documents[0], review, None, skip_unmatched, bool(layout or label_map), cluster)
         attach_opinions(documents[0], embeddings, probabilities, cluster)
         if predictions:
-            remarks = [*remarks, *attach_predictions(documents[0], predictions, skip_unmatched)]
+            remarks = [
+                *remarks,
+                *attach_predictions(documents[0], predictions, skip_unmatched, skip_unpredicted),
+            ]
         unwanted = unwanted_findings(documents[0], names, where, cluster)
         snapshot, *others = (document.snapshot for document in documents)
         if not any(CHECKS[name].can_run(snapshot) for name in names):

@@ -17,18 +17,25 @@ if TYPE_CHECKING:
     from curator.document import Document
     from curator.predictions.evaluation import Evaluation
 
-PREDICTIONS_HELP = "COCO results, a folder of YOLO text with confidences, or the features image/detection."
+PREDICTIONS_HELP = (
+    "COCO results, a folder of YOLO text with confidences, or the features image/detection. "
+    "Repeat it for several files of one kind."
+)
+SkipUnpredicted = Annotated[
+    bool, Option("--skip-unpredicted", help="The model was not run on the records that have no prediction.")
+]
 
 
 def evaluate(
     paths: Paths,
-    predictions: Annotated[Path, Option(metavar="FILE", help=PREDICTIONS_HELP, show_default=False)],
+    predictions: Annotated[list[Path], Option(metavar="FILE", help=PREDICTIONS_HELP, show_default=False)],
     confidence: Annotated[
         float, Option(metavar="NUMBER", help="Count true and false positives from this confidence on.")
     ] = 0.5,
     skip_unmatched: Annotated[
         bool, Option("--skip-unmatched", help="Leave out predictions for images or classes that are missing.")
     ] = False,
+    skip_unpredicted: SkipUnpredicted = False,
     as_json: AsJson = False,
     where: Where = "",
     layout: LayoutName = None,
@@ -43,7 +50,7 @@ def evaluate(
 
     evaluation.require_confidence(confidence)
     with open_for_command(paths, layout, label_map, proto, message, yolo_lines) as document:
-        attach_predictions(document, predictions, skip_unmatched)
+        attach_predictions(document, predictions, skip_unmatched, skip_unpredicted)
         with progress_bar("Evaluating") as progress:
             query = query_for(document.snapshot)
             result = evaluation.evaluate(query, confidence, query.select(where), progress)
@@ -53,12 +60,14 @@ def evaluate(
         _print_text(result)
 
 
-def attach_predictions(document: Document, path: Path, skip_unmatched: bool) -> tuple[str, ...]:
+def attach_predictions(
+    document: Document, paths: list[Path], skip_unmatched: bool, skip_unpredicted: bool
+) -> tuple[str, ...]:
     """Read predictions and attach them. Returns what was left out or had to be assumed."""
     from curator.predictions.reading import load_predictions
 
     with progress_bar("Reading predictions") as progress:
-        return load_predictions(document, [path], skip_unmatched, progress).notes
+        return load_predictions(document, paths, skip_unmatched, skip_unpredicted, progress).notes
 
 
 def _print_json(result: Evaluation) -> None:

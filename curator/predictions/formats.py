@@ -14,7 +14,7 @@ import pyarrow as pa
 from curator.arrays import Floats
 from curator.dataset.columns import Columns, arrow
 from curator.document import Snapshot
-from curator.errors import CuratorError, explaining, naming
+from curator.errors import CuratorError, explaining, naming, require_file
 from curator.exchange.lines import parse_integer, parse_number, split_lines
 from curator.exchange.readers.reader import FileHead, parsing_as
 from curator.jobs import Progress
@@ -48,8 +48,26 @@ class Listed:
     """All the images that the model was run on, if the file says."""
 
 
-def read_coco(path: Path, progress: Progress) -> Listed:
+def read_coco(paths: Sequence[Path], progress: Progress) -> Listed:
+    """Read COCO results from one file, or from several, as there is often one for each split."""
+    share = 1 / len(paths)
+    parts = [
+        _read_coco_file(path, progress.part(place * share, (place + 1) * share))
+        for place, path in enumerate(paths)
+    ]
+    return Listed(
+        "coco",
+        [image for part in parts for image in part.images],
+        [class_ for part in parts for class_ in part.classes],
+        np.concatenate([part.corners for part in parts]),
+        np.concatenate([part.scores for part in parts]),
+        [image for part in parts for image in part.seen],
+    )
+
+
+def _read_coco_file(path: Path, progress: Progress) -> Listed:
     """Read a list of `image_id`, `category_id`, `bbox` and `score`, bare or as a COCO file's annotations."""
+    require_file(path)
     text = read_text(path, _MAX_JSON_BYTES)
     with naming(path):
         data = parse_json(text)
@@ -150,8 +168,8 @@ def read_features(columns: Columns, snapshot: Snapshot, progress: Progress) -> L
 
 def are_predictions(paths: Sequence[Path]) -> bool:
     """Tell from their first lines whether these are COCO results, or YOLO text with confidences."""
-    if len(paths) == 1 and paths[0].suffix.lower() == ".json" and paths[0].is_file():
-        return _COCO_RESULTS.match(FileHead(paths[0]).text) is not None
+    if all(path.suffix.lower() == ".json" and path.is_file() for path in paths):
+        return all(_COCO_RESULTS.match(FileHead(path).text) for path in paths)
     if not all(path.is_dir() or path.suffix.lower() == ".txt" for path in paths):
         return False
     lines = [line for path in _text_files(paths)[:_FILES_SAMPLED] for line in FileHead(path).lines[:3]]

@@ -32,6 +32,11 @@ class Predictions(ModelOutput):
     confidence: float = CONFIDENCE
     """Those below it are neither shown nor counted in the columns. The checks and mAP use all."""
 
+    @property
+    def covers_unpredicted(self) -> bool:
+        """Whether any record is judged in which the model found nothing, or on which it was not run."""
+        return not np.isin(self.covered, self.detections.records).all()
+
     def renumbered(self, new_numbers: NewNumbers) -> Predictions:
         detections = replace(self.detections, records=new_numbers(self.detections.records))
         covered = new_numbers(self.covered)

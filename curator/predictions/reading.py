@@ -11,7 +11,7 @@ from curator.dataset.columns import arrow
 from curator.dataset.columns.features import length_column
 from curator.document import Document
 from curator.document.query import Query, query_for
-from curator.errors import CuratorError, Remedy, naming, require_file
+from curator.errors import CuratorError, Remedy, naming
 from curator.jobs import SILENT, Progress
 from curator.object_class import Label, ObjectClass
 from curator.predictions import formats
@@ -31,11 +31,15 @@ _ENOUGH_TO_JUDGE = 10
 
 
 def load_predictions(
-    document: Document, paths: Sequence[Path], skip_unmatched: bool = False, progress: Progress = SILENT
+    document: Document,
+    paths: Sequence[Path],
+    skip_unmatched: bool = False,
+    skip_unpredicted: bool = False,
+    progress: Progress = SILENT,
 ) -> Predictions:
     """Read predictions, and attach them to a document."""
     query = query_for(document.snapshot, progress.part(0, 0.5))
-    predictions = read_predictions(paths, query, skip_unmatched, progress.part(0.5, 1))
+    predictions = read_predictions(paths, query, skip_unmatched, skip_unpredicted, progress.part(0.5, 1))
     document.adopt_layout(query.snapshot.layout)
     document.attach({PREDICTIONS: predictions}, document.history.as_saved)
     document.note_inputs(*paths)
@@ -43,29 +47,37 @@ def load_predictions(
 
 
 def read_predictions(
-    paths: Sequence[Path], query: Query, skip_unmatched: bool = False, progress: Progress = SILENT
+    paths: Sequence[Path],
+    query: Query,
+    skip_unmatched: bool = False,
+    skip_unpredicted: bool = False,
+    progress: Progress = SILENT,
 ) -> Predictions:
-    """Read a COCO results file, YOLO text files or their folder, or the features `image/detection`.
+    """Read files of COCO results, YOLO text files or their folder, or the features `image/detection`.
 
     With `skip_unmatched`, predictions for images or classes that the dataset lacks are left out.
+    With `skip_unpredicted`, a record without any prediction is one that the model was not run on.
     """
     if query.snapshot.layout.boxes is None:
         raise CuratorError("Predicted boxes need a dataset whose layout has boxes.")
+    if not paths:
+        raise CuratorError("No file of predictions was named.")
     first = paths[0]
     title = first.name if len(paths) == 1 else counted(len(paths), "file")
-    if first.as_posix().removesuffix("/*") == formats.FEATURES and not first.exists():
+    if len(paths) == 1 and first.as_posix().removesuffix("/*") == formats.FEATURES and not first.exists():
         title = formats.FEATURES
         listed = formats.read_features(query.current(), query.snapshot, progress)
-    elif first.is_dir() or first.suffix.lower() == ".txt":
+    elif all(path.is_dir() or path.suffix.lower() == ".txt" for path in paths):
         listed = formats.read_yolo(paths, progress)
     else:
-        require_file(first)
-        listed = formats.read_coco(first, progress)
+        listed = formats.read_coco(paths, progress)
     with naming(title):
-        return _fit(title, listed, query, skip_unmatched)
+        return _fit(title, listed, query, skip_unmatched, skip_unpredicted)
 
 
-def _fit(title: str, listed: Listed, query: Query, skip_unmatched: bool) -> Predictions:
+def _fit(
+    title: str, listed: Listed, query: Query, skip_unmatched: bool, skip_unpredicted: bool
+) -> Predictions:
     if not len(listed.scores):
         raise CuratorError("It holds no predictions.")
     notes: list[str] = []
@@ -86,7 +98,7 @@ def _fit(title: str, listed: Listed, query: Query, skip_unmatched: bool) -> Pred
     corners = _in_pixels(listed, kept, facts[records[kept], :2])
     detections = Detections(records[kept], corners, codes[kept], listed.scores[kept]).ordered()
     predicted = records[records != _UNKNOWN]
-    if listed.seen:
+    if listed.seen or skip_unpredicted:
         covered = np.union1d(predicted, seen[seen != _UNKNOWN])
         if unseen := len(facts) - len(covered):
             notes.append(f"Records that the model was not run on are not judged: {unseen:,}.")
@@ -222,7 +234,9 @@ def _covered(listed: Listed, predicted: Ints, query: Query, notes: list[str]) ->
     if unseen := len(splits) - len(covered):
         notes.append(f"Splits without any prediction are not judged: {counted(unseen, 'record')}.")
     if empty := len(np.setdiff1d(covered, predicted)):
-        notes.append(f"The model is taken to have found nothing in {counted(empty, 'record')}.")
+        notes.append(
+            f"There is no prediction for {counted(empty, 'record')}, so all boxes there count as missed."
+        )
     return covered
 
 

@@ -107,6 +107,22 @@ def test_a_fault_is_found_alone_and_each_fix_that_applies_clears_it(with_fault, 
     assert applied
 
 
+@pytest.mark.parametrize(("fault", "bare"), [(polygons(corners(CAT), []), [1]), ({}, [0, 1])])
+def test_an_object_without_a_shape_is_found_where_nearly_all_have_one(opened, tmp_path, fault, bare):
+    snapshot = opened(write(tmp_path / "set", [SOUND[0]] * 10 + [fault]))
+    audit = run_audit(snapshot, checks=SHAPE_CHECKS)
+    assert where_found(audit) == {"shape-missing": [(10, index) for index in bare]}
+    assert where_found(audit.rechecked(snapshot, np.array([10]))) == where_found(audit)
+    edit = fix(snapshot, audit.findings, "shape-missing", 0)
+    assert where_found(audit.rechecked(snapshot.plus(edit), edit.records)) == {}
+
+
+def test_a_mask_that_is_empty_or_unreadable_is_not_also_missing(opened, tmp_path):
+    faults = [masks(CAT, None), {MASKS: [png(plane({CAT: 1})), b"not a mask"]}]
+    audit = run_audit(opened(write(tmp_path / "set", [masks(CAT, DOG)] * 10 + faults)), checks=SHAPE_CHECKS)
+    assert where_found(audit).keys() == {"mask-empty", "shape-unreadable"}
+
+
 def stored_class_mask(snapshot):
     image = Image.open(io.BytesIO(snapshot.record(FAULTY)[CLASS_MASK].values[0]))
     assert image.mode == "L"

@@ -3,8 +3,9 @@
 import json
 
 import pytest
+from PySide6.QtWidgets import QAbstractButton
 
-from tests.predictions.sets import CAT, DOG, write_faulty, write_results
+from tests.predictions.sets import CAT, DOG, write_faulty, write_results, write_set
 
 
 @pytest.fixture
@@ -55,7 +56,7 @@ def test_the_panel_filters_and_the_slider_counts(ui, truth):
     panel.confidence.slider.setValue(5)
     ui.settle()
     assert ui.column(panel.classes, 3) == ["1", "0", "3"]
-    ui.click_on(panel.tabs.tabBar(), panel.tabs.tabBar().tabRect(1).center())
+    ui.click_on(panel.tabs.tabBar(), panel.tabs.tabBar().tabRect(2).center())
     ui.click_cell(panel.matrix, 1, 3)
     assert listed(ui) == [1]
 
@@ -70,3 +71,65 @@ def test_predictions_for_other_images_are_loaded_only_on_request(ui, truth, tmp_
     ui.answer("Load the Rest").drop(write_results(tmp_path, [(1, 1, CAT, 0.9), (99, 1, CAT, 0.9)]))
     assert len(ui.window.workspace.prediction_state.predictions.detections) == 1
     assert "left out" in ui.banners["predictions"]
+
+
+def test_the_commonest_confusions_are_listed_and_filter(ui, truth):
+    panel = ui.docks.predictions
+    ui.click_on(panel.tabs.tabBar(), panel.tabs.tabBar().tabRect(1).center())
+    assert [ui.column(panel.mix_ups, column) for column in range(3)] == [["bird"], ["dog"], ["1"]]
+    ui.click_cell(panel.mix_ups, 0)
+    assert listed(ui) == [1]
+
+
+def test_records_that_the_model_was_not_run_on_can_be_left_out(ui, truth, tmp_path):
+    state = ui.window.workspace.prediction_state
+    ui.drop(write_results(tmp_path, [(1, 1, CAT, 0.9)]))
+    assert "no prediction for 11 records" in ui.banners["predictions"]
+    assert state.evaluation.map < 0.1
+    buttons = ui.window.findChildren(QAbstractButton)
+    ui.click_on(next(button for button in buttons if button.text() == "Leave Those Out"))
+    assert (state.evaluation.records, state.evaluation.map) == (1, pytest.approx(1))
+
+
+def test_several_files_of_results_are_dropped_together(ui, truth, tmp_path):
+    first = write_results(tmp_path, [(1, 1, CAT, 0.9)]).rename(tmp_path / "train.json")
+    ui.drop(first, write_results(tmp_path, [(3, 1, CAT, 0.8)]))
+    assert ui.window.workspace.prediction_state.predictions.detections.records.tolist() == [0, 2]
+
+
+def test_accepting_stays_with_the_chosen_check_and_each_thing_is_said_once(ui, truth, tmp_path):
+    results = [(image, *each) for image in range(1, 13) for each in ((1, CAT, 0.9), (2, DOG, 0.95))]
+    results += [(3, 5, [5, 100, 40, 40], 0.99), (3, 5, [150, 5, 40, 40], 0.93)]
+    ui.drop(write_results(tmp_path, results))
+    ui.press("F7")
+    ui.click_cell(ui.docks.findings.checks, "Box probably missing")
+    ui.click_cell(ui.docks.findings.list, 0)
+    assert not ui.window.pages.editor.notice.isVisible()
+    ui.press("Y")
+    assert ui.session.object_selection.selected == (2,)
+    assert ui.window.workspace.prediction_state.proposal.action == "Add bird"
+    ui.press("W")
+    assert ui.window.workspace.prediction_state.proposal.action == "Move dog"
+    assert ui.session.object_selection.selected == (1,)
+
+
+@pytest.mark.parametrize("key", ["Z", "Shift+Z"])
+def test_zooming_goes_to_a_proposed_box(ui, truth, tmp_path, key):
+    ui.drop(write_results(tmp_path, [(5, 5, [150, 5, 30, 30], 0.9)]))
+    ui.session.record_selection.go_to_record(4)
+    ui.press("Ctrl+3", key)
+    assert ui.window.canvas.fitted_area.center().toTuple() == (165, 20)
+
+
+def test_in_the_editor_fix_is_for_the_finding_on_show(ui, tmp_path):
+    labels = [(image, *each) for image in range(1, 13) for each in ((1, CAT), (2, DOG))]
+    results = [(*label, 0.9) for label in labels] + [(image, 5, [5, 100, 40, 40], 0.99) for image in (1, 2)]
+    ui.drop(write_set(tmp_path, [*labels, (1, 1, [180, 5, 40, 40])]))
+    ui.drop(write_results(tmp_path, [*results, (1, 1, [180, 5, 20, 40], 0.9)]))
+    ui.press("F7")
+    ui.click_cell(ui.docks.findings.checks, "Box probably missing")
+    ui.click_cell(ui.docks.findings.list, "#0")
+    assert not ui.window.commands["fix"].isEnabled()
+    ui.press("Y")
+    assert ui.window.workspace.finding_selection.current.check == "box-outside"
+    assert ui.window.commands["fix"].isEnabled()

@@ -7,10 +7,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import ArrayLike
 
-from curator.arrays import Array
+from curator.arrays import Array, Mask
+from curator.audit.checks.boxes import padding
 from curator.audit.checks.classes import knows_every_class
 from curator.audit.checks.thresholds import Threshold, tunable
-from curator.audit.evidence import Evidence, memoised
+from curator.audit.evidence import Evidence, baseline, memoised
 from curator.audit.findings import Hits
 from curator.audit.shape_evidence import SHAPES
 from curator.dataset.columns import arrow
@@ -86,6 +87,36 @@ def mask_empty(evidence: Evidence) -> Iterator[Hits]:
     if not evidence.snapshot.dataset.imported:
         yield _hits(of_objects, _holds(of_objects, "is_empty"), "The mask of object {object} has no pixels.")
     yield _hits(of_classes, _holds(of_classes, "is_empty"), "The class mask has only the ignore value.")
+
+
+@tunable(share=Threshold(0.9, 0.1, 1, "Every object is expected to have a shape if this share of them do"))
+def missing(evidence: Evidence, share: float) -> Iterator[Hits]:
+    """Find the objects that have only a box, among others that nearly all have a shape."""
+    if _share_with_shapes(evidence) >= share:
+        yield evidence.boxes.hits(
+            _lack_shapes(evidence), "Object {object} has a box, but no outline or mask."
+        )
+
+
+@baseline
+def _share_with_shapes(evidence: Evidence) -> float:
+    shaped = np.count_nonzero(arrow.is_valid(_figures(evidence).objects["kind"]))
+    count = np.count_nonzero(~padding(evidence)) if shaped else 0
+    return float(shaped / count) if count else 0
+
+
+def _lack_shapes(evidence: Evidence) -> Mask:
+    """Say which boxes have no shape, apart from those that `unreadable` and `mask_empty` report."""
+    figures = _figures(evidence)
+    boxes = evidence.boxes
+    keys = ["record", "frame", "object"]
+    accounted = figures.objects.filter(pc.is_valid(figures.objects["kind"])).select(keys)
+    if not evidence.snapshot.dataset.imported:
+        accounted = pa.concat_tables([accounted, figures.masks.select(keys)])
+    rows = pa.table({"record": boxes.records, **boxes.within}).select(keys).cast(accounted.schema)
+    bare = rows.append_column("row", [np.arange(len(rows))]).join(accounted, keys, join_type="left anti")
+    is_bare = np.isin(np.arange(len(rows)), arrow.numbers(bare["row"]))
+    return is_bare & ~padding(evidence) & ~np.isin(boxes.records, arrow.numbers(figures.problems["record"]))
 
 
 @tunable(iou=Threshold(0.8, 0.1, 1, "A box does not fit below this IoU with the bounds of its shape"))

@@ -161,10 +161,7 @@ class Window(ShellWindow):
         self.commands.update()
         self.toolbar.refresh()
         self._tool_buttons.refresh()
-        self.pages.editor.notice.show_finding(
-            self.workspace.finding_selection.current, len(self.workspace.finding_selection.of_current_record)
-        )
-        self.pages.editor.proposal.show_proposal(self.workspace.prediction_state)
+        self.pages.editor.show_advice(self.workspace.finding_selection, self.workspace.prediction_state)
         browsing = self.workspace.view.page.is_browser or self.workspace.view.page is Page.COMPARISON
         is_filtering = (
             self.workspace.query_state.filter != Filter() or self.focusWidget() is self.filter_bar.condition

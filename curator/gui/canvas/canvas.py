@@ -9,8 +9,9 @@ import numpy as np
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter, QWheelEvent
 
+from curator.geometry import Box
 from curator.gui.canvas import hints
-from curator.gui.canvas.object_zoom import ObjectZoom, area_around
+from curator.gui.canvas.object_zoom import ObjectZoom, area_around, area_around_box
 from curator.gui.canvas.tools.select import SelectTool
 from curator.gui.canvas.tools.tool import CanvasTool, Pointer
 from curator.gui.canvas.viewport import Viewport
@@ -51,7 +52,7 @@ class Canvas(Viewport):
         self._pan_from: QPointF | None = None
         self._has_dragged = False
         self._zoom = ObjectZoom(self, self.fit_image)
-        self._followed: int | None = None
+        self._followed: int | Box | None = None
         """The object that the zoom has last followed to."""
         self.setAccessibleName("Image")
         self.setAcceptDrops(False)  # So that a dropped file reaches the window.
@@ -63,6 +64,7 @@ class Canvas(Viewport):
         session.shown_changed.connect(self._show_record)
         session.object_selection.changed.connect(self.refresh)
         view.changed.connect(self._follow_selection)
+        view.layers.changed.connect(self._follow_selection)
         session.object_selection.changed.connect(self._follow_selection)
 
     def refresh(self) -> None:
@@ -83,11 +85,17 @@ class Canvas(Viewport):
 
     def zoom_to_selection(self) -> None:
         """Fill the view with the selected objects; or go back, if they fill it already."""
-        if self._shown is None:
-            return
-        area = area_around(self._shown.frame.annotation, self._session.object_selection.selected)
+        area = self._area_of_interest()
         if area is not None:
             self._zoom.toggle(area)
+
+    def _area_of_interest(self) -> QRectF | None:
+        """Return the area around the selected objects, or with none around the box that a model proposes."""
+        selected = self._session.object_selection.selected
+        proposed = self._view.layers.proposed_box
+        if self._shown is not None and selected:
+            return area_around(self._shown.frame.annotation, selected)
+        return None if proposed is None else area_around_box(proposed)
 
     def _follow_selection(self) -> None:
         """Zoom to each object as it is selected, and out again for drawing. Never under a held button."""
@@ -95,11 +103,12 @@ class Canvas(Viewport):
             return
         follows = self._view.modes.is_on(Mode.ZOOM_FOLLOWS) and not self._tool.takes_class
         selected = self._session.object_selection.selected if follows else ()
-        wanted = selected[0] if selected else None
+        proposed = self._view.layers.proposed_box if follows else None
+        wanted = selected[0] if selected else proposed
         if wanted == self._followed or len(selected) > 1:
             return
         self._followed = wanted
-        area = area_around(self._shown.frame.annotation, selected)
+        area = self._area_of_interest() if follows else None
         if area is None:
             self._zoom.go_back()
         else:

@@ -19,9 +19,10 @@ def area_around(annotation: Annotation, indices: tuple[int, ...]) -> QRectF | No
     """Return the part of the image that shows these objects well, or None if they are nowhere."""
     bounds = (annotation.instance(index).bounds() for index in indices)
     placed = [box for box in bounds if box is not None]
-    if not placed:
-        return None
-    box = Box.around(placed)
+    return area_around_box(Box.around(placed)) if placed else None
+
+
+def area_around_box(box: Box) -> QRectF:
     margin = _MARGIN * max(box.width, box.height, _SMALLEST_SIDE)
     return QRectF(box.left, box.top, box.width, box.height).adjusted(-margin, -margin, margin, margin)
 

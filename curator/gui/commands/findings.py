@@ -40,7 +40,7 @@ def set_thresholds(context: Context) -> None:
     from curator.gui.dialogs.thresholds import ThresholdsDialog
 
     audit_state = context.workspace.audit_state
-    check = context.workspace.finding_selection.current_check
+    check = context.workspace.finding_selection.current_check(context.view.page)
     dialog = ThresholdsDialog(context.parent, audit_state.thresholds, check.name if check else None)
     if dialog.run():
         audit_state.set_thresholds(dialog.thresholds)
@@ -124,7 +124,7 @@ def _offer_fixes(context: Context) -> None:
     from curator import audit
 
     finding = context.workspace.finding_selection.current
-    check = context.workspace.finding_selection.current_check
+    check = context.workspace.finding_selection.current_check(context.view.page)
     snapshot = context.session.snapshot
     findings = context.session.findings
     if check is None or findings is None or not check.fixes:

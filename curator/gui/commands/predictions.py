@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,7 +12,7 @@ import numpy as np
 from curator.document import Edit, Snapshot
 from curator.document.history import History
 from curator.errors import CuratorError, Remedy
-from curator.gui.commands.context import Context
+from curator.gui.commands.context import Context, Offers
 from curator.gui.dialogs import file_dialogs
 from curator.gui.state.long_edits import apply_when_ready
 from curator.gui.state.view_state import Dock
@@ -49,10 +50,13 @@ def load_features(context: Context) -> None:
     load(context, [Path(FEATURES)])
 
 
-def load(context: Context, paths: Sequence[Path], skip_unmatched: bool = False) -> None:
+def load(
+    context: Context, paths: Sequence[Path], skip_unmatched: bool = False, skip_unpredicted: bool = False
+) -> None:
     """Read predictions in a job, and show them."""
     session = context.session
-    if not session.downloads.permit("Reading predictions", lambda: load(context, paths, skip_unmatched)):
+    again = partial(load, context, paths, skip_unmatched=skip_unmatched, skip_unpredicted=skip_unpredicted)
+    if not session.downloads.permit("Reading predictions", again):
         return
     snapshot = session.snapshot
 
@@ -61,27 +65,30 @@ def load(context: Context, paths: Sequence[Path], skip_unmatched: bool = False) 
         from curator.predictions.reading import read_predictions
 
         query = query_for(snapshot, progress.part(0, 0.5))
-        return read_predictions(paths, query, skip_unmatched, progress.part(0.5, 1))
+        return read_predictions(paths, query, skip_unmatched, skip_unpredicted, progress.part(0.5, 1))
 
     def show(predictions: Predictions) -> None:
         with session.reporting_errors():
             if not session.is_open or session.snapshot.dataset is not snapshot.dataset:
                 raise CuratorError("The dataset changed meanwhile. Load the predictions again.")
             session.document.note_inputs(*paths)
-            use(context, predictions, snapshot.history.as_saved)
+            offers: Offers = {}
+            if predictions.covers_unpredicted and not skip_unpredicted:
+                offers = {"Leave Those Out": partial(again, skip_unpredicted=True)}
+            use(context, predictions, snapshot.history.as_saved, offers)
 
     def offer_to_skip(error: BaseException) -> bool:
         if not isinstance(error, CuratorError) or error.remedy is not Remedy.SKIP_UNMATCHED:
             return False
         session.jobs.forget(job)
         if message_boxes.ask(context.parent, "Load the predictions that fit?", str(error), "Load the Rest"):
-            load(context, paths, skip_unmatched=True)
+            again(skip_unmatched=True)
         return True
 
     job = session.jobs.start("Reading predictions", read, show, offer_to_skip)
 
 
-def use(context: Context, predictions: Predictions, made_at: History) -> None:
+def use(context: Context, predictions: Predictions, made_at: History, offers: Offers | None = None) -> None:
     """Attach predictions for the images as they were at `made_at`, and show their panel."""
     from curator.predictions.predictions import PREDICTIONS
 
@@ -90,13 +97,13 @@ def use(context: Context, predictions: Predictions, made_at: History) -> None:
     context.shell.show_dock(Dock.PREDICTIONS)
     context.shell.dismiss_banner(PREDICTIONS)
     if predictions.notes:
-        context.shell.post_banner(PREDICTIONS, " ".join(predictions.notes))
+        context.shell.post_banner(PREDICTIONS, " ".join(predictions.notes), offers)
     count = counted(len(predictions.detections), "prediction")
     context.session.status_message.emit(f"Loaded {count}. Check (F7) lists the doubtful boxes, worst first.")
 
 
 def accept(context: Context) -> None:
-    """Make the change that is proposed, as an ordinary edit."""
+    """Make the change that is proposed, as an ordinary edit. A new object is selected, ready to outline."""
     state = context.workspace.prediction_state
     proposal = state.proposal
     shown = context.session.shown
@@ -104,7 +111,17 @@ def accept(context: Context) -> None:
     assert shown is not None
     edit = proposal.edit(shown.frame)
     context.session.apply(edit)
+    if proposal.object is None:
+        context.session.object_selection.select([len(shown.frame.annotation)])
     context.session.status_message.emit(edit.title)
+
+
+def skip(context: Context) -> None:
+    """Go on to the record's next proposal, and select the object that it would change."""
+    state = context.workspace.prediction_state
+    state.skip()
+    assert state.proposal is not None
+    context.session.object_selection.select([] if state.proposal.object is None else [state.proposal.object])
 
 
 def reject(context: Context) -> None:

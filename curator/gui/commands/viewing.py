@@ -46,9 +46,9 @@ def _has_selection_to_clear(session: Session) -> bool:
 
 
 def zoom_to_object(context: Context) -> None:
-    """Zoom to the selected objects, or with none to the first; and back when asked again."""
+    """Zoom to the selected objects, or else to a model's proposal or the first object; and back again."""
     selection = context.session.object_selection
-    if not selection.selected:
+    if not selection.selected and context.view.layers.proposed_box is None:
         selection.step(1)
         if context.view.modes.is_on(Mode.ZOOM_FOLLOWS):
             return

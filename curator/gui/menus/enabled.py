@@ -140,7 +140,7 @@ def undismiss(workspace: Workspace) -> bool:
 
 @needs("a chosen check that has a fix")
 def fix(workspace: Workspace) -> bool:
-    check = workspace.finding_selection.current_check
+    check = workspace.finding_selection.current_check(workspace.view.page)
     return edit(workspace) and check is not None and bool(check.fixes)
 
 

@@ -67,7 +67,7 @@ REJECT = Action(
 SKIP = Action(
     "prediction.skip",
     "&Skip Prediction",
-    lambda context: context.workspace.prediction_state.skip(),
+    predictions.skip,
     keys="W",
     when=_can_skip,
 )

@@ -22,6 +22,8 @@ from curator.gui.pages.finding_notice import FindingNotice
 from curator.gui.pages.mask_bar import MaskBar
 from curator.gui.pages.note_line import NoteLine
 from curator.gui.pages.proposal_bar import ProposalBar
+from curator.gui.state.finding_selection import FindingSelection
+from curator.gui.state.prediction_state import PredictionState
 from curator.gui.state.session import Session
 from curator.gui.state.view_state import ViewState
 from curator.gui.widgets import controls, plain_text, theme
@@ -69,6 +71,12 @@ class EditorPage(QWidget):
         ):
             column.addWidget(widget, 1 if widget is self.canvas else 0)
         self.setFocusProxy(self.canvas)
+
+    def show_advice(self, findings: FindingSelection, predictions: PredictionState) -> None:
+        """Show the current finding and the model's proposal. If they are the same, it is said once."""
+        finding = None if predictions.proposes(findings.current) else findings.current
+        self.notice.show_finding(finding, len(findings.of_current_record))
+        self.proposal.show_proposal(predictions)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if not self._is_filmstrip_chosen:

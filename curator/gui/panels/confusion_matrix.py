@@ -46,8 +46,19 @@ class ConfusionModel(QAbstractTableModel):
         """Return the record of each case in a cell."""
         return self._cells.get((index.row(), index.column()), NO_INTS)
 
+    def mix_ups(self) -> list[Index]:
+        """List the cells in which one class was taken for another, the fullest first."""
+        cells = [(row, column) for row, column in self._cells if row and column and row != column]
+        cells.sort(key=lambda cell: (-len(self._cells[cell]), cell))
+        return [self.index(*cell) for cell in cells]
+
+    def names(self, index: Index) -> tuple[str, str]:
+        """Return the class that was labelled, and the one that was predicted."""
+        return self._names[index.row()], self._names[index.column()]
+
     def describe(self, index: Index) -> str:
-        return f"Labelled {self._names[index.row()]}, predicted {self._names[index.column()]}"
+        labelled, predicted = self.names(index)
+        return f"Labelled {labelled}, predicted {predicted}"
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self._names)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QModelIndex
-from PySide6.QtWidgets import QTabWidget
+from PySide6.QtWidgets import QHeaderView, QTabWidget
 
 from curator.arrays import Ints, distinct
 from curator.gui.panels.confusion_matrix import ConfusionModel, confusion_view
@@ -14,7 +14,7 @@ from curator.gui.state.query_state import QueryState, Subset
 from curator.gui.widgets import controls, plain_text
 from curator.gui.widgets.confidence_slider import ConfidenceSlider
 from curator.gui.widgets.panel import Panel
-from curator.gui.widgets.tables import Cell, ListTable, RowsModel
+from curator.gui.widgets.tables import Cell, Index, ListTable, RowsModel
 
 if TYPE_CHECKING:
     from curator.predictions.evaluation import ClassFigures, Evaluation
@@ -49,16 +49,26 @@ class PredictionsPanel(Panel):
             self.classes.setColumnWidth(column, self.fontMetrics().horizontalAdvance("0.000") + 8)
         self._confusions = ConfusionModel()
         self.matrix = confusion_view(self._confusions)
+        self._mix_ups: list[Index] = []
+        self._mix_up_rows = RowsModel("Labelled", "Predicted", "Boxes")
+        self.mix_ups = ListTable(self._mix_up_rows, "Commonest confusions", "No class is taken for another.")
+        self.mix_ups.horizontalHeader().setSectionResizeMode(1, QHeaderView.ResizeMode.Stretch)
+        self.mix_ups.setColumnWidth(2, self.fontMetrics().horizontalAdvance("000,000"))
         self.tabs = controls.named(QTabWidget(documentMode=True), "Figures")
         self.tabs.addTab(self.classes, "Classes")
-        self.tabs.addTab(self.matrix, "Confusions")
-        self.tabs.setTabToolTip(1, "A row is what was labelled, and a column what was predicted")
+        self.tabs.addTab(self.mix_ups, "Confusions")
+        self.tabs.addTab(self.matrix, "Matrix")
+        self.tabs.setTabToolTip(2, "A row is what was labelled, and a column what was predicted")
         for widget in (self.summary, self.confidence, self.order):
             self.column.addWidget(widget)
         self.column.addWidget(self.tabs, 1)
         self.confidence.chosen.connect(state.set_confidence)
         self.order.textActivated.connect(self._on_order_chosen)
-        for view, show in ((self.classes, self._show_class), (self.matrix, self._show_confusion)):
+        for view, show in (
+            (self.classes, self._show_class),
+            (self.mix_ups, self._show_mix_up),
+            (self.matrix, self._show_confusion),
+        ):
             view.clicked.connect(show)
             view.activated.connect(show)
 
@@ -80,6 +90,12 @@ class PredictionsPanel(Panel):
             classes = evaluation.classes if evaluation else []
             self._class_rows.show(len(classes), lambda row: _class_row(classes[row]))
             self._confusions.show(evaluation)
+            self._mix_ups = self._confusions.mix_ups()
+            self._mix_up_rows.show(len(self._mix_ups), self._mix_up_row)
+
+    def _mix_up_row(self, row: int) -> list[Cell]:
+        cell = self._mix_ups[row]
+        return [*map(Cell, self._confusions.names(cell)), Cell.count(len(self._confusions.records(cell)))]
 
     def _on_order_chosen(self, text: str) -> None:
         self.order.setCurrentIndex(0)
@@ -92,7 +108,10 @@ class PredictionsPanel(Panel):
         cases = [records for cell, records in self._shown.confusions.items() if index.row() in cell]
         self._show_records(f"Labelled or predicted {self._shown.classes[index.row()].name}", distinct(*cases))
 
-    def _show_confusion(self, index: QModelIndex) -> None:
+    def _show_mix_up(self, index: QModelIndex) -> None:
+        self._show_confusion(self._mix_ups[index.row()])
+
+    def _show_confusion(self, index: Index) -> None:
         self._show_records(self._confusions.describe(index), distinct(self._confusions.records(index)))
 
     def _show_records(self, title: str, records: Ints) -> None:

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QPainter, QPen
 from curator.arrays import Floats
 from curator.geometry import Polygon, RotatedBox
 from curator.geometry.conversions import outline_of
-from curator.gui.render.painting import DARK_CAPTION, paint_caption
+from curator.gui.render.painting import DARK_CAPTION, caption_area, paint_caption
 from curator.gui.render.placement import Placement
 from curator.gui.render.rings import as_qpolygon
 from curator.layouts import Annotation
@@ -52,7 +52,7 @@ def paint_ghosts(
 
 
 def paint_dashed_boxes(painter: QPainter, rects: list[QRectF], captions: Sequence[str | None]) -> None:
-    """Paint boxes in black and white. Their captions are left out if there are many."""
+    """Paint boxes in black and white. Captions are left out if there are many, or where they overlap."""
     painter.save()
     painter.setBrush(Qt.BrushStyle.NoBrush)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
@@ -61,9 +61,13 @@ def paint_dashed_boxes(painter: QPainter, rects: list[QRectF], captions: Sequenc
         painter.drawRects(rects)
     if len(rects) <= _MOST_CAPTIONS:
         below = QPointF(0, painter.fontMetrics().height() + 2)
+        taken: list[QRectF] = []
         for text, rect in zip(captions, rects, strict=False):
-            if text:
-                paint_caption(painter, text, rect.bottomLeft() + below, DARK_CAPTION)
+            corner = rect.bottomLeft() + below
+            area = caption_area(painter, text or "", corner)
+            if text and not any(map(area.intersects, taken)):
+                paint_caption(painter, text, corner, DARK_CAPTION)
+                taken.append(area)
     painter.restore()
 
 

@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, Signal
 
 from curator.gui.state.query_state import QueryState, Subset
 from curator.gui.state.session import Session
+from curator.gui.state.view_state import Page
 
 if TYPE_CHECKING:  # The checks are imported when they are first run.
     from curator.audit import Check, Finding
@@ -59,11 +60,10 @@ class FindingSelection(QObject):
             return self.visited
         return next(iter(here), None)
 
-    @property
-    def current_check(self) -> Check | None:
-        """The chosen check, or else that of the current finding."""
+    def current_check(self, page: Page) -> Check | None:
+        """Return the chosen check or that of the current finding, which comes first where it is on show."""
         finding = self.current
-        if self.check is not None or finding is None:
+        if finding is None or (self.check is not None and page is not Page.EDITOR):
             return self.check
         from curator.audit import CHECKS
 

@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject, Signal
 
 from curator.arrays import Floats
 from curator.document.layers import AnnotationLayer
+from curator.geometry import Box
 from curator.gui.state.session import Session
 from curator.gui.workers.tasks import LatestTask
 from curator.layouts import Annotation
@@ -37,6 +38,12 @@ class LayerState(QObject):
         self._session = session
         self._place: tuple[int, int] | None = None
         session.shown_changed.connect(self._read)
+
+    @property
+    def proposed_box(self) -> Box | None:
+        """The place of the change that a model proposes."""
+        corners = self.predicted.proposed if self.predicted else None
+        return None if corners is None else Box(*corners.tolist())
 
     def set_layer(self, layer: AnnotationLayer | None) -> None:
         """Draw this layer from now on, or none."""

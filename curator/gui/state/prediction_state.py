@@ -18,6 +18,7 @@ from curator.gui.state.session import Session
 from curator.gui.workers.tasks import LatestTask
 
 if TYPE_CHECKING:  # These are imported when predictions are first loaded.
+    from curator.audit import Finding
     from curator.predictions.evaluation import Evaluation
     from curator.predictions.predictions import Predictions
     from curator.predictions.proposals import Proposal
@@ -58,6 +59,7 @@ class PredictionState(QObject):
         session.opened.connect(self._on_attached)
         session.marked.connect(self._on_marked)
         session.shown_changed.connect(self._read)
+        session.findings_changed.connect(self._read)
         findings.changed.connect(self._read)
 
     @property
@@ -78,6 +80,10 @@ class PredictionState(QObject):
         """Whether there are predictions, and the user is not working through suspect labels instead."""
         check = self._findings.check
         return self.predictions is not None and (check is None or check.name != "label-suspect")
+
+    def proposes(self, finding: Finding | None) -> bool:
+        """Say whether a finding is the proposal on show."""
+        return finding is not None and self.proposal is not None and finding.message == self.proposal.message
 
     def set_confidence(self, confidence: float) -> None:
         """Show and count only the predictions from this confidence on. The checks are not run again."""
@@ -176,6 +182,8 @@ class PredictionState(QObject):
             for each in proposals_for(pairing, marks)
             if each.message in found or (each.confidence and each.confidence >= predictions.confidence)
         ]
+        if check := self._findings.check:
+            self.proposals.sort(key=lambda each: each.kind != check.name)
         messages = [each.message for each in self.proposals]
         finding = self._findings.current
         if finding and finding.message in messages:
