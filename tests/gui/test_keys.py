@@ -27,7 +27,8 @@ def test_the_manual_lists_the_editing_keys_of_the_action_table(qapp):
     manual = (Path(__file__).parents[2] / "docs" / "editing.md").read_text(encoding="utf-8")
     rows = re.findall(r"^\| (.+) \| `(.+)` \|$", manual.partition("## Keys")[2], re.MULTILINE)
     sections = sheet(MENUS)
-    assert rows == [row for name in ("Record", "Objects", "Edit") for row in sections[name]]
+    names = ("Record", "Objects", "Edit", "Frames", "Polygons and Rotated Boxes", "Masks")
+    assert rows == [row for name in names for row in sections[name]]
 
 
 def menu_paths(items):

@@ -11,6 +11,7 @@ from curator.gui.panels.jobs import JobsPanel
 from curator.gui.panels.objects import ObjectsPanel
 from curator.gui.panels.outline import OutlinePanel
 from curator.gui.panels.predictions import PredictionsPanel
+from curator.gui.state import classes
 from curator.gui.state.view_state import Dock, Page
 from curator.gui.state.workspace import Workspace
 from curator.gui.widgets import controls, plain_text
@@ -44,6 +45,8 @@ class Docks(QObject):
         self._is_objects_auto_hidden = False
         self._is_objects_shrunk = False
         self._are_charts_moved = False
+        self._is_outline_idle = False
+        self._is_outline_auto_hidden = False
         self.outline = OutlinePanel(session, query_state, workspace.view)
         self.findings = FindingsPanel(session, audit_state, workspace.finding_selection)
         self.charts = ChartsPanel(session, query_state)
@@ -82,13 +85,15 @@ class Docks(QObject):
         session.replaced.connect(self._follow_layout)
         session.shown_changed.connect(self._fit_objects)
         workspace.view.page_changed.connect(self._follow_page)
+        workspace.changed.connect(self._fit_outline)
 
     @property
     def state(self) -> QByteArray:
-        """The arrangement to store, in which Charts is where the user left it."""
+        """The arrangement to store, in which Charts and the Outline are as the user left them."""
         if not self._are_visible:
             return self._state
         self._place_charts(is_editing=False)
+        self._set_outline_idle(False)
         state = self._window.saveState(VERSION)
         self._follow_page()
         return state
@@ -102,6 +107,7 @@ class Docks(QObject):
         self._are_visible = visible
         if not visible:
             self._place_charts(is_editing=False)
+            self._set_outline_idle(False)
             for dock in self.all.values():
                 dock.hide()
         elif not self._restore():
@@ -128,6 +134,7 @@ class Docks(QObject):
             self._window.addDockWidget(area, self.all[name])
             self.all[name].setVisible(name not in (*_ASIDE, Dock.CHARTS))
         self._are_charts_moved = False
+        self._is_outline_idle = False
         self.charts.set_narrow(False)
         for name in _ASIDE:
             self._put_aside(name)
@@ -189,6 +196,26 @@ class Docks(QObject):
     def _follow_page(self) -> None:
         if self._are_visible:
             self._place_charts(is_editing=self._workspace.view.page is Page.EDITOR)
+            self._fit_outline()
+
+    def _fit_outline(self) -> None:
+        """Give the Outline's room to the editor's image, unless it has classes to choose among."""
+        session = self._workspace.session
+        if self._are_visible and session.is_open:
+            is_editing = self._workspace.view.page is Page.EDITOR
+            self._set_outline_idle(is_editing and not classes.has_several(session))
+
+    def _set_outline_idle(self, is_idle: bool) -> None:
+        """Act only on a change, so that the user can still open and close the Outline."""
+        if is_idle == self._is_outline_idle:
+            return
+        self._is_outline_idle = is_idle
+        dock = self.all[Dock.OUTLINE]
+        if is_idle:
+            self._is_outline_auto_hidden = not dock.isHidden()
+            dock.hide()
+        elif self._is_outline_auto_hidden:
+            dock.show()
 
     def _place_charts(self, is_editing: bool) -> None:
         """Move Charts from below the page to its side while that is the editor, and back afterwards."""

@@ -15,7 +15,6 @@ from curator.gui.browse.grid import Grid
 from curator.gui.commands import viewing
 from curator.gui.commands.context import Context, Offers
 from curator.gui.menus.menu_bar import MENUS
-from curator.gui.menus.palette import CommandPalette
 from curator.gui.menus.shortcut_sheet import ShortcutsDialog
 from curator.gui.state.view_state import Dock, Page
 from curator.gui.state.workspace import Workspace
@@ -119,6 +118,8 @@ class ShellWindow(QMainWindow):
         self.canvas.zoom(1 / self.canvas.placement.scale)
 
     def show_commands(self) -> None:
+        from curator.gui.menus.palette import CommandPalette
+
         palette = CommandPalette(self, MENUS, self.workspace)
         if palette.run() and palette.chosen:
             palette.chosen.perform(self.context)

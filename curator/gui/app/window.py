@@ -107,7 +107,7 @@ class Window(ShellWindow):
         for action in button_rows.WELCOME:
             self.pages.welcome.add_button(commands[action])
         self.docks.findings.add_buttons(
-            commands.listed(button_rows.FINDINGS_LEFT), commands.listed(button_rows.FINDINGS_RIGHT)
+            commands.listed(button_rows.FINDINGS), commands.listed(button_rows.FINDINGS_OCCASIONAL)
         )
         self.pages.editor.notice.add_suggestion_button(
             commands[embeddings_menu.TAKE_SUGGESTION], commands[predictions_menu.ACCEPT].shortcut().toString()

@@ -53,8 +53,8 @@ EDITOR = [
     view_menu.ZOOM_OBJECT,
 ]
 MASK_TOOLS = [*masks_menu.TOOLS, masks_menu.NEW_OBJECT, masks_menu.EXCLUSIVE]
-FINDINGS_LEFT = [check_menu.FIX_ALL, check_menu.CHECK_LEAKS, check_menu.CHECK_REPORT]
-FINDINGS_RIGHT = [check_menu.COMPARE, check_menu.FIX, check_menu.DISMISS, check_menu.FINDING_NEXT]
+FINDINGS = [check_menu.FINDING_NEXT, check_menu.FIX_ALL, check_menu.FIX, check_menu.DISMISS]
+FINDINGS_OCCASIONAL = [check_menu.COMPARE]
 FINDING_NOTICE = [check_menu.FIX, check_menu.DISMISS]
 WELCOME = [file_menu.OPEN, file_menu.OPEN_FOLDER, file_menu.NEW, file_menu.OPEN_SAMPLE]
 CHANGES = [file_menu.EDITS_APPLY, file_menu.EDITS_EXPORT]

@@ -2,7 +2,7 @@
 
 from curator.gui.commands import embeddings
 from curator.gui.menus import enabled as can
-from curator.gui.menus.action import Action
+from curator.gui.menus.action import Action, Menu
 from curator.gui.menus.needs import needs
 from curator.gui.state.workspace import Workspace
 
@@ -51,4 +51,4 @@ OUTLIERS = Action(
     when=_has_embeddings,
 )
 
-ITEMS = [OPEN, FROM_FEATURE, PROBABILITIES, SUSPECTS, TAKE_SUGGESTION, OUTLIERS, None]
+MENU = Menu("&Embeddings", [OPEN, FROM_FEATURE, PROBABILITIES, None, SUSPECTS, TAKE_SUGGESTION, OUTLIERS])

@@ -19,7 +19,7 @@ MENU = Menu(
         None,
         *assisted_drawing_menu.ITEMS,
         predictions_menu.MENU,
-        *embeddings_menu.ITEMS,
+        embeddings_menu.MENU,
         FORGET,
     ],
 )

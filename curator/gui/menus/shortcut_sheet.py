@@ -1,11 +1,11 @@
 """The F1 sheet, made from the action table."""
 
 import html
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from PySide6.QtWidgets import QTextBrowser, QWidget
 
-from curator.gui.menus.action import Menu
+from curator.gui.menus.action import Action, Menu
 from curator.gui.widgets import controls
 from curator.gui.widgets.form_dialog import FormDialog
 
@@ -20,15 +20,22 @@ GESTURES = (
     ("Zoom", "Wheel"),
     ("Open a record in the editor", "Double-click, Enter"),
 )
+_COLUMNS = (("Objects", "Mouse"), ("Record", "Edit", "File"), ("View", "Check", "Model", "Help"))
+"""The sections at the top. Those of submenus, which fewer datasets need, go below them."""
 
 
 def sheet(menus: Sequence[Menu]) -> dict[str, list[tuple[str, str]]]:
-    """List, for each menu, what can be done and with which keys."""
-    sections = {}
+    """List, for each menu and submenu, what can be done and with which keys."""
+    return {**dict(_sections(menus)), "Mouse": list(GESTURES)}
+
+
+def _sections(menus: Sequence[Menu]) -> Iterator[tuple[str, list[tuple[str, str]]]]:
     for menu in menus:
-        rows = [action.sheet or (action.title, action.key_text) for action in menu.actions() if action.keys]
-        sections[menu.title.replace("&", "")] = [row for row in rows if row[0]]
-    return {**sections, "Mouse": list(GESTURES)}
+        keyed = [item for item in menu.items if isinstance(item, Action) and item.keys]
+        rows = [action.sheet or (action.title, action.key_text) for action in keyed]
+        if rows:
+            yield menu.title.replace("&", ""), [row for row in rows if row[0]]
+        yield from _sections([item for item in menu.items if isinstance(item, Menu)])
 
 
 class ShortcutsDialog(FormDialog):
@@ -37,11 +44,10 @@ class ShortcutsDialog(FormDialog):
     def __init__(self, parent: QWidget, menus: Sequence[Menu]) -> None:
         super().__init__(parent, "Keys and Gestures", verb=None)
         sections = sheet(menus)
-        groups = (
-            ("Objects", "Mouse"),
-            ("Record", "Edit"),
-            [name for name in sections if name not in ("Objects", "Mouse", "Record", "Edit")],
-        )
+        groups = [list(names) for names in _COLUMNS]
+        for name in sections:
+            if not any(name in group for group in groups):
+                min(groups, key=lambda group: sum(len(sections[each]) for each in group)).append(name)
         columns = ["".join(_section(name, sections[name]) for name in group) for group in groups]
         self.text = controls.named(QTextBrowser(), "Keys and gestures")
         cells = "".join(f"<td><table cellspacing=3>{column}</table></td>" for column in columns)

@@ -14,6 +14,7 @@ from curator.gui.state.remedies import explain
 from curator.gui.state.session import Session
 from curator.gui.widgets import controls, plain_text
 from curator.gui.widgets.flow_layout import FlowLayout
+from curator.gui.widgets.folded_text import FoldedText
 from curator.gui.widgets.panel import Panel
 from curator.gui.widgets.severity import severity_icon
 from curator.gui.widgets.tables import Cell, ListTable, RowsModel
@@ -49,8 +50,8 @@ class FindingsPanel(Panel):
         self.list.verticalHeader().setDefaultSectionSize(2 * self.fontMetrics().height() + 7)
         self.why = plain_text.label(muted=True, wrap=True)
         self.why.setContentsMargins(6, 3, 6, 3)
-        self.not_checked = plain_text.label(muted=True, wrap=True)
-        self.not_checked.setContentsMargins(6, 3, 6, 0)
+        self.not_checked = FoldedText("What was not checked")
+        self._found_nothing = False
         self._buttons = FlowLayout()
         self._arrange()
 
@@ -60,11 +61,19 @@ class FindingsPanel(Panel):
         self.list.activated.connect(self._on_finding_chosen)
         self.list.selectionModel().selectionChanged.connect(self._report_selected)
         selection.check_changed.connect(self.list.clearSelection)
+        self.not_checked.heading.toggled.connect(
+            lambda is_open: self.column.setStretchFactor(self.not_checked, 2 if is_open else 0)
+        )
 
-    def add_buttons(self, left: list[QAction], right: list[QAction]) -> None:
-        """Offer actions under the lists: `right`, which act on a finding, and then `left`."""
-        for action in (*right, *left):
+    def add_buttons(self, usual: list[QAction], occasional: list[QAction]) -> None:
+        """Offer actions under the lists. The `occasional` ones are there only while they can be taken."""
+        for action in usual:
             self._buttons.addWidget(controls.action_button(action))
+        for action in occasional:
+            button = controls.action_button(action)
+            self._buttons.addWidget(button)
+            button.setVisible(action.isEnabled())
+            action.enabledChanged.connect(button.setVisible)
 
     def refresh(self) -> None:
         self._list_checks()
@@ -123,15 +132,22 @@ class FindingsPanel(Panel):
 
     def _show_what_was_not_checked(self) -> None:
         gaps = []
-        if audit := self._audit_state.audit:
+        thresholds = []
+        audit = self._audit_state.audit
+        if audit:
             from curator.audit.coverage import not_checked
 
             gaps = [explain(gap) for gap in not_checked(audit.snapshot, audit.findings)]
             if audit.thresholds:
                 values = ", ".join(f"{name} = {value:g}" for name, value in audit.thresholds.items())
-                gaps.append(f"Your thresholds: {values}.")
-        self.not_checked.setText(" ".join(gaps))
-        self.not_checked.setVisible(bool(gaps))
+                thresholds = [f"Your thresholds: {values}."]
+        title = "Not everything was checked" if gaps else "Checked with your thresholds"
+        self.not_checked.show_text(title, "\n".join(gaps + thresholds))
+        found_nothing = audit is not None and not self._checks
+        if found_nothing != self._found_nothing:  # "Nothing found" must not stand without its limits.
+            self._found_nothing = found_nothing
+            self.not_checked.heading.setChecked(found_nothing)
+        self.list.setVisible(not found_nothing)
 
     def _on_check_chosen(self, index: QModelIndex) -> None:
         self._selection.choose_check(self._checks[index.row()])

@@ -23,6 +23,11 @@ def labels(session: Session) -> Mapping[Label, str]:
     return session.seen_labels.under(session.layout.label.names)
 
 
+def has_several(session: Session) -> bool:
+    """Whether there is more than one class, or more than one label, to choose among."""
+    return len(box_classes(session)) > 1 or len(labels(session)) > 1
+
+
 def with_id(class_: Label, name: str) -> str:
     """Write a class as "cat (2)", or as "2" if it has no name of its own."""
     return name if name == str(class_) else f"{name} ({class_})"
