@@ -40,11 +40,14 @@ class Driver:
         self.script = script
         self.window = Window()
         self.session = self.window.session
-        self.canvas = self.window.canvas
         self.docks = self.window.docks
         self.window.resize(1360, 820)
         self.window.show()
         self.settle()
+
+    @property
+    def canvas(self):
+        return self.window.canvas
 
     @property
     def is_closed(self):

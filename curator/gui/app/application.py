@@ -11,6 +11,7 @@ from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
 from curator.gui.app import crash_dialog, runtime_tuning
+from curator.gui.app.preloading import Preloader
 from curator.gui.app.window import Window
 from curator.gui.commands import documents, file_drop
 from curator.gui.state.settings import Settings
@@ -53,8 +54,10 @@ def run(paths: Sequence[str], layout: str | None = None, label_map: Path | None 
     if paths:
         documents.open_paths(window.context, paths, layout, label_map)
     window.show()
+    preloader = Preloader(window)
     gc.freeze()  # What was imported lives for ever, and would make each full collection a stall.
     status = application.exec()
+    preloader.stop()
     for window in list(Window.all):
         window.shut_down(discard=False)
     return status

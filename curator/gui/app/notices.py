@@ -15,7 +15,6 @@ from curator.gui.commands import documents, exporting, layouts, model_memory
 from curator.gui.commands.context import Context
 from curator.gui.widgets import message_boxes
 from curator.jobs import Progress
-from curator.save.in_place import can_save_in_place
 from curator.text import counted, size_text
 
 
@@ -85,6 +84,8 @@ def after_opening(context: Context) -> None:
 
 def _report_import(context: Context, imported: Imported) -> None:
     """Say which kind of annotation set is open, and the first thing that was left out of it."""
+    from curator.save.in_place import can_save_in_place
+
     notes = imported.notes
     losses = [note for note in notes if "left out" in note]
     left_out = f" {(losses or notes)[0]}" if notes else ""

@@ -4,36 +4,37 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QSize, QTimer, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from curator.gui.browse.cache import RecordCache
 from curator.gui.browse.grid import Grid
-from curator.gui.pages.blobs import BlobPage
-from curator.gui.pages.editor import EditorPage
+from curator.gui.canvas.tools.select import SelectTool
 from curator.gui.pages.object_grid import ObjectGrid
-from curator.gui.pages.scalars import ScalarsPage
 from curator.gui.pages.table import Table
 from curator.gui.pages.welcome import Welcome
-from curator.gui.state.session import Session
 from curator.gui.state.view_state import Page
 from curator.gui.state.workspace import Workspace
 from curator.messages.caffe import blobs
 
 if TYPE_CHECKING:
     from curator.gui.pages.comparison import ComparisonPage
+    from curator.gui.pages.editor import EditorPage
     from curator.gui.pages.map import MapPage
-
-_SPECIAL: dict[Page, Callable[[Session], QWidget]] = {Page.BLOBS: BlobPage, Page.SCALARS: ScalarsPage}
 
 
 class Pages(QStackedWidget):
-    """Shows the page that the view state names."""
+    """Shows the page that the view state names.
+
+    Those that need pyqtgraph are built when they are first shown, so that the launch need not load it.
+    """
 
     value_chosen = Signal(str, int)
     map_point_opened = Signal()
+    editor_built = Signal()
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
@@ -52,22 +53,21 @@ class Pages(QStackedWidget):
         self.grid = Grid(session, settings.get("thumbnail_side", 0), session.record_selection, "Thumbnails")
         self.crops = ObjectGrid(session, query_state, workspace.object_listing)
         self.table = Table(session)
-        self.editor = EditorPage(session, workspace.view)
+        self._editor: EditorPage | None = None
+        self._view.tools.set_default(SelectTool(session, self._view))
         self._pages: dict[Page, QWidget] = {
             Page.WELCOME: self.welcome,
             Page.GRID: self.grid,
             Page.OBJECTS: self.crops,
             Page.TABLE: self.table,
-            Page.EDITOR: self.editor,
         }
         for page in self._pages.values():
             self.addWidget(page)
-        self.caches = (
+        self.caches: list[RecordCache[Any]] = [
             self.grid.thumbnails.cache,
             self.crops.thumbnails.cache,
             self.table.rows.cache,
-            self.editor.filmstrip.thumbnails.cache,
-        )
+        ]
 
         self._scan = workspace.query_state.scan
         self._fill_timer = QTimer(self, singleShot=True, interval=25)
@@ -90,8 +90,23 @@ class Pages(QStackedWidget):
             self._fill_timer.start()
 
     @property
+    def editor(self) -> EditorPage:
+        return self._editor or self._build_editor()
+
+    @property
     def page(self) -> QWidget:
-        return self._pages[self._view.page]
+        """The page that the view state names."""
+        name = self._view.page
+        if name not in self._pages:
+            builders: dict[Page, Callable[[], object]] = {
+                Page.EDITOR: self._build_editor,
+                Page.COMPARISON: self._build_comparison,
+                Page.MAP: self._build_map,
+                Page.BLOBS: self._build_blobs,
+                Page.SCALARS: self._build_scalars,
+            }
+            builders[name]()
+        return self._pages[name]
 
     def minimumSizeHint(self) -> QSize:
         """Count only the page on show: the others could push the window off a small screen."""
@@ -101,28 +116,41 @@ class Pages(QStackedWidget):
         return False
 
     def _follow_page(self) -> None:
-        name = self._view.page
-        if name is Page.COMPARISON and self.comparison is None:
-            self._build_comparison()
-        if name is Page.MAP and self.map is None:
-            self._build_map()
-        if name not in self._pages:  # Few datasets need these, so they are not built at launch.
-            page = _SPECIAL[name](self._session)
-            self._pages[name] = page
-            if isinstance(page, BlobPage):
-                page.value_chosen.connect(self.value_chosen)
-            self.addWidget(page)
-        self.setCurrentWidget(self._pages[name])
+        self.setCurrentWidget(self.page)
         self.updateGeometry()
-        self._pages[name].setFocus()
+        self.page.setFocus()
+
+    def _add(self, name: Page, page: QWidget) -> None:
+        self._pages[name] = page
+        self.addWidget(page)
+
+    def _build_editor(self) -> EditorPage:
+        from curator.gui.pages.editor import EditorPage
+
+        self._editor = EditorPage(self._session, self._view)
+        self.caches.append(self._editor.filmstrip.thumbnails.cache)
+        self._add(Page.EDITOR, self._editor)
+        self.editor_built.emit()
+        return self._editor
+
+    def _build_blobs(self) -> None:
+        from curator.gui.pages.blobs import BlobPage
+
+        page = BlobPage(self._session)
+        page.value_chosen.connect(self.value_chosen)
+        self._add(Page.BLOBS, page)
+
+    def _build_scalars(self) -> None:
+        from curator.gui.pages.scalars import ScalarsPage
+
+        self._add(Page.SCALARS, ScalarsPage(self._session))
 
     def _build_comparison(self) -> None:
         from curator.gui.pages.comparison import ComparisonPage
 
         self.comparison = ComparisonPage(self._workspace, self.comparison_actions)
         self.comparison.our_list.opened.connect(lambda: self._view.show_page(Page.EDITOR))
-        self._pages[Page.COMPARISON] = self.comparison
-        self.addWidget(self.comparison)
+        self._add(Page.COMPARISON, self.comparison)
 
     def _build_map(self) -> None:
         from curator.gui.pages.map import MapPage
@@ -130,8 +158,7 @@ class Pages(QStackedWidget):
         self.map = MapPage(self._workspace)
         self.map.addActions(self.grid.actions())
         self.map.opened.connect(self.map_point_opened)
-        self._pages[Page.MAP] = self.map
-        self.addWidget(self.map)
+        self._add(Page.MAP, self.map)
 
     def show_best(self, remembered: Page | None) -> None:
         """Turn to the page that suits a dataset that has just been opened."""

@@ -1,6 +1,9 @@
 """The window's side of `Shell`: what commands ask of its widgets."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QMainWindow, QWidget
@@ -19,6 +22,9 @@ from curator.gui.menus.shortcut_sheet import ShortcutsDialog
 from curator.gui.state.view_state import Dock, Page
 from curator.gui.state.workspace import Workspace
 
+if TYPE_CHECKING:
+    from curator.gui.canvas.canvas import Canvas
+
 _ZOOM_STEP = 1.4
 
 
@@ -31,11 +37,14 @@ class ShellWindow(QMainWindow):
         self.session = self.workspace.session
         self.context = Context(self.workspace, self, self)
         self.pages = Pages(self.workspace)
-        self.canvas = self.pages.editor.canvas
         self.filter_bar = FilterBar(self.session, self.workspace.query_state, self.workspace.settings)
         self.banners = Banners()
         self.guessed_text = GuessedText(self.banners)
         self.docks = Docks(self, self.workspace)
+
+    @property
+    def canvas(self) -> Canvas:
+        return self.pages.editor.canvas
 
     def show_dataset(self, remembered: Page | None, guesses: Sequence[str]) -> None:
         self.docks.set_visible(True)

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from typing import ClassVar
 
-from PySide6.QtCore import QPoint, QSize, Qt, QTimer
+from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QMenu, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from curator.gui.app import notices
+from curator.gui.app.editor_controls import EditorControls
 from curator.gui.app.shell import ShellWindow
 from curator.gui.bars.status import StatusBar
 from curator.gui.commands import (
@@ -25,16 +26,13 @@ from curator.gui.menus import (
     button_rows,
     compare_menu,
     context_menus,
-    embeddings_menu,
-    masks_menu,
     menu_bar,
     objects_menu,
-    predictions_menu,
     record_menu,
     view_menu,
 )
 from curator.gui.menus.action import Actions
-from curator.gui.menus.toolbars import OptionalButtons, Toolbar
+from curator.gui.menus.toolbars import Toolbar
 from curator.gui.state.query_state import Filter
 from curator.gui.state.remedies import explain
 from curator.gui.state.view_state import Page
@@ -55,7 +53,7 @@ class Window(ShellWindow):
         self.setWindowIcon(theme.icon("curator"))
         self.status = StatusBar(self.session)
         self._refused_cell = RefusedCell(self)
-        self.commands = Actions(self, self.canvas, self.context, menu_bar.MENUS)
+        self.commands = Actions(self, self.context, menu_bar.MENUS)
         self.toolbar = Toolbar(self.workspace, self.commands)
         self._assemble()
         self._place_actions()
@@ -87,15 +85,6 @@ class Window(ShellWindow):
 
     def _place_actions(self) -> None:
         commands = self.commands
-        commands.fill(self.pages.editor.tools, button_rows.EDITOR)
-        self.pages.editor.tools.addWidget(self.pages.editor.tone)
-        self.pages.editor.tools.addWidget(self.pages.editor.filmstrip_button)
-        self._tool_buttons = OptionalButtons(self.pages.editor.tools, self.workspace, commands)
-        self.pages.editor.mask_bar.add_buttons(
-            commands.listed(button_rows.MASK_TOOLS),
-            commands[masks_menu.SQUARE],
-            commands[masks_menu.OUTLINES],
-        )
         commands.fill(self.docks.features.tree, context_menus.FEATURES)
         commands.fill(self.docks.outline.list, context_menus.OUTLINE)
         commands.fill(self.pages.grid, context_menus.RECORDS)
@@ -108,13 +97,6 @@ class Window(ShellWindow):
             self.pages.welcome.add_button(commands[action])
         self.docks.findings.add_buttons(
             commands.listed(button_rows.FINDINGS), commands.listed(button_rows.FINDINGS_OCCASIONAL)
-        )
-        self.pages.editor.notice.add_suggestion_button(
-            commands[embeddings_menu.TAKE_SUGGESTION], commands[predictions_menu.ACCEPT].shortcut().toString()
-        )
-        self.pages.editor.notice.add_buttons(commands.listed(button_rows.FINDING_NOTICE))
-        self.pages.editor.proposal.add_buttons(
-            {name: commands[action] for name, action in predictions_menu.BUTTONS.items()}
         )
         for action in button_rows.CHANGES:
             self.docks.changes.add_button(commands[action])
@@ -146,8 +128,7 @@ class Window(ShellWindow):
         pages.value_chosen.connect(
             lambda name, position: features.edit_one_value(self.context, name, position)
         )
-        self.canvas.hovered.connect(self.status.show_pixel)
-        self.canvas.menu_wanted.connect(self._show_canvas_menu)
+        pages.editor_built.connect(self._equip_editor)
         docks.findings.finding_chosen.connect(lambda finding: findings.visit(self.context, finding))
         docks.objects.label_wanted.connect(commands[record_menu.LABEL].trigger)
         docks.objects.class_wanted.connect(commands[objects_menu.CLASS].trigger)
@@ -156,12 +137,14 @@ class Window(ShellWindow):
         self._place_timer.timeout.connect(self.workspace.remember_place)
         session.record_selection.moved.connect(self._place_timer.start)
 
+    def _equip_editor(self) -> None:
+        EditorControls(self.pages.editor, self.workspace, self.commands)
+        self.canvas.hovered.connect(self.status.show_pixel)
+
     def _refresh(self) -> None:
         session = self.session
         self.commands.update()
         self.toolbar.refresh()
-        self._tool_buttons.refresh()
-        self.pages.editor.show_advice(self.workspace.finding_selection, self.workspace.prediction_state)
         browsing = self.workspace.view.page.is_browser or self.workspace.view.page is Page.COMPARISON
         is_filtering = (
             self.workspace.query_state.filter != Filter() or self.focusWidget() is self.filter_bar.condition
@@ -190,15 +173,6 @@ class Window(ShellWindow):
             reason = reason[0].upper() + reason[1:]
         message_boxes.tell(self, reason)
         self._refused_cell.reopen()
-
-    def _show_canvas_menu(self, at: QPoint) -> None:
-        menu = QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        entries = [
-            each for each in context_menus.CANVAS if not (each and each.shown) or each.shown(self.workspace)
-        ]
-        self.commands.fill(menu, entries)
-        menu.popup(at)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         controls.accept_files(event)

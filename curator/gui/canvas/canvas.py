@@ -12,7 +12,6 @@ from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter, Q
 from curator.geometry import Box
 from curator.gui.canvas import hints
 from curator.gui.canvas.object_zoom import ObjectZoom, area_around, area_around_box
-from curator.gui.canvas.tools.select import SelectTool
 from curator.gui.canvas.tools.tool import CanvasTool, Pointer
 from curator.gui.canvas.viewport import Viewport
 from curator.gui.render import objects
@@ -57,7 +56,6 @@ class Canvas(Viewport):
         self.setAccessibleName("Image")
         self.setAcceptDrops(False)  # So that a dropped file reaches the window.
         self.viewport().setAcceptDrops(False)
-        view.tools.set_default(SelectTool(session, view))
         view.tools.changed.connect(self._reset_cursor)
         view.changed.connect(self.refresh)
         view.layers.changed.connect(self.refresh)
@@ -66,6 +64,8 @@ class Canvas(Viewport):
         view.changed.connect(self._follow_selection)
         view.layers.changed.connect(self._follow_selection)
         session.object_selection.changed.connect(self._follow_selection)
+        self._reset_cursor()
+        self._show_record()
 
     def refresh(self) -> None:
         """Paint again soon."""

@@ -9,8 +9,6 @@ import numpy as np
 from curator.arrays import Ints
 from curator.errors import CuratorError
 from curator.gui.commands.context import Context
-from curator.gui.dialogs.bulk.dialog import BulkDialog
-from curator.gui.dialogs.bulk.forms import Offer
 from curator.gui.state import classes
 from curator.gui.state.long_edits import apply_when_ready
 from curator.text import counted
@@ -18,6 +16,9 @@ from curator.text import counted
 
 def change_many(context: Context) -> None:
     """Ask for a change and its records, and make it in a job."""
+    from curator.gui.dialogs.bulk.dialog import BulkDialog
+    from curator.gui.dialogs.bulk.forms import Offer
+
     session = context.session
     if not session.downloads.permit("Changing many records", partial(change_many, context)):
         return

@@ -11,7 +11,6 @@ from curator.document import Document, Drop, Edit
 from curator.errors import CuratorError
 from curator.gui.commands.context import Context
 from curator.gui.dialogs.choose_dataset import choose_dataset
-from curator.gui.dialogs.duplicates import DuplicatesDialog, LeaksDialog
 from curator.gui.state.finding_selection import LEAK_CHECK
 from curator.gui.state.view_state import Dock
 from curator.jobs import Progress
@@ -49,6 +48,8 @@ def _report_leaks(context: Context) -> None:
 
 def compare(context: Context) -> None:
     """Show each group of duplicates, or each leak, side by side."""
+    from curator.gui.dialogs.duplicates import DuplicatesDialog
+
     session = context.session
     check = context.workspace.finding_selection.grouping_check
     if check == LEAK_CHECK and context.workspace.audit_state.against:
@@ -89,6 +90,8 @@ def _compare_leaks(context: Context) -> None:
 
 
 def _show_leaks(context: Context, other: Document) -> None:
+    from curator.gui.dialogs.duplicates import LeaksDialog
+
     session = context.session
     audit_state = context.workspace.audit_state
 

@@ -24,7 +24,6 @@ from curator.jobs import Progress
 from curator.layouts import Layout
 from curator.opening import open_document
 from curator.remote import locate
-from curator.save.interrupted import finish_interrupted
 
 Paths = Sequence[str | Path]
 
@@ -139,6 +138,8 @@ def close_document(context: Context) -> None:
 
 def add_sources(context: Context, paths: Paths) -> None:
     """Add sources to the end of the open dataset. What cannot be one of its sources is converted instead."""
+    from curator.save.interrupted import finish_interrupted
+
     session = context.session
     old = session.document.dataset
     layout = session.layout

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from curator.batch.jobs import ExportJob
 from curator.batch.queue import ALL, QueuedDataset, Scope
 from curator.export import Plan
 from curator.gui.commands.context import Context
@@ -22,6 +21,7 @@ from curator.remote import is_remote
 from curator.text import counted
 
 if TYPE_CHECKING:
+    from curator.batch.jobs import ExportJob
     from curator.export import Report
 
 _MOST_FILES_NAMED = 8
@@ -82,6 +82,8 @@ def _own_dataset(context: Context) -> QueuedDataset:
 
 def start(context: Context, out: Path, plan: Plan, then: Callable[[], None] = lambda: None) -> None:
     """Export all of the open dataset."""
+    from curator.batch.jobs import ExportJob
+
     if not context.session.downloads.permit("Exporting", lambda: start(context, out, plan, then)):
         return
     own = _own_dataset(context)

@@ -14,7 +14,6 @@ from curator.errors import CuratorError, explaining
 from curator.gui.commands import viewing
 from curator.gui.commands.context import Context
 from curator.gui.dialogs import file_dialogs
-from curator.gui.dialogs.fix_preview import FixDialog, MakeEdits, Unticked
 from curator.gui.state.long_edits import apply_when_ready
 from curator.gui.state.query_state import Subset
 from curator.gui.state.view_state import Dock, Page
@@ -23,6 +22,7 @@ from curator.text import counted
 
 if TYPE_CHECKING:  # The checks are imported when they are first run.
     from curator.audit import Finding
+    from curator.gui.dialogs.fix_preview import MakeEdits, Unticked
 
 _MOST_STEPS_AT_ONCE = 500
 """A larger fix is encoded for the journal in a job."""
@@ -177,6 +177,8 @@ def fix_all(context: Context) -> None:
 def _preview(
     context: Context, title: str, fixes: Mapping[str, MakeEdits], scopes: Mapping[str, Ints | None]
 ) -> None:
+    from curator.gui.dialogs.fix_preview import FixDialog
+
     session = context.session
     snapshot = session.snapshot
     dialog = FixDialog(context.parent, title, snapshot, fixes, scopes)

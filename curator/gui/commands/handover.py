@@ -11,7 +11,6 @@ from curator.document import Edit, Snapshot
 from curator.document.edits_file import read_edits
 from curator.document.review import SUFFIX, Review, is_review, read_review
 from curator.errors import CuratorError, Remedy
-from curator.export import handover
 from curator.gui.commands.context import Context
 from curator.gui.dialogs import file_dialogs
 from curator.gui.dialogs.note import NoteDialog
@@ -114,6 +113,8 @@ def _show_remarks(context: Context, headline: str, remarks: Sequence[str]) -> No
 
 def export_edits(context: Context) -> None:
     """Ask for a path, and write the unsaved edits there."""
+    from curator.export import handover
+
     session = context.session
     snapshot = session.snapshot
     is_within_reach = bool((snapshot.history.touched < len(snapshot)).all())
@@ -134,6 +135,8 @@ def export_edits(context: Context) -> None:
 
 def export_review(context: Context) -> None:
     """Ask for a path, and write the unsaved edits, the marks and the layout there."""
+    from curator.export import handover
+
     session = context.session
     name = session.document.dataset.named_paths[0].stem + SUFFIX
     path = file_dialogs.new_file(context.parent, "Export a Review", name, _REVIEWS)

@@ -9,7 +9,6 @@ from pathlib import Path
 from curator.gui.commands import documents
 from curator.gui.commands.context import Context
 from curator.gui.dialogs import file_dialogs
-from curator.gui.dialogs.layout.dialog import LayoutDialog
 from curator.gui.state.view_state import Page
 from curator.jobs import Progress
 from curator.layouts import Layout
@@ -21,6 +20,8 @@ SCHEMA_SUFFIXES = (".proto", ".desc", ".protoset", ".binpb")
 
 def edit(context: Context) -> None:
     """Open the layout editor."""
+    from curator.gui.dialogs.layout.dialog import LayoutDialog
+
     dialog = LayoutDialog(context.parent, context.session)
     if dialog.run() and dialog.chosen != context.session.layout:
         change(context, dialog.chosen)

@@ -8,7 +8,6 @@ from functools import partial
 from pathlib import Path
 
 from curator import export as writing
-from curator.batch.jobs import suffix_for
 from curator.document import Snapshot
 from curator.document.attachments import renumber_attachments
 from curator.document.guesses import renumber_guesses
@@ -20,12 +19,8 @@ from curator.gui.commands import exporting, replacing
 from curator.gui.commands.context import Context
 from curator.gui.dialogs import file_dialogs
 from curator.gui.state.remedies import explain
-from curator.gui.state.save_controller import SaveController
 from curator.gui.widgets import message_boxes
 from curator.opening import open_document
-from curator.save.in_place import SaveAsOnly, can_save_in_place
-from curator.save.side_files.stale import StaleMean
-from curator.save.staging import RenameRefused
 from curator.text import counted
 
 Then = Callable[[], object]
@@ -67,6 +62,8 @@ def may_leave(context: Context, retry: Then) -> bool:
 
 def save(context: Context, then: Then = lambda: None) -> None:
     """Save in place if the dataset allows that, or else as a new file. `then` follows success."""
+    from curator.save.in_place import can_save_in_place
+
     dataset = context.session.document.dataset
     if dataset.imported and not can_save_in_place(dataset):
         detail = (
@@ -90,6 +87,10 @@ def save(context: Context, then: Then = lambda: None) -> None:
 
 
 def _save_in_place(context: Context, then: Then, start_format: str | None = None) -> None:
+    from curator.gui.state.save_controller import SaveController
+    from curator.save.in_place import SaveAsOnly
+    from curator.save.staging import RenameRefused
+
     document = context.session.document
 
     def saved(warnings: list[str]) -> None:
@@ -139,6 +140,8 @@ def _ask_for_format(context: Context) -> str | None:
 
 def _show_warnings(context: Context, warnings: list[str]) -> None:
     """Tell what a save has outdated. If that is a mean, offer to compute it from the saved records."""
+    from curator.save.side_files.stale import StaleMean
+
     headline = "Saved, but note"
     detail = "\n\n".join(map(explain, warnings))
     means = [warning.path for warning in warnings if isinstance(warning, StaleMean)]
@@ -159,6 +162,8 @@ def _compute_mean(context: Context, suggestion: Path) -> None:
 
 def save_as(context: Context, then: Then = lambda: None) -> None:
     """Write one new source, and go on working in it."""
+    from curator.batch.jobs import suffix_for
+
     session = context.session
     snapshot = session.snapshot
     if not session.downloads.permit("Save As", partial(save_as, context, then)):

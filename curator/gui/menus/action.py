@@ -77,9 +77,8 @@ class Menu:
 class Actions:
     """One window's `QAction`s, and its menu bar."""
 
-    def __init__(self, window: QMainWindow, canvas: QWidget, context: Context, menus: Sequence[Menu]) -> None:
+    def __init__(self, window: QMainWindow, context: Context, menus: Sequence[Menu]) -> None:
         self._context = context
-        self._canvas = canvas
         self._window = window
         self._guard = KeyGuard(window)
         self._running = 0
@@ -130,7 +129,6 @@ class Actions:
             action.setIcon(theme.icon(spec.icon))
         if spec.on_canvas:
             action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
-            self._canvas.addAction(action)
         else:
             self._window.addAction(action)
         action.triggered.connect(partial(self._run, spec))

@@ -71,6 +71,9 @@ class EditorPage(QWidget):
         ):
             column.addWidget(widget, 1 if widget is self.canvas else 0)
         self.setFocusProxy(self.canvas)
+        for strip in (self.mask_bar, self.note, self.frames):  # Until now, each would have been a window.
+            strip.refresh()
+        self.filmstrip.rearrange()
 
     def show_advice(self, findings: FindingSelection, predictions: PredictionState) -> None:
         """Show the current finding and the model's proposal. If they are the same, it is said once."""
@@ -102,10 +105,9 @@ class FramePicker(QWidget):
         row.addWidget(self.slider, 1)
         row.addWidget(self._title)
         self.slider.valueChanged.connect(session.show_frame)
-        session.shown_changed.connect(self._refresh)
-        self.hide()
+        session.shown_changed.connect(self.refresh)
 
-    def _refresh(self) -> None:
+    def refresh(self) -> None:
         frame = self._session.shown.frame if self._session.shown else None
         self.setVisible(frame is not None and frame.count > 1)
         if frame is not None and frame.count > 1:

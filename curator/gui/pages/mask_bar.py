@@ -43,9 +43,8 @@ class MaskBar(QToolBar):
         self.insertWidget(self._after_size, self.brush_size)
         self.addWidget(plain_text.label("Opacity ", muted=True))
         self.addWidget(self.opacity)
-        view.changed.connect(self._refresh)
-        session.shown_changed.connect(self._refresh)
-        self.hide()
+        view.changed.connect(self.refresh)
+        session.shown_changed.connect(self.refresh)
 
     def add_buttons(self, tools: list[QAction], tip: QAction, style: QAction) -> None:
         """Put the tools first, the shape of the tip beside its size, and the style beside the opacity."""
@@ -66,7 +65,7 @@ class MaskBar(QToolBar):
         self._view.brush.choose_class_value(self.target.currentData())
         self._canvas.setFocus()
 
-    def _refresh(self) -> None:
+    def refresh(self) -> None:
         is_wanted = self._session.is_open and self._view.tools.current.paints_masks
         self.setVisible(is_wanted)
         if not is_wanted:

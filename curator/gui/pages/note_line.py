@@ -18,11 +18,10 @@ class NoteLine(QFrame):
         row.setContentsMargins(10, 3, 6, 3)
         row.addWidget(QLabel(pixmap=theme.icon("note").pixmap(16, 16)))
         row.addWidget(self.text, 1)
-        session.shown_changed.connect(self._refresh)
-        session.marked.connect(self._refresh)
-        self.hide()
+        session.shown_changed.connect(self.refresh)
+        session.marked.connect(self.refresh)
 
-    def _refresh(self) -> None:
+    def refresh(self) -> None:
         shown = self._session.shown
         note = self._session.document.notes.get(shown.number, "") if shown else ""
         self.text.setText(note)

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from pyqtgraph.functions import create_qpolygonf, ndarray_from_qpolygonf
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
+from shiboken6 import VoidPtr
 
 from curator.arrays import Floats
 from curator.gui.widgets import theme
@@ -38,8 +38,11 @@ def nearest_side(ring: Floats, at: Floats) -> Side:
 
 def as_qpolygon(points: Floats) -> QPolygonF:
     """Copy rows of x and y into a Qt polygon."""
-    polygon: QPolygonF = create_qpolygonf(len(points))
-    ndarray_from_qpolygonf(polygon)[:] = points
+    polygon = QPolygonF()
+    polygon.resize(len(points))
+    if len(points):
+        memory = VoidPtr(polygon.data(), points.size * np.dtype(float).itemsize, True)
+        np.frombuffer(memory)[:] = points.ravel()
     return polygon
 
 

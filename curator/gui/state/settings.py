@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QByteArray, QSettings
+from PySide6.QtCore import QByteArray
 
 from curator import folders
+from curator.gui.state.settings_file import settings_file
 
 T = TypeVar("T")
 VERSION = 1
@@ -18,19 +19,19 @@ class Settings:
     """The stored settings. Each is JSON in an INI file, so that it comes back with its type."""
 
     def __init__(self) -> None:
-        self._store = QSettings(str(folders.config("settings.ini")), QSettings.Format.IniFormat)
+        self._store = settings_file(folders.config("settings.ini"))
 
     def get(self, name: str, default: T) -> T:
         """Return a setting; or `default`, if none of its type is stored."""
         try:
-            value = json.loads(str(self._store.value(name)))
+            value = json.loads(self._store.get(name))
         except ValueError:
             return default
         return value if isinstance(value, type(default)) else default
 
     def set(self, name: str, value: object) -> None:
-        self._store.setValue("version", VERSION)
-        self._store.setValue(name, json.dumps(value))
+        self._store.set("version", str(VERSION))
+        self._store.set(name, json.dumps(value))
 
     def get_bytes(self, name: str) -> QByteArray:
         return QByteArray.fromBase64(self.get(name, "").encode())
@@ -39,7 +40,8 @@ class Settings:
         self.set(name, bytes(value.toBase64().data()).decode())
 
     def sync(self) -> None:
-        self._store.sync()
+        """Wait until the settings are on disk."""
+        self._store.flush()
 
     @property
     def scheduler(self) -> str:
