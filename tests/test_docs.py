@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 import curator
+from curator.cli.app import COMMANDS
 from curator.sample import write_sample
 from tests.support.datasets import datum, write_lmdb
 
@@ -62,6 +63,7 @@ def folder(drawn, annotation_sets, tmp_path):
 def test_commands_run(page, folder):
     for line in commands_in(page):
         words = shlex.split(line, comments=True)
+        assert words[1] in COMMANDS, f"{line} would open the window, and never end"
         result = subprocess.run(
             [sys.executable, "-m", *words], cwd=folder, capture_output=True, text=True, check=False
         )

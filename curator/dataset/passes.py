@@ -10,14 +10,14 @@ from typing import Generic, TypeVar
 from curator import cache
 from curator.arrays import Buffer
 from curator.containers import Source
-from curator.dataset.columns.decoded import decode_or_none
-from curator.dataset.columns.tables import without_names
 from curator.dataset.dataset import Dataset
 from curator.dataset.ranges import Range, index_dataset, ranges_of
 from curator.jobs import Progress
 from curator.jobs.executors import Executor, Inline, Processes
 from curator.layouts import Layout
+from curator.layouts.detection.widening import without_names
 from curator.messages import Message, Record
+from curator.messages.message import decode_or_none
 
 T = TypeVar("T")
 _RANGE_BYTES = 8 << 20

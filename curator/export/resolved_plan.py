@@ -186,6 +186,7 @@ def resolve_plan(
         snapshot = with_layout(snapshot, layout)
     resolved = early if early and early.snapshot is snapshot else ResolvedPlan(snapshot, out, plan)
     resolved = _with_splits_and_classes(resolved, records, progress.part(1, 1), scanner)
+    _widen_grey_among_colour(resolved, progress.part(1, 1), scanner)
     if must_be_free and resolved is not early:
         resolved.require_free()
     return resolved
@@ -214,6 +215,18 @@ def _with_splits_and_classes(
         replaces_split=may_replace_split and SPLIT in query.current().feature_counts,
     )
     return settled
+
+
+def _widen_grey_among_colour(resolved: ResolvedPlan, progress: Progress, executor: Executor | None) -> None:
+    """Give grey images three channels, if they must share one array with coloured ones."""
+    target = resolved.spec.target
+    if not (target and target.image.is_array_row and resolved.snapshot.layout.has_image):
+        return
+    from curator.document.query import query_for
+
+    if 3 in query_for(resolved.snapshot, progress, executor).counts("channels"):
+        coloured = replace(target, image=replace(target.image, channels=3))
+        resolved.spec = replace(resolved.spec, target=coloured)
 
 
 def _depends_on_layout(resolved: ResolvedPlan) -> bool:

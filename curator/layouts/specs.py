@@ -47,6 +47,11 @@ class ImageSpec:
     """Further features that hold images, stored in the same way."""
 
     @property
+    def is_array_row(self) -> bool:
+        """Whether the pixels are a row of one array, so that all images have the same shape."""
+        return bool(self.shape) and self.encoding == "raw"
+
+    @property
     def shown_axes(self) -> list[int]:
         """The stored axes that are the height, the width and the channels."""
         return [self.axis_order.index(axis) for axis in "hwc"]

@@ -6,7 +6,7 @@ from enum import Enum, auto
 from types import MappingProxyType
 
 from curator.containers import Framework
-from curator.errors import CuratorError
+from curator.errors import CuratorError, Malformed
 from curator.messages.record import Changes, Feature, Record
 
 
@@ -150,3 +150,13 @@ class Message(ABC):
     def rename(self, payload: bytes, old: str, new: str) -> bytes:
         """Return the payload with one feature renamed, in its place."""
         raise CuratorError(f"The features of a {self.title} have fixed names.")
+
+
+def decode_or_none(payload: bytes | None, message: Message) -> Record | None:
+    """Decode a payload, unless it is missing or is not this message."""
+    if payload is None:
+        return None
+    try:
+        return message.decode(payload)
+    except Malformed:
+        return None

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from tests.benchmarks import workloads
 
-SUPPORT = ("__main__", "measuring", "workloads")
+SUPPORT = ("__main__", "measuring", "mxnet_peer", "workloads")
 ON_REQUEST = ("scale",)
 """It writes 6 GB."""
 

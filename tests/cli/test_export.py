@@ -1,5 +1,6 @@
 import dataclasses
 import json
+import re
 import shlex
 from pathlib import Path
 
@@ -138,5 +139,6 @@ def test_a_refusal_names_the_cause(curator, arguments, cause):
 
 
 def test_the_help_lists_every_format(curator):
-    words = curator("export", "--help").replace(",", " ").replace(".", " ").split()
+    text = re.sub(r"-\n +", "-", curator("export", "--help"))  # A line can break at a hyphen.
+    words = text.replace(",", " ").replace(".", " ").split()
     assert set(FORMATS) <= set(words)

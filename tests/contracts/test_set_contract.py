@@ -208,10 +208,15 @@ def test_a_filter_on_the_digest_reads_it(path, document):
 def test_it_exports_to_every_container(path, document, target, tmp_path):
     out = tmp_path / ("out" + target.suffix)
     with curator.open(path) as records:
-        records.export(out, format=target.name, allow_loss=True)
+        records.export(out, format=target.format_name, allow_loss=True)
     frames, _ = opened(out)
-    expected = [document.snapshot.frame(number).image.content for number in range(COUNT)]
-    assert [frame.image.content for frame in frames] == expected
+    assert len(frames) == COUNT
+    for number, frame in enumerate(frames):
+        source = document.snapshot.frame(number).image
+        if frame.image.spec.is_array_row:
+            assert (frame.image.array() == source.array()).all()
+        else:
+            assert frame.image.content == source.content
 
 
 def test_an_export_writes_over_no_file_of_the_set(path, document):

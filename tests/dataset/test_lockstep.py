@@ -13,7 +13,7 @@ from curator import wire
 from curator.containers import Batch
 from curator.dataset.columns.protobuf import uniform
 from curator.dataset.columns.scanner import Scanner
-from curator.dataset.columns.tables import without_names
+from curator.layouts.detection.widening import without_names
 from curator.layouts.image import pixels
 from curator.layouts.layout import BoxSpec, ImageSpec, LabelSpec, LandmarkSpec, Layout, ObjectSpec
 from curator.messages import EXAMPLE, Feature, Kind, encode_example

@@ -5,6 +5,7 @@ import pytest
 
 import curator
 from curator.errors import CuratorError, Remedy
+from curator.layouts.image import pixels
 from tests.support.arrays import OFFSETS, crop_arrays, read_arrays, write_arrays
 from tests.support.datasets import datum, detection_record, mtcnn_record, picture, write_examples, write_lmdb
 
@@ -77,6 +78,14 @@ def test_images_of_several_sizes_must_be_resized(tmp_path):
     assert refusal.value.remedy is Remedy.RESIZE
     out = converted(source, tmp_path / "out" / "set.h5", resize="4x5")
     assert read_arrays(out)["data"].shape == (2, 3, 5, 4)
+
+
+@pytest.mark.parametrize(("depths", "wanted"), [((1, 3), 3), ((1, 1), 1)])
+def test_grey_images_get_three_channels_only_among_coloured_ones(tmp_path, depths, wanted):
+    images = [picture(8, 6, seed)[..., :depth] for seed, depth in enumerate(depths)]
+    records = [{"image/encoded": pixels.encode(image), "image/class/label": 1} for image in images]
+    data = read_arrays(converted(write_examples(tmp_path / "in", records), tmp_path / "set.h5"))["data"]
+    np.testing.assert_array_equal(data[0], [images[0][..., 0]] * wanted, strict=True)
 
 
 def test_arrays_are_resized_and_mirrored_in_their_own_type(tmp_path):

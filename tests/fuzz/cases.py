@@ -13,6 +13,7 @@ from curator.layouts.detection import resolve_layout
 from curator.layouts.editor import Editor
 from curator.messages import Feature, caffe, encode_example, events, wire_tree
 from curator.messages.registry import SEQUENCE_EXAMPLE
+from curator.text import collecting_guesses
 from tests.fuzz import hdf5_cases, side_file_cases, table_cases, tar_cases
 from tests.support import datasets, messages, recordio, words
 from tests.support.leveldb import write_leveldb
@@ -85,7 +86,8 @@ def mutated(rng, original):
 def run_case(number, path):
     """Returns how many records were reached. Any exception that gets out is a finding."""
     if number % 20 == 6:
-        return _save(side_file_cases.write_damaged_set(random.Random(number), mutated, path))
+        with collecting_guesses():
+            return _save(side_file_cases.write_damaged_set(random.Random(number), mutated, path))
     write_case(number, path)
     return exercise(path)
 

@@ -1,10 +1,11 @@
-"""python -m tests.gui.monkey [--actions N] [--seed N]
+"""python -m tests.gui.monkey [--actions N] [--stay N] [--seed N]
 
 Works the window at random, with real events, and reports exceptions, leaked threads and memory.
 """
 
 import argparse
 import gc
+import itertools
 import os
 import random
 import sys
@@ -15,41 +16,49 @@ from pathlib import Path
 
 _NOT_AT_RANDOM = ("quit", "window.new", "help.desktop", "open.url", "settings")
 """They end the run, or reach outside its own folder."""
-_NEVER_PRESSED = ("Show Details...", "New Window")
+_NEVER_PRESSED = ("Show Details...", "New Window", "Download")
 _KEYS = ("D", "D", "A", "Tab", "Down", "Right", "Shift+Down", "Return", "Ctrl+Z", "R", "P", "Ctrl+3", "End")
 _KEYS += ("B", "E", "Shift+B", "Shift+F", "]")
 _KEYS += ("G", "O", "V", "Del", "Ctrl+Right")
+_KEYS += ("F7", "J", "Y", "Shift+Y", "W", "Z", "Ctrl+6")
+_SEARCHES = ("zoom in", "mirror", "undo", "polygon", "brush", "nothing like it")
 _CONDITIONS = ("label = 1", "boxes > 1", "box.width < 90", "edited", "not dropped", "nonsense(", "")
 
 
-def write_datasets(folder):
-    from tests.gui.outlined import polygon_record, rotated_record
-    from tests.support.datasets import datum, detection_record, mtcnn_record, write_examples, write_lmdb
-    from tests.support.masks import class_record, instance_record
-
-    return [
-        write_examples(folder / "pets" / "pets.tfrecord", map(detection_record, range(40))),
-        write_examples(folder / "crops" / "crops.tfrecord", map(mtcnn_record, range(200)), "gzip"),
-        write_examples(folder / "polygons" / "polygons.tfrecord", map(polygon_record, range(20))),
-        write_examples(folder / "rotated" / "rotated.tfrecord", map(rotated_record, range(20))),
-        write_lmdb(folder / "datums", map(datum, range(30))),
-        write_examples(folder / "instances" / "instances.tfrecord", map(instance_record, range(12))),
-        write_examples(folder / "classes" / "classes.tfrecord", map(class_record, range(12))),
-    ]
-
-
 class Monkey:
-    def __init__(self, ui, datasets, seed):
-        self.ui, self.datasets, self.random = ui, datasets, random.Random(seed)
+    def __init__(self, ui, subjects, seed):
+        self.ui, self.subjects, self.random = ui, subjects, random.Random(seed)
+        self.pages, self.tools = set(), set()
+        """The names of those that it has been in."""
+        self._turns = itertools.cycle(subjects)
         ui.script.otherwise = self._answer
+
+    def move_on(self):
+        """Open the next dataset, with what belongs to it."""
+        from tests.gui.dialogs import form
+
+        ui, subject = self.ui, next(self._turns)
+        while ui.session.is_open:  # The answer to its question may be Cancel.
+            ui.settle()
+            ui.choose("close")
+        ui.drop(subject.path)
+        if subject.model_results:
+            ui.drop(subject.model_results)
+            ui.press("Ctrl+6")
+        if subject.other_version and ui.session.is_open:
+            ui.answer(form({"Dataset": str(subject.other_version)})).choose("diff")
 
     def act(self):
         """One action. Now and then the next one does not wait for it."""
         if not self.ui.session.is_open:
-            self.ui.drop(self.random.choice(self.datasets))
+            self.move_on()
             return
+        self.pages.add(self.ui.page)
+        if self.ui.page == "editor":
+            self.tools.add(type(self.ui.tool).__name__)
         actions = [self._command, self._key, self._drag, self._click_list, self._filter, self._drop]
-        self.random.choices([*actions, self._drag_outline], [30, 25, 25, 16, 3, 1, 8])[0]()
+        actions += [self._drag_outline, self._search_commands]
+        self.random.choices(actions, [30, 25, 25, 16, 3, 1, 8, 1])[0]()
 
     def _command(self):
         commands = self.ui.window.commands
@@ -59,6 +68,19 @@ class Monkey:
         commands[id_].trigger()
         if self.random.random() < 0.8:
             self.ui.settle()
+
+    def _search_commands(self):
+        from PySide6.QtCore import Qt
+        from PySide6.QtTest import QTest
+
+        def search(dialog):
+            QTest.keyClicks(dialog.focusWidget(), self.random.choice(_SEARCHES))
+            QTest.keyClick(dialog.focusWidget(), Qt.Key.Key_Return)
+            if dialog.isVisible():
+                dialog.reject()
+
+        self.ui.settle()
+        self.ui.answer(search).choose("help.commands")
 
     def _key(self):
         self.ui.press(self.random.choice(_KEYS), wait=self.random.random() < 0.8)
@@ -83,7 +105,9 @@ class Monkey:
         held = self.random.choice([Qt.KeyboardModifier.NoModifier] * 4 + [Qt.KeyboardModifier.ShiftModifier])
         end = end if self.random.random() < 0.6 else start
         ui.mouse(mouse.MousePress, area, start, held=held)
-        ui.mouse(mouse.MouseMove, area, end, Qt.MouseButton.NoButton, held)
+        corner = QPoint(start.x(), end.y())  # So that a lasso encloses something.
+        for place in (corner, end):
+            ui.mouse(mouse.MouseMove, area, place, Qt.MouseButton.NoButton, held)
         ui.mouse(mouse.MouseRelease, area, end, held=held)
         ui.settle()
 
@@ -126,7 +150,7 @@ class Monkey:
         self.ui.settle()
 
     def _drop(self):
-        self.ui.drop(self.random.choice(self.datasets))
+        self.ui.drop(self.random.choice(self.subjects).path)
 
     def _answer(self, dialog):
         from PySide6.QtWidgets import QLineEdit, QMessageBox
@@ -151,6 +175,7 @@ def _resident_megabytes():
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--actions", type=int, default=5000)
+    parser.add_argument("--stay", type=int, default=150, help="the actions on one dataset")
     parser.add_argument("--seed", type=int, default=1)
     arguments, faults = parser.parse_args(), []
     with tempfile.TemporaryDirectory() as folder:
@@ -163,14 +188,17 @@ def main():
         from curator.gui.app.application import Application
         from tests.gui.dialogs import Script
         from tests.gui.driver import Driver
+        from tests.gui.monkey_sets import write_subjects
 
         application = Application()
         application.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
         qInstallMessageHandler(lambda kind, context, text: None if "This plugin" in text else print(text))
         sys.excepthook = lambda *fault: (faults.append(fault), traceback.print_exception(*fault))
-        monkey = Monkey(ui := Driver(Script()), write_datasets(Path(folder)), arguments.seed)
+        monkey = Monkey(ui := Driver(Script()), write_subjects(Path(folder)), arguments.seed)
         for done in range(1, arguments.actions + 1):
             monkey.act()
+            if done % arguments.stay == 0:
+                monkey.move_on()
             application.sendPostedEvents(None, QEvent.Type.DeferredDelete)  # As a running event loop would.
             if done % 500 == 0:
                 gc.collect()
@@ -185,6 +213,8 @@ def main():
         for thread in threading.enumerate()
         if not thread.daemon and thread is not threading.main_thread()
     ]
+    print("Pages:", *sorted(monkey.pages))
+    print("Tools:", *sorted(monkey.tools))
     print(f"{len(faults)} exceptions, {len(leaked)} leaked threads {leaked or ''}")
     return bool(faults or leaked)
 

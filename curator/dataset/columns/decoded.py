@@ -13,11 +13,12 @@ from curator.dataset.columns.arrow import Column
 from curator.dataset.columns.reader import Chunk, ColumnReader
 from curator.dataset.columns.shapes import SHAPE_KINDS
 from curator.dataset.columns.shapes.kind import FrameAnnotation
-from curator.dataset.columns.tables import Columns, stored_schema, without_names
-from curator.errors import Malformed
+from curator.dataset.columns.tables import Columns, stored_schema
 from curator.layouts import Frame, Layout, Undecodable
+from curator.layouts.detection.widening import without_names
 from curator.layouts.image import pixels
-from curator.messages import Message, Record, first
+from curator.messages import Message, first
+from curator.messages.message import decode_or_none
 
 RECORDS_AT_ONCE = 512
 """No single call may hold the GIL for long."""
@@ -80,16 +81,6 @@ def decode_columns(
     shapes = {name: kind.empty_table for name, kind in SHAPE_KINDS.items()}
     shapes |= {kind.name: kind.from_annotations(frames) for kind in used_kinds}
     return Columns(table, shapes, rare.from_records(numbers, records, wide, layout))
-
-
-def decode_or_none(payload: bytes | None, message: Message) -> Record | None:
-    """Decode a payload, unless it is missing or is not this message."""
-    if payload is None:
-        return None
-    try:
-        return message.decode(payload)
-    except Malformed:
-        return None
 
 
 def _stored_columns(rows: Sequence[dict[str, Any]]) -> dict[str, Column]:

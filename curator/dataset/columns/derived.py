@@ -13,12 +13,13 @@ from curator.arrays import Ints
 from curator.containers import Batch
 from curator.dataset.columns import features, rare
 from curator.dataset.columns.annotations import can_vectorise, derive_columns, features_read
-from curator.dataset.columns.decoded import RECORDS_AT_ONCE, DecodingReader, decode_or_none
+from curator.dataset.columns.decoded import RECORDS_AT_ONCE, DecodingReader
 from curator.dataset.columns.headers import Headers, ImageBytes, read_headers
 from curator.dataset.columns.reader import Chunk
 from curator.dataset.columns.tables import Columns
 from curator.layouts import Layout
 from curator.messages import Kind, Message, Record
+from curator.messages.message import decode_or_none
 
 _HEAD_BYTES = 32 << 10
 """An image whose size is stated later than this is left to the plain reader."""

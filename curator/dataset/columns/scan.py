@@ -5,7 +5,6 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -18,7 +17,7 @@ from curator.containers.source import BATCH_BYTES, merge_damage
 from curator.dataset.columns import arrow, features
 from curator.dataset.columns.scanner import Scanner
 from curator.dataset.columns.shapes import SHAPE_KINDS
-from curator.dataset.columns.tables import Columns, without_names
+from curator.dataset.columns.tables import Columns
 from curator.dataset.dataset import Dataset
 from curator.dataset.made_up import MadeUpSource
 from curator.dataset.ranges import (
@@ -33,6 +32,7 @@ from curator.dataset.ranges import (
 from curator.jobs import SILENT, Progress
 from curator.jobs.executors import Executor, Inline, Threads
 from curator.layouts import Layout
+from curator.layouts.detection.widening import without_names
 
 _CACHE_VERSION = 4
 _READ_AT_ONCE = 30 << 20
@@ -51,7 +51,9 @@ def scan_columns(
     executor = executor or Threads()
     compressed = _unindexed_compressed(dataset) if isinstance(executor, Inline | Threads) else []
     share = sum(source.size for source in compressed) / max(dataset.size, 1)
-    in_one_pass = executor.map(partial(_scan_compressed, scanner), compressed, progress.part(0, share))
+    in_one_pass = executor.map(
+        _scan_compressed, [(scanner, source) for source in compressed], progress.part(0, share)
+    )
 
     rest = progress.part(share, 1)
     index_dataset(dataset, rest.part(0, 0.25), executor)
@@ -84,8 +86,9 @@ def _unindexed_compressed(dataset: Dataset) -> list[FramedSource]:
     return [source for source in large if not source.indexed and not load_cached_index(source)]
 
 
-def _scan_compressed(scanner: Scanner, source: FramedSource, progress: Progress) -> Columns:
+def _scan_compressed(job: tuple[Scanner, FramedSource], progress: Progress) -> Columns:
     """Index and scan a source in one pass, and cache the results. Its records are numbered from 0."""
+    scanner, source = job
     columns = scanner.scan_while_indexing(source, progress)
     cache_index(source)
     _cache_columns(scanner, key_of_whole(source), columns)

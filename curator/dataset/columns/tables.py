@@ -18,7 +18,6 @@ from curator.dataset.columns import arrow, class_names, features, rare
 from curator.dataset.columns.arrow import Table
 from curator.dataset.columns.shapes import BOXES, LANDMARKS, SHAPE_KINDS
 from curator.layouts import Layout
-from curator.layouts.detection.widening import reading_of
 
 _STORED_TYPES = {
     "record": pa.int64(),
@@ -47,11 +46,6 @@ def record_columns() -> tuple[str, ...]:
     of_record = ("record", "source", "sound", "label", "label_name")
     of_image = ("width", "height", "channels", "image_format", "image_bytes")
     return (*of_record, *of_image, *(kind.count_column for kind in SHAPE_KINDS.values()))
-
-
-def without_names(layout: Layout) -> Layout:
-    """Return all of a layout that a scan depends on, which is the same whatever its classes are called."""
-    return replace(reading_of(layout), label_map=None, evidence=(), origin="given", gaps=())
 
 
 @dataclass(frozen=True, eq=False)

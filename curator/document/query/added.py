@@ -7,10 +7,10 @@ import pyarrow as pa
 
 from curator.dataset.columns import Columns, arrow, features
 from curator.dataset.columns.scanner import Scanner
-from curator.dataset.columns.tables import without_names
 from curator.document.edits import Edit
 from curator.document.snapshot import Snapshot
 from curator.jobs import Progress
+from curator.layouts.detection.widening import without_names
 
 
 @dataclass(frozen=True)

@@ -10,13 +10,13 @@ from curator.containers import Batch
 from curator.containers.source import BATCH_BYTES
 from curator.dataset.columns import Columns, arrow
 from curator.dataset.columns.scanner import Scanner
-from curator.dataset.columns.tables import without_names
 from curator.document.edits import Edit, Step
 from curator.document.history import History
 from curator.document.query.added import with_added_rows
 from curator.document.query.bulk import apply_step
 from curator.document.snapshot import Snapshot
 from curator.jobs import Progress
+from curator.layouts.detection.widening import without_names
 
 BULK_RECORDS = 256
 """From this many records on, a step is apply_step to the columns without reading the records."""

@@ -8,7 +8,6 @@ import numpy as np
 
 from curator.arrays import Ints, distinct
 from curator.containers import DamagedRecord
-from curator.dataset.columns.tables import without_names
 from curator.dataset.figures import ShapeFigures, ShapePass, has_shapes, measure_records, shape_features
 from curator.dataset.passes import run_pass
 from curator.document.edits import Edit
@@ -16,6 +15,7 @@ from curator.document.snapshot import Snapshot
 from curator.jobs import Progress
 from curator.jobs.executors import Executor
 from curator.layouts import Layout
+from curator.layouts.detection.widening import without_names
 from curator.messages import Record
 from curator.messages.opaque import PAYLOAD
 

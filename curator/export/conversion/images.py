@@ -71,7 +71,7 @@ def _must_become_bytes(image: StoredImage, target: Layout) -> bool:
         return False
     if target.traits.message:
         return target.image.encoding == "encoded"
-    return target.traits.mtcnn_labels and min(image.spec.levels, default=0) < 0
+    return target.traits.mtcnn_labels and image.spec.is_array_row and min(image.spec.levels, default=0) < 0
 
 
 def _as_shown(image: StoredImage) -> StoredImage:
@@ -101,7 +101,9 @@ def _in_example(image: StoredImage, spec: ImageSpec) -> Record:
     file = None if spec.channel_order == "bgr" else as_file(image)  # Only raw pixels have a channel order.
     if file is None:
         array = StoredImage(spec, {}).reordered(image.array_with_alpha())
-        if spec.shape and spec.encoding == "raw":
+        if spec.shape and spec.is_array_row:
+            if spec.channels == 3 and array.shape[2] == 1:
+                array = array.repeat(3, axis=2)
             stored = array.transpose(spec.stored_axes)
             return {spec.feature: _raw(stored), spec.shape: Feature.of_ints(stored.shape)}
         is_crop = array.shape == (len(array), len(array), 3) and spec.channel_order == "bgr"

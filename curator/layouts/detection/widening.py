@@ -23,6 +23,11 @@ def reading_of(layout: Layout) -> Layout:
     return replace(layout, name="", title="", matches=(), traits=Traits(), label=label, objects=objects)
 
 
+def without_names(layout: Layout) -> Layout:
+    """Return all of a layout that a scan depends on, which is the same whatever its classes are called."""
+    return replace(reading_of(layout), label_map=None, evidence=(), origin="given", gaps=())
+
+
 def widen_layout(layout: Layout, sample: Sample) -> Layout:
     """Extend a layout with what a larger sample shows. It goes on reading all that it read before.
 
