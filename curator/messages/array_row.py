@@ -25,7 +25,12 @@ _TARGET_PARTS = {5: ((0, 1), (1, 5)), 15: ((0, 1), (1, 5), (5, 15))}
 """Some MTCNN scripts put the class, the box and the landmarks in one row. These are its parts."""
 _CROP_SHAPES = {(3, side, side) for side in (12, 24, 48)}
 _REPEATING_ARRAYS = ("regression", "roi", "bbox", "landmark", "landmarks", "pts")
-_OWN_NAMES = {"image/filename": "filename", "image/source_id": "source_id"}
+_OWN_NAMES = {
+    "image/filename": "filename",
+    "image/source_id": "source_id",
+    "image/skeleton/definition": "image/skeleton_definition",
+    "image/skeleton/guessed_from": "image/skeleton_guessed_from",
+}
 _COMMON_NAMES = {own: common for common, own in _OWN_NAMES.items()}
 _LAYOUT_ARRAYS = ("data", "label", "roi", "box_xyxy", "landmarks")
 
@@ -215,6 +220,10 @@ class ArrayRow(Message):
         is_path = name.isprintable() and all(part not in ("", ".") for part in parts)
         is_free = not (others and first in _LAYOUT_ARRAYS) and not name.endswith(SHAPE)
         return _OWN_NAMES.get(name, name) if is_path and is_free else None
+
+    def clash(self, name: str, other: str) -> bool:
+        """An array cannot also be a group of arrays."""
+        return f"{name}/".startswith(f"{other}/") or other.startswith(f"{name}/")
 
     def can_hold(self, name: str, feature: Feature) -> bool:
         is_one_value = len(feature) == 1 and not name.startswith(_OBJECTS)

@@ -119,6 +119,10 @@ class Message(ABC):
         """Say what a new record calls a feature that no layout names. None if it has no place for one."""
         return common_name if self.has_free_features else None
 
+    def clash(self, name: str, other: str) -> bool:
+        """Tell whether one record cannot have features of both these names."""
+        return name == other
+
     def can_hold(self, name: str, feature: Feature) -> bool:
         """Tell whether `encode` keeps these values under a name that `own_name` gave."""
         return True

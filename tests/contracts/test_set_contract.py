@@ -208,6 +208,8 @@ def test_a_filter_on_the_digest_reads_it(path, document):
 def test_it_exports_to_every_container(path, document, target, tmp_path):
     out = tmp_path / ("out" + target.suffix)
     with curator.open(path) as records:
+        if target.name == "hdf5" and records.layout.boxes is None:  # Every row needs every array.
+            records.filter("label IS NULL").relabel(0)
         records.export(out, format=target.format_name, allow_loss=True)
     frames, _ = opened(out)
     assert len(frames) == COUNT

@@ -88,6 +88,14 @@ def test_grey_images_get_three_channels_only_among_coloured_ones(tmp_path, depth
     np.testing.assert_array_equal(data[0], [images[0][..., 0]] * wanted, strict=True)
 
 
+def test_a_feature_that_would_be_both_array_and_group_is_a_named_loss(tmp_path):
+    record = {"image/encoded": pixels.encode(picture(8, 6)), "image/class/label": 1, "pose": 2, "pose/yaw": 3}
+    source = write_examples(tmp_path / "in", [record])
+    with pytest.raises(CuratorError, match="pose/yaw"):
+        converted(source, tmp_path / "set.h5")
+    assert read_arrays(converted(source, tmp_path / "set.h5", allow_loss=True))["pose"].tolist() == [2]
+
+
 def test_arrays_are_resized_and_mirrored_in_their_own_type(tmp_path):
     source = write_arrays(tmp_path / "crops.h5", crop_arrays(4), compression="gzip")
     data = read_arrays(converted(source, tmp_path / "out.h5", resize="24x24", mirror=True))["data"]

@@ -1,10 +1,16 @@
 """Every packed format as the target and the source of a conversion. It keeps all, or names the loss."""
 
+import json
+
 import pytest
 
+import curator
 from curator.errors import CuratorError
 from curator.export.transforms import LossRefused
 from curator.jobs.executors import Processes
+from curator.layouts.skeletons import skeletons_in
+from tests.predictions.sets import CAT
+from tests.predictions.sets import write_set as write_coco_set
 from tests.support.packed import PACKED, RECORDS, annotation_differences, convert, packed_set, write_set
 
 KINDS = ("boxes", "landmarks", "labels")
@@ -67,6 +73,17 @@ def test_transforms_give_what_they_give_in_a_tfrecord(tmp_path, packed):
     afterwards, _ = convert(packed_set(tmp_path, packed, "boxes"), tmp_path / "afterwards", packed, **options)
     assert not annotation_differences(expected, on_the_way)
     assert not annotation_differences(expected, afterwards)
+
+
+@pytest.mark.parametrize("format_", sorted(set(PACKED) - {"recordio"}))
+def test_a_sets_own_skeleton_comes_along(tmp_path, format_):
+    source = write_coco_set(tmp_path, [(1, 1, CAT)])
+    data = json.loads(source.read_text())
+    data["categories"] = [{"id": 1, "name": "cat", "keypoints": ["ear", "paw"], "skeleton": [[1, 2]]}]
+    data["annotations"][0]["keypoints"] = [20, 20, 2, 30, 40, 1]
+    source.write_text(json.dumps(data))
+    with curator.open(convert(source, tmp_path / "out", format_, allow_loss=True)[0]) as records:
+        assert skeletons_in(records.layout.landmarks)[0].points == ("ear", "paw")
 
 
 def test_shards_are_written_and_read_by_other_processes(tmp_path):

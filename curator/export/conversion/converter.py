@@ -117,7 +117,8 @@ class Converter:
         adopted: dict[str, Feature] = {}
         for name, feature in copied.items():
             new = message.own_name(name)
-            if new and new not in taken_names and new not in adopted and message.can_hold(new, feature):
+            is_free = new and not any(message.clash(new, other) for other in (*taken_names, *adopted))
+            if new and is_free and message.can_hold(new, feature):
                 adopted[new] = feature
             elif feature and not _is_numbering(feature, key):
                 lost.append(f"The feature “{name}”")

@@ -91,7 +91,7 @@ def measure_landmarks(sample: Sample, layout: Layout, spec: LandmarkSpec, trust_
 
 
 def _defined_skeletons(sample: Sample) -> tuple[Skeleton, ...]:
-    text = sample.text(SKELETON_DEFINITION_MARKER)
+    text = sample.marker(SKELETON_DEFINITION_MARKER)
     try:
         return read_definition(text) if text else ()
     except CuratorError as error:
@@ -111,7 +111,7 @@ def _with_skeleton(
         return replace(spec, skeleton=named.name, stated=() if is_built_in(named) else (named,))
     preferred = marked.name if marked else spec.skeleton
     name = skeleton_for(spec.count, preferred)
-    is_guessed = name is not None and (name != preferred or SKELETON_GUESS_MARKER in sample.kinds)
+    is_guessed = name is not None and (name != preferred or sample.marker(SKELETON_GUESS_MARKER) is not None)
     if is_guessed:
         sample.note(f"The skeleton “{name}” is a guess from the number of points, {spec.count}.")
     return replace(spec, skeleton=name, guessed_skeleton=name if is_guessed else None)

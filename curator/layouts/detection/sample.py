@@ -93,6 +93,10 @@ class Sample:
         found = self.features(name)[:16] if self.kinds.get(name) is Kind.BYTES else []
         return [feature.values[0] for feature in found if feature.values[0]]
 
+    def marker(self, name: str) -> str | None:
+        """Return the text of one of Curator's markers, under the name that this message gives it."""
+        return self.text(self.message.own_name(name) or name)
+
     def text(self, name: str) -> str | None:
         """A bytes feature's first value, as text."""
         return next((value.decode(errors="replace") for value in self.first_values(name)), None)
