@@ -32,7 +32,7 @@ class Leaves(NamedTuple):
 class Paging(NamedTuple):
     """How one file is divided into pages."""
 
-    count: int
+    pages: int
     size: int
     header: int
     word: str
@@ -70,9 +70,9 @@ def read_usual_leaves(stream: FileStream, paging: Paging, numbers: Ints) -> Leav
         return None
 
     starts = values - origins + numbers[pages] * size
-    first_pages = np.minimum(words[values[overflows]], paging.count).astype(np.int64)
+    first_pages = np.minimum(words[values[overflows]], paging.pages).astype(np.int64)
     starts[overflows] = first_pages * size + header
-    if (starts + sizes > paging.count * size).any():
+    if (starts + sizes > paging.pages * size).any():
         return None
     joined_keys = _join_keys(np.frombuffer(data, np.uint8), keys, key_sizes)
     return Leaves(int(numbers[0]) * size, joined_keys, key_sizes, np.stack([starts, sizes], axis=1))
@@ -83,4 +83,4 @@ def _join_keys(data: Array, starts: Ints, sizes: Ints) -> bytes:
     if len(sizes) and sizes[0] and (sizes == sizes[0]).all():
         return at_every_byte(data.data, f"V{sizes[0]}")[starts].tobytes()
     edges = offsets_of(sizes)
-    return data[np.repeat(starts - edges[:-1], sizes) + np.arange(edges[-1])].tobytes()
+    return data.take(np.repeat(starts - edges[:-1], sizes) + np.arange(edges[-1])).tobytes()

@@ -111,7 +111,7 @@ class InflatedStream:
             feed_size = min([usual_size, *(short for offset, short in short_feeds if at >= offset)])
             feed = self._packed.read_at(at, feed_size)
             if inflater is None:
-                padding = len(feed) - len(bytes(feed).lstrip(b"\0")) if feed[:1] == b"\0" else 0
+                padding = len(feed) - len(bytes(feed).lstrip(b"\0")) if feed and feed[0] == 0 else 0
                 if padding:
                     at += padding
                     continue

@@ -1,5 +1,6 @@
 """Renaming a class: in the layout, which a save writes to the label map, and in the records' class texts."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 from curator.arrays import NO_INTS, Ints, distinct
@@ -57,7 +58,7 @@ def rename_class(
     return Edit(title, tuple(steps), layout=_with_name(layout, old.id, name, renames_boxes, renames_labels))
 
 
-def _find_class(known: dict[Label, str], class_: Label) -> ObjectClass:
+def _find_class(known: Mapping[Label, str], class_: Label) -> ObjectClass:
     table = ClassTable({key: title for key, title in known.items() if isinstance(key, int)})
     if found := table.find(class_):
         return found
@@ -66,7 +67,7 @@ def _find_class(known: dict[Label, str], class_: Label) -> ObjectClass:
     return ObjectClass(None, str(class_))
 
 
-def _check_name(known: dict[Label, str], old: ObjectClass, name: str) -> None:
+def _check_name(known: Mapping[Label, str], old: ObjectClass, name: str) -> None:
     if not name or name != name.strip() or not name.isprintable():
         raise CuratorError("A class's name is one line of text, with no space at its ends.")
     if name != old.name and name in known.values():

@@ -57,6 +57,8 @@ class Message(ABC):
     """Marks a record that is no sample, but an index or a count that the container's writer keeps true."""
     key_feature: str | None = None
     """The feature that names a record. `encode` makes one up for a record that has none."""
+    label_feature: str | None = None
+    """Where the format's own readers look for a record's class."""
     derived: tuple[str, ...] = ()
     """Features that only repeat others, and so cannot be changed themselves."""
     wire_layout: WireLayout | None = None

@@ -9,9 +9,12 @@ from curator.errors import CuratorError
 from curator.export.transforms import LossRefused
 from curator.jobs.executors import Processes
 from curator.layouts.skeletons import skeletons_in
+from tests.gui.outlined import polygon_record
 from tests.predictions.sets import CAT
 from tests.predictions.sets import write_set as write_coco_set
+from tests.support.datasets import detection_record, write_examples
 from tests.support.packed import PACKED, RECORDS, annotation_differences, convert, packed_set, write_set
+from tests.support.recordio import write_faces
 
 KINDS = ("boxes", "landmarks", "labels")
 UNPACKED = {
@@ -84,6 +87,31 @@ def test_a_sets_own_skeleton_comes_along(tmp_path, format_):
     source.write_text(json.dumps(data))
     with curator.open(convert(source, tmp_path / "out", format_, allow_loss=True)[0]) as records:
         assert skeletons_in(records.layout.landmarks)[0].points == ("ear", "paw")
+
+
+@pytest.mark.parametrize("format_", sorted(set(PACKED) - {"recordio"}))
+def test_an_images_label_is_told_from_the_class_of_its_only_box(tmp_path, format_):
+    one_box = [(4, 6, 30, 40)]
+    records = [detection_record(seed, one_box, (64, 48)) | {"image/class/label": 7} for seed in range(3)]
+    out, _ = convert(write_examples(tmp_path / "in", records), tmp_path / "out", format_, allow_loss=True)
+    with curator.open(out) as copy:
+        assert (copy[0].label, copy[0].annotation.classes) == (7, (1,))
+
+
+def test_a_samples_cls_is_its_label_whatever_else_is_called_one(tmp_path):
+    out, _ = convert(write_faces(tmp_path / "train.rec", [0, 0, 2]), tmp_path, "webdataset", allow_loss=True)
+    with curator.open(out) as copy:
+        assert "more_labels" in copy[0].features
+        assert [item.label for item in copy] == [0, 0, 2]
+
+
+@pytest.mark.parametrize("format_", PACKED)
+def test_polygons_come_along_or_are_a_named_loss(tmp_path, format_):
+    source = write_examples(tmp_path / "in", map(polygon_record, range(2)))
+    out, report = convert(source, tmp_path / "out", format_, allow_loss=True)
+    with curator.open(out) as copy:
+        assert len(copy[0].annotation.boxes)
+        assert (copy.layout.polygons is None) == any("Lost: Polygons" in note for note in report.notes)
 
 
 def test_shards_are_written_and_read_by_other_processes(tmp_path):

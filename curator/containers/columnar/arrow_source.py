@@ -245,7 +245,7 @@ class ArrowSource(ColumnarSource):
     def _buffer_numbers(self) -> tuple[dict[FieldPath, int], int]:
         """Which of a batch's buffers holds the values of each field that may hold files, and their number."""
         wanted = large_value_fields(self.converter.schema)
-        numbers = {}
+        numbers: dict[FieldPath, int] = {}
         count = 0
         for field in self.converter.schema:
             is_struct = pa.types.is_struct(field.type)

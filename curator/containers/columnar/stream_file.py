@@ -38,7 +38,7 @@ class StreamFile(io.RawIOBase):
         self._position = max(origin + offset, 0)
         return self._position
 
-    def read(self, size: int = -1) -> memoryview:  # type: ignore[override]  # pyarrow takes any buffer.
+    def read(self, size: int = -1) -> memoryview:  # pyarrow takes any buffer.
         data = self._stream.read_at(self._position, self._size if size < 0 else size)
         self._position += len(data)
         return data

@@ -89,7 +89,7 @@ class ColumnarWriter(Writer):
         return converter_for(self._definition).schema
 
     def _add_payload(self, payload: bytes) -> None:
-        row = payloads.unpack(payload) if self.form.schema else {self._schema.names[0]: payload}
+        row: Row = payloads.unpack(payload) if self.form.schema else {self._schema.names[0]: payload}
         if LOOSE in row:
             row = new_tables.arrange(row[LOOSE], leaves_in(self._definition))
         elif unknown := row.keys() - self._schema.names:

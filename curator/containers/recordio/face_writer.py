@@ -114,7 +114,7 @@ class FaceSetWriter(RecordIOWriter):
         old_key_0 = held.pop(identities.key_0_among([each.range for each in held])) if held else None
         if (
             old_key_0
-            and np.array_equal(np.float32(old_key_0.range), np.float32((end, end + len(held))))
+            and np.array_equal(*np.array([old_key_0.range, (end, end + len(held))], np.float32))
             and identities.are_true([each.range for each in held], of_faces[order])
         ):
             return order, [old_key_0, *held]

@@ -59,7 +59,7 @@ class Converter:
         self._source = source
         self._message = message
         self._new_message = new_message
-        self.target = objects.fit_target(self._source, target)
+        self.target = objects.fit_target(self._source, target, new_message)
         self._takes_box_classes = objects.has_placed_classes(self._source) and self.target.boxes is not None
         self._takes_box_classes &= self.target.has_box_classes or not self._source.label.feature
         self.classes = ClassTable(

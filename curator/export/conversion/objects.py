@@ -13,7 +13,7 @@ from curator.layouts.encoding import encode
 from curator.layouts.layout import Coordinates
 from curator.layouts.shapes.coordinates import CoordinateStore
 from curator.layouts.specs import OBJECT_PREFIX, standard_polygons, standard_rotated
-from curator.messages import Feature
+from curator.messages import Feature, Message
 
 _BOX_LABEL = 1
 _LANDMARK_LABEL = -2
@@ -21,7 +21,7 @@ _EMPTY_LABEL = 0
 """MTCNN's kinds of sample, for records that bring no label of their own."""
 
 
-def fit_target(source: Layout, target: Layout) -> Layout:
+def fit_target(source: Layout, target: Layout, message: Message) -> Layout:
     """Give the target the source's number of landmarks, and no lists that the source cannot fill."""
     boxes = target.boxes
     points = target.landmarks
@@ -37,16 +37,17 @@ def fit_target(source: Layout, target: Layout) -> Layout:
     makes_boxes = source.boxes or source.polygons or source.rotated
     if boxes and makes_boxes and not (source.has_object_classes or _label_is_class(source)):
         boxes = replace(boxes, label=None, text=None)
-    return _with_outlines(source, replace(target, boxes=boxes, landmarks=points))
+    return _with_outlines(source, replace(target, boxes=boxes, landmarks=points), message)
 
 
-def _with_outlines(source: Layout, target: Layout) -> Layout:
+def _with_outlines(source: Layout, target: Layout, message: Message) -> Layout:
     """Give records that list their boxes a place for the source's polygons and rotated boxes."""
     if target.boxes is None or target.boxes.single or holds_datums(target):
         return target
-    if target.traits.message and not target.objects.prefix:
-        return target
     prefix = target.objects.prefix or OBJECT_PREFIX
+    has_place = target.objects.prefix and message.own_name(standard_polygons(prefix).features[0])
+    if target.traits.message and not has_place:
+        return target
     polygons = source.polygons and standard_polygons(prefix)
     return replace(target, polygons=polygons, rotated=source.rotated and standard_rotated(prefix))
 

@@ -202,8 +202,10 @@ class Window(ShellWindow):
             self.pages.comparison.stop()
         if self.pages.map:
             self.pages.map.stop()
-        for worker in (*self.pages.caches, self.pages.welcome.tasks, self.docks.changes.tasks):
-            worker.stop()
+        for cache in self.pages.caches:
+            cache.stop()
+        self.pages.welcome.tasks.stop()
+        self.docks.changes.tasks.stop()
         replacing.close_without_asking(self.context, discard)
         self._place_timer.stop()
         self.workspace.settings.sync()

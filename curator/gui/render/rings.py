@@ -1,7 +1,7 @@
 """Painting and hitting closed lines and their vertices, for every kind of shape that has them."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QPointF
@@ -41,7 +41,8 @@ def as_qpolygon(points: Floats) -> QPolygonF:
     polygon = QPolygonF()
     polygon.resize(len(points))
     if len(points):
-        memory = VoidPtr(polygon.data(), points.size * np.dtype(float).itemsize, True)
+        size = points.size * np.dtype(float).itemsize
+        memory: Any = VoidPtr(polygon.data(), size, True)  # type: ignore[call-arg, arg-type]  # A wrong stub.
         np.frombuffer(memory)[:] = points.ravel()
     return polygon
 

@@ -11,7 +11,8 @@ class FoldedText(QWidget):
 
     def __init__(self, name: str) -> None:
         super().__init__()
-        self.heading = controls.named(QToolButton(checkable=True), name)
+        self.heading = controls.named(QToolButton(), name)
+        self.heading.setCheckable(True)
         self.heading.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.heading.setStyleSheet("QToolButton:checked:!hover { background: none }")
         self.body = controls.named(QPlainTextEdit(readOnly=True), name)

@@ -11,7 +11,8 @@ class SearchField(QLineEdit):
     """Keeps the focus, and hands the keys that move up and down to the list."""
 
     def __init__(self, matches: QTableView, name: str, hint: str) -> None:
-        super().__init__(placeholderText=hint, accessibleName=name)
+        super().__init__(placeholderText=hint)
+        self.setAccessibleName(name)
         self._matches = matches
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

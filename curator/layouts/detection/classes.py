@@ -32,6 +32,8 @@ def find_label(sample: Sample, layout: Layout) -> LabelSpec:
     scalars = [name for name in scalars if sample.lengths(name) and not is_count_name(name)]
     numbers = [name for name in scalars if name in sample.numeric]
     texts = [name for name in scalars if _holds_text(sample, name)]
+    if sample.message.label_feature in numbers:
+        numbers = [name for name in numbers if name == sample.message.label_feature]
     feature = sample.find_by_name(LABEL_NAMES, numbers) or (
         "y" if "y" in numbers and "x" not in numbers else None
     )
@@ -76,6 +78,9 @@ def with_outline_classes(sample: Sample, layout: Layout) -> Layout:
 def _find_class_lists(sample: Sample, layout: Layout) -> ClassFeatures:
     strides = strides_of(sample, object_frames(sample, layout))
     candidates = [name for name in strides if strides[name] == 1 and not is_count_name(name)]
+    own = [name for name in candidates if name.startswith(layout.objects.prefix or "")]
+    if sample.find_by_name(LABEL_NAMES, own):  # With one object in each image, the image's label fits too.
+        candidates = own
     label = sample.find_by_name(LABEL_NAMES, [name for name in candidates if name in sample.numeric])
     texts = [name for name in candidates if _holds_text(sample, name)]
     text = sample.find_by_name((*_TEXT_NAMES, *LABEL_NAMES, "name", "names", "text"), texts)

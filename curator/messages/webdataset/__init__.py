@@ -33,6 +33,7 @@ class WebDatasetSample(Message):
     has_one_number_type = True
     wire_layout = WireLayout.TAR_MEMBERS
     key_feature = fields.KEY
+    label_feature = "cls"
 
     def __init__(self, habits: Habits = _NEW_HABITS) -> None:
         self.habits = habits

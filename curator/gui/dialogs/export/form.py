@@ -51,7 +51,8 @@ class PlanForm(TabbedForm):
         to_layout = self._controls["to_layout"].get()
         options: set[str] = set()
         compressions: set[str] = set()
-        for snapshot in snapshots or [None]:
+        candidates: Sequence[Snapshot | None] = snapshots or [None]
+        for snapshot in candidates:
             options |= options_for(format_, to_layout, snapshot)
             compressions |= compressions_for(format_, to_layout, snapshot)
         if "compression" in options:
