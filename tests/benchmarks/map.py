@@ -4,6 +4,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from time import sleep
 
 import numpy as np
 from PySide6.QtCore import QPoint, Qt
@@ -70,7 +71,8 @@ def in_the_window(embeddings):
     def show():
         ui.press("Ctrl+6", wait=False)
         while not ui.window.is_idle:
-            QTest.qWait(100)
+            QApplication.processEvents()
+            sleep(0.02)  # `QTest.qWait` would keep the GIL from the worker.
 
     shown = best(show, repeats=1)
     view = ui.window.pages.map.view
