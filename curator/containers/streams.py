@@ -9,8 +9,10 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Any, NamedTuple, Protocol
 
+import numpy as np
 from zlib_ng import zlib_ng
 
+from curator.arrays import Array
 from curator.containers.files import FileStream as FileStream
 
 WINDOW_BITS = {"gzip": 31, "zlib": 15}
@@ -56,18 +58,21 @@ class InflatedStream:
         self._ahead: _ReadAhead | None = None
 
     def read_at(self, offset: int, size: int) -> memoryview:
-        out = bytearray()
-        while len(out) < size:
-            number, skip = divmod(offset + len(out), _CHUNK)
+        return np.concatenate([np.empty(0, np.uint8), *self._pieces(offset, offset + size)]).data
+
+    def _pieces(self, start: int, stop: int) -> Iterator[Array]:
+        """Yield each chunk's share of these bytes."""
+        while start < stop:
+            number, skip = divmod(start, _CHUNK)
             while number not in self.checkpoints:
                 last = len(self.checkpoints) - 1
                 if len(self._chunk(last)) < _CHUNK:
-                    return memoryview(out)
+                    return
             chunk = self._chunk(number)
-            out += memoryview(chunk)[skip : skip + size - len(out)]
+            yield np.frombuffer(chunk, np.uint8)[skip : skip + stop - start]
             if len(chunk) < _CHUNK:
-                break
-        return memoryview(out)
+                return
+            start += _CHUNK - skip
 
     @contextmanager
     def reading_ahead(self) -> Iterator[None]:
