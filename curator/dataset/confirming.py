@@ -70,6 +70,11 @@ def confirmed_columns(
         return _scan(survey, dataset, layout, progress.part(0.92, 1), executor)
 
 
+def forget_scan(dataset: Dataset) -> None:
+    """Free the columns of a dataset that a save has superseded, whoever still refers to it."""
+    _surveys.pop(dataset, None)
+
+
 def is_in_doubt(dataset: Dataset, layout: Layout, number: int) -> bool:
     """Say whether this record shows that the layout needs confirming. It reads a few records at most."""
     survey = _surveys.setdefault(dataset, _Survey())

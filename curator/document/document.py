@@ -13,7 +13,7 @@ import numpy as np
 
 from curator.arrays import Ints
 from curator.dataset import Dataset, Imported
-from curator.dataset.confirming import confirm_layout
+from curator.dataset.confirming import confirm_layout, forget_scan
 from curator.dataset.empty import with_message_for
 from curator.document.attachments import Attachment, renumber_attachments
 from curator.document.confirmation import with_layout
@@ -372,6 +372,7 @@ class Document:
         self._saving = None
         history = self._keeper.accept(receipt)
         self._guess_tags.renumber(receipt.renumber)
+        forget_scan(self.dataset)
         self._move_to(self._snapshot.after_save(receipt, dataset, history))
 
     def abandon_save(self) -> None:

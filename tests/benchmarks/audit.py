@@ -85,7 +85,7 @@ def all_checks(folder):
             line = [python, "-c", _CLEANVISION, folder]
             theirs = best(lambda: subprocess.run(line, check=True, capture_output=True), repeats=1)
             ratios = f"{theirs.wall / ours.wall:.1f}× ({theirs.cpu / ours.cpu:.1f}× in CPU)"
-            yield "  cleanvision on the same images", f"{theirs}: {ratios}", "5×"
+            yield "  cleanvision on the same images", f"{theirs}: {ratios}", "10×"
 
 
 @workloads.generated

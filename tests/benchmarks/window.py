@@ -1,10 +1,13 @@
 """The whole application in a process of its own: launch, stalls of the GUI thread, and memory."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
+import threading
 import time
+from contextlib import contextmanager, nullcontext
 
 from tests.benchmarks import workloads
 from tests.benchmarks.measuring import empty_cache
@@ -50,17 +53,40 @@ def session_on(path, saves=True):
     return json.loads(process.communicate()[0])
 
 
-def _session_rows(path):
+@contextmanager
+def _busy_disk(folder):
+    """Another thread writes and syncs without a pause, as a download beside the window would."""
+    stop = threading.Event()
+
+    def write():
+        block = os.urandom(64 << 20)
+        while not stop.is_set():
+            with (folder / "noise").open("wb") as file:
+                file.write(block)
+                os.fsync(file.fileno())
+
+    writer = threading.Thread(target=write)
+    writer.start()
+    try:
+        yield
+    finally:
+        stop.set()
+        writer.join()
+
+
+def _session_rows(path, is_disk_busy):
     copy = workloads.folder() / "window" / path.name
     copy.parent.mkdir(exist_ok=True)
     shutil.copyfile(path, copy)
     try:
-        report = session_on(copy)
+        with _busy_disk(copy.parent) if is_disk_busy else nullcontext():
+            report = session_on(copy)
     finally:
         shutil.rmtree(copy.parent)
+    name = f"{path.name}, on a busy disk" if is_disk_busy else path.name
     for phase, stall in report["stalls"].items():
         peak = f"peak so far {report['peaks'][phase] / 1e6:.0f} MB"
-        yield f"Longest stall while {phase}, {path.name}", f"{stall:.0f} ms; {peak}", "50 ms; 600 MB on small"
+        yield f"Longest stall while {phase}, {name}", f"{stall:.0f} ms; {peak}", "50 ms; 500 MB on small"
 
 
 def run():
@@ -70,5 +96,7 @@ def run():
     rows = [("Bare pyqtgraph window", f"{times['bare']:.2f} s", "")]
     for name in probes:
         result = f"{times[name]:.2f} s, {times[name] / times['bare']:.2f}x"
-        rows.append((f"Launch to first thumbnails, {name}", result, "1.5x"))
-    return [*rows, *(row for path in paths for row in _session_rows(path))]
+        rows.append((f"Launch to first thumbnails, {name}", result, "1.4x"))
+    for is_disk_busy in (False, True):
+        rows += [row for path in paths for row in _session_rows(path, is_disk_busy)]
+    return rows

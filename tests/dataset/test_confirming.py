@@ -4,6 +4,7 @@ import json
 import pickle
 import subprocess
 import sys
+import weakref
 
 import numpy as np
 import pytest
@@ -14,7 +15,9 @@ from curator.document.confirmation import confirmed
 from curator.document.query import query_for
 from curator.layouts.image import pixels
 from curator.opening import open_document
+from curator.save.in_place import save
 from tests.support.datasets import FACE, detection_record, mtcnn_record, picture, write_examples
+from tests.support.documents import setting
 
 XMIN = "image/object/bbox/xmin"
 SMALL = {"boxes": [(0, 0, 8, 8)], "size": (32, 24)}
@@ -171,3 +174,13 @@ def test_a_plain_export_does_not_scan(late, tmp_path, scans):
     with curator.open([late, write_examples(tmp_path / "more", [BARE])]) as data:
         data.export(tmp_path / "out", shuffle=True, shards=2)
     assert not scans
+
+
+def test_a_save_frees_the_columns_of_the_files_that_it_replaced(tmp_path):
+    with open_document([write_examples(tmp_path / "d", [BOXED] * 3)]) as document:
+        replaced = document.dataset
+        scanned = weakref.ref(query_for(document.snapshot).on_disk)
+        document.apply(setting([0], {XMIN: [0.1]}))
+        save(document)
+        assert document.dataset is not replaced
+        assert scanned() is None
