@@ -22,6 +22,7 @@ class Remedy(Enum):
     REVIEW = auto()
     SPLIT = auto()
     RESIZE = auto()
+    MTCNN_CROPS = auto()
     RENUMBER_CLASSES = auto()
     CONVERT_LAYOUT = auto()
     WRITE_DATUMS = auto()

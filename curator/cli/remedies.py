@@ -12,6 +12,7 @@ FLAGS = {
     Remedy.REVIEW: "--review FILE",
     Remedy.SPLIT: "--split",
     Remedy.RESIZE: "--resize WIDTHxHEIGHT",
+    Remedy.MTCNN_CROPS: "--mtcnn-crops",
     Remedy.RENUMBER_CLASSES: "--renumber-classes or --remap-classes",
     Remedy.CONVERT_LAYOUT: "--to-layout",
     Remedy.WRITE_DATUMS: "--format lmdb",

@@ -117,6 +117,7 @@ class ResolvedPlan:
         if self.form and not self.spec.rewrites and (note := container_of(self.form).rewriting_note):
             notes.append(note)
         notes += self._skeleton_notes()
+        notes += self._crop_notes()
         notes += self._split_notes(chosen)
         if plan.write_label_map and not stats.class_names:
             notes.append("No class has a name, so there is no label map.")
@@ -145,6 +146,17 @@ class ResolvedPlan:
         if spec and own and is_copy and not spec.stated:
             return [f"The records are copied as they are, so your skeleton “{own[0].name}” is not added."]
         return []
+
+    def _crop_notes(self) -> list[str]:
+        """Say that a layout for crops does not by itself cut any out of photos."""
+        target = self.spec.target
+        source = self.snapshot.layout
+        has_photos = source.boxes is not None and not source.holds_crops
+        is_cut = self.plan.mtcnn_crops or self.plan.crop_objects
+        if not (target and target.holds_crops and has_photos) or is_cut:
+            return []
+        text = "Each whole photo is stored as one crop. For training, cut crops around the faces instead."
+        return [Note(text, Remedy.MTCNN_CROPS)]
 
     def _background_notes(self, class_names: dict[int, str]) -> list[str]:
         """A warning if a real class has the id that the target keeps for the background."""

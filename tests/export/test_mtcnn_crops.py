@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from curator.errors import CuratorError
+from curator.errors import CuratorError, Remedy
 from curator.export import Plan, check_plan
 from tests.support.datasets import detection_record, payloads, write_examples
 
@@ -92,3 +92,8 @@ def test_ratios_that_cannot_be_met_are_reported(tmp_path, exported):
 def test_bad_ratios_are_refused(ratios):
     with pytest.raises(CuratorError):
         check_plan(Plan(mtcnn_crops=12, mtcnn_ratios=ratios))
+
+
+def test_the_layout_alone_points_to_the_crops(photos, exported):
+    notes = exported(photos, to_layout="mtcnn", allow_loss=True).notes
+    assert [note.remedy for note in notes if "whole photo" in note] == [Remedy.MTCNN_CROPS]

@@ -24,7 +24,7 @@ def counts(page):
 
 
 def test_taking_a_change_and_a_removal(ui, page, pets):
-    assert counts(page) == ["1 same", "1 changed", "1 added", "1 removed"]
+    assert counts(page) == ["1 same", "1 changed", "1 only theirs", "1 only ours"]
     assert ui.column(page.our_list, 1) == ["boxes, landmarks"]
     assert page.detail.picture.ghosts.boxes[0] == near(MOVED)
     ui.press("]")
@@ -36,7 +36,7 @@ def test_taking_a_change_and_a_removal(ui, page, pets):
     press_button(page, "Take Theirs")
     ui.settle()
     ui.answer("Save").save()
-    assert counts(page) == ["2 same", "0 changed", "1 added", "0 removed"]
+    assert counts(page) == ["2 same", "0 changed", "1 only theirs", "0 only ours"]
     assert [boxes(record)[0] for record in parsed(None, pets)] == [near(CAT), near(MOVED)]
 
 
@@ -44,7 +44,7 @@ def test_taking_a_record_that_only_they_have(ui, page, pets):
     ui.click_on(page.counts["added"])
     assert ui.column(page.added_list, 2) == ["9.jpg"]
     ui.press("]")
-    assert counts(page) == ["2 same", "1 changed", "0 added", "1 removed"]
+    assert counts(page) == ["2 same", "1 changed", "0 only theirs", "1 only ours"]
     ui.save()
     assert parsed(None, pets)[-1]["image/filename"] == [b"9.jpg"]
 
@@ -52,9 +52,9 @@ def test_taking_a_record_that_only_they_have(ui, page, pets):
 def test_keeping_ours_after_taking_many(ui, page):
     ui.click_on(page.counts["changed"])
     ui.press("Ctrl+A", "]")
-    assert counts(page) == ["2 same", "0 changed", "1 added", "0 removed"]
+    assert counts(page) == ["2 same", "0 changed", "1 only theirs", "0 only ours"]
     ui.press("[")
-    assert counts(page) == ["1 same", "1 changed", "1 added", "1 removed"]
+    assert counts(page) == ["1 same", "1 changed", "1 only theirs", "1 only ours"]
 
 
 def test_the_editor_shows_the_layer_until_the_comparison_ends(ui, page):
@@ -80,9 +80,9 @@ def test_the_changes_panel_shows_pictures(ui, page):
 def test_a_dropped_record_counts_as_absent_until_it_is_taken(ui, page):
     ui.click_on(page.counts["same"])
     ui.press("X")
-    assert counts(page) == ["0 same", "1 changed", "2 added", "1 removed"]
+    assert counts(page) == ["0 same", "1 changed", "2 only theirs", "1 only ours"]
     ui.click_on(page.counts["added"])
     ui.press("Ctrl+A", "]")
-    assert counts(page) == ["2 same", "1 changed", "0 added", "1 removed"]
+    assert counts(page) == ["2 same", "1 changed", "0 only theirs", "1 only ours"]
     ui.press("Ctrl+Z")
-    assert counts(page) == ["1 same", "1 changed", "1 added", "1 removed"]
+    assert counts(page) == ["1 same", "1 changed", "1 only theirs", "1 only ours"]

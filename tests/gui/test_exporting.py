@@ -204,3 +204,11 @@ def test_datasets_whose_classes_disagree_are_not_merged(ui, tmp_path):
     )
     ui.answer(answer).press("Ctrl+Shift+E")
     assert "class 1 is “owl” in one, but “cat” in the other" in seen[0]
+
+
+def test_another_dataset_does_not_inherit_changes_to_the_images(ui, pets, sets, tmp_path):
+    ui.drop(pets)
+    ui.answer(exporting(ui, tmp_path / "one", {"Resize": "16"})).choose("export")
+    ui.answer("Replace").drop(sets[0])
+    ui.answer(exporting(ui, tmp_path / "two")).choose("export")
+    assert payloads(tmp_path / "two") == payloads(sets[0])

@@ -82,3 +82,14 @@ def test_every_menu_entry_is_found_by_its_name_and_menu_and_can_say_what_it_need
         assert entry.is_enabled == ui.window.commands[entry.action].isEnabled()
         if not entry.is_enabled and entry.action.id != "help.desktop":
             assert why_disabled(entry.action.when, workspace).startswith("It needs"), entry.action.id
+
+
+def test_a_command_is_found_by_what_it_is_for(ui, pets):
+    def answer(dialog):
+        typing("compute mean")(dialog)
+        assert current_row(dialog)[0] == "Export…"
+        assert "compute the mean" in dialog.reason.text()
+        press(dialog, "Esc")
+
+    ui.drop(pets)
+    ui.answer(answer).press("Ctrl+Shift+P")

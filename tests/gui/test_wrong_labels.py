@@ -69,3 +69,11 @@ def test_the_list_of_suspects_does_not_take_away_a_record_that_was_opened_meanwh
     ui.window.workspace.view.show_page(Page.EDITOR)  # A key would let the findings arrive first.
     ui.settle()
     assert (ui.session.record_selection.number, len(listed(ui))) == (number, len(TRUTH))
+
+
+def test_the_open_dialog_gives_embeddings_to_the_open_dataset(ui, tmp_path):
+    path, vectors = write_labelled(tmp_path)
+    ui.drop(path)
+    ui.answer(vectors).press("Ctrl+O")
+    assert ui.session.document.dataset.paths == [path]
+    assert sorted(listed(ui)) == WRONG

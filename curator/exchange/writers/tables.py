@@ -53,7 +53,7 @@ class Csv(_TableFormat):
 
 
 class Parquet(_TableFormat):
-    title = "Parquet"
+    title = "Plain Parquet"
 
     def _write(self, out: Path, splits: Splits, layout: Layout, losses: Losses) -> None:
         import pyarrow as pa

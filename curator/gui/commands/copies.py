@@ -37,7 +37,7 @@ def _report_leaks(context: Context) -> None:
     ours, theirs = leaks.image_counts
     if count:
         text = f"{leaks.name} holds the pictures of {counted(count, 'record')} of this dataset."
-        context.shell.post_banner(_BANNER, text, {"Compare…": partial(_compare_leaks, context)})
+        context.shell.post_banner(_BANNER, text, {"Compare Copies…": partial(_compare_leaks, context)})
     elif ours and theirs:
         text = f"No leaks: no picture here is among the {counted(theirs, 'image')} of {leaks.name}."
         context.shell.post_banner(_BANNER, text)

@@ -28,12 +28,6 @@ from curator.remote import locate
 Paths = Sequence[str | Path]
 
 
-def choose_files(context: Context) -> None:
-    """Ask for files, and open them as one dataset."""
-    if paths := file_dialogs.existing_files(context.parent, "Open a Dataset"):
-        open_paths(context, paths)
-
-
 def choose_folder(context: Context) -> None:
     """Ask for a folder, and open it."""
     if folder := file_dialogs.folder(context.parent, "Open a Database or a Folder"):

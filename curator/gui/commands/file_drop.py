@@ -1,4 +1,4 @@
-"""Taking in whatever is dropped on the window."""
+"""Taking in whatever is dropped on the window, or chosen in the Open dialog."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ from curator.document.review import is_review
 from curator.errors import CuratorError, explaining
 from curator.gui.commands import adding, documents, embeddings, handover, layouts, predictions
 from curator.gui.commands.context import Context
+from curator.gui.dialogs import file_dialogs
 from curator.gui.widgets import message_boxes
 from curator.layouts.label_maps import could_be_label_map
 from curator.remote import is_remote
@@ -18,14 +19,22 @@ from curator.text import counted
 _COPY = "Copy Records In"
 
 
+def choose_files(context: Context) -> None:
+    """Ask for files, and open them as one dataset. A model's results or a review go to the open one."""
+    paths = file_dialogs.existing_files(context.parent, "Open a Dataset")
+    if not paths or _take_model_results(context, paths):
+        return
+    if context.session.is_open and len(paths) == 1 and is_review(paths[0]):
+        handover.take_file(context, paths[0])
+    else:
+        documents.open_paths(context, paths)
+
+
 def open_dropped(context: Context, paths: Sequence[Path]) -> None:
     """Open dropped files. Side files go to the dataset that they came with, or else the open one."""
     session = context.session
-    with session.reporting_errors():
-        if len(paths) == 1 and embeddings.take_dropped(context, paths[0]):
-            return
-        if predictions.take_dropped(context, paths):
-            return
+    if _take_model_results(context, paths):
+        return
     label_map = next((path for path in paths if _is_label_map(path)), None)
     layout = _first_with_suffix(paths, ".toml")
     edits = next(filter(is_review, paths), None) or _first_with_suffix(paths, ".jsonl")
@@ -54,6 +63,15 @@ def open_dropped(context: Context, paths: Sequence[Path]) -> None:
             layouts.change(context, layout, label_map)
         elif edits:
             handover.take_file(context, edits)
+
+
+def _take_model_results(context: Context, paths: Sequence[Path]) -> bool:
+    """Give embeddings, probabilities or predictions to the open dataset. Returns whether they were such."""
+    with context.session.reporting_errors():
+        if len(paths) == 1 and embeddings.take_dropped(context, paths[0]):
+            return True
+        return predictions.take_dropped(context, paths)
+    return False
 
 
 def _is_label_map(path: Path) -> bool:

@@ -36,6 +36,8 @@ class Action:
     """It is part of drawing, or only changes the view. Any other first has the tool store its work."""
     sheet: tuple[str, str] | None = None
     """For a key that has no menu entry: its text and keys on the F1 sheet, or two empty strings for none."""
+    purpose: str = ""
+    """What its name does not tell. The list of commands shows this, and searches it."""
 
     @property
     def title(self) -> str:

@@ -10,7 +10,15 @@ from curator.gui.menus import compare_menu
 from curator.gui.menus import enabled as can
 from curator.gui.menus.action import Action, Menu
 
-CHECK = Action("check", "&Check", findings.run, keys="F7", when=can.browse, icon="check")
+CHECK = Action(
+    "check",
+    "&Check",
+    findings.run,
+    keys="F7",
+    when=can.browse,
+    icon="check",
+    purpose="Find broken boxes and landmarks, bad images and duplicates.",
+)
 CHECK_LEAKS = Action("check.leaks", "Find &Leaks…", copies.find_leaks, when=can.check_images)
 SIMILAR = Action(
     "similar", "Find &Similar", findings.find_similar, keys="Ctrl+Shift+F", when=can.find_similar
@@ -31,7 +39,7 @@ FINDING_PREVIOUS = Action(
 )
 FIX = Action("fix", "&Fix…", findings.fix, keys="Ctrl+Return", when=can.fix, icon="fix")
 FIX_ALL = Action("fix.all", "Fix &All…", findings.fix_all, when=can.fix_all)
-COMPARE = Action("compare", "C&ompare…", copies.compare, when=can.compare)
+COMPARE = Action("compare", "C&ompare Copies…", copies.compare, when=can.compare)
 DISMISS = Action("dismiss", "&Dismiss", findings.dismiss, keys="I", when=can.dismiss)
 DISMISS_UNDO = Action(
     "dismiss.undo",

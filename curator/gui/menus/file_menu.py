@@ -4,6 +4,7 @@ from curator.gui.commands import (
     adding,
     documents,
     exporting,
+    file_drop,
     handover,
     layouts,
     preferences,
@@ -14,7 +15,7 @@ from curator.gui.menus import enabled as can
 from curator.gui.menus.action import Action, Menu
 
 NEW = Action("new", "New Dataset…", sources.new_dataset)
-OPEN = Action("open", "&Open…", documents.choose_files, keys="Ctrl+O", icon="open")
+OPEN = Action("open", "&Open…", file_drop.choose_files, keys="Ctrl+O", icon="open")
 OPEN_FOLDER = Action(
     "open.folder", "Open &Folder…", documents.choose_folder, keys="Ctrl+Shift+O", icon="folder"
 )
@@ -26,12 +27,24 @@ ADD_FILES = Action("add.files", "&Photos or Records…", adding.choose_files, wh
 ADD_FOLDER = Action("add.folder", "&Folder or Database…", adding.choose_folder, when=can.restructure)
 REMOVE_SOURCE = Action("source.remove", "Remove Source…", sources.remove_source, when=can.remove_source)
 LAYOUT = Action("layout", "La&yout…", layouts.edit, keys="Ctrl+Shift+L", when=can.export, icon="layout")
-OPEN_LABEL_MAP = Action("open.label_map", "Apply &Label Map…", layouts.choose_label_map, when=can.browse)
+OPEN_LABEL_MAP = Action(
+    "open.label_map",
+    "Apply &Label Map…",
+    layouts.choose_label_map,
+    when=can.browse,
+    purpose="Read the class names from a file.",
+)
 OPEN_SCHEMA = Action("open.schema", "Apply .pro&to Schema…", layouts.choose_schema, when=can.export)
 SAVE = Action("save", "&Save", saving.save, keys="Ctrl+S", when=can.save, icon="save")
 SAVE_AS = Action("save.as", "Save &As…", saving.save_as, keys="Ctrl+Shift+S", when=can.export)
 EXPORT = Action(
-    "export", "&Export…", exporting.export, keys="Ctrl+Shift+E", when=can.queue_exports, icon="export"
+    "export",
+    "&Export…",
+    exporting.export,
+    keys="Ctrl+Shift+E",
+    when=can.queue_exports,
+    icon="export",
+    purpose="Convert to another format, split, shuffle, shard, resize, cut MTCNN crops, or compute the mean.",
 )
 EDITS_APPLY = Action("edits.apply", "A&pply Edits File…", handover.choose_edits, when=can.edit)
 EDITS_EXPORT = Action("edits.export", "E&xport Edits File…", handover.export_edits, when=can.have_edits)

@@ -39,7 +39,7 @@ def list_entries(menus: Sequence[Menu], workspace: Workspace, above: str = "") -
 
 
 def find_entries(entries: Sequence[Entry], typed: str) -> list[Entry]:
-    """Return the entries whose name, menu or keys hold every typed word, with the best first.
+    """Return the entries whose name, menu, keys or purpose hold every typed word, with the best first.
 
     A full name or key comes first even if it is disabled, so that Enter never runs another in its place.
     """
@@ -47,7 +47,8 @@ def find_entries(entries: Sequence[Entry], typed: str) -> list[Entry]:
     phrase = " ".join(words)
 
     def matches(entry: Entry) -> bool:
-        text = f"{entry.action.title} {entry.menu} {entry.action.key_text}".casefold()
+        action = entry.action
+        text = f"{action.title} {entry.menu} {action.key_text} {action.purpose}".casefold()
         return all(word in text for word in words)
 
     def rank(entry: Entry) -> tuple[bool, ...]:
@@ -111,8 +112,9 @@ class CommandPalette(FormDialog):
         entry = self._current
         self.complain("")
         self.ok.setEnabled(entry is not None and entry.is_enabled)
-        is_disabled = entry is not None and not entry.is_enabled
-        reason = why_disabled(entry.action.when, self._workspace) if entry and is_disabled else ""
+        reason = entry.action.purpose if entry else ""
+        if entry and not entry.is_enabled:
+            reason = why_disabled(entry.action.when, self._workspace)
         self.reason.setText(reason)
         self.search.setAccessibleDescription(reason)
 

@@ -22,6 +22,8 @@ _TIPS = {
     Status.ADDED: "Only in the other version",
     Status.REMOVED: "Only in this version",
 }
+_WORDS = {Status.ADDED: "only theirs", Status.REMOVED: "only ours"}
+"""Either version may be the earlier one, so "added" and "removed" would mislead half the time."""
 _PART_TITLES = {Part.FEATURES: "Other features"}
 
 
@@ -67,7 +69,7 @@ class ComparisonPage(Panel):
         where = self._workspace.query_state.filter.where
         for status, button in self.counts.items():
             count = f"{comparison.counts[status]:,}" if comparison else "…"
-            button.setText(f"{count} {status}")
+            button.setText(f"{count} {_WORDS.get(status, status)}")
             button.setChecked(where == status_condition(status))
         for row, part in enumerate(Part, 1):
             count = f"{comparison.differs_in(part).sum():,}" if comparison else "…"

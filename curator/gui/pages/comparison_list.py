@@ -47,11 +47,11 @@ class _Rows(RecordsModel):
     def _difference(self, number: int) -> str:
         comparison = self._state.comparison
         if self._lists_added:
-            return "added"
+            return "only theirs"
         if comparison is None or number >= len(comparison.ours):
             return ""
         if comparison.partner(number) is None:
-            return "dropped" if comparison.ours.is_dropped(number) else "removed"
+            return "dropped" if comparison.ours.is_dropped(number) else "only ours"
         return ", ".join(Part(int(comparison.measures["parts"][number])).names) or "same"
 
     def _read_name(self, ours: Snapshot, number: int) -> str:
@@ -67,7 +67,7 @@ class ComparisonList(RecordsView):
 
     def __init__(self, session: Session, state: ComparisonState, lists_added: bool) -> None:
         self.rows = _Rows(session, state, lists_added)
-        super().__init__(self.rows, "Added records" if lists_added else "Compared records")
+        super().__init__(self.rows, "Records that only they have" if lists_added else "Compared records")
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
         header = self.horizontalHeader()
         header.setSelectionModel(QItemSelectionModel(self.rows, self))  # Or it asks about every row.

@@ -13,13 +13,11 @@ from curator.gui.state.settings import Settings
 _KEY = "last_export"
 _CONSENTS = ("overwrite", "allow_loss", "skip_damaged")
 _ABOUT_ONE_DATASET = (
-    "where",
-    "group_by",
-    "remap_classes",
-    "keep_features",
-    "drop_features",
-    "rename_features",
+    *("group_by", "remap_classes", "keep_features", "drop_features", "rename_features"),
+    *("where", "sample", "per_class", "balance", "diverse", "group_scenes"),
+    *("to_layout", "crop_objects", "mtcnn_crops", "mtcnn_ratios", "resize", "reencode", "quality", "mirror"),
 )
+"""They name its parts, leave records out, or change what records hold."""
 
 
 @dataclass(frozen=True)
@@ -35,7 +33,7 @@ class LastExport:
         return self.paths == tuple(map(str, paths))
 
     def plan_for(self, paths: Sequence[Path]) -> Plan:
-        """Return the plan to begin with. Consents are asked afresh, and another dataset has other names."""
+        """Return the plan to begin with. Consents are asked afresh, and another dataset starts whole."""
         forgotten = _CONSENTS if self.was_of(paths) else (*_CONSENTS, *_ABOUT_ONE_DATASET)
         return replace(self.plan, **{name: getattr(Plan(), name) for name in forgotten})
 

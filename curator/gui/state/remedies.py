@@ -10,6 +10,7 @@ CONTROLS = {
     Remedy.SKIP_DAMAGED: "“Leave out damaged records” in Export",
     Remedy.SPLIT: "“Split” in Export",
     Remedy.RESIZE: "“Resize” in Export",
+    Remedy.MTCNN_CROPS: "“MTCNN training crops” on the tab Images in Export",
     Remedy.RENUMBER_CLASSES: "“Renumber the classes without gaps” or “Remap or merge” in Export",
     Remedy.CONVERT_LAYOUT: "“Layout” in Export",
     Remedy.WRITE_DATUMS: "“Format” in Export",

@@ -81,7 +81,7 @@ class PlanForm(TabbedForm):
     def _add_format_tab(self) -> None:
         add = partial(self._add, "Format")
         formats = {title: name for name, title in FORMATS.items()}
-        layouts = {built_in()[name].title: name for name in target_layouts()}
+        layouts = dict(sorted((built_in()[name].title, name) for name in target_layouts()))
         compressions = {"None": "none", "GZIP": "gzip", "ZLIB": "zlib"}
         dialects = {"BVLC": "bvlc", "Tutorial": "tutorial"}
         datum_contents = {"Raw pixels": "raw", "Image files": "encoded"}
