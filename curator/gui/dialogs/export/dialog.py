@@ -72,7 +72,7 @@ class ExportDialog(FormDialog):
         self.fields = PlanForm(features)
         self.preview = controls.named(QTextBrowser(), "Preview")
         self._arrange()
-        self._list_presets(_LAST_PLAN)
+        self._list_presets(_LAST_PLAN if last and first and last.was_of(first.paths) else None)
         if last:
             self.fields.show_plan(last.plan_for(first.paths if first else ()))
         self._preview_timer.timeout.connect(self._start_preview)
