@@ -101,3 +101,10 @@ def test_arrays_are_resized_and_mirrored_in_their_own_type(tmp_path):
     data = read_arrays(converted(source, tmp_path / "out.h5", resize="24x24", mirror=True))["data"]
     assert (data.shape, data.dtype) == ((8, 3, 24, 24), np.float32)
     np.testing.assert_array_equal(data[1], data[0, ..., ::-1])
+
+
+@pytest.mark.parametrize("name", ["set", "set.h5"])
+def test_the_list_of_exported_shards_opens_them(tmp_path, name):
+    source = write_lmdb(tmp_path / "db", [datum(number) for number in range(4)])
+    converted(source, tmp_path / name, shards=2)
+    assert seen(tmp_path / "list_set.txt") == seen(source)

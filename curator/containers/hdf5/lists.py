@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path, PureWindowsPath
 
+from curator.containers.hdf5.library import SIGNATURE
 from curator.errors import CuratorError
 from curator.remote import is_remote
 from curator.text import read_text
@@ -11,6 +12,7 @@ from curator.text import read_text
 MODEL_NAMES = re.compile(r".*\.(caffemodel|solverstate|weights)\.h5")
 """Caffe and Keras keep models in HDF5 too."""
 _SUFFIXES = (".h5", ".hdf5", ".hd5", ".hdf")
+_NUMBERED_SHARD = re.compile(r"[^/\\]+-\d+-of-\d+")
 _LIST_SUFFIXES = (".txt", ".list", ".lst", ".h5list")
 _MAX_LIST_BYTES = 16 << 20
 _HEAD_BYTES = 4096
@@ -26,7 +28,7 @@ def read_list(path: Path) -> list[Path] | None:
         return None
     lines = [line.strip() for line in read_text(path, _MAX_LIST_BYTES).splitlines()]
     lines = [line for line in lines if line]
-    if not lines or not lines[0].lower().endswith(_SUFFIXES):
+    if not lines or not _names_hdf5(lines[0], path):
         return None
     return [_find(name, path) for line in lines for name in _names_in(line)]
 
@@ -41,7 +43,18 @@ def _may_be_list(path: Path) -> bool:
         return False
     with path.open("rb") as file:
         head = file.read(_HEAD_BYTES).replace(b"\0", b"").lower()  # UTF-16 has zeros between the letters.
-    return any(suffix.encode() in head for suffix in _SUFFIXES)
+    return any(suffix.encode() in head for suffix in (*_SUFFIXES, "-of-"))
+
+
+def _names_hdf5(line: str, list_file: Path) -> bool:
+    """Go by the suffix. A numbered shard beside the list has none, so its first bytes decide."""
+    if not _NUMBERED_SHARD.fullmatch(line):
+        return line.lower().endswith(_SUFFIXES)
+    try:
+        with list_file.with_name(line).open("rb") as file:
+            return file.read(len(SIGNATURE)) == SIGNATURE
+    except (OSError, ValueError):
+        return False
 
 
 def _names_in(line: str) -> list[str]:
