@@ -1,5 +1,6 @@
 """Between numpy and Arrow, without copying where that is possible."""
 
+import functools
 from collections.abc import Sequence
 from typing import Any
 
@@ -14,11 +15,12 @@ Column = Any
 """An array, chunked or not. Like `Table`, it has no published type."""
 _MAX_SLICES = 64
 _MAX_CHUNKS = 1024
+_SHARED_LENGTHS = range(1 << 12, 1 << 17)
 
 
 def nullable(values: Array, valid: Mask) -> Column:
     """Make an Arrow array that is null where `valid` is false."""
-    values = np.ascontiguousarray(values)
+    values = _progression(len(values), values[0], 0) if _is_uniform(values) else np.ascontiguousarray(values)
     return pa.Array.from_buffers(
         pa.from_numpy_dtype(values.dtype), len(values), [_bitmap(valid), pa.py_buffer(values)]
     )
@@ -26,8 +28,30 @@ def nullable(values: Array, valid: Mask) -> Column:
 
 def lists_of(values: Column, lengths: Array, valid: Mask | None = None) -> Column:
     """Cut values into lists of these lengths."""
-    buffers = [None if valid is None else _bitmap(valid), pa.py_buffer(offsets_of(lengths).astype(np.int32))]
+    if _is_uniform(lengths):
+        offsets = _progression(len(lengths) + 1, np.int32(0), int(lengths[0]))
+    else:
+        offsets = offsets_of(lengths).astype(np.int32)
+    buffers = [None if valid is None else _bitmap(valid), pa.py_buffer(offsets)]
     return pa.Array.from_buffers(pa.list_(values.type), len(lengths), buffers, children=[values])
+
+
+def _is_uniform(values: Array) -> bool:
+    """Say whether these are many integers, all the same, as the sizes of crops are."""
+    is_worthwhile = values.dtype.kind == "i" and len(values) in _SHARED_LENGTHS
+    return is_worthwhile and bool((values == values[0]).all())
+
+
+def _progression(count: int, first: np.integer[Any], step: int) -> Array:
+    """Return first, first + step and so on, in memory that all such columns share."""
+    return _shared_progression(first, step)[:count]
+
+
+@functools.lru_cache(maxsize=32, typed=True)
+def _shared_progression(first: np.integer[Any], step: int) -> Array:
+    values: Array = (first + step * np.arange(_SHARED_LENGTHS.stop)).astype(first.dtype)
+    values.flags.writeable = False
+    return values
 
 
 def _bitmap(valid: Mask) -> Any:
