@@ -71,11 +71,15 @@ $(PROTOC)/generator.stamp: | $(PROTOC)/bin/pip
 	$(PROTOC)/bin/python -m pip install --disable-pip-version-check grpcio-tools==1.62.3 'setuptools<80'
 	@touch $@
 
+# The test tools may not raise the lowest versions. Newer Clicks warn of what the lowest Typer imports.
 $(OLDEST)/oldest.stamp: pyproject.toml $(UV)/uv.stamp
 	$(UV)/bin/uv venv --clear --python $(UV)/bin/python $(OLDEST)
-	$(UV)/bin/uv pip install --python $(OLDEST) --resolution lowest-direct --only-binary :all: -r pyproject.toml
+	$(UV)/bin/uv pip install --python $(OLDEST) --resolution lowest-direct --only-binary :all: -r pyproject.toml \
+		--extra hdf5 --extra array-record
+	$(UV)/bin/uv pip freeze --python $(OLDEST) | grep -Ev '^(click|fsspec)=' > $(OLDEST)/lowest.txt
 	$(UV)/bin/uv pip install --python $(OLDEST) --no-deps -e .
-	$(UV)/bin/uv pip install --python $(OLDEST) pytest pytest-qt hypothesis werkzeug cryptography
+	$(UV)/bin/uv pip install --python $(OLDEST) pytest pytest-qt hypothesis psutil werkzeug cryptography \
+		webdataset 'datasets>=4' 'click<8.2' -c $(OLDEST)/lowest.txt
 	@touch $@
 
 $(MODELS)/models.stamp: pyproject.toml | $(MODELS)/bin/pip
