@@ -4,6 +4,7 @@ Works the window at random, with real events, and reports exceptions, leaked thr
 """
 
 import argparse
+import contextlib
 import gc
 import itertools
 import os
@@ -178,7 +179,8 @@ def main():
     parser.add_argument("--stay", type=int, default=150, help="the actions on one dataset")
     parser.add_argument("--seed", type=int, default=1)
     arguments, faults = parser.parse_args(), []
-    with tempfile.TemporaryDirectory() as folder:
+    # Dialogs suggest the working folder, and the monkey accepts.
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
         os.environ |= {
             f"XDG_{kind}_HOME": f"{folder}/home/{kind}" for kind in ("CACHE", "CONFIG", "DATA", "STATE")
