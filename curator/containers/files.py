@@ -57,21 +57,6 @@ class FileStream:
         """Read up to `size` bytes. Raises `SourceChanged` if another program has written to the file."""
         return self._using_file(self._read_checked, offset, max(min(size, self.size - offset), 0))
 
-    def read_many(self, read_all: Callable[[Reader], T]) -> T:
-        """Let a function make many small reads. The file is checked for changes once, after all of them."""
-
-        def checked(file: io.FileIO) -> T:
-            descriptor = file.fileno()
-
-            def read(offset: int, size: int) -> bytes:
-                return os.pread(descriptor, size, offset)
-
-            result = read_all(read if hasattr(os, "pread") else self._reader(file))
-            self._check(file)  # This fails too if the file was closed meanwhile.
-            return result
-
-        return self._using_file(checked)
-
     def read_exactly(self, offset: int, size: int) -> memoryview:
         """Read bytes that were there when the file was opened, and raise if they are gone."""
         data = self.read_at(offset, size)

@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import functools
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 from zlib_ng import zlib_ng
 
 from curator.arrays import Array
 from curator.containers.files import FileStream as FileStream
+from curator.containers.revisions import Reader
 
+T = TypeVar("T")
 WINDOW_BITS = {"gzip": 31, "zlib": 15}
 _CHUNK = 4 << 20
 _SHORTEST_FEED = 1 << 16
@@ -177,6 +179,11 @@ class _ReadAhead:
 @functools.lru_cache(maxsize=8)  # One cache for all streams, so that memory does not grow with the shards.
 def _cached_chunk(stream: InflatedStream, number: int) -> bytes:
     return stream.inflate_chunk(number)
+
+
+def read_pieces(stream: Stream, walk: Callable[[Reader], T]) -> T:
+    """Let a function read many short pieces, in the stream's quickest way."""
+    return stream.read_pieces(walk) if isinstance(stream, FileStream) else walk(stream.read_at)
 
 
 def local_files(stream: Stream) -> list[FileStream]:

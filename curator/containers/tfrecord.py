@@ -26,7 +26,7 @@ from curator.containers.source import (
     Source,
     past_limit,
 )
-from curator.containers.streams import FileStream, InflatedStream, Stream, compression_of
+from curator.containers.streams import InflatedStream, Stream, compression_of, read_pieces
 from curator.containers.tfrecord_lengths import follow_lengths, unpack_length
 from curator.containers.writer import FileWriter
 from curator.containers.wrong_files import line_ending_hint
@@ -110,9 +110,7 @@ class TFRecordSource(FramedSource):
 
     def _walk_headers(self) -> tuple[Ints, Ints]:
         """Read the headers alone, which is quicker when the payloads are large."""
-        if isinstance(self._stream, FileStream):
-            return self._stream.read_pieces(self._read_headers)
-        return self._read_headers(self._stream.read_at)
+        return read_pieces(self._stream, self._read_headers)
 
     def _read_headers(self, read: Reader) -> tuple[Ints, Ints]:
         offsets = list[int]()

@@ -11,10 +11,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from curator.containers.columnar.source import DAMAGED_VALUE, NULL_VALUE, Spans
-from curator.containers.columnar.stream_file import read_many
 from curator.containers.revisions import Reader
 from curator.containers.source import MAX_RECORD_BYTES
-from curator.containers.streams import Stream
+from curator.containers.streams import Stream, read_pieces
 from curator.errors import Malformed
 from curator.wire import read_varint
 
@@ -148,7 +147,7 @@ class PlainColumn:
     def spans(self, start: int, stop: int) -> Spans:
         """Return where these rows have their values. It is for one thread at a time."""
         while len(self._found) < stop:
-            values, self._next_page = read_many(self._stream, self._read_next_page)
+            values, self._next_page = read_pieces(self._stream, self._read_next_page)
             self._found += values
         return Spans(*np.array(self._found[start:stop], np.int64).reshape(-1, 2).T)
 

@@ -19,7 +19,6 @@ import pyarrow as pa
 
 from curator.arrays import Buffer, Ints, Mask
 from curator.containers.columnar import class_names, payloads
-from curator.containers.columnar.stream_file import read_many
 from curator.containers.columnar.types import (
     ARROW_ERRORS,
     ArrowArray,
@@ -31,7 +30,7 @@ from curator.containers.columnar.types import (
 )
 from curator.containers.revisions import Reader
 from curator.containers.source import Batch, Damage, DamagedRecord, Form, Source, StatedClasses
-from curator.containers.streams import FileStream, Stream
+from curator.containers.streams import FileStream, Stream, read_pieces
 from curator.errors import CuratorError
 
 NULL_VALUE = -1
@@ -175,7 +174,7 @@ class ColumnarSource(Source):
 
         def heads(spans: Spans) -> list[Any]:
             places = zip(spans.starts.tolist(), spans.sizes.tolist(), strict=True)
-            return read_many(
+            return read_pieces(
                 self._stream,
                 lambda read: [read_head(read, at, size) if size >= 0 else None for at, size in places],
             )

@@ -1,19 +1,9 @@
-"""Ways to read a stream: as the file object that pyarrow takes, and in many small reads."""
+"""A stream as the file object that pyarrow reads."""
 
 import io
 import os
-from collections.abc import Callable
-from typing import TypeVar
 
-from curator.containers.revisions import Reader
-from curator.containers.streams import FileStream, Stream
-
-T = TypeVar("T")
-
-
-def read_many(stream: Stream, read_all: Callable[[Reader], T]) -> T:
-    """Let a function make many small reads, in the stream's quickest way."""
-    return stream.read_many(read_all) if isinstance(stream, FileStream) else read_all(stream.read_at)
+from curator.containers.streams import Stream
 
 
 class StreamFile(io.RawIOBase):
