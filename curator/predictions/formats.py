@@ -50,11 +50,7 @@ class Listed:
 
 def read_coco(paths: Sequence[Path], progress: Progress) -> Listed:
     """Read COCO results from one file, or from several, as there is often one for each split."""
-    share = 1 / len(paths)
-    parts = [
-        _read_coco_file(path, progress.part(place * share, (place + 1) * share))
-        for place, path in enumerate(paths)
-    ]
+    parts = [_read_coco_file(path, share) for path, share in progress.parts(paths)]
     return Listed(
         "coco",
         [image for part in parts for image in part.images],

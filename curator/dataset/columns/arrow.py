@@ -20,7 +20,9 @@ _SHARED_LENGTHS = range(1 << 12, 1 << 17)
 
 def nullable(values: Array, valid: Mask) -> Column:
     """Make an Arrow array that is null where `valid` is false."""
-    values = _progression(len(values), values[0], 0) if _is_uniform(values) else np.ascontiguousarray(values)
+    if _is_uniform(values):
+        values = _shared_progression(values[0], step=0)[: len(values)]
+    values = np.ascontiguousarray(values)
     return pa.Array.from_buffers(
         pa.from_numpy_dtype(values.dtype), len(values), [_bitmap(valid), pa.py_buffer(values)]
     )
@@ -29,7 +31,7 @@ def nullable(values: Array, valid: Mask) -> Column:
 def lists_of(values: Column, lengths: Array, valid: Mask | None = None) -> Column:
     """Cut values into lists of these lengths."""
     if _is_uniform(lengths):
-        offsets = _progression(len(lengths) + 1, np.int32(0), int(lengths[0]))
+        offsets = _shared_progression(np.int32(0), step=int(lengths[0]))[: len(lengths) + 1]
     else:
         offsets = offsets_of(lengths).astype(np.int32)
     buffers = [None if valid is None else _bitmap(valid), pa.py_buffer(offsets)]
@@ -42,13 +44,9 @@ def _is_uniform(values: Array) -> bool:
     return is_worthwhile and bool((values == values[0]).all())
 
 
-def _progression(count: int, first: np.integer[Any], step: int) -> Array:
-    """Return first, first + step and so on, in memory that all such columns share."""
-    return _shared_progression(first, step)[:count]
-
-
 @functools.lru_cache(maxsize=32, typed=True)
 def _shared_progression(first: np.integer[Any], step: int) -> Array:
+    """Return first, first + step and so on, in memory that all such columns share."""
     values: Array = (first + step * np.arange(_SHARED_LENGTHS.stop)).astype(first.dtype)
     values.flags.writeable = False
     return values
